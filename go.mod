@@ -1,0 +1,3 @@
+module github.com/passlens/passlens
+
+go 1.26
