@@ -1,0 +1,66 @@
+package ir
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Pos is a place in the text that was parsed, counted from 1; the zero Pos is nowhere.
+type Pos struct{ Line, Col int32 }
+
+// Loc says where an op came from.
+type Loc struct {
+	Pos
+	// Attr is the loc(...) that the text gave, or nil.
+	Attr *Attr
+}
+
+// Location returns loc(text). Its name is that of the model's node, such as "dense/MatMul", or "".
+func Location(text, name string) *Attr {
+	return internAttr(attrKey{kind: LocationAttr, str: text}, []*Attr{String(name)}, nil)
+}
+
+// Name returns the name of the model's node that the location carries, or "".
+func (l Loc) Name() string { return l.Attr.At(0).Str() }
+
+// Text returns the inside of the loc(...) that the text gave, or "".
+func (l Loc) Text() string { return l.Attr.orNone().str }
+
+// Error is a fault in the user's input, at a place in it.
+type Error struct {
+	Pos
+	// Op is the op at fault, or 0 for a fault in the text.
+	Op      ID
+	Message string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%d:%d: error: %s", e.Line, e.Col, e.Message) }
+
+// Render returns the error as a compiler prints it: the file, the message, and the source line with a caret.
+func (e *Error) Render(file, source string) string {
+	const context = 80
+	text := file + ":" + e.Error() + "\n"
+	number := int32(0)
+	for line := range strings.Lines(source) {
+		if number++; number == e.Line {
+			line = strings.TrimRight(line, "\r\n")
+			column := min(max(int(e.Col)-1, 0), len(line))
+			from := max(0, column-context)
+			shown := strings.ToValidUTF8(line[from:min(len(line), column+context)], "?")
+			return text + shown + "\n" + strings.Repeat(" ", column-from) + "^\n"
+		}
+	}
+	return text
+}
+
+// Errorf returns an error on op, in the form `'tf.AddV2' op ...`.
+func (op *Op) Errorf(format string, arguments ...any) error {
+	pos := Pos{1, 1}
+	for at := op; at != nil; at = at.Parent() {
+		if at.loc.Line > 0 {
+			pos = at.loc.Pos
+			break
+		}
+	}
+	return &Error{pos, op.id, "'" + op.Name() + "' op " + fmt.Sprintf(format, arguments...)}
+}

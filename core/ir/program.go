@@ -1,0 +1,153 @@
+package ir
+
+import "slices"
+
+// ID names an op, a block or a value for as long as its program lives, across moves and snapshots. Ops are numbered
+// apart from blocks and values, and densely, so a slice can serve as a table of them. 0 is none.
+type ID uint32
+
+// EventKind says what happened to an op.
+type EventKind uint8
+
+// Inserted is told for the outermost op only, and Erased for each op, innermost first, while it still has its operands.
+// Replaced comes before the op's uses are redirected.
+const (
+	Inserted EventKind = iota
+	Moved
+	Modified
+	Replaced
+	Erased
+)
+
+// Event is one change to a program.
+type Event struct {
+	Kind EventKind
+	Op   *Op
+	// With holds the values that take the place of a Replaced op's results.
+	With []*Value
+}
+
+// Trailer is what a file holds besides its ops.
+type Trailer struct {
+	// Aliases are the definitions, such as `#map = ...`, to which ops kept as text may refer.
+	Aliases []string
+	// Resources are the entries of the file's {-# ... #-} section.
+	Resources []Resource
+}
+
+// Resource is one entry of a file's metadata: Section { Group { Key: Value } }. Value is as it was written.
+type Resource struct{ Section, Group, Key, Value string }
+
+// Program owns a tree of ops. It gives each an ID when it joins the tree, and tells its listeners of every change.
+type Program struct {
+	Trailer   *Trailer
+	root      *Op
+	last      lastIDs
+	changes   int
+	listeners []func(Event)
+}
+
+type lastIDs struct{ op, value ID }
+
+// NewProgram makes a program of a tree that belongs to none yet.
+func NewProgram(root *Op) *Program {
+	p := &Program{root: root, Trailer: &Trailer{}}
+	p.adoptOp(root)
+	return p
+}
+
+// Root returns the outermost op, a builtin.module.
+func (p *Program) Root() *Op { return p.root }
+
+// Changes counts the changes so far. If two calls agree, nothing changed between them.
+func (p *Program) Changes() int { return p.changes }
+
+// MaxOpID returns the highest ID that an op has had.
+func (p *Program) MaxOpID() ID { return p.last.op }
+
+// Listen calls listener on each change until stop is called. Listeners stop in the reverse order of their start.
+func (p *Program) Listen(listener func(Event)) (stop func()) {
+	before := p.listeners
+	p.listeners = append(slices.Clip(before), listener)
+	return func() { p.listeners = before }
+}
+
+// Find returns the op that has id, or nil. It walks the whole tree.
+func (p *Program) Find(id ID) *Op {
+	for op := range p.root.Walk() {
+		if op.id == id {
+			return op
+		}
+	}
+	return nil
+}
+
+// ResetUseOrder puts the uses of each value in the order that parsing gives. Some passes depend on that order, so this
+// makes a pass do the same to a running program as to its text or its snapshot.
+func (p *Program) ResetUseOrder() {
+	for op := range p.root.WalkPost() {
+		for i := range op.operands {
+			operand := &op.operands[i]
+			operand.link(operand.value)
+		}
+	}
+}
+
+func (p *Program) adoptOp(op *Op) {
+	if op.program == p {
+		return
+	}
+	p.last.op++
+	op.program, op.id, op.dirty = p, p.last.op, true
+	for _, result := range op.results {
+		p.adoptValue(result)
+	}
+	for _, region := range op.regions {
+		for _, block := range region.blocks {
+			p.adoptBlock(block)
+		}
+	}
+}
+
+func (p *Program) adoptBlock(block *Block) {
+	if p == nil {
+		return
+	}
+	if block.id == 0 {
+		p.last.value++
+		block.id = p.last.value
+	}
+	for _, argument := range block.args {
+		p.adoptValue(argument)
+	}
+	for op := block.first; op != nil; op = op.next {
+		p.adoptOp(op)
+	}
+}
+
+func (p *Program) adoptValue(value *Value) {
+	if p != nil && value.id == 0 {
+		p.last.value++
+		value.id = p.last.value
+	}
+}
+
+// touch marks op and what holds it as different from their snapshots.
+func (op *Op) touch() {
+	for ; op != nil && !op.dirty; op = op.Parent() {
+		op.dirty = true
+	}
+}
+
+func (op *Op) notify(kind EventKind, with ...*Value) {
+	if op == nil || op.program == nil {
+		return
+	}
+	if kind == Modified {
+		op.touch()
+	}
+	op.program.changes++
+	for _, listener := range op.program.listeners {
+		listener(Event{kind, op, with})
+	}
+}

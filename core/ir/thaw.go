@@ -1,0 +1,65 @@
+package ir
+
+// Thaw returns a program that can be changed, with the same IDs. Its snapshots share nodes with s. An operand whose
+// definition is missing, as it can be in the middle of a pass, becomes a placeholder.
+func (s *Snapshot) Thaw() *Program {
+	t := thawer{program: &Program{Trailer: s.Trailer, last: s.last}, values: make([]*Value, s.last.value+1), blocks: make([]*Block, s.last.value+1)}
+	t.program.root = t.op(s.Root)
+	var operands []*Value
+	for _, op := range t.ops {
+		operands = operands[:0]
+		for _, id := range op.frozen.Operands {
+			if t.values[id] == nil {
+				t.values[id] = &Value{typ: None, id: id}
+			}
+			operands = append(operands, t.values[id])
+		}
+		op.linkOperands(operands)
+		for _, id := range op.frozen.Successors {
+			op.successors = append(op.successors, t.block(id))
+		}
+		op.program, op.dirty = t.program, false
+	}
+	return t.program
+}
+
+type thawer struct {
+	program *Program
+	values  []*Value
+	blocks  []*Block
+	ops     []*Op // innermost first, which gives uses the order that parsing gives
+}
+
+func (t *thawer) op(node *Node) *Op {
+	op := &Op{def: node.Def, attrs: node.Attrs, loc: node.Loc, id: node.ID, origin: node.Origin, frozen: node}
+	op.results = t.define(node.Results, op, nil)
+	for _, blocks := range node.Regions {
+		region := op.AddRegion()
+		for _, frozen := range blocks {
+			block := t.block(frozen.ID)
+			block.args = t.define(frozen.Args, nil, block)
+			region.Insert(len(region.blocks), block)
+			for _, child := range frozen.Ops {
+				block.Append(t.op(child))
+			}
+		}
+	}
+	t.ops = append(t.ops, op)
+	return op
+}
+
+func (t *thawer) block(id ID) *Block {
+	if t.blocks[id] == nil {
+		t.blocks[id] = &Block{id: id}
+	}
+	return t.blocks[id]
+}
+
+func (t *thawer) define(definitions []Definition, def *Op, block *Block) []*Value {
+	values := newValues(Map(definitions, func(d Definition) *Type { return d.Type }), 0, def, block)
+	for i, value := range values {
+		value.id = definitions[i].ID
+		t.values[value.id] = value
+	}
+	return values
+}

@@ -1,0 +1,339 @@
+package ir
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// TypeKind says which accessors of a Type have a meaning.
+type TypeKind uint8
+
+// The kinds of type. DialectKind is any `!dialect.name<...>`; OpaqueKind is a builtin type that only keeps its text.
+const (
+	InvalidKind TypeKind = iota
+	IntKind
+	FloatKind
+	IndexKind
+	NoneKind
+	ComplexKind
+	TensorKind
+	VectorKind
+	TupleKind
+	FunctionKind
+	QuantKind
+	DialectKind
+	OpaqueKind
+)
+
+// Dynamic is the size of a dimension that is not known.
+const Dynamic int64 = -1
+
+// Type is an interned type.
+type Type struct {
+	kind     TypeKind
+	text     string
+	name     string
+	width    int
+	unranked bool
+	shape    []int64
+	elem     *Type
+	encoding *Attr
+	params   []*Type
+	results  []*Type
+	float    *floatFormat
+	quant    *Quant
+}
+
+var (
+	typesLock sync.Mutex
+	types     = map[string]*Type{}
+)
+
+// internType returns the one type that prints as text; build runs only the first time.
+func internType(text []byte, build func() Type) *Type {
+	typesLock.Lock()
+	defer typesLock.Unlock()
+	if t := types[string(text)]; t != nil {
+		return t
+	}
+	t := build()
+	t.text = string(text)
+	types[t.text] = &t
+	return &t
+}
+
+func simpleType(text string, t Type) *Type {
+	return internType([]byte(text), func() Type { return t })
+}
+
+// The common scalar types.
+var (
+	I1, I8, I16, I32, I64 = IntType(1), IntType(8), IntType(16), IntType(32), IntType(64)
+	UI8, UI16, UI32, UI64 = UnsignedType(8), UnsignedType(16), UnsignedType(32), UnsignedType(64)
+	F16, BF16, F32, F64   = FloatType("f16"), FloatType("bf16"), FloatType("f32"), FloatType("f64")
+	Index                 = simpleType("index", Type{kind: IndexKind, width: 64})
+	None                  = simpleType("none", Type{kind: NoneKind})
+)
+
+// IntType returns the signless integer type of a width.
+func IntType(width int) *Type { return intType("i", width) }
+
+// SignedType returns the type si<width>.
+func SignedType(width int) *Type { return intType("si", width) }
+
+// UnsignedType returns the type ui<width>.
+func UnsignedType(width int) *Type { return intType("ui", width) }
+
+func intType(prefix string, width int) *Type {
+	return simpleType(prefix+strconv.Itoa(width), Type{kind: IntKind, width: width})
+}
+
+// FloatType returns the float type that MLIR spells so, or nil.
+func FloatType(name string) *Type {
+	format := floatFormats[name]
+	if format == nil {
+		return nil
+	}
+	return simpleType(name, Type{kind: FloatKind, width: format.width, float: format})
+}
+
+// ComplexType returns complex<elem>.
+func ComplexType(elem *Type) *Type {
+	return simpleType("complex<"+elem.text+">", Type{kind: ComplexKind, elem: elem, width: 2 * elem.width})
+}
+
+// Tensor returns a ranked tensor type; without dimensions it is a scalar.
+func Tensor(elem *Type, shape ...int64) *Type { return shaped(TensorKind, elem, shape, nil) }
+
+// EncodedTensor returns a ranked tensor type with an encoding, which may be nil.
+func EncodedTensor(elem *Type, shape []int64, encoding *Attr) *Type {
+	return shaped(TensorKind, elem, shape, encoding)
+}
+
+// Vector returns a vector type.
+func Vector(elem *Type, shape ...int64) *Type { return shaped(VectorKind, elem, shape, nil) }
+
+// Unranked returns tensor<*xelem>.
+func Unranked(elem *Type) *Type {
+	return simpleType("tensor<*x"+elem.text+">", Type{kind: TensorKind, elem: elem, unranked: true})
+}
+
+func shaped(kind TypeKind, elem *Type, shape []int64, encoding *Attr) *Type {
+	var buffer [96]byte
+	text := append(buffer[:0], "tensor<"...)
+	if kind == VectorKind {
+		text = append(buffer[:0], "vector<"...)
+	}
+	for _, size := range shape {
+		text = append(appendSize(text, size), 'x')
+	}
+	text = append(text, elem.text...)
+	if encoding != nil {
+		text = append(append(text, ", "...), encoding.String()...)
+	}
+	return internType(append(text, '>'), func() Type {
+		return Type{kind: kind, elem: elem, shape: slices.Clip(slices.Clone(shape)), encoding: encoding}
+	})
+}
+
+func appendSize(text []byte, size int64) []byte {
+	if size == Dynamic {
+		return append(text, '?')
+	}
+	return strconv.AppendInt(text, size, 10)
+}
+
+// Tuple returns tuple<elems...>.
+func Tuple(elems ...*Type) *Type {
+	return simpleType("tuple<"+JoinTypes(elems)+">", Type{kind: TupleKind, params: slices.Clip(slices.Clone(elems))})
+}
+
+// Function returns (inputs) -> results.
+func Function(inputs, results []*Type) *Type {
+	text := AppendResultTypes([]byte("("+JoinTypes(inputs)+") -> "), results)
+	return internType(text, func() Type {
+		return Type{kind: FunctionKind, params: slices.Clip(slices.Clone(inputs)), results: slices.Clip(slices.Clone(results))}
+	})
+}
+
+// AppendResultTypes writes what follows the arrow of a function type.
+func AppendResultTypes(text []byte, results []*Type) []byte {
+	if len(results) == 1 && results[0].kind != FunctionKind {
+		return append(text, results[0].text...)
+	}
+	return append(append(append(text, '('), JoinTypes(results)...), ')')
+}
+
+// DialectType returns `!name` or `!name<params...>`, as in DialectType("tf_type.resource", subtype).
+func DialectType(name string, params ...*Type) *Type {
+	text := "!" + name
+	if len(params) > 0 {
+		text += "<" + JoinTypes(params) + ">"
+	}
+	return simpleType(text, Type{kind: DialectKind, name: name, params: slices.Clip(slices.Clone(params))})
+}
+
+// OpaqueType returns a type of which only the text is known.
+func OpaqueType(text string) *Type { return simpleType(text, Type{kind: OpaqueKind}) }
+
+// JoinTypes prints types with commas between them.
+func JoinTypes(list []*Type) string {
+	var text strings.Builder
+	for i, t := range list {
+		if i > 0 {
+			text.WriteString(", ")
+		}
+		text.WriteString(t.text)
+	}
+	return text.String()
+}
+
+var noType Type
+
+func (t *Type) orNone() *Type {
+	if t == nil {
+		return &noType
+	}
+	return t
+}
+
+// Kind returns the kind of t.
+func (t *Type) Kind() TypeKind { return t.orNone().kind }
+
+// String returns t as MLIR prints it.
+func (t *Type) String() string { return t.orNone().text }
+
+// Name returns the name of a dialect type, such as "tf_type.resource", and "" for other types.
+func (t *Type) Name() string { return t.orNone().name }
+
+// Width returns the bits of an integer, index, float or complex type.
+func (t *Type) Width() int { return t.orNone().width }
+
+// IsInt reports whether t is an integer type of any width and sign.
+func (t *Type) IsInt() bool { return t.Kind() == IntKind }
+
+// IsUnsigned reports whether t is ui<width>.
+func (t *Type) IsUnsigned() bool { return t.IsInt() && t.text[0] == 'u' }
+
+// IsFloat reports whether t is a float type.
+func (t *Type) IsFloat() bool { return t.Kind() == FloatKind }
+
+// IsTensor reports whether t is a tensor type, ranked or not.
+func (t *Type) IsTensor() bool { return t.Kind() == TensorKind }
+
+// IsShaped reports whether t is a tensor or a vector.
+func (t *Type) IsShaped() bool { return t.IsTensor() || t.Kind() == VectorKind }
+
+// HasRank reports whether t is shaped and its rank is known.
+func (t *Type) HasRank() bool { return t.IsShaped() && !t.unranked }
+
+// Rank returns the number of dimensions, or -1 if t has no rank.
+func (t *Type) Rank() int {
+	if !t.HasRank() {
+		return -1
+	}
+	return len(t.shape)
+}
+
+// Shape returns the dimensions. The caller must not change them.
+func (t *Type) Shape() []int64 { return t.orNone().shape }
+
+// Dim returns one dimension; a negative index counts from the end. It is Dynamic if t has no such dimension.
+func (t *Type) Dim(i int) int64 {
+	shape := t.Shape()
+	if i < 0 {
+		i += len(shape)
+	}
+	if i < 0 || i >= len(shape) {
+		return Dynamic
+	}
+	return shape[i]
+}
+
+// IsStatic reports whether the rank and every dimension are known.
+func (t *Type) IsStatic() bool { return t.HasRank() && !slices.Contains(t.shape, Dynamic) }
+
+// NumElements returns the product of a static shape, and Dynamic otherwise.
+func (t *Type) NumElements() int64 {
+	if !t.IsStatic() {
+		return Dynamic
+	}
+	count := int64(1)
+	for _, size := range t.shape {
+		count *= size
+	}
+	return count
+}
+
+// Elem returns the element type of a shaped type, and any other type itself.
+func (t *Type) Elem() *Type {
+	if t.IsShaped() {
+		return t.elem
+	}
+	return t
+}
+
+// Part returns the type of the two halves of a complex type, and any other type itself.
+func (t *Type) Part() *Type {
+	if t.Kind() == ComplexKind {
+		return t.elem
+	}
+	return t
+}
+
+// WithElem returns t with another element type; for a type without a shape, that is elem.
+func (t *Type) WithElem(elem *Type) *Type {
+	switch {
+	case !t.IsShaped():
+		return elem
+	case t.unranked:
+		return Unranked(elem)
+	}
+	return shaped(t.kind, elem, t.shape, t.encoding)
+}
+
+// WithShape returns a ranked tensor of t's element type.
+func (t *Type) WithShape(shape ...int64) *Type { return Tensor(t.Elem(), shape...) }
+
+// Encoding returns a tensor's encoding, or nil.
+func (t *Type) Encoding() *Attr { return t.orNone().encoding }
+
+// Params returns the members of a tuple or the parameters of a dialect type, such as a resource's subtypes.
+func (t *Type) Params() []*Type { return t.orNone().params }
+
+// Inputs returns the argument types of a function type.
+func (t *Type) Inputs() []*Type { return t.orNone().params }
+
+// Results returns the result types of a function type.
+func (t *Type) Results() []*Type { return t.orNone().results }
+
+// CompatibleShapes reports whether a and b could have the same shape once every dimension is known.
+func CompatibleShapes(a, b *Type) bool {
+	if a.IsShaped() != b.IsShaped() {
+		return false
+	}
+	if !a.HasRank() || !b.HasRank() {
+		return true
+	}
+	return slices.EqualFunc(a.shape, b.shape, func(x, y int64) bool { return x == y || x == Dynamic || y == Dynamic })
+}
+
+// BroadcastShapes returns the shape to which a and b broadcast, if there is one.
+func BroadcastShapes(a, b []int64) ([]int64, bool) {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	shape := slices.Clone(a)
+	for i, y := range b {
+		switch x := &shape[len(a)-len(b)+i]; {
+		case *x == y || y == 1:
+		case *x == 1 || *x == Dynamic && y != 0:
+			*x = y
+		case *x != Dynamic && y != Dynamic:
+			return nil, false
+		}
+	}
+	return shape, true
+}
