@@ -60,7 +60,7 @@ func (a *Attr) append(text []byte) []byte {
 	case FuncAttr:
 		return append(text, "#tf_type.func<"+a.elems[0].String()+", "+a.elems[1].String()+">"...)
 	case LocationAttr:
-		return append(text, "loc("+a.str+")"...)
+		return append(appendWholeLocation(append(text, "loc("...), a), ')')
 	case IntAttr, FloatAttr:
 		if text = appendNumber(text, a.typ, a.bits); a.typ == I1 {
 			return text

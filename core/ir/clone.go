@@ -69,6 +69,7 @@ func (c *cloner) region(source, target *Region) {
 		for _, argument := range block.args {
 			if mapped := c.values[argument]; mapped == nil || target.owner != nil {
 				c.values[argument] = copied.AddArg(argument.typ)
+				c.values[argument].loc = argument.loc
 			}
 		}
 		for op := block.first; op != nil; op = op.next {

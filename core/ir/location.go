@@ -1,10 +1,5 @@
 package ir
 
-import (
-	"fmt"
-	"strings"
-)
-
 // Pos is a place in the text that was parsed, counted from 1; the zero Pos is nowhere.
 type Pos struct{ Line, Col int32 }
 
@@ -15,52 +10,76 @@ type Loc struct {
 	Attr *Attr
 }
 
-// Location returns loc(text). Its name is that of the model's node, such as "dense/MatMul", or "".
-func Location(text, name string) *Attr {
-	return internAttr(attrKey{kind: LocationAttr, str: text}, []*Attr{String(name)}, nil)
+// LocationForm says how a location is made of its parts.
+type LocationForm uint8
+
+// The forms: unknown or "file":1:2; "name" or "name"(part); callsite(part at part); and fused<metadata>[parts].
+const (
+	PlainLocation LocationForm = iota
+	NamedLocation
+	CallSiteLocation
+	FusedLocation
+)
+
+// Location returns a loc(...). The text is that of a plain location, the name of a named one, or the metadata of a fused one.
+func Location(form LocationForm, text string, parts ...*Attr) *Attr {
+	return internAttr(attrKey{kind: LocationAttr, bits: uint64(form), str: text}, parts, nil)
 }
 
-// Name returns the name of the model's node that the location carries, or "".
-func (l Loc) Name() string { return l.Attr.At(0).Str() }
+// AppendLocation writes the inside of loc(...), and leaves the writing of each part to appendPart.
+func AppendLocation(text []byte, loc *Attr, appendPart func([]byte, *Attr) []byte) []byte {
+	switch LocationForm(loc.bits) {
+	case NamedLocation:
+		if text = AppendQuoted(text, loc.str); len(loc.elems) > 0 {
+			text = append(appendPart(append(text, '('), loc.elems[0]), ')')
+		}
+		return text
+	case CallSiteLocation:
+		text = appendPart(append(text, "callsite("...), loc.elems[0])
+		return append(appendPart(append(text, " at "...), loc.elems[1]), ')')
+	case FusedLocation:
+		if text = append(text, "fused"...); loc.str != "" {
+			text = append(text, "<"+loc.str+">"...)
+		}
+		text = append(text, '[')
+		for i, part := range loc.elems {
+			if i > 0 {
+				text = append(text, ", "...)
+			}
+			text = appendPart(text, part)
+		}
+		return append(text, ']')
+	}
+	return append(text, loc.str...)
+}
+
+func appendWholeLocation(text []byte, loc *Attr) []byte {
+	return AppendLocation(text, loc, appendWholeLocation)
+}
 
 // Text returns the inside of the loc(...) that the text gave, or "".
-func (l Loc) Text() string { return l.Attr.orNone().str }
-
-// Error is a fault in the user's input, at a place in it.
-type Error struct {
-	Pos
-	// Op is the op at fault, or 0 for a fault in the text.
-	Op      ID
-	Message string
+func (l Loc) Text() string {
+	if l.Attr == nil {
+		return ""
+	}
+	return string(appendWholeLocation(nil, l.Attr))
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("%d:%d: error: %s", e.Line, e.Col, e.Message) }
+// Name returns the name of the model's node that the location carries, such as "dense/MatMul", or "".
+func (l Loc) Name() string { return locationName(l.Attr) }
 
-// Render returns the error as a compiler prints it: the file, the message, and the source line with a caret.
-func (e *Error) Render(file, source string) string {
-	const context = 80
-	text := file + ":" + e.Error() + "\n"
-	number := int32(0)
-	for line := range strings.Lines(source) {
-		if number++; number == e.Line {
-			line = strings.TrimRight(line, "\r\n")
-			column := min(max(int(e.Col)-1, 0), len(line))
-			from := max(0, column-context)
-			shown := strings.ToValidUTF8(line[from:min(len(line), column+context)], "?")
-			return text + shown + "\n" + strings.Repeat(" ", column-from) + "^\n"
+func locationName(loc *Attr) string {
+	if loc == nil {
+		return ""
+	}
+	// TensorFlow fuses the node's name with a name of the form "OpType:".
+	if LocationForm(loc.bits) == NamedLocation && (loc.str == "" || loc.str[len(loc.str)-1] != ':') {
+		return loc.str
+	}
+	for _, part := range loc.elems {
+		if name := locationName(part); name != "" || LocationForm(loc.bits) == CallSiteLocation {
+			return name
 		}
 	}
-	return text
-}
-
-// Errorf returns an error on op, in the form `'tf.AddV2' op ...`.
-func (op *Op) Errorf(format string, arguments ...any) error {
-	pos := Pos{1, 1}
-	for at := op; at != nil; at = at.Parent() {
-		if at.loc.Line > 0 {
-			pos = at.loc.Pos
-			break
-		}
-	}
-	return &Error{pos, op.id, "'" + op.Name() + "' op " + fmt.Sprintf(format, arguments...)}
+	return ""
 }

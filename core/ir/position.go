@@ -136,3 +136,10 @@ func (op *Op) unlink() {
 	b.count--
 	op.block, op.prev, op.next = nil, nil, nil
 }
+
+// Detach takes op out of its block, to be inserted elsewhere, and returns it.
+func (op *Op) Detach() *Op {
+	op.unlink()
+	op.notify(Moved)
+	return op
+}

@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // ID names an op, a block or a value for as long as its program lives, across moves and snapshots. Ops are numbered
 // apart from blocks and values, and densely, so a slice can serve as a table of them. 0 is none.
@@ -29,8 +32,6 @@ type Event struct {
 
 // Trailer is what a file holds besides its ops.
 type Trailer struct {
-	// Aliases are the definitions, such as `#map = ...`, to which ops kept as text may refer.
-	Aliases []string
 	// Resources are the entries of the file's {-# ... #-} section.
 	Resources []Resource
 }
@@ -45,6 +46,7 @@ type Program struct {
 	last      lastIDs
 	changes   int
 	listeners []func(Event)
+	embedded  map[*Attr]*Node
 }
 
 type lastIDs struct{ op, value ID }
@@ -70,6 +72,15 @@ func (p *Program) Listen(listener func(Event)) (stop func()) {
 	before := p.listeners
 	p.listeners = append(slices.Clip(before), listener)
 	return func() { p.listeners = before }
+}
+
+// Embed records that the string text holds module, a tree of clones that is in no block. The module's ops get IDs of
+// this program, so that their history goes on inside the attribute.
+func (p *Program) Embed(text *Attr, module *Op) {
+	p.adoptOp(module)
+	embedded := map[*Attr]*Node{text: module.freeze()}
+	maps.Copy(embedded, p.embedded)
+	p.embedded = embedded
 }
 
 // Find returns the op that has id, or nil. It walks the whole tree.

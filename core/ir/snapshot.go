@@ -7,10 +7,14 @@ import (
 
 // Snapshot is a program as it was at one moment. Nothing in it may be changed.
 type Snapshot struct {
-	Root    *Node
-	Trailer *Trailer
-	last    lastIDs
+	Root     *Node
+	Trailer  *Trailer
+	last     lastIDs
+	embedded map[*Attr]*Node
 }
+
+// Embedded returns the module that a pass serialized into the string text, or nil if the string came with the input.
+func (s *Snapshot) Embedded(text *Attr) *Node { return s.embedded[text] }
 
 // Node is an op in a snapshot. While neither the op nor anything inside it changes, later snapshots hold the same pointer.
 type Node struct {
@@ -29,6 +33,8 @@ type Node struct {
 type Definition struct {
 	ID   ID
 	Type *Type
+	// Loc is the loc(...) of a block argument, or nil.
+	Loc *Attr
 }
 
 // BlockNode is a block in a snapshot.
@@ -91,11 +97,13 @@ func (s *Snapshot) MaxValueID() ID { return s.last.value }
 
 // NewSnapshot makes a snapshot of nodes that were put together by hand, as the reader of dumps does.
 func NewSnapshot(root *Node, trailer *Trailer, maxOpID, maxValueID ID) *Snapshot {
-	return &Snapshot{root, trailer, lastIDs{maxOpID, maxValueID}}
+	return &Snapshot{root, trailer, lastIDs{maxOpID, maxValueID}, nil}
 }
 
 // Freeze returns the program as it is now. It visits only what changed since the last call, and what holds that.
-func (p *Program) Freeze() *Snapshot { return &Snapshot{p.root.freeze(), p.Trailer, p.last} }
+func (p *Program) Freeze() *Snapshot {
+	return &Snapshot{p.root.freeze(), p.Trailer, p.last, p.embedded}
+}
 
 func (op *Op) freeze() *Node {
 	old := op.frozen
@@ -159,7 +167,7 @@ func (b *Block) freeze(old *BlockNode) *BlockNode {
 }
 
 func shareDefinitions(old []Definition, values []*Value, same *bool) []Definition {
-	return share(old, len(values), same, func(i int) Definition { return Definition{values[i].id, values[i].typ} })
+	return share(old, len(values), same, func(i int) Definition { return Definition{values[i].id, values[i].typ, values[i].loc} })
 }
 
 // share returns old if it holds the count items that item gives, and otherwise a new list and clears same.

@@ -3,7 +3,7 @@ package ir
 // Thaw returns a program that can be changed, with the same IDs. Its snapshots share nodes with s. An operand whose
 // definition is missing, as it can be in the middle of a pass, becomes a placeholder.
 func (s *Snapshot) Thaw() *Program {
-	t := thawer{program: &Program{Trailer: s.Trailer, last: s.last}, values: make([]*Value, s.last.value+1), blocks: make([]*Block, s.last.value+1)}
+	t := thawer{program: &Program{Trailer: s.Trailer, last: s.last, embedded: s.embedded}, values: make([]*Value, s.last.value+1), blocks: make([]*Block, s.last.value+1)}
 	t.program.root = t.op(s.Root)
 	var operands []*Value
 	for _, op := range t.ops {
@@ -58,7 +58,7 @@ func (t *thawer) block(id ID) *Block {
 func (t *thawer) define(definitions []Definition, def *Op, block *Block) []*Value {
 	values := newValues(Map(definitions, func(d Definition) *Type { return d.Type }), 0, def, block)
 	for i, value := range values {
-		value.id = definitions[i].ID
+		value.id, value.loc = definitions[i].ID, definitions[i].Loc
 		t.values[value.id] = value
 	}
 	return values

@@ -6,6 +6,7 @@ type Value struct {
 	def      *Op
 	block    *Block
 	firstUse *operand
+	loc      *Attr
 	index    int32
 	id       ID
 }
@@ -72,6 +73,15 @@ func (v *Value) SetType(t *Type) {
 	} else {
 		v.block.Parent().notify(Modified)
 	}
+}
+
+// Loc returns the loc(...) of a block argument, or nil.
+func (v *Value) Loc() *Attr { return v.loc }
+
+// SetLoc changes the location of a block argument.
+func (v *Value) SetLoc(loc *Attr) {
+	v.loc = loc
+	v.block.Parent().notify(Modified)
 }
 
 // Def returns the op whose result v is, and nil for a block argument or a nil value.

@@ -1,0 +1,45 @@
+package ir
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Error is a fault in the user's input, at a place in it.
+type Error struct {
+	Pos
+	// Op is the op at fault, or 0 for a fault in the text.
+	Op      ID
+	Message string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%d:%d: error: %s", e.Line, e.Col, e.Message) }
+
+// Render returns the error as a compiler prints it: the file, the message, and the source line with a caret.
+func (e *Error) Render(file, source string) string {
+	const context = 80
+	text := file + ":" + e.Error() + "\n"
+	number := int32(0)
+	for line := range strings.Lines(source) {
+		if number++; number == e.Line {
+			line = strings.TrimRight(line, "\r\n")
+			column := min(max(int(e.Col)-1, 0), len(line))
+			from := max(0, column-context)
+			shown := strings.ToValidUTF8(line[from:min(len(line), column+context)], "?")
+			return text + shown + "\n" + strings.Repeat(" ", column-from) + "^\n"
+		}
+	}
+	return text
+}
+
+// Errorf returns an error on op, in the form `'tf.AddV2' op ...`.
+func (op *Op) Errorf(format string, arguments ...any) error {
+	pos := Pos{1, 1}
+	for at := op; at != nil; at = at.Parent() {
+		if at.loc.Line > 0 {
+			pos = at.loc.Pos
+			break
+		}
+	}
+	return &Error{pos, op.id, "'" + op.Name() + "' op " + fmt.Sprintf(format, arguments...)}
+}

@@ -1,0 +1,325 @@
+package syntax
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+// Draft is an op as far as it has been read. A custom form fills it in.
+type Draft struct {
+	Def      *ir.OpDef
+	Operands []Ref
+	// OperandTypes has an entry for each operand; nil stands for a type that the text does not give.
+	OperandTypes []*ir.Type
+	Types        []*ir.Type
+	Attrs        ir.Attrs
+	Successors   []*ir.Block
+	Regions      []*ir.Region
+	// NamedResults is the number of results that the text names in front of the op.
+	NamedResults int
+	start        int
+}
+
+// Set sets an attribute.
+func (d *Draft) Set(name string, value *ir.Attr) { d.Attrs = d.Attrs.With(name, value) }
+
+// SetAll sets several attributes.
+func (d *Draft) SetAll(attrs ir.Attrs) {
+	if len(d.Attrs) == 0 {
+		d.Attrs = attrs
+	} else if len(attrs) > 0 {
+		d.Attrs = ir.MakeAttrs(slices.Concat(d.Attrs, attrs)...)
+	}
+}
+
+// AddOperands appends operands that all have one type.
+func (d *Draft) AddOperands(t *ir.Type, refs ...Ref) {
+	for _, ref := range refs {
+		d.Operands, d.OperandTypes = append(d.Operands, ref), append(d.OperandTypes, t)
+	}
+}
+
+// Reject fails at the op's name.
+func (p *Parser) Reject(d *Draft, format string, arguments ...any) {
+	p.failAt(d.start, "'%s' op %s", d.Def.Name, fmt.Sprintf(format, arguments...))
+}
+
+// Op reads an op with its result names, and appends it to block.
+func (p *Parser) Op(block *ir.Block) *ir.Op {
+	var buffer [4]Ref
+	names := p.resultNames(buffer[:0]) // here an index is the number of results that share the name
+	d := &Draft{start: p.token.start}
+	for _, name := range names {
+		d.NamedResults += name.index
+	}
+	pos := p.position(d.start)
+	if p.token.kind == stringToken {
+		p.genericOp(d)
+	} else {
+		p.customOp(d)
+	}
+	op := p.finish(d, pos, block)
+	if len(names) > 0 && d.NamedResults != op.NumResults() {
+		p.Reject(d, "has %d results, but %d are named", op.NumResults(), d.NamedResults)
+	}
+	results := op.Results()
+	for _, name := range names {
+		p.define(name, results[:name.index])
+		results = results[name.index:]
+	}
+	return op
+}
+
+func (p *Parser) resultNames(names []Ref) []Ref {
+	if !p.AtOperand() {
+		return nil
+	}
+	for more := true; more; more = p.Accept(",") {
+		name := p.valueName()
+		if name.index = 1; p.Accept(":") {
+			count := p.Int()
+			if count < 1 || count > MaxOps {
+				p.failAt(name.start, "%s cannot stand for %d results", name.name, count)
+			}
+			name.index = int(count)
+		}
+		names = append(names, name)
+	}
+	p.Expect("=")
+	return names
+}
+
+func (p *Parser) finish(d *Draft, pos ir.Pos, block *ir.Block) *ir.Op {
+	if p.ops++; p.ops > MaxOps {
+		p.failAt(d.start, "the text has more than %d ops, which is the limit", MaxOps)
+	}
+	if len(d.OperandTypes) != len(d.Operands) {
+		p.Reject(d, "has %d operands, but %d types for them", len(d.Operands), len(d.OperandTypes))
+	}
+	var buffer [8]*ir.Value
+	operands := buffer[:0]
+	for i, ref := range d.Operands {
+		operands = append(operands, p.resolve(ref, d.OperandTypes[i]))
+	}
+	op := ir.NewOp(ir.State{Def: d.Def, Loc: ir.Loc{Pos: pos}, Operands: operands, Types: d.Types, Attrs: d.Attrs,
+		Successors: d.Successors, Regions: d.Regions})
+	block.Append(op)
+	if start := p.skipLocation(); start > 0 {
+		p.locations = append(p.locations, deferredLocation{start: start, op: op})
+	}
+	return op
+}
+
+func (p *Parser) genericOp(d *Draft) {
+	name := p.Quoted()
+	if name == "" {
+		p.failAt(d.start, "an op needs a name")
+	}
+	d.Def = ir.Lookup(name)
+	p.Expect("(")
+	d.Operands = p.Operands()
+	p.Expect(")")
+	if p.At("[") {
+		p.List("[", "]", func() { d.Successors = append(d.Successors, p.Successor()) })
+	}
+	p.GenericTail(d)
+}
+
+// GenericTail reads what follows the operands in the generic form: properties, regions, attributes and types.
+func (p *Parser) GenericTail(d *Draft) {
+	if p.Accept("<") {
+		d.SetAll(p.Dict())
+		p.Expect(">")
+		if !d.Def.Known {
+			d.Def = ir.LookupWithProperties(d.Def.Name, ir.Map(d.Attrs, func(a ir.NamedAttr) string { return a.Name }))
+		}
+	}
+	if p.At("(") {
+		p.List("(", ")", func() { p.Region(d) })
+	}
+	p.AttrDict(d)
+	p.Expect(":")
+	d.OperandTypes, d.Types = p.Signature()
+}
+
+func (p *Parser) customOp(d *Draft) {
+	if !p.AtWord() {
+		p.expected("an op")
+	}
+	name := p.next()
+	if !strings.Contains(name, ".") {
+		name = p.dialect + "." + name
+	}
+	d.Def = ir.Lookup(name)
+	format := formats[name]
+	if format == nil {
+		p.Reject(d, "has no custom form that is known; write it in the generic form")
+	}
+	format.Parse(p, d)
+}
+
+// AttrDict reads the op's attribute dictionary, if there is one.
+func (p *Parser) AttrDict(d *Draft) {
+	if p.At("{") {
+		d.SetAll(p.Dict())
+	}
+}
+
+// AtOperand reports whether the next token is %name.
+func (p *Parser) AtOperand() bool { return p.token.kind == valueToken }
+
+func (p *Parser) valueName() Ref {
+	if !p.AtOperand() || len(p.token.text) == 1 {
+		p.expected("a value, such as %0")
+	}
+	start := p.token.start
+	return Ref{name: p.next(), start: start}
+}
+
+// Operand reads %name or %name#index.
+func (p *Parser) Operand() Ref {
+	ref := p.valueName()
+	if p.token.kind == hashToken && p.token.start == p.previous {
+		index, err := strconv.ParseUint(p.token.text[1:], 10, 31)
+		if err != nil {
+			p.expected("the number of a result")
+		}
+		p.next()
+		ref.index = int(index)
+	}
+	return ref
+}
+
+// Operands reads any number of operands with commas between them. It leaves a comma that something else follows.
+func (p *Parser) Operands() []Ref {
+	if !p.AtOperand() {
+		return nil
+	}
+	refs := append(make([]Ref, 0, 2), p.Operand())
+	for p.At(",") && p.byteAt(p.skipSpace(p.token.start+1)) == '%' {
+		p.next()
+		refs = append(refs, p.Operand())
+	}
+	return refs
+}
+
+// Arg declares an argument of a region's first block.
+type Arg struct {
+	Type     *ir.Type
+	Attrs    ir.Attrs
+	name     Ref
+	location int
+}
+
+// NamedArg returns an argument whose name and type the text gives apart.
+func NamedArg(name Ref, t *ir.Type) Arg { return Arg{Type: t, name: name} }
+
+// Arg reads `%name: type`, with optional attributes and location.
+func (p *Parser) Arg() Arg {
+	arg := Arg{name: p.valueName()}
+	p.Expect(":")
+	if arg.Type = p.Type(); p.At("{") {
+		arg.Attrs = p.Dict()
+	}
+	arg.location = p.skipLocation()
+	return arg
+}
+
+func (p *Parser) addArg(block *ir.Block, arg Arg) {
+	value := block.AddArg(arg.Type)
+	p.define(arg.name, []*ir.Value{value})
+	if arg.location > 0 {
+		p.locations = append(p.locations, deferredLocation{start: arg.location, argument: value})
+	}
+}
+
+// Region reads {...} as the op's next region. The arguments are those that the op's own syntax declared.
+func (p *Parser) Region(d *Draft, args ...Arg) *ir.Region {
+	p.enter()
+	defer p.leave()
+	names, blocks, dialect := p.names, p.blocks, p.dialect
+	if d.Def.Has(ir.IsolatedFromAbove) {
+		p.names = newNameScope()
+	}
+	p.blocks, p.dialect = &blockScope{}, defaultDialect(d.Def, dialect)
+	defined := len(p.names.order)
+	region := p.regionBody(args)
+	p.checkBlocks()
+	if p.names != names {
+		p.checkNames()
+	} else {
+		names.forgetAfter(defined)
+	}
+	p.names, p.blocks, p.dialect = names, blocks, dialect
+	d.Regions = append(d.Regions, region)
+	return region
+}
+
+// defaultDialect is lenient: MLIR forgets the outer default inside an op that has none.
+func defaultDialect(def *ir.OpDef, outer string) string {
+	if format := formats[def.Name]; format != nil && format.DefaultDialect != "" {
+		return format.DefaultDialect
+	}
+	return outer
+}
+
+func (p *Parser) regionBody(args []Arg) *ir.Region {
+	region, start := &ir.Region{}, p.token.start
+	p.Expect("{")
+	var block *ir.Block
+	if len(args) > 0 || p.token.kind != blockToken && !p.At("}") {
+		block = region.AddBlock()
+		for _, arg := range args {
+			p.addArg(block, arg)
+		}
+	}
+	for !p.Accept("}") {
+		switch p.token.kind {
+		case endToken:
+			p.failAt(start, "this '{' is never closed")
+		case blockToken:
+			block = p.blockLabel(region)
+		default:
+			p.Op(block)
+		}
+	}
+	return region
+}
+
+func (p *Parser) blockLabel(region *ir.Region) *ir.Block {
+	block := p.blockNamed(p.token.text)
+	if block.Region() != nil {
+		p.Failf("the block %s is defined twice", p.token.text)
+	}
+	p.next()
+	region.Insert(len(region.Blocks()), block)
+	if p.At("(") {
+		p.List("(", ")", func() { p.addArg(block, p.Arg()) })
+	}
+	p.Expect(":")
+	return block
+}
+
+// WrappedOp reads an op without result names as the only one of a new region, as in `island wraps "tf.NoOp"() ...`.
+func (p *Parser) WrappedOp(d *Draft) *ir.Op {
+	p.enter()
+	defer p.leave()
+	region := &ir.Region{}
+	d.Regions = append(d.Regions, region)
+	return p.Op(region.AddBlock())
+}
+
+// Terminate appends an op of this name to the region, unless it already ends in a terminator.
+func (p *Parser) Terminate(d *Draft, region *ir.Region, name string, operands ...*ir.Value) {
+	if region.Entry() == nil {
+		region.AddBlock()
+	}
+	block := region.Blocks()[len(region.Blocks())-1]
+	if !block.Last().Has(ir.Terminator) {
+		block.Append(ir.NewOp(ir.State{Def: ir.Lookup(name), Loc: ir.Loc{Pos: p.position(d.start)}, Operands: operands}))
+	}
+}

@@ -1,0 +1,311 @@
+// Package syntax reads and prints MLIR text. The generic form is built in; dialects declare their custom forms with
+// [Register] and [Declare].
+package syntax
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+// The limits of one text. Past them the parser refuses at once.
+const (
+	MaxBytes   = 512 << 20
+	MaxOps     = 2_000_000
+	MaxNesting = 256
+	// maxAliasBytes bounds an alias with the aliases inside it written out, which could otherwise double at each step.
+	maxAliasBytes = 16 << 20
+)
+
+const tooDeep = "this is nested more than %d levels deep, which is the limit"
+
+// Parser reads one text. Its exported methods are for the custom forms of dialects, and fail by unwinding to Parse.
+type Parser struct {
+	lexer
+	names     *nameScope
+	blocks    *blockScope
+	dialect   string // of op names without one
+	depth     int
+	ops       int
+	aliases   map[string]alias
+	deepest   int // of the alias being defined
+	expanded  int // bytes that aliases have stood for so far
+	written   int // the same, less locations
+	types     map[string]*ir.Type
+	dicts     map[string]ir.Attrs
+	locations []deferredLocation
+	trailer   ir.Trailer
+}
+
+type alias struct {
+	attr  *ir.Attr
+	typ   *ir.Type
+	bytes int
+	depth int
+}
+
+// Parse reads a module. Ops that stand outside any module are put into one. The error is an *ir.Error.
+func Parse(source string) (*ir.Program, error) {
+	return parse(source, func(p *Parser) *ir.Program {
+		program := ir.NewProgram(p.file())
+		program.Trailer = &ir.Trailer{Resources: p.trailer.Resources}
+		return program
+	})
+}
+
+// ParseType reads a text that is one type.
+func ParseType(source string) (*ir.Type, error) { return parse(source, (*Parser).Type) }
+
+// ParseAttr reads a text that is one attribute.
+func ParseAttr(source string) (*ir.Attr, error) { return parse(source, (*Parser).Attr) }
+
+func parse[T any](source string, production func(*Parser) T) (result T, err error) {
+	defer func() {
+		switch failure := recover().(type) {
+		case nil:
+		case *ir.Error:
+			var none T
+			result, err = none, failure
+		default:
+			panic(failure)
+		}
+	}()
+	p := &Parser{aliases: map[string]alias{}, types: map[string]*ir.Type{}, dicts: map[string]ir.Attrs{}}
+	p.source = strings.TrimPrefix(source, "\uFEFF")
+	if len(source) > MaxBytes {
+		p.failAt(0, "the text is larger than %d MiB, which is the limit", MaxBytes>>20)
+	}
+	p.seek(0)
+	result = production(p)
+	if p.token.kind != endToken {
+		p.expected("the end of the text")
+	}
+	return result, nil
+}
+
+func (p *Parser) file() *ir.Op {
+	module := ir.NewOp(ir.State{Def: ir.Lookup("builtin.module"), Loc: ir.Loc{Pos: ir.Pos{Line: 1, Col: 1}}})
+	body := module.AddRegion().AddBlock()
+	p.names, p.blocks, p.dialect = newNameScope(), &blockScope{}, "builtin"
+	for p.token.kind != endToken {
+		switch {
+		case p.token.kind == hashToken || p.token.kind == bangToken:
+			p.aliasDefinition()
+		case p.At("{-#"):
+			p.metadata()
+		default:
+			p.Op(body)
+		}
+	}
+	p.checkNames()
+	p.checkBlocks()
+	p.resolveLocations()
+	if body.Len() == 1 && body.First().Is("builtin.module") {
+		return body.First().Detach()
+	}
+	return module
+}
+
+func (p *Parser) aliasDefinition() {
+	start, before := p.token.start, p.expanded
+	name := p.next()
+	if _, taken := p.aliases[name]; taken {
+		p.failAt(start, "the alias %s is defined twice", name)
+	}
+	p.Expect("=")
+	var defined alias
+	p.deepest = 0
+	if name[0] == '!' {
+		defined.typ = p.Type()
+	} else {
+		defined.attr = p.Attr()
+	}
+	defined.depth = p.deepest
+	if defined.bytes = p.previous - start + p.expanded - before; p.expanded-before > maxAliasBytes {
+		p.failAt(start, "the aliases in %s stand for more than %d MiB of text, which is the limit", name, maxAliasBytes>>20)
+	}
+	p.aliases[name] = defined
+}
+
+func (p *Parser) useAlias(name string, start int) alias {
+	found, defined := p.aliases[name]
+	if !defined {
+		p.failAt(start, "the alias %s is not defined", name)
+	}
+	if p.deepest = max(p.deepest, p.depth+found.depth); p.deepest > MaxNesting {
+		p.failAt(start, tooDeep, MaxNesting)
+	}
+	// Locations are never written out all at once, so only a single one is bounded.
+	if p.expanded += found.bytes; found.attr.Kind() != ir.LocationAttr {
+		if p.written += found.bytes; p.written > MaxBytes {
+			p.failAt(start, "the aliases stand for more than %d MiB of text, which is the limit", MaxBytes>>20)
+		}
+	}
+	return found
+}
+
+// metadata reads {-# section: { group: { key: value } } #-}.
+func (p *Parser) metadata() {
+	entries := func(each func(key string)) {
+		p.List("{", "}", func() { each(p.metadataKey()) })
+	}
+	p.List("{-#", "#-}", func() {
+		section := p.metadataKey()
+		entries(func(group string) {
+			entries(func(key string) {
+				if p.token.kind != stringToken && p.token.kind != wordToken {
+					p.expected("a string or a bool")
+				}
+				p.trailer.Resources = append(p.trailer.Resources, ir.Resource{Section: section, Group: group, Key: key, Value: strings.Clone(p.next())})
+			})
+		})
+	})
+}
+
+func (p *Parser) metadataKey() string {
+	key := p.name()
+	p.Expect(":")
+	return key
+}
+
+func (p *Parser) enter() {
+	if p.depth++; p.depth > MaxNesting {
+		p.failAt(p.token.start, tooDeep, MaxNesting)
+	}
+	p.deepest = max(p.deepest, p.depth)
+}
+
+func (p *Parser) leave() { p.depth-- }
+
+// At reports whether the next token is this word or punctuation.
+func (p *Parser) At(text string) bool { return p.token.text == text }
+
+// Accept consumes the next token if it is this word or punctuation.
+func (p *Parser) Accept(text string) bool {
+	if !p.At(text) {
+		return false
+	}
+	p.next()
+	return true
+}
+
+// Expect consumes these words or punctuation.
+func (p *Parser) Expect(texts ...string) {
+	for _, text := range texts {
+		if !p.Accept(text) {
+			p.expected("'" + text + "'")
+		}
+	}
+}
+
+// Failf fails at the next token.
+func (p *Parser) Failf(format string, arguments ...any) {
+	p.failAt(p.token.start, format, arguments...)
+}
+
+// List reads items between two brackets, with commas between them.
+func (p *Parser) List(opening, closing string, item func()) {
+	p.Expect(opening)
+	if p.Accept(closing) {
+		return
+	}
+	for item(); !p.Accept(closing); item() {
+		if !p.Accept(",") {
+			p.expected("',' or '" + closing + "'")
+		}
+	}
+}
+
+// AtWord reports whether the next token is a bare word.
+func (p *Parser) AtWord() bool { return p.token.kind == wordToken }
+
+// Word reads a bare word.
+func (p *Parser) Word() string {
+	if !p.AtWord() {
+		p.expected("a word")
+	}
+	return strings.Clone(p.next())
+}
+
+// Quoted reads a string literal.
+func (p *Parser) Quoted() string {
+	if p.token.kind != stringToken {
+		p.expected("a string")
+	}
+	start := p.token.start
+	return p.unquote(p.next(), start)
+}
+
+// name reads a word, or a string that stands for one.
+func (p *Parser) name() string {
+	if p.token.kind == stringToken {
+		return strings.Clone(p.Quoted())
+	}
+	if !p.AtWord() {
+		p.expected("a name")
+	}
+	return p.Word()
+}
+
+// Int reads an integer.
+func (p *Parser) Int() int64 { return ir.Scalar(ir.I64, p.number(ir.I64)).Int() }
+
+// Float reads a float or an integer.
+func (p *Parser) Float() float64 {
+	if p.token.kind == intToken && !strings.HasPrefix(p.token.text, "0x") {
+		value, _ := strconv.ParseFloat(p.next(), 64)
+		return value
+	}
+	return ir.F64.FloatFromBits(p.number(ir.F64))
+}
+
+// AtSymbol reports whether the next token is @name.
+func (p *Parser) AtSymbol() bool { return p.token.kind == symbolToken }
+
+// SymbolName reads @name.
+func (p *Parser) SymbolName() string {
+	if !p.AtSymbol() || len(p.token.text) == 1 {
+		p.expected("a symbol, such as @main")
+	}
+	start := p.token.start
+	name := p.next()[1:]
+	if name[0] == '"' {
+		return p.unquote(name, start+1)
+	}
+	return name
+}
+
+// Bracketed consumes the bracket that comes next and all up to its partner, and returns that text with aliases written
+// out and white space made single.
+func (p *Parser) Bracketed() string {
+	if p.token.kind != punctuationToken || !strings.Contains("<([{", p.token.text) {
+		p.expected("a bracket")
+	}
+	start := p.token.start
+	p.seek(p.closing(start))
+	return p.tidy(start, p.previous)
+}
+
+func (p *Parser) tidy(start, end int) string {
+	var text strings.Builder
+	for offset := start; offset < end; {
+		if after := p.skipSpace(offset); after > offset {
+			if !strings.ContainsRune("<([{", rune(p.source[offset-1])) && !strings.ContainsRune(">)]},", rune(p.byteAt(after))) ||
+				!strings.Contains(p.source[offset:after], "\n") {
+				text.WriteByte(' ')
+			}
+			offset = after
+			continue
+		}
+		kind, stop := p.scan(offset)
+		word := p.source[offset:stop]
+		if _, isAlias := p.aliases[word]; isAlias && (kind == hashToken || kind == bangToken) && p.byteAt(stop) != '<' {
+			found := p.useAlias(word, offset)
+			word = found.attr.String() + found.typ.String()
+		}
+		text.WriteString(word)
+		offset = stop
+	}
+	return text.String()
+}

@@ -1,0 +1,352 @@
+package syntax
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+// Options say how to print. The zero value prints custom forms, which only valid IR is sure to fit.
+type Options struct {
+	Generic bool
+	// Locations prints each op's loc(...). An op without one gets its place in File.
+	Locations bool
+	File      string
+	// InlineLocations writes locations out where they are used, and not as aliases.
+	InlineLocations bool
+	// Elide, if positive, replaces dense constants of more elements by dense_resource<__elided__>.
+	Elide int
+}
+
+// Span is the range of bytes that one op takes in a printed text.
+type Span struct {
+	Op         ir.ID
+	Start, End int
+}
+
+// Listing is a printed text that knows where its ops are and what its values are called.
+type Listing struct {
+	Text string
+	// Spans are in the order of the text. An op that its parent's form leaves out has none.
+	Spans []Span
+	names *namer
+}
+
+// ValueName returns the name that the text gives to a value, such as "%3#1".
+func (l *Listing) ValueName(id ir.ID) string {
+	if int(id) >= len(l.names.byID) {
+		return ""
+	}
+	return string(l.names.byID[id].append(nil))
+}
+
+// Printer writes one text. Its exported methods are for the custom forms of dialects, and can be chained.
+type Printer struct {
+	options   Options
+	text      []byte
+	names     *namer
+	labels    map[*ir.Block]int
+	indent    int
+	dialect   string
+	shown     []string
+	spans     []Span
+	keepSpans bool
+	locations ir.Set[*ir.Attr]
+	resources ir.Set[string]
+}
+
+// Print returns op as text, with the resources that it uses if it is the root of a program.
+func Print(op *ir.Op, options Options) string { return list(op, options, false).Text }
+
+// List is like Print, but also tells where each op is.
+func List(op *ir.Op, options Options) *Listing { return list(op, options, true) }
+
+func list(op *ir.Op, options Options, keepSpans bool) *Listing {
+	p := &Printer{options: options, names: newNamer(op, options.Generic), labels: map[*ir.Block]int{}, dialect: "builtin",
+		keepSpans: keepSpans}
+	p.op(op)
+	p.Text("\n")
+	p.locationAliases()
+	if program := op.Program(); program != nil && program.Root() == op {
+		p.metadata(program.Trailer.Resources)
+	}
+	return &Listing{string(p.text), p.spans, p.names}
+}
+
+// Text writes text as it is.
+func (p *Printer) Text(text string) *Printer {
+	p.text = append(p.text, text...)
+	return p
+}
+
+// Int writes a number.
+func (p *Printer) Int(value int64) *Printer {
+	p.text = strconv.AppendInt(p.text, value, 10)
+	return p
+}
+
+// Newline starts a line at the op's indentation.
+func (p *Printer) Newline() *Printer {
+	p.text = append(p.text, '\n')
+	for range p.indent {
+		p.text = append(p.text, "  "...)
+	}
+	return p
+}
+
+// Comma writes a comma before each item of a list but the first.
+func (p *Printer) Comma(i int) *Printer {
+	if i > 0 {
+		p.Text(", ")
+	}
+	return p
+}
+
+// Value writes the name of a value.
+func (p *Printer) Value(value *ir.Value) *Printer {
+	p.text = p.names.of(value).append(p.text)
+	return p
+}
+
+// Values writes names with commas between them.
+func (p *Printer) Values(values []*ir.Value) *Printer {
+	for i, value := range values {
+		p.Comma(i).Value(value)
+	}
+	return p
+}
+
+// TypedValues writes `%a, %b : i32, f32`.
+func (p *Printer) TypedValues(values []*ir.Value) *Printer {
+	return p.Values(values).Text(" : ").Types(ir.TypesOf(values))
+}
+
+// Type writes a type.
+func (p *Printer) Type(t *ir.Type) *Printer { return p.Text(t.String()) }
+
+// Types writes types with commas between them.
+func (p *Printer) Types(types []*ir.Type) *Printer {
+	for i, t := range types {
+		p.Comma(i).Type(t)
+	}
+	return p
+}
+
+// Signature writes `(operand types) -> result types`.
+func (p *Printer) Signature(op *ir.Op) *Printer {
+	p.Text("(")
+	for i := range op.NumOperands() {
+		p.Comma(i).Type(op.Operand(i).Type())
+	}
+	p.Text(") -> ")
+	p.text = ir.AppendResultTypes(p.text, op.ResultTypes())
+	return p
+}
+
+// Attr writes an attribute.
+func (p *Printer) Attr(attr *ir.Attr) *Printer {
+	isDense := attr.Kind() == ir.DenseAttr || attr.Kind() == ir.DenseStringsAttr
+	if isDense && p.options.Elide > 0 && !attr.IsSplat() && attr.Len() > p.options.Elide {
+		return p.Text("dense_resource<__elided__> : ").Type(attr.Type())
+	}
+	p.noteResources(attr)
+	return p.Text(attr.String())
+}
+
+// AttrDict writes ` {name = value}` with the attributes that are not in except, if there are any.
+func (p *Printer) AttrDict(attrs ir.Attrs, except ...string) *Printer {
+	return p.entries(" {", attrs, "}", func(name string) bool { return !slices.Contains(except, name) })
+}
+
+// KeywordAttrDict is like AttrDict, with the word `attributes` in front.
+func (p *Printer) KeywordAttrDict(attrs ir.Attrs, except ...string) *Printer {
+	return p.entries(" attributes {", attrs, "}", func(name string) bool { return !slices.Contains(except, name) })
+}
+
+func (p *Printer) entries(opening string, attrs ir.Attrs, closing string, keep func(string) bool) *Printer {
+	count := 0
+	for _, entry := range attrs {
+		if !keep(entry.Name) {
+			continue
+		}
+		if count == 0 {
+			p.Text(opening)
+		}
+		p.Comma(count)
+		if p.text = ir.AppendName(p.text, entry.Name); entry.Value != ir.Unit {
+			p.Text(" = ").Attr(entry.Value)
+		}
+		count++
+	}
+	if count > 0 {
+		p.Text(closing)
+	}
+	return p
+}
+
+// Successor writes the label of a block.
+func (p *Printer) Successor(block *ir.Block) *Printer {
+	return p.Text("^bb").Int(int64(p.labels[block]))
+}
+
+// Arg writes `%name: type`, with these attributes and its location.
+func (p *Printer) Arg(argument *ir.Value, attrs ir.Attrs) *Printer {
+	p.Value(argument).Text(": ").Type(argument.Type()).AttrDict(attrs)
+	if p.options.Locations && argument.Loc() != nil {
+		p.Text(" ").Text(argument.Loc().String())
+	}
+	return p
+}
+
+func (p *Printer) op(op *ir.Op) {
+	span := p.beginSpan(op)
+	for i := 0; i < op.NumResults(); {
+		name := p.names.of(op.Result(i))
+		p.Comma(i).text = name.appendGroup(p.text)
+		if name.size > 1 {
+			p.Text(":").Int(int64(name.size))
+		}
+		i += int(name.size)
+	}
+	if op.NumResults() > 0 {
+		p.Text(" = ")
+	}
+	if format := formats[op.Name()]; format != nil && !p.options.Generic && (format.Fits == nil || format.Fits(op)) {
+		name := op.Name()
+		if op.Dialect() == p.dialect && strings.Count(name, ".") == 1 {
+			name = name[len(p.dialect)+1:]
+		}
+		format.Print(p.Text(name), op)
+	} else {
+		p.genericOp(op)
+	}
+	p.location(op)
+	p.endSpan(span)
+}
+
+// WrappedOp writes an op in generic form without its results.
+func (p *Printer) WrappedOp(op *ir.Op) {
+	span := p.beginSpan(op)
+	p.genericOp(op)
+	p.location(op)
+	p.endSpan(span)
+}
+
+func (p *Printer) beginSpan(op *ir.Op) int {
+	if p.keepSpans {
+		p.spans = append(p.spans, Span{Op: op.ID(), Start: len(p.text)})
+	}
+	return len(p.spans) - 1
+}
+
+func (p *Printer) endSpan(span int) {
+	if p.keepSpans {
+		p.spans[span].End = len(p.text)
+	}
+}
+
+func (p *Printer) genericOp(op *ir.Op) {
+	p.text = ir.AppendQuoted(p.text, op.Name())
+	p.GenericTail(op)
+}
+
+// GenericTail writes what follows the name in the generic form.
+func (p *Printer) GenericTail(op *ir.Op) {
+	p.Text("(")
+	for i := range op.NumOperands() {
+		p.Comma(i).Value(op.Operand(i))
+	}
+	p.Text(")")
+	if len(op.Successors()) > 0 {
+		p.Text("[")
+		for i, successor := range op.Successors() {
+			p.Comma(i).Successor(successor)
+		}
+		p.Text("]")
+	}
+	def := op.Def()
+	p.entries(" <{", op.Attrs(), "}>", def.IsProperty)
+	if len(op.Regions()) > 0 {
+		p.Text(" (")
+		for i, region := range op.Regions() {
+			p.Comma(i).Region(region, labelEmptyBlock)
+		}
+		p.Text(")")
+	}
+	p.AttrDict(op.Attrs(), def.Properties...).Text(" : ").Signature(op)
+}
+
+// RegionStyle says what a custom form leaves out of a region.
+type RegionStyle uint8
+
+// The styles can be combined.
+const (
+	WholeRegion RegionStyle = 0
+	HideArgs    RegionStyle = 1 << iota
+	HideTerminator
+	labelEmptyBlock
+)
+
+// Region writes {...}.
+func (p *Printer) Region(region *ir.Region, style RegionStyle) *Printer {
+	outer := p.dialect
+	if p.dialect = ""; formats[region.Parent().Name()] != nil {
+		p.dialect = formats[region.Parent().Name()].DefaultDialect
+	}
+	p.Text("{")
+	predecessors := p.labelBlocks(region)
+	for i, block := range region.Blocks() {
+		if i > 0 || style&HideArgs == 0 && len(block.Args()) > 0 || style&labelEmptyBlock != 0 && block.Len() == 0 {
+			p.blockLabel(block, predecessors[block])
+		}
+		p.indent++
+		for op := block.First(); op != nil; op = op.Next() {
+			if i > 0 || style&HideTerminator == 0 || op.Next() != nil || !op.Has(ir.Terminator) {
+				p.Newline().op(op)
+			}
+		}
+		p.indent--
+	}
+	p.dialect = outer
+	return p.Newline().Text("}")
+}
+
+func (p *Printer) labelBlocks(region *ir.Region) map[*ir.Block][]*ir.Block {
+	if len(region.Blocks()) < 2 {
+		return nil
+	}
+	predecessors := map[*ir.Block][]*ir.Block{}
+	for i, block := range region.Blocks() {
+		if p.labels[block] = i; block.Last() != nil {
+			for _, successor := range block.Last().Successors() {
+				predecessors[successor] = append(predecessors[successor], block)
+			}
+		}
+	}
+	return predecessors
+}
+
+func (p *Printer) blockLabel(block *ir.Block, predecessors []*ir.Block) {
+	p.Newline().Successor(block)
+	if len(block.Args()) > 0 {
+		p.Text("(")
+		for i, argument := range block.Args() {
+			p.Comma(i).Arg(argument, nil)
+		}
+		p.Text(")")
+	}
+	p.Text(":")
+	switch {
+	case len(predecessors) == 1:
+		p.Text("  // pred: ")
+	case len(predecessors) > 1:
+		p.Text("  // ").Int(int64(len(predecessors))).Text(" preds: ")
+	case !block.IsEntry():
+		p.Text("  // no predecessors")
+	}
+	for i, predecessor := range predecessors {
+		p.Comma(i).Successor(predecessor)
+	}
+}

@@ -1,0 +1,134 @@
+package syntax
+
+import (
+	"strconv"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+// Ref is a use of a value by name: %name or %name#index.
+type Ref struct {
+	name  string
+	index int
+	start int
+}
+
+func (r Ref) String() string {
+	if r.index > 0 {
+		return r.name + "#" + strconv.Itoa(r.index)
+	}
+	return r.name
+}
+
+// nameScope holds the values of one isolated region and of those inside it.
+type nameScope struct {
+	defined map[string][]*ir.Value
+	order   []string // of definition, so that the end of a region can forget its own
+	forward map[string][]forwardRef
+}
+
+// forwardRef is a use that came before its definition.
+type forwardRef struct {
+	Ref
+	standIn *ir.Value
+}
+
+func newNameScope() *nameScope {
+	return &nameScope{defined: map[string][]*ir.Value{}, forward: map[string][]forwardRef{}}
+}
+
+func (s *nameScope) forgetAfter(count int) {
+	for _, name := range s.order[count:] {
+		delete(s.defined, name)
+	}
+	s.order = s.order[:count]
+}
+
+// resolve returns the value that ref names. The type is the one that the use gives, or nil if it gives none.
+func (p *Parser) resolve(ref Ref, t *ir.Type) *ir.Value {
+	if values, found := p.names.defined[ref.name]; found {
+		return p.pick(values, ref, t)
+	}
+	standIn := ir.Placeholder(t)
+	p.names.forward[ref.name] = append(p.names.forward[ref.name], forwardRef{ref, standIn})
+	return standIn
+}
+
+func (p *Parser) pick(values []*ir.Value, ref Ref, t *ir.Type) *ir.Value {
+	if ref.index >= len(values) {
+		p.failAt(ref.start, "there is no %s: %s has %d results", ref, ref.name, len(values))
+	}
+	value := values[ref.index]
+	if t != nil && t != value.Type() {
+		p.failAt(ref.start, "%s is used as %s, but it is defined as %s", ref, t, value.Type())
+	}
+	return value
+}
+
+// TypeOf returns the type of a value that is already defined, or nil.
+func (p *Parser) TypeOf(ref Ref) *ir.Type {
+	if values := p.names.defined[ref.name]; ref.index < len(values) {
+		return values[ref.index].Type()
+	}
+	return nil
+}
+
+func (p *Parser) define(name Ref, values []*ir.Value) {
+	s := p.names
+	if _, taken := s.defined[name.name]; taken {
+		p.failAt(name.start, "%s is defined twice", name.name)
+	}
+	s.defined[name.name], s.order = values, append(s.order, name.name)
+	if len(s.forward) == 0 {
+		return
+	}
+	for _, use := range s.forward[name.name] {
+		use.standIn.ReplaceUses(p.pick(values, use.Ref, use.standIn.Type()))
+	}
+	delete(s.forward, name.name)
+}
+
+func (p *Parser) checkNames() {
+	first := Ref{start: len(p.source)}
+	for _, uses := range p.names.forward {
+		if uses[0].start < first.start {
+			first = uses[0].Ref
+		}
+	}
+	if first.name != "" {
+		p.failAt(first.start, "%s is not defined", first.name)
+	}
+}
+
+// blockScope holds the labels of one region.
+type blockScope struct {
+	byName map[string]*ir.Block
+	uses   []Ref
+}
+
+func (p *Parser) blockNamed(name string) *ir.Block {
+	if p.blocks.byName == nil {
+		p.blocks.byName = map[string]*ir.Block{}
+	}
+	if p.blocks.byName[name] == nil {
+		p.blocks.byName[name] = ir.NewBlock()
+	}
+	return p.blocks.byName[name]
+}
+
+// Successor reads ^name.
+func (p *Parser) Successor() *ir.Block {
+	if p.token.kind != blockToken {
+		p.expected("a block, such as ^bb1")
+	}
+	p.blocks.uses = append(p.blocks.uses, Ref{name: p.token.text, start: p.token.start})
+	return p.blockNamed(p.next())
+}
+
+func (p *Parser) checkBlocks() {
+	for _, use := range p.blocks.uses {
+		if p.blocks.byName[use.name].Region() == nil {
+			p.failAt(use.start, "the block %s is not defined", use.name)
+		}
+	}
+}
