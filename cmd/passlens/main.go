@@ -1,0 +1,74 @@
+// Passlens is a debugger for MLIR passes. This is its command line; docs/command-line.md describes it.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passlens/passlens/core/pass"
+	_ "github.com/passlens/passlens/core/passes"
+)
+
+const (
+	exitInput = 1 + iota
+	exitUsage
+	exitInternal
+)
+
+// commands has a maker for each command; its file adds it when it is initialized.
+var commands []func() *cobra.Command
+
+// usageError is a wrong call that only a command itself can notice.
+type usageError struct{ error }
+
+func main() {
+	// A run builds one large tree and then ends, so frequent collections only cost time.
+	debug.SetGCPercent(200)
+	os.Exit(execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+func execute(arguments []string, stdin io.Reader, stdout, stderr io.Writer) (code int) {
+	complain := func(exit int, format string, values ...any) int {
+		_, _ = fmt.Fprintf(stderr, format, values...)
+		return exit
+	}
+	defer func() {
+		if failure := recover(); failure != nil {
+			code = complain(exitInternal, "passlens: internal error: %v\n%s", failure, debug.Stack())
+		}
+	}()
+	started := false
+	root := &cobra.Command{
+		Use:               "passlens",
+		Short:             "A debugger for MLIR passes",
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRun:  func(*cobra.Command, []string) { started = true },
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	root.SetArgs(arguments)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.Execute()
+	if crash, crashed := errors.AsType[*pass.Crash](err); crashed {
+		return complain(exitInternal, "%v%s", err, crash.Stack)
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, new(*sourceError)):
+		return complain(exitInput, "%v", err)
+	case !started || errors.As(err, new(usageError)) || errors.As(err, new(*pass.PipelineError)):
+		return complain(exitUsage, "passlens: %v\n", err)
+	}
+	return complain(exitInput, "passlens: error: %v\n", err)
+}

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/rewrite"
+	"github.com/passlens/passlens/core/syntax"
+)
+
+func init() { commands = append(commands, optCommand) }
+
+type optSettings struct {
+	passes                                     []string
+	output                                     string
+	split                                      bool
+	print                                      syntax.Options
+	before, after                              []string
+	beforeAll, afterAll, onChange, onlyFailure bool
+}
+
+func optCommand() *cobra.Command {
+	var s optSettings
+	command := &cobra.Command{
+		Use:   "opt [FILE]",
+		Short: "Run passes on MLIR text, as mlir-opt does",
+		Long:  "Run passes on MLIR text, as mlir-opt does. Each pass and named pipeline is also a flag: --cse, --inline=max-iterations=2.",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  s.run,
+	}
+	flags := command.Flags()
+	flags.FuncP("pass-pipeline", "p", "the passes to run, as `pipeline` text", func(text string) error {
+		s.passes = append(s.passes, text)
+		return nil
+	})
+	flags.StringVarP(&s.output, "output", "o", "", "write to this `file`")
+	flags.BoolVar(&s.split, "split-input-file", false, "treat the parts between `// -----` lines apart")
+	flags.BoolVar(&s.print.Generic, "mlir-print-op-generic", false, "print every op in generic form")
+	flags.BoolVar(&s.print.Locations, "mlir-print-debuginfo", false, "print locations")
+	flags.BoolVar(&s.print.InlineLocations, "mlir-print-local-scope", false, "print locations in place, not as aliases")
+	flags.IntVar(&s.print.Elide, "mlir-elide-elementsattrs-if-larger", 0, "leave out constants of more than `N` elements")
+	flags.StringSliceVar(&s.before, "mlir-print-ir-before", nil, "print the IR before these `passes`, on standard error")
+	flags.StringSliceVar(&s.after, "mlir-print-ir-after", nil, "print the IR after these `passes`")
+	flags.BoolVar(&s.beforeAll, "mlir-print-ir-before-all", false, "print the IR before each pass")
+	flags.BoolVar(&s.afterAll, "mlir-print-ir-after-all", false, "print the IR after each pass")
+	flags.BoolVar(&s.onChange, "mlir-print-ir-after-change", false, "print the IR after a pass only if it changed")
+	flags.BoolVar(&s.onlyFailure, "mlir-print-ir-after-failure", false, "print the IR after a pass only if it failed")
+	for _, always := range []string{"mlir-print-ir-module-scope", "mlir-disable-threading", "allow-unregistered-dialect"} {
+		flags.Bool(always, true, "always on")
+	}
+	s.addPassFlags(command)
+	return command
+}
+
+func (s *optSettings) addPassFlags(command *cobra.Command) {
+	names := ir.Map(pass.All(), func(p *pass.Pass) string { return p.Name })
+	for _, name := range append(names, ir.Map(pass.Pipelines(), func(n pass.Named) string { return n.Name })...) {
+		command.Flags().Func(name, "", func(options string) error {
+			s.passes = append(s.passes, name+"{"+options+"}")
+			return nil
+		})
+		flag := command.Flags().Lookup(name)
+		flag.NoOptDefVal, flag.Hidden = " ", true
+	}
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if name, unknown := strings.CutPrefix(err.Error(), "unknown flag: --"); unknown && !strings.HasPrefix(name, "mlir-") {
+			if _, asPass := pass.Parse(name); asPass != nil {
+				return asPass
+			}
+		}
+		return err
+	})
+}
+
+var splitMarker = regexp.MustCompile(`(?m)^// -----\r?$`)
+
+func (s *optSettings) run(command *cobra.Command, arguments []string) error {
+	pipeline, err := pass.Parse(strings.Join(s.passes, "\n"))
+	if err != nil {
+		return err
+	}
+	input, err := readSource(command, arguments)
+	if err != nil {
+		return err
+	}
+	s.print.File = input.name
+	parts := []string{input.text}
+	if s.split {
+		parts = splitMarker.Split(input.text, -1)
+	}
+	var outputs []string
+	var failures []error
+	lines := 0
+	for _, part := range parts {
+		// Empty lines in front keep the line numbers those of the file.
+		output, err := s.transform(command, strings.Repeat("\n", lines)+part, pipeline)
+		outputs, failures = append(outputs, output), append(failures, input.locate(err))
+		lines += strings.Count(part, "\n")
+	}
+	if len(parts) == 1 && failures[0] != nil {
+		return failures[0]
+	}
+	return errors.Join(append(failures, writeOutput(command, s.output, strings.Join(outputs, "\n// -----\n")))...)
+}
+
+func (s *optSettings) transform(command *cobra.Command, text string, pipeline pass.Pipeline) (string, error) {
+	program, err := pass.Load(text)
+	if err != nil {
+		return "", err
+	}
+	for _, step := range pipeline {
+		name, changes := step.Pass.Name, program.Changes()
+		if s.beforeAll || slices.Contains(s.before, name) {
+			s.dump(command, program, "Before %s (%s)", step.Pass)
+		}
+		err := step.Run(program, rewrite.Trace{})
+		wanted := s.afterAll || slices.Contains(s.after, name) || s.onChange && len(s.after) == 0
+		if err != nil {
+			if wanted || s.onlyFailure {
+				s.dump(command, program, "After %s Failed (%s)", step.Pass)
+			}
+			return "", err
+		}
+		if wanted && !s.onlyFailure && (!s.onChange || program.Changes() != changes) {
+			s.dump(command, program, "After %s (%s)", step.Pass)
+		}
+	}
+	return syntax.Print(program.Root(), s.print), nil
+}
+
+func (s *optSettings) dump(command *cobra.Command, program *ir.Program, banner string, p *pass.Pass) {
+	options := s.print
+	options.InlineLocations = true
+	options.Generic = options.Generic || dialect.Verify(program.Root()) != nil
+	command.PrintErrf("// -----// IR Dump %s ('builtin.module' operation) //----- //\n%s\n",
+		fmt.Sprintf(banner, p.Class, p.Name), syntax.Print(program.Root(), options))
+}

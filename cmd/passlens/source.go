@@ -1,0 +1,95 @@
+package main
+
+import (
+	"bufio"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/syntax"
+)
+
+// source is a text that the user gave.
+type source struct{ name, text string }
+
+// sourceError is a fault at a place in a source. It prints with the line that it points at.
+type sourceError struct {
+	source
+	cause error
+}
+
+func (e *sourceError) Unwrap() error { return e.cause }
+
+func (e *sourceError) Error() string {
+	located, _ := errors.AsType[*ir.Error](e.cause)
+	return located.Render(e.name, e.text)
+}
+
+// locate ties an error that has a place to the source. Other errors, and nil, pass through.
+func (s source) locate(err error) error {
+	if errors.As(err, new(*ir.Error)) {
+		return &sourceError{s, err}
+	}
+	return err
+}
+
+// readSource reads the file that the arguments name, or else standard input, and unpacks it if it is gzipped.
+func readSource(command *cobra.Command, arguments []string) (source, error) {
+	name, input := "<stdin>", command.InOrStdin()
+	if len(arguments) > 0 && arguments[0] != "-" {
+		file, err := os.Open(arguments[0])
+		if err != nil {
+			return source{}, err
+		}
+		defer func() { _ = file.Close() }()
+		name, input = arguments[0], file
+	}
+	buffered := bufio.NewReader(input)
+	input = buffered
+	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
+		unpacked, err := gzip.NewReader(buffered)
+		if err != nil {
+			return source{}, fmt.Errorf("%s: %w", name, err)
+		}
+		input = unpacked
+	}
+	var text strings.Builder
+	if _, err := io.Copy(&text, io.LimitReader(input, syntax.MaxBytes+1)); err != nil {
+		return source{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return source{name, text.String()}, nil
+}
+
+// loadProgram reads, parses and verifies the source that the arguments name.
+func loadProgram(command *cobra.Command, arguments []string) (*ir.Program, source, error) {
+	input, err := readSource(command, arguments)
+	if err != nil {
+		return nil, input, err
+	}
+	program, err := pass.Load(input.text)
+	return program, input, input.locate(err)
+}
+
+// writeOutput writes text to the file at path, or to standard output if path is "" or "-".
+func writeOutput(command *cobra.Command, path, text string) error {
+	if path != "" && path != "-" {
+		return os.WriteFile(path, []byte(text), 0o666)
+	}
+	_, err := io.WriteString(command.OutOrStdout(), text)
+	return err
+}
+
+func writeJSON[T any](command *cobra.Command, value T) error {
+	encoder := json.NewEncoder(command.OutOrStdout())
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}

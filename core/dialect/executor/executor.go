@@ -1,0 +1,86 @@
+// Package executor is tf_executor, the dialect of TensorFlow's dataflow graphs.
+package executor
+
+import (
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/ir"
+)
+
+// The ops.
+const (
+	Graph          = "tf_executor.graph"
+	Fetch          = "tf_executor.fetch"
+	Island         = "tf_executor.island"
+	Yield          = "tf_executor.yield"
+	Switch         = "tf_executor.Switch"
+	SwitchN        = "tf_executor._SwitchN"
+	Merge          = "tf_executor.Merge"
+	Enter          = "tf_executor.Enter"
+	Exit           = "tf_executor.Exit"
+	LoopCond       = "tf_executor.LoopCond"
+	ControlTrigger = "tf_executor.ControlTrigger"
+	Source         = "tf_executor.NextIteration.Source"
+	Sink           = "tf_executor.NextIteration.Sink"
+)
+
+// ControlType orders two nodes without carrying data; TokenType ties a Source to its Sink.
+var (
+	ControlType = ir.DialectType("tf_executor.control")
+	TokenType   = ir.DialectType("tf_executor.token")
+)
+
+func init() { dialect.KeepConstantsIn(Island) }
+
+// NewIsland builds an island with an empty block, to which the caller adds ops and a Yield.
+func NewIsland(b ir.Builder, outputs []*ir.Type, controls []*ir.Value) *ir.Op {
+	island := b.Op(Island, controls, withControl(outputs))
+	island.AddRegion().AddBlock()
+	return island
+}
+
+func withControl(types []*ir.Type) []*ir.Type {
+	return append(types[:len(types):len(types)], ControlType)
+}
+
+// Control returns a node's control result, which is its last.
+func Control(node *ir.Op) *ir.Value { return node.Result(node.NumResults() - 1) }
+
+// Outputs returns a node's results less the control.
+func Outputs(node *ir.Op) []*ir.Value {
+	return node.Results()[: node.NumResults()-1 : node.NumResults()-1]
+}
+
+// DataOperands returns the operands that come before the controls.
+func DataOperands(op *ir.Op) []*ir.Value {
+	operands := op.Operands()
+	for i, operand := range operands {
+		if operand.Type() == ControlType {
+			return operands[:i:i]
+		}
+	}
+	return operands
+}
+
+// Wrapped returns the one op of an island that yields exactly that op's results, or nil.
+func Wrapped(island *ir.Op) *ir.Op {
+	if !island.Is(Island) {
+		return nil
+	}
+	return onlyOp(island)
+}
+
+func onlyOp(island *ir.Op) *ir.Op {
+	if island.Body() == nil || island.Body().Len() != 2 {
+		return nil
+	}
+	op, yield := island.Body().First(), island.Body().Last()
+	if yield.NumOperands() != op.NumResults() {
+		return nil
+	}
+	for i, result := range op.Results() {
+		if yield.Operand(i) != result {
+			return nil
+		}
+	}
+	return op
+}

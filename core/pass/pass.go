@@ -1,0 +1,142 @@
+// Package pass has the registry of passes, the text of pipelines, and the runner. Import core/passes to fill the registry.
+package pass
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/rewrite"
+)
+
+// Anchor is the name of the op that a pass runs on.
+type Anchor string
+
+// A pass on Any runs on whatever op the pipeline nests it in. One on Func skips functions without a body.
+const (
+	Module Anchor = "builtin.module"
+	Func   Anchor = "func.func"
+	Any    Anchor = "any"
+)
+
+// Pass is one transformation or check.
+type Pass struct {
+	// Name is TensorFlow's name for it, and Class the name that TensorFlow's dumps show.
+	Name, Class string
+	On          Anchor
+	// Summary is one line without a full stop. Doc is a few sentences: what it does, and why the pipeline needs it.
+	Summary, Doc string
+	// Example is a small program that the pass changes, or refuses if it is a check. ExampleOptions go with it.
+	Example, ExampleOptions string
+	Options                 []Option
+	// Run changes op and what is inside it. An error should come from [ir.Op.Errorf].
+	Run func(c *Context, op *ir.Op) error
+}
+
+// OptionKind says what an option's text must be.
+type OptionKind uint8
+
+// The kinds. The members of a list have commas between them.
+const (
+	StringOption OptionKind = iota
+	BoolOption
+	IntOption
+	FloatOption
+	ListOption
+)
+
+// Option is a setting of a pass.
+type Option struct {
+	Name    string
+	Kind    OptionKind
+	Default string
+	Help    string
+}
+
+// Named is a pipeline that has a name.
+type Named struct {
+	Name, Summary string
+	// Text is a bare list of passes.
+	Text string
+}
+
+var (
+	passes    = map[string]*Pass{}
+	pipelines = map[string]Named{}
+)
+
+// Register adds a pass to the registry; each pass calls it as its package is initialized.
+func Register(p Pass) {
+	p.Doc = strings.Join(strings.Fields(p.Doc), " ")
+	p.Example = strings.TrimSpace(p.Example) + "\n"
+	passes[p.Name] = &p
+}
+
+// RegisterPipeline adds a named pipeline.
+func RegisterPipeline(n Named) { pipelines[n.Name] = n }
+
+// Lookup returns the pass of a name, or nil.
+func Lookup(name string) *Pass { return passes[name] }
+
+// All returns the passes by name.
+func All() []*Pass { return ir.Map(slices.Sorted(maps.Keys(passes)), Lookup) }
+
+// Pipelines returns the named pipelines by name.
+func Pipelines() []Named {
+	return ir.Map(slices.Sorted(maps.Keys(pipelines)), func(name string) Named { return pipelines[name] })
+}
+
+// ExamplePipeline returns the pipeline that goes with the pass's example.
+func (p *Pass) ExamplePipeline() string {
+	if p.ExampleOptions == "" {
+		return p.Name
+	}
+	return p.Name + "{" + p.ExampleOptions + "}"
+}
+
+func (p *Pass) option(name string) *Option {
+	if at := slices.IndexFunc(p.Options, func(o Option) bool { return o.Name == name }); at >= 0 {
+		return &p.Options[at]
+	}
+	return nil
+}
+
+// Context is what a running pass has besides its op: its options, and the trace to which it reports its rewrites and
+// its reasons for declining.
+type Context struct {
+	*rewrite.Trace
+	step Step
+}
+
+// String returns the text of an option, which the pass must have declared.
+func (c *Context) String(name string) string {
+	if value, given := c.step.Options[name]; given {
+		return value
+	}
+	return c.step.Pass.option(name).Default
+}
+
+// Bool returns a BoolOption.
+func (c *Context) Bool(name string) bool {
+	value, _ := strconv.ParseBool(c.String(name))
+	return value
+}
+
+// Int returns an IntOption.
+func (c *Context) Int(name string) int64 {
+	value, _ := strconv.ParseInt(c.String(name), 10, 64)
+	return value
+}
+
+// Float returns a FloatOption.
+func (c *Context) Float(name string) float64 {
+	value, _ := strconv.ParseFloat(c.String(name), 64)
+	return value
+}
+
+// List returns a ListOption.
+func (c *Context) List(name string) []string {
+	return ir.Map(strings.FieldsFunc(c.String(name), func(r rune) bool { return r == ',' }), strings.TrimSpace)
+}

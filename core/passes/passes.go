@@ -1,0 +1,6 @@
+// Package passes registers every dialect, pass and named pipeline. The passes are in the folders below it, by theme.
+package passes
+
+import (
+	_ "github.com/passlens/passlens/core/dialect/all"
+)

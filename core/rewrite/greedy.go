@@ -1,0 +1,163 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/ir"
+)
+
+// Config tunes the driver. The zero Config is MLIR's default: bottom-up, ten rounds, with folding.
+type Config struct {
+	TopDown bool
+	// MaxRounds is the number of sweeps over all ops; 0 means ten, and a negative number no limit.
+	MaxRounds int
+	// MaxRewrites, if positive, ends a round after that many patterns have been applied.
+	MaxRewrites int
+	// KeepRegions leaves unreachable blocks and unused block arguments alone.
+	KeepRegions bool
+}
+
+// rewritesPerOp bounds one round, so that patterns that undo each other end in an error and not in a frozen page.
+const rewritesPerOp = 1000
+
+// Greedily removes dead ops, folds, and applies patterns inside root, in the order of MLIR's greedy driver, until nothing
+// changes or the rounds are used up. It reports whether it came to rest.
+func Greedily(trace *Trace, root *ir.Op, patterns *Patterns, config Config) (converged bool, err error) {
+	if config.MaxRounds == 0 {
+		config.MaxRounds = 10
+	}
+	d := &driver{trace: trace, root: root, patterns: patterns, config: config, place: map[*ir.Op]int{}}
+	defer root.Program().Listen(d.notice)()
+	for round := 0; round != config.MaxRounds; round++ {
+		d.fill()
+		changed, err := d.drain()
+		if err != nil {
+			return false, err
+		}
+		if !config.KeepRegions && simplifyRegions(trace, root) {
+			changed = true
+		}
+		if !changed {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// Apply is Greedily with the default Config, for passes that do not mind whether it comes to rest.
+func Apply(trace *Trace, root *ir.Op, patterns *Patterns) error {
+	_, err := Greedily(trace, root, patterns, Config{})
+	return err
+}
+
+type driver struct {
+	trace    *Trace
+	root     *ir.Op
+	patterns *Patterns
+	config   Config
+	worklist []*ir.Op // taken from the end; an erased op leaves nil
+	place    map[*ir.Op]int
+}
+
+func (d *driver) push(op *ir.Op) {
+	if _, waiting := d.place[op]; !waiting {
+		d.place[op], d.worklist = len(d.worklist), append(d.worklist, op)
+	}
+}
+
+// add queues op and the ops around it, since their patterns may look inside.
+func (d *driver) add(op *ir.Op) {
+	if op.Erased() || !d.root.Contains(op) {
+		return
+	}
+	for ; op != d.root; op = op.Parent() {
+		d.push(op)
+	}
+}
+
+func (d *driver) notice(event ir.Event) {
+	switch op := event.Op; event.Kind {
+	case ir.Inserted:
+		for inner := range op.Walk() {
+			d.add(inner)
+		}
+	case ir.Moved, ir.Modified:
+		d.add(op)
+	case ir.Erased:
+		for _, operand := range op.Operands() {
+			if operand.Def() != nil && hasAtMostOneOtherUser(operand, op) {
+				d.add(operand.Def())
+			}
+		}
+		if at, waiting := d.place[op]; waiting {
+			d.worklist[at] = nil
+			delete(d.place, op)
+		}
+	}
+}
+
+// hasAtMostOneOtherUser finds the values that an erasure may leave dead, or open to patterns that want a single use.
+func hasAtMostOneOtherUser(value *ir.Value, user *ir.Op) bool {
+	var other *ir.Op
+	return !value.AnyUse(func(use ir.Use) bool {
+		if other == nil && use.Op != user {
+			other = use.Op
+		}
+		return use.Op != user && use.Op != other
+	})
+}
+
+func (d *driver) fill() {
+	d.worklist = d.worklist[:0]
+	clear(d.place)
+	walk, constants := d.root.WalkPost(), constantPool{}
+	if d.config.TopDown {
+		walk = d.root.Walk()
+	}
+	for op := range walk {
+		if op != d.root && (!op.Has(ir.ConstantLike) || constants.adopt(d.trace, op)) {
+			d.add(op)
+		}
+	}
+	if d.config.TopDown {
+		slices.Reverse(d.worklist)
+		for at, op := range d.worklist {
+			if op != nil {
+				d.place[op] = at
+			}
+		}
+	}
+}
+
+func (d *driver) drain() (changed bool, err error) {
+	budget, applied := rewritesPerOp*(len(d.worklist)+10), 0
+	for len(d.worklist) > 0 && (d.config.MaxRewrites <= 0 || applied < d.config.MaxRewrites) {
+		op := d.worklist[len(d.worklist)-1]
+		if d.worklist = d.worklist[:len(d.worklist)-1]; op == nil {
+			continue
+		}
+		delete(d.place, op)
+		if budget--; budget < 0 {
+			return changed, op.Errorf("is rewritten without end; two patterns seem to undo each other")
+		}
+		if dialect.IsDead(op) {
+			d.trace.Rewrite("remove dead op", op)
+			op.Erase()
+			changed = true
+			continue
+		}
+		if Fold(d.trace, op) {
+			changed = true
+			continue
+		}
+		matched, err := d.patterns.Try(d.trace, op)
+		if err != nil {
+			return changed, err
+		}
+		if matched {
+			changed, applied = true, applied+1
+		}
+	}
+	return changed, nil
+}

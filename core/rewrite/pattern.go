@@ -1,0 +1,116 @@
+package rewrite
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+// Pattern is one named rewrite.
+type Pattern struct {
+	// Name says what it does, such as "fuse bias into conv".
+	Name string
+	// Roots are the names of the ops that it looks at; none means all.
+	Roots []string
+	// Patterns with a higher Benefit are tried first, and equal ones in their order.
+	Benefit int
+	// Rewrite changes the IR and returns true, or changes nothing and returns what Decline returns.
+	Rewrite func(r *Rewriter, op *ir.Op) bool
+}
+
+// On makes a pattern for the ops of these names.
+func On(name string, rewrite func(r *Rewriter, op *ir.Op) bool, roots ...string) Pattern {
+	return Pattern{Name: name, Roots: roots, Rewrite: rewrite}
+}
+
+// WithBenefit returns the pattern with another benefit.
+func (p Pattern) WithBenefit(benefit int) Pattern {
+	p.Benefit = benefit
+	return p
+}
+
+// Patterns is a list of patterns, indexed by root.
+type Patterns struct {
+	byRoot map[string][]*Pattern
+	forAll []*Pattern
+}
+
+// Index prepares lists of patterns for the driver.
+func Index(lists ...[]Pattern) *Patterns {
+	sorted := slices.Concat(lists...)
+	slices.SortStableFunc(sorted, func(a, b Pattern) int { return cmp.Compare(b.Benefit, a.Benefit) })
+	index := &Patterns{byRoot: map[string][]*Pattern{}}
+	for i := range sorted {
+		pattern := &sorted[i]
+		for _, root := range pattern.Roots {
+			if index.byRoot[root] == nil {
+				index.byRoot[root] = slices.Clone(index.forAll)
+			}
+			index.byRoot[root] = append(index.byRoot[root], pattern)
+		}
+		if len(pattern.Roots) == 0 {
+			index.forAll = append(index.forAll, pattern)
+			for root, list := range index.byRoot {
+				index.byRoot[root] = append(list, pattern)
+			}
+		}
+	}
+	return index
+}
+
+// Try applies the first pattern that matches op, and reports whether one did. The error is one that a pattern failed with.
+func (p *Patterns) Try(trace *Trace, op *ir.Op) (bool, error) {
+	if p == nil {
+		return false, nil
+	}
+	list := p.byRoot[op.Name()]
+	if list == nil {
+		list = p.forAll
+	}
+	for _, pattern := range list {
+		trace.Rewrite(pattern.Name, op)
+		r := Rewriter{Builder: ir.Before(op), trace: trace, pattern: pattern, root: op}
+		if matched := pattern.Rewrite(&r, op); matched || r.err != nil {
+			return matched, r.err
+		}
+	}
+	return false, nil
+}
+
+// Rewriter is what a pattern works with. It builds in front of the op that the pattern looks at.
+type Rewriter struct {
+	ir.Builder
+	trace   *Trace
+	pattern *Pattern
+	root    *ir.Op
+	err     error
+}
+
+// Decline tells why the pattern does not apply, and returns false.
+func (r *Rewriter) Decline(format string, arguments ...any) bool {
+	return r.trace.Decline(r.root, r.pattern.Name, format, arguments...)
+}
+
+// Fail ends the pass with err, and returns false.
+func (r *Rewriter) Fail(err error) bool {
+	r.err = err
+	return false
+}
+
+// Replace replaces the op that the pattern looks at, and returns true.
+func (r *Rewriter) Replace(with ...*ir.Value) bool {
+	r.root.Replace(with...)
+	return true
+}
+
+// ReplaceWithOp replaces the op that the pattern looks at by a new one with the same result types, and returns true.
+func (r *Rewriter) ReplaceWithOp(name string, operands []*ir.Value, attrs ...ir.NamedAttr) bool {
+	return r.Replace(r.Op(name, operands, r.root.ResultTypes(), attrs...).Results()...)
+}
+
+// Erase erases the op that the pattern looks at, and returns true.
+func (r *Rewriter) Erase() bool {
+	r.root.Erase()
+	return true
+}

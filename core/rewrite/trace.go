@@ -1,0 +1,31 @@
+// Package rewrite applies patterns and folds until nothing changes, and lets a debugger watch.
+package rewrite
+
+import (
+	"fmt"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+// Trace is how a pass tells the debugger what it is doing. The zero Trace tells nobody.
+type Trace struct {
+	OnRewrite func(name string, matched []*ir.Op)
+	OnDecline func(op *ir.Op, check, reason string)
+}
+
+// Rewrite starts a unit of work, such as one cluster formed, and names the ops that it starts from. The changes up to
+// the next call belong to it; if there are none, it is forgotten.
+func (t *Trace) Rewrite(name string, matched ...*ir.Op) {
+	if t.OnRewrite != nil {
+		t.OnRewrite(name, matched)
+	}
+}
+
+// Decline tells why a check left op alone, for "why not?". The check is named for what it would have done. It returns
+// false, to end a match.
+func (t *Trace) Decline(op *ir.Op, check, format string, arguments ...any) bool {
+	if t.OnDecline != nil {
+		t.OnDecline(op, check, fmt.Sprintf(format, arguments...))
+	}
+	return false
+}
