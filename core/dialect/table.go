@@ -10,7 +10,8 @@ import (
 	"github.com/passlens/passlens/core/syntax"
 )
 
-// opTable has a row for each op: name, properties with defaults, derived attributes, traits, operands and effects.
+// opTable has a row for each op: name, properties with defaults, derived attributes, traits, operands, effects, and
+// the names of its results if it has several.
 //
 //go:embed ops.tsv
 var opTable string
@@ -32,7 +33,32 @@ var traitsByName = map[string]ir.Trait{
 func init() {
 	_, rows, _ := strings.Cut(opTable, "\n")
 	for row := range strings.Lines(rows) {
-		ir.Define(readRow(strings.Split(strings.TrimRight(row, "\r\n"), "\t")))
+		cells := strings.Split(strings.TrimRight(row, "\r\n"), "\t")
+		if ir.Define(readRow(cells)); cells[6] != "" {
+			syntax.NameResults(resultNamer(strings.Fields(cells[6])), cells[0])
+		}
+	}
+}
+
+// resultNamer names the first result of each run. A name that ends in "..." stands for a run of any length.
+func resultNamer(names []string) syntax.ResultNamer {
+	runs := strings.Count(strings.Join(names, ""), "...")
+	return func(op *ir.Op, i int) string {
+		start := 0
+		for k, name := range names {
+			name, isRun := strings.CutSuffix(name, "...")
+			size := 1
+			if sizes := op.Attr("resultSegmentSizes"); sizes.Len() == len(names) {
+				size = int(sizes.IntAt(k))
+			} else if isRun {
+				size = (op.NumResults() - len(names) + runs) / runs
+			}
+			if start == i && size > 0 {
+				return name
+			}
+			start += size
+		}
+		return ""
 	}
 }
 

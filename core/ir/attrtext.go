@@ -121,10 +121,10 @@ func (a *Attr) appendElement(text []byte, i int) []byte {
 
 func (a *Attr) appendElements(text []byte) []byte {
 	switch {
-	case a.Len() == 0:
-		return text
 	case a.IsSplat():
 		return a.appendElement(text, 0)
+	case a.Len() == 0:
+		return text
 	case a.kind == DenseAttr && a.Len() > hexThreshold:
 		return a.appendHex(text)
 	}

@@ -14,9 +14,7 @@ func (t *Type) ByteWidth() int {
 // element, or of one for a splat. An i1 takes a byte.
 func DenseRaw(t *Type, raw string) *Attr {
 	width := t.Elem().ByteWidth()
-	if t.NumElements() == 0 {
-		raw = ""
-	} else if len(raw) > width && raw[width:] == raw[:len(raw)-width] {
+	if len(raw) > width && raw[width:] == raw[:len(raw)-width] {
 		raw = raw[:width]
 	}
 	return leafAttr(attrKey{kind: DenseAttr, typ: t, str: raw})
@@ -103,6 +101,9 @@ func (a *Attr) Len() int {
 func (a *Attr) Reshaped(t *Type) *Attr {
 	if a.kind == DenseStringsAttr {
 		return DenseStrings(t, Map(a.elems, (*Attr).Str)...)
+	}
+	if t.NumElements() == 0 {
+		return DenseRaw(t, "")
 	}
 	return DenseRaw(t, a.str)
 }

@@ -57,6 +57,11 @@ func appendWholeLocation(text []byte, loc *Attr) []byte {
 	return AppendLocation(text, loc, appendWholeLocation)
 }
 
+// Same reports whether two locations print alike.
+func (l Loc) Same(other Loc) bool {
+	return l.Attr == other.Attr && (l.Attr != nil || l.Pos == other.Pos)
+}
+
 // Text returns the inside of the loc(...) that the text gave, or "".
 func (l Loc) Text() string {
 	if l.Attr == nil {

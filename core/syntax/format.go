@@ -24,6 +24,7 @@ var (
 	resultNamers = map[string]ResultNamer{}
 	argNamers    = map[string]func(*ir.Value) string{}
 	typeParsers  = map[string]func(*Parser, string) *ir.Type{}
+	respellers   = map[string]func(string) string{}
 	attrParsers  = map[string]func(*Parser) *ir.Attr{}
 )
 
@@ -61,6 +62,9 @@ func RegisterTypes(dialect string, parse func(p *Parser, name string) *ir.Type) 
 
 // RegisterAttr makes parse read what follows `#name`.
 func RegisterAttr(name string, parse func(*Parser) *ir.Attr) { attrParsers[name] = parse }
+
+// RespellAttrs makes respell turn the text of a dialect's other attributes into the spelling that the dialect prints.
+func RespellAttrs(dialect string, respell func(text string) string) { respellers[dialect] = respell }
 
 // Part is a piece of a custom form that knows how to read and to print itself, so that a form is declared once.
 type Part struct {

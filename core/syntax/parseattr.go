@@ -187,6 +187,9 @@ func (p *Parser) dialectAttr() *ir.Attr {
 	if hasBody {
 		word += p.Bracketed()
 	}
+	if dialect := strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune("#.<", r) }); len(dialect) > 0 && respellers[dialect[0]] != nil {
+		word = respellers[dialect[0]](word)
+	}
 	return ir.Opaque(word, p.optionalType())
 }
 

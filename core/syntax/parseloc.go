@@ -22,6 +22,19 @@ func (p *Parser) skipLocation() int {
 	return start
 }
 
+// shareLocation gives other ops the location of the op that was read last.
+func (p *Parser) shareLocation(from *ir.Op, to ...*ir.Op) {
+	last := len(p.locations) - 1
+	for _, op := range to {
+		if op == nil {
+			continue
+		}
+		if op.SetLoc(from.Loc()); last >= 0 && p.locations[last].op == from {
+			p.locations = append(p.locations, deferredLocation{start: p.locations[last].start, op: op})
+		}
+	}
+}
+
 func (p *Parser) resolveLocations() {
 	for _, deferred := range p.locations {
 		p.seek(deferred.start)

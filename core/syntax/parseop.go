@@ -22,6 +22,7 @@ type Draft struct {
 	// NamedResults is the number of results that the text names in front of the op.
 	NamedResults int
 	start        int
+	wrapped      *ir.Op
 }
 
 // Set sets an attribute.
@@ -107,7 +108,9 @@ func (p *Parser) finish(d *Draft, pos ir.Pos, block *ir.Block) *ir.Op {
 	}
 	op := ir.NewOp(ir.State{Def: d.Def, Loc: ir.Loc{Pos: pos}, Operands: operands, Types: d.Types, Attrs: d.Attrs,
 		Successors: d.Successors, Regions: d.Regions})
-	block.Append(op)
+	if block.Append(op); d.wrapped != nil {
+		p.shareLocation(d.wrapped, op, d.wrapped.Next())
+	}
 	if start := p.skipLocation(); start > 0 {
 		p.locations = append(p.locations, deferredLocation{start: start, op: op})
 	}
@@ -305,12 +308,14 @@ func (p *Parser) blockLabel(region *ir.Region) *ir.Block {
 }
 
 // WrappedOp reads an op without result names as the only one of a new region, as in `island wraps "tf.NoOp"() ...`.
+// The outer op and the terminator get its location.
 func (p *Parser) WrappedOp(d *Draft) *ir.Op {
 	p.enter()
 	defer p.leave()
 	region := &ir.Region{}
 	d.Regions = append(d.Regions, region)
-	return p.Op(region.AddBlock())
+	d.wrapped = p.Op(region.AddBlock())
+	return d.wrapped
 }
 
 // Terminate appends an op of this name to the region, unless it already ends in a terminator.

@@ -26,7 +26,9 @@ func IslandFormat(keyword, yield string, control *ir.Type) syntax.Format {
 		if op.NumOperands() > 0 {
 			p.Text("(").Values(op.Operands()).Text(")")
 		}
-		if wrapped := onlyOp(op); wrapped != nil && len(op.Attrs()) == 0 {
+		// The short form has room for one location only.
+		wrapped := onlyOp(op)
+		if wrapped != nil && len(op.Attrs()) == 0 && op.Loc().Same(wrapped.Loc()) && op.Loc().Same(wrapped.Next().Loc()) {
 			p.Text(" ").Text(keyword).Text(" ").WrappedOp(wrapped)
 		} else {
 			p.Text(" ").Region(op.Region(0), syntax.WholeRegion).AttrDict(op.Attrs())

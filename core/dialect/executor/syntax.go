@@ -148,5 +148,5 @@ var triggerOperands = syntax.Part{
 		d.AddOperands(ControlType, p.Operands()...)
 		d.Types = ir.Types(ControlType)
 	},
-	Print: syntax.OperandList.Print,
+	Print: func(p *syntax.Printer, op *ir.Op) { p.Text(" ").Values(op.Operands()) },
 }

@@ -138,7 +138,7 @@ func CastCompatible(a, b *ir.Type) bool { return Merge(a, b) != nil }
 
 // BroadcastCompatible reports whether two types have compatible elements and shapes that broadcast.
 func BroadcastCompatible(a, b *ir.Type) bool {
-	if mergeElements(DropRef(a.Elem()), DropRef(b.Elem())) == nil {
+	if DropSubtypes(DropRef(a.Elem())) != DropSubtypes(DropRef(b.Elem())) {
 		return false
 	}
 	_, ok := ir.BroadcastShapes(a.Shape(), b.Shape())

@@ -2,6 +2,7 @@
 package tfl
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/passlens/passlens/core/dialect"
@@ -19,6 +20,21 @@ func init() {
 	syntax.NameResults(executor.OutputsAndControl, "tfl.control_node")
 	dialect.RegisterChecks("tfl.control_node", dialect.Bodies(dialect.Exactly(1), "tfl.yield"))
 	dialect.KeepConstantsIn("tfl.while")
+	syntax.RespellAttrs("tfl", respell)
+}
+
+func respell(text string) string {
+	const bytesPrefix = `#tfl<const_bytes : "`
+	if quoted, isBytes := strings.CutPrefix(text, bytesPrefix[:len(bytesPrefix)-1]); isBytes {
+		bytes, err := syntax.ParseAttr(strings.TrimSuffix(quoted, ">"))
+		if err == nil && !strings.HasPrefix(bytes.Str(), "0x") {
+			return fmt.Sprintf(`%s0x%X">`, bytesPrefix, bytes.Str())
+		}
+	}
+	if strings.HasPrefix(text, "#tfl.sparsity_parameter") {
+		return strings.ReplaceAll(text, "#tfl.dimension_metadata<format = ", "<format =  ")
+	}
+	return text
 }
 
 var sameTypeBinary = syntax.Declare(syntax.OperandList, syntax.Attributes, syntax.OneType(1))
