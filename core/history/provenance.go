@@ -1,0 +1,169 @@
+package history
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+// lineage holds what a step's snapshots cannot tell: what replaced an op, and the origins of ops that it made and erased.
+type lineage struct {
+	lastOld     ir.ID
+	replacement map[ir.ID]ir.ID
+	origin      map[ir.ID]ir.ID
+}
+
+func newLineage(before *ir.Snapshot) lineage {
+	return lineage{before.MaxOpID(), map[ir.ID]ir.ID{}, map[ir.ID]ir.ID{}}
+}
+
+func (l lineage) notice(event ir.Event) {
+	switch op := event.Op; {
+	case event.Kind == ir.Replaced && len(event.With) > 0 && event.With[0].Def() != nil && event.With[0].Def() != op:
+		l.replacement[op.ID()] = event.With[0].Def().ID()
+	case event.Kind == ir.Erased && op.ID() > l.lastOld:
+		l.origin[op.ID()] = op.Origin()
+	}
+}
+
+// originOf passes over the ops that lived only during the step.
+func (l lineage) originOf(node *ir.Node) ir.ID {
+	origin := node.Origin
+	for earlier, passing := l.origin[origin]; passing; earlier, passing = l.origin[origin] {
+		origin = earlier
+	}
+	return origin
+}
+
+// replacementOf returns the last op of the chain that replaced one, or 0.
+func (l lineage) replacementOf(op ir.ID) (last ir.ID) {
+	for range len(l.replacement) {
+		next := l.replacement[op]
+		if next == 0 {
+			break
+		}
+		op, last = next, next
+	}
+	if _, erased := l.origin[last]; erased {
+		return 0
+	}
+	return last
+}
+
+// EventKind says what a step did to an op.
+type EventKind uint8
+
+// Derived means that other ops were cloned or made from it.
+const (
+	Made EventKind = iota
+	Modified
+	Moved
+	Derived
+	Removed
+)
+
+// Event is one entry of an op's history.
+type Event struct {
+	Step int
+	Kind EventKind
+	// Op is the op whose history was asked for, or one that it was made from.
+	Op   ir.ID
+	Name string
+	// Related is, for Made, the op that it was made from; for Derived, those made from it; for Removed, what replaced it.
+	Related []ir.ID
+	// Change is set for Modified.
+	Change Modification
+}
+
+// Provenance returns what the steps did to an op, oldest first. It begins with the ops that it was made from.
+func (t *Timeline) Provenance(op ir.ID) []Event { return t.provenance(op, len(t.Steps)) }
+
+func (t *Timeline) provenance(op ir.ID, end int) (events []Event) {
+	name := ""
+	add := func(step int, kind EventKind, related ...ir.ID) *Event {
+		related = slices.DeleteFunc(related, func(id ir.ID) bool { return id == 0 })
+		events = append(events, Event{Step: step, Kind: kind, Op: op, Name: name, Related: related})
+		return &events[len(events)-1]
+	}
+	isOp := func(node *ir.Node) bool { return node.ID == op }
+	if node := t.Steps[0].After.Find(op); node != nil {
+		name = node.Name()
+		add(0, Made)
+	}
+	for i, step := range t.Steps[:end] {
+		diff, made := step.Diff(), step.made()
+		if at := slices.IndexFunc(made, isOp); at >= 0 {
+			origin := step.lineage.originOf(made[at])
+			if name = made[at].Name(); origin != 0 {
+				events = t.provenance(origin, i)
+			}
+			add(i, Made, origin)
+		}
+		if at := slices.IndexFunc(diff.Modified, func(m Modification) bool { return isOp(m.After) }); at >= 0 {
+			add(i, Modified).Change = diff.Modified[at]
+		}
+		if slices.ContainsFunc(diff.Moved, isOp) {
+			add(i, Moved)
+		}
+		var derived []ir.ID
+		for _, node := range made {
+			if step.lineage.originOf(node) == op {
+				derived = append(derived, node.ID)
+			}
+		}
+		if len(derived) > 0 {
+			add(i, Derived, derived...)
+		}
+		if slices.ContainsFunc(diff.Removed, isOp) {
+			add(i, Removed, step.lineage.replacementOf(op))
+		}
+	}
+	return events
+}
+
+// made returns the ops that the step added, with those of the programs that it embedded in their attributes.
+func (s *Step) made() []*ir.Node {
+	made := slices.Clip(s.Diff().Added)
+	for _, node := range made {
+		for _, attr := range node.Attrs {
+			if module := s.After.Embedded(attr.Value); module != nil && s.Before.Embedded(attr.Value) == nil {
+				made = slices.AppendSeq(made, module.Walk())
+			}
+		}
+	}
+	return made
+}
+
+// LastSet returns the step, at or before one, that gave an attribute of an op its value, and the op that it was set on:
+// op itself, or one that it was made from. The step is 0 for a value that came with the input.
+func (t *Timeline) LastSet(op ir.ID, attr string, at int) (step int, on ir.ID) {
+	for _, event := range slices.Backward(t.provenance(op, at+1)) {
+		switch s := t.Steps[event.Step]; event.Kind {
+		case Modified:
+			if event.Change.Before.Attrs.Get(attr) != event.Change.After.Attrs.Get(attr) {
+				return event.Step, event.Op
+			}
+		case Made:
+			if len(event.Related) == 0 || !s.inherited(event.Op, event.Related[0], attr) {
+				return event.Step, event.Op
+			}
+		}
+	}
+	return 0, op
+}
+
+func (s *Step) inherited(op, origin ir.ID, attr string) bool {
+	made, from := s.made(), s.Before.Find(origin)
+	node := made[slices.IndexFunc(made, func(node *ir.Node) bool { return node.ID == op })]
+	return from != nil && from.Attrs.Get(attr) == node.Attrs.Get(attr)
+}
+
+// Setter returns the index of the last rewrite that set an attribute of an op, or that made the op; or -1.
+func (d *Details) Setter(op ir.ID, attr string) int {
+	for i, r := range slices.Backward(d.Rewrites) {
+		if slices.Contains(r.Made, op) || slices.ContainsFunc(r.Attrs, func(c AttrChange) bool { return c.Op == op && c.Name == attr }) {
+			return i
+		}
+	}
+	return -1
+}
