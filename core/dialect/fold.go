@@ -52,7 +52,7 @@ func KeepConstantsIn(names ...string) {
 
 // KeepsConstants reports whether constants inside op stay there.
 func KeepsConstants(op *ir.Op) bool {
-	return op.Has(ir.IsolatedFromAbove) || constantHomes[op.Name()] || op.Parent() == nil
+	return op.Has(ir.IsolatedFromAbove) || !op.Def().Known || constantHomes[op.Name()] || op.Parent() == nil
 }
 
 // Materialize makes a constant as the dialect does, or returns nil if it cannot.

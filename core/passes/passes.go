@@ -3,4 +3,6 @@ package passes
 
 import (
 	_ "github.com/passlens/passlens/core/dialect/all"
+	_ "github.com/passlens/passlens/core/passes/canonical"
+	_ "github.com/passlens/passlens/core/passes/generic"
 )

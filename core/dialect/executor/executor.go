@@ -84,3 +84,21 @@ func onlyOp(island *ir.Op) *ir.Op {
 	}
 	return op
 }
+
+// DropControlUses takes a control out of the operands of every node that waits for it.
+func DropControlUses(control *ir.Value) {
+	for _, user := range control.Users() {
+		operands := user.Operands()
+		user.EraseOperands(func(i int) bool { return operands[i] == control })
+	}
+}
+
+// DissolveIsland moves the ops of an island in front of anchor, and makes the users of its outputs use what it yielded.
+func DissolveIsland(island, anchor *ir.Op) {
+	for _, op := range island.Body().WithoutTerminator() {
+		op.MoveBefore(anchor)
+	}
+	for i, output := range Outputs(island) {
+		output.ReplaceUses(island.Body().Last().Operand(i))
+	}
+}

@@ -1,0 +1,25 @@
+package tf
+
+// The ops that many passes look for.
+const (
+	ReadVariable   = "tf.ReadVariableOp"
+	AssignVariable = "tf.AssignVariableOp"
+	Yield          = "tf.Yield"
+	IfRegion       = "tf.IfRegion"
+	CaseRegion     = "tf.CaseRegion"
+	WhileRegion    = "tf.WhileRegion"
+)
+
+// The attributes by which the bridge's passes speak to each other.
+const (
+	// ReplicationAttr names the replicated cluster that an op belongs to; LegacyReplicationAttr is its older spelling.
+	ReplicationAttr       = "_replication_info"
+	LegacyReplicationAttr = "_tpu_replicate"
+	// CompileDeviceAttr says for which kind of device an op is to be compiled.
+	CompileDeviceAttr = "_xla_compile_device_type"
+	MustCompileAttr   = "_XlaMustCompile"
+	// OutsideAttr marks an op of a cluster that runs on the host.
+	OutsideAttr = "_xla_outside_compilation"
+	// ParallelIDsAttr lists the branches of replicates and parallel_executes that an op came from, as "r0:1,p2:0".
+	ParallelIDsAttr = "_parallel_execution_ids"
+)

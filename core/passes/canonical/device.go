@@ -1,0 +1,54 @@
+package canonical
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/dialect/device"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/rewrite"
+)
+
+func init() {
+	rewrite.RegisterCanonical(
+		rewrite.On("drop empty launch", dropEmptyLaunch, device.Launch),
+		rewrite.On("bypass cluster", bypassCluster, device.Cluster),
+		rewrite.On("dissolve parallel_execute of one region", dissolveSingleRegion, device.ParallelExecute),
+	)
+}
+
+func dropEmptyLaunch(r *rewrite.Rewriter, launch *ir.Op) bool {
+	if launch.Body().Len() != 1 {
+		return r.Decline("the launch has ops")
+	}
+	return r.Replace(launch.Body().Last().Operands()...)
+}
+
+func bypassCluster(r *rewrite.Rewriter, cluster *ir.Op) bool {
+	end := cluster.Body().Last()
+	passesThrough := make([]bool, end.NumOperands())
+	for i, value := range end.Operands() {
+		// A result that feeds a variable or an output of the TPU must still come from the TPU.
+		passesThrough[i] = !cluster.Region(0).Defines(value) && !cluster.Result(i).AnyUse(func(use ir.Use) bool {
+			return use.Op.Is("tf.TPUPartitionedOutputV2")
+		})
+	}
+	if !slices.Contains(passesThrough, true) {
+		return r.Decline("no result is a value from outside")
+	}
+	for i, value := range end.Operands() {
+		if passesThrough[i] {
+			cluster.Result(i).ReplaceUses(value)
+		}
+	}
+	end.EraseOperands(func(i int) bool { return passesThrough[i] })
+	cluster.EraseResults(func(i int) bool { return passesThrough[i] })
+	return true
+}
+
+func dissolveSingleRegion(r *rewrite.Rewriter, parallel *ir.Op) bool {
+	if len(parallel.Regions()) != 1 {
+		return r.Decline("there are several regions")
+	}
+	device.Dissolve(parallel)
+	return true
+}

@@ -1,0 +1,129 @@
+package generic
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
+)
+
+func init() {
+	pass.Register(pass.Pass{
+		Name: "cse", Class: "CSE", On: pass.Any, Run: eliminateCommon,
+		Summary: "Compute each value once",
+		Doc: `Replaces an op by an earlier one with the same name, operands, attributes and types, if neither has side
+			effects. Two reads of a variable are merged too, when no write stands between them. Dead ops go as well.`,
+		Example: `
+func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %0 = "tf.Exp"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  %1 = "tf.Exp"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  %2 = "tf.Mul"(%0, %1) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+  return %2 : tensor<4xf32>
+}`,
+	})
+}
+
+type eliminator struct {
+	*pass.Context
+	seed maphash.Seed
+	// known holds the ops that dominate the current one, by hash; the latest is last.
+	known map[uint64][]*ir.Op
+	dead  []*ir.Op
+}
+
+func eliminateCommon(c *pass.Context, root *ir.Op) error {
+	e := &eliminator{Context: c, seed: maphash.MakeSeed()}
+	e.inside(root)
+	// Erasing comes last, so that ops which the pass itself leaves dead stay, as they do in MLIR.
+	for _, op := range e.dead {
+		c.Rewrite("remove dead op", op)
+		op.Erase()
+	}
+	return nil
+}
+
+func (e *eliminator) inside(op *ir.Op) {
+	if op.Has(ir.IsolatedFromAbove) || !op.Def().Known || e.known == nil {
+		defer func(outer map[uint64][]*ir.Op) { e.known = outer }(e.known)
+		e.known = map[uint64][]*ir.Op{}
+	}
+	for _, region := range op.Regions() {
+		if region.Entry() == nil {
+			continue
+		}
+		leave := e.block(region.Entry())
+		for _, block := range region.Blocks()[1:] {
+			e.block(block)()
+		}
+		leave()
+	}
+}
+
+// block simplifies a block, whose ops stay known until leave is called.
+func (e *eliminator) block(block *ir.Block) (leave func()) {
+	var added []uint64
+	var lastWrite *ir.Op
+	for op := range block.Ops() {
+		if len(op.Regions()) > 0 {
+			e.inside(op)
+		}
+		effects := dialect.EffectsOf(op)
+		switch {
+		case dialect.IsDead(op):
+			e.dead = append(e.dead, op)
+		case effects&(dialect.Writes|dialect.Unknown) != 0:
+			lastWrite = op
+			e.Decline(op, "merge equal ops", "it has side effects")
+		case !op.Has(ir.Terminator) && len(op.Regions()) == 0 && effects&dialect.Allocates == 0:
+			if hash := e.hash(op); !e.merge(op, e.known[hash], effects, lastWrite) {
+				e.known[hash], added = append(e.known[hash], op), append(added, hash)
+			}
+		}
+	}
+	return func() {
+		for _, hash := range added {
+			e.known[hash] = e.known[hash][:len(e.known[hash])-1]
+		}
+	}
+}
+
+func (e *eliminator) merge(op *ir.Op, candidates []*ir.Op, effects dialect.Effects, lastWrite *ir.Op) bool {
+	for _, earlier := range slices.Backward(candidates) {
+		if !equivalent(op, earlier) {
+			continue
+		}
+		if effects != 0 && (earlier.Block() != op.Block() || lastWrite != nil && earlier.IsBefore(lastWrite)) {
+			return e.Decline(op, "merge equal ops", "what it reads may have been written since the equal op")
+		}
+		e.Rewrite("merge equal ops", op, earlier)
+		op.Replace(earlier.Results()...)
+		return true
+	}
+	return e.Decline(op, "merge equal ops", "no earlier op has the same operands, attributes and types")
+}
+
+// hash does not depend on the order of operands.
+func (e *eliminator) hash(op *ir.Op) uint64 {
+	sum := maphash.Comparable(e.seed, op.Def())
+	for i := range op.NumOperands() {
+		sum += maphash.Comparable(e.seed, op.Operand(i))
+	}
+	for _, entry := range op.Attrs() {
+		sum = sum*31 + maphash.Comparable(e.seed, entry.Value)
+	}
+	return sum
+}
+
+func equivalent(a, b *ir.Op) bool {
+	if a.Def() != b.Def() || !slices.Equal(a.Attrs(), b.Attrs()) || !slices.Equal(a.ResultTypes(), b.ResultTypes()) {
+		return false
+	}
+	first, second := a.Operands(), b.Operands()
+	if a.Has(ir.Commutative) {
+		byID := func(x, y *ir.Value) int { return int(x.ID()) - int(y.ID()) }
+		first, second = slices.SortedFunc(slices.Values(first), byID), slices.SortedFunc(slices.Values(second), byID)
+	}
+	return slices.Equal(first, second)
+}
