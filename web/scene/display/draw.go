@@ -1,0 +1,167 @@
+package display
+
+// Emphasis is what the page wants to stand out. It needs no new layout.
+type Emphasis struct {
+	// Selected and Fault are op IDs, or 0. The selection's producers and users are highlighted with it.
+	Selected, Fault uint32
+	// Hover is what HitTest found under the pointer, or nil.
+	Hover *Hit
+	// Matches are the IDs of the ops that a search found.
+	Matches []uint32
+}
+
+// The zooms at which more is shown.
+const (
+	shapeZoom  = 0.12 // outlines, and not dust
+	titleZoom  = 0.36
+	noteZoom   = 0.68 // subtitles, types, chips' values and ports
+	detailZoom = 1.5  // attributes
+)
+
+// frame is one drawing of a picture.
+type frame struct {
+	*Picture
+	list *List
+	view View
+	zoom float32
+	// shift is how far a box is drawn from its place, in pixels, and how much larger. It is nil outside an animation.
+	shift func(box int) Rect
+	seen  coverage
+}
+
+// Draw adds what the view shows to the list, with more detail the closer the view is.
+func (p *Picture) Draw(list *List, view View, emphasis Emphasis) {
+	(&frame{Picture: p, list: list, view: view, zoom: float32(view.Zoom)}).draw(view.visible(), emphasis)
+}
+
+// DrawBetween draws a moment of the animation from an earlier picture and view to this one; t runs from 0 to 1.
+func (p *Picture) DrawBetween(list *List, before *Picture, beforeView, view View, t float64, emphasis Emphasis) {
+	left := float32(1 - t*t*(3-2*t))
+	shifts := map[int]Rect{-1: {}}
+	f := &frame{Picture: p, list: list, view: view, zoom: float32(view.Zoom)}
+	f.shift = func(i int) Rect {
+		shift, known := shifts[i]
+		if known {
+			return shift
+		}
+		box := &p.Boxes[i]
+		if was := before.Find(box.Op); was >= 0 && p.Find(box.Op) == i && box.Kind != Chip {
+			from, to := beforeView.ToScreen(before.Boxes[was].Rect), view.ToScreen(box.Rect)
+			shift = Rect{X: (from.X - to.X) * left, Y: (from.Y - to.Y) * left}
+			if before.Boxes[was].Op == box.Op {
+				shift.W, shift.H = (from.W-to.W)*left, (from.H-to.H)*left
+			}
+		} else {
+			parent := f.shift(int(box.Parent))
+			shift = Rect{X: parent.X, Y: parent.Y}
+		}
+		shifts[i] = shift
+		return shift
+	}
+	if view.Zoom < shapeZoom {
+		f.shift = nil // too many boxes to move, and too small to follow
+	}
+	f.draw(view.visible().grown(left*float32(view.Height/view.Zoom)/2), emphasis)
+}
+
+func (f *frame) draw(area Rect, emphasis Emphasis) {
+	area = area.grown(12)
+	f.drawRegions(area)
+	f.drawEdges(area)
+	f.highlightEdges(emphasis)
+	f.drawLabels(area)
+	f.drawBoxes(area)
+	f.drawEmphasis(area, emphasis)
+}
+
+// onScreen returns the pixels of a box, cut a little outside the canvas, since painters are slow on huge outlines.
+func (f *frame) onScreen(i int) Rect {
+	r := f.view.ToScreen(f.Boxes[i].Rect)
+	if f.shift != nil {
+		shift := f.shift(i)
+		r = Rect{r.X + shift.X, r.Y + shift.Y, r.W + shift.W, r.H + shift.H}
+	}
+	const slack = 4000
+	x, y := max(r.X, -slack), max(r.Y, -slack)
+	return Rect{x, y, max(min(r.X+r.W, float32(f.view.Width)+slack)-x, 0), max(min(r.Y+r.H, float32(f.view.Height)+slack)-y, 0)}
+}
+
+func (f *frame) radius(box *Box) float32 {
+	if box.Kind == Argument || box.Kind == Chip {
+		return box.H / 2 * f.zoom
+	}
+	return 7 * f.zoom
+}
+
+func (f *frame) highlightEdges(emphasis Emphasis) {
+	if selected := int32(f.Find(emphasis.Selected)); selected >= 0 {
+		visible, bounds := f.view.visible(), f.indexed().edgeBounds
+		for _, i := range f.edgesAt(selected) {
+			e, style, other := &f.Edges[i], userStyle, f.Edges[i].To
+			if e.To == selected {
+				style, other = producerStyle, e.From
+			}
+			if bounds[i].meets(visible) {
+				f.drawCourse(style, e)
+				f.outline(style, int(other), 1.5)
+			}
+		}
+	}
+	if hover := emphasis.Hover; hover != nil && hover.Edge >= 0 && hover.Edge < len(f.Edges) {
+		f.drawCourse(selectionStyle, &f.Edges[hover.Edge])
+	}
+	f.list.flush(producerStyle, userStyle, selectionStyle)
+}
+
+func (f *frame) outline(style styleID, box int, by float32) {
+	f.list.rect(style, f.onScreen(box).grown(by), f.radius(&f.Boxes[box])+by)
+}
+
+func (f *frame) drawEmphasis(area Rect, emphasis Emphasis) {
+	ring := func(style styleID, box int, by float32) {
+		if box >= 0 && box < len(f.Boxes) && f.Boxes[box].meets(area) {
+			f.outline(style, box, by)
+		}
+	}
+	f.seen.reset(f.view)
+	for _, box := range f.boxesOf(emphasis.Matches) {
+		if b := &f.Boxes[box]; !b.meets(area) {
+			continue
+		} else if r := f.onScreen(box); b.Kind == Open {
+			f.list.rect(matchStyle, Rect{r.X, r.Y, r.W, HeaderHeight * f.zoom}.grown(2), f.radius(b))
+		} else if f.zoom >= shapeZoom || f.seen.claim(r.Center()) {
+			ring(matchStyle, box, 3)
+		}
+	}
+	if emphasis.Hover != nil {
+		ring(hoverStyle, emphasis.Hover.Box, 1)
+	}
+	ring(faultStyle, f.Find(emphasis.Fault), 5)
+	ring(selectionStyle, f.Find(emphasis.Selected), 2)
+	f.list.flush(matchStyle, hoverStyle, faultStyle, selectionStyle)
+}
+
+// coverage remembers which small squares of the canvas have been drawn on, so that a far view costs no more to
+// paint than the canvas has room for.
+type coverage struct {
+	columns, rows int
+	taken         []uint64
+}
+
+const coverageCell = 3
+
+func (c *coverage) reset(v View) {
+	c.columns, c.rows = int(v.Width)/coverageCell+1, int(v.Height)/coverageCell+1
+	c.taken = c.taken[:0]
+}
+
+// claim reports whether the square at a pixel was free. All that lies outside counts as the nearest square inside.
+func (c *coverage) claim(at Point) bool {
+	if len(c.taken) == 0 {
+		c.taken = append(c.taken, make([]uint64, c.columns*c.rows/64+1)...)
+	}
+	cell := min(max(int(at.Y)/coverageCell, 0), c.rows-1)*c.columns + min(max(int(at.X)/coverageCell, 0), c.columns-1)
+	free := c.taken[cell/64]&(1<<(cell%64)) == 0
+	c.taken[cell/64] |= 1 << (cell % 64)
+	return free
+}

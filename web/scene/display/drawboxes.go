@@ -1,0 +1,195 @@
+package display
+
+import (
+	"math/bits"
+	"strings"
+)
+
+// markSigns tell the marks apart without colour.
+var markSigns = [markCount]string{"+", "−", "~", "→", "…"}
+
+func (m Mark) first() styleID { return styleID(bits.TrailingZeros8(uint8(m))) }
+
+func (f *frame) drawRegions(area Rect) {
+	for i := range f.boxesIn(area) {
+		box := &f.Boxes[i]
+		if box.Kind != Open && box.Kind != Block || max(box.W, box.H)*f.zoom < 12 {
+			continue
+		}
+		r, style := f.onScreen(i), blockStyle
+		if box.Kind == Open {
+			style = regionStyle + styleID(f.depth(box)%2)
+		}
+		f.list.rect(style, r, f.radius(box))
+		f.list.flush(style)
+		bar := Rect{r.X, r.Y, r.W, HeaderHeight * f.zoom}
+		if box.Mark != 0 {
+			f.list.rect(markStyles+box.Mark.first(), bar, f.radius(box))
+			f.list.flush(markStyles + box.Mark.first())
+		} else if box.Color != 0 {
+			f.list.rect(colorStyles+styleID(box.Color-1), bar, f.radius(box))
+			f.list.flush(colorStyles + styleID(box.Color-1))
+		}
+	}
+}
+
+func (p *Picture) depth(box *Box) (depth int) {
+	for ; box.Parent >= 0; box = &p.Boxes[box.Parent] {
+		if p.Boxes[box.Parent].Kind == Open {
+			depth++
+		}
+	}
+	return depth
+}
+
+func (f *frame) drawBoxes(area Rect) {
+	f.seen.reset(f.view)
+	var marked coverage
+	marked.reset(f.view)
+	for i := range f.boxesIn(area) {
+		box := &f.Boxes[i]
+		switch {
+		case box.Kind == Open || box.Kind == Block:
+			f.drawHeader(box, f.onScreen(i))
+		case f.zoom >= shapeZoom:
+			f.drawBox(box, f.onScreen(i))
+		case box.Mark != 0:
+			if r := f.view.ToScreen(box.Rect); marked.claim(r.Center()) {
+				f.list.rect(badgeStyles+box.Mark.first(), r.grown(1), 0)
+			}
+		case box.Kind != Chip:
+			f.drawDust(box, f.view.ToScreen(box.Rect))
+		}
+	}
+	f.list.flush(dustStyle, boxStyle, argumentStyle, chipStyle)
+	f.list.flushRange(tintStyles, ColorCount)
+	f.list.flushRange(colorStyles, ColorCount)
+	f.list.flushRange(markStyles, 2*markCount)
+	f.list.flush(tagStyle, portStyle, arrowStyle, titleStyle, headingStyle, noteStyle, centeredNoteStyle, badgeTextStyle)
+}
+
+func (f *frame) drawDust(box *Box, r Rect) {
+	if !f.seen.claim(r.Center()) {
+		return
+	}
+	style := dustStyle
+	if box.Color != 0 {
+		style = tintStyles + styleID(box.Color-1)
+	}
+	f.list.rect(style, Rect{r.X, r.Y, max(r.W, 2), max(r.H, 2)}, 0)
+}
+
+func (f *frame) drawBox(box *Box, r Rect) {
+	z, style, radius := f.zoom, boxStyle, f.radius(box)
+	switch box.Kind {
+	case Argument:
+		style = argumentStyle
+	case Chip:
+		style = chipStyle
+	}
+	f.list.rect(style, r, radius)
+	if box.Color != 0 && (box.Mark == 0 || box.Mark == Moved) {
+		f.list.rect(colorStyles+styleID(box.Color-1), r, radius)
+	}
+	if box.Mark != 0 {
+		f.list.rect(markStyles+box.Mark.first(), r, radius)
+	}
+	if z < titleZoom {
+		return
+	}
+	f.drawBadges(box, r)
+	if box.Kind == Chip {
+		if z >= noteZoom {
+			f.list.text(centeredNoteStyle, f.Texts[box.Title], r.Center(), NoteSize*z, r.W-4*z)
+		}
+		return
+	}
+	if box.Kind == Folded {
+		f.drawToggle(Point{r.X + 14*z, r.Center().Y}, false)
+		r.X, r.W = r.X+16*z, r.W-16*z
+	}
+	f.drawCaption(box, r)
+}
+
+func (f *frame) drawCaption(box *Box, r Rect) {
+	z, middle, room := f.zoom, r.Center(), r.W-8*f.zoom
+	title, subtitle := f.Texts[box.Title], f.Texts[box.Subtitle]
+	switch {
+	case z >= detailZoom && box.Detail != 0 && box.Kind != Argument:
+		f.drawDetail(box, r)
+	case z >= noteZoom && subtitle != "":
+		f.list.text(titleStyle, title, Point{middle.X, middle.Y - 6*z}, TitleSize*z, room)
+		f.list.text(centeredNoteStyle, subtitle, Point{middle.X, middle.Y + 9*z}, NoteSize*z, room)
+	default:
+		f.list.text(titleStyle, title, middle, max(TitleSize*z, min(7, 15*z)), room+6*z)
+	}
+}
+
+// drawDetail lists attributes under the title. The letters stop growing, so that zooming in shows more of them.
+func (f *frame) drawDetail(box *Box, r Rect) {
+	size, titleSize := min(5.6*f.zoom, 12), min(9.5*f.zoom, 20)
+	f.list.text(titleStyle, f.Texts[box.Title], Point{r.Center().X, r.Y + titleSize*0.85}, titleSize, r.W-8)
+	at, leading := Point{r.X + 4*f.zoom, r.Y + titleSize*1.5 + size*0.6}, size*1.2
+	for rest := f.Texts[box.Detail]; rest != "" && at.Y+size*0.6 < r.Y+r.H; at.Y += leading {
+		var line string
+		if line, rest, _ = strings.Cut(rest, "\n"); rest != "" && at.Y+leading+size*0.6 >= r.Y+r.H {
+			line += " …"
+		}
+		f.list.text(noteStyle, line, at, size, r.W-8*f.zoom)
+	}
+}
+
+func (f *frame) drawHeader(box *Box, r Rect) {
+	z, title := f.zoom, f.Texts[box.Title]
+	if z < titleZoom {
+		// From afar only large regions are named, in letters that stay readable.
+		if box.Kind == Open && r.W > 90 && r.H > 40 && r.Y > -20 && f.seen.claimLine(Point{r.X, r.Y}) {
+			f.list.text(headingStyle, title, Point{r.X + 6, r.Y + 9}, 11, r.W-12)
+		}
+		return
+	}
+	// The title slides along its bar to stay in view.
+	at := Point{max(r.X, min(0, r.X+r.W-(TitleWidth(title)+40)*z)) + 10*z, r.Y + HeaderHeight/2*z}
+	if box.Kind == Block {
+		f.list.text(noteStyle, title, at, NoteSize*z, r.W-12*z)
+		return
+	}
+	f.drawToggle(Point{r.X + 14*z, at.Y}, true)
+	f.drawBadges(box, r)
+	at.X += 16 * z
+	f.list.text(headingStyle, title, at, TitleSize*z, r.X+r.W-at.X)
+	if at.X += (TitleWidth(title)*1.08 + 10) * z; z >= noteZoom {
+		note := f.Texts[box.Subtitle]
+		if z >= detailZoom {
+			note = strings.TrimSpace(note + "  " + strings.ReplaceAll(f.Texts[box.Detail], "\n", ", "))
+		}
+		f.list.text(noteStyle, note, at, min(NoteSize*z, 14), r.X+r.W-at.X-8*z)
+	}
+}
+
+// claimLine is claim for a line of text that starts at a pixel.
+func (c *coverage) claimLine(at Point) bool {
+	return c.claim(Point{float32(int(at.X) / 60 * 60), float32(int(at.Y) / 30 * 30)})
+}
+
+func (f *frame) drawToggle(at Point, open bool) {
+	long, short := 4.5*f.zoom, 3*f.zoom
+	if open {
+		f.list.triangle(arrowStyle, Point{at.X - long, at.Y - short}, Point{at.X + long, at.Y - short}, Point{at.X, at.Y + short})
+	} else {
+		f.list.triangle(arrowStyle, Point{at.X - short, at.Y - long}, Point{at.X - short, at.Y + long}, Point{at.X + short, at.Y})
+	}
+}
+
+func (f *frame) drawBadges(box *Box, r Rect) {
+	radius := min(max(7*f.zoom, 5), 11)
+	if box.Kind == Chip {
+		radius *= 0.7
+	}
+	at := Point{r.X + r.W - radius/3, r.Y + radius/3}
+	for mark := box.Mark; mark != 0; mark &= mark - 1 {
+		f.list.rect(badgeStyles+mark.first(), Rect{X: at.X, Y: at.Y}.grown(radius), radius)
+		f.list.text(badgeTextStyle, markSigns[mark.first()], at, radius*1.6, 2*radius)
+		at.X -= 2*radius + 1
+	}
+}

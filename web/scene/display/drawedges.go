@@ -1,0 +1,98 @@
+package display
+
+var edgeStyles = [...]styleID{Data: dataEdgeStyle, Control: controlEdgeStyle, Branch: branchEdgeStyle, Ghost: ghostEdgeStyle}
+
+// farEdgeLimit is the most edges that a far view draws; they only hint at the graph's shape there.
+const farEdgeLimit = 2500
+
+func (f *frame) drawEdges(area Rect) {
+	bounds, drawn := f.indexed().edgeBounds, 0
+	f.seen.reset(f.view)
+	for i := range f.edgesIn(area) {
+		e := &f.Edges[i]
+		if f.zoom < shapeZoom {
+			long := max(bounds[i].W, bounds[i].H)*f.zoom >= 2*coverageCell
+			if long && e.Kind == Data && drawn < farEdgeLimit && f.seen.claim(f.view.pixel(f.Points[(e.Start+e.End)/2])) {
+				f.drawCourse(faintEdgeStyle, e)
+				drawn++
+			}
+			continue
+		}
+		style := edgeStyles[e.Kind]
+		if f.zoom < titleZoom && e.Kind != Branch {
+			style = faintEdgeStyle
+		}
+		f.drawCourse(style, e)
+		if tip := f.point(e, e.End-1); f.zoom >= titleZoom && e.Kind != Ghost && f.Points[e.End-1].in(area) {
+			size := min(3.2*f.zoom, 6)
+			if e.Kind == Branch {
+				size *= 1.7
+			}
+			f.list.triangle(portStyle, Point{tip.X - size, tip.Y - 1.8*size}, Point{tip.X + size, tip.Y - 1.8*size}, tip)
+		}
+	}
+	f.list.flush(faintEdgeStyle, ghostEdgeStyle, controlEdgeStyle, dataEdgeStyle, branchEdgeStyle, portStyle)
+}
+
+func (p Point) in(r Rect) bool { return r.meets(Rect{X: p.X, Y: p.Y}) }
+
+// point returns the pixel of one of an edge's points. In an animation it moves with the nearer end's box.
+func (f *frame) point(e *Edge, i uint32) Point {
+	at := f.view.pixel(f.Points[i])
+	if f.shift == nil {
+		return at
+	}
+	shift := f.shift(int(e.To))
+	if 2*i < e.Start+e.End {
+		shift = f.shift(int(e.From))
+		shift.Y += shift.H
+	}
+	return Point{at.X + shift.X, at.Y + shift.Y}
+}
+
+// drawCourse leaves out the pieces that are off the canvas, and cuts straight ones at its border.
+func (f *frame) drawCourse(style styleID, e *Edge) {
+	const margin = 8
+	width, height := float32(f.view.Width)+margin, float32(f.view.Height)+margin
+	to, joined := f.point(e, e.Start), false
+	for i := e.Start + 1; i < e.End; i++ {
+		from := to
+		to = f.point(e, i)
+		if max(from.X, to.X) < -margin || min(from.X, to.X) > width || max(from.Y, to.Y) < -margin || min(from.Y, to.Y) > height {
+			joined = false
+			continue
+		}
+		if from.X == to.X {
+			// The edges of one value share a trunk. Each piece starts anew, so that their dashes coincide.
+			f.list.add(style, OpMove, from.X, min(max(from.Y, -margin), height), OpLine, to.X, min(max(to.Y, -margin), height))
+			joined = false
+			continue
+		}
+		if !joined {
+			f.list.add(style, OpMove, from.X, from.Y)
+		}
+		middle := (from.Y + to.Y) / 2
+		f.list.add(style, OpCurve, from.X, middle, to.X, middle, to.X, to.Y)
+		joined = true
+	}
+}
+
+// drawLabels writes each value's type under the port that it leaves from.
+func (f *frame) drawLabels(area Rect) {
+	if f.zoom < noteZoom {
+		return
+	}
+	scale := min(f.zoom*0.92, 1.3)
+	for i := range f.edgesIn(area) {
+		e := &f.Edges[i]
+		if !e.Labelled || !f.Points[e.Start].in(area.grown(60)) {
+			continue
+		}
+		label, at := f.Texts[e.Label], f.point(e, e.Start)
+		room := min(NoteWidth(label)*scale, float32(e.LabelRoom)*f.zoom)
+		at.Y += 3*f.zoom + 6*scale
+		f.list.rect(tagStyle, Rect{at.X - room/2 - 2, at.Y - 5.5*scale, room + 4, 11 * scale}, 3)
+		f.list.text(centeredNoteStyle, label, at, NoteSize*scale, room)
+	}
+	f.list.flush(tagStyle, centeredNoteStyle)
+}

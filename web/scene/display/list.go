@@ -1,0 +1,94 @@
+package display
+
+import "unicode/utf8"
+
+// The opcodes of a List; the package comment gives their arguments.
+const (
+	OpStyle = iota
+	OpRect
+	OpMove
+	OpLine
+	OpCurve
+	OpPaint
+	OpText
+	OpAlpha
+)
+
+// List is what to paint for one frame. Drawing adds to it.
+type List struct {
+	Codes   []float32
+	Strings []string
+	// layers collects shapes by style, so that a painter changes its state seldom.
+	layers [styleCount][]float32
+}
+
+// Reset empties the list and keeps its memory.
+func (l *List) Reset() { l.Codes, l.Strings = l.Codes[:0], l.Strings[:0] }
+
+func (l *List) add(style styleID, codes ...float32) {
+	l.layers[style] = append(l.layers[style], codes...)
+}
+
+// flush paints what was added in the given styles, in that order.
+func (l *List) flush(styles ...styleID) {
+	for _, style := range styles {
+		if len(l.layers[style]) > 0 {
+			l.Codes = append(append(append(l.Codes, OpStyle, float32(style)), l.layers[style]...), OpPaint)
+			l.layers[style] = l.layers[style][:0]
+		}
+	}
+}
+
+func (l *List) flushRange(first, count styleID) {
+	for style := range count {
+		l.flush(first + style)
+	}
+}
+
+func (l *List) rect(style styleID, r Rect, radius float32) {
+	l.add(style, OpRect, r.X, r.Y, r.W, r.H, min(radius, r.W/2, r.H/2))
+}
+
+func (l *List) triangle(style styleID, a, b, c Point) {
+	l.add(style, OpMove, a.X, a.Y, OpLine, b.X, b.Y, OpLine, c.X, c.Y)
+}
+
+// How wide a character is taken to be, as a part of the font's size. The painter squeezes a text that turns out wider.
+const sansAdvance, monoAdvance = 0.58, 0.61
+
+// TitleSize and NoteSize are font sizes at zoom 1.
+const TitleSize, NoteSize = 13, 9.5
+
+// TitleWidth returns the room that a title needs at zoom 1.
+func TitleWidth(text string) float32 {
+	return float32(utf8.RuneCountInString(text)) * sansAdvance * TitleSize
+}
+
+// NoteWidth returns the room that a subtitle, a chip's text or a label needs at zoom 1.
+func NoteWidth(text string) float32 {
+	return float32(utf8.RuneCountInString(text)) * monoAdvance * NoteSize
+}
+
+// Shorten cuts text to at most limit characters, of which the last is then an ellipsis.
+func Shorten(text string, limit int) string {
+	count, cut := 0, 0
+	for i := range text {
+		if count++; count > limit {
+			return text[:cut] + "…"
+		}
+		cut = i
+	}
+	return text
+}
+
+func (l *List) text(style styleID, text string, at Point, size, room float32) {
+	advance := float32(sansAdvance)
+	if style == noteStyle || style == centeredNoteStyle {
+		advance = monoAdvance
+	}
+	if limit := int(room/(size*advance) + 0.5); text != "" && limit > 0 {
+		// Browsers cache glyphs by size, so zooming should meet few sizes.
+		l.add(style, OpText, at.X, at.Y, float32(int(size*2+0.5))/2, room, float32(len(l.Strings)))
+		l.Strings = append(l.Strings, Shorten(text, limit))
+	}
+}

@@ -1,0 +1,141 @@
+package display
+
+// View is a camera: X and Y are the point of the picture at the top left of a canvas of Width by Height CSS pixels.
+type View struct{ X, Y, Zoom, Width, Height float64 }
+
+const (
+	minZoom, maxZoom = 1e-5, 8
+	readableZoom     = 0.5
+	viewMargin       = 24
+)
+
+// Pan returns the view after the picture was dragged by dx and dy pixels.
+func (v View) Pan(dx, dy float64) View {
+	v.X, v.Y = v.X-dx/v.Zoom, v.Y-dy/v.Zoom
+	return v
+}
+
+// ZoomAt magnifies by factor, and holds the pixel at x and y still.
+func (v View) ZoomAt(x, y, factor float64) View {
+	v = v.Pan(-x, -y)
+	v.Zoom = min(max(v.Zoom*factor, minZoom), maxZoom)
+	return v.Pan(x, y)
+}
+
+// CenterOn puts a point of the picture in the middle of the canvas.
+func (v View) CenterOn(p Point) View {
+	v.X, v.Y = float64(p.X)-v.Width/2/v.Zoom, float64(p.Y)-v.Height/2/v.Zoom
+	return v
+}
+
+// Fit shows all of r, at no more than its natural size.
+func (v View) Fit(r Rect) View {
+	across, down := (v.Width-2*viewMargin)/float64(r.W+1), (v.Height-2*viewMargin)/float64(r.H+1)
+	v.Zoom = max(min(across, down, 1), minZoom)
+	return v.CenterOn(r.Center())
+}
+
+// Reveal makes r readable and brings it into view, or its top left if it is too large. If it is so already, nothing moves.
+func (v View) Reveal(r Rect) View {
+	zoomed := v.Zoom < readableZoom
+	if zoomed {
+		v.Zoom = 0.9
+	}
+	inner := v.visible().grown(float32(-viewMargin / v.Zoom))
+	r.W, r.H = min(r.W, inner.W), min(r.H, inner.H)
+	if !zoomed && r.X >= inner.X && r.Y >= inner.Y && r.X+r.W <= inner.X+inner.W && r.Y+r.H <= inner.Y+inner.H {
+		return v
+	}
+	return v.CenterOn(r.Center())
+}
+
+// Toward returns the view at t, from 0 to 1, on the way to another.
+func (v View) Toward(to View, t float64) View {
+	to.X, to.Y, to.Zoom = v.X+(to.X-v.X)*t, v.Y+(to.Y-v.Y)*t, 1/(1/v.Zoom+(1/to.Zoom-1/v.Zoom)*t)
+	return to
+}
+
+// ToScreen returns the pixels that r covers.
+func (v View) ToScreen(r Rect) Rect {
+	corner := v.pixel(Point{r.X, r.Y})
+	return Rect{corner.X, corner.Y, r.W * float32(v.Zoom), r.H * float32(v.Zoom)}
+}
+
+// ToPicture returns the point that a pixel shows.
+func (v View) ToPicture(x, y float64) Point {
+	return Point{float32(v.X + x/v.Zoom), float32(v.Y + y/v.Zoom)}
+}
+
+func (v View) pixel(p Point) Point {
+	return Point{float32((float64(p.X) - v.X) * v.Zoom), float32((float64(p.Y) - v.Y) * v.Zoom)}
+}
+
+func (v View) visible() Rect {
+	return Rect{float32(v.X), float32(v.Y), float32(v.Width / v.Zoom), float32(v.Height / v.Zoom)}
+}
+
+// Fit returns the view of the whole picture.
+func (p *Picture) Fit(width, height float64) View {
+	return View{Width: width, Height: height}.Fit(p.Bounds())
+}
+
+// Opening returns the view to start with: the whole picture if that is readable, and otherwise its first ops.
+func (p *Picture) Opening(width, height float64) View {
+	v := p.Fit(width, height)
+	if v.Zoom >= readableZoom {
+		return v
+	}
+	v.Zoom = min(max((width-2*viewMargin)/float64(p.Width), 0.7), 1)
+	v = v.CenterOn(p.Bounds().Center())
+	v.Y = -viewMargin / v.Zoom
+	if float64(p.Width)*v.Zoom > width {
+		v.X = float64(p.busiestColumn(v.visible()))
+	}
+	return v
+}
+
+// busiestColumn slides a window across the picture, and returns the X at which it shows the most ops.
+func (p *Picture) busiestColumn(window Rect) float32 {
+	best, most := float32(0), 0
+	for window.X = -viewMargin; window.X < p.Width; window.X += window.W / 8 {
+		count := 0
+		for i := range p.boxesIn(window) {
+			if box := &p.Boxes[i]; box.Kind != Open && box.X >= window.X && box.X+box.W <= window.X+window.W {
+				count++
+			}
+		}
+		if count > most {
+			best, most = window.X, count
+		}
+	}
+	return best
+}
+
+// Follow returns the view of p in which an op stays where v showed it in before. If op is 0 or gone, the op nearest
+// the middle of the canvas that both pictures have holds still.
+func (p *Picture) Follow(before *Picture, v View, op uint32) View {
+	was, is := before.Find(op), p.Find(op)
+	if was < 0 || is < 0 {
+		was, is = -1, -1
+		middle, nearest := v.visible().Center(), float32(0)
+		for i := range before.boxesIn(v.visible()) {
+			box := &before.Boxes[i]
+			if box.Kind != Plain && box.Kind != Folded {
+				continue
+			}
+			if now, d := p.Find(box.Op), distance(box.Center(), middle); now >= 0 && (was < 0 || d < nearest) {
+				was, is, nearest = i, now, d
+			}
+		}
+	}
+	if was >= 0 {
+		v.X, v.Y = v.X+float64(p.Boxes[is].X-before.Boxes[was].X), v.Y+float64(p.Boxes[is].Y-before.Boxes[was].Y)
+	} else if !v.visible().meets(p.Bounds()) {
+		return p.Opening(v.Width, v.Height)
+	}
+	return v
+}
+
+func distance(a, b Point) float32 { return abs(a.X-b.X) + abs(a.Y-b.Y) }
+
+func abs(x float32) float32 { return max(x, -x) }
