@@ -134,28 +134,25 @@ func (s *Step) made() []*ir.Node {
 	return made
 }
 
-// LastSet returns the step, at or before one, that gave an attribute of an op its value, and the op that it was set on:
-// op itself, or one that it was made from. The step is 0 for a value that came with the input.
-func (t *Timeline) LastSet(op ir.ID, attr string, at int) (step int, on ir.ID) {
-	for _, event := range slices.Backward(t.provenance(op, at+1)) {
-		switch s := t.Steps[event.Step]; event.Kind {
-		case Modified:
-			if event.Change.Before.Attrs.Get(attr) != event.Change.After.Attrs.Get(attr) {
-				return event.Step, event.Op
-			}
-		case Made:
-			if len(event.Related) == 0 || !s.inherited(event.Op, event.Related[0], attr) {
+// Setters returns a function that tells which step, at or before one, gave an attribute of an op its value, and the op
+// that it was set on: op itself, or one that it was made from. The step is 0 for a value that came with the input.
+func (t *Timeline) Setters(op ir.ID, at int) func(attr string) (step int, on ir.ID) {
+	events := slices.DeleteFunc(t.provenance(op, at+1), func(event Event) bool { return event.Kind != Made && event.Kind != Modified })
+	for i, event := range events {
+		if event.Kind == Made && len(event.Related) > 0 {
+			s := t.Steps[event.Step]
+			made := s.made()
+			events[i].Change = Modification{s.Before.Find(event.Related[0]), made[slices.IndexFunc(made, func(node *ir.Node) bool { return node.ID == event.Op })]}
+		}
+	}
+	return func(attr string) (int, ir.ID) {
+		for _, event := range slices.Backward(events) {
+			if change := event.Change; change.Before == nil || change.Before.Attrs.Get(attr) != change.After.Attrs.Get(attr) {
 				return event.Step, event.Op
 			}
 		}
+		return 0, op
 	}
-	return 0, op
-}
-
-func (s *Step) inherited(op, origin ir.ID, attr string) bool {
-	made, from := s.made(), s.Before.Find(origin)
-	node := made[slices.IndexFunc(made, func(node *ir.Node) bool { return node.ID == op })]
-	return from != nil && from.Attrs.Get(attr) == node.Attrs.Get(attr)
 }
 
 // Setter returns the index of the last rewrite that set an attribute of an op, or that made the op; or -1.

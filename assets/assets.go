@@ -1,0 +1,56 @@
+// Package assets holds the example programs. The styles and the icon beside them are read by the site's builder.
+package assets
+
+import (
+	"bytes"
+	"compress/gzip"
+	"embed"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+)
+
+//go:embed examples
+var files embed.FS
+
+// Example is a program with its pipeline.
+type Example struct {
+	Name, Title, Summary string
+	Pipeline             string
+	// Large marks a program that is there for its size, which quick tests leave out.
+	Large bool
+	Text  string `json:"-"`
+	// Arguments are JSON for the simulator, or nil.
+	Arguments []byte `json:"-"`
+}
+
+// Examples returns those that examples/index.json lists, in its order.
+func Examples() (examples []Example, err error) {
+	index, err := files.ReadFile("examples/index.json")
+	if err == nil {
+		err = json.Unmarshal(index, &examples)
+	}
+	for i, example := range examples {
+		text, textErr := read("examples/" + example.Name + ".mlir")
+		arguments, _ := read("examples/" + example.Name + ".arguments.json") // optional
+		examples[i].Text, examples[i].Arguments, err = string(text), arguments, errors.Join(err, textErr)
+	}
+	return examples, err
+}
+
+// read reads a file, or else unpacks the one that has ".gz" after its name.
+func read(name string) ([]byte, error) {
+	data, err := files.ReadFile(name)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return data, err
+	}
+	if data, err = files.ReadFile(name + ".gz"); err != nil {
+		return nil, err
+	}
+	reader, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(reader)
+}

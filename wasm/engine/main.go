@@ -1,0 +1,39 @@
+//go:build js
+
+// Engine is the program of the page's Web Worker. web/browser/worker.ts calls the function that it defines.
+package main
+
+import (
+	"runtime/debug"
+	"syscall/js"
+
+	"github.com/passlens/passlens/web/engine"
+)
+
+func main() {
+	// WebAssembly collects garbage on the one thread that does the work.
+	debug.SetGCPercent(300)
+	debug.SetMemoryLimit(2 << 30)
+	var e engine.Engine
+	js.Global().Set("passlensEngine", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
+		reply := e.Call(arguments[0].String(), []byte(arguments[1].String()), filesOf(arguments[2]))
+		return map[string]any{"json": array(reply.JSON), "bytes": array(reply.Bytes), "failed": reply.Failed}
+	}))
+	select {}
+}
+
+func filesOf(list js.Value) []engine.File {
+	files := make([]engine.File, list.Length())
+	for i := range files {
+		data := list.Index(i).Get("data")
+		files[i] = engine.File{Name: list.Index(i).Get("name").String(), Data: make([]byte, data.Length())}
+		js.CopyBytesToGo(files[i].Data, data)
+	}
+	return files
+}
+
+func array(data []byte) js.Value {
+	array := js.Global().Get("Uint8Array").New(len(data))
+	js.CopyBytesToJS(array, data)
+	return array
+}

@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// The lengths to which values are cut, in lists and in the inspector.
+const (
+	briefValue = 120
+	fullValue  = 2000
+)
+
+func attrText(value *ir.Attr, limit int) string {
+	if value == nil {
+		return ""
+	}
+	return shorten(value.String(), limit)
+}
+
+// attrRows lists the attributes of both dictionaries, those that differ first.
+func attrRows(before, after ir.Attrs) (rows []protocol.Attr) {
+	all := after
+	for _, attr := range before {
+		if after.Get(attr.Name) == nil {
+			all = all.With(attr.Name, attr.Value)
+		}
+	}
+	for _, attr := range all {
+		old, now := before.Get(attr.Name), after.Get(attr.Name)
+		row := diffRow(attr.Name, attrText(old, fullValue), attrText(now, fullValue), old != now)
+		row.Cut = len(row.Value) > fullValue
+		row.Fields = fieldRows(fieldsOf(attr.Name, old), fieldsOf(attr.Name, now))
+		rows = append(rows, row)
+	}
+	var differing, same []protocol.Attr
+	for _, row := range rows {
+		if row.Mark != "" {
+			differing = append(differing, row)
+		} else {
+			same = append(same, row)
+		}
+	}
+	return append(differing, same...)
+}
+
+// diffRow takes "" for a value that is absent.
+func diffRow(name, old, now string, differs bool) protocol.Attr {
+	switch {
+	case !differs:
+		return protocol.Attr{Name: name, Value: now}
+	case old == "":
+		return protocol.Attr{Name: name, Value: now, Mark: protocol.Added}
+	case now == "":
+		return protocol.Attr{Name: name, Old: old, Mark: protocol.Removed}
+	}
+	return protocol.Attr{Name: name, Value: now, Old: old, Mark: protocol.Changed}
+}
+
+// field is a part of an attribute, named by its path.
+type field struct{ path, value string }
+
+// fieldsOf takes apart the attributes that are hard to read whole.
+func fieldsOf(_ string, value *ir.Attr) (fields []field) {
+	if value.Kind() == ir.DictAttr {
+		for _, entry := range value.Entries() {
+			fields = append(fields, field{entry.Name, attrText(entry.Value, fullValue)})
+		}
+	}
+	return fields
+}
+
+func fieldRows(before, after []field) (rows []protocol.Attr) {
+	old := map[string]string{}
+	for _, f := range before {
+		old[f.path] = f.value
+	}
+	for _, f := range after {
+		rows = append(rows, diffRow(f.path, old[f.path], f.value, old[f.path] != f.value))
+		delete(old, f.path)
+	}
+	for _, f := range before {
+		if _, gone := old[f.path]; gone {
+			rows = append(rows, diffRow(f.path, f.value, "", true))
+		}
+	}
+	if len(rows) > maxListed {
+		slices.SortStableFunc(rows, func(a, b protocol.Attr) int { return cmp.Compare(b.Mark, a.Mark) })
+	}
+	return rows[:min(len(rows), maxListed)]
+}

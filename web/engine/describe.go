@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+func init() {
+	handle(protocol.Describe, (*Engine).describe)
+	handle(protocol.ListRewrites, (*Engine).listRewrites)
+	handle(protocol.NextChange, (*Engine).nextChange)
+}
+
+func (e *Engine) describe(at protocol.At) (protocol.StepDetail, error) {
+	m, step := e.moment(at), e.step(at.Step)
+	detail := protocol.StepDetail{Counts: countsOf(m.diff), Ops: len(m.after.index().ops), Fault: m.fault}
+	if pass.Lookup(step.Name) != nil {
+		detail.Pass = step.Name
+	}
+	if at.Rewrite > 0 {
+		rewrite := e.detailsOf(step).Rewrites[at.Rewrite-1]
+		detail.Rewrite = new(rewriteRow(at.Rewrite, rewrite, m.node))
+	}
+	for _, group := range m.diff.AttrGroups() {
+		members := ir.Map(group.Changes[:min(len(group.Changes), maxListed)], func(change history.AttrChange) protocol.Member {
+			return protocol.Member{Ref: refOf(m.node(change.Op)), Old: attrText(change.Old, briefValue), New: attrText(change.New, briefValue)}
+		})
+		detail.AttrGroups = append(detail.AttrGroups, protocol.Group{Name: group.Name, Mark: protocol.Mark(group.Verb), Count: len(group.Changes), Members: members})
+	}
+	detail.OpGroups = slices.Concat(opGroups(protocol.Added, m.diff.Added), opGroups(protocol.Removed, m.diff.Removed),
+		opGroups(protocol.Changed, modified(m.diff)), opGroups(protocol.Moved, m.diff.Moved))
+	return detail, nil
+}
+
+func opGroups(mark protocol.Mark, nodes []*ir.Node) (groups []protocol.Group) {
+	const maxMembers = 50
+	var names ir.Set[string]
+	for _, node := range nodes {
+		if names.Add(node.Name()) {
+			groups = append(groups, protocol.Group{Name: node.Name(), Mark: mark})
+		}
+		group := &groups[names.Index(node.Name())]
+		if group.Count++; group.Count <= maxMembers {
+			group.Members = append(group.Members, protocol.Member{Ref: refOf(node)})
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b protocol.Group) int { return cmp.Compare(b.Count, a.Count) })
+	return groups
+}
+
+func (e *Engine) listRewrites(page protocol.Page) (rows []protocol.Rewrite, _ error) {
+	rewrites, m := e.detailsOf(e.step(page.Step)).Rewrites, e.moment(protocol.At{Step: page.Step})
+	for i := max(0, page.From); i < min(len(rewrites), page.From+page.Count); i++ {
+		rows = append(rows, rewriteRow(i+1, rewrites[i], m.node))
+	}
+	return rows, nil
+}
+
+func rewriteRow(number int, r history.Rewrite, find func(ir.ID) *ir.Node) protocol.Rewrite {
+	refs := func(ids []ir.ID) []protocol.Ref {
+		return refsOf(slices.DeleteFunc(ir.Map(ids[:min(len(ids), 2*maxEnds)], find), func(node *ir.Node) bool { return node == nil }))
+	}
+	return protocol.Rewrite{Number: number, Name: r.Name, Matched: refs(r.Matched), Made: refs(r.Made),
+		Counts: protocol.Counts{Added: len(r.Made), Removed: len(r.Erased), Modified: len(r.Modified), Moved: len(r.Moved)}}
+}
+
+// nextChange goes through the changed ops in the order of the text, then the removed ones, and round again.
+func (e *Engine) nextChange(walk protocol.Walk) (protocol.ID, error) {
+	m := e.moment(walk.At)
+	changed := slices.DeleteFunc(slices.Clone(m.after.index().ops), func(node *ir.Node) bool { return m.marks[node.ID] == "" })
+	return nextOf(append(changed, m.diff.Removed...), walk), nil
+}
+
+func nextOf(nodes []*ir.Node, walk protocol.Walk) protocol.ID {
+	if len(nodes) == 0 {
+		return 0
+	}
+	at := slices.IndexFunc(nodes, func(node *ir.Node) bool { return node.ID == ir.ID(walk.Op) })
+	if walk.Back {
+		at = max(at, 0) + len(nodes) - 2
+	}
+	return protocol.ID(nodes[(at+1)%len(nodes)].ID)
+}

@@ -1,0 +1,145 @@
+// Package engine answers the page's requests. It holds one document with its timeline, and runs in a Web Worker; being
+// plain Go, it is tested natively.
+package engine
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
+	_ "github.com/passlens/passlens/core/passes" // fills the registry
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// File is a file that the user gave. Its name may have folders in it.
+type File struct {
+	Name string `json:"name"`
+	Data []byte `json:"data"`
+}
+
+// Reply is the answer to a request: JSON, and for some requests bytes. If Failed, the JSON is a [protocol.Fault].
+type Reply struct {
+	JSON, Bytes []byte
+	Failed      bool
+}
+
+// Engine is not safe for concurrent use. Its zero value has no document.
+type Engine struct {
+	document *document
+	plan     protocol.Plan
+	timeline *history.Timeline
+
+	// What is costly to derive is kept for the last few things asked about.
+	moments recent[momentKey, *moment]
+	states  recent[*ir.Snapshot, *state]
+	details recent[*history.Step, *history.Details]
+
+	// The bulk data of the request that is being answered.
+	files []File
+	bytes []byte
+}
+
+var handlers = map[string]func(*Engine, []byte) ([]byte, error){}
+
+func handle[Request, Answer any](method protocol.Method[Request, Answer], answer func(*Engine, Request) (Answer, error)) {
+	handlers[string(method)] = func(e *Engine, text []byte) ([]byte, error) {
+		var request Request
+		if err := json.Unmarshal(text, &request); err != nil {
+			return nil, err
+		}
+		reply, err := answer(e, request)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(reply)
+	}
+}
+
+// Call answers one request.
+func (e *Engine) Call(method string, request []byte, files []File) (reply Reply) {
+	e.files = files
+	defer func() {
+		if failure := recover(); failure != nil {
+			err, refused := failure.(*protocol.Fault)
+			if !refused {
+				err = &protocol.Fault{Message: fmt.Sprintf("internal error in %s: %v", method, failure)}
+			}
+			reply = failed(err)
+		}
+		e.files, e.bytes = nil, nil
+	}()
+	handler := handlers[method]
+	if handler == nil {
+		return failed(fmt.Errorf("unknown request %q", method))
+	}
+	text, err := handler(e, request)
+	if err != nil {
+		return failed(err)
+	}
+	return Reply{JSON: text, Bytes: e.bytes}
+}
+
+func failed(err error) Reply {
+	text, _ := json.Marshal(faultOf(err)) // strings and numbers cannot fail
+	return Reply{JSON: text, Failed: true}
+}
+
+// refuse ends a request that names something that does not exist.
+func refuse(format string, arguments ...any) {
+	panic(&protocol.Fault{Message: fmt.Sprintf(format, arguments...)})
+}
+
+func faultOf(err error) *protocol.Fault {
+	if err == nil {
+		return nil
+	}
+	if fault, is := errors.AsType[*protocol.Fault](err); is {
+		return fault
+	}
+	if located, is := errors.AsType[*ir.Error](err); is {
+		return &protocol.Fault{Message: located.Message, Line: int(located.Line), Column: int(located.Col), Op: protocol.ID(located.Op)}
+	}
+	return &protocol.Fault{Message: err.Error()}
+}
+
+func init() { handle(protocol.ListCatalog, (*Engine).catalog) }
+
+func (*Engine) catalog(protocol.None) (protocol.Catalog, error) {
+	var attrs ir.Set[string]
+	for _, def := range ir.KnownOps() {
+		attrs.AddAll(def.Properties...)
+	}
+	option := func(o pass.Option) protocol.Option {
+		return protocol.Option{Name: o.Name, Default: o.Default, Help: o.Help, Bool: o.Kind == pass.BoolOption}
+	}
+	return protocol.Catalog{
+		Passes: ir.Map(pass.All(), func(p *pass.Pass) protocol.Pass {
+			return protocol.Pass{Name: p.Name, Summary: p.Summary, Doc: p.Doc, Options: ir.Map(p.Options, option)}
+		}),
+		Pipelines: ir.Map(pass.Pipelines(), func(n pass.Named) protocol.Pipeline { return protocol.Pipeline{Name: n.Name, Summary: n.Summary} }),
+		Ops:       ir.Map(ir.KnownOps(), func(def *ir.OpDef) string { return def.Name }),
+		Attrs:     attrs.Items(),
+	}, nil
+}
+
+// recent remembers the values of the last few keys.
+type recent[Key comparable, Value any] struct {
+	keys   []Key
+	values []Value
+}
+
+func (r *recent[Key, Value]) get(key Key, derive func() Value) Value {
+	const capacity = 4
+	for i, known := range r.keys {
+		if known == key {
+			return r.values[i]
+		}
+	}
+	value := derive()
+	kept := min(len(r.keys), capacity-1)
+	r.keys, r.values = append([]Key{key}, r.keys[:kept]...), append([]Value{value}, r.values[:kept]...)
+	return value
+}

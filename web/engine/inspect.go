@@ -1,0 +1,180 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+const (
+	// maxListed bounds every list of ops in a reply.
+	maxListed = 200
+	// maxEnds bounds the users that are named for one value.
+	maxEnds = 6
+	// maxNamed is the size of program beyond which printing it, only to learn the names of values, takes too long.
+	maxNamed = 20_000
+)
+
+func init() { handle(protocol.Inspect, (*Engine).inspect) }
+
+func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
+	m, id := e.moment(place.At), ir.ID(place.Op)
+	node, s := m.node(id), m.after
+	if node == nil {
+		return protocol.Op{History: e.historyOf(id)}, nil
+	}
+	old := m.before.node(id)
+	if s.node(id) == nil {
+		s = m.before
+	}
+	if old == nil {
+		old = node
+	}
+	op := protocol.Op{Ref: refOf(node), Mark: m.marks[id], Location: location(node.Loc), Parents: refsOf(s.parents(node)),
+		Results: s.defined(node.Results, old.Results), Arguments: s.defined(arguments(node), arguments(old)),
+		Attrs: attrRows(old.Attrs, node.Attrs), History: e.historyOf(id), Embedded: s.index().embedded[id]}
+	if m.fault != nil && m.fault.Op == place.Op {
+		op.Fault = m.fault
+	}
+	for i, operand := range node.Operands[:min(len(node.Operands), maxListed)] {
+		row := s.operand(operand)
+		if len(old.Operands) == len(node.Operands) && old.Operands[i] != operand {
+			row.Was = m.before.producer(old.Operands[i]).Name
+		}
+		op.Operands = append(op.Operands, row)
+	}
+	e.addSetters(op.Attrs, place)
+	op.Callees, op.Callers = s.calls(node)
+	return op, nil
+}
+
+func refOf(node *ir.Node) protocol.Ref {
+	ref := protocol.Ref{Op: protocol.ID(node.ID), Name: node.Name(), Note: node.Loc.Name()}
+	if symbol := node.Attrs.Get(dialect.SymbolNameAttr); symbol != nil {
+		ref.Note = "@" + symbol.Str()
+	} else if inner := wrapped(node); inner != nil {
+		ref.Note = "wraps " + inner.Name()
+	}
+	return ref
+}
+
+func refsOf(nodes []*ir.Node) []protocol.Ref {
+	return ir.Map(nodes[:min(len(nodes), maxListed)], refOf)
+}
+
+// wrapped returns the one op of an island that holds only it and the yield.
+func wrapped(node *ir.Node) *ir.Node {
+	if node.Name() != "tf_executor.island" || len(node.Regions) != 1 || len(node.Regions[0]) != 1 || len(node.Regions[0][0].Ops) != 2 {
+		return nil
+	}
+	return node.Regions[0][0].Ops[0]
+}
+
+func location(loc ir.Loc) string {
+	if loc.Attr != nil {
+		return shorten(loc.Text(), briefValue)
+	}
+	if loc.Line > 0 {
+		return fmt.Sprintf("line %d of the input", loc.Line)
+	}
+	return ""
+}
+
+func (s *state) valueName(id ir.ID) string {
+	x := s.index()
+	if v := x.values[id]; v.owner == nil || x.embedded[v.owner.ID] || len(x.ops) > maxNamed {
+		return ""
+	}
+	return s.listing().ValueName(id)
+}
+
+func (s *state) producer(id ir.ID) protocol.Ref {
+	switch v := s.index().values[id]; {
+	case v.owner == nil:
+		return protocol.Ref{Name: "an erased op"}
+	case v.argument:
+		return protocol.Ref{Op: protocol.ID(v.owner.ID), Name: fmt.Sprintf("argument %d", v.position)}
+	case wrapped(v.owner) != nil:
+		return refOf(wrapped(v.owner))
+	default:
+		return refOf(v.owner)
+	}
+}
+
+func (s *state) operand(id ir.ID) protocol.Value {
+	return protocol.Value{ID: protocol.ID(id), Name: s.valueName(id), Type: s.index().values[id].Type.String(), Ends: []protocol.Ref{s.producer(id)}}
+}
+
+// defined describes results or block arguments, with their users.
+func (s *state) defined(now, before []ir.Definition) []protocol.Value {
+	rows, byID := make([]protocol.Value, min(len(now), maxListed)), map[ir.ID]*protocol.Value{}
+	for i := range rows {
+		rows[i] = protocol.Value{ID: protocol.ID(now[i].ID), Name: s.valueName(now[i].ID), Type: now[i].Type.String()}
+		byID[now[i].ID] = &rows[i]
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	for _, old := range before {
+		if row := byID[old.ID]; row != nil && row.Type != old.Type.String() {
+			row.Was = old.Type.String()
+		}
+	}
+	for _, user := range s.index().ops {
+		for _, operand := range user.Operands {
+			if row := byID[operand]; row != nil {
+				if row.Uses++; len(row.Ends) < maxEnds {
+					row.Ends = append(row.Ends, refOf(user))
+				}
+			}
+		}
+	}
+	return rows
+}
+
+// calls returns the symbols that an op names, and the ops that name it, within its module.
+func (s *state) calls(node *ir.Node) (callees, callers []protocol.Ref) {
+	parents := slices.DeleteFunc(s.parents(node), func(parent *ir.Node) bool { return parent.Name() != "builtin.module" })
+	own, named := node.Attrs.Get(dialect.SymbolNameAttr).Str(), symbolsIn(node)
+	if len(parents) == 0 || own == "" && len(named) == 0 {
+		return nil, nil
+	}
+	for other := range parents[len(parents)-1].Walk() {
+		if slices.Contains(named, other.Attrs.Get(dialect.SymbolNameAttr).Str()) {
+			callees = append(callees, refOf(other))
+		}
+		if own != "" && len(callers) < maxListed && slices.Contains(symbolsIn(other), own) {
+			callers = append(callers, refOf(other))
+		}
+	}
+	return callees, callers
+}
+
+func symbolsIn(node *ir.Node) (names []string) {
+	var add func(attr *ir.Attr)
+	add = func(attr *ir.Attr) {
+		switch attr.Kind() {
+		case ir.SymbolAttr:
+			names = append(names, attr.Str())
+		case ir.ArrayAttr, ir.FuncAttr:
+			for _, elem := range attr.Elems() {
+				add(elem)
+			}
+		}
+	}
+	for _, attr := range node.Attrs {
+		add(attr.Value)
+	}
+	return names
+}
+
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}

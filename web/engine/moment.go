@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/syntax"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// moment is a [protocol.At] looked up: two states of the IR, and what differs.
+type moment struct {
+	before, after *state
+	diff          *history.Diff
+	marks         map[ir.ID]protocol.Mark
+	fault         *protocol.Fault
+}
+
+type momentKey struct {
+	step, against *history.Step
+	rewrite       int
+}
+
+func (e *Engine) moment(at protocol.At) *moment {
+	key := momentKey{step: e.step(at.Step), rewrite: at.Rewrite}
+	if at.Against != 0 {
+		key.against = e.step(at.Against - 1)
+	}
+	if at.Rewrite < 0 || at.Rewrite > key.step.Rewrites {
+		refuse("step %d has no rewrite %d", at.Step, at.Rewrite)
+	}
+	return e.moments.get(key, func() *moment {
+		m := &moment{diff: key.step.Diff(), marks: map[ir.ID]protocol.Mark{}}
+		before, after := key.step.Before, key.step.After
+		if key.rewrite > 0 {
+			before, after = key.step.Replay(key.rewrite - 1)
+		} else {
+			m.fault = faultOf(key.step.Err)
+		}
+		if key.against != nil {
+			before = key.against.After
+		}
+		if before != key.step.Before || after != key.step.After {
+			m.diff = history.Compare(before, after)
+		}
+		m.before, m.after = e.state(before), e.state(after)
+		m.mark(protocol.Moved, m.diff.Moved)
+		m.mark(protocol.Changed, modified(m.diff))
+		m.mark(protocol.Added, m.diff.Added)
+		m.mark(protocol.Removed, m.diff.Removed)
+		return m
+	})
+}
+
+func modified(diff *history.Diff) []*ir.Node {
+	return ir.Map(diff.Modified, func(m history.Modification) *ir.Node { return m.After })
+}
+
+func (m *moment) mark(mark protocol.Mark, nodes []*ir.Node) {
+	for _, node := range nodes {
+		m.marks[node.ID] = mark
+	}
+}
+
+// node finds an op that the moment has, or has just removed.
+func (m *moment) node(id ir.ID) *ir.Node { return cmp.Or(m.after.node(id), m.before.node(id)) }
+
+// state is a snapshot with the tables that finding one's way in it takes. Each is made when it is first needed.
+type state struct {
+	*ir.Snapshot
+	index   func() *index
+	listing func() *syntax.Listing
+}
+
+// index holds the ops of a snapshot and of the programs embedded in it.
+type index struct {
+	ops      []*ir.Node // in the order of the text
+	nodes    []*ir.Node // by op ID, as are the next two
+	parents  []*ir.Node
+	embedded []bool
+	values   []value // by value ID
+}
+
+type value struct {
+	ir.Definition
+	owner    *ir.Node
+	position int
+	argument bool
+}
+
+func (e *Engine) state(snapshot *ir.Snapshot) *state {
+	return e.states.get(snapshot, func() *state {
+		return &state{snapshot,
+			sync.OnceValue(func() *index { return newIndex(snapshot) }),
+			sync.OnceValue(func() *syntax.Listing { return history.List(snapshot, syntax.Options{}) })}
+	})
+}
+
+func newIndex(snapshot *ir.Snapshot) *index {
+	count := snapshot.MaxOpID() + 1
+	x := &index{nodes: make([]*ir.Node, count), parents: make([]*ir.Node, count), embedded: make([]bool, count), values: make([]value, snapshot.MaxValueID()+1)}
+	var add func(node, parent *ir.Node, embedded bool)
+	add = func(node, parent *ir.Node, embedded bool) {
+		x.ops, x.nodes[node.ID], x.parents[node.ID], x.embedded[node.ID] = append(x.ops, node), node, parent, embedded
+		for i, result := range node.Results {
+			x.values[result.ID] = value{result, node, i, false}
+		}
+		for i, argument := range arguments(node) {
+			x.values[argument.ID] = value{argument, node, i, true}
+		}
+		for child := range node.Children() {
+			add(child, node, embedded)
+		}
+		for _, attr := range node.Attrs {
+			if module := snapshot.Embedded(attr.Value); module != nil && x.nodes[module.ID] == nil {
+				add(module, node, true)
+			}
+		}
+	}
+	add(snapshot.Root, nil, false)
+	return x
+}
+
+func arguments(node *ir.Node) (all []ir.Definition) {
+	for _, region := range node.Regions {
+		for _, block := range region {
+			all = append(all, block.Args...)
+		}
+	}
+	return all
+}
+
+func (s *state) node(id ir.ID) *ir.Node {
+	if id > s.MaxOpID() {
+		return nil
+	}
+	return s.index().nodes[id]
+}
+
+// parents returns the ops around one, the outermost first.
+func (s *state) parents(node *ir.Node) (parents []*ir.Node) {
+	for parent := s.index().parents[node.ID]; parent != nil; parent = s.index().parents[parent.ID] {
+		parents = append(parents, parent)
+	}
+	slices.Reverse(parents)
+	return parents
+}

@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// historyOf puts an op's provenance into words.
+func (e *Engine) historyOf(op ir.ID) []protocol.Event {
+	return ir.Map(e.timeline.Provenance(op), func(event history.Event) protocol.Event {
+		step := e.step(event.Step)
+		told := protocol.Event{Place: protocol.Place{At: protocol.At{Step: event.Step}, Op: protocol.ID(event.Op)}, Pass: step.Name}
+		holder := step.After
+		switch event.Kind {
+		case history.Made:
+			told.Mark, told.Text, holder = protocol.Added, "made "+event.Name, step.Before
+			if event.Step == 0 {
+				told.Mark, told.Text = "", "has "+event.Name
+			}
+		case history.Modified:
+			told.Mark, told.Text = protocol.Changed, describeChange(event.Change)
+		case history.Moved:
+			told.Mark, told.Text = protocol.Moved, "moved it"
+		case history.Derived:
+			told.Mark, told.Text = protocol.Added, "made from it"
+		case history.Removed:
+			told.Mark, told.Text = protocol.Removed, "removed it"
+		}
+		for _, id := range event.Related[:min(len(event.Related), maxEnds)] {
+			if node := e.state(holder).node(id); node != nil {
+				told.Related = append(told.Related, refOf(node))
+			}
+		}
+		if len(told.Related) > 0 && event.Kind == history.Made {
+			told.Text += " from"
+		} else if len(told.Related) > 0 && event.Kind == history.Removed {
+			told.Text = "replaced it by"
+		}
+		return told
+	})
+}
+
+func describeChange(change history.Modification) string {
+	var parts []string
+	for _, attr := range history.AttrChanges(change.After.ID, change.Before.Attrs, change.After.Attrs) {
+		parts = append(parts, attr.Verb()+" "+attr.Name)
+	}
+	if !slices.Equal(change.Before.Operands, change.After.Operands) {
+		parts = append(parts, "changed operands")
+	}
+	if !slices.EqualFunc(change.Before.Results, change.After.Results, func(a, b ir.Definition) bool { return a.Type == b.Type }) {
+		parts = append(parts, "changed result types")
+	}
+	if len(parts) == 0 {
+		return "changed its blocks"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// addSetters notes the step that set each attribute. Finding the rewrite takes a replay, and waits for [protocol.FindSetter].
+func (e *Engine) addSetters(rows []protocol.Attr, place protocol.Place) {
+	setter := e.timeline.Setters(ir.ID(place.Op), place.Step)
+	for i, row := range rows {
+		if step, on := setter(row.Name); step > 0 && row.Mark != protocol.Removed {
+			rows[i].SetBy = &protocol.Event{Place: protocol.Place{At: protocol.At{Step: step}, Op: protocol.ID(on)}, Pass: e.step(step).Name}
+		}
+	}
+}
+
+func init() { handle(protocol.FindSetter, (*Engine).findSetter) }
+
+func (e *Engine) findSetter(attr protocol.AttrPlace) (protocol.Place, error) {
+	attr.Rewrite = 1 + e.detailsOf(e.step(attr.Step)).Setter(ir.ID(attr.Op), attr.Name)
+	return attr.Place, nil
+}

@@ -1,0 +1,168 @@
+package protocol
+
+// Mark is what a step did to an op or an attribute; empty for nothing.
+type Mark string
+
+// The marks.
+const (
+	Added   Mark = "added"
+	Removed Mark = "removed"
+	Changed Mark = "changed"
+	Moved   Mark = "moved"
+)
+
+// Ref names an op.
+type Ref struct {
+	Op   ID
+	Name string
+	// Note tells it from others of its name: its symbol, or the name in its location.
+	Note string `json:",omitempty"`
+}
+
+// StepDetail is what one step or rewrite did.
+type StepDetail struct {
+	// Pass is the name of our pass that the step ran or that a dump's step names.
+	Pass    string
+	Rewrite *Rewrite
+	Counts  Counts
+	Ops     int
+	// AttrGroups and OpGroups gather alike changes, the largest group first.
+	AttrGroups, OpGroups []Group
+	Fault                *Fault
+}
+
+// Group is the changes that did the same to ops or attributes of one name.
+type Group struct {
+	Name  string
+	Mark  Mark
+	Count int
+	// Members are the first of them.
+	Members []Member
+}
+
+// Member is an op of a group, with the values of its attribute.
+type Member struct {
+	Ref
+	Old, New string `json:",omitempty"`
+}
+
+// Rewrite is one unit of a pass's work.
+type Rewrite struct {
+	// Number counts from 1.
+	Number  int
+	Name    string
+	Matched []Ref
+	Made    []Ref
+	Counts  Counts
+}
+
+// Op is what the inspector shows. Its Op is 0 if the op is neither in the IR nor was just removed from it.
+type Op struct {
+	Ref
+	Mark     Mark
+	Location string
+	// Parents are the ops around it, the outermost first.
+	Parents                      []Ref
+	Operands, Results, Arguments []Value
+	Attrs                        []Attr
+	// Callees are the functions that it names, and Callers the ops that name it.
+	Callees, Callers []Ref
+	History          []Event
+	Fault            *Fault
+	// Embedded is set for an op of a program that is serialized in an attribute, which cannot be edited.
+	Embedded bool
+}
+
+// Value is an operand, a result or a block argument.
+type Value struct {
+	ID         ID
+	Name, Type string
+	// Was is the type, or for an operand the producer, that the step replaced.
+	Was string `json:",omitempty"`
+	// Ends are the producer of an operand, or the first users of a result, of which there are Uses.
+	Ends []Ref `json:",omitempty"`
+	Uses int   `json:",omitempty"`
+}
+
+// Attr is an attribute, or a field of a decoded one. Old is set if it is Changed or Removed.
+type Attr struct {
+	Name, Value, Old string
+	Mark             Mark
+	// Cut says that Value is too long to be given whole.
+	Cut    bool   `json:",omitempty"`
+	Fields []Attr `json:",omitempty"`
+	// SetBy is what gave the attribute its value; nil if it came with the input.
+	SetBy *Event `json:",omitempty"`
+}
+
+// Event is an entry of an op's history.
+type Event struct {
+	Place
+	Pass string
+	Mark Mark
+	Text string
+	// Related are the ops that Text ends with.
+	Related []Ref `json:",omitempty"`
+}
+
+// PrintRequest asks for the text of a moment and, with Diff, for that of the one before.
+type PrintRequest struct {
+	At
+	Diff bool `json:"diff"`
+}
+
+// Text is IR as text.
+type Text struct {
+	Text   string `json:"text"`
+	Before string `json:"before"`
+	// Spans has three numbers for each op: its ID, and its first and last line. Outer ops come first.
+	Spans []int  `json:"spans"`
+	Fault *Fault `json:"fault"`
+}
+
+// Query is a search of one moment. docs/page.md gives the syntax of its text.
+type Query struct {
+	At
+	Text string
+}
+
+// Matches are the first results of a search, and their number.
+type Matches struct {
+	First []Member
+	Count int
+}
+
+// Question asks what a pass makes of an op. If Pass is the step's own, it is about that run; otherwise the pass is
+// tried on the IR of the place.
+type Question struct {
+	Place
+	Pass string
+}
+
+// Answer has the rewrites that touched the op, and the checks that declined it.
+type Answer struct {
+	Rewrites []string
+	Declines []Decline
+	Fault    *Fault
+}
+
+// Decline is a check that looked at an op and left it alone.
+type Decline struct{ Check, Reason string }
+
+// BreakKind is what a breakpoint waits for.
+type BreakKind string
+
+// The first two take the Name of an op, the third that of an attribute, and the last the Op of the place.
+const (
+	OpAppears   BreakKind = "appears"
+	OpGoes      BreakKind = "goes"
+	AttrChanges BreakKind = "attribute"
+	OpIsTouched BreakKind = "touched"
+)
+
+// Breakpoint is a condition to run to, from a place.
+type Breakpoint struct {
+	Place
+	Kind BreakKind
+	Name string
+}

@@ -1,0 +1,111 @@
+package protocol
+
+// Document is what the opened files hold.
+type Document struct {
+	Name string
+	// DumpSteps is the number of steps that come from a compiler's dump, the input included; 0 for a plain program.
+	DumpSteps int
+	// Plan and View are those of a saved project.
+	Plan Plan
+	View Place
+}
+
+// Plan is all that the user has done to a document. Since every pass is deterministic, it gives the whole timeline.
+type Plan struct {
+	// Input, unless it is empty, takes the place of the document's text.
+	Input string `json:"input,omitempty"`
+	// From is the step of a dump after which the entries go on. Without entries, the whole dump is shown.
+	From int `json:"from,omitempty"`
+	// Entries become one step each.
+	Entries []Entry `json:"entries"`
+}
+
+// Entry is a pass or an edit.
+type Entry struct {
+	// Pass is pipeline text for one pass, with its options.
+	Pass string `json:"pass,omitempty"`
+	Edit Edit   `json:"edit,omitzero"`
+	Off  bool   `json:"off,omitempty"`
+}
+
+// EditKind says what an edit does.
+type EditKind string
+
+// The kinds of edit, with the fields that each reads besides Op.
+const (
+	SetAttr    EditKind = "set-attribute"    // Name, Text
+	RemoveAttr EditKind = "remove-attribute" // Name
+	SetType    EditKind = "set-type"         // Index of the result, Text
+	SetOperand EditKind = "set-operand"      // Index of the operand, Value
+	InsertOp   EditKind = "insert"           // Name of an op to put after result Index, and before its users
+	DeleteOp   EditKind = "delete"
+	BypassOp   EditKind = "bypass"
+	SetText    EditKind = "set-text" // Text of the whole module; no Op
+)
+
+// Edit is one change by the user.
+type Edit struct {
+	Kind EditKind `json:"kind"`
+	Op   ID       `json:"op,omitempty"`
+	// OpName guards against an ID that means another op after a change to earlier entries.
+	OpName string `json:"opName,omitempty"`
+	Name   string `json:"name,omitempty"`
+	Index  int    `json:"index,omitempty"`
+	Value  ID     `json:"value,omitempty"`
+	Text   string `json:"text,omitempty"`
+}
+
+// Trial is an edit to try after a step.
+type Trial struct {
+	Step int
+	Edit Edit
+}
+
+// Timeline lists the steps of a plan, also those that have not run.
+type Timeline struct {
+	Steps []Step
+	// Ready is the number of steps that can be shown, and Done says that no more will be.
+	Ready int
+	Done  bool
+}
+
+// Step is a row of the pass list.
+type Step struct {
+	Name string
+	// Entry is the step's index in the plan, or -1.
+	Entry   int
+	Changed bool `json:",omitempty"`
+	// Counts are missing for a step of a dump that has not been read yet.
+	Counts   Counts `json:",omitzero"`
+	Rewrites int    `json:",omitempty"`
+	Fault    *Fault `json:",omitempty"`
+}
+
+// Counts are numbers of ops.
+type Counts struct{ Added, Removed, Modified, Moved int }
+
+// Catalog is what the engine knows.
+type Catalog struct {
+	Passes    []Pass
+	Pipelines []Pipeline
+	Ops       []string
+	Attrs     []string
+}
+
+// Pass describes a pass of the registry.
+type Pass struct {
+	Name, Summary, Doc string
+	Options            []Option
+}
+
+// Option is a setting of a pass.
+type Option struct {
+	Name, Default, Help string
+	Bool                bool
+}
+
+// Pipeline is a named pipeline.
+type Pipeline struct{ Name, Summary string }
+
+// Example is an entry of the site's examples/index.json.
+type Example struct{ Name, Title, Summary string }

@@ -1,0 +1,96 @@
+// Package protocol has the requests that the page sends to the engine, and their replies. Both cross as JSON; bulk data,
+// such as geometry and files, goes beside it as bytes. It imports nothing of the core, which keeps the page's build small.
+package protocol
+
+// Method names a request of type Request whose reply is a Reply.
+type Method[Request, Reply any] string
+
+// None is a request or a reply that says nothing.
+type None struct{}
+
+// ID is that of an op or of a value, as in core/ir. 0 is none.
+type ID = uint32
+
+// The requests on the document as a whole.
+const (
+	// Open reads the files that come with the request. It runs no pass.
+	Open Method[None, Document] = "open"
+	// Follow makes a plan the document's, keeping the steps that it shares with the last one, and works on it for a
+	// short while. Send it again until the timeline is Done.
+	Follow Method[Plan, Timeline] = "follow"
+	// ReadPipeline turns pipeline text into entries.
+	ReadPipeline Method[string, []Entry] = "readPipeline"
+	// Save replies with the bytes of a project file.
+	Save Method[Place, None] = "save"
+	// ListCatalog lists what can be put into a plan.
+	ListCatalog Method[None, Catalog] = "catalog"
+)
+
+// The requests on one moment of the timeline.
+const (
+	Describe Method[At, StepDetail]     = "describe"
+	Inspect  Method[Place, Op]          = "inspect"
+	Print    Method[PrintRequest, Text] = "print"
+	// Export replies with the bytes of the IR's text.
+	Export       Method[At, None]        = "export"
+	ListRewrites Method[Page, []Rewrite] = "rewrites"
+	Search       Method[Query, Matches]  = "search"
+	// NextChange replies with the changed op that follows one, or 0 if none has changed.
+	NextChange Method[Walk, ID] = "nextChange"
+	// FindSetter narrows the step that set an attribute down to the rewrite.
+	FindSetter Method[AttrPlace, Place] = "findSetter"
+	// WhyNot asks a pass why it leaves an op alone.
+	WhyNot Method[Question, Answer] = "whyNot"
+	// Applicable lists the passes that would change the IR.
+	Applicable Method[At, []string] = "applicable"
+	// RunUntil finds the next rewrite or step at which a breakpoint holds.
+	RunUntil Method[Breakpoint, Place] = "runUntil"
+	// Reduce shrinks the IR before a failed step and replies with a lit test.
+	Reduce Method[At, string] = "reduce"
+	// Try tells why an edit cannot be made, by an error.
+	Try Method[Trial, None] = "try"
+	// Candidates lists the values that an operand of the op could be set to.
+	Candidates Method[Place, []Value]  = "candidates"
+	Simulate   Method[RunRequest, Run] = "simulate"
+)
+
+// At is a moment of the timeline, and the earlier one that it is compared with.
+type At struct {
+	Step int `json:"step"`
+	// Rewrite, counted from 1, is one rewrite inside the step. 0 is the whole step.
+	Rewrite int `json:"rewrite,omitempty"`
+	// Against, if not 0, is one more than the step to compare with, in place of the moment before.
+	Against int `json:"against,omitempty"`
+}
+
+// Place is an op at a moment.
+type Place struct {
+	At
+	Op ID `json:"op,omitempty"`
+}
+
+// AttrPlace is an attribute at a moment.
+type AttrPlace struct {
+	Place
+	Name string
+}
+
+// Walk asks for the op after, or before, that of a place.
+type Walk struct {
+	Place
+	Back bool
+}
+
+// Page asks for a part of a step's list.
+type Page struct{ Step, From, Count int }
+
+// Fault is an error with its place. It is what a request that fails replies with.
+type Fault struct {
+	Message string `json:"message"`
+	// Line and Column count from 1 in the text that was read; they are 0 if there is no place.
+	Line   int `json:"line,omitempty"`
+	Column int `json:"column,omitempty"`
+	Op     ID  `json:"op,omitempty"`
+}
+
+func (f *Fault) Error() string { return f.Message }

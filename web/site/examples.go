@@ -1,0 +1,54 @@
+package site
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/passlens/passlens/assets"
+	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/web/engine"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// writeExamples writes each example program, and the example of each pass, as a project file.
+func writeExamples(_, out string) error {
+	out = filepath.Join(out, "examples")
+	if err := os.MkdirAll(out, 0o777); err != nil {
+		return err
+	}
+	examples, err := assets.Examples()
+	if err != nil {
+		return err
+	}
+	var index []protocol.Example
+	for _, example := range examples {
+		index = append(index, protocol.Example{Name: example.Name, Title: example.Title, Summary: example.Summary})
+		err = errors.Join(err, writeProject(out, engine.Project{Name: example.Name, Text: example.Text, Arguments: example.Arguments}, example.Pipeline))
+	}
+	for _, p := range pass.All() {
+		err = errors.Join(err, writeProject(out, engine.Project{Name: p.Name, Text: p.Example, View: protocol.Place{At: protocol.At{Step: 1}}}, p.ExamplePipeline()))
+	}
+	text, indexErr := json.Marshal(index)
+	return errors.Join(err, indexErr, os.WriteFile(filepath.Join(out, "index.json"), text, 0o666))
+}
+
+func writeProject(out string, project engine.Project, pipelineText string) error {
+	pipeline, err := pass.Parse(pipelineText)
+	if err != nil {
+		return fmt.Errorf("example %s: %w", project.Name, err)
+	}
+	project.Plan.Entries = engine.Entries(pipeline)
+	file, err := project.Encode()
+	if err != nil {
+		return err
+	}
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, err = packer.Write(file)
+	return errors.Join(err, packer.Close(), os.WriteFile(filepath.Join(out, project.Name+".passlens"), packed.Bytes(), 0o666))
+}

@@ -1,0 +1,92 @@
+package site
+
+import (
+	"archive/zip"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"path/filepath"
+)
+
+// Listen listens on an address, which must be a loopback one.
+func Listen(address string) (net.Listener, error) {
+	if !isLoopback(address) {
+		return nil, fmt.Errorf("%q is not a loopback address; to share the app, host the files that `passlens build` writes", address)
+	}
+	return net.Listen("tcp", address)
+}
+
+func isLoopback(hostPort string) bool {
+	host := (&url.URL{Host: hostPort}).Hostname()
+	ip, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && ip.IsLoopback()
+}
+
+// Fragment returns the part of the page's address that opens the path given to [Handler].
+func Fragment(path string) string {
+	if path == "" {
+		return ""
+	}
+	absolute, _ := filepath.Abs(path) // only for the name of "."
+	return "#served=" + url.QueryEscape(filepath.Base(absolute))
+}
+
+// Handler serves a built site. If path is not empty, /served is that file, or a zip of that folder, as it is when asked for.
+func Handler(site fs.FS, path string) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /", http.FileServerFS(site))
+	if path != "" {
+		mux.HandleFunc("GET /served", func(w http.ResponseWriter, r *http.Request) { servePath(w, r, path) })
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// A page elsewhere can point a name of its own at this machine, and so would count as the same origin.
+		if !isLoopback(r.Host) {
+			http.Error(w, "Passlens answers only to localhost.", http.StatusForbidden)
+			return
+		}
+		w.Header().Set("Content-Security-Policy", "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' blob: data:")
+		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "no-cache")
+		mux.ServeHTTP(w, r)
+	})
+}
+
+func servePath(w http.ResponseWriter, r *http.Request, path string) {
+	w.Header().Set("Content-Type", "application/octet-stream")
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		http.ServeFile(w, r, path)
+		return
+	}
+	if err := zipFolder(w, os.DirFS(path)); err != nil {
+		panic(http.ErrAbortHandler) // the page must not take a part for the whole
+	}
+}
+
+// zipFolder stores the regular files, and so follows no link out of the folder.
+func zipFolder(w io.Writer, folder fs.FS) error {
+	archive := zip.NewWriter(w)
+	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		data, err := fs.ReadFile(folder, name)
+		if err != nil {
+			return err
+		}
+		member, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
+		if err == nil {
+			_, err = member.Write(data)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return archive.Close()
+}
