@@ -1,6 +1,9 @@
 package display
 
-import "unicode/utf8"
+import (
+	"iter"
+	"unicode/utf8"
+)
 
 // The opcodes of a List; the package comment gives their arguments.
 const (
@@ -24,6 +27,21 @@ type List struct {
 
 // Reset empties the list and keeps its memory.
 func (l *List) Reset() { l.Codes, l.Strings = l.Codes[:0], l.Strings[:0] }
+
+var argumentCounts = [...]int{OpStyle: 1, OpRect: 5, OpMove: 2, OpLine: 2, OpCurve: 6, OpPaint: 0, OpText: 5, OpAlpha: 1}
+
+// Instructions yields each opcode with its arguments.
+func (l *List) Instructions() iter.Seq2[int, []float32] {
+	return func(yield func(int, []float32) bool) {
+		for rest := l.Codes; len(rest) > 0; {
+			end := 1 + argumentCounts[int(rest[0])]
+			if !yield(int(rest[0]), rest[1:end]) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}
 
 func (l *List) add(style styleID, codes ...float32) {
 	l.layers[style] = append(l.layers[style], codes...)

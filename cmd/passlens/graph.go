@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passlens/passlens/web/scene"
+)
+
+func init() { commands = append(commands, graphCommand) }
+
+func graphCommand() *cobra.Command {
+	command := &cobra.Command{Use: "graph [FILE]", Short: "Draw a program as SVG", Args: cobra.MaximumNArgs(1)}
+	flags := command.Flags()
+	output := flags.StringP("output", "o", "", "write to `FILE`, not to standard output")
+	pipeline := flags.StringP("pass-pipeline", "p", "", "run these `passes` first")
+	number := flags.Int("step", 0, "draw the program after step `N`, with that step's changes marked")
+	dark := flags.Bool("dark", false, "use the dark theme")
+	var options scene.Options
+	flags.StringVar(&options.ColorBy, "color-by", "", "colour ops by dialect, device, cluster, none, or an `attribute`")
+	flags.BoolVar(&options.Scopes, "scopes", false, "fold ops by name scope")
+	flags.BoolVar(&options.OnlyChanges, "only-changes", false, "with --step, draw only the changed ops and their neighbours")
+	flags.BoolVar(&options.HideControl, "hide-control", false, "leave out control edges")
+	flags.BoolVar(&options.SplitIslands, "split-islands", false, "draw each island as a box around its op")
+	flags.BoolVar(&options.SplitConstants, "split-constants", false, "draw constants as ops, not as chips")
+	command.RunE = func(command *cobra.Command, arguments []string) error {
+		timeline, input, err := loadTimeline(command, arguments, *pipeline)
+		if err != nil {
+			return err
+		}
+		step, change := timeline.Last(), scene.Change{}
+		if flags.Changed("step") {
+			if *number < 1 || *number >= len(timeline.Steps) {
+				return usageError{fmt.Errorf("there is no step %d: the last is %d", *number, len(timeline.Steps)-1)}
+			}
+			step = timeline.Steps[*number]
+			change = scene.Change{Before: step.Before, Diff: step.Diff()}
+		}
+		if err := writeOutput(command, *output, new(scene.Builder).Build(step.After, change, options).SVG(*dark)); err != nil {
+			return err
+		}
+		return input.locate(step.Err)
+	}
+	return command
+}

@@ -1,0 +1,141 @@
+package layout
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Effort is counted in steps of work and never in time, so that every machine gets the same picture.
+const (
+	sweepEffort = 40_000     // bars swept
+	siftEffort  = 12_000_000 // positions tried
+)
+
+// order finds an order with few crossings, in which nodes keep the order that they had before.
+func (d *diagram) order() ordering {
+	peers := d.peers()
+	fresh := d.bestSweep()
+	peers.restore(d, fresh)
+	best := fresh
+	if kept, ok := d.earlierOrder(); ok {
+		// A picture that holds still is worth some crossings, but not a tangle.
+		d.sift(kept, peers, siftEffort/3)
+		if d.crossings(kept) <= d.crossings(fresh)*5/4+2 {
+			return kept
+		}
+	}
+	d.sift(best, peers, siftEffort)
+	return best
+}
+
+func (d *diagram) bestSweep() ordering {
+	o := d.depthFirstOrder()
+	best, fewest := o, d.crossings(o)
+	for i := 0; i < min(max(sweepEffort/len(d.bars), 4), 12) && fewest > 0; i++ {
+		o = d.sweep(o, i%2 == 1)
+		if count := d.crossings(o); count < fewest {
+			best, fewest = o, count
+		}
+	}
+	return best
+}
+
+// depthFirstOrder lists what feeds each final node together, operand by operand, which draws a tree without crossings.
+func (d *diagram) depthFirstOrder() ordering {
+	bars, seen := make([]int32, 0, len(d.bars)), make([]bool, len(d.bars))
+	var stack []int32
+	for root := range int32(len(d.Nodes)) {
+		if len(d.below.of(root)) == 0 {
+			stack = append(stack, root)
+		}
+		for len(stack) > 0 {
+			b := stack[len(stack)-1]
+			if stack = stack[:len(stack)-1]; seen[b] {
+				continue
+			}
+			seen[b], bars = true, append(bars, b)
+			links := d.above.of(b)
+			slices.SortStableFunc(links, func(p, q int32) int { return cmp.Compare(d.links[p].lowerPort, d.links[q].lowerPort) })
+			for _, i := range slices.Backward(links) {
+				stack = append(stack, d.links[i].upper)
+			}
+		}
+	}
+	return newOrdering(bars)
+}
+
+// earlierOrder sorts the nodes by where they were, and puts the other bars beside their neighbours. It fails if most
+// nodes are new.
+func (d *diagram) earlierOrder() (ordering, bool) {
+	x, known := make([]float64, len(d.bars)), make([]bool, len(d.bars))
+	var queue []int32
+	for i, node := range d.Nodes {
+		if node.Before != nil {
+			x[i], known[i], queue = node.Before.X+node.Width/2, true, append(queue, int32(i))
+		}
+	}
+	if 2*len(queue) < len(d.Nodes) {
+		return ordering{}, false
+	}
+	reach := func(from, to int32, offset float32) {
+		if !known[to] {
+			x[to], known[to], queue = x[from]+float64(offset), true, append(queue, to)
+		}
+	}
+	for i := 0; i < len(queue); i++ {
+		for _, l := range d.below.of(queue[i]) {
+			reach(queue[i], d.links[l].lower, d.links[l].upperPort)
+		}
+		for _, l := range d.above.of(queue[i]) {
+			reach(queue[i], d.links[l].upper, d.links[l].lowerPort)
+		}
+	}
+	bars := slices.Clone(d.starting.items)
+	slices.SortStableFunc(bars, func(a, b int32) int { return cmp.Compare(x[a], x[b]) })
+	o := newOrdering(bars)
+	d.peers().restore(d, o)
+	return o, true
+}
+
+// peerage gives each node its neighbours among those that shared its row before and do so now, or -1.
+type peerage struct{ left, right []int32 }
+
+func (d *diagram) peers() peerage {
+	p := peerage{slices.Repeat([]int32{-1}, len(d.bars)), slices.Repeat([]int32{-1}, len(d.bars))}
+	var placed []int32
+	for i, node := range d.Nodes {
+		if node.Before != nil {
+			placed = append(placed, int32(i))
+		}
+	}
+	byRows := func(a, b int32) int {
+		return cmp.Or(cmp.Compare(d.bars[a].top, d.bars[b].top), d.Nodes[a].Before.Row-d.Nodes[b].Before.Row)
+	}
+	slices.SortStableFunc(placed, func(a, b int32) int {
+		return cmp.Or(byRows(a, b), cmp.Compare(d.Nodes[a].Before.X, d.Nodes[b].Before.X))
+	})
+	for i := 1; i < len(placed); i++ {
+		if a, b := placed[i-1], placed[i]; byRows(a, b) == 0 {
+			p.right[a], p.left[b] = b, a
+		}
+	}
+	return p
+}
+
+// restore lets peers trade places until they are in their earlier order.
+func (p peerage) restore(d *diagram, o ordering) {
+	var places []int32
+	for first := range int32(len(d.Nodes)) {
+		if p.left[first] >= 0 || p.right[first] < 0 {
+			continue
+		}
+		places = places[:0]
+		for b := first; b >= 0; b = p.right[b] {
+			places = append(places, o.position[b])
+		}
+		slices.Sort(places)
+		for b, i := first, 0; b >= 0; b, i = p.right[b], i+1 {
+			o.bars[places[i]], o.position[b] = b, places[i]
+		}
+	}
+}

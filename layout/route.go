@@ -1,0 +1,84 @@
+package layout
+
+import (
+	"math"
+	"slices"
+)
+
+// A gap grows with its widest link, so that links don't lie flat.
+const minGap, maxGap, gapPerWidth = 34, 72, 1.0 / 24
+
+// route gives the rows their heights and the edges their courses, and leaves out what breakCycles added.
+func (d *diagram) route(x []float64, nodes, edges int, detours []detour) *Result {
+	left, right := math.Inf(1), math.Inf(-1)
+	for b, bar := range d.bars {
+		left, right = min(left, x[b]-bar.width/2), max(right, x[b]+bar.width/2)
+	}
+	for b, bar := range d.bars {
+		x[b] = math.Round(x[b]-bar.width/2-left) + bar.width/2
+	}
+	tops, bottoms := d.rowBounds(x)
+	result := &Result{Width: math.Ceil(right - left), Height: bottoms[d.rows-1], Places: make([]Place, nodes), Courses: make([][]Point, len(d.Edges))}
+	for i := range result.Places {
+		row := d.bars[i].top
+		result.Places[i] = Place{Point{x[i] - d.bars[i].width/2, tops[row]}, int(row)}
+	}
+	points := make([]Point, 0, 3*len(d.Edges))
+	for i, e := range d.Edges {
+		start, from, to := len(points), d.bars[e.From].top, d.bars[e.To].top
+		add := func(p Point) {
+			if len(points) == start || points[len(points)-1] != p {
+				points = append(points, p)
+			}
+		}
+		add(Point{x[e.From] + e.FromPort, tops[from] + d.Nodes[e.From].Height})
+		add(Point{x[e.From] + e.FromPort, bottoms[from]})
+		if trunk := d.trunkOf[i]; trunk >= 0 {
+			add(Point{x[trunk], tops[from+1]})
+			add(Point{x[trunk], bottoms[to-1]})
+		}
+		add(Point{x[e.To] + e.ToPort, tops[to]})
+		result.Courses[i] = points[start:len(points):len(points)]
+	}
+	for _, detour := range detours {
+		climb := result.Courses[detour.climb]
+		slices.Reverse(climb)
+		result.Courses[detour.edge] = slices.Concat(result.Courses[detour.edge], climb[1:], result.Courses[detour.enter][1:])
+	}
+	result.Courses = result.Courses[:edges]
+	return result
+}
+
+func (d *diagram) rowBounds(x []float64) (tops, bottoms []float64) {
+	tops, bottoms = make([]float64, d.rows), make([]float64, d.rows)
+	y := 0.0
+	for row := range d.rows {
+		height, widest := 0.0, 0.0
+		for _, b := range d.starting.of(row) {
+			if !d.isTrunk(b) {
+				height = max(height, d.Nodes[b].Height)
+			}
+		}
+		for _, i := range d.inGap.of(row) {
+			l := &d.links[i]
+			widest = max(widest, math.Abs(x[l.upper]+float64(l.upperPort)-x[l.lower]-float64(l.lowerPort)))
+		}
+		tops[row], bottoms[row] = y, y+height
+		y += height + math.Round(min(minGap+widest*gapPerWidth, maxGap))
+	}
+	return tops, bottoms
+}
+
+// Flatten turns a course into a polyline that follows its S-curves: cubics whose control points lie halfway down.
+func Flatten(course []Point) []Point {
+	const pieces = 5
+	line := []Point{course[0]}
+	for i, b := range course[1:] {
+		for piece, a := 1.0, course[i]; piece < pieces && a.X != b.X; piece++ {
+			t := piece / pieces
+			line = append(line, Point{a.X + (b.X-a.X)*t*t*(3-2*t), a.Y + (b.Y-a.Y)*(1.5*t*(1-t)+t*t*t)})
+		}
+		line = append(line, b)
+	}
+	return line
+}

@@ -1,0 +1,175 @@
+package scene
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/web/scene/display"
+)
+
+// The most characters of each kind of text. The inspector shows the whole.
+const titleLimit, subtitleLimit, chipLimit, valueLimit = 44, 26, 12, 60
+
+func captions(node *ir.Node) (title, subtitle string) {
+	title = node.Name()
+	if name := symbolName(node); name != "" {
+		title, subtitle = "@"+name, title
+	} else if name := callee(node); name != "" {
+		subtitle = "@" + name
+	} else if isConstant(node) {
+		subtitle = chipText(node)
+	} else if name := node.Loc.Name(); len(name) > subtitleLimit {
+		subtitle = "…" + strings.ToValidUTF8(name[len(name)-subtitleLimit+1:], "")
+	} else {
+		subtitle = name
+	}
+	return display.Shorten(title, titleLimit), display.Shorten(subtitle, subtitleLimit)
+}
+
+func stringAttr(attrs ir.Attrs, name string) string {
+	if value := attrs.Get(name); value != nil && value.Kind() == ir.StringAttr {
+		return value.Str()
+	}
+	return ""
+}
+
+func symbolName(node *ir.Node) string { return stringAttr(node.Attrs, "sym_name") }
+
+// callee returns the name of the first symbol that an op refers to, or "".
+func callee(node *ir.Node) string {
+	for _, attr := range node.Attrs {
+		if attr.Value.Kind() == ir.SymbolAttr {
+			return attr.Value.Str()
+		}
+	}
+	return ""
+}
+
+func isConstant(node *ir.Node) bool {
+	name := node.Name()
+	return node.Def.Has(ir.ConstantLike) || strings.HasSuffix(name, ".constant") || strings.HasSuffix(name, "const")
+}
+
+func countOps(count int) string {
+	if count == 1 {
+		return "1 op"
+	}
+	return strconv.Itoa(count) + " ops"
+}
+
+func argumentTitle(owner *ir.Node, i int, entry bool) string {
+	title := "arg" + strconv.Itoa(i)
+	if all := owner.Attrs.Get("arg_attrs"); entry && all != nil && all.Kind() == ir.ArrayAttr && i < all.Len() {
+		if name := stringAttr(all.At(i).Entries(), "tf._user_specified_name"); name != "" {
+			title += " " + display.Shorten(name, 16)
+		}
+	}
+	return title
+}
+
+// chipText gives a constant's value if that is short, and otherwise its type.
+func chipText(node *ir.Node) string {
+	value, text := node.Attrs.Get("value"), ""
+	if value != nil {
+		switch value.Kind() {
+		case ir.IntAttr:
+			text = value.Bare()
+		case ir.FloatAttr:
+			text = strconv.FormatFloat(value.Float(), 'g', 4, 64)
+		case ir.DenseAttr:
+			text = shortElements(value)
+		}
+	}
+	if (text == "" || len(text) > chipLimit) && len(node.Results) > 0 {
+		text = typeLabel(node.Results[0].Type)
+	}
+	return display.Shorten(text, chipLimit)
+}
+
+func shortElements(value *ir.Attr) string {
+	t := value.Type()
+	count := int(t.NumElements())
+	if count > 5 || !t.Elem().IsFloat() && !t.Elem().IsInt() {
+		return ""
+	}
+	elements := make([]string, count)
+	for i := range elements {
+		if t.Elem().IsFloat() {
+			elements[i] = strconv.FormatFloat(value.FloatAt(i), 'g', 3, 64)
+		} else {
+			elements[i] = strconv.FormatInt(value.IntAt(i), 10)
+		}
+	}
+	if t.Rank() == 0 {
+		return elements[0]
+	}
+	return "[" + strings.Join(elements, ",") + "]"
+}
+
+// typeLabel writes tensor<4x?xf32> as 4×?×f32.
+func typeLabel(t *ir.Type) string {
+	if !t.IsTensor() {
+		if params := t.Params(); t.Kind() == ir.DialectKind && len(params) == 1 {
+			return strings.TrimPrefix(t.Name(), "tf_type.") + "<" + typeLabel(params[0]) + ">"
+		}
+		if t.Kind() == ir.QuantKind {
+			return "q" + t.Quant().StorageText()
+		}
+		return display.Shorten(strings.TrimPrefix(t.String(), "!tf_type."), valueLimit)
+	}
+	label := ""
+	if !t.HasRank() {
+		label = "*×"
+	}
+	for _, size := range t.Shape() {
+		if size == ir.Dynamic {
+			label += "?×"
+		} else {
+			label += strconv.FormatInt(size, 10) + "×"
+		}
+	}
+	return label + typeLabel(t.Elem())
+}
+
+// detailer writes the attributes of ops, and each value only once.
+type detailer struct {
+	values map[*ir.Attr]string
+	text   []byte
+}
+
+var captionedAttrs = []string{"sym_name", "function_type", "arg_attrs", "res_attrs"}
+
+// describe gives a line to each attribute that says something; those that start with an underscore come last.
+func (d *detailer) describe(node *ir.Node) string {
+	d.text = d.text[:0]
+	for _, internal := range [...]bool{false, true} {
+		for _, attr := range node.Attrs {
+			if strings.HasPrefix(attr.Name, "_") != internal || slices.Contains(captionedAttrs, attr.Name) {
+				continue
+			}
+			value, known := d.values[attr.Value]
+			if !known {
+				value = valueText(attr.Value)
+				d.values[attr.Value] = value
+			}
+			if value != `""` && value != "[]" {
+				d.text = append(append(append(append(d.text, attr.Name...), '='), value...), '\n')
+			}
+		}
+	}
+	return string(d.text[:max(len(d.text)-1, 0)])
+}
+
+func valueText(value *ir.Attr) string {
+	switch value.Kind() {
+	case ir.DenseAttr, ir.DenseStringsAttr:
+		if value.Type().NumElements() > 16 && !value.IsSplat() {
+			return "dense<…> " + typeLabel(value.Type())
+		}
+	case ir.StringAttr:
+		return strconv.Quote(display.Shorten(value.Str(), valueLimit))
+	}
+	return display.Shorten(value.Bare(), valueLimit)
+}

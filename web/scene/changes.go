@@ -1,0 +1,121 @@
+package scene
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/web/scene/display"
+)
+
+func (m *model) markChanges(diff *history.Diff) {
+	if diff == nil {
+		return
+	}
+	mark := func(nodes []*ir.Node, mark display.Mark) {
+		for _, node := range nodes {
+			m.marks[node.ID] |= mark
+		}
+	}
+	mark(diff.Added, display.Added)
+	mark(diff.Removed, display.Removed)
+	mark(diff.Moved, display.Moved)
+	for _, change := range diff.Modified {
+		m.marks[change.After.ID] |= display.Modified
+	}
+}
+
+// addGhosts puts the removed ops back, with the edges that they had.
+func (m *model) addGhosts(change Change) {
+	if len(change.Diff.Removed) == 0 {
+		return
+	}
+	m.haunt(nil, change.Before.Root)
+	for _, modified := range change.Diff.Modified {
+		if user := m.itemOf[modified.After.ID]; user != nil && user.node == modified.After {
+			for port, value := range modified.Before.Operands {
+				m.uses = append(m.uses, use{user, value, formerUse, port})
+			}
+		}
+	}
+}
+
+// haunt walks the earlier snapshot. home is the item of the nearest enclosing op that is still there.
+func (m *model) haunt(home *item, node *ir.Node) {
+	removed := func(node *ir.Node) bool { return m.marks[node.ID]&display.Removed != 0 }
+	if op := m.wrapped(node); op != nil && !removed(op) {
+		return // only the wrapping can have gone, and that was not drawn
+	}
+	switch {
+	case !removed(node):
+		if it := m.itemOf[node.ID]; it == nil || it.isOpen() || it.kind == display.Folded {
+			home = it
+		}
+	case home == nil:
+	case !home.isOpen():
+		home.mark |= display.Within
+		home.hidden = append(home.hidden, node.ID)
+	default:
+		ghost := m.addBox(home, node)
+		if ghost.ghost = true; ghost.node != node {
+			return
+		}
+		if !slices.ContainsFunc(slices.Collect(node.Walk()), func(n *ir.Node) bool { return !removed(n) }) {
+			for child := range node.Children() {
+				m.hide(ghost, child)
+			}
+			return
+		}
+	}
+	for _, region := range node.Regions {
+		for _, block := range region {
+			inner := home
+			if holder := m.sources[block.ID].item; holder != nil {
+				inner = holder
+			}
+			for _, child := range block.Ops {
+				m.haunt(inner, child)
+			}
+		}
+	}
+}
+
+// keepChanges drops the items that are not marked, are no neighbours of one that is, and hold neither.
+func (m *model) keepChanges() {
+	kept := map[*item]bool{m.root: true}
+	keep := func(it *item) {
+		for ; !kept[it]; it = it.parent {
+			kept[it] = true
+		}
+	}
+	changed := func(it *item) bool {
+		return it.mark != 0 || slices.ContainsFunc(it.chips, func(c chip) bool { return c.constant.mark != 0 })
+	}
+	m.root.walk(func(it *item) {
+		if changed(it) {
+			keep(it)
+		}
+	})
+	for _, w := range m.wires {
+		if changed(w.item) || changed(w.to) {
+			keep(w.item)
+			keep(w.to)
+		}
+	}
+	m.root.walk(func(it *item) { it.dropped = !kept[it] })
+	m.sweepDropped()
+}
+
+func (it *item) walk(visit func(*item)) {
+	visit(it)
+	for _, child := range it.children {
+		child.walk(visit)
+	}
+}
+
+func (m *model) sweepDropped() {
+	m.wires = slices.DeleteFunc(m.wires, func(w wire) bool { return w.item.dropped || w.to.dropped })
+	m.root.walk(func(it *item) {
+		it.children = slices.DeleteFunc(it.children, func(child *item) bool { return child.dropped })
+	})
+}

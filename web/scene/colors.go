@@ -1,0 +1,98 @@
+package scene
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/web/scene/display"
+)
+
+// roles sorts ops by words in their names. Each role keeps its colour from step to step.
+var roles = []struct {
+	name  string
+	words []string
+}{
+	{"Matrix products", []string{"MatMul", "matmul", "Conv2D", "Conv3D", "Conv2d", "conv_", "convolution", "Einsum", ".dot", "fully_connected", "XlaDot", "XlaConv"}},
+	{"Variables", []string{"Variable", "VarHandle", "Resource", "memref."}},
+	{"Devices and collectives", []string{"TPU", "tf_device.", "Replica", "Collective", "AllReduce", "AllToAll", "all_", "Xla"}},
+}
+
+// colorOf returns the legend entry of an op, and the one that the ops inside it have unless they say otherwise.
+func (e *emitter) colorOf(node *ir.Node, inherited string) (own, passedOn string) {
+	if node == nil {
+		return "", inherited
+	}
+	switch e.ColorBy {
+	case ColorByNothing:
+		return "", ""
+	case ColorByRole:
+		return e.roleOf(node.Def), ""
+	case ColorByDialect:
+		return node.Def.Dialect, ""
+	case ColorByDevice:
+		own = cmp.Or(stringAttr(node.Attrs, "device"), inherited)
+		return own, own
+	case ColorByCluster:
+		own = cmp.Or(stringAttr(node.Attrs, "_xla_outside_compilation"), stringAttr(node.Attrs, "_tpu_replicate"),
+			stringAttr(node.Attrs, "_replication_info"), inherited)
+		return own, own
+	}
+	if value := node.Attrs.Get(e.ColorBy); value != nil {
+		return valueText(value), ""
+	}
+	return "", ""
+}
+
+func (e *emitter) roleOf(def *ir.OpDef) string {
+	role, known := e.roles[def]
+	for i := 0; !known && role == "" && i < len(roles); i++ {
+		if slices.ContainsFunc(roles[i].words, func(word string) bool { return strings.Contains(def.Name, word) }) {
+			role = roles[i].name
+		}
+	}
+	if !known {
+		e.roles[def] = role
+	}
+	return role
+}
+
+// addLegend gives the commonest entries a colour each, and the rest one together.
+func (e *emitter) addLegend() {
+	counts := map[string]int{}
+	for _, name := range e.colors {
+		counts[name]++
+	}
+	delete(counts, "")
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	crowded := len(names) > display.ColorCount
+	if crowded {
+		names = names[:display.ColorCount-1]
+	}
+	slices.Sort(names)
+	if e.ColorBy == ColorByRole {
+		names = names[:0]
+		for _, role := range roles {
+			names = append(names, role.name)
+		}
+	}
+	for _, name := range names {
+		e.picture.Legend = append(e.picture.Legend, display.LegendEntry{Label: e.text(name)})
+	}
+	if crowded {
+		e.picture.Legend = append(e.picture.Legend, display.LegendEntry{Label: e.text("Others")})
+	}
+	for box, name := range e.colors {
+		if name == "" {
+			continue
+		}
+		entry := slices.Index(names, name)
+		if entry < 0 {
+			entry = len(names)
+		}
+		e.picture.Boxes[box].Color = uint8(entry + 1)
+		e.picture.Legend[entry].Count++
+	}
+}

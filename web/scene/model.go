@@ -1,0 +1,214 @@
+package scene
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/passlens/passlens/core/dialect/executor"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/web/scene/display"
+)
+
+// model is what a picture will show: a tree of items, and the wires between them.
+type model struct {
+	Options
+	root      *item
+	wires     []wire
+	functions map[string]ir.ID
+	revealed  map[ir.ID]bool
+	// By op ID.
+	marks  []display.Mark
+	itemOf []*item
+	// By value or block ID.
+	sources []source
+	uses    []use
+}
+
+// use is an operand or a successor that waits to become a wire.
+type use struct {
+	user  *item
+	value ir.ID
+	kind  useKind
+	port  int // for a formerUse
+}
+
+type useKind uint8
+
+const (
+	operandUse useKind = iota
+	hiddenUse          // by an op inside a folded item
+	successorUse
+	formerUse // of a removed value, before the step
+)
+
+func newModel(snapshot *ir.Snapshot, change Change, options Options) *model {
+	ops, values := snapshot.MaxOpID(), snapshot.MaxValueID()
+	if change.Before != nil {
+		ops, values = max(ops, change.Before.MaxOpID()), max(values, change.Before.MaxValueID())
+	}
+	m := &model{Options: options, functions: map[string]ir.ID{}, revealed: map[ir.ID]bool{},
+		marks: make([]display.Mark, ops+1), itemOf: make([]*item, ops+1), sources: make([]source, values+1)}
+	m.markChanges(change.Diff)
+	m.listFunctions(snapshot.Root)
+	if options.Reveal != 0 {
+		m.reveal(snapshot.Root)
+	}
+	root := snapshot.Root
+	if options.Root != 0 {
+		if found := snapshot.Find(ir.ID(options.Root)); found != nil {
+			root = found
+		}
+	}
+	m.root = m.addOp(&item{}, root)
+	m.root.parent = nil
+	if change.Before != nil && change.Diff != nil && !options.HideGhosts {
+		m.addGhosts(change)
+	}
+	return m
+}
+
+func (m *model) listFunctions(table *ir.Node) {
+	for node := range table.Children() {
+		if name := symbolName(node); name != "" && m.functions[name] == 0 {
+			m.functions[name] = node.ID
+		}
+		if node.Def.Has(ir.SymbolTable) {
+			m.listFunctions(node)
+		}
+	}
+}
+
+func (m *model) reveal(node *ir.Node) bool {
+	found := node.ID == ir.ID(m.Reveal)
+	for child := range node.Children() {
+		if m.reveal(child) {
+			m.revealed[node.ID], m.revealed[child.ID], found = true, true, true
+		}
+	}
+	return found
+}
+
+func (m *model) isFolded(id ir.ID, usually bool) bool {
+	folded, chosen := m.Folded[uint32(id)]
+	return (folded || !chosen && usually) && (!m.revealed[id] || id == ir.ID(m.Reveal))
+}
+
+// wrapped returns the op of an island that is drawn as that op, or nil.
+func (m *model) wrapped(island *ir.Node) *ir.Node {
+	if m.SplitIslands || island.Name() != executor.Island || len(island.Regions) != 1 || len(island.Regions[0]) != 1 {
+		return nil
+	}
+	ops := island.Regions[0][0].Ops
+	if len(ops) != 2 || len(ops[0].Regions) > 0 ||
+		!slices.EqualFunc(ops[0].Results, ops[1].Operands, func(result ir.Definition, id ir.ID) bool { return result.ID == id }) {
+		return nil
+	}
+	return ops[0]
+}
+
+func (m *model) addOp(parent *item, node *ir.Node) *item {
+	it := m.addBox(parent, node)
+	switch {
+	case it.node != node || isEmpty(node):
+	case m.isFolded(node.ID, false):
+		m.fold(it)
+	default:
+		it.kind = display.Open
+		m.addRegions(it)
+	}
+	return it
+}
+
+// addBox adds an op without what it holds.
+func (m *model) addBox(parent *item, node *ir.Node) *item {
+	it := parent.add(&item{node: node})
+	if op := m.wrapped(node); op != nil {
+		yield := node.Regions[0][0].Ops[1]
+		it.node, it.hidden, it.mark = op, []ir.ID{node.ID, yield.ID}, m.marks[node.ID]&(display.Modified|display.Moved)
+		m.itemOf[node.ID], m.itemOf[yield.ID] = it, it
+		m.addUses(it, op.Operands, operandUse)
+	}
+	it.op, it.mark, m.itemOf[it.node.ID] = it.node.ID, it.mark|m.marks[it.node.ID], it
+	it.title, it.subtitle = captions(it.node)
+	m.addUses(it, node.Operands, operandUse)
+	m.addUses(it, node.Successors, successorUse)
+	for _, result := range node.Results {
+		port := controlPort
+		if result.Type != executor.ControlType {
+			port = it.outputs
+			it.outputs++
+		}
+		m.define(result, it, port)
+	}
+	return it
+}
+
+// define leaves a value that already has a source alone, so that no ghost takes it from a living op.
+func (m *model) define(value ir.Definition, it *item, port int) {
+	if m.sources[value.ID].item == nil {
+		m.sources[value.ID] = source{it, port, value.Type}
+	}
+}
+
+func (m *model) addUses(user *item, values []ir.ID, kind useKind) {
+	for _, value := range values {
+		m.uses = append(m.uses, use{user: user, value: value, kind: kind})
+	}
+}
+
+func isEmpty(node *ir.Node) bool {
+	for range node.Children() {
+		return false
+	}
+	return true
+}
+
+func (m *model) fold(it *item) {
+	it.kind = display.Folded
+	for child := range it.node.Children() {
+		m.hide(it, child)
+	}
+	it.subtitle = countOps(len(it.hidden))
+}
+
+// hide lets a folded item stand for an op and all that it holds.
+func (m *model) hide(it *item, op *ir.Node) {
+	for node := range op.Walk() {
+		it.hidden, m.itemOf[node.ID] = append(it.hidden, node.ID), it
+		if m.addUses(it, node.Operands, hiddenUse); m.marks[node.ID] != 0 && it.mark&(display.Added|display.Removed) == 0 {
+			it.mark |= display.Within
+		}
+	}
+}
+
+func (m *model) addRegions(it *item) {
+	regions := it.node.Regions
+	for r, region := range regions {
+		for b, block := range region {
+			holder := it
+			if len(regions) > 1 || len(region) > 1 {
+				holder = it.add(&item{itemKey: itemKey{it.op, block.ID}, kind: display.Block, title: fmt.Sprint("^bb", b)})
+				if len(regions) > 1 && b == 0 {
+					holder.title = fmt.Sprint("region ", r)
+				}
+				m.sources[block.ID] = source{item: holder}
+			}
+			for i, arg := range block.Args {
+				argument := holder.add(&item{itemKey: itemKey{it.op, arg.ID}, kind: display.Argument, outputs: 1})
+				argument.title = argumentTitle(it.node, i, r+b == 0)
+				m.define(arg, argument, 0)
+			}
+			m.addOps(holder, block.Ops)
+		}
+	}
+}
+
+func (m *model) addOps(parent *item, ops []*ir.Node) {
+	if m.Scopes {
+		m.addScoped(parent, m.withScopes(ops), "")
+		return
+	}
+	for _, op := range ops {
+		m.addOp(parent, op)
+	}
+}

@@ -1,0 +1,147 @@
+package scene
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/layout"
+	"github.com/passlens/passlens/web/scene/display"
+)
+
+// maxChips is the most constants that sit on one op; further ones get edges.
+const maxChips = 6
+
+// connect turns the uses into wires and chips, and gives each its port.
+func (m *model) connect() {
+	type pair struct {
+		user  *item
+		value ir.ID
+	}
+	seen := map[pair]bool{}
+	var constants []*item
+	m.wires = make([]wire, 0, len(m.uses))
+	for _, u := range m.uses {
+		from := &m.sources[u.value]
+		if from.item == nil || u.kind == hiddenUse && (from.item == u.user || seen[pair{u.user, u.value}]) ||
+			u.kind == formerUse && !from.item.ghost || from.port == controlPort && m.HideControl {
+			continue
+		}
+		if u.kind == hiddenUse {
+			seen[pair{u.user, u.value}] = true
+		}
+		if from.port == unassignedPort {
+			from.port = from.item.outputs
+			from.item.outputs++
+		}
+		w := wire{source: *from, to: u.user, toPort: u.user.inputs, value: u.value}
+		switch {
+		case u.kind == successorUse:
+			w = wire{source: source{item: u.user, port: u.user.outputs}, to: from.item, toPort: controlPort, value: u.value, kind: display.Branch}
+			u.user.outputs++
+		case from.port == controlPort:
+			w.toPort, w.kind = controlPort, display.Control
+		case u.kind == formerUse && u.port < u.user.inputs && !m.isChip(from.item, u.user):
+			w.toPort = u.port
+		default:
+			u.user.inputs++
+		}
+		if w.kind == display.Data && m.isChip(w.item, w.to) {
+			w.to.chips, constants = append(w.to.chips, chip{w.item, w.toPort, chipText(w.item.node)}), append(constants, w.item)
+			continue
+		}
+		if w.item.ghost || w.to.ghost {
+			w.kind = display.Ghost
+		}
+		m.wires = append(m.wires, w)
+	}
+	// A constant needs no box of its own unless a wire leaves it.
+	for _, constant := range constants {
+		constant.dropped = true
+	}
+	for _, w := range m.wires {
+		w.item.dropped = false
+	}
+	m.sweepDropped()
+}
+
+func (m *model) isChip(from, user *item) bool {
+	return !m.SplitConstants && from.kind == display.Plain && from.outputs == 1 && len(from.node.Operands) == 0 &&
+		isConstant(from.node) && !user.isOpen() && len(user.chips) < maxChips
+}
+
+// interior is the graph inside an open item, less its children.
+type interior struct {
+	// gates are the points on the border at which values come in and go out. They follow the children as nodes.
+	gates  []gate
+	gateOf map[gate]int
+	spans  []span
+	layout *layout.Result
+	origin layout.Point // of the layout, in the item
+}
+
+type gate struct {
+	value ir.ID
+	pin   layout.Pin
+}
+
+// terminal is an end of a span: a child's port, a gate of an open child, or, if item is nil, a gate of the interior itself.
+type terminal struct {
+	item   *item
+	port   int
+	isGate bool
+}
+
+type span struct{ from, to terminal }
+
+// leg names a span.
+type leg struct {
+	in   *item
+	span int
+}
+
+func (it *item) interior() *interior {
+	if it.inner == nil {
+		it.inner = &interior{gateOf: map[gate]int{}}
+	}
+	return it.inner
+}
+
+func (in *interior) gate(g gate) int {
+	index, exists := in.gateOf[g]
+	if !exists {
+		index = len(in.gates)
+		in.gateOf[g], in.gates = index, append(in.gates, g)
+	}
+	return index
+}
+
+func (it *item) addSpan(from, to terminal) leg {
+	in := it.interior()
+	in.spans = append(in.spans, span{from, to})
+	return leg{it, len(in.spans) - 1}
+}
+
+// lift cuts each wire into legs: out of the items that hold only its source, across the one that holds both ends, and
+// into those that hold only its target.
+func (m *model) lift() {
+	m.wires = slices.DeleteFunc(m.wires, func(w wire) bool { return w.item == m.root || w.to == m.root })
+	legs := make([]leg, 0, len(m.wires))
+	var descent []leg
+	for i := range m.wires {
+		w, start := &m.wires[i], len(legs)
+		from, to := terminal{item: w.item, port: w.port}, terminal{item: w.to, port: w.toPort}
+		for descent = descent[:0]; from.item.parent != to.item.parent; {
+			if holder := from.item.parent; from.item.depth >= to.item.depth {
+				exit := holder.interior().gate(gate{w.value, layout.Bottom})
+				legs, from = append(legs, holder.addSpan(from, terminal{port: exit})), terminal{holder, exit, true}
+			} else {
+				holder = to.item.parent
+				entry := holder.interior().gate(gate{w.value, layout.Top})
+				descent, to = append(descent, holder.addSpan(terminal{port: entry}, to)), terminal{holder, entry, true}
+			}
+		}
+		slices.Reverse(descent)
+		legs = append(append(legs, from.item.parent.addSpan(from, to)), descent...)
+		w.legs = legs[start:]
+	}
+}
