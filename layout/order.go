@@ -7,36 +7,63 @@ import (
 
 // Effort is counted in steps of work and never in time, so that every machine gets the same picture.
 const (
-	sweepEffort = 40_000     // bars swept
-	siftEffort  = 12_000_000 // positions tried
+	siftEffort = 4_000_000 // positions tried
+	// A diagram of up to smallDiagram bars is worth several starts, and one of hugeDiagram only the start that suits it.
+	smallDiagram, hugeDiagram = 300, 3000
+	longTrunk                 = 12 // rows
 )
 
 // order finds an order with few crossings, in which nodes keep the order that they had before.
 func (d *diagram) order() ordering {
-	peers := d.peers()
-	fresh := d.bestSweep()
-	peers.restore(d, fresh)
-	best := fresh
+	peers, tree := d.peers(), d.depthFirstOrder()
+	none := margins{side: make([]int8, len(d.bars))}
+	starts := []ordering{d.bestSweep(tree, d.marginsOf(longTrunk))}
+	if len(d.bars) < hugeDiagram {
+		starts = append(starts, d.bestSweep(tree, none))
+	}
+	if len(d.bars) <= smallDiagram {
+		starts = append(starts, d.sweep(tree, false, d.marginsOf(2)), d.sweep(tree, true, none), tree)
+	}
+	for _, o := range starts {
+		peers.restore(d, o)
+		if len(d.bars) <= smallDiagram {
+			d.sift(o, peers, siftEffort/len(starts))
+		}
+	}
+	best, fewest := d.bestOf(starts)
+	if len(d.bars) > smallDiagram {
+		d.sift(best, peers, siftEffort)
+		fewest = d.crossings(best)
+	}
 	if kept, ok := d.earlierOrder(); ok {
 		// A picture that holds still is worth some crossings, but not a tangle.
-		d.sift(kept, peers, siftEffort/3)
-		if d.crossings(kept) <= d.crossings(fresh)*5/4+2 {
+		peers.restore(d, kept)
+		if d.sift(kept, peers, siftEffort/3); d.crossings(kept) <= fewest*5/4+2 {
 			return kept
 		}
 	}
-	d.sift(best, peers, siftEffort)
 	return best
 }
 
-func (d *diagram) bestSweep() ordering {
-	o := d.depthFirstOrder()
-	best, fewest := o, d.crossings(o)
-	for i := 0; i < min(max(sweepEffort/len(d.bars), 4), 12) && fewest > 0; i++ {
-		o = d.sweep(o, i%2 == 1)
-		if count := d.crossings(o); count < fewest {
+func (d *diagram) bestOf(orders []ordering) (best ordering, fewest int) {
+	for i, o := range orders {
+		if count := d.crossings(o); i == 0 || count < fewest {
 			best, fewest = o, count
 		}
 	}
+	return best, fewest
+}
+
+func (d *diagram) bestSweep(o ordering, aside margins) ordering {
+	sweeps := make([]ordering, 4)
+	if len(d.bars) >= hugeDiagram {
+		sweeps = sweeps[:2]
+	}
+	for i := range sweeps {
+		o = d.sweep(o, i%2 == 1, aside)
+		sweeps[i] = o
+	}
+	best, _ := d.bestOf(sweeps)
 	return best
 }
 
@@ -92,9 +119,7 @@ func (d *diagram) earlierOrder() (ordering, bool) {
 	}
 	bars := slices.Clone(d.starting.items)
 	slices.SortStableFunc(bars, func(a, b int32) int { return cmp.Compare(x[a], x[b]) })
-	o := newOrdering(bars)
-	d.peers().restore(d, o)
-	return o, true
+	return newOrdering(bars), true
 }
 
 // peerage gives each node its neighbours among those that shared its row before and do so now, or -1.

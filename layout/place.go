@@ -9,62 +9,50 @@ import (
 // The room between two nodes, a node and a trunk, and two trunks.
 const nodeSpace, mixedSpace, trunkSpace = 20, 14, 8
 
-const placeEffort = 150_000 // bars moved
+const (
+	placeEffort = 8000 // bars settled
+	// gravity draws neighbours together, against a link's weight of 1.
+	gravity = 1.0 / 64
+)
 
-// spacing says that one bar's middle must lie at least room to the left of another's.
-type spacing struct {
-	left, right int32
-	room        float64
+// tie pulls two bars toward the distance at which its slack is 0. Moving b to the right, or a to the left, adds slack.
+type tie struct {
+	a, b   int32
+	slack  float64
+	weight float32
+	// rigid ties keep neighbours apart: their slack must not be negative.
+	rigid bool
 }
-
-type placer struct {
-	*diagram
-	order           []int32
-	spacings        []spacing
-	onLeft, onRight groups // spacings by their right and by their left bar
-	x               []float64
-	pulls           []pull
-}
-
-type pull struct{ x, weight float64 }
 
 // place gives each bar the x of its middle, so that links are short and, where they can be, vertical.
 func (d *diagram) place(o ordering) []float64 {
-	p := &placer{diagram: d, order: o.bars, spacings: d.spacings(o), x: make([]float64, len(d.bars))}
-	p.onLeft = groupBy(len(d.bars), len(p.spacings), func(i int) int32 { return p.spacings[i].right })
-	p.onRight = groupBy(len(d.bars), len(p.spacings), func(i int) int32 { return p.spacings[i].left })
-	scratch := make([]float64, len(d.bars))
-	p.separate(scratch)
-	rounds := min(max(placeEffort/len(d.bars), 8), 40)
-	for round := range rounds {
-		p.eachBar(round, func(b int32) { p.x[b] = (p.x[b] + p.wish(b)) / 2 })
-		p.separate(scratch)
-	}
-	for round := range rounds/4 + 2 {
-		p.eachBar(round, func(b int32) {
-			low, high := p.freedom(b)
-			p.x[b] = min(max(p.wish(b), low), high)
-		})
-	}
-	return p.x
-}
-
-// eachBar goes through the bars downwards in even rounds, and upwards in odd ones.
-func (p *placer) eachBar(round int, visit func(b int32)) {
-	if round%2 == 0 {
-		for _, b := range p.starting.items {
-			visit(b)
+	ties := d.spacings(o)
+	x := packed(o, ties)
+	for _, l := range d.links {
+		weight := float32(1)
+		if !d.isTrunk(l.upper) && !d.isTrunk(l.lower) {
+			weight = 1.5
 		}
-		return
+		ties = append(ties, tie{l.upper, l.lower, float64(l.lowerPort - l.upperPort), weight, false})
 	}
-	for _, b := range slices.Backward(p.ending.items) {
-		visit(b)
+	s := &settler{}
+	current := make([]tie, len(ties))
+	for round := range min(max(placeEffort/len(d.bars), 3), 12) {
+		for i, t := range ties {
+			t.slack += x[t.b] - x[t.a]
+			current[i] = t
+		}
+		s.backwards = round%2 == 1
+		for b, move := range s.settle(len(x), current) {
+			x[b] += move
+		}
 	}
+	return x
 }
 
 // spacings finds the pairs of bars that are neighbours in some row.
-func (d *diagram) spacings(o ordering) []spacing {
-	spacings := make([]spacing, 0, 2*len(d.bars))
+func (d *diagram) spacings(o ordering) []tie {
+	spacings := make([]tie, 0, 2*len(d.bars)+len(d.links))
 	live, count := make(fenwick, len(d.bars)), int32(0)
 	add := func(left, right int32) {
 		room := float64(mixedSpace)
@@ -73,7 +61,7 @@ func (d *diagram) spacings(o ordering) []spacing {
 		} else if a == 0 && b == 0 {
 			room = trunkSpace
 		}
-		spacings = append(spacings, spacing{left, right, room + (d.bars[left].width+d.bars[right].width)/2})
+		spacings = append(spacings, tie{left, right, -room - (d.bars[left].width+d.bars[right].width)/2, gravity, true})
 	}
 	for row := range d.rows {
 		for _, b := range d.starting.of(row) {
@@ -100,59 +88,119 @@ func (d *diagram) spacings(o ordering) []spacing {
 	return spacings
 }
 
-// separate removes overlaps. Pushing to the right does, and so does pushing to the left; so the mean of both does too.
-func (p *placer) separate(pushed []float64) {
-	for _, b := range p.order {
-		pushed[b] = p.x[b]
-		for _, i := range p.onLeft.of(b) {
-			pushed[b] = max(pushed[b], pushed[p.spacings[i].left]+p.spacings[i].room)
-		}
+// packed returns the mean of the places that bars get when they are pushed to the left and to the right.
+func packed(o ordering, spacings []tie) []float64 {
+	byLeft := groupBy(len(o.bars), len(spacings), func(i int) int32 { return o.position[spacings[i].a] }).items
+	left, right := make([]float64, len(o.bars)), make([]float64, len(o.bars))
+	for _, i := range byLeft {
+		t := &spacings[i]
+		left[t.b] = max(left[t.b], left[t.a]-t.slack)
 	}
-	for _, b := range slices.Backward(p.order) {
-		_, high := p.freedom(b)
-		p.x[b] = min(p.x[b], high)
+	for _, i := range slices.Backward(byLeft) {
+		t := &spacings[i]
+		right[t.a] = min(right[t.a], right[t.b]+t.slack)
 	}
-	for b := range p.x {
-		p.x[b] = (p.x[b] + pushed[b]) / 2
+	for b := range left {
+		left[b] = math.Floor((left[b] + right[b]) / 2)
 	}
+	return left
 }
 
-// freedom returns how far a bar can move without pushing another.
-func (p *placer) freedom(b int32) (low, high float64) {
-	low, high = math.Inf(-1), math.Inf(1)
-	for _, i := range p.onLeft.of(b) {
-		low = max(low, p.x[p.spacings[i].left]+p.spacings[i].room)
-	}
-	for _, i := range p.onRight.of(b) {
-		high = min(high, p.x[p.spacings[i].right]-p.spacings[i].room)
-	}
-	return low, high
+type settler struct {
+	backwards bool
+	pulls     []pull
 }
 
-// wish returns the weighted median of the places at which one of a bar's links would be vertical.
-func (p *placer) wish(b int32) float64 {
-	pulls, total := p.pulls[:0], 0.0
-	add := func(other int32, x float64) {
-		weight := 1.0
-		if p.isTrunk(other) {
-			weight = 0.6
+// pull is the move that would take the slack out of the tie to another body.
+type pull struct {
+	move   float64
+	weight float32
+	other  int32
+}
+
+// settle moves each of count bodies to its best place, joins it to the body that holds it there, and does the same
+// with the joined bodies, until one is left. So a long chain or a bundle of trunks moves as a whole, which it could not
+// bar by bar. It returns each body's move, and overwrites the ties.
+func (s *settler) settle(count int, ties []tie) []float64 {
+	moves := make([]float64, count)
+	if len(ties) == 0 {
+		return moves
+	}
+	ends := groupBy(count, 2*len(ties), func(i int) int32 {
+		if i%2 == 0 {
+			return ties[i/2].a
 		}
-		pulls, total = append(pulls, pull{x, weight}), total+weight
+		return ties[i/2].b
+	})
+	joined, bodies := slices.Repeat([]int32{-1}, count), int32(0)
+	for i := range int32(count) {
+		body := i
+		if s.backwards {
+			body = int32(count) - 1 - i
+		}
+		if joined[body] >= 0 {
+			continue
+		}
+		best := s.bestMove(body, ties, ends.of(body), moves)
+		if moves[body] = best.move; joined[best.other] < 0 {
+			joined[best.other] = bodies
+			bodies++
+		}
+		joined[body] = joined[best.other]
 	}
-	for _, i := range p.above.of(b) {
-		l := &p.links[i]
-		add(l.upper, p.x[l.upper]+float64(l.upperPort-l.lowerPort))
-	}
-	for _, i := range p.below.of(b) {
-		l := &p.links[i]
-		add(l.lower, p.x[l.lower]+float64(l.lowerPort-l.upperPort))
-	}
-	p.pulls = pulls
-	slices.SortFunc(pulls, func(a, b pull) int { return cmp.Compare(a.x, b.x) })
-	for i, sum := 0, 0.0; i < len(pulls); i++ {
-		if sum += pulls[i].weight; sum >= total/2 {
-			return pulls[i].x
+	outer := ties[:0]
+	for _, t := range ties {
+		if a, b := joined[t.a], joined[t.b]; a != b {
+			outer = append(outer, tie{a, b, t.slack + moves[t.b] - moves[t.a], t.weight, t.rigid})
 		}
 	}
-	return p.x[b]
+	together := s.settle(int(bodies), outer)
+	for body := range moves {
+		moves[body] += together[joined[body]]
+	}
+	return moves
+}
+
+// bestMove returns the weighted median of the pulls on a body, as far as its neighbours let it go.
+func (s *settler) bestMove(body int32, ties []tie, ends []int32, moves []float64) pull {
+	low, high := pull{move: math.Inf(-1)}, pull{move: math.Inf(1)}
+	// rightwards is the force on the body if it lay at the far left.
+	pulls, rightwards := s.pulls[:0], float32(0)
+	for _, end := range ends {
+		t := &ties[end/2]
+		p := pull{t.slack + moves[t.b], t.weight, t.b}
+		if end%2 == 1 {
+			p = pull{moves[t.a] - t.slack, t.weight, t.a}
+		}
+		switch {
+		case !t.rigid:
+			pulls, rightwards = append(pulls, p), rightwards+p.weight
+		case end%2 == 0:
+			if rightwards += p.weight; p.move < high.move {
+				high = p
+			}
+		default:
+			if rightwards -= p.weight; p.move > low.move {
+				low = p
+			}
+		}
+	}
+	s.pulls = pulls
+	slices.SortFunc(pulls, func(a, b pull) int { return cmp.Or(cmp.Compare(a.move, b.move), int(a.other-b.other)) })
+	best := low
+	for _, p := range pulls {
+		if rightwards <= 0 {
+			break
+		}
+		if rightwards -= 2 * p.weight; p.move >= best.move {
+			best = p
+		}
+	}
+	if rightwards > 0 || best.move > high.move {
+		best = high
+	}
+	if math.IsInf(best.move, 0) {
+		return pull{other: body}
+	}
+	return best
 }

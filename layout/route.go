@@ -6,7 +6,10 @@ import (
 )
 
 // A gap grows with its widest link, so that links don't lie flat.
-const minGap, maxGap, gapPerWidth = 34, 72, 1.0 / 24
+const minGap, maxGap, gapPerWidth = 34, 72, 1.0 / 32
+
+// A node stands on the bottom of its row if it is at most this much shorter, and otherwise hangs from the top.
+const alignLimit = 36
 
 // route gives the rows their heights and the edges their courses, and leaves out what breakCycles added.
 func (d *diagram) route(x []float64, nodes, edges int, detours []detour) *Result {
@@ -18,10 +21,16 @@ func (d *diagram) route(x []float64, nodes, edges int, detours []detour) *Result
 		x[b] = math.Round(x[b]-bar.width/2-left) + bar.width/2
 	}
 	tops, bottoms := d.rowBounds(x)
+	top := func(node int) float64 {
+		row, height := d.bars[node].top, d.Nodes[node].Height
+		if bottoms[row]-tops[row]-height <= alignLimit && height > 0 {
+			return bottoms[row] - height
+		}
+		return tops[row]
+	}
 	result := &Result{Width: math.Ceil(right - left), Height: bottoms[d.rows-1], Places: make([]Place, nodes), Courses: make([][]Point, len(d.Edges))}
 	for i := range result.Places {
-		row := d.bars[i].top
-		result.Places[i] = Place{Point{x[i] - d.bars[i].width/2, tops[row]}, int(row)}
+		result.Places[i] = Place{Point{x[i] - d.bars[i].width/2, top(i)}, int(d.bars[i].top)}
 	}
 	points := make([]Point, 0, 3*len(d.Edges))
 	for i, e := range d.Edges {
@@ -31,13 +40,14 @@ func (d *diagram) route(x []float64, nodes, edges int, detours []detour) *Result
 				points = append(points, p)
 			}
 		}
-		add(Point{x[e.From] + e.FromPort, tops[from] + d.Nodes[e.From].Height})
+		add(Point{x[e.From] + e.FromPort, top(e.From) + d.Nodes[e.From].Height})
 		add(Point{x[e.From] + e.FromPort, bottoms[from]})
 		if trunk := d.trunkOf[i]; trunk >= 0 {
 			add(Point{x[trunk], tops[from+1]})
 			add(Point{x[trunk], bottoms[to-1]})
 		}
 		add(Point{x[e.To] + e.ToPort, tops[to]})
+		add(Point{x[e.To] + e.ToPort, top(e.To)})
 		result.Courses[i] = points[start:len(points):len(points)]
 	}
 	for _, detour := range detours {

@@ -7,7 +7,8 @@ import (
 
 // sweep goes through the rows, downwards or upwards, and puts each bar that begins at the mean position of its
 // neighbours in the row just left. Trunks that pass keep their order, and cost nothing.
-func (d *diagram) sweep(old ordering, downwards bool) ordering {
+// The bars that are aside stay out of the rows, and at the ends of the order.
+func (d *diagram) sweep(old ordering, downwards bool, aside margins) ordering {
 	type arrival struct {
 		bar int32
 		at  float64
@@ -26,6 +27,9 @@ func (d *diagram) sweep(old ordering, downwards bool) ordering {
 		}
 		arrivals = arrivals[:0]
 		for _, b := range begin.of(r) {
+			if aside.side[b] != 0 {
+				continue
+			}
 			sum, count := 0.0, 0
 			for _, i := range links.of(b) {
 				l := &d.links[i]
@@ -33,7 +37,7 @@ func (d *diagram) sweep(old ordering, downwards bool) ordering {
 				if !downwards {
 					other, port = l.lower, l.lowerPort
 				}
-				if downwards || l.gap == r {
+				if (downwards || l.gap == r) && aside.side[other] == 0 {
 					sum, count = sum+float64(row.index(other))+0.5+float64(port)/(d.bars[other].width+1), count+1
 				}
 			}
@@ -55,11 +59,40 @@ func (d *diagram) sweep(old ordering, downwards bool) ordering {
 			row.insert(at, a.bar)
 		}
 		for _, b := range leaving {
-			row.remove(b)
+			if aside.side[b] == 0 {
+				row.remove(b)
+			}
 		}
 		leaving = end.of(r)
 	}
-	return newOrdering(row.history())
+	return newOrdering(slices.Concat(aside.left, row.history(), aside.right))
+}
+
+// margins are long trunks that run to the left and to the right of everything else.
+type margins struct {
+	left, right []int32
+	side        []int8 // by bar: -1, 0 or 1
+}
+
+// marginsOf sets aside the trunks that pass more than limit rows, the longest outermost. A training graph uses its
+// saved activations last in, first out, so those nest without crossing; a sweep would scatter the ops among them.
+// Trunks from the first rows or to the last ones don't nest with those, and go to the other side.
+func (d *diagram) marginsOf(limit int32) margins {
+	m := margins{side: make([]int8, len(d.bars))}
+	for b := int32(len(d.Nodes)); int(b) < len(d.bars); b++ {
+		switch trunk := d.bars[b]; {
+		case trunk.bottom-trunk.top < limit:
+		case trunk.top < 6 || trunk.bottom >= d.rows-6:
+			m.right, m.side[b] = append(m.right, b), 1
+		default:
+			m.left, m.side[b] = append(m.left, b), -1
+		}
+	}
+	shorter := func(a, b int32) int { return int(d.bars[a].bottom - d.bars[a].top - d.bars[b].bottom + d.bars[b].top) }
+	slices.SortStableFunc(m.left, shorter)
+	slices.SortStableFunc(m.right, shorter)
+	slices.Reverse(m.left)
+	return m
 }
 
 // liveRow is the row that a sweep is in: a list in chunks, for quick insertion and lookup of indices. It also chains
