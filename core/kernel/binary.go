@@ -56,9 +56,11 @@ var binaries = map[string]binary{
 	"ReluGrad":       {onFloat: func(g, x float64) float64 { return onlyIf(x > 0, g) }},
 	"Relu6Grad":      {onFloat: func(g, x float64) float64 { return onlyIf(x > 0 && x < 6, g) }},
 	"EluGrad":        {onFloat: func(g, y float64) float64 { return g * (1 + min(y, 0)) }},
-	"SeluGrad":       {onFloat: func(g, y float64) float64 { return g * (onlyIf(y < 0, y+seluScale*seluAlpha) + onlyIf(y >= 0, seluScale)) }},
-	"SoftplusGrad":   {onFloat: func(g, x float64) float64 { return g * sigmoid(x) }},
-	"SoftsignGrad":   {onFloat: func(g, x float64) float64 { return g / math.Pow(1+math.Abs(x), 2) }},
+	"SeluGrad": {onFloat: func(g, y float64) float64 {
+		return g * (onlyIf(y < 0, y+seluScale*seluAlpha) + onlyIf(y >= 0, seluScale))
+	}},
+	"SoftplusGrad": {onFloat: func(g, x float64) float64 { return g * sigmoid(x) }},
+	"SoftsignGrad": {onFloat: func(g, x float64) float64 { return g / math.Pow(1+math.Abs(x), 2) }},
 }
 
 // comparisons give the answer where a is less than, equal to, and greater than b, and where either is NaN.

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/sim"
+)
+
+func init() { commands = append(commands, runCommand) }
+
+// inputFlags say where the arguments of a simulated program come from.
+type inputFlags struct {
+	path string
+	seed uint64
+}
+
+func addInputFlags(command *cobra.Command) *inputFlags {
+	flags := &inputFlags{}
+	command.Flags().StringVar(&flags.path, "inputs", "", "a JSON `file` like {\"arguments\": [...]}; without it, the arguments are random")
+	command.Flags().Uint64Var(&flags.seed, "seed", 0, "picks random arguments, and the numbers of random ops")
+	return flags
+}
+
+func (f *inputFlags) arguments(snapshot *ir.Snapshot) ([]*kernel.Tensor, error) {
+	if f.path == "" {
+		return sim.RandomArguments(snapshot, f.seed)
+	}
+	data, err := os.ReadFile(f.path)
+	if err != nil {
+		return nil, err
+	}
+	return sim.ParseArguments(snapshot, data)
+}
+
+func runCommand() *cobra.Command {
+	command := &cobra.Command{Use: "run [FILE]", Short: "Run @main on the TPU simulator", Args: cobra.MaximumNArgs(1)}
+	chips := strings.Join(ir.Map(sim.Chips, func(c *sim.Chip) string { return c.Name }), ", ")
+	inputs := addInputFlags(command)
+	chip := command.Flags().String("tpu", sim.DefaultChip.Name, "the `chip` whose times are estimated: "+chips)
+	precision := command.Flags().String("precision", "bf16", "the `type` in which the matrix units multiply: bf16 or f32")
+	estimate := command.Flags().Bool("estimate", false, "cost the program from its shapes as if it ran on one core, without computing it")
+	trace := command.Flags().String("trace", "", "write the timeline to a `file` as Chrome trace JSON")
+	asJSON := command.Flags().Bool("json", false, "print JSON")
+	command.RunE = func(command *cobra.Command, arguments []string) error {
+		options := sim.Options{Chip: sim.ChipNamed(*chip), F32: *precision == "f32", Seed: inputs.seed}
+		if options.Chip == nil {
+			return usageError{fmt.Errorf("--tpu takes one of %s", chips)}
+		}
+		if !options.F32 && *precision != "bf16" {
+			return usageError{fmt.Errorf("--precision takes bf16 or f32, not %q", *precision)}
+		}
+		program, input, err := loadProgram(command, arguments)
+		if err != nil {
+			return err
+		}
+		var report *sim.Report
+		var rounding []sim.Difference
+		if *estimate {
+			report, err = sim.Estimate(program.Freeze(), options.Chip)
+		} else {
+			report, rounding, err = simulate(command, program.Freeze(), inputs, options, !*asJSON)
+		}
+		if err == nil && *trace != "" {
+			err = writeTrace(command, *trace, report)
+		}
+		switch {
+		case err != nil:
+			return input.locate(err)
+		case *asJSON:
+			return json.NewEncoder(command.OutOrStdout()).Encode(runJSON(report))
+		}
+		return writeOutput(command, "", runText(report, rounding))
+	}
+	return command
+}
+
+// simulate runs a program. If asked, it also tells how far the rounding to bf16 moved each output.
+func simulate(command *cobra.Command, snapshot *ir.Snapshot, inputs *inputFlags, options sim.Options, compare bool) (*sim.Report, []sim.Difference, error) {
+	arguments, err := inputs.arguments(snapshot)
+	if err != nil {
+		return nil, nil, err
+	}
+	report, err := sim.Run(command.Context(), snapshot, arguments, options)
+	if err != nil || options.F32 || !compare {
+		return report, nil, err
+	}
+	options.F32 = true
+	exact, err := sim.Run(command.Context(), snapshot, arguments, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	return report, sim.Compare(exact, report), nil
+}
+
+func writeTrace(command *cobra.Command, path string, report *sim.Report) error {
+	trace, err := report.ChromeTrace()
+	if err != nil {
+		return err
+	}
+	return writeOutput(command, path, string(trace))
+}
+
+type runOutput struct {
+	Results      []json.RawMessage       `json:"results"`
+	Variables    map[int]json.RawMessage `json:"variables"`
+	Outfeed      []json.RawMessage       `json:"outfeed,omitempty"`
+	TPU          string                  `json:"tpu"`
+	Microseconds float64                 `json:"microseconds"`
+	MXUUse       float64                 `json:"mxu_use"`
+	PeakBytes    int64                   `json:"peak_bytes"`
+	PaddingWaste float64                 `json:"padding_waste"`
+	Caveats      []string                `json:"caveats,omitempty"`
+}
+
+func runJSON(r *sim.Report) runOutput {
+	output := runOutput{
+		append([]json.RawMessage{}, ir.Map(r.Results, sim.JSON)...), map[int]json.RawMessage{}, ir.Map(r.Outfeed, sim.JSON),
+		r.Chip.Name, r.Microseconds, r.MXUUse, r.PeakBytes, r.PaddingWaste, r.Caveats,
+	}
+	for i, value := range r.Variables {
+		output.Variables[i] = sim.JSON(value)
+	}
+	return output
+}
+
+func runText(r *sim.Report, rounding []sim.Difference) string {
+	var text strings.Builder
+	for i, result := range r.Results {
+		fmt.Fprintf(&text, "result %d: %s\n", i, describeTensor(result))
+	}
+	for _, i := range slices.Sorted(maps.Keys(r.Variables)) {
+		fmt.Fprintf(&text, "variable %d: %s\n", i, describeTensor(r.Variables[i]))
+	}
+	for i, sent := range r.Outfeed {
+		fmt.Fprintf(&text, "outfeed %d: %s\n", i, describeTensor(sent))
+	}
+	var worst sim.Difference
+	for _, d := range rounding {
+		if d.Relative > worst.Relative {
+			worst = d
+		}
+	}
+	if worst.Relative > 0 {
+		fmt.Fprintf(&text, "bf16 differs from f32 by up to %.2g%%, in %s: %s\n", 100*worst.Relative, worst.What, worst.Detail)
+	}
+	fmt.Fprintf(&text, "estimated for TPU %s: %.1f µs, MXU use %.2g%%, peak memory %.3f MB a core, %.0f%% of the bytes are padding\n",
+		r.Chip.Name, r.Microseconds, 100*r.MXUUse, float64(r.PeakBytes)/1e6, 100*r.PaddingWaste)
+	for _, caveat := range r.Caveats {
+		fmt.Fprintf(&text, "note: %s\n", caveat)
+	}
+	return text.String()
+}
+
+func describeTensor(t *kernel.Tensor) string {
+	const shownWhole = 8
+	if t.Len() <= shownWhole {
+		return fmt.Sprintf("%s %s", t.Type(), sim.JSON(t))
+	}
+	s := sim.Summarize(t)
+	text := fmt.Sprintf("%s from %.6g to %.6g, mean %.6g", s.Type, s.Min, s.Max, s.Mean)
+	if s.NaNs+s.Infinities > 0 {
+		text += fmt.Sprintf(", with %d NaN and %d infinite", s.NaNs, s.Infinities)
+	}
+	return text
+}

@@ -1,0 +1,182 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/passlens/passlens/core/analysis"
+	"github.com/passlens/passlens/core/dialect/funcs"
+	"github.com/passlens/passlens/core/dialect/tf"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
+)
+
+// Options set up a run. The zero Options are fine.
+type Options struct {
+	// Chip is the TPU whose times are estimated. The default is DefaultChip.
+	Chip *Chip
+	// F32 turns off the rounding to bf16 in the matrix units.
+	F32 bool
+	// Seed picks the numbers of random ops, and those of an infeed that no op fills.
+	Seed uint64
+	// Summaries fills in Report.Values and Report.FirstNaN.
+	Summaries bool
+	// MaxElements is the memory budget: the most elements alive at once. Each takes 8 bytes.
+	MaxElements int64
+	// MaxIterations is the most that one replica may spend in one loop, over the whole run.
+	MaxIterations int
+	// Progress is called often, with the number of ops that have run. An error from it ends the run.
+	Progress func(ops int) error
+
+	// observe is told the results of each op that computes some.
+	observe func(op *ir.Op, results []*kernel.Tensor)
+}
+
+// The limits that apply where Options give none.
+const (
+	DefaultMaxElements   = 1 << 27
+	DefaultMaxIterations = 100_000
+)
+
+// machine is the state that all tasks of a run share.
+type machine struct {
+	Options
+	scheduler
+	*ledger
+	ctx      context.Context
+	snapshot *ir.Snapshot
+	main     *module
+	memory   memory
+	ops      int
+
+	plans      map[*ir.Block]*plan
+	blocking   map[*ir.Op]bool
+	clusters   map[clusterKey]*cluster
+	programs   []*program
+	meetings   map[meetingKey][]*meeting
+	channels   map[channelKey][]message
+	variables  map[string]*kernel.Variable
+	mirrors    map[mirrorKey]*kernel.Variable
+	iterations map[loopKey]int
+	draws      map[string]uint64
+}
+
+// module is the program that is run, or one that it compiles.
+type module struct {
+	*analysis.Symbols
+	// foreign says that the module was parsed from an attribute, so that its IDs and positions mean nothing to the user.
+	foreign bool
+}
+
+// Run executes the function @main. A resource argument is given as the value of its variable. With an error that arose
+// in an op, the report still tells what ran until then.
+func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*kernel.Tensor, options Options) (*Report, error) {
+	root := snapshot.Thaw().Root()
+	m := newMachine(ctx, snapshot, root, options)
+	main, err := entryFunction(root)
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := bindArguments(main, arguments)
+	if err != nil {
+		return nil, err
+	}
+	err = m.schedule(func(task *task) (err error) {
+		t := thread{machine: m, task: task, module: m.main, replica: unknown, lane: unknown}
+		if !usesTPU(root) {
+			t.cluster, t.onCore = singleCore, true
+		}
+		m.report.Results, err = t.call(main, main, inputs)
+		return err
+	})
+	m.report.Variables = map[int]*kernel.Tensor{}
+	for i, input := range inputs {
+		if input.Variable != nil {
+			m.report.Variables[i] = input.Variable.Value
+		}
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(m.channels), func(a, b channelKey) int { return a.party - b.party }) {
+		for _, message := range m.channels[key] {
+			if key.name == outfeed {
+				m.report.Outfeed = append(m.report.Outfeed, message.tensors...)
+			}
+		}
+	}
+	return m.close(root), err
+}
+
+func newMachine(ctx context.Context, snapshot *ir.Snapshot, root *ir.Op, options Options) *machine {
+	options.MaxElements = cmp.Or(options.MaxElements, DefaultMaxElements)
+	options.MaxIterations = cmp.Or(options.MaxIterations, DefaultMaxIterations)
+	return &machine{
+		Options: options, ledger: newLedger(options.Chip), ctx: ctx, snapshot: snapshot, main: &module{Symbols: analysis.SymbolsOf(root)},
+		memory: memory{held: map[*kernel.Tensor]*holding{}},
+		plans:  map[*ir.Block]*plan{}, blocking: map[*ir.Op]bool{}, clusters: map[clusterKey]*cluster{},
+		meetings: map[meetingKey][]*meeting{}, channels: map[channelKey][]message{},
+		variables: map[string]*kernel.Variable{}, mirrors: map[mirrorKey]*kernel.Variable{},
+		iterations: map[loopKey]int{}, draws: map[string]uint64{},
+	}
+}
+
+// poll ends the run if its caller wants that.
+func (m *machine) poll() error {
+	if err := m.ctx.Err(); err != nil || m.Progress == nil {
+		return err
+	}
+	return m.Progress(m.ops)
+}
+
+// entryFunction returns @main, or else the only public function.
+func entryFunction(root *ir.Op) (*ir.Op, error) {
+	var public []*ir.Op
+	for _, fn := range funcs.In(root) {
+		switch {
+		case fn.Body() == nil:
+		case funcs.Name(fn) == "main":
+			return fn, nil
+		case fn.Attr("sym_visibility").Str() != "private":
+			public = append(public, fn)
+		}
+	}
+	if len(public) != 1 {
+		return nil, root.Errorf("has no function @main to run")
+	}
+	return public[0], nil
+}
+
+// bindArguments checks the arguments against the function's types, and puts those of resources into new variables.
+func bindArguments(main *ir.Op, arguments []*kernel.Tensor) ([]*kernel.Tensor, error) {
+	parameters := main.Body().Args()
+	if len(arguments) != len(parameters) {
+		return nil, main.Errorf("takes %d arguments, but got %d", len(parameters), len(arguments))
+	}
+	inputs := slices.Clone(arguments)
+	for i, parameter := range parameters {
+		if want := contentType(parameter); !tf.CastCompatible(want, inputs[i].Type()) {
+			return nil, main.Errorf("takes %s as argument %d, but got %s", want, i, inputs[i].Type())
+		}
+		if tf.IsResource(parameter.Type()) {
+			inputs[i] = kernel.Handle(&kernel.Variable{Value: inputs[i]})
+		}
+	}
+	return inputs, nil
+}
+
+// contentType returns the type of the numbers that stand for an argument.
+func contentType(parameter *ir.Value) *ir.Type {
+	t := parameter.Type()
+	if !tf.IsResource(t) {
+		return t
+	}
+	if subtypes := tf.Subtypes(t); len(subtypes) == 1 {
+		return subtypes[0]
+	}
+	for _, user := range parameter.Users() {
+		if user.Is("tf.ReadVariableOp") {
+			return user.Result(0).Type()
+		}
+	}
+	return ir.Unranked(ir.F32)
+}
