@@ -7,7 +7,7 @@ import (
 
 // Effort is counted in steps of work and never in time, so that every machine gets the same picture.
 const (
-	siftEffort = 4_000_000 // positions tried
+	siftEffort = 300_000 // steps weighed
 	// A diagram of up to smallDiagram bars is worth several starts, and one of hugeDiagram only the start that suits it.
 	smallDiagram, hugeDiagram = 300, 3000
 	longTrunk                 = 12 // rows
@@ -16,42 +16,45 @@ const (
 // order finds an order with few crossings, in which nodes keep the order that they had before.
 func (d *diagram) order() ordering {
 	peers, tree := d.peers(), d.depthFirstOrder()
-	none := margins{side: make([]int8, len(d.bars))}
-	starts := []ordering{d.bestSweep(tree, d.marginsOf(longTrunk))}
+	none, long := margins{side: make([]int8, len(d.bars))}, d.marginsOf(longTrunk)
+	nested := d.bestSweep(tree, long)
+	peers.restore(d, nested)
+	d.sift(nested, peers, long, min(siftEffort/4+100*len(d.bars), 4*siftEffort))
+	starts := []ordering{nested}
 	if len(d.bars) < hugeDiagram {
-		starts = append(starts, d.bestSweep(tree, none))
+		// Nested trunks keep the ops together, which is worth some crossings.
+		if free := d.bestSweep(tree, none); len(d.bars) <= smallDiagram || 2*d.crossings(free) < d.crossings(nested) {
+			starts = append(starts, free)
+		}
 	}
 	if len(d.bars) <= smallDiagram {
 		starts = append(starts, d.sweep(tree, false, d.marginsOf(2)), d.sweep(tree, true, none), tree)
 	}
 	for _, o := range starts {
-		peers.restore(d, o)
-		if len(d.bars) <= smallDiagram {
-			d.sift(o, peers, siftEffort/len(starts))
+		if peers.restore(d, o); len(d.bars) <= smallDiagram {
+			d.sift(o, peers, none, siftEffort/len(starts))
 		}
 	}
-	best, fewest := d.bestOf(starts)
-	if len(d.bars) > smallDiagram {
-		d.sift(best, peers, siftEffort)
-		fewest = d.crossings(best)
-	}
+	best := d.bestOf(starts)
+	d.sift(best, peers, none, siftEffort)
 	if kept, ok := d.earlierOrder(); ok {
 		// A picture that holds still is worth some crossings, but not a tangle.
 		peers.restore(d, kept)
-		if d.sift(kept, peers, siftEffort/3); d.crossings(kept) <= fewest*5/4+2 {
+		if d.sift(kept, peers, none, siftEffort); d.crossings(kept) <= d.crossings(best)*5/4+2 {
 			return kept
 		}
 	}
 	return best
 }
 
-func (d *diagram) bestOf(orders []ordering) (best ordering, fewest int) {
+func (d *diagram) bestOf(orders []ordering) (best ordering) {
+	fewest := 0
 	for i, o := range orders {
 		if count := d.crossings(o); i == 0 || count < fewest {
 			best, fewest = o, count
 		}
 	}
-	return best, fewest
+	return best
 }
 
 func (d *diagram) bestSweep(o ordering, aside margins) ordering {
@@ -63,8 +66,7 @@ func (d *diagram) bestSweep(o ordering, aside margins) ordering {
 		o = d.sweep(o, i%2 == 1, aside)
 		sweeps[i] = o
 	}
-	best, _ := d.bestOf(sweeps)
-	return best
+	return d.bestOf(sweeps)
 }
 
 // depthFirstOrder lists what feeds each final node together, operand by operand, which draws a tree without crossings.

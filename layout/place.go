@@ -186,17 +186,22 @@ func (s *settler) bestMove(body int32, ties []tie, ends []int32, moves []float64
 		}
 	}
 	s.pulls = pulls
-	slices.SortFunc(pulls, func(a, b pull) int { return cmp.Or(cmp.Compare(a.move, b.move), int(a.other-b.other)) })
+	// Only the pulls between the neighbours need sorting.
+	pulls = slices.DeleteFunc(pulls, func(p pull) bool {
+		if p.move < low.move {
+			rightwards -= 2 * p.weight
+		}
+		return p.move < low.move || p.move > high.move
+	})
+	slices.SortFunc(pulls, func(a, b pull) int { return cmp.Compare(a.move, b.move) })
 	best := low
 	for _, p := range pulls {
 		if rightwards <= 0 {
 			break
 		}
-		if rightwards -= 2 * p.weight; p.move >= best.move {
-			best = p
-		}
+		best, rightwards = p, rightwards-2*p.weight
 	}
-	if rightwards > 0 || best.move > high.move {
+	if rightwards > 0 {
 		best = high
 	}
 	if math.IsInf(best.move, 0) {

@@ -94,11 +94,33 @@ func assignRows(g Graph) []int32 {
 				lengthened++
 			}
 		}
-		if lengthened <= 1 {
+		// At no gain, a node stays out of the last rows, where the results of a whole program would pile up.
+		if lengthened == 0 && anchors[node] == 0 || lengthened <= 1 && lowest < last {
 			rows[node] = lowest
 		}
 	}
+	spreadLeaves(g, in, out, rows, last)
 	return closeGaps(rows)
+}
+
+// spreadLeaves moves leaves on to later rows when a row has many. Those of one port then hang from a trunk, and the
+// row stays narrow.
+func spreadLeaves(g Graph, in, out groups, rows []int32, last int32) {
+	const leavesPerRow = 6
+	byRow := groupBy(int(slices.Max(rows))+1, len(rows), func(node int) int32 { return rows[node] })
+	row, taken := int32(0), 0
+	for _, node := range byRow.items {
+		if g.Nodes[node].Pin != Free || len(out.of(node)) > 0 || len(in.of(node)) > 1 {
+			continue
+		}
+		if rows[node] > row {
+			row, taken = rows[node], 0
+		} else if taken == leavesPerRow && row < last {
+			row, taken = row+1, 0
+		}
+		rows[node] = row
+		taken++
+	}
 }
 
 // usedBelow looks at the last few edges only, to stay linear; in a program those are the latest uses.

@@ -1,110 +1,148 @@
 package layout
 
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
 // sift takes out each bar in turn and puts it back where it causes the fewest crossings (Bachmaier, Brandenburg,
-// Brunner and Hübner, 2010). A round is quadratic, so a large graph gets none.
-func (d *diagram) sift(o ordering, peers peerage, effort int) {
-	rounds := min(effort/len(d.bars)/len(d.bars), 12)
+// Brunner and Hübner, 2010). The trunks that are aside stay where they are, which makes a round far cheaper. It does
+// as many rounds as the effort pays for.
+func (d *diagram) sift(o ordering, peers peerage, aside margins, effort int) {
+	rounds := min(effort/d.siftCost(aside), 10)
 	if rounds == 0 {
 		return
 	}
-	s := sifter{diagram: d, ordering: o, peers: peers, steps: make([]int32, len(d.bars)+1), passing: make([][]int32, d.rows)}
+	s := sifter{diagram: d, peers: peers, labels: make([]label, len(d.bars)), passing: make([][]int32, d.rows)}
 	for b := int32(len(d.Nodes)); int(b) < len(d.bars); b++ {
-		for gap := d.bars[b].top; gap < d.bars[b].bottom; gap++ {
+		for gap := d.bars[b].top; gap < d.bars[b].bottom && aside.side[b] == 0; gap++ {
 			s.passing[gap] = append(s.passing[gap], b)
 		}
 	}
 	for idle := 0; rounds > 0 && idle < 2; rounds-- {
-		gain := int32(0)
-		for b := range int32(len(d.bars)) {
-			gain += s.move(d.starting.items[b], rounds%2 == 0)
+		for b, position := range o.position {
+			s.labels[b] = label(position+1)*labelStep | label(b)
 		}
-		if idle++; gain > 0 {
-			idle = 0
+		s.first, s.last = label(len(aside.left))*labelStep|barMask, label(len(d.bars)-len(aside.right)+1)*labelStep
+		idle++
+		for _, b := range d.starting.items {
+			if aside.side[b] == 0 && s.move(b, rounds%2 == 0) {
+				idle = 0
+			}
+		}
+		for position, l := range slices.Sorted(slices.Values(s.labels)) {
+			o.bars[position], o.position[l&barMask] = int32(l&barMask), int32(position)
 		}
 	}
 }
+
+// siftCost estimates the steps that one round weighs.
+func (d *diagram) siftCost(aside margins) int {
+	cost := 1
+	for b := int32(len(d.Nodes)); int(b) < len(d.bars); b++ {
+		if aside.side[b] == 0 {
+			cost += 4 * len(d.inGap.between(d.bars[b].top, d.bars[b].bottom))
+		}
+	}
+	for gap := range d.rows {
+		cost += 2 * len(d.inGap.of(gap)) * len(d.inGap.of(gap))
+	}
+	return cost
+}
+
+// label is a position with room around it, so that a bar moves without renumbering others. Its low bits are the bar,
+// which keeps labels apart.
+type label int64
+
+const (
+	barMask   label = 1<<24 - 1
+	labelStep label = 1 << 37
+)
 
 type sifter struct {
 	*diagram
-	ordering ordering
-	peers    peerage
-	passing  [][]int32 // trunks by gap
-	// steps[p] is what the bar being moved gains in crossings when it goes from the left of position p to its right.
-	steps []int32
+	peers       peerage
+	labels      []label
+	first, last label     // all that moves stays between these
+	passing     [][]int32 // trunks by gap
+	// A step is a label times two, plus one if the bar being moved gains a crossing when it passes that label to the
+	// right; otherwise it loses one.
+	steps []label
 }
 
-// move returns the crossings saved. Among equally good places it takes the leftmost or the rightmost, which lets
-// chains of bars creep past others over several rounds.
-func (s *sifter) move(b int32, leftmost bool) int32 {
-	s.weigh(b)
-	position, bars := s.ordering.position, s.ordering.bars
-	from, low, high := position[b], int32(0), int32(len(bars)-1)
+// move reports whether it saved crossings. Among equally good places it takes the leftmost or the rightmost, which
+// lets chains of bars creep past others over several rounds.
+func (s *sifter) move(b int32, leftmost bool) bool {
+	low, high := s.first, s.last
 	if peer := s.peers.left[b]; peer >= 0 {
-		low = position[peer] + 1
+		low = s.labels[peer]
 	}
 	if peer := s.peers.right[b]; peer >= 0 {
-		high = position[peer] - 1
+		high = s.labels[peer]
 	}
-	to, fewest := from, int32(0)
-	for p, cost := from-1, int32(0); p >= low; p-- {
-		if cost -= s.steps[p]; cost < fewest || cost == fewest && leftmost && s.steps[p] != 0 {
-			to, fewest = p, cost
+	s.weigh(b, low, high)
+	slices.Sort(s.steps)
+	from := s.labels[b]
+	to, fewest, cost, present := from, math.MaxInt, 0, 0
+	for _, step := range append(s.steps, high*2) {
+		if next := step / 2; next > low {
+			place, stays := (low+next)/2&^barMask|label(b), low < from && from < next
+			if stays {
+				place, present = from, cost
+			}
+			if low < place && place < next && (cost < fewest || cost == fewest && !leftmost) {
+				to, fewest = place, cost
+			}
+			low = next
 		}
+		cost += int(step&1)*2 - 1
 	}
-	for p, cost := from+1, int32(0); p <= high; p++ {
-		if cost += s.steps[p]; cost < fewest || cost == fewest && !leftmost && s.steps[p] != 0 {
-			to, fewest = p, cost
-		}
-	}
-	clear(s.steps)
-	for p := from; p > to; p-- {
-		bars[p] = bars[p-1]
-		position[bars[p]] = p
-	}
-	for p := from; p < to; p++ {
-		bars[p] = bars[p+1]
-		position[bars[p]] = p
-	}
-	bars[to], position[b] = b, to
-	return -fewest
+	s.labels[b] = to
+	return fewest < present
 }
 
-func (s *sifter) weigh(b int32) {
-	position := s.ordering.position
+// weigh collects the steps between two labels.
+func (s *sifter) weigh(b int32, low, high label) {
+	labels, steps := s.labels, s.steps[:0]
 	// Passing another link's near end adds a crossing if that link's far end is to the right of ours.
-	pass := func(near int32, far, ours int64) {
-		if far > ours {
-			s.steps[position[near]]++
-		} else if far < ours {
-			s.steps[position[near]]--
+	pass := func(near int32, side int) {
+		if at := labels[near]; side != 0 && near != b && low < at && at < high {
+			steps = append(steps, at*2+label(max(side, 0)))
 		}
 	}
-	passTrunks := func(gap int32, ours int32) {
-		for _, trunk := range s.passing[gap] {
-			pass(trunk, int64(position[trunk]), int64(position[ours]))
+	compare := func(far, ours int32, farPort, ourPort float32) int {
+		if far == ours {
+			return cmp.Compare(farPort, ourPort)
 		}
+		return cmp.Compare(labels[far], labels[ours])
 	}
 	for _, i := range s.above.of(b) {
 		l := &s.links[i]
-		passTrunks(l.gap, l.upper)
+		for _, trunk := range s.passing[l.gap] {
+			pass(trunk, compare(trunk, l.upper, 0, 0))
+		}
 		for _, j := range s.inGap.of(l.gap) {
 			m := &s.links[j]
-			pass(m.lower, portKey(position[m.upper], m.upperPort), portKey(position[l.upper], l.upperPort))
+			pass(m.lower, compare(m.upper, l.upper, m.upperPort, l.upperPort))
 		}
 	}
 	for _, i := range s.below.of(b) {
 		l := &s.links[i]
-		passTrunks(l.gap, l.lower)
+		for _, trunk := range s.passing[l.gap] {
+			pass(trunk, compare(trunk, l.lower, 0, 0))
+		}
 		for _, j := range s.inGap.of(l.gap) {
 			m := &s.links[j]
-			pass(m.upper, portKey(position[m.lower], m.lowerPort), portKey(position[l.lower], l.lowerPort))
+			pass(m.upper, compare(m.lower, l.lower, m.lowerPort, l.lowerPort))
 		}
 	}
 	for _, j := range s.inGap.between(s.bars[b].top, s.bars[b].bottom) {
 		if m := &s.links[j]; m.upper != b {
-			p, q := position[m.upper], position[m.lower]
-			s.steps[min(p, q)]++
-			s.steps[max(p, q)]--
+			side := compare(m.lower, m.upper, 0, 0)
+			pass(m.upper, side)
+			pass(m.lower, -side)
 		}
 	}
+	s.steps = steps
 }

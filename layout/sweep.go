@@ -76,13 +76,14 @@ type margins struct {
 
 // marginsOf sets aside the trunks that pass more than limit rows, the longest outermost. A training graph uses its
 // saved activations last in, first out, so those nest without crossing; a sweep would scatter the ops among them.
-// Trunks from the first rows or to the last ones don't nest with those, and go to the other side.
+// Trunks that come in from outside, or run to the last rows, don't nest with those, and go to the other side.
 func (d *diagram) marginsOf(limit int32) margins {
 	m := margins{side: make([]int8, len(d.bars))}
+	entered := slices.ContainsFunc(d.Nodes, func(n Node) bool { return n.Pin == Top })
 	for b := int32(len(d.Nodes)); int(b) < len(d.bars); b++ {
 		switch trunk := d.bars[b]; {
 		case trunk.bottom-trunk.top < limit:
-		case trunk.top < 6 || trunk.bottom >= d.rows-6:
+		case entered && trunk.top < 6 || trunk.bottom >= d.rows-6:
 			m.right, m.side[b] = append(m.right, b), 1
 		default:
 			m.left, m.side[b] = append(m.left, b), -1

@@ -121,7 +121,7 @@ func (f *frame) drawCaption(box *Box, r Rect) {
 		f.list.text(titleStyle, title, Point{middle.X, middle.Y - 6*z}, TitleSize*z, room)
 		f.list.text(centeredNoteStyle, subtitle, Point{middle.X, middle.Y + 9*z}, NoteSize*z, room)
 	default:
-		f.list.text(titleStyle, title, middle, max(TitleSize*z, min(7, 15*z)), room+6*z)
+		f.list.text(titleStyle, title, middle, TitleSize*z, room)
 	}
 }
 

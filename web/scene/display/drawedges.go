@@ -19,7 +19,7 @@ func (f *frame) drawEdges(area Rect) {
 			continue
 		}
 		style := edgeStyles[e.Kind]
-		if f.zoom < titleZoom && e.Kind != Branch {
+		if f.zoom < titleZoom && e.Kind != Branch || f.zoom < readableZoom && e.Kind == Data {
 			style = faintEdgeStyle
 		}
 		f.drawCourse(style, e)

@@ -1,5 +1,7 @@
 package display
 
+import "slices"
+
 // View is a camera: X and Y are the point of the picture at the top left of a canvas of Width by Height CSS pixels.
 type View struct{ X, Y, Zoom, Width, Height float64 }
 
@@ -94,18 +96,19 @@ func (p *Picture) Opening(width, height float64) View {
 	return v
 }
 
-// busiestColumn slides a window across the picture, and returns the X at which it shows the most ops.
+// busiestColumn returns the X at which a window shows the most ops.
 func (p *Picture) busiestColumn(window Rect) float32 {
-	best, most := float32(0), 0
-	for window.X = -viewMargin; window.X < p.Width; window.X += window.W / 8 {
-		count := 0
-		for i := range p.boxesIn(window) {
-			if box := &p.Boxes[i]; box.Kind != Open && box.X >= window.X && box.X+box.W <= window.X+window.W {
-				count++
-			}
+	var middles []float32
+	for i := range p.boxesIn(Rect{0, window.Y, p.Width, window.H}) {
+		if box := &p.Boxes[i]; box.Kind == Plain || box.Kind == Folded {
+			middles = append(middles, box.Center().X)
 		}
-		if count > most {
-			best, most = window.X, count
+	}
+	slices.Sort(middles)
+	best, most := window.X, 0
+	for i, left := range middles {
+		if end, _ := slices.BinarySearch(middles, left+window.W*0.8); end-i > most {
+			best, most = (left+middles[end-1]-window.W)/2, end-i
 		}
 	}
 	return best
