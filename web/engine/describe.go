@@ -13,7 +13,6 @@ import (
 func init() {
 	handle(protocol.Describe, (*Engine).describe)
 	handle(protocol.ListRewrites, (*Engine).listRewrites)
-	handle(protocol.NextChange, (*Engine).nextChange)
 }
 
 func (e *Engine) describe(at protocol.At) (protocol.StepDetail, error) {
@@ -21,6 +20,9 @@ func (e *Engine) describe(at protocol.At) (protocol.StepDetail, error) {
 	detail := protocol.StepDetail{Counts: countsOf(m.diff), Ops: len(m.after.index().ops), Fault: m.fault}
 	if pass.Lookup(step.Name) != nil {
 		detail.Pass = step.Name
+	}
+	if step.Pass != nil {
+		detail.Options = step.Pass.Options
 	}
 	if at.Rewrite > 0 {
 		rewrite := e.detailsOf(step).Rewrites[at.Rewrite-1]
@@ -65,24 +67,10 @@ func rewriteRow(number int, r history.Rewrite, find func(ir.ID) *ir.Node) protoc
 	refs := func(ids []ir.ID) []protocol.Ref {
 		return refsOf(slices.DeleteFunc(ir.Map(ids[:min(len(ids), 2*maxEnds)], find), func(node *ir.Node) bool { return node == nil }))
 	}
-	return protocol.Rewrite{Number: number, Name: r.Name, Matched: refs(r.Matched), Made: refs(r.Made),
+	var focus protocol.ID
+	if lasting := refs(slices.Concat(r.Made, r.Modified, r.Moved, r.Matched, r.Erased)); len(lasting) > 0 {
+		focus = lasting[0].Op
+	}
+	return protocol.Rewrite{Number: number, Focus: focus, Name: r.Name, Matched: refs(r.Matched), Made: refs(r.Made),
 		Counts: protocol.Counts{Added: len(r.Made), Removed: len(r.Erased), Modified: len(r.Modified), Moved: len(r.Moved)}}
-}
-
-// nextChange goes through the changed ops in the order of the text, then the removed ones, and round again.
-func (e *Engine) nextChange(walk protocol.Walk) (protocol.ID, error) {
-	m := e.moment(walk.At)
-	changed := slices.DeleteFunc(slices.Clone(m.after.index().ops), func(node *ir.Node) bool { return m.marks[node.ID] == "" })
-	return nextOf(append(changed, m.diff.Removed...), walk), nil
-}
-
-func nextOf(nodes []*ir.Node, walk protocol.Walk) protocol.ID {
-	if len(nodes) == 0 {
-		return 0
-	}
-	at := slices.IndexFunc(nodes, func(node *ir.Node) bool { return node.ID == ir.ID(walk.Op) })
-	if walk.Back {
-		at = max(at, 0) + len(nodes) - 2
-	}
-	return protocol.ID(nodes[(at+1)%len(nodes)].ID)
 }

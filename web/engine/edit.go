@@ -15,6 +15,7 @@ import (
 func init() {
 	handle(protocol.Try, (*Engine).try)
 	handle(protocol.Candidates, (*Engine).candidates)
+	handle(protocol.FirstResult, (*Engine).firstResult)
 }
 
 func (e *Engine) try(trial protocol.Trial) (protocol.None, error) {
@@ -164,4 +165,17 @@ func (e *Engine) candidates(place protocol.Place) (values []protocol.Value, _ er
 		}
 	}
 	return values, nil
+}
+
+// firstResult takes the island's for an op that one wraps, since the op's own is not seen outside it.
+func (e *Engine) firstResult(place protocol.Place) (protocol.ID, error) {
+	s := e.moment(place.At).after
+	node := s.node(ir.ID(place.Op))
+	if node == nil || len(node.Results) == 0 {
+		return 0, errors.New("drop the edge on an argument, or on an op that has a result")
+	}
+	if parent := s.index().parents[node.ID]; wrapped(parent) == node {
+		node = parent
+	}
+	return protocol.ID(node.Results[0].ID), nil
 }

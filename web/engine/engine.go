@@ -12,6 +12,7 @@ import (
 	"github.com/passlens/passlens/core/pass"
 	_ "github.com/passlens/passlens/core/passes" // fills the registry
 	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/scene"
 )
 
 // File is a file that the user gave. Its name may have folders in it.
@@ -31,6 +32,11 @@ type Engine struct {
 	document *document
 	plan     protocol.Plan
 	timeline *history.Timeline
+	// unread is the latest input if it does not parse. The plan and the timeline are then the last ones that did.
+	unread *protocol.Text
+
+	pictures scene.Builder
+	lastRun  lastRun
 
 	// What is costly to derive is kept for the last few things asked about.
 	moments recent[momentKey, *moment]
@@ -105,13 +111,20 @@ func faultOf(err error) *protocol.Fault {
 	return &protocol.Fault{Message: err.Error()}
 }
 
-func init() { handle(protocol.ListCatalog, (*Engine).catalog) }
+func init() {
+	handle(protocol.ListCatalog, (*Engine).catalog)
+	handle(protocol.ListWords, (*Engine).words)
+}
 
-func (*Engine) catalog(protocol.None) (protocol.Catalog, error) {
+func (*Engine) words(protocol.None) (protocol.Words, error) {
 	var attrs ir.Set[string]
 	for _, def := range ir.KnownOps() {
 		attrs.AddAll(def.Properties...)
 	}
+	return protocol.Words{Ops: ir.Map(ir.KnownOps(), func(def *ir.OpDef) string { return def.Name }), Attrs: attrs.Items()}, nil
+}
+
+func (*Engine) catalog(protocol.None) (protocol.Catalog, error) {
 	option := func(o pass.Option) protocol.Option {
 		return protocol.Option{Name: o.Name, Default: o.Default, Help: o.Help, Bool: o.Kind == pass.BoolOption}
 	}
@@ -120,8 +133,6 @@ func (*Engine) catalog(protocol.None) (protocol.Catalog, error) {
 			return protocol.Pass{Name: p.Name, Summary: p.Summary, Doc: p.Doc, Options: ir.Map(p.Options, option)}
 		}),
 		Pipelines: ir.Map(pass.Pipelines(), func(n pass.Named) protocol.Pipeline { return protocol.Pipeline{Name: n.Name, Summary: n.Summary} }),
-		Ops:       ir.Map(ir.KnownOps(), func(def *ir.OpDef) string { return def.Name }),
-		Attrs:     attrs.Items(),
 	}, nil
 }
 

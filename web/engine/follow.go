@@ -15,7 +15,20 @@ import (
 // slice is how long one request runs passes, so that the page can show progress and have other requests answered.
 const slice = 150 * time.Millisecond
 
-func init() { handle(protocol.Follow, (*Engine).follow) }
+func init() {
+	handle(protocol.Follow, (*Engine).follow)
+	handle(protocol.Configure, (*Engine).configure)
+}
+
+func (*Engine) configure(c protocol.Configuration) (string, error) {
+	step, err := onePass(c.Pass)
+	if err != nil {
+		return "", err
+	}
+	step.Options = c.Options
+	_, err = onePass(step.String())
+	return step.String(), err
+}
 
 func (e *Engine) follow(plan protocol.Plan) (protocol.Timeline, error) {
 	if e.document == nil {
@@ -41,10 +54,11 @@ func (e *Engine) follow(plan protocol.Plan) (protocol.Timeline, error) {
 
 // adopt drops the steps that a new plan does not share with the present one. If its input does not parse, all stays.
 func (e *Engine) adopt(plan protocol.Plan) error {
-	plan.From = 0
+	plan.From, e.unread = 0, nil
 	if e.timeline == nil || plan.Input != e.plan.Input {
 		program, err := syntax.Parse(cmp.Or(plan.Input, e.document.Text))
 		if err != nil {
+			e.unread = &protocol.Text{Text: cmp.Or(plan.Input, e.document.Text), Fault: faultOf(err)}
 			return err
 		}
 		e.timeline, e.plan = history.Start(program), plan

@@ -14,10 +14,10 @@ func (e *Engine) historyOf(op ir.ID) []protocol.Event {
 	return ir.Map(e.timeline.Provenance(op), func(event history.Event) protocol.Event {
 		step := e.step(event.Step)
 		told := protocol.Event{Place: protocol.Place{At: protocol.At{Step: event.Step}, Op: protocol.ID(event.Op)}, Pass: step.Name}
-		holder := step.After
+		told.RelatedStep = event.Step
 		switch event.Kind {
 		case history.Made:
-			told.Mark, told.Text, holder = protocol.Added, "made "+event.Name, step.Before
+			told.Mark, told.Text, told.RelatedStep = protocol.Added, "made "+event.Name, event.Step-1
 			if event.Step == 0 {
 				told.Mark, told.Text = "", "has "+event.Name
 			}
@@ -31,7 +31,7 @@ func (e *Engine) historyOf(op ir.ID) []protocol.Event {
 			told.Mark, told.Text = protocol.Removed, "removed it"
 		}
 		for _, id := range event.Related[:min(len(event.Related), maxEnds)] {
-			if node := e.state(holder).node(id); node != nil {
+			if node := e.step(told.RelatedStep).After.Find(id); node != nil {
 				told.Related = append(told.Related, refOf(node))
 			}
 		}

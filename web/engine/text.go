@@ -16,8 +16,8 @@ func init() {
 }
 
 func (e *Engine) print(request protocol.PrintRequest) (protocol.Text, error) {
-	if e.document != nil && e.timeline == nil {
-		return protocol.Text{Text: e.document.Text}, nil // it does not parse, and is there to be mended
+	if e.unread != nil && request == (protocol.PrintRequest{}) {
+		return *e.unread, nil
 	}
 	m := e.moment(request.At)
 	if request.At == (protocol.At{}) && !request.Diff && e.inputText() != "" {

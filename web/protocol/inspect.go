@@ -22,7 +22,9 @@ type Ref struct {
 // StepDetail is what one step or rewrite did.
 type StepDetail struct {
 	// Pass is the name of our pass that the step ran or that a dump's step names.
-	Pass    string
+	Pass string
+	// Options are those that the pipeline gave it.
+	Options map[string]string
 	Rewrite *Rewrite
 	Counts  Counts
 	Ops     int
@@ -53,7 +55,9 @@ type Rewrite struct {
 	Name    string
 	Matched []Ref
 	Made    []Ref
-	Counts  Counts
+	// Focus is the op that shows best what it did.
+	Focus  ID
+	Counts Counts
 }
 
 // Op is what the inspector shows. Its Op is 0 if the op is neither in the IR nor was just removed from it.
@@ -103,6 +107,8 @@ type Event struct {
 	Text string
 	// Related are the ops that Text ends with.
 	Related []Ref `json:",omitempty"`
+	// RelatedStep is a step that has them.
+	RelatedStep int `json:",omitempty"`
 }
 
 // PrintRequest asks for the text of a moment and, with Diff, for that of the one before.
@@ -126,10 +132,11 @@ type Query struct {
 	Text string
 }
 
-// Matches are the first results of a search, and their number.
+// Matches are the results of a search.
 type Matches struct {
 	First []Member
-	Count int
+	// Ops are all of them.
+	Ops []ID
 }
 
 // Question asks what a pass makes of an op. If Pass is the step's own, it is about that run; otherwise the pass is
@@ -165,4 +172,27 @@ type Breakpoint struct {
 	Place
 	Kind BreakKind
 	Name string
+}
+
+// Drawing asks for the graph of a moment.
+type Drawing struct {
+	At
+	Look
+	// Folded holds the user's choice for the ops and name scopes that they have opened or folded.
+	Folded map[ID]bool
+	// Reveal is an op that must not be folded away.
+	Reveal ID
+}
+
+// Look is how the graph is drawn. Its zero value is the default.
+type Look struct {
+	SeparateIslands, SeparateConstants, HideControl, HideGhosts, Scopes, OnlyChanges bool
+	// ColorBy is as in web/scene.
+	ColorBy string
+}
+
+// Tried lists passes that would change the IR. Next is the index of the first that has not been tried.
+type Tried struct {
+	Changing []string
+	Next     int
 }

@@ -88,9 +88,10 @@ type Counts struct{ Added, Removed, Modified, Moved int }
 type Catalog struct {
 	Passes    []Pass
 	Pipelines []Pipeline
-	Ops       []string
-	Attrs     []string
 }
+
+// Words are the names of all known ops and of their attributes.
+type Words struct{ Ops, Attrs []string }
 
 // Pass describes a pass of the registry.
 type Pass struct {
@@ -109,3 +110,9 @@ type Pipeline struct{ Name, Summary string }
 
 // Example is an entry of the site's examples/index.json.
 type Example struct{ Name, Title, Summary string }
+
+// Configuration is the text of one pass, and all the options that it is to have.
+type Configuration struct {
+	Pass    string
+	Options map[string]string
+}

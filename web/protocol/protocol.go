@@ -20,10 +20,14 @@ const (
 	Follow Method[Plan, Timeline] = "follow"
 	// ReadPipeline turns pipeline text into entries.
 	ReadPipeline Method[string, []Entry] = "readPipeline"
+	// Configure replies with the text of a pass that has other options.
+	Configure Method[Configuration, string] = "configure"
 	// Save replies with the bytes of a project file.
 	Save Method[Place, None] = "save"
 	// ListCatalog lists what can be put into a plan.
 	ListCatalog Method[None, Catalog] = "catalog"
+	// ListWords lists the names that the editor completes.
+	ListWords Method[None, Words] = "words"
 )
 
 // The requests on one moment of the timeline.
@@ -35,23 +39,24 @@ const (
 	Export       Method[At, None]        = "export"
 	ListRewrites Method[Page, []Rewrite] = "rewrites"
 	Search       Method[Query, Matches]  = "search"
-	// NextChange replies with the changed op that follows one, or 0 if none has changed.
-	NextChange Method[Walk, ID] = "nextChange"
+	// Draw replies with the bytes of a display.Picture.
+	Draw Method[Drawing, None] = "draw"
 	// FindSetter narrows the step that set an attribute down to the rewrite.
 	FindSetter Method[AttrPlace, Place] = "findSetter"
 	// WhyNot asks a pass why it leaves an op alone.
 	WhyNot Method[Question, Answer] = "whyNot"
-	// Applicable lists the passes that would change the IR.
-	Applicable Method[At, []string] = "applicable"
+	// Applicable tries passes of the catalog on a step, from one on, for a short while.
+	Applicable Method[Page, Tried] = "applicable"
 	// RunUntil finds the next rewrite or step at which a breakpoint holds.
 	RunUntil Method[Breakpoint, Place] = "runUntil"
 	// Reduce shrinks the IR before a failed step and replies with a lit test.
 	Reduce Method[At, string] = "reduce"
 	// Try tells why an edit cannot be made, by an error.
 	Try Method[Trial, None] = "try"
+	// FirstResult replies with the value that stands for an op when an edge is dropped on it.
+	FirstResult Method[Place, ID] = "firstResult"
 	// Candidates lists the values that an operand of the op could be set to.
-	Candidates Method[Place, []Value]  = "candidates"
-	Simulate   Method[RunRequest, Run] = "simulate"
+	Candidates Method[Place, []Value] = "candidates"
 )
 
 // At is a moment of the timeline, and the earlier one that it is compared with.
@@ -73,12 +78,6 @@ type Place struct {
 type AttrPlace struct {
 	Place
 	Name string
-}
-
-// Walk asks for the op after, or before, that of a place.
-type Walk struct {
-	Place
-	Back bool
 }
 
 // Page asks for a part of a step's list.

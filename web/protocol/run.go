@@ -1,7 +1,97 @@
 package protocol
 
-// RunRequest asks the simulator to run @main.
-type RunRequest struct{ At }
+// The requests to the simulator.
+const (
+	Simulate Method[RunRequest, Run] = "simulate"
+	// CheckSteps runs every step, to find the first that changes the numbers.
+	CheckSteps Method[RunRequest, Verdict] = "check"
+	ListInputs Method[RunRequest, Inputs]  = "inputs"
+	// ReadTensor turns JSON or a .npy file into the text of an argument.
+	ReadTensor Method[TensorFile, string] = "readTensor"
+	// ListValues replies with what the last run computed for an op's results.
+	ListValues Method[Place, []Tensor] = "values"
+	// ExportTrace replies with the bytes of the last run's Chrome trace.
+	ExportTrace Method[None, None] = "trace"
+)
 
-// Run is the outcome of a run.
-type Run struct{}
+// RunRequest says how to run @main.
+type RunRequest struct {
+	At
+	Chip string
+	F32  bool
+	// Estimate costs the program from its shapes, without computing it.
+	Estimate bool
+	// Seed picks random arguments. With 0, those that came with the document are taken, if it has some.
+	Seed uint64
+	// Given holds JSON for the arguments that the user has typed or loaded, by their index.
+	Given map[int]string
+}
+
+// Inputs is what a run can be given.
+type Inputs struct {
+	Chips []string
+	// Own says that the document came with arguments.
+	Own       bool
+	Arguments []Tensor
+}
+
+// TensorFile is the content for one argument.
+type TensorFile struct {
+	At
+	Index int
+	Data  []byte
+}
+
+// Run is the outcome of a run. Times are estimates, in microseconds.
+type Run struct {
+	Chip                 string
+	Microseconds         float64
+	MXUUse, PaddingWaste float64
+	PeakBytes            int64
+	// Outputs are the results and the final variables.
+	Outputs []Tensor
+	// Rounding is the largest relative difference of an output from that of a run in f32, or "" if there was none.
+	Rounding string
+	Lanes    []Lane
+	Caveats  []string
+	FirstNaN ID
+	// Fault ended the run early.
+	Fault *Fault
+}
+
+// Tensor describes a value. Numbers are text, since JSON has no NaN.
+type Tensor struct {
+	Name, Type string
+	// Text is the start of its elements, as JSON; Cut says that there are more.
+	Text string
+	Cut  bool `json:",omitempty"`
+	// Range is like "-1.5 … 2, mean 0.25".
+	Range string
+	// Invalid tells of NaNs and infinities.
+	Invalid string `json:",omitempty"`
+	// Histogram has the height of each bar, from 0 to 100.
+	Histogram []int `json:",omitempty"`
+	// Heat has cells from -100 to 100, row by row.
+	Heat    []int `json:",omitempty"`
+	Columns int   `json:",omitempty"`
+}
+
+// Lane is the time of the host or of one core.
+type Lane struct {
+	Name string
+	Bars []Bar
+}
+
+// Bar is a stretch of work. Events too short to see are joined to their neighbours.
+type Bar struct {
+	Kind, Name      string
+	Op              ID
+	Start, Duration float64
+}
+
+// Verdict is the outcome of running every step. Its Step is 0 if none differs.
+type Verdict struct {
+	Place
+	Reason       string
+	Ran, Skipped int
+}

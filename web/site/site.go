@@ -59,6 +59,7 @@ func bundle(root, out string) error {
 		EntryPoints:   []string{"web/browser/main.ts", "web/browser/worker.ts", "assets/styles/page.css"},
 		EntryNames:    "[name]",
 		Alias:         map[string]string{"go-runtime": filepath.Join(goroot, "lib", "wasm", "wasm_exec.js")},
+		Loader:        map[string]api.Loader{".woff2": api.LoaderFile},
 		Outdir:        out,
 		Format:        api.FormatESModule,
 		Target:        api.ES2022,

@@ -54,8 +54,8 @@ const (
 	// ColorCount is the most entries that a legend has.
 	ColorCount = 10
 
-	sansFont = `system-ui, "Segoe UI", Helvetica, Arial, sans-serif`
-	monoFont = `ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace`
+	sansFont = `Inter, system-ui, "Segoe UI", Helvetica, Arial, sans-serif`
+	monoFont = `"JetBrains Mono", ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace`
 )
 
 var hues = [ColorCount]string{"#4c8dd6", "#2fa79b", "#9a72d0", "#d98a3d", "#cf6a9f", "#8aa33a", "#5bb4dc", "#a9836a", "#6b74d6", "#8b95a3"}

@@ -1,0 +1,66 @@
+//go:build js
+
+// UI is the program of the page. It ties web/ui to the host that web/browser/main.ts defines.
+package main
+
+import (
+	"encoding/json"
+	"runtime/debug"
+	"strings"
+	"syscall/js"
+	"unsafe"
+
+	"github.com/passlens/passlens/web/scene/display"
+	"github.com/passlens/passlens/web/ui"
+)
+
+func main() {
+	// A collection stops the page, and the heap is small.
+	debug.SetGCPercent(400)
+	app := ui.New(browser{js.Global().Get("passlensHost")})
+	js.Global().Set("passlensEvent", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
+		var event ui.Event
+		return json.Unmarshal([]byte(arguments[0].String()), &event) == nil && app.Handle(event)
+	}))
+	select {}
+}
+
+type browser struct{ host js.Value }
+
+func (b browser) Send(method string, request, bytes []byte, done func(ui.Reply)) {
+	if done == nil {
+		b.host.Call("send", method, string(request), array(bytes))
+		return
+	}
+	var callback js.Func
+	callback = js.FuncOf(func(_ js.Value, arguments []js.Value) any {
+		callback.Release()
+		if reply := arguments[0]; reply.IsNull() {
+			done(ui.Reply{})
+		} else {
+			data := make([]byte, reply.Get("bytes").Length())
+			js.CopyBytesToGo(data, reply.Get("bytes"))
+			done(ui.Reply{JSON: []byte(reply.Get("json").String()), Bytes: data, Failed: reply.Get("failed").Bool()})
+		}
+		return nil
+	})
+	b.host.Call("send", method, string(request), array(bytes), callback)
+}
+
+// Paint joins the strings, since each value that crosses to JavaScript costs a call.
+func (b browser) Paint(list *display.List) {
+	codes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(list.Codes))), 4*len(list.Codes))
+	var texts strings.Builder
+	for _, text := range list.Strings {
+		texts.WriteString(strings.ReplaceAll(text, "\x00", "?") + "\x00")
+	}
+	b.host.Call("paint", array(codes), texts.String())
+}
+
+var uint8Array = js.Global().Get("Uint8Array")
+
+func array(data []byte) js.Value {
+	array := uint8Array.New(len(data))
+	js.CopyBytesToJS(array, data)
+	return array
+}

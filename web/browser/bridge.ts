@@ -1,0 +1,61 @@
+// What the page's Go code and this folder say to each other. The Go side is web/ui/browser.go.
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+export interface Reply {
+  json: string;
+  bytes: Bytes;
+  failed: boolean;
+}
+
+export interface Fault {
+  message: string;
+  line?: number;
+  column?: number;
+  op?: number;
+}
+
+export interface PageEvent {
+  type: string;
+  handler?: string;
+  value?: string;
+  fields?: Record<string, string>;
+  op?: number;
+  x?: number;
+  y?: number;
+  dx?: number;
+  dy?: number;
+  factor?: number;
+}
+
+const waiting: PageEvent[] = [];
+let busy = true;
+
+/**
+ * Tells the Go code of an event, and returns whether it was used. A patch can itself cause an event, such as a loss of
+ * focus; that waits its turn, as do those from before the Go code has started.
+ */
+export function emit(event: PageEvent): boolean {
+  if (busy) {
+    waiting.push(event);
+    return false;
+  }
+  return enterGo(() => passlensEvent(JSON.stringify(event)));
+}
+
+export function enterGo<T>(call: () => T): T {
+  busy = true;
+  const result = call();
+  busy = false;
+  for (const event of waiting.splice(0)) emit(event);
+  return result;
+}
+
+export function failure(error: unknown): Reply {
+  const message = error instanceof Error ? error.message : String(error);
+  return { json: JSON.stringify({ message }), bytes: new Uint8Array(), failed: true };
+}
+
+export function element<T extends HTMLElement>(id: string): T {
+  return document.getElementById(id) as T;
+}

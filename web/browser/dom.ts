@@ -1,0 +1,96 @@
+// Patches the panels that Go renders into the page, and passes their events back.
+import { Idiomorph } from "idiomorph";
+import { element, emit } from "./bridge";
+
+export function patch({ id, html }: { id: string; html: string }) {
+  const panel = element(id);
+  const pending: HTMLElement[] = [];
+  Idiomorph.morph(panel, html, {
+    morphStyle: "innerHTML",
+    callbacks: {
+      // The user owns a field's text and whether a section is open; Go gives their first state. To set a field anew,
+      // Go gives it another data-key.
+      beforeAttributeUpdated: (name, node) => name !== "open" && !(name === "value" && isTyped(node)),
+      beforeNodeMorphed: (old, fresh) => {
+        if (!(old instanceof HTMLElement && fresh instanceof HTMLElement)) return true;
+        if (old.dataset.key === fresh.dataset.key) return !(old instanceof HTMLTextAreaElement);
+        if (isTyped(old) && isTyped(fresh)) old.value = fresh.value;
+        if (old instanceof HTMLDetailsElement && fresh instanceof HTMLDetailsElement) old.open = fresh.open;
+        if (old.classList.contains("scroll")) old.scrollTop = 0;
+        pending.push(old);
+        return true;
+      },
+      afterNodeAdded: (node) => {
+        if (node instanceof HTMLElement) pending.push(node, ...node.querySelectorAll<HTMLElement>("[autofocus]"));
+      },
+    },
+  });
+  panel.querySelector<HTMLDialogElement>("dialog:not([open])")?.showModal();
+  pending.find((node) => node.autofocus)?.focus();
+  const current = panel.querySelector<HTMLElement>("[data-reveal]");
+  if (current && panel.dataset.revealed !== current.dataset.reveal) current.scrollIntoView({ block: "nearest" });
+  panel.dataset.revealed = current?.dataset.reveal;
+}
+
+function isTyped(node: EventTarget | null): node is HTMLInputElement | HTMLTextAreaElement {
+  return node instanceof HTMLTextAreaElement || (node instanceof HTMLInputElement && node.type !== "checkbox");
+}
+
+/** Says whether a key or a paste is meant for a field or for the editor. */
+export function isTyping(event: Event): boolean {
+  const target = event.composedPath()[0] ?? null;
+  return isTyped(target) || target instanceof HTMLSelectElement || element("editor").contains(event.target as Node);
+}
+
+function forward(type: "click" | "input" | "submit" | "close") {
+  const listener = (event: Event) => {
+    const source = (event.target as Element).closest(`[data-${type}]`);
+    if (!source) return;
+    const form = source.closest("form");
+    const fields = form ? (Object.fromEntries(new FormData(form)) as Record<string, string>) : undefined;
+    const value = "value" in source ? String(source.value) : undefined;
+    if (type === "submit") event.preventDefault();
+    emit({ type: "handler", handler: source.getAttribute(`data-${type}`) ?? "", value, fields });
+  };
+  document.addEventListener(type, listener, { capture: true });
+}
+
+function keyName(event: KeyboardEvent): string {
+  const command = event.ctrlKey || event.metaKey;
+  const shift = event.shiftKey && (command || event.key.length > 1);
+  const key = command && event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  return `${command ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${shift ? "Shift+" : ""}${key}`;
+}
+
+function watchSplitter(splitter: HTMLElement) {
+  const panel = element(splitter.getAttribute("aria-controls") ?? "");
+  const direction = Number(splitter.dataset.direction);
+  const upright = splitter.ariaOrientation === "vertical";
+  const grow = (dx: number, dy: number) => {
+    const size = upright ? panel.offsetWidth + direction * dx : panel.offsetHeight + direction * dy;
+    document.body.style.setProperty(`--${panel.id}-size`, `${size}px`);
+    splitter.ariaValueNow = String(size);
+  };
+  splitter.onpointerdown = (event) => splitter.setPointerCapture(event.pointerId);
+  splitter.onpointermove = (event) => {
+    if (splitter.hasPointerCapture(event.pointerId)) grow(event.offsetX, event.offsetY);
+  };
+  splitter.onkeydown = (event) => {
+    const change = { ArrowLeft: -16, ArrowUp: -16, ArrowRight: 16, ArrowDown: 16 }[event.key];
+    if (!change) return;
+    event.stopPropagation();
+    grow(change, change);
+  };
+}
+
+export function watchPage() {
+  for (const type of ["click", "input", "submit", "close"] as const) forward(type);
+  document.querySelectorAll<HTMLElement>(".splitter").forEach(watchSplitter);
+  document.addEventListener("keydown", (event) => {
+    if (event.defaultPrevented) return;
+    const zone = (event.target as HTMLElement).closest<HTMLElement>("[data-keys]")?.dataset.keys;
+    const handler = zone ?? (isTyping(event) ? "field" : "");
+    if (emit({ type: "key", handler, value: keyName(event) })) event.preventDefault();
+  });
+  addEventListener("hashchange", () => emit({ type: "address", value: location.hash.slice(1) }));
+}

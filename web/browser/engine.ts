@@ -1,0 +1,54 @@
+// The client of the engine's worker.
+import { emit, type Reply } from "./bridge";
+
+export interface Request {
+  method: string;
+  json: string;
+  files: File[];
+}
+
+interface Pending extends Request {
+  resolve(reply: Reply | null): void;
+}
+
+// The first is with the worker. The others wait here, where a newer request can still take their place.
+const queue: Pending[] = [];
+let worker = start();
+
+function start(): Worker {
+  const started = new Worker("worker.js", { type: "module" });
+  started.onmessage = ({ data }: MessageEvent<Reply>) => {
+    queue.shift()?.resolve(data);
+    sendNext();
+  };
+  started.onerror = (event) => {
+    event.preventDefault();
+    restart();
+    emit({ type: "crash" });
+  };
+  return started;
+}
+
+function sendNext() {
+  if (!queue[0]) return;
+  const { method, json, files } = queue[0];
+  worker.postMessage({ method, json, files });
+}
+
+/** Sends a request. If another of its method is made before this one has started, the answer is null. */
+export function call(method: string, json: string, files: File[] = []): Promise<Reply | null> {
+  return new Promise((resolve) => {
+    const idle = queue.length === 0;
+    const overtaken = queue.findIndex((pending, i) => i > 0 && pending.method === method);
+    if (overtaken > 0) queue.splice(overtaken, 1)[0]?.resolve(null);
+    queue.push({ method, json, files, resolve });
+    if (idle) sendNext();
+  });
+}
+
+/** Ends whatever the engine is doing. The new one has no document. */
+export function restart() {
+  worker.terminate();
+  for (const pending of queue.splice(0)) pending.resolve(null);
+  worker = start();
+}

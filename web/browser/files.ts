@@ -1,0 +1,117 @@
+// The ways in which files come into the page and leave it.
+import { type Bytes, emit } from "./bridge";
+import { isTyping } from "./dom";
+
+/** The files of the open document, and those that the next "open" request takes. */
+export const files = { current: [] as File[], offered: [] as File[] };
+
+function offer(offered: File[]) {
+  if (offered.length === 0) return;
+  files.offered = offered;
+  emit({ type: "files" });
+}
+
+export function pick(folder: boolean) {
+  const picker = document.getElementById(folder ? "folder-picker" : "file-picker") as HTMLInputElement;
+  picker.click();
+}
+
+export function pickBytes(accept: string): Promise<ArrayBuffer | undefined> {
+  const picker = Object.assign(document.createElement("input"), { type: "file", accept });
+  picker.click();
+  return new Promise((resolve) => {
+    picker.onchange = picker.oncancel = () => resolve(picker.files?.[0]?.arrayBuffer());
+  });
+}
+
+async function filesIn(entry: FileSystemEntry): Promise<File[]> {
+  if (entry.isFile) {
+    const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+    return [new File([file], entry.fullPath.slice(1))];
+  }
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  const found: File[] = [];
+  for (;;) {
+    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    if (batch.length === 0) return found;
+    found.push(...(await Promise.all(batch.map(filesIn))).flat());
+  }
+}
+
+async function dropped(transfer: DataTransfer): Promise<File[]> {
+  const items = [...transfer.items].filter((item) => item.kind === "file");
+  const reads = items.map((item) => {
+    const entry = item.webkitGetAsEntry();
+    return entry?.isDirectory ? filesIn(entry) : [item.getAsFile() as File];
+  });
+  return (await Promise.all(reads)).flat();
+}
+
+export function watchFiles() {
+  for (const picker of document.querySelectorAll<HTMLInputElement>("body > input[type=file]")) {
+    picker.onchange = () => {
+      offer([...(picker.files ?? [])].map((file) => new File([file], file.webkitRelativePath || file.name)));
+      picker.value = "";
+    };
+  }
+  // These capture, so that the editor does not take a dropped file for text to insert.
+  const onDrag = (event: DragEvent) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    document.body.classList.toggle("dropping", event.type === "dragover");
+    if (event.type !== "drop") return;
+    dropped(event.dataTransfer).then(offer, (error) => emit({ type: "warning", value: String(error) }));
+  };
+  for (const type of ["dragover", "dragleave", "drop"] as const) addEventListener(type, onDrag, { capture: true });
+  addEventListener("paste", (event) => {
+    if (!event.clipboardData || isTyping(event)) return;
+    const text = event.clipboardData.getData("text/plain");
+    const pasted = [...event.clipboardData.files];
+    offer(pasted.length > 0 || !text.trim() ? pasted : [new File([text], "pasted.mlir")]);
+  });
+}
+
+export async function fetchFile(path: string, name: string): Promise<File> {
+  const response = await fetch(path);
+  if (!response.ok) throw new Error(`${name} could not be loaded (${response.status} ${response.statusText})`);
+  return new File([await response.blob()], name);
+}
+
+export function download(name: string, content: Bytes | Blob) {
+  const href = URL.createObjectURL(new Blob([content]));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Draws an SVG at twice its size, or as large as a canvas can be. */
+export async function rasterize(svg: Bytes): Promise<Blob> {
+  const [maxSide, maxArea] = [16_000, 64_000_000];
+  const image = new Image();
+  image.src = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
+  await image.decode();
+  const { width, height } = image;
+  const scale = Math.min(2, maxSide / Math.max(width, height), Math.sqrt(maxArea / (width * height)));
+  const canvas = new OffscreenCanvas(Math.ceil(width * scale), Math.ceil(height * scale));
+  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  URL.revokeObjectURL(image.src);
+  return canvas.convertToBlob();
+}
+
+/** Returns a project as gzip in base64url, or "" if that is longer than the limit. */
+export async function packLink(project: Bytes, limit: number): Promise<string> {
+  const stream = new Blob([project]).stream().pipeThrough(new CompressionStream("gzip"));
+  const packed = new Uint8Array(await new Response(stream).arrayBuffer());
+  if ((packed.length * 4) / 3 > limit) return "";
+  const base64 = btoa(Array.from(packed, (byte) => String.fromCharCode(byte)).join(""));
+  return base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+}
+
+export function unpackLink(text: string): File {
+  try {
+    const packed = atob(text.replaceAll("-", "+").replaceAll("_", "/"));
+    return new File([Uint8Array.from(packed, (char) => char.charCodeAt(0))], "the link");
+  } catch {
+    throw new Error("the link is damaged");
+  }
+}

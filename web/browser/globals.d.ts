@@ -1,0 +1,17 @@
+/** The site's builder maps this to the Go release's wasm_exec.js, which defines Go. */
+declare module "go-runtime";
+
+declare class Go {
+  importObject: WebAssembly.Imports;
+  run(instance: WebAssembly.Instance): Promise<void>;
+}
+
+/** Defined by wasm/engine. */
+declare function passlensEngine(
+  method: string,
+  json: string,
+  files: { name: string; data: Uint8Array }[],
+): { json: Uint8Array<ArrayBuffer>; bytes: Uint8Array<ArrayBuffer>; failed: boolean };
+
+/** Defined by wasm/ui. It says whether the event was used. */
+declare function passlensEvent(json: string): boolean;

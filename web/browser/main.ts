@@ -1,0 +1,109 @@
+// Starts the page, and carries out what its Go code asks for. web/ui/browser.go describes each command.
+import { type Bytes, element, emit, enterGo, type Fault, failure, type Reply } from "./bridge";
+import { paint, setStyles, watchGestures } from "./canvas";
+import { patch, watchPage } from "./dom";
+import type { TextView } from "./editor";
+import * as engine from "./engine";
+import { download, fetchFile, files, packLink, pick, pickBytes, rasterize, unpackLink, watchFiles } from "./files";
+import { listWorks, loadWork, saveWork } from "./storage";
+import { loadGo } from "./wasm";
+
+// CodeMirror is fetched when a text is first shown.
+const editor = () => import("./editor");
+
+const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
+  patch,
+  setStyles,
+  pick,
+  pickBytes,
+  listWorks,
+  restart: engine.restart,
+  setAddress: ({ fragment, title, push }: { fragment: string; title: string; push: boolean }) => {
+    history[push ? "pushState" : "replaceState"](null, "", `#${fragment}`);
+    document.title = title;
+  },
+  setFlags: (flags: Record<string, string>) => void Object.assign(document.documentElement.dataset, flags),
+  keepTheme: (theme: string) => localStorage.setItem("passlens-theme", theme),
+  focus: (id: string) => element(id).focus(),
+  requestFrame: () => void requestAnimationFrame(frame),
+  listExamples: async () => (await fetch("examples/index.json")).json(),
+  offerPath: async ({ path, name }: { path: string; name: string }) => {
+    files.offered = [await fetchFile(path, name)];
+  },
+  offerLink: (text: string) => {
+    files.offered = [unpackLink(text)];
+  },
+  offerWork: async (id: string) => {
+    const work = await loadWork(id);
+    files.offered = work.files;
+    return work.plan;
+  },
+  offerCurrent: () => {
+    files.offered = files.current;
+  },
+  autosave: async (work: { id: string; name: string; plan: object }) => {
+    const id = work.id || crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36) || "";
+    await saveWork({ ...work, id, files: files.current, saved: Date.now() });
+    return id;
+  },
+  download,
+  downloadPNG: async (name: string, svg: Bytes) => download(name, await rasterize(svg)),
+  makeLink: async (limit: number, project: Bytes) => {
+    const packed = await packLink(project, limit);
+    return packed && new URL(`#project=${packed}`, location.href).href;
+  },
+  copy: (text: string) => navigator.clipboard.writeText(text),
+  showText: async (view: TextView) => (await editor()).show(view),
+  selectText: async (op: number) => (await editor()).select(op),
+  markText: async (fault: Fault | null) => (await editor()).mark(fault),
+  readText: async () => (await editor()).read(),
+};
+
+function frame(time: number) {
+  emit({ type: "frame", x: time });
+}
+
+async function send(method: string, json: string, bytes: Bytes): Promise<Reply | null> {
+  const command = commands[method];
+  if (command) {
+    const result = await command(JSON.parse(json) as never, bytes);
+    if (result instanceof ArrayBuffer) return { json: "null", bytes: new Uint8Array(result), failed: false };
+    return { json: JSON.stringify(result ?? null), bytes: new Uint8Array(), failed: false };
+  }
+  if (method !== "open") return engine.call(method, json);
+  const offered = files.offered;
+  const reply = await engine.call(method, json, offered);
+  if (reply && !reply.failed) files.current = offered;
+  return reply;
+}
+
+const host = {
+  paint,
+  send(method: string, json: string, bytes: Bytes, done?: (reply: Reply | null) => void) {
+    send(method, json, bytes)
+      .catch(failure)
+      .then((reply) => done && enterGo(() => done(reply)));
+  },
+};
+
+async function start() {
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  const theme = () => localStorage.getItem("passlens-theme") ?? (dark.matches ? "dark" : "light");
+  document.documentElement.dataset.theme = theme();
+  dark.onchange = () => emit({ type: "theme", value: theme() });
+  emit({ type: "theme", value: theme() });
+  emit({ type: "motion", value: matchMedia("(prefers-reduced-motion)").matches ? "reduce" : "" });
+  emit({ type: "address", value: location.hash.slice(1) });
+  watchPage();
+  watchFiles();
+  watchGestures(element("graph"));
+  Object.assign(globalThis, { passlensHost: host });
+  // A canvas does not paint itself again when a font arrives.
+  const fonts = Promise.allSettled([...document.fonts].map((font) => font.load()));
+  const [run] = await Promise.all([loadGo("ui.wasm"), fonts]);
+  enterGo(run);
+}
+
+start().catch((error) => {
+  element("notice").textContent = `Passlens could not start: ${error}`;
+});

@@ -1,0 +1,26 @@
+// The engine's worker. It answers one request at a time; web/browser/engine.ts is its client.
+import { failure, type Reply } from "./bridge";
+import type { Request } from "./engine";
+import { loadGo } from "./wasm";
+
+const started = loadGo("engine.wasm").then((run) => run());
+
+async function read(files: File[]) {
+  return Promise.all(files.map(async (file) => ({ name: file.name, data: new Uint8Array(await file.arrayBuffer()) })));
+}
+
+async function answer({ method, json, files }: Request): Promise<Reply> {
+  await started;
+  let contents: Awaited<ReturnType<typeof read>>;
+  try {
+    contents = await read(files);
+  } catch (error) {
+    return failure(error);
+  }
+  const reply = passlensEngine(method, json, contents);
+  return { ...reply, json: new TextDecoder().decode(reply.json) };
+}
+
+// An exception here means that Go has died, most likely for lack of memory. Reported, it makes the client start over.
+self.onmessage = ({ data }: MessageEvent<Request>) =>
+  answer(data).then((reply) => self.postMessage(reply, { transfer: [reply.bytes.buffer] }), reportError);

@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+func init() { handle(protocol.Search, (*Engine).search) }
+
+// term is one condition of a search. It returns what it found in an op besides its name.
+type term func(node *ir.Node) (found string, matches bool)
+
+func (e *Engine) search(query protocol.Query) (matches protocol.Matches, _ error) {
+	const maxShown = 50
+	terms, err := parseQuery(query.Text)
+	if err != nil || len(terms) == 0 {
+		return matches, err
+	}
+	for _, node := range e.moment(query.At).after.index().ops {
+		shown := ""
+		fails := func(t term) bool {
+			found, holds := t(node)
+			if found != "" {
+				shown = found
+			}
+			return !holds
+		}
+		if slices.ContainsFunc(terms, fails) {
+			continue
+		}
+		if matches.Ops = append(matches.Ops, protocol.ID(node.ID)); len(matches.First) < maxShown {
+			matches.First = append(matches.First, protocol.Member{Ref: refOf(node), New: shown})
+		}
+	}
+	return matches, nil
+}
+
+func parseQuery(text string) (terms []term, _ error) {
+	text = strings.TrimSpace(text)
+	if len(text) > 2 && text[0] == '/' && text[len(text)-1] == '/' {
+		pattern, err := regexp.Compile(text[1 : len(text)-1])
+		if err != nil {
+			return nil, fmt.Errorf("the regular expression is not valid: %w", err)
+		}
+		return []term{anywhere(pattern.MatchString)}, nil
+	}
+	for word := range strings.FieldsSeq(text) {
+		if name, value, isAttr := strings.Cut(word, "="); isAttr {
+			terms = append(terms, inAttr(containing(name), containing(value)))
+		} else if name, isOp := strings.CutPrefix(word, "op:"); isOp {
+			named := remembered(containing(name))
+			terms = append(terms, func(node *ir.Node) (string, bool) { return "", named(node.Name()) })
+		} else {
+			terms = append(terms, anywhere(containing(word)))
+		}
+	}
+	return terms, nil
+}
+
+func containing(part string) func(string) bool {
+	part = strings.ToLower(part)
+	return func(text string) bool { return strings.Contains(strings.ToLower(text), part) }
+}
+
+// remembered makes a test run once for each key. Names, types and attributes repeat, and are interned.
+func remembered[Key comparable](test func(Key) bool) func(Key) bool {
+	known := map[Key]bool{}
+	return func(key Key) bool {
+		outcome, seen := known[key]
+		if !seen {
+			outcome = test(key)
+			known[key] = outcome
+		}
+		return outcome
+	}
+}
+
+func anywhere(test func(string) bool) term {
+	word := remembered(test)
+	attr := attrTerm(func(a ir.NamedAttr) bool { return test(a.Name + " = " + searchable(a.Value)) })
+	return func(node *ir.Node) (string, bool) {
+		if word(node.Name()) || node.Loc.Attr != nil && test(node.Loc.Name()) {
+			return "", true
+		}
+		for _, result := range node.Results {
+			if wrapped(node) == nil && word(result.Type.String()) {
+				return result.Type.String(), true
+			}
+		}
+		return attr(node)
+	}
+}
+
+func inAttr(name, value func(string) bool) term {
+	return attrTerm(func(a ir.NamedAttr) bool { return name(a.Name) && value(searchable(a.Value)) })
+}
+
+func attrTerm(test func(ir.NamedAttr) bool) term {
+	test = remembered(test)
+	return func(node *ir.Node) (string, bool) {
+		if at := slices.IndexFunc(node.Attrs, test); at >= 0 {
+			return node.Attrs[at].Name + " = " + attrText(node.Attrs[at].Value, briefValue), true
+		}
+		return "", false
+	}
+}
+
+// searchable leaves out the elements of a large constant.
+func searchable(value *ir.Attr) string {
+	if value.Kind() == ir.DenseAttr && len(value.Raw()) > fullValue {
+		return value.Type().String()
+	}
+	return value.String()
+}

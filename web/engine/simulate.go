@@ -1,0 +1,211 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// lastRun is kept for the questions that follow a run.
+type lastRun struct {
+	of     *ir.Snapshot
+	report *sim.Report
+}
+
+func init() {
+	handle(protocol.Simulate, (*Engine).simulate)
+	handle(protocol.CheckSteps, (*Engine).checkSteps)
+	handle(protocol.ListInputs, (*Engine).listInputs)
+	handle(protocol.ReadTensor, (*Engine).readTensor)
+	handle(protocol.ListValues, (*Engine).listValues)
+	handle(protocol.ExportTrace, (*Engine).exportTrace)
+}
+
+// maxElements keeps a run within the 4 GB that WebAssembly can address, with room for garbage.
+const maxElements = 1 << 26
+
+func optionsOf(request protocol.RunRequest) sim.Options {
+	return sim.Options{Chip: sim.ChipNamed(request.Chip), F32: request.F32, Seed: request.Seed, MaxElements: maxElements}
+}
+
+func (e *Engine) arguments(snapshot *ir.Snapshot, request protocol.RunRequest) (arguments []*kernel.Tensor, err error) {
+	if request.Seed == 0 && e.document.Arguments != nil {
+		arguments, _ = sim.ParseArguments(snapshot, fmt.Appendf(nil, `{"arguments":%s}`, e.document.Arguments)) // they do not fit an edited signature
+	}
+	if arguments == nil {
+		if arguments, err = sim.RandomArguments(snapshot, request.Seed); err != nil {
+			return nil, err
+		}
+	}
+	parameters, err := sim.Parameters(snapshot)
+	for i, parameter := range parameters {
+		if text, given := request.Given[i]; given {
+			if arguments[i], err = sim.ParseTensor(parameter.Type, []byte(text)); err != nil {
+				return nil, fmt.Errorf("argument %d: %w", i, err)
+			}
+		}
+	}
+	return arguments, err
+}
+
+func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
+	step := e.step(request.Step)
+	if step.Err != nil {
+		return protocol.Run{}, errors.New("this step's IR is not valid, so it cannot run")
+	}
+	e.lastRun = lastRun{}
+	report, rounding, err := e.runOrEstimate(step.After, request)
+	if report == nil {
+		return protocol.Run{}, err
+	}
+	e.lastRun = lastRun{step.After, report}
+	run := protocol.Run{Chip: report.Chip.Name, Microseconds: report.Microseconds, MXUUse: report.MXUUse, PaddingWaste: report.PaddingWaste,
+		PeakBytes: report.PeakBytes, Rounding: rounding, Lanes: lanesOf(report), Caveats: report.Caveats, FirstNaN: protocol.ID(report.FirstNaN), Fault: faultOf(err)}
+	for i, result := range report.Results[:min(len(report.Results), maxListed)] {
+		run.Outputs = append(run.Outputs, tensorRow("result "+strconv.Itoa(i), result))
+	}
+	for _, i := range slices.Sorted(maps.Keys(report.Variables)) {
+		if err == nil && len(run.Outputs) < 2*maxListed {
+			run.Outputs = append(run.Outputs, tensorRow("variable "+strconv.Itoa(i), report.Variables[i]))
+		}
+	}
+	return run, nil
+}
+
+func (e *Engine) runOrEstimate(snapshot *ir.Snapshot, request protocol.RunRequest) (_ *sim.Report, rounding string, _ error) {
+	options := optionsOf(request)
+	if request.Estimate {
+		report, err := sim.Estimate(snapshot, options.Chip)
+		return report, "", err
+	}
+	arguments, err := e.arguments(snapshot, request)
+	if err != nil {
+		return nil, "", err
+	}
+	options.Summaries = true
+	report, err := sim.Run(context.Background(), snapshot, arguments, options)
+	if err != nil || options.F32 || report.MXUUse == 0 {
+		return report, "", err
+	}
+	options.F32, options.Summaries = true, false
+	exact, err := sim.Run(context.Background(), snapshot, arguments, options)
+	if err != nil {
+		return report, "", nil
+	}
+	worst := 0.0
+	for _, difference := range sim.Compare(exact, report) {
+		worst = max(worst, difference.Relative)
+	}
+	return report, strconv.FormatFloat(100*worst, 'g', 2, 64) + "%", nil
+}
+
+func lanesOf(report *sim.Report) []protocol.Lane {
+	const resolution = 400 // bars across the whole run
+	lanes := ir.Map(report.Devices, func(device *sim.Device) protocol.Lane { return protocol.Lane{Name: device.Name} })
+	least := report.Microseconds / resolution
+	for _, event := range report.Events {
+		bars := lanes[event.Device].Bars
+		if event.Duration == 0 {
+			continue
+		}
+		if last := len(bars) - 1; last >= 0 && bars[last].Start <= event.Start && event.Start+event.Duration-bars[last].Start < least {
+			bars[last].Duration = max(bars[last].Duration, event.Start+event.Duration-bars[last].Start)
+		} else {
+			lanes[event.Device].Bars = append(bars, protocol.Bar{Kind: string(event.Kind), Name: event.Name, Op: protocol.ID(event.Op), Start: event.Start, Duration: event.Duration})
+		}
+	}
+	return lanes
+}
+
+func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, error) {
+	arguments, err := e.arguments(e.step(0).After, request)
+	if err != nil {
+		return protocol.Verdict{}, err
+	}
+	verdict, err := sim.Check(context.Background(), e.timeline, arguments, optionsOf(request))
+	if err != nil {
+		return protocol.Verdict{}, err
+	}
+	return protocol.Verdict{Place: protocol.Place{At: protocol.At{Step: verdict.Step}, Op: protocol.ID(verdict.Op)}, Reason: verdict.Reason,
+		Ran: verdict.Ran, Skipped: len(verdict.Skipped)}, nil
+}
+
+// listInputs gives the values of the arguments only if they are small enough to be made at once.
+func (e *Engine) listInputs(request protocol.RunRequest) (protocol.Inputs, error) {
+	const maxShownElements = 1 << 18
+	snapshot := e.step(request.Step).After
+	inputs := protocol.Inputs{Chips: ir.Map(sim.Chips, func(chip *sim.Chip) string { return chip.Name }), Own: e.document.Arguments != nil}
+	parameters, _ := sim.Parameters(snapshot) // a run will say what is wrong
+	elements := int64(0)
+	for _, parameter := range parameters {
+		elements += max(0, parameter.Type.NumElements())
+	}
+	var arguments []*kernel.Tensor
+	if elements <= maxShownElements {
+		arguments, _ = e.arguments(snapshot, request)
+	}
+	for i, parameter := range parameters[:min(len(parameters), maxListed)] {
+		row := protocol.Tensor{Type: parameter.Type.String(), Cut: true}
+		if arguments != nil {
+			row = tensorRow("", arguments[i])
+		}
+		row.Name = strconv.Itoa(i) + " " + parameter.Name
+		if parameter.Variable {
+			row.Name += " (variable)"
+		}
+		inputs.Arguments = append(inputs.Arguments, row)
+	}
+	return inputs, nil
+}
+
+func (e *Engine) readTensor(file protocol.TensorFile) (string, error) {
+	parameters, err := sim.Parameters(e.step(file.Step).After)
+	if err != nil || file.Index < 0 || file.Index >= len(parameters) {
+		return "", errors.Join(err, fmt.Errorf("there is no argument %d", file.Index))
+	}
+	parse := sim.ParseTensor
+	if bytes.HasPrefix(file.Data, []byte("\x93NUMPY")) {
+		parse = sim.ParseNPY
+	}
+	tensor, err := parse(parameters[file.Index].Type, file.Data)
+	if err != nil {
+		return "", err
+	}
+	return string(sim.JSON(tensor)), nil
+}
+
+func (e *Engine) listValues(place protocol.Place) (rows []protocol.Tensor, _ error) {
+	s := e.moment(place.At).after
+	node := s.node(ir.ID(place.Op))
+	if node == nil || s.Snapshot != e.lastRun.of {
+		return nil, nil
+	}
+	for _, definition := range slices.Concat(node.Results, arguments(node)) {
+		summaries := e.lastRun.report.Values[definition.ID]
+		for _, summary := range summaries {
+			name := s.valueName(definition.ID)
+			if len(summaries) > 1 {
+				name += " replica " + strconv.Itoa(summary.Replica)
+			}
+			rows = append(rows, withHeat(summaryRow(name, summary), summary))
+		}
+	}
+	return rows[:min(len(rows), 4*maxEnds)], nil
+}
+
+func (e *Engine) exportTrace(protocol.None) (_ protocol.None, err error) {
+	if e.lastRun.report == nil {
+		refuse("nothing has run")
+	}
+	e.bytes, err = e.lastRun.report.ChromeTrace()
+	return protocol.None{}, err
+}

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// maxSpelled is the most elements of a tensor that are given as text.
+const maxSpelled = 256
+
+func figure(x float64) string { return strconv.FormatFloat(x, 'g', 4, 64) }
+
+func tensorRow(name string, tensor *kernel.Tensor) protocol.Tensor {
+	if tensor == nil {
+		return protocol.Tensor{Name: name, Range: "never set"}
+	}
+	row := summaryRow(name, sim.Summarize(tensor))
+	if row.Cut = tensor.Len() > maxSpelled || tensor.List != nil || tensor.Variable != nil; !row.Cut {
+		row.Text = strings.ReplaceAll(string(sim.JSON(tensor)), ",", ", ")
+	}
+	return row
+}
+
+func summaryRow(name string, s sim.Summary) protocol.Tensor {
+	row := protocol.Tensor{Name: name, Type: s.Type.String()}
+	switch tallest := slices.Max(s.Histogram[:]); {
+	case tallest == 0:
+	case s.Min == s.Max:
+		row.Range = figure(s.Min)
+	default:
+		row.Range = figure(s.Min) + " … " + figure(s.Max) + ", mean " + figure(s.Mean)
+		row.Histogram = ir.Map(s.Histogram[:], func(count int32) int { return int(math.Ceil(100 * float64(count) / float64(tallest))) })
+	}
+	var invalid []string
+	if s.NaNs > 0 {
+		invalid = append(invalid, fmt.Sprintf("%d NaN, first at %v", s.NaNs, s.FirstNaN))
+	}
+	if s.Infinities > 0 {
+		invalid = append(invalid, fmt.Sprintf("%d infinite", s.Infinities))
+	}
+	row.Invalid = strings.Join(invalid, "; ")
+	return row
+}
+
+func withHeat(row protocol.Tensor, s sim.Summary) protocol.Tensor {
+	if row.Histogram == nil {
+		return row
+	}
+	reach := 0.0
+	finite := func(cell float32) float64 {
+		if x := float64(cell); !math.IsNaN(x) && !math.IsInf(x, 0) {
+			return x
+		}
+		return 0
+	}
+	for _, cell := range s.Heat {
+		reach = max(reach, math.Abs(finite(cell)))
+	}
+	if reach > 0 {
+		row.Heat, row.Columns = ir.Map(s.Heat, func(cell float32) int { return int(100 * finite(cell) / reach) }), s.Columns
+	}
+	return row
+}

@@ -1,0 +1,186 @@
+// Package ui is the page: its state, what each action does to it, and the panels that show it. After every event it
+// renders all panels and has the browser patch those that differ.
+package ui
+
+import (
+	"maps"
+	"strconv"
+	"strings"
+
+	g "maragu.dev/gomponents"
+
+	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/scene/display"
+)
+
+type tab string
+
+const (
+	graphTab tab = "graph"
+	textTab  tab = "text"
+	diffTab  tab = "diff"
+)
+
+// App is the state of the page.
+type App struct {
+	browser Browser
+	session
+	// generation counts the documents and engines so far.
+	generation int
+	// unanswered counts the requests that are under way.
+	unanswered int
+	// queries holds a *query for each method that panels fetch.
+	queries  map[string]any
+	catalog  protocol.Catalog
+	examples []protocol.Example
+
+	tab   tab
+	dark  bool
+	graph graph
+	text  text
+	dock  dock
+	// menu is the name of the open menu, and dialog renders the open dialog.
+	menu    string
+	dialog  func() g.Node
+	notice  notice
+	chooser chooser
+	// pickers counts the times that the picker of passes was opened.
+	pickers    int
+	breakpoint protocol.Breakpoint
+
+	panels    map[string]*panel
+	rendering *panel
+	flags     map[string]string
+	address   address
+}
+
+// panel is an element of index.html as it was last rendered.
+type panel struct {
+	id, html string
+	handlers []func(Event)
+}
+
+type notice struct {
+	text    string
+	warning bool
+}
+
+// New returns the page. It shows nothing until it gets an "address" event.
+func New(browser Browser) *App {
+	a := &App{browser: browser, tab: graphTab, queries: map[string]any{}, panels: map[string]*panel{}, dock: dock{tab: changesTab}}
+	a.text.wrap = true
+	return a
+}
+
+// Handle acts on an event, and says whether it had a meaning.
+func (a *App) Handle(event Event) bool {
+	switch event.Type {
+	case "handler":
+		id, number, _ := strings.Cut(event.Handler, ":")
+		index, err := strconv.Atoi(number)
+		if p := a.panels[id]; p != nil && err == nil && index < len(p.handlers) {
+			p.handlers[index](event)
+		}
+	case "key":
+		if !a.pressKey(event.Handler, event.Value) {
+			return false
+		}
+	case "address":
+		a.navigate(event.Value)
+	case "files":
+		a.openOffered(origin{}, nil, nil)
+	case "crash":
+		a.recoverFromCrash()
+	case "warning":
+		a.warn(event.Value)
+	case "theme":
+		a.setTheme(event.Value == "dark")
+	case "motion":
+		a.graph.still = event.Value == "reduce"
+	case "typed":
+		a.typed()
+	case "applyText":
+		a.applyText()
+	case "textSelection":
+		a.selectOp(event.Op)
+	default:
+		if !a.gesture(event) {
+			return true // only the canvas has changed
+		}
+	}
+	a.render()
+	return true
+}
+
+func (a *App) render() {
+	a.syncRewrite()
+	a.syncGraph()
+	a.syncText()
+	a.renderPanel("bar", a.bar)
+	a.renderPanel("passes", a.passList)
+	a.renderPanel("stage-bar", a.stageBar)
+	a.renderPanel("overlay", a.overlay)
+	a.renderPanel("inspector", a.inspector)
+	a.renderPanel("dock", a.dockPanel)
+	a.renderPanel("notice", a.noticePanel)
+	a.renderPanel("dialog", func() g.Node { return g.Iff(a.dialog != nil, a.dialog) })
+	flags := map[string]string{"theme": a.theme(), "tab": string(a.tab), "dock": choose(a.dock.shut, "shut", choose(a.dock.tab == simulatorTab, "tall", "open")),
+		"busy": strconv.FormatBool(a.busy()), "pointer": a.graph.pointer()}
+	if !maps.Equal(flags, a.flags) {
+		a.flags = flags
+		tell(a, setFlags, flags)
+	}
+	a.syncAddress()
+}
+
+func (a *App) renderPanel(id string, content func() g.Node) {
+	if a.panels[id] == nil {
+		a.panels[id] = &panel{id: id, html: "not yet rendered"}
+	}
+	a.rendering = a.panels[id]
+	a.rendering.handlers = nil
+	var html strings.Builder
+	_ = g.Group{content()}.Render(&html) // a Builder does not fail
+	if html.String() != a.rendering.html {
+		a.rendering.html = html.String()
+		tell(a, patch, panelHTML{id, html.String()})
+	}
+}
+
+// on returns the attribute that ties an element's event to a handler.
+func (a *App) on(event string, handler func(Event)) g.Node {
+	p := a.rendering
+	p.handlers = append(p.handlers, handler)
+	return g.Attr("data-"+event, p.id+":"+strconv.Itoa(len(p.handlers)-1))
+}
+
+// click also closes the open menu.
+func (a *App) click(action func()) g.Node {
+	return a.on("click", func(Event) {
+		a.menu = ""
+		action()
+	})
+}
+
+func (a *App) warn(text string)   { a.notice = notice{text, true} }
+func (a *App) inform(text string) { a.notice = notice{text, false} }
+
+func (a *App) theme() string { return choose(a.dark, "dark", "light") }
+
+func (a *App) setTheme(dark bool) {
+	a.dark = dark
+	tell(a, setStyles, display.Styles(dark))
+	a.repaint()
+}
+
+func (a *App) toggleTheme() {
+	a.setTheme(!a.dark)
+	tell(a, keepTheme, a.theme())
+}
+
+func choose[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}

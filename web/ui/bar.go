@@ -1,0 +1,108 @@
+package ui
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// maxLink is the length of the longest share link. Browsers take more, but chats and trackers cut it off.
+const maxLink = 32_000
+
+func (a *App) bar() g.Node {
+	return g.Group{
+		h.H1(h.Class("brand"), h.Img(h.Src("icon.svg"), h.Alt("")), g.Text("Passlens")),
+		a.menuButton("file", g.Text("File"), a.menuOf("Open files…", "Open a folder…", "Recent work…", "", "Save project")),
+		a.menuButton("examples", g.Text("Examples"), a.examplesMenu),
+		a.button("button quiet", a.openPipeline, g.Text("Pipeline")),
+		span("document clip", a.document.Name),
+		a.searchBox(),
+		a.iconButton("undo", "Undo (Ctrl+Z)", func() { a.travel(&a.undo, &a.redo) }, disabledIf(len(a.undo) == 0)),
+		a.iconButton("redo", "Redo (Ctrl+Shift+Z)", func() { a.travel(&a.redo, &a.undo) }, disabledIf(len(a.redo) == 0)),
+		span("divider", ""),
+		a.button("button quiet", a.share, g.Text("Share")),
+		a.menuButton("export", g.Text("Export"), a.menuOf("Export this step as MLIR", "Export the graph as SVG", "Export the graph as PNG")),
+		a.iconButton(choose(a.dark, "sun", "moon"), choose(a.dark, "Light theme", "Dark theme"), a.toggleTheme),
+		a.iconButton("help", "Commands and keys (?)", a.openCommands),
+		a.button("button primary", a.simulate, h.Title("Run this step on the simulator (R)"), disabledIf(a.lastReady == 0), icon("play"), g.Text("Run")),
+	}
+}
+
+// menuOf lists commands by name; an empty name is a rule.
+func (a *App) menuOf(names ...string) func() g.Node {
+	return func() g.Node {
+		commands := a.commands()
+		return g.Map(names, func(name string) g.Node {
+			if name == "" {
+				return h.Hr()
+			}
+			c := commands[slices.IndexFunc(commands, func(c command) bool { return c.name == name })]
+			return a.item(c.name, c.shownKey(), c.run)
+		})
+	}
+}
+
+func (a *App) examplesMenu() g.Node {
+	return g.Group{g.Map(a.examples, func(example protocol.Example) g.Node {
+		return a.button("item two-line", func() { a.visit(origin{exampleKey, example.Name}) }, current(a.origin == origin{exampleKey, example.Name}),
+			span("label", example.Title), span("muted", example.Summary))
+	}), h.Hr(), a.item("The example of a pass…", "", a.openPassExamples)}
+}
+
+func (a *App) fileName(suffix string) string {
+	name := strings.TrimSuffix(path.Base(a.document.Name), ".gz")
+	return strings.TrimSuffix(name, path.Ext(name)) + suffix
+}
+
+func (a *App) stepFileName(extension string) string {
+	return a.fileName("." + strconv.Itoa(a.view.Step) + extension)
+}
+
+// saveReply hands the bytes of the engine's reply to the user as a file.
+func saveReply[Request any](a *App, method protocol.Method[Request, none], request Request, how protocol.Method[string, none], name string) {
+	exchange(a, method, request, nil, orWarn(a, func(r result[none]) { exchange(a, how, name, r.bytes, orWarn(a, func(result[none]) {})) }))
+}
+
+func (a *App) saveProject() { saveReply(a, protocol.Save, a.view, download, a.fileName(".passlens")) }
+
+func (a *App) exportText() {
+	saveReply(a, protocol.Export, a.view.At, download, a.stepFileName(".mlir"))
+}
+
+func (a *App) exportPicture(how protocol.Method[string, none], extension string) {
+	if a.graph.picture == nil || a.tab != graphTab {
+		a.warn("Show the graph first; it is exported as you have folded and coloured it.")
+		return
+	}
+	exchange(a, how, a.stepFileName(extension), []byte(a.graph.picture.SVG(a.dark)), orWarn(a, func(result[none]) {}))
+}
+
+func (a *App) share() {
+	exchange(a, protocol.Save, a.view, nil, orWarn(a, func(project result[none]) {
+		exchange(a, makeLink, maxLink, project.bytes, orWarn(a, func(link result[string]) {
+			a.dialog = func() g.Node { return a.shareDialog(link.value) }
+		}))
+	}))
+}
+
+func (a *App) shareDialog(link string) g.Node {
+	save := a.button(choose(link == "", "button primary", "button"), func() { a.closeDialog(); a.saveProject() }, g.Text("Save project"))
+	if link == "" {
+		return a.modal("Share", hint("This work is too large for a link. The project file holds the same: input, pipeline, edits, step and selection."), div("actions", save))
+	}
+	return a.modal("Share", hint("The link itself holds the input, the pipeline, your edits, the step and the selection. Nothing is uploaded."),
+		field("link", "Link", link, h.ReadOnly()), div("actions", a.copyButton("Copy link", link), save))
+}
+
+func (a *App) copyButton(label, text string) g.Node {
+	return a.button("button primary", func() {
+		a.closeDialog()
+		ask(a, copyText, text, func(none) { a.inform("Copied.") })
+	}, h.AutoFocus(), g.Text(label))
+}

@@ -1,0 +1,186 @@
+package ui
+
+import (
+	"encoding/json"
+
+	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/scene/display"
+)
+
+// Browser is the page's way out, which web/browser/main.ts implements.
+type Browser interface {
+	// Send carries out a command, or passes a request on to the engine. Later it calls done, unless that is nil. A request
+	// that a newer one of its method overtakes gets the zero Reply.
+	Send(method string, request, bytes []byte, done func(Reply))
+	// Paint replays a display list on the canvas.
+	Paint(list *display.List)
+}
+
+// Reply is the answer to a command or a request. If Failed, the JSON is a [protocol.Fault].
+type Reply struct {
+	JSON, Bytes []byte
+	Failed      bool
+}
+
+// Event is something that the user did. web/browser/bridge.ts has its other side.
+type Event struct {
+	Type string
+	// Handler names a handler of a panel, or the zone in which a key was pressed.
+	Handler, Value       string
+	Fields               map[string]string
+	Op                   protocol.ID
+	X, Y, DX, DY, Factor float64
+}
+
+type none = protocol.None
+
+// The commands that the browser carries out itself.
+const (
+	patch        protocol.Method[panelHTML, none]         = "patch"
+	setFlags     protocol.Method[map[string]string, none] = "setFlags" // data attributes of the root, for the styles
+	setStyles    protocol.Method[[]display.Style, none]   = "setStyles"
+	setAddress   protocol.Method[address, none]           = "setAddress"
+	keepTheme    protocol.Method[string, none]            = "keepTheme"
+	focus        protocol.Method[string, none]            = "focus"
+	requestFrame protocol.Method[none, none]              = "requestFrame" // leads to a "frame" event
+	restart      protocol.Method[none, none]              = "restart"
+
+	// These choose the files that the next [protocol.Open] takes. pick leads to a "files" event, and takes true for a folder.
+	pick         protocol.Method[bool, none]            = "pick"
+	offerPath    protocol.Method[sitePath, none]        = "offerPath"
+	offerLink    protocol.Method[string, none]          = "offerLink"
+	offerWork    protocol.Method[string, protocol.Plan] = "offerWork"
+	offerCurrent protocol.Method[none, none]            = "offerCurrent"
+	// pickBytes takes the extensions to offer, and replies with the bytes of one file, or with none.
+	pickBytes protocol.Method[string, none] = "pickBytes"
+
+	listExamples protocol.Method[none, []protocol.Example] = "listExamples"
+	listWorks    protocol.Method[none, []work]             = "listWorks"
+	autosave     protocol.Method[work, string]             = "autosave" // replies with the ID, a new one if none was given
+
+	// The first three take bytes, with the file's name or the longest link.
+	download    protocol.Method[string, none] = "download"
+	downloadPNG protocol.Method[string, none] = "downloadPNG"
+	makeLink    protocol.Method[int, string]  = "makeLink"
+	copyText    protocol.Method[string, none] = "copy"
+
+	showText   protocol.Method[textView, none]        = "showText"
+	selectText protocol.Method[protocol.ID, none]     = "selectText"
+	markText   protocol.Method[*protocol.Fault, none] = "markText"
+	readText   protocol.Method[none, string]          = "readText"
+)
+
+type panelHTML struct {
+	ID   string `json:"id"`
+	HTML string `json:"html"`
+}
+
+type address struct {
+	Fragment string `json:"fragment"`
+	Title    string `json:"title"`
+	Push     bool   `json:"push"`
+}
+
+type sitePath struct {
+	Path string `json:"path"`
+	Name string `json:"name"`
+}
+
+type work struct {
+	ID   string        `json:"id"`
+	Name string        `json:"name"`
+	Plan protocol.Plan `json:"plan"`
+	When string        `json:"when,omitempty"`
+}
+
+type textView struct {
+	Request  protocol.PrintRequest `json:"request"`
+	Editable bool                  `json:"editable"`
+	Wrap     bool                  `json:"wrap"`
+	Keep     bool                  `json:"keep"`
+}
+
+func encode[T any](value T) []byte {
+	text, _ := json.Marshal(value) // the protocol has no type that can fail
+	return text
+}
+
+// tell sends a command whose outcome does not matter.
+func tell[Request any](a *App, method protocol.Method[Request, none], request Request) {
+	a.browser.Send(string(method), encode(request), nil, nil)
+}
+
+// result is a decoded reply.
+type result[T any] struct {
+	value T
+	bytes []byte
+	fault *protocol.Fault
+}
+
+// exchange sends a request and renders the page once done has had the reply. A reply about an earlier document is dropped.
+func exchange[Request, Answer any](a *App, method protocol.Method[Request, Answer], request Request, bytes []byte, done func(result[Answer])) {
+	generation := a.generation
+	a.unanswered++
+	a.browser.Send(string(method), encode(request), bytes, func(reply Reply) {
+		a.unanswered--
+		defer a.render()
+		if generation != a.generation || reply.JSON == nil {
+			return
+		}
+		r := result[Answer]{bytes: reply.Bytes}
+		var err error
+		if reply.Failed {
+			err = json.Unmarshal(reply.JSON, &r.fault)
+		} else {
+			err = json.Unmarshal(reply.JSON, &r.value)
+		}
+		if err != nil {
+			r.fault = &protocol.Fault{Message: "internal error: " + err.Error()}
+		}
+		done(r)
+	})
+}
+
+// ask is exchange for a request whose failure only needs to be shown.
+func ask[Request, Answer any](a *App, method protocol.Method[Request, Answer], request Request, done func(Answer)) {
+	exchange(a, method, request, nil, orWarn(a, func(r result[Answer]) { done(r.value) }))
+}
+
+func orWarn[T any](a *App, done func(result[T])) func(result[T]) {
+	return func(r result[T]) {
+		if r.fault != nil {
+			a.warn(r.fault.Message)
+		} else {
+			done(r)
+		}
+	}
+}
+
+// query is the last question of one method, and the last answer.
+type query[T any] struct {
+	asked    string
+	revision int
+	// fresh says that the answer is to that question. An older answer is still shown, so that nothing flickers.
+	fresh bool
+	result[T]
+}
+
+// fetch returns the last answer of a method, and asks again if the request or the plan is new. So a panel names the
+// data that it shows as it renders, and no action needs to know what to reload.
+func fetch[Request, Answer any](a *App, method protocol.Method[Request, Answer], request Request) *query[Answer] {
+	q, known := a.queries[string(method)].(*query[Answer])
+	if !known {
+		q = &query[Answer]{}
+		a.queries[string(method)] = q
+	}
+	asked, revision := string(encode(request)), a.revision
+	if a.reached() && (asked != q.asked || revision != q.revision) {
+		q.asked, q.revision, q.fresh = asked, revision, false
+		exchange(a, method, request, nil, func(r result[Answer]) {
+			if q.asked == asked && q.revision == revision {
+				q.result, q.fresh = r, true
+			}
+		})
+	}
+	return q
+}

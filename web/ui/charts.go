@@ -1,0 +1,101 @@
+package ui
+
+import (
+	"strconv"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/passlens/passlens/web/protocol"
+)
+
+func decimal(x float64) string {
+	return strconv.FormatFloat(x, 'f', choose(x < 10, 2, choose(x < 100, 1, 0)), 64)
+}
+
+func percent(share float64) string {
+	return choose(share > 0 && share < 0.0001, "under 0.01", decimal(100*share)) + "%"
+}
+
+// scaled gives a quantity in the largest of the units in which it is at least 1.
+func scaled(x, step float64, units ...string) string {
+	for ; x >= step && len(units) > 1; units = units[1:] {
+		x /= step
+	}
+	return decimal(x) + " " + units[0]
+}
+
+func duration(microseconds float64) string { return scaled(microseconds, 1000, "µs", "ms", "s") }
+
+func size(bytes int64) string { return scaled(float64(bytes)/1024, 1024, "KiB", "MiB", "GiB") }
+
+// chart is an SVG of a width and a height in its own units, stretched to the size that its class gives.
+func chart(class string, width, height int, children ...g.Node) g.Node {
+	return g.El("svg", h.Class(class), h.Aria("hidden", "true"), g.Attr("viewBox", "0 0 "+strconv.Itoa(width)+" "+strconv.Itoa(height)),
+		g.Attr("preserveAspectRatio", "none"), g.Group(children))
+}
+
+func rect(x, y, width, height float64, more ...g.Node) g.Node {
+	attr := func(name string, value float64) g.Node { return g.Attr(name, strconv.FormatFloat(value, 'g', 5, 64)) }
+	return g.El("rect", attr("x", x), attr("y", y), attr("width", width), attr("height", height), g.Group(more))
+}
+
+func histogram(heights []int) g.Node {
+	bars := make(g.Group, len(heights))
+	for i, height := range heights {
+		bars[i] = rect(float64(i), float64(100-height), 0.8, float64(height))
+	}
+	return chart("histogram", max(1, len(heights)), 100, bars)
+}
+
+// heatMap draws each shade as one path, so that the page gets a few elements and not a thousand.
+func heatMap(t protocol.Tensor) g.Node {
+	const shades = 8
+	if len(t.Heat) == 0 {
+		return nil
+	}
+	var paths [2*shades + 1][]byte
+	for i, cell := range t.Heat {
+		shade := &paths[shades+cell*shades/100]
+		*shade = append(*shade, "M"+strconv.Itoa(i%t.Columns)+" "+strconv.Itoa(i/t.Columns)+"h1v1h-1z"...)
+	}
+	var layers g.Group
+	for i, path := range paths {
+		layers = append(layers, g.If(path != nil, g.El("path", g.Attr("d", string(path)), h.Class(choose(i < shades, "negative", "positive")),
+			g.Attr("opacity", decimal(float64(max(i-shades, shades-i))/shades)))))
+	}
+	return chart("heat", t.Columns, len(t.Heat)/t.Columns, layers)
+}
+
+func tensorLine(t protocol.Tensor, tools g.Node) g.Node {
+	return div("tensor", h.Details(
+		h.Summary(span("name clip", t.Name), span("type clip", t.Type), histogram(t.Histogram),
+			h.Span(h.Class("mono clip"), g.If(t.Invalid != "", span("removed", t.Invalid+" ")), g.Text(t.Range))),
+		div("value", g.Text(choose(t.Cut, "It has too many elements to list.", t.Text)))), tools)
+}
+
+// valuesSection shows what the last run computed for the selected op.
+func (a *App) valuesSection() g.Node {
+	if !a.ranHere() {
+		return nil
+	}
+	values := fetch(a, protocol.ListValues, a.view).value
+	return g.If(len(values) > 0, section("Values in the last run", nil, g.Map(values, func(t protocol.Tensor) g.Node {
+		return div("row", div("row-head", span("ssa", t.Name), span("type", t.Type)), div("value", g.Text(t.Range)),
+			g.If(t.Invalid != "", span("removed", t.Invalid)), g.If(t.Histogram != nil, div("charts", heatMap(t), histogram(t.Histogram))))
+	})))
+}
+
+func (a *App) lanes(run protocol.Run) g.Node {
+	const width, thinnest = 1000, 1.2
+	scale := width / max(run.Microseconds, 1e-9)
+	lane := func(lane protocol.Lane) g.Node {
+		return g.Group{span("muted", lane.Name), chart("lane", width, 1, g.Map(lane.Bars, func(bar protocol.Bar) g.Node {
+			return rect(bar.Start*scale, 0, max(bar.Duration*scale, thinnest), 1, h.Class(bar.Kind+choose(bar.Op == a.view.Op, " selected", "")),
+				a.click(func() { a.goTo(protocol.Place{At: protocol.At{Step: a.run.step}, Op: bar.Op}) }), g.El("title", g.Text(bar.Name+", "+duration(bar.Duration))))
+		}))}
+	}
+	return g.Group{div("lanes", g.Map(run.Lanes, lane)),
+		div("lane-legend", g.Map([]string{"compute", "transfer", "collective"}, func(kind string) g.Node { return span(kind, kind) }),
+			a.button("link", func() { saveReply(a, protocol.ExportTrace, none{}, download, a.stepFileName(".trace.json")) }, g.Text("Export as Chrome trace")))}
+}

@@ -1,0 +1,140 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/scene/display"
+)
+
+// command is an action that has a name, for the palette, and perhaps keys.
+type command struct {
+	name string
+	// keys are separated by spaces; the first is the one shown.
+	keys string
+	run  func()
+}
+
+func (a *App) commands() []command {
+	toggle := func(flag *bool) func() { return func() { *flag = !*flag } }
+	return []command{
+		{"Next step", "] j", func() { a.stepBy(1) }},
+		{"Previous step", "[ k", func() { a.stepBy(-1) }},
+		{"First step", "Home", a.firstStep},
+		{"Last step", "End", a.lastStep},
+		{"Step into the pass", "i", a.stepInto},
+		{"Step out of the pass", "o", a.stepOut},
+		{"Run until…", "b", a.openBreakpoint},
+		{"Next change", "n", func() { a.nextChange(1) }},
+		{"Previous change", "p", func() { a.nextChange(-1) }},
+		{"Show only changes", "c", toggle(&a.graph.look.OnlyChanges)},
+		{"Search", "/", func() { tell(a, focus, "search") }},
+		{"Show the graph", "g", func() { a.tab = graphTab }},
+		{"Show the text", "t", func() { a.tab = textTab }},
+		{"Show the text's diff", "d", func() { a.tab = diffTab }},
+		{"Zoom in", "+ =", func() { a.zoomBy(zoomStep) }},
+		{"Zoom out", "-", func() { a.zoomBy(1 / zoomStep) }},
+		{"Fit the whole graph", "0", a.fit},
+		{"Focus on the selection", "f", a.focusSelection},
+		{"Back to the call", "Backspace", a.leaveCallee},
+		{"Why not?", "w", toggle(&a.inspected.asking)},
+		{"Add a pass…", "a", a.openPicker},
+		{"Edit the pipeline…", "e", a.openPipeline},
+		{"Run the simulator", "r", a.simulate},
+		{"Check all steps on the simulator", "", a.checkSteps},
+		{"Undo", "Ctrl+z", func() { a.travel(&a.undo, &a.redo) }},
+		{"Redo", "Ctrl+Shift+z Ctrl+y", func() { a.travel(&a.redo, &a.undo) }},
+		{"Open files…", "Ctrl+o", func() { tell(a, pick, false) }},
+		{"Open a folder…", "", func() { tell(a, pick, true) }},
+		{"Recent work…", "", a.openRecent},
+		{"Save project", "Ctrl+s", a.saveProject},
+		{"Share a link…", "", a.share},
+		{"Export this step as MLIR", "", a.exportText},
+		{"Export the graph as SVG", "", func() { a.exportPicture(download, ".svg") }},
+		{"Export the graph as PNG", "", func() { a.exportPicture(downloadPNG, ".png") }},
+		{"Switch between light and dark", "", a.toggleTheme},
+		{"All commands…", "? Ctrl+k", a.openCommands},
+	}
+}
+
+// shownKey spells a command's first key as menus do.
+func (c command) shownKey() string {
+	first, _, _ := strings.Cut(c.keys, " ")
+	if at := strings.LastIndex(first[:max(0, len(first)-1)], "+") + 1; len(first)-at == 1 {
+		return first[:at] + strings.ToUpper(first[at:])
+	}
+	return first
+}
+
+// pressKey acts on a key in a zone of the page, and says whether it has a meaning there.
+func (a *App) pressKey(zone, key string) bool {
+	if key == "Escape" && zone != "dialog" {
+		return a.escape(zone)
+	}
+	if action := a.zoneKeys(zone)[key]; action != nil {
+		action()
+		return true
+	}
+	typing := zone == "field" || zone == "search" || zone == "menu"
+	if a.dialog != nil || typing && !slices.Contains([]string{"Ctrl+k", "Ctrl+o", "Ctrl+s"}, key) {
+		return false
+	}
+	for _, c := range a.commands() {
+		if slices.Contains(strings.Fields(c.keys), key) {
+			c.run()
+			return true
+		}
+	}
+	return false
+}
+
+func (a *App) zoneKeys(zone string) map[string]func() {
+	walk := func(direction display.Direction) func() { return func() { a.walk(direction) } }
+	by := func(move func(int), by int) func() { return func() { move(by) } }
+	switch zone {
+	case "passes":
+		return map[string]func(){"ArrowDown": by(a.stepBy, 1), "ArrowUp": by(a.stepBy, -1), "ArrowRight": a.stepInto, "ArrowLeft": a.stepOut,
+			"Shift+ArrowDown": by(a.stepEach, 1), "Shift+ArrowUp": by(a.stepEach, -1)}
+	case "graph":
+		return map[string]func(){"ArrowUp": walk(display.Up), "ArrowDown": walk(display.Down), "ArrowLeft": walk(display.Left), "ArrowRight": walk(display.Right),
+			"Enter": func() { a.enter(a.selectedBox()) }, "Delete": a.deleteSelection}
+	case "search":
+		return map[string]func(){"Enter": by(a.nextMatch, 1), "ArrowDown": by(a.nextMatch, 1), "Shift+Enter": by(a.nextMatch, -1), "ArrowUp": by(a.nextMatch, -1)}
+	case "chooser":
+		return map[string]func(){"ArrowDown": by(a.chooser.move, 1), "ArrowUp": by(a.chooser.move, -1)}
+	}
+	return nil
+}
+
+// stepEach also stops at the steps that changed nothing.
+func (a *App) stepEach(by int) { a.showStep(max(0, min(a.view.Step+by, a.timeline.Ready-1))) }
+
+func (a *App) deleteSelection() {
+	if op := a.inspectedOp(); a.canEdit(op) && op.Op == a.view.Op {
+		a.editAtOnce(op, protocol.Edit{Kind: protocol.DeleteOp})()
+	}
+}
+
+// escape closes the topmost thing.
+func (a *App) escape(zone string) bool {
+	switch {
+	case a.dialog != nil:
+		return false
+	case zone == "search":
+		a.search, a.menu = searchState{cleared: a.search.cleared + 1}, ""
+		tell(a, focus, "graph")
+	case a.menu != "":
+		tell(a, focus, "menu-"+a.menu)
+		a.menu = ""
+	case a.inspected.editing != "":
+		a.inspected.editing = ""
+	case zone == "field":
+		return false
+	case a.notice.text != "":
+		a.notice = notice{}
+	default:
+		a.selectOp(0)
+	}
+	return true
+}

@@ -1,0 +1,178 @@
+package ui
+
+import (
+	"math"
+	"slices"
+
+	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/scene/display"
+)
+
+// gesture acts on an event of the canvas, and says whether a panel may have changed.
+func (a *App) gesture(event Event) bool {
+	gr := &a.graph
+	switch {
+	case event.Type == "frame":
+		a.paint(event.X)
+	case event.Type == "resize":
+		a.resize(event)
+	case gr.picture == nil:
+	case a.steer(event):
+	default:
+		return a.graphGesture(event)
+	}
+	return false
+}
+
+// steer takes the events from a press on the minimap to its release.
+func (a *App) steer(event Event) bool {
+	gr := &a.graph
+	if gr.minimap == nil {
+		return false
+	}
+	point, onMap := gr.minimap.At(event.X, event.Y)
+	switch event.Type {
+	case "press":
+		gr.steering = onMap
+	case "drag", "click", "release", "open":
+	default:
+		return false
+	}
+	if gr.steering {
+		a.jump(gr.view.CenterOn(point))
+	}
+	return gr.steering
+}
+
+func (a *App) resize(event Event) {
+	gr := &a.graph
+	if event.X == 0 || event.Y == 0 {
+		return // it is hidden
+	}
+	if gr.minimap = nil; gr.view.Width == 0 && gr.picture != nil {
+		gr.view = gr.picture.Opening(event.X, event.Y)
+	} else {
+		gr.view.Width, gr.view.Height = event.X, event.Y
+	}
+	gr.motion = nil
+	a.paint(0) // at once, or a frame would show the old picture stretched
+}
+
+func (a *App) graphGesture(event Event) bool {
+	gr := &a.graph
+	hit := func() display.Hit { return gr.picture.HitTest(gr.view, event.X, event.Y) }
+	switch event.Type {
+	case "press":
+		gr.wire = a.wireAt(event)
+	case "drag", "pan":
+		if gr.wire != nil && event.Type == "drag" {
+			gr.wire.x, gr.wire.y, gr.hover = event.X, event.Y, hit()
+			a.repaint()
+		} else {
+			a.jump(gr.view.Pan(event.DX, event.DY))
+		}
+	case "zoom":
+		a.jump(gr.view.ZoomAt(event.X, event.Y, event.Factor))
+	case "hover", "leave":
+		pointer, was := gr.pointer(), gr.hover
+		if gr.hover = nothing; event.Type == "hover" {
+			gr.hover, gr.overPort = hit(), a.wireAt(event) != nil
+		}
+		if gr.hover != was {
+			a.repaint()
+		}
+		return gr.pointer() != pointer
+	case "release":
+		return a.dropWire(hit())
+	case "click":
+		gr.wire, a.menu = nil, ""
+		a.clickGraph(hit())
+		return true
+	case "open":
+		if under := hit(); !under.Toggle {
+			a.enter(under.Box)
+		}
+		return true
+	}
+	return false
+}
+
+func (a *App) clickGraph(hit display.Hit) {
+	switch gr := &a.graph; {
+	case hit.Toggle:
+		a.enter(hit.Box)
+	case hit.Edge >= 0:
+		a.showBox(gr.picture.FarEnd(gr.view, hit.Edge))
+	default:
+		a.selectOp(hit.Op)
+	}
+}
+
+// pointer names the cursor for the styles.
+func (gr *graph) pointer() string {
+	switch {
+	case gr.picture == nil:
+	case gr.overPort:
+		return "port"
+	case gr.hover.Toggle || gr.hover.Edge >= 0 || gr.hover.Box >= 0 && gr.picture.Boxes[gr.hover.Box].Kind != display.Open:
+		return "link"
+	}
+	return "ground"
+}
+
+// wire is an operand's edge that the user is dragging to another producer.
+type wire struct {
+	port    display.Point
+	operand int
+	x, y    float64
+}
+
+// wireAt picks up an edge of the selected op where it arrives.
+func (a *App) wireAt(event Event) *wire {
+	const reach, minZoom = 8, 0.6
+	gr, box := &a.graph, a.selectedBox()
+	op := fetch(a, protocol.Inspect, a.view)
+	if box < 0 || gr.view.Zoom < minZoom || !op.fresh || !a.canEdit(op.value) {
+		return nil
+	}
+	pointer := gr.view.ToPicture(event.X, event.Y)
+	if r := gr.picture.Boxes[box].Rect; math.Abs(float64(pointer.Y-r.Y))*gr.view.Zoom > 4*reach {
+		return nil
+	}
+	for _, edge := range gr.picture.Edges {
+		if int(edge.To) != box || edge.End == edge.Start {
+			continue
+		}
+		port := gr.picture.Points[edge.End-1]
+		operand := slices.IndexFunc(op.value.Operands, func(v protocol.Value) bool { return v.ID == edge.Value })
+		if operand >= 0 && math.Hypot(float64(port.X-pointer.X), float64(port.Y-pointer.Y))*gr.view.Zoom <= reach {
+			return &wire{port, operand, event.X, event.Y}
+		}
+	}
+	return nil
+}
+
+func (w *wire) draw(gr *graph) {
+	if w != nil {
+		gr.list.Wire(gr.view, w.port, w.x, w.y)
+	}
+}
+
+// dropWire gives the operand the argument, or the first result of the op, under the pointer.
+func (a *App) dropWire(hit display.Hit) bool {
+	w, user := a.graph.wire, fetch(a, protocol.Inspect, a.view).value
+	a.graph.wire = nil
+	a.repaint()
+	if w == nil || hit.Box < 0 || hit.Op == user.Op {
+		return false
+	}
+	rewire := func(value protocol.ID) {
+		a.editOp(user, protocol.Edit{Kind: protocol.SetOperand, Index: w.operand, Value: value})
+	}
+	if box := a.graph.picture.Boxes[hit.Box]; box.Kind == display.Argument {
+		rewire(box.Value)
+	} else {
+		ask(a, protocol.FirstResult, protocol.Place{At: a.view.At, Op: hit.Op}, rewire)
+	}
+	return true
+}

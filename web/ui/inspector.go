@@ -1,0 +1,178 @@
+package ui
+
+import (
+	"strconv"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/scene/display"
+)
+
+// inspectorState lasts as long as the selection.
+type inspectorState struct {
+	// editing names the row that shows a form, and refusal is why the engine did not take it.
+	editing string
+	refusal *protocol.Fault
+	// asking says that "Why not?" is open, about a pass; if that is empty, about the step's own.
+	asking bool
+	about  string
+}
+
+func (a *App) inspector() g.Node {
+	if a.view.Op == 0 || a.view.Op&display.ScopeBit != 0 {
+		return div("scroll", key(0), a.stepSummary())
+	}
+	q := fetch(a, protocol.Inspect, a.view)
+	op := q.value
+	if op.Op == 0 && q.fresh {
+		return div("scroll", key(a.view.Op), div("inspector-head", div("title", h.H2(g.Text("Not in this step")), a.deselectButton()),
+			hint("The selected op does not exist here.")), a.historySection(op.History))
+	}
+	return div("scroll", key(op.Op), g.Iff(op.Op != 0, func() g.Node {
+		return g.Group{
+			div("inspector-head",
+				div("title", h.H2(h.Class("mono"), g.Text(op.Name)), g.If(op.Mark != "", span("badge "+string(op.Mark), string(op.Mark))), a.deselectButton()),
+				g.If(op.Note != "", h.P(h.Class("note"), g.Text(op.Note))), problem(op.Fault), a.opActions(op), a.refusalAt("op")),
+			g.Iff(a.inspected.asking, a.whyNot),
+			a.valuesSection(),
+			a.attrSection(op),
+			a.valueSection("Operands", op.Operands, func(i int, v protocol.Value) g.Node { return a.operandRow(op, i, v) }),
+			a.valueSection("Results", op.Results, func(i int, v protocol.Value) g.Node { return a.resultRow(op, i, v) }),
+			a.valueSection("Block arguments", op.Arguments, func(_ int, v protocol.Value) g.Node { return a.valueRow(v, "to", nil) }),
+			g.If(len(op.Callees) > 0, section("Refers to", nil, a.opLinks(op.Callees))),
+			g.If(len(op.Callers) > 0, section("Referred to by", nil, a.opLinks(op.Callers))),
+			a.historySection(op.History),
+			g.If(op.Location != "", section("Location", nil, h.P(h.Class("value"), g.Text(op.Location)))),
+		}
+	}))
+}
+
+func (a *App) deselectButton() g.Node {
+	return a.iconButton("close", "Deselect (Esc)", func() { a.selectOp(0) })
+}
+
+func (a *App) canEdit(op protocol.Op) bool {
+	return op.Op != 0 && op.Mark != protocol.Removed && !op.Embedded && a.view.Rewrite == 0
+}
+
+// editOp makes an edit of an op. A refusal shows at the open form, or else under the op's name.
+func (a *App) editOp(op protocol.Op, edit protocol.Edit) {
+	edit.Op, edit.OpName = op.Op, op.Name
+	a.edit(edit, func(fault *protocol.Fault) {
+		a.dialog, a.inspected.refusal = nil, &protocol.Fault{Message: fault.Message}
+		a.inspected.editing = choose(a.inspected.editing == "", "op", a.inspected.editing)
+	})
+}
+
+func (a *App) refusalAt(row string) g.Node {
+	return g.If(a.inspected.editing == row, problem(a.inspected.refusal))
+}
+
+func (a *App) startEditing(row string) func() {
+	return func() { a.inspected.editing, a.inspected.refusal = row, nil }
+}
+
+// editAtOnce is the action of a button that needs no form.
+func (a *App) editAtOnce(op protocol.Op, edit protocol.Edit) func() {
+	return func() {
+		a.inspected.editing = ""
+		a.editOp(op, edit)
+	}
+}
+
+func (a *App) opActions(op protocol.Op) g.Node {
+	return div("actions",
+		a.button("button small", func() { a.inspected.asking = !a.inspected.asking }, h.Aria("pressed", strconv.FormatBool(a.inspected.asking)), g.Text("Why not?")),
+		g.If(a.canEdit(op) && len(op.Parents) > 0, g.Group{
+			g.If(len(op.Results) > 0, a.button("button small", func() { a.openPalette(op) }, h.Title("Put a new op between this one and its users"), g.Text("Insert after"))),
+			g.If(len(op.Results) > 0 && len(op.Operands) > 0, a.button("button small", a.editAtOnce(op, protocol.Edit{Kind: protocol.BypassOp}),
+				h.Title("Remove the op, and give its users its operand"), g.Text("Bypass"))),
+			a.button("button small", a.editAtOnce(op, protocol.Edit{Kind: protocol.DeleteOp}), g.Text("Delete")),
+		}))
+}
+
+// rowForm shows fields in place of a row while it is being edited.
+func (a *App) rowForm(row string, submit func(fields map[string]string), fields ...g.Node) g.Node {
+	return a.form("row-form", submit, h.ID("row-form"), g.Group(fields), a.refusalAt(row),
+		div("actions", submitButton("Apply"), a.button("button", a.startEditing(""), g.Text("Cancel"))))
+}
+
+func (a *App) valueSection(title string, values []protocol.Value, row func(int, protocol.Value) g.Node) g.Node {
+	rows := make(g.Group, len(values))
+	for i, v := range values {
+		rows[i] = row(i, v)
+	}
+	return g.If(len(rows) > 0, section(title, nil, rows))
+}
+
+func (a *App) valueRow(v protocol.Value, direction string, tools g.Node) g.Node {
+	return div(choose(v.Was != "", "row changed", "row"),
+		div("row-head", g.If(v.Name != "", span("ssa", v.Name)), span("type", v.Type), g.If(tools != nil, div("row-tools", tools))),
+		div("ends", span("muted", choose(len(v.Ends) > 0, direction, "unused")), a.opLinks(v.Ends),
+			g.If(v.Uses > len(v.Ends), span("muted", "and "+number(v.Uses-len(v.Ends))+" more"))),
+		g.If(v.Was != "", div("ends", span("muted", "was"), h.Del(g.Text(v.Was)))))
+}
+
+func (a *App) operandRow(op protocol.Op, i int, v protocol.Value) g.Node {
+	row := "operand " + strconv.Itoa(i)
+	if a.inspected.editing != row {
+		return a.valueRow(v, "from", g.If(a.canEdit(op), a.iconButton("edit", "Rewire "+row, a.startEditing(row))))
+	}
+	rewire := func(fields map[string]string) {
+		value, _ := strconv.Atoi(fields["value"])
+		a.editOp(op, protocol.Edit{Kind: protocol.SetOperand, Index: i, Value: protocol.ID(value)})
+	}
+	return a.rowForm(row, rewire, h.Select(h.Name("value"), h.Aria("label", "Value of "+row), h.AutoFocus(),
+		g.Map(fetch(a, protocol.Candidates, a.view).value, func(c protocol.Value) g.Node {
+			return h.Option(h.Value(strconv.Itoa(int(c.ID))), g.If(c.ID == v.ID, h.Selected()), g.Text(c.Name+"  "+c.Ends[0].Name+" : "+c.Type))
+		})))
+}
+
+func (a *App) resultRow(op protocol.Op, i int, v protocol.Value) g.Node {
+	row := "result " + strconv.Itoa(i)
+	if a.inspected.editing != row {
+		return a.valueRow(v, "to", g.If(a.canEdit(op), a.iconButton("edit", "Change the type of "+row, a.startEditing(row))))
+	}
+	return a.rowForm(row, func(fields map[string]string) {
+		a.editOp(op, protocol.Edit{Kind: protocol.SetType, Index: i, Text: fields["type"]})
+	}, field("type", "Type", v.Type, h.AutoFocus()))
+}
+
+func (a *App) historySection(events []protocol.Event) g.Node {
+	return g.If(len(events) > 0, section("History", nil, h.Ol(h.Class("history"), g.Map(events, func(event protocol.Event) g.Node {
+		related := g.Map(event.Related, func(ref protocol.Ref) g.Node {
+			return a.button("link", func() { a.goTo(protocol.Place{At: protocol.At{Step: event.RelatedStep}, Op: ref.Op}) }, g.Text(ref.Name))
+		})
+		return h.Li(h.Class(string(event.Mark)+choose(event.Step == a.view.Step, " now", "")),
+			a.button("link pass", func() { a.goTo(event.Place) }, g.Text(event.Pass)), div("ends", h.Span(g.Text(event.Text)), related))
+	}))))
+}
+
+// whyNot shows the checks of a pass that looked at the selected op.
+func (a *App) whyNot() g.Node {
+	own := fetch(a, protocol.Describe, a.view.At).value.Pass
+	about := choose(a.inspected.about != "", a.inspected.about, own)
+	picker := h.Select(h.Aria("label", "Pass to ask"), a.on("input", func(event Event) { a.inspected.about = event.Value }),
+		g.If(about == "", h.Option(h.Value(""), g.Text("Choose a pass"))),
+		g.Map(a.catalog.Passes, func(p protocol.Pass) g.Node {
+			return h.Option(h.Value(p.Name), g.If(p.Name == about, h.Selected()), g.Text(p.Name+choose(p.Name == own, " (this step)", "")))
+		}))
+	if about == "" {
+		return section("Why not?", nil, picker)
+	}
+	q := fetch(a, protocol.WhyNot, protocol.Question{Place: a.view, Pass: about})
+	answer := q.value
+	if !q.fresh {
+		return section("Why not?", nil, picker, hint("Asking the pass…"))
+	}
+	return section("Why not?", nil, picker, problem(q.fault), problem(answer.Fault),
+		g.Map(answer.Rewrites, func(name string) g.Node {
+			return div("row added", div("row-head", span("attr", name)), hint("applies to this op"))
+		}),
+		g.Map(answer.Declines, func(d protocol.Decline) g.Node {
+			return div("row decline", div("row-head", span("attr", d.Check)), h.P(g.Text(d.Reason)))
+		}),
+		g.If(len(answer.Rewrites)+len(answer.Declines) == 0 && q.fault == nil, hint("No pattern or check of this pass looks at this op.")))
+}

@@ -1,0 +1,249 @@
+package ui
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// session is the state that belongs to one document.
+type session struct {
+	origin   origin
+	document protocol.Document
+	// plan is what the user has asked for. undo and redo hold the others, the nearest last.
+	plan       protocol.Plan
+	undo, redo []protocol.Plan
+	timeline   protocol.Timeline
+	// lastReady is timeline.Ready as the engine last told it.
+	lastReady int
+	// revision counts the plans that the engine has taken up, and sent those that it was given.
+	revision, sent int
+	// activity says what the engine is at that the page waits for, or is empty.
+	activity string
+	// inputFault is why the input does not parse. The timeline is then that of the last one that did.
+	inputFault *protocol.Fault
+	crashes    int
+
+	view protocol.Place
+	// followRewrite says that the selection is to go to what the rewrite in view has made.
+	followRewrite bool
+	// callers are the calls from which the user has gone to their callees.
+	callers []protocol.ID
+	// workID is that under which this tab autosaves. It is new for each visit, so no two tabs write over each other.
+	workID string
+	saving savingState
+
+	passes    passListState
+	inspected inspectorState
+	search    searchState
+	run       runState
+}
+
+type savingState struct{ running, again bool }
+
+// reached says whether the step in view has run.
+func (s *session) reached() bool {
+	return s.view.Step < s.timeline.Ready && s.view.Against <= s.timeline.Ready
+}
+
+func (s *session) step() protocol.Step {
+	if s.view.Step >= len(s.timeline.Steps) {
+		return protocol.Step{Entry: -1}
+	}
+	return s.timeline.Steps[s.view.Step]
+}
+
+func (a *App) busy() bool { return a.activity != "" || a.unanswered > 0 }
+
+// openOffered opens the files that the browser has on offer. A plan and a view, if given, replace the document's own.
+func (a *App) openOffered(from origin, plan *protocol.Plan, view *protocol.Place) {
+	a.activity = "Reading"
+	exchange(a, protocol.Open, none{}, nil, func(r result[protocol.Document]) {
+		if r.fault != nil {
+			a.failToOpen(r.fault)
+			return
+		}
+		a.generation++
+		a.session = session{origin: from, document: r.value, plan: *orElse(plan, &r.value.Plan), view: *orElse(view, &r.value.View)}
+		a.queries, a.dialog, a.address.Push = map[string]any{}, nil, from == (origin{})
+		a.graph.forget()
+		a.follow()
+		a.loadLists()
+		if from == (origin{}) {
+			a.notice = notice{}
+			a.autosave()
+		}
+	})
+}
+
+func orElse[T any](first, second *T) *T { return choose(first != nil, first, second) }
+
+func (a *App) failToOpen(fault *protocol.Fault) {
+	a.activity = ""
+	a.warn("Could not open: " + fault.Message)
+	a.loadLists()
+}
+
+func (a *App) loadLists() {
+	if a.examples == nil {
+		ask(a, listExamples, none{}, func(examples []protocol.Example) { a.examples = examples })
+	}
+	if a.catalog.Passes == nil {
+		ask(a, protocol.ListCatalog, none{}, func(catalog protocol.Catalog) { a.catalog = catalog })
+	}
+}
+
+// follow has the engine work through the plan, a slice at a time.
+func (a *App) follow() {
+	a.sent++
+	a.activity, a.timeline.Ready = "Reading", 0 // nothing is fetched until the engine has the plan
+	a.goOn(a.sent)
+}
+
+func (a *App) goOn(sent int) {
+	exchange(a, protocol.Follow, a.plan, nil, func(r result[protocol.Timeline]) {
+		if sent != a.sent {
+			return
+		}
+		if a.activity, a.inputFault = "", r.fault; r.fault != nil {
+			a.showInputFault()
+			return
+		}
+		if a.timeline, a.lastReady, a.revision = r.value, r.value.Ready, sent; !a.timeline.Done {
+			a.activity = "Running " + a.timeline.Steps[a.timeline.Ready].Name
+			a.goOn(sent)
+			return
+		}
+		a.crashes = 0
+		a.keepViewInTimeline()
+	})
+}
+
+func (a *App) keepViewInTimeline() {
+	if !a.reached() || a.view.Rewrite > a.step().Rewrites {
+		a.view.At = protocol.At{Step: min(a.view.Step, a.timeline.Ready-1)}
+	}
+}
+
+// stop cancels what the engine is at. Passes stop between slices; anything else takes a new worker.
+func (a *App) stop() {
+	if a.activity != "" && a.timeline.Ready > 0 && !a.run.running {
+		a.sent, a.activity = a.sent+1, ""
+		a.keepViewInTimeline()
+		return
+	}
+	tell(a, restart, none{})
+	a.reopen(a.timeline.Ready > 0)
+}
+
+// reopen gives a new engine the document. Without resume, it runs nothing until the user asks.
+func (a *App) reopen(resume bool) {
+	a.generation++
+	a.activity, a.run, a.saving, a.graph.waiting, a.timeline.Ready = "", runState{settings: a.run.settings}, savingState{}, false, 0
+	if a.document.Name == "" {
+		return
+	}
+	tell(a, offerCurrent, none{})
+	a.activity = "Restarting"
+	exchange(a, protocol.Open, none{}, nil, func(r result[protocol.Document]) {
+		if a.activity = ""; r.fault != nil {
+			a.failToOpen(r.fault)
+		} else if resume {
+			a.follow()
+		}
+	})
+}
+
+func (a *App) recoverFromCrash() {
+	a.crashes++
+	switch {
+	case a.document.Name == "" || a.crashes > 2:
+		a.activity, a.graph.waiting = "", false
+		a.warn("The engine cannot go on. Reload the page; your work is saved.")
+	case a.crashes == 2:
+		a.warn("The engine stopped again, most likely for lack of memory. Your work is kept; shorten the pipeline or the input.")
+		a.reopen(false)
+	default:
+		a.warn("The engine stopped and was restarted. Your work is kept.")
+		a.reopen(true)
+	}
+}
+
+// change makes a new plan, which can be undone.
+func (a *App) change(edit func(*protocol.Plan)) {
+	const maxUndo = 200
+	a.undo, a.redo = append(a.undo[max(0, len(a.undo)-maxUndo):], a.plan), nil
+	a.plan.Entries = slices.Clone(a.plan.Entries)
+	edit(&a.plan)
+	a.planChanged()
+}
+
+func (a *App) planChanged() {
+	a.view.Rewrite = 0
+	a.follow()
+	a.autosave()
+}
+
+// travel is undo or redo. It shows the first step that differs, or the one before it if that is gone.
+func (a *App) travel(from, to *[]protocol.Plan) {
+	if len(*from) == 0 {
+		return
+	}
+	was := a.plan
+	a.plan, *from, *to = (*from)[len(*from)-1], (*from)[:len(*from)-1], append(*to, was)
+	if same := commonPrefix(was.Entries, a.plan.Entries); was.Input == a.plan.Input {
+		a.view.At = protocol.At{Step: a.plan.From + same + choose(len(a.plan.Entries) < len(was.Entries), 0, 1)}
+	}
+	a.text.typing = false
+	a.planChanged()
+}
+
+func commonPrefix(a, b []protocol.Entry) (count int) {
+	for count < min(len(a), len(b)) && a[count] == b[count] {
+		count++
+	}
+	return count
+}
+
+// insert puts entries after the step in view, and shows the first. In a dump, that step is where our passes take over.
+func (a *App) insert(entries ...protocol.Entry) {
+	step := a.step()
+	a.change(func(plan *protocol.Plan) {
+		if step.Entry < 0 && a.document.DumpSteps > 0 {
+			plan.From = a.view.Step
+		}
+		plan.Entries = slices.Insert(plan.Entries, step.Entry+1, entries...)
+	})
+	a.view.At = protocol.At{Step: a.view.Step + 1}
+}
+
+// edit adds an edit as a step after the one in view, unless the engine refuses it.
+func (a *App) edit(edit protocol.Edit, refused func(*protocol.Fault)) {
+	at := a.view.At
+	exchange(a, protocol.Try, protocol.Trial{Step: at.Step, Edit: edit}, nil, func(r result[none]) {
+		if r.fault != nil {
+			refused(r.fault)
+			return
+		}
+		a.view.At, a.dialog, a.inspected.editing = at, nil, ""
+		a.insert(protocol.Entry{Edit: edit})
+	})
+}
+
+func (a *App) autosave() {
+	if a.saving.running {
+		a.saving.again = true
+		return
+	}
+	a.saving = savingState{running: true}
+	exchange(a, autosave, work{ID: a.workID, Name: a.document.Name, Plan: a.plan}, nil, func(r result[string]) {
+		if a.saving.running = false; r.fault != nil {
+			a.warn("The browser did not store your work (" + r.fault.Message + "). Keep it with File, Save project.")
+		} else {
+			a.workID, a.origin = r.value, origin{workKey, r.value}
+		}
+		if a.saving.again {
+			a.autosave()
+		}
+	})
+}

@@ -1,0 +1,136 @@
+package ui
+
+import (
+	"slices"
+	"strconv"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/scene/display"
+)
+
+func (a *App) stageBar() g.Node {
+	tab := func(label string, tab tab) g.Node { return a.tabButton(label, a.tab == tab, func() { a.tab = tab }) }
+	return g.Group{
+		div("segments", h.Role("tablist"), h.Aria("label", "View"), tab("Graph", graphTab), tab("Text", textTab), tab("Diff", diffTab)),
+		h.Nav(h.Class("crumbs"), h.Aria("label", "Breadcrumbs"), a.breadcrumbs()),
+		a.menuButton("compare", g.Text(choose(a.view.Against > 0, "Against step "+strconv.Itoa(a.view.Against-1), "Compare")), a.compareMenu),
+		a.menuButton("view", g.Text("View"), a.viewMenu),
+	}
+}
+
+func (a *App) breadcrumbs() g.Node {
+	var crumbs g.Group
+	if len(a.callers) > 0 {
+		crumbs = append(crumbs, a.iconButton("back", "Back to the call (Backspace)", a.leaveCallee))
+	}
+	if box := a.selectedBox(); box >= 0 && a.tab == graphTab {
+		picture := a.graph.picture
+		for _, outer := range picture.Breadcrumbs(box) {
+			crumbs = append(crumbs, a.button("crumb", func() { a.showBox(outer) }, g.Text(picture.Texts[picture.Boxes[outer].Title])))
+		}
+	} else if op := a.inspectedOp(); op.Op != 0 {
+		for _, ref := range append(slices.Clip(op.Parents), op.Ref) {
+			crumbs = append(crumbs, a.button("crumb", func() { a.showOp(ref.Op) }, g.Text(choose(len(ref.Note) > 0 && ref.Note[0] == '@', ref.Note, ref.Name))))
+		}
+	}
+	return crumbs
+}
+
+// inspectedOp is the selected op as far as it is known.
+func (a *App) inspectedOp() protocol.Op {
+	if a.view.Op == 0 || a.view.Op&display.ScopeBit != 0 {
+		return protocol.Op{}
+	}
+	return fetch(a, protocol.Inspect, a.view).value
+}
+
+func (a *App) compareMenu() g.Node {
+	items := g.Group{h.H3(g.Text("Show the changes since")), a.checkItem("The step before", a.view.Against == 0, func() { a.view.Against, a.menu = 0, "" })}
+	for i := range a.timeline.Ready {
+		if a.notable(i) {
+			items = append(items, a.checkItem(strconv.Itoa(i)+"  "+a.timeline.Steps[i].Name, a.view.Against == i+1, func() { a.view.Against, a.menu = i+1, "" }))
+		}
+	}
+	return items
+}
+
+func (a *App) viewMenu() g.Node {
+	look := &a.graph.look
+	flag := func(label string, value *bool, checkedIf bool) g.Node {
+		return a.checkItem(label, *value == checkedIf, func() { *value = !*value })
+	}
+	if a.tab != graphTab {
+		return flag("Wrap long lines", &a.text.wrap, true)
+	}
+	color := func(label, by string) g.Node {
+		return a.checkItem(label, look.ColorBy == by, func() { look.ColorBy = by })
+	}
+	return g.Group{
+		flag("Only changes and their neighbours", &look.OnlyChanges, true), h.Hr(),
+		flag("Removed ops as ghosts", &look.HideGhosts, false),
+		flag("Control edges", &look.HideControl, false),
+		flag("Constants as chips", &look.SeparateConstants, false),
+		flag("An island and its op as one node", &look.SeparateIslands, false),
+		flag("Group by name scope", &look.Scopes, true), h.Hr(),
+		h.H3(g.Text("Colour by")), color("Kind of op", ""), color("Nothing", "none"), color("Dialect", "dialect"), color("Device", "device"), color("Cluster", "cluster"),
+		a.form("menu-form", func(fields map[string]string) { look.ColorBy, a.menu = fields["attribute"], "" },
+			field("attribute", "Attribute to colour by", "", h.Placeholder("An attribute's name"))),
+	}
+}
+
+// overlay floats over the graph or the text.
+func (a *App) overlay() g.Node {
+	if a.lastReady == 0 && a.inputFault == nil {
+		return div("splash", g.If(a.activity != "", hint(a.activity+"…")), g.If(a.activity == "", hint("Drop a .mlir file, a log or a dump folder here, or choose an example.")))
+	}
+	return g.Group{a.banner(), g.Iff(a.tab == graphTab && a.graph.picture != nil, func() g.Node {
+		return g.Group{a.legend(), div("zoom card", h.Role("toolbar"), h.Aria("label", "Zoom"),
+			a.iconButton("plus", "Zoom in (+)", func() { a.zoomBy(zoomStep) }), a.iconButton("minus", "Zoom out (-)", func() { a.zoomBy(1 / zoomStep) }),
+			a.iconButton("fit", "Fit the whole graph (0)", a.fit), a.iconButton("focus", "Focus on the selection (F)", a.focusSelection, disabledIf(a.view.Op == 0)))}
+	})}
+}
+
+const zoomStep = 1.5
+
+func (a *App) banner() g.Node {
+	detail := fetch(a, protocol.Describe, a.view.At).value
+	switch rewrite := detail.Rewrite; {
+	case a.inputFault != nil:
+		return div("banner card", problem(a.inputFault), g.If(a.tab == graphTab && a.lastReady > 0, span("muted", "This is the last graph that parsed.")))
+	case a.tab == textTab && a.text.typing && !a.editsInput():
+		return div("banner card", problem(a.text.fault), g.If(a.text.fault == nil, h.Span(g.Text("Your edit will be a step after this one."))),
+			a.button("button small primary", a.applyText, h.Title("Ctrl+Enter"), g.Text("Apply")), a.button("button small", a.discardText, g.Text("Discard")))
+	case rewrite != nil && a.view.Rewrite > 0:
+		return div("banner card", span("badge", strconv.Itoa(rewrite.Number)+" of "+number(a.step().Rewrites)), h.Strong(g.Text(rewrite.Name)),
+			g.If(len(rewrite.Matched) > 0, div("ends", span("muted", "matched"), a.opLinks(rewrite.Matched[:min(3, len(rewrite.Matched))]))),
+			g.If(len(rewrite.Made) > 0, div("ends", span("muted", "made"), a.opLinks(rewrite.Made[:min(3, len(rewrite.Made))]))))
+	case detail.Fault != nil:
+		return div("banner card", problem(detail.Fault), g.If(detail.Fault.Op != 0, a.button("button small", func() { a.showOp(detail.Fault.Op) }, g.Text("Show"))))
+	case a.view.Against > 0 && detail.Counts == protocol.Counts{}:
+		return div("banner card", g.Text("This step and step "+strconv.Itoa(a.view.Against-1)+" have the same IR."))
+	}
+	return nil
+}
+
+func (a *App) legend() g.Node {
+	picture, c := a.graph.picture, fetch(a, protocol.Describe, a.view.At).value.Counts
+	var entries g.Group
+	for i, n := range []int{c.Added, c.Removed, c.Modified, c.Moved} {
+		if mark := []protocol.Mark{protocol.Added, protocol.Removed, protocol.Changed, protocol.Moved}[i]; n > 0 {
+			entries = append(entries, h.Span(sign(mark), g.Text(number(n)+" "+string(mark))))
+		}
+	}
+	colors := make(g.Group, len(picture.Legend))
+	for i, entry := range picture.Legend {
+		colors[i] = div("swatch", g.El("svg", h.Class("icon"), g.El("circle", g.Attr("cx", "8"), g.Attr("cy", "8"), g.Attr("r", "5"), g.Attr("stroke", "none"), g.Attr("fill", display.Swatch(i)))),
+			span("clip", picture.Texts[entry.Label]), span("muted", number(int(entry.Count))))
+	}
+	return div("legends",
+		g.If(a.graph.look.ColorBy != "" && len(colors) > 0, div("legend card", h.Role("group"), h.Aria("label", "Legend"),
+			div("swatch", h.Strong(g.Text(a.graph.look.ColorBy)), a.iconButton("close", "Stop colouring", func() { a.graph.look.ColorBy = "" })), colors)),
+		g.If(len(entries) > 0, div("marks card", entries,
+			a.iconButton("up", "Previous change (P)", func() { a.nextChange(-1) }), a.iconButton("down", "Next change (N)", func() { a.nextChange(1) }))))
+}

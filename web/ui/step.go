@@ -1,0 +1,115 @@
+package ui
+
+import (
+	"slices"
+	"strconv"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/passlens/passlens/web/protocol"
+)
+
+func (a *App) pass(name string) (protocol.Pass, bool) {
+	at := slices.IndexFunc(a.catalog.Passes, func(p protocol.Pass) bool { return p.Name == name })
+	if at < 0 {
+		return protocol.Pass{}, false
+	}
+	return a.catalog.Passes[at], true
+}
+
+// stepSummary fills the inspector while no op is selected.
+func (a *App) stepSummary() g.Node {
+	if a.lastReady == 0 {
+		return nil
+	}
+	step, detail := a.step(), fetch(a, protocol.Describe, a.view.At).value
+	pass, known := a.pass(detail.Pass)
+	return g.Group{
+		div("inspector-head",
+			div("title", h.H2(g.Text(choose(a.view.Step == 0, a.document.Name, step.Name)))),
+			h.P(h.Class("note"), g.Text(choose(a.view.Step == 0, "Input", "Step "+strconv.Itoa(a.view.Step)+" of "+strconv.Itoa(len(a.timeline.Steps)-1))+" · "+plural(detail.Ops, "op"))),
+			problem(step.Fault), a.stepActions(step, known)),
+		g.If(known, section("What this pass does", nil, h.P(h.Class("prose"), g.Text(choose(pass.Doc != "", pass.Doc, pass.Summary+"."))),
+			h.P(a.button("link", func() { a.visit(origin{exampleKey, pass.Name}) }, g.Text("Open a small example"))))),
+		g.Iff(known && len(pass.Options) > 0 && step.Entry >= 0, func() g.Node { return a.optionsForm(pass, step) }),
+		g.If(len(detail.OpGroups) > 0, section("Ops", nil, g.Map(detail.OpGroups, a.opGroup))),
+		g.If(a.view.Step == 0, a.introduction()),
+		g.If(a.view.Step > 0 && !step.Changed && a.view.Against == 0, section("Ops", nil, hint("This step changed nothing. To learn why, select an op and ask “Why not?”."))),
+	}
+}
+
+func (a *App) introduction() g.Node {
+	tip := func(keys, text string) g.Node { return g.Group{h.Dt(h.Kbd(g.Text(keys))), h.Dd(g.Text(text))} }
+	return section("Getting around", nil, h.Dl(h.Class("tips"),
+		tip("]", "Step to the next pass that changes the IR"), tip("N", "Go to the next changed op"), tip("I", "Step into a pass, one rewrite at a time"),
+		tip("/", "Search ops, types and attributes"), tip("?", "All commands and their keys")),
+		hint("Click an op to inspect it. Drop a .mlir file, a compiler's log or a dump folder anywhere to open it. Nothing leaves this browser."))
+}
+
+func (a *App) opGroup(group protocol.Group) g.Node {
+	members := make([]protocol.ID, len(group.Members))
+	for i, member := range group.Members {
+		members[i] = member.Op
+	}
+	return a.button("line", func() { a.showOp(neighbor(members, a.view.Op, 1)) }, sign(group.Mark), span("mono clip", group.Name), span("muted", number(group.Count)))
+}
+
+// stepActions change the plan at the step in view.
+func (a *App) stepActions(step protocol.Step, ours bool) g.Node {
+	at := step.Entry
+	if at < 0 || at >= len(a.plan.Entries) {
+		return g.If(a.document.DumpSteps > 0, div("actions",
+			a.button("button small", a.openPicker, g.Text("Go on with our passes")),
+			g.If(ours && a.view.Step > 0, a.button("button small", a.runOurs, g.Text("Compare with our pass")))))
+	}
+	move := func(by int) func() {
+		return func() {
+			a.change(func(plan *protocol.Plan) {
+				plan.Entries[at], plan.Entries[at+by] = plan.Entries[at+by], plan.Entries[at]
+			})
+			a.view.Step += by
+		}
+	}
+	return div("actions",
+		a.button("button small", func() { a.change(func(plan *protocol.Plan) { plan.Entries[at].Off = !plan.Entries[at].Off }) },
+			g.Text(choose(a.plan.Entries[at].Off, "Switch on", "Switch off"))),
+		a.button("button small", func() {
+			a.change(func(plan *protocol.Plan) { plan.Entries = slices.Delete(plan.Entries, at, at+1) })
+			a.view.Step--
+		}, g.Text("Remove")),
+		a.button("button small", move(-1), disabledIf(at == 0), g.Text("Earlier")),
+		a.button("button small", move(1), disabledIf(at == len(a.plan.Entries)-1), g.Text("Later")))
+}
+
+// runOurs runs our pass on the IR before a dump's step, and compares the outcome with the dump's.
+func (a *App) runOurs() {
+	step, name := a.view.Step, fetch(a, protocol.Describe, a.view.At).value.Pass
+	a.change(func(plan *protocol.Plan) { plan.From, plan.Entries = step-1, []protocol.Entry{{Pass: name}} })
+	a.view = protocol.Place{At: protocol.At{Step: a.document.DumpSteps, Against: step + 1}}
+}
+
+func (a *App) optionsForm(pass protocol.Pass, step protocol.Step) g.Node {
+	given := fetch(a, protocol.Describe, a.view.At).value.Options
+	apply := func(fields map[string]string) {
+		options := map[string]string{}
+		for _, option := range pass.Options {
+			value := choose(option.Bool, strconv.FormatBool(fields[option.Name] != ""), fields[option.Name])
+			if value != option.Default && (!option.Bool || value == "true" || option.Default != "") {
+				options[option.Name] = value
+			}
+		}
+		ask(a, protocol.Configure, protocol.Configuration{Pass: a.plan.Entries[step.Entry].Pass, Options: options}, func(text string) {
+			a.change(func(plan *protocol.Plan) { plan.Entries[step.Entry].Pass = text })
+		})
+	}
+	return section("Options", nil, a.form("options", apply, g.Map(pass.Options, func(option protocol.Option) g.Node {
+		value, set := given[option.Name]
+		value = choose(set, value, option.Default)
+		input := field(option.Name, option.Name, value, key([]string{pass.Name, value}))
+		if on, _ := strconv.ParseBool(value); option.Bool {
+			input = h.Input(h.Type("checkbox"), h.Name(option.Name), g.If(on, h.Checked()))
+		}
+		return h.Label(span("attr", option.Name), input, g.If(option.Help != "", span("hint", option.Help)))
+	}), div("actions", submitButton("Apply"))))
+}
