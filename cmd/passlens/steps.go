@@ -1,14 +1,15 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
+	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/history"
-	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/syntax"
 )
 
@@ -26,12 +27,12 @@ type stepSummary struct {
 }
 
 func stepsCommand() *cobra.Command {
-	command := &cobra.Command{Use: "steps [PATH]", Short: "List what each pass changes", Args: cobra.MaximumNArgs(1)}
+	command := &cobra.Command{Use: "steps [PATH...]", Short: "List what each pass of a pipeline or a dump changes"}
 	pipeline := command.Flags().StringP("pass-pipeline", "p", "", "the passes to run, as `pipeline` text")
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	only := command.Flags().Int("step", 0, "print the diff of step `N`, counted from 1")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
-		timeline, input, err := loadTimeline(command, arguments, *pipeline)
+		timeline, passes, input, err := loadHistory(command, arguments, *pipeline)
 		if err != nil {
 			return err
 		}
@@ -42,34 +43,20 @@ func stepsCommand() *cobra.Command {
 		case *only > 0:
 			err = writeOutput(command, "", stepDiff(steps[*only-1]))
 		case *asJSON:
-			err = writeJSON(command, map[string][]stepSummary{"steps": summarize(steps)})
+			err = writeJSON(command, map[string][]stepSummary{"steps": summarize(steps, passes)})
 		default:
-			err = writeOutput(command, "", stepTable(summarize(steps)))
+			err = writeOutput(command, "", stepTable(summarize(steps, passes)))
 		}
-		if err != nil {
-			return err
+		if err != nil || len(steps) == len(passes) && passes != nil {
+			return err // a dump's failures are its content, and no fault of the call
 		}
 		return input.locate(timeline.Last().Err)
 	}
 	return command
 }
 
-// loadTimeline runs a pipeline on the source that the arguments name. A pass that fails ends the timeline, and is no error here.
-func loadTimeline(command *cobra.Command, arguments []string, pipelineText string) (*history.Timeline, source, error) {
-	pipeline, err := pass.Parse(pipelineText)
-	if err != nil {
-		return nil, source{}, err
-	}
-	program, input, err := loadProgram(command, arguments)
-	if err != nil {
-		return nil, input, err
-	}
-	timeline := history.Start(program)
-	timeline.Run(pipeline...)
-	return timeline, input, nil
-}
-
-func summarize(steps []*history.Step) []stepSummary {
+// summarize lists steps, of which the first are the passes of a dump.
+func summarize(steps []*history.Step, passes []dump.Pass) []stepSummary {
 	summaries := make([]stepSummary, len(steps))
 	for i, step := range steps {
 		diff := step.Diff()
@@ -77,6 +64,12 @@ func summarize(steps []*history.Step) []stepSummary {
 			Modified: len(diff.Modified), Moved: len(diff.Moved), Rewrites: step.Rewrites}
 		if fault := step.Fault(); fault != nil {
 			summaries[i].Error = fault.Message
+		}
+		if i < len(passes) {
+			summaries[i].Changed, summaries[i].Error = passes[i].Changed, passes[i].Problem
+			if errors.As(step.Err, new(*dump.Error)) {
+				summaries[i].Error = step.Err.Error()
+			}
 		}
 	}
 	return summaries
@@ -87,7 +80,8 @@ func stepTable(summaries []stepSummary) string {
 	for i, s := range summaries {
 		outcome := fmt.Sprintf("+%d -%d ~%d, %d moved, %d rewrites", s.Added, s.Removed, s.Modified, s.Moved, s.Rewrites)
 		if s.Error != "" {
-			outcome = "failed"
+			reason, _, _ := strings.Cut(s.Error, "\n")
+			outcome = "failed: " + reason
 		} else if !s.Changed {
 			outcome = "unchanged"
 		}

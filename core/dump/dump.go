@@ -1,0 +1,189 @@
+package dump
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
+)
+
+// Dump is an index of passes, whose IR is parsed when it is asked for. It is not safe for concurrent use.
+type Dump struct {
+	Passes []Pass
+	// Name and Source are those of the one program that was read, if there are no passes.
+	Name, Source string
+	// Pipeline is the text of the pipeline that a reproducer among the files gave, or "".
+	Pipeline string
+
+	matcher matcher
+	// latest was opened last; a step far from all that are open takes its IDs from there.
+	latest     *ir.Snapshot
+	latestStep int
+}
+
+// Pass is what is known of a step without parsing it.
+type Pass struct {
+	// Name is the pass's flag, or its class if the dump gives no flag. Options is the text between its braces.
+	Name, Options string
+	// Function is the one function that it ran on, or "".
+	Function string
+	// Depth counts the passes that it ran inside of. They follow it in the list.
+	Depth   int
+	Changed bool
+	// Blind is set if the dump has no IR from before the pass. It counts as changed, but its diff is empty.
+	Blind bool
+	// Problem is the diagnostics of a pass that failed, or says that the dump is cut off; or it is "".
+	Problem string
+
+	failed        bool
+	before, after *state
+	step          *history.Step
+}
+
+// Step returns the input for 0, and otherwise the step of Passes[n-1]. If the step's IR cannot be read, its Err is an
+// *[Error] and it shows the last IR that could.
+func (d *Dump) Step(n int) *history.Step {
+	if n == 0 {
+		input := d.Step(1).Before
+		step := history.NewStep(history.InputName, input, input)
+		step.Err = d.Passes[0].before.err
+		return step
+	}
+	p := &d.Passes[n-1]
+	before, after := d.readable(n-1), p.after
+	if before.snapshot == nil && after.snapshot != nil {
+		d.open(before, after.snapshot)
+	}
+	if !d.open(after, before.snapshot) {
+		after = before
+	}
+	if before.snapshot == nil {
+		before = after
+	}
+	if after.snapshot == nil {
+		after = &state{snapshot: d.matcher.match(nil, emptyModule())}
+		before = after
+	}
+	if before != after && !slices.Contains(before.links, after.snapshot) && !slices.Contains(after.links, before.snapshot) {
+		d.link(after, after.snapshot, before.snapshot)
+	}
+	d.latest, d.latestStep = after.snapshot, n
+	if p.step == nil || p.step.Before != before.snapshot || p.step.After != after.snapshot {
+		p.step = history.NewStep(p.Name, before.snapshot, after.snapshot)
+		if p.step.Err = p.after.err; p.failed {
+			p.step.Err = &ir.Error{Pos: ir.Pos{Line: 1, Col: 1}, Op: culprit(after.snapshot, p.Problem), Message: p.Problem}
+		}
+	}
+	return p.step
+}
+
+// readable opens the state before Passes[i], or the latest earlier one that can be read. If none can, the state that it
+// returns has no snapshot.
+func (d *Dump) readable(i int) *state {
+	neighbour := d.Passes[i].after.snapshot
+	for ; ; i-- {
+		if s := d.Passes[i].before; d.open(s, neighbour) || i == 0 {
+			return s
+		}
+	}
+}
+
+// open parses a state if that has not been done, and reports whether it has a snapshot.
+func (d *Dump) open(s *state, neighbour *ir.Snapshot) bool {
+	if s.snapshot == nil && s.err == nil {
+		var parsed *ir.Snapshot
+		if parsed, s.err = s.parse(); s.err == nil {
+			if neighbour == nil {
+				neighbour = d.latest
+			}
+			d.link(s, parsed, neighbour)
+		}
+	}
+	return s.err == nil
+}
+
+func (d *Dump) link(s *state, content, neighbour *ir.Snapshot) {
+	s.snapshot, s.links = d.matcher.match(neighbour, content), []*ir.Snapshot{neighbour}
+}
+
+func emptyModule() *ir.Snapshot {
+	module := ir.NewOp(ir.State{Def: ir.Lookup("builtin.module")})
+	module.AddRegion().AddBlock()
+	return ir.NewProgram(module).Freeze()
+}
+
+// culprit returns the op that a diagnostic names, if there is only one of that name; otherwise 0.
+func culprit(snapshot *ir.Snapshot, diagnostics string) (op ir.ID) {
+	quoted, _, _ := strings.Cut(diagnostics, "' op ")
+	name := quoted[strings.LastIndexByte(quoted, '\'')+1:]
+	for node := range snapshot.Root.Walk() {
+		if node.Name() == name {
+			if op != 0 {
+				return 0
+			}
+			op = node.ID
+		}
+	}
+	return op
+}
+
+// Timeline parses every step. An op has one ID through all of them, which is the one that it had in the step that was
+// last asked for.
+func (d *Dump) Timeline() *history.Timeline {
+	from := max(d.latestStep, 1)
+	steps := make([]*history.Step, len(d.Passes)+1)
+	steps[from] = d.Step(from)
+	follow := func(s *state, neighbour *ir.Snapshot) *ir.Snapshot {
+		if !d.open(s, neighbour) {
+			return neighbour
+		}
+		if s.snapshot != neighbour && !slices.Contains(s.links, neighbour) {
+			d.link(s, s.snapshot, neighbour)
+		}
+		return s.snapshot
+	}
+	for n := from + 1; n < len(steps); n++ {
+		follow(d.Passes[n-1].after, follow(d.Passes[n-1].before, steps[n-1].After))
+		steps[n] = d.Step(n)
+	}
+	for n := from - 1; n > 0; n-- {
+		follow(d.Passes[n-1].before, follow(d.Passes[n-1].after, steps[n+1].Before))
+		steps[n] = d.Step(n)
+	}
+	steps[0] = d.Step(0)
+	d.latest, d.latestStep = steps[from].After, from
+	return &history.Timeline{Steps: steps}
+}
+
+// Continue returns a timeline whose input is the IR after step n, with the same op IDs.
+func (d *Dump) Continue(n int) *history.Timeline { return history.Start(d.Step(n).After.Thaw()) }
+
+// CanCheck reports whether we have the pass of step n, and the dump has its input.
+func (d *Dump) CanCheck(n int) bool {
+	return n > 0 && !d.Passes[n-1].Blind && pass.Lookup(d.Passes[n-1].Name) != nil
+}
+
+// Check runs our pass of the same name on the input of step n. The step that it returns leads from our result to the
+// dump's, so its diff is empty if they agree.
+func (d *Dump) Check(n int) (*history.Step, error) {
+	if !d.CanCheck(n) {
+		return nil, fmt.Errorf("step %d names no pass that Passlens has, or the dump lacks its input", n)
+	}
+	p, theirs := d.Passes[n-1], d.Step(n)
+	if theirs.Err != nil {
+		return nil, theirs.Err
+	}
+	pipeline, err := pass.Parse(p.Name + "{" + p.Options + "}")
+	if err != nil {
+		return nil, err
+	}
+	timeline := history.Start(theirs.Before.Thaw())
+	if timeline.Run(pipeline...); timeline.Last().Err != nil {
+		return nil, timeline.Last().Err
+	}
+	ours := timeline.Last().After
+	return history.NewStep(p.Name, ours, Match(ours, theirs.After)), nil
+}

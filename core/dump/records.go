@@ -1,0 +1,217 @@
+package dump
+
+import (
+	"path"
+	"strings"
+)
+
+// banner is the line in front of a printed IR.
+type banner struct {
+	after, failed bool
+	// class is the name of the pass's C++ class, and name that of its flag; either may be "".
+	class, name, options string
+	// on is the symbol of the op that the pass ran on, or "" for the whole module.
+	on string
+}
+
+// record is one printed IR.
+type record struct {
+	banner
+	file string
+	line int // of the text's start
+	text string
+	// whole is false if the text is one function, and not the module around it.
+	whole, cutOff bool
+	// diagnostics are the errors that were printed since the record before.
+	diagnostics []string
+	symbols     map[string]extent
+}
+
+const bannerWords = "IR Dump "
+
+func parseBanner(line string) (b banner, ok bool) {
+	lead, rest, found := strings.Cut(line, bannerWords)
+	if !found || !strings.HasSuffix(lead, "-----// ") && !strings.HasSuffix(lead, "*** ") || strings.HasPrefix(lead, "  ") {
+		return b, false
+	}
+	if rest, b.after = strings.CutPrefix(rest, "After "); !b.after {
+		if rest, ok = strings.CutPrefix(rest, "Before "); !ok {
+			return b, false
+		}
+	}
+	rest, _, _ = strings.Cut(rest, " //-----")
+	rest, _, _ = strings.Cut(rest, " ***")
+	if at := strings.LastIndex(rest, " ('"); at >= 0 {
+		if anchor := rest[at:]; !strings.Contains(anchor, "'builtin.module'") && !strings.Contains(anchor, "'module'") {
+			_, symbol, _ := strings.Cut(anchor, ": @")
+			b.on = strings.Trim(symbol, `") `+"\r\n")
+		}
+		rest = rest[:at]
+	}
+	rest, b.failed = strings.CutSuffix(strings.TrimSpace(rest), " Failed")
+	if at := strings.LastIndex(rest, " ("); at >= 0 && strings.HasSuffix(rest, ")") {
+		rest, b.name = rest[:at], rest[at+2:len(rest)-1]
+	} else {
+		rest, b.name, _ = strings.Cut(rest, ": ")
+	}
+	if name, options, has := strings.Cut(b.name, "{"); has {
+		b.name, b.options = name, strings.TrimSpace(strings.TrimSuffix(options, "}"))
+	}
+	class, failed := strings.CutSuffix(rest, " Failed")
+	b.class, b.failed = class[strings.LastIndex(class, "::")+1:], b.failed || failed
+	b.class = strings.TrimPrefix(b.class, ":")
+	return b, true
+}
+
+// scan finds the records of a file. What is not IR is passed over, but for errors.
+func scan(file File) (records []*record) {
+	s := &scanner{rest: file.Text, line: 1}
+	var diagnostics []string
+	for s.rest != "" {
+		line := s.next()
+		if b, ok := parseBanner(line); ok {
+			r := &record{banner: b, file: file.Name, diagnostics: diagnostics}
+			s.readIR(r)
+			records, diagnostics = append(records, r), nil
+		} else if isDiagnostic(line) && len(diagnostics) < 20 {
+			diagnostics = append(diagnostics, strings.TrimSpace(line))
+		}
+	}
+	if last := len(records) - 1; last >= 0 && records[last].failed {
+		records[last].diagnostics = append(records[last].diagnostics, diagnostics...)
+	}
+	return records
+}
+
+func isDiagnostic(line string) bool {
+	return strings.Contains(line, ": error: ") || strings.HasPrefix(line, "error: ")
+}
+
+// namedRecord reads a file without a banner whose name gives the pass, as "module.0003.bridge.after_CSE.mlir" does.
+func namedRecord(file File) *record {
+	for field := range strings.SplitSeq(path.Base(file.Name), ".") {
+		if when, class, found := strings.Cut(field, "_"); found && (when == "before" || when == "after") && class != strings.ToLower(class) {
+			r := &record{banner: banner{after: when == "after", class: class}, file: file.Name}
+			(&scanner{rest: file.Text, line: 1}).readIR(r)
+			return r
+		}
+	}
+	return nil
+}
+
+type scanner struct {
+	rest string
+	line int
+}
+
+func (s *scanner) peek() string {
+	if end := strings.IndexByte(s.rest, '\n'); end >= 0 {
+		return s.rest[:end+1]
+	}
+	return s.rest
+}
+
+func (s *scanner) next() string { return s.take(s.peek()) }
+
+func (s *scanner) take(line string) string {
+	s.rest, s.line = s.rest[len(line):], s.line+1
+	return line
+}
+
+// readIR takes one op with the aliases and resources around it. It relies on how MLIR prints: only the op's first and
+// last lines and its block labels start in the first column. Other output among them becomes empty lines.
+func (s *scanner) readIR(r *record) {
+	const ahead, inside, behind, resources = 0, 1, 2, 3
+	var pieces []string
+	start, stage := s.rest, ahead
+	r.line = s.line
+	for s.rest != "" {
+		line := s.peek()
+		if line[0] != ' ' && strings.Contains(line, bannerWords) {
+			break
+		}
+		trimmed, belongs := strings.TrimRight(line, " \r\n"), true
+		switch {
+		case trimmed == "" || stage != inside && isAlias(trimmed):
+		case stage == resources:
+			if strings.HasSuffix(trimmed, "#-}") {
+				stage = behind
+			}
+		case stage == ahead && opensOp(trimmed), stage == inside && line[0] == '}':
+			if stage == ahead {
+				r.describe(trimmed)
+			}
+			if stage = behind; strings.HasSuffix(trimmed, "{") {
+				stage = inside
+			}
+		case stage == behind && trimmed == "{-#":
+			stage = resources
+		default:
+			belongs = stage == inside && (line[0] == ' ' || line[0] == '^')
+		}
+		if !belongs && stage == behind {
+			break
+		}
+		if !belongs {
+			pieces, start = append(pieces, start[:len(start)-len(s.rest)]), s.rest[len(line):]
+		}
+		s.take(line)
+	}
+	r.text = strings.TrimRight(strings.Join(append(pieces, start[:len(start)-len(s.rest)]), "\n"), " \r\n")
+	r.cutOff = stage != behind
+	r.whole = r.whole || stage == ahead && r.on == ""
+}
+
+func isAlias(line string) bool {
+	if line[0] != '#' && line[0] != '!' {
+		return false
+	}
+	name, _, found := strings.Cut(line, " = ")
+	return found && !strings.Contains(name, " ")
+}
+
+// opName returns the name at the start of a line, and what follows it.
+func opName(line string) (name, rest string) {
+	end := strings.IndexAny(line, " (")
+	if end < 0 {
+		end = len(line)
+	}
+	return strings.Trim(line[:end], `"`), line[end:]
+}
+
+func opensOp(line string) bool {
+	name, rest := opName(line)
+	if name == "" || name[0] < 'a' || name[0] > 'z' || strings.ContainsAny(name, ":/") {
+		return false
+	}
+	return (name == "module" || name == "func" || strings.Contains(name, ".")) && (strings.HasSuffix(rest, "{") || symbolOf(line) != "")
+}
+
+// describe notes what the first line of the IR says about its scope.
+func (r *record) describe(line string) {
+	name, _ := opName(line)
+	symbol := symbolOf(line)
+	if r.whole = name == "module" || name == "builtin.module" || symbol == ""; !r.whole {
+		r.on = symbol
+	}
+}
+
+// symbolOf returns the name that the op on a line defines, or "".
+func symbolOf(line string) string {
+	_, rest := opName(line)
+	if strings.HasPrefix(line, `"`) {
+		_, rest, _ = strings.Cut(rest, `sym_name = "`)
+		rest, _, _ = strings.Cut(rest, `"`)
+		return rest
+	}
+	words, rest, found := strings.Cut(rest, "@")
+	if !found || strings.ContainsAny(words, "%({=") {
+		return ""
+	}
+	if quoted, isQuoted := strings.CutPrefix(rest, `"`); isQuoted {
+		rest, _, _ = strings.Cut(quoted, `"`)
+		return rest
+	}
+	symbol, _ := opName(strings.TrimSpace(rest))
+	return symbol
+}
