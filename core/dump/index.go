@@ -86,7 +86,8 @@ func pair(records []*record) []*run {
 					inner.depth++
 				}
 			}
-			runs[at], runs = nil, append(runs, outer)
+			runs[at] = nil
+			runs = append(runs, outer)
 		}
 	}
 	return slices.DeleteFunc(runs, func(r *run) bool { return r == nil })

@@ -176,7 +176,7 @@ func (p *Parser) number(t *ir.Type) uint64 {
 
 func (p *Parser) dialectAttr() *ir.Attr {
 	start := p.token.start
-	word := p.next()
+	word := modernType(p.next())
 	hasBody := p.At("<") && p.token.start == p.previous
 	if !hasBody && !strings.Contains(word, ".") {
 		return p.useAlias(word, start).attr

@@ -23,6 +23,8 @@ type Draft struct {
 	NamedResults int
 	start        int
 	wrapped      *ir.Op
+	// For an unknown form: its result types are guesses, and its regions see no values from outside.
+	guessed, isolated bool
 }
 
 // Set sets an attribute.
@@ -68,6 +70,9 @@ func (p *Parser) Op(block *ir.Block) *ir.Op {
 		p.Reject(d, "has %d results, but %d are named", op.NumResults(), d.NamedResults)
 	}
 	results := op.Results()
+	if d.guessed {
+		p.guessed.AddAll(results...)
+	}
 	for _, name := range names {
 		p.define(name, results[:name.index])
 		results = results[name.index:]
@@ -122,6 +127,9 @@ func (p *Parser) genericOp(d *Draft) {
 	if name == "" {
 		p.failAt(d.start, "an op needs a name")
 	}
+	if strings.HasPrefix(name, "std.") {
+		name = p.modernName(name)
+	}
 	d.Def = ir.Lookup(name)
 	p.Expect("(")
 	d.Operands = p.Operands()
@@ -153,16 +161,15 @@ func (p *Parser) customOp(d *Draft) {
 	if !p.AtWord() {
 		p.expected("an op")
 	}
-	name := p.next()
-	if !strings.Contains(name, ".") {
-		name = p.dialect + "." + name
-	}
-	d.Def = ir.Lookup(name)
-	format := formats[name]
-	if format == nil {
+	d.Def = ir.Lookup(p.modernName(p.next()))
+	switch format := formats[d.Def.Name]; {
+	case format != nil:
+		format.Parse(p, d)
+	case slices.Contains(closedDialects, d.Def.Dialect):
 		p.Reject(d, "has no custom form that is known; write it in the generic form")
+	default:
+		p.unknownOp(d)
 	}
-	format.Parse(p, d)
 }
 
 // AttrDict reads the op's attribute dictionary, if there is one.
@@ -216,6 +223,7 @@ type Arg struct {
 	Attrs    ir.Attrs
 	name     Ref
 	location int
+	guessed  bool
 }
 
 // NamedArg returns an argument whose name and type the text gives apart.
@@ -234,6 +242,9 @@ func (p *Parser) Arg() Arg {
 
 func (p *Parser) addArg(block *ir.Block, arg Arg) {
 	value := block.AddArg(arg.Type)
+	if arg.guessed {
+		p.guessed.Add(value)
+	}
 	p.define(arg.name, []*ir.Value{value})
 	if arg.location > 0 {
 		p.locations = append(p.locations, deferredLocation{start: arg.location, argument: value})
@@ -245,7 +256,7 @@ func (p *Parser) Region(d *Draft, args ...Arg) *ir.Region {
 	p.enter()
 	defer p.leave()
 	names, blocks, dialect := p.names, p.blocks, p.dialect
-	if d.Def.Has(ir.IsolatedFromAbove) {
+	if d.Def.Has(ir.IsolatedFromAbove) || d.isolated {
 		p.names = newNameScope()
 	}
 	p.blocks, p.dialect = &blockScope{}, defaultDialect(d.Def, dialect)
@@ -262,10 +273,15 @@ func (p *Parser) Region(d *Draft, args ...Arg) *ir.Region {
 	return region
 }
 
+// selfNamingDialects leave their name off the ops inside their own.
+var selfNamingDialects = []string{"pdl", "transform", "irdl", "emitc"}
+
 // defaultDialect is lenient: MLIR forgets the outer default inside an op that has none.
 func defaultDialect(def *ir.OpDef, outer string) string {
 	if format := formats[def.Name]; format != nil && format.DefaultDialect != "" {
 		return format.DefaultDialect
+	} else if format == nil && strings.HasSuffix(def.Name, "func") || slices.Contains(selfNamingDialects, def.Dialect) {
+		return def.Dialect
 	}
 	return outer
 }

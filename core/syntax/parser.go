@@ -36,6 +36,7 @@ type Parser struct {
 	dicts     map[string]ir.Attrs
 	locations []deferredLocation
 	trailer   ir.Trailer
+	guessed   ir.Set[*ir.Value] // the values whose types are guesses
 }
 
 type alias struct {
@@ -47,6 +48,9 @@ type alias struct {
 
 // Parse reads a module. Ops that stand outside any module are put into one. The error is an *ir.Error.
 func Parse(source string) (*ir.Program, error) {
+	if advice := otherFormat(source); advice != "" {
+		return nil, &ir.Error{Pos: ir.Pos{Line: 1, Col: 1}, Message: advice}
+	}
 	return parse(source, func(p *Parser) *ir.Program {
 		program := ir.NewProgram(p.file())
 		program.Trailer = &ir.Trailer{Resources: p.trailer.Resources}

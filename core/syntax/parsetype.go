@@ -211,7 +211,7 @@ func (p *Parser) times() {
 
 func (p *Parser) dialectType() *ir.Type {
 	start := p.token.start
-	word := p.next()
+	word := modernType(p.next())
 	hasBody := p.At("<") && p.token.start == p.previous
 	dialect, name, dotted := strings.Cut(word[1:], ".")
 	if !dotted && !hasBody {

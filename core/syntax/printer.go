@@ -219,7 +219,7 @@ func (p *Printer) op(op *ir.Op) {
 			name = name[len(p.dialect)+1:]
 		}
 		format.Print(p.Text(name), op)
-	} else {
+	} else if format != nil || !p.unknownOp(op) {
 		p.genericOp(op)
 	}
 	p.location(op)

@@ -59,7 +59,9 @@ func (p *Parser) pick(values []*ir.Value, ref Ref, t *ir.Type) *ir.Value {
 		p.failAt(ref.start, "there is no %s: %s has %d results", ref, ref.name, len(values))
 	}
 	value := values[ref.index]
-	if t != nil && t != value.Type() {
+	if t != nil && t != value.Type() && p.guessed.Has(value) {
+		value.SetType(t)
+	} else if t != nil && t != value.Type() {
 		p.failAt(ref.start, "%s is used as %s, but it is defined as %s", ref, t, value.Type())
 	}
 	return value

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/scene/display"
 )
 
@@ -110,6 +111,9 @@ func shortElements(value *ir.Attr) string {
 
 // typeLabel writes tensor<4x?xf32> as 4×?×f32.
 func typeLabel(t *ir.Type) string {
+	if t == syntax.UnknownType {
+		return ""
+	}
 	if !t.IsTensor() {
 		if params := t.Params(); t.Kind() == ir.DialectKind && len(params) == 1 {
 			return strings.TrimPrefix(t.Name(), "tf_type.") + "<" + typeLabel(params[0]) + ">"
