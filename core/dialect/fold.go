@@ -77,6 +77,11 @@ func Fold(op *ir.Op) ([]Folded, error) {
 	for i := range constants {
 		constants[i] = Constant(op.Operand(i))
 	}
+	return FoldWith(op, constants)
+}
+
+// FoldWith is Fold for a caller that knows the values of operands that are not constant ops.
+func FoldWith(op *ir.Op, constants []*ir.Attr) ([]Folded, error) {
 	var reason error = ErrNoFolder
 	for _, folder := range [...]Folder{folders[op.Name()], foldByTraits, folders[op.Dialect()]} {
 		if folder == nil {

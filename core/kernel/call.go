@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/passlens/passlens/core/ir"
 )
@@ -34,6 +35,15 @@ var kernels = map[string]func(*Call) []*Tensor{}
 
 // Has reports whether there is a kernel for the ops of this name.
 func Has(name string) bool { return kernels[name] != nil }
+
+// IsElementwise reports whether each element of the op's result depends only on the elements at its place in the operands.
+func IsElementwise(name string) bool {
+	name = strings.TrimPrefix(name, "tf.")
+	_, isUnary := unaries[name]
+	_, isBinary := binaries[name]
+	_, compares := comparisons[name]
+	return isUnary || isBinary || compares || name == "Cast" || name == "Identity" || name == "LeakyRelu"
+}
 
 // failure carries an error from deep inside a kernel up to Run.
 type failure struct{ error }

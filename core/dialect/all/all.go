@@ -10,5 +10,6 @@ import (
 	_ "github.com/passlens/passlens/core/dialect/funcs"
 	_ "github.com/passlens/passlens/core/dialect/quant"
 	_ "github.com/passlens/passlens/core/dialect/tf"
+	_ "github.com/passlens/passlens/core/dialect/tf/fold"
 	_ "github.com/passlens/passlens/core/dialect/tfl"
 )

@@ -1,0 +1,83 @@
+package fold
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/ir"
+)
+
+func init() {
+	register(neutralOperand(0), "tf.AddV2", "tf.Sub")
+	register(neutralOperand(1), "tf.Mul", "tf.Div", "tf.RealDiv")
+	register(addN, "tf.AddN")
+	register(pow, "tf.Pow")
+	register(logicalAnd, "tf.LogicalAnd")
+	register(func(op *ir.Op, _ []*ir.Attr) (dialect.Folded, error) { return toOperand(op, 0) }, "tf.Cast")
+	register(func(op *ir.Op, _ []*ir.Attr) (dialect.Folded, error) {
+		if op.Attr("alpha").Float() != 1 {
+			return decline(dialect.Declined("alpha is not 1"))
+		}
+		return toOperand(op, 0)
+	}, "tf.LeakyRelu")
+	register(func(op *ir.Op, _ []*ir.Attr) (dialect.Folded, error) {
+		if op.Attr("keep_dims").Bool() || !resultType(op).HasRank() {
+			return decline(dialect.Declined("the sum may have several terms"))
+		}
+		return toOperand(op, 0)
+	}, "tf.Sum")
+}
+
+// neutralOperand folds x + 0, x × 1 and the like to x.
+func neutralOperand(neutral float64) rule {
+	return func(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error) {
+		for _, kept := range []int{0, 1} {
+			if (kept == 0 || op.Has(ir.Commutative)) && IsSplatOf(constants[1-kept], neutral) &&
+				op.Operand(kept).Type() == resultType(op) && fitsInside(op.Operand(1-kept).Type(), resultType(op)) {
+				return toValue(op.Operand(kept))
+			}
+		}
+		return decline(dialect.Declined("no operand is a neutral constant that leaves the other's type as it is"))
+	}
+}
+
+// fitsInside reports whether broadcasting small against large is sure to succeed.
+func fitsInside(small, large *ir.Type) bool {
+	_, ok := ir.BroadcastShapes(small.Shape(), large.Shape())
+	return small.Rank() == 0 || ok && small.IsStatic() && large.IsStatic()
+}
+
+func addN(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error) {
+	if op.NumOperands() == 1 {
+		return toValue(op.Operand(0))
+	}
+	counts := func(a *ir.Attr) bool { return !a.IsSplat() || !isNumber(a.Type().Elem()) || a.FloatAt(0) != 0 }
+	only := max(0, slices.IndexFunc(constants, counts))
+	switch {
+	case slices.ContainsFunc(constants[only+1:], counts):
+		return decline(dialect.Declined("several terms may be other than zero"))
+	case !resultType(op).IsStatic():
+		return decline(notStatic)
+	}
+	return toOperand(op, only)
+}
+
+func pow(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error) {
+	switch t := resultType(op); {
+	case !t.Elem().IsFloat():
+	case IsSplatOf(constants[1], 0) && t.IsStatic():
+		return toConstant(ir.Dense(t, 1))
+	case IsSplatOf(constants[1], 1):
+		return toOperand(op, 0)
+	}
+	return decline(dialect.Declined("the exponent is not the float 0 or 1"))
+}
+
+func logicalAnd(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error) {
+	for _, constant := range constants {
+		if IsSplatOf(constant, 0) && constant.Type() == resultType(op) {
+			return toConstant(constant)
+		}
+	}
+	return decline(dialect.Declined("no operand is a constant false of the result's type"))
+}

@@ -1,0 +1,151 @@
+// Package fold holds the folds of the tf dialect: rules for single ops, and evaluation through the kernels for the rest.
+package fold
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
+)
+
+// TensorFlow's limits on folding, in bits. Results above the first may be at most twice the size of the operands.
+const (
+	smallResults = 1 << 16
+	hugeOperands = 1 << 30
+)
+
+// maxElements bounds the memory that one evaluation takes.
+const maxElements = 1 << 24
+
+const (
+	notConstant = dialect.Declined("an operand is not a constant")
+	notStatic   = dialect.Declined("a shape is not fully known")
+	otherType   = dialect.Declined("the result has another type than the operand that would replace it")
+)
+
+func init() { dialect.RegisterFold(evaluate, "tf") }
+
+// rule folds an op with one result.
+type rule func(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error)
+
+func register(r rule, names ...string) {
+	dialect.RegisterFold(func(op *ir.Op, constants []*ir.Attr) ([]dialect.Folded, error) {
+		if op.NumResults() != 1 || op.NumOperands() < len(op.Def().Operands) {
+			return nil, dialect.ErrNoFolder
+		}
+		folded, err := r(op, constants)
+		if err != nil {
+			return nil, err
+		}
+		return []dialect.Folded{folded}, nil
+	}, names...)
+}
+
+func toValue(v *ir.Value) (dialect.Folded, error) { return dialect.Folded{Value: v}, nil }
+
+func toConstant(a *ir.Attr) (dialect.Folded, error) { return dialect.Folded{Attr: a}, nil }
+
+func decline(reason error) (dialect.Folded, error) { return dialect.Folded{}, reason }
+
+func resultType(op *ir.Op) *ir.Type { return op.Result(0).Type() }
+
+// toOperand folds op to an operand of exactly its result's type.
+func toOperand(op *ir.Op, i int) (dialect.Folded, error) {
+	if op.Operand(i).Type() != resultType(op) {
+		return decline(otherType)
+	}
+	return toValue(op.Operand(i))
+}
+
+func isNumber(elem *ir.Type) bool { return (elem.IsInt() || elem.IsFloat()) && elem.HasValues() }
+
+// IsSplatOf reports whether a is dense, and all its elements are one real number. Zero means +0.
+func IsSplatOf(a *ir.Attr, number float64) bool {
+	return a.IsSplat() && isNumber(a.Type().Elem()) && a.Raw() == ir.Dense(ir.Tensor(a.Type().Elem()), number).Raw()
+}
+
+func bitsOf(types []*ir.Type) (bits float64, static bool) {
+	static = true
+	for _, t := range types {
+		if static = static && t.IsStatic(); t.IsStatic() && isNumber(t.Elem()) {
+			bits += float64(t.NumElements()) * float64(t.Elem().Width())
+		}
+	}
+	return bits, static
+}
+
+// evaluate folds any op without effects whose operands are constants, by running its kernel.
+func evaluate(op *ir.Op, constants []*ir.Attr) ([]dialect.Folded, error) {
+	switch {
+	case !op.Has(ir.Pure) || op.Has(ir.Call|ir.Terminator) || len(op.Regions()) > 0 || op.NumResults() == 0:
+		return nil, dialect.ErrNoFolder
+	case op.Has(ir.NoConstantFold) || strings.Contains(op.Name(), "Random"):
+		return nil, dialect.Declined("the op must be left for the device to compute")
+	case !slices.ContainsFunc(op.ResultTypes(), func(t *ir.Type) bool { return t.NumElements() != 0 || !isNumber(t.Elem()) }):
+		return ir.Map(op.ResultTypes(), func(t *ir.Type) dialect.Folded { return dialect.Folded{Attr: ir.DenseRaw(t, "")} }), nil
+	case slices.Contains(constants, nil):
+		return nil, notConstant
+	}
+	operands, staticOperands := bitsOf(op.OperandTypes())
+	if results, static := bitsOf(op.ResultTypes()); operands > hugeOperands || static && staticOperands && results > max(smallResults, 2*operands) {
+		return nil, dialect.Declined("the constant would be too large")
+	}
+	return run(op, constants)
+}
+
+// run folds op to what its kernel computes.
+func run(op *ir.Op, constants []*ir.Attr) ([]dialect.Folded, error) {
+	attrs, err := Compute(op, constants)
+	if err != nil {
+		return nil, err
+	}
+	return ir.Map(attrs, func(a *ir.Attr) dialect.Folded { return dialect.Folded{Attr: a} }), nil
+}
+
+// Compute runs op's kernel on constants, whatever the size of the results.
+func Compute(op *ir.Op, constants []*ir.Attr) ([]*ir.Attr, error) {
+	if !kernel.Has(op.Name()) {
+		return nil, dialect.Declined("there is no kernel to compute the op")
+	}
+	shape, onSplats := splatShape(op, constants)
+	call := kernel.Call{Name: op.Name(), Attrs: op.Attrs(), Results: op.ResultTypes(), MaxElements: maxElements}
+	for _, constant := range constants {
+		if onSplats {
+			constant = constant.Reshaped(constant.Type().WithShape())
+		}
+		if kernel.Fits(constant.Type().Shape(), maxElements) != nil {
+			return nil, dialect.Declined("an operand is too large to compute with")
+		}
+		call.Inputs = append(call.Inputs, kernel.FromAttr(constant))
+	}
+	if slices.Contains(call.Inputs, nil) {
+		return nil, dialect.Declined("an operand is elided, or of a type that the kernels lack")
+	}
+	tensors, err := call.Run()
+	if err != nil {
+		return nil, fmt.Errorf("the op %w", err)
+	}
+	results := ir.Map(tensors, (*kernel.Tensor).Attr)
+	if onSplats {
+		results[0] = results[0].Reshaped(results[0].Type().WithShape(shape...))
+	}
+	if !slices.EqualFunc(results, op.ResultTypes(), func(a *ir.Attr, t *ir.Type) bool {
+		return a != nil && a.Type().Elem() == t.Elem() && ir.CompatibleShapes(a.Type(), t)
+	}) {
+		return nil, dialect.Declined("what the op computes does not have the type of its results")
+	}
+	return results, nil
+}
+
+// splatShape returns the shape of the result of an elementwise op on splats, which is computed on one element.
+func splatShape(op *ir.Op, constants []*ir.Attr) (shape []int64, ok bool) {
+	ok = kernel.IsElementwise(op.Name())
+	for i := 0; ok && i < len(constants); i++ {
+		shape, ok = ir.BroadcastShapes(shape, constants[i].Type().Shape())
+		ok = ok && constants[i].IsSplat()
+	}
+	return shape, ok
+}
