@@ -4,5 +4,12 @@ package passes
 import (
 	_ "github.com/passlens/passlens/core/dialect/all"
 	_ "github.com/passlens/passlens/core/passes/canonical"
+	_ "github.com/passlens/passlens/core/passes/cluster"
+	_ "github.com/passlens/passlens/core/passes/controlflow"
 	_ "github.com/passlens/passlens/core/passes/generic"
+	_ "github.com/passlens/passlens/core/passes/graph"
+	_ "github.com/passlens/passlens/core/passes/placement"
+	_ "github.com/passlens/passlens/core/passes/replicate"
+	_ "github.com/passlens/passlens/core/passes/resource"
+	_ "github.com/passlens/passlens/core/passes/tpu"
 )

@@ -22,4 +22,15 @@ const (
 	OutsideAttr = "_xla_outside_compilation"
 	// ParallelIDsAttr lists the branches of replicates and parallel_executes that an op came from, as "r0:1,p2:0".
 	ParallelIDsAttr = "_parallel_execution_ids"
+	// MirroredAttr lists the arguments of a replicate that are variables with the same value on each replica.
+	MirroredAttr = "_mirrored_variable_indices"
+	// BroadcastMarkerAttr marks the ops that send a value to one replica, for XLA to hand on to the others.
+	BroadcastMarkerAttr = "_ici_weight_distribution_mlir_bridge_marker"
+)
+
+// The attributes of a function's arguments.
+const (
+	ArgDeviceAttr         = "tf.device"
+	AliasingOutputAttr    = "tf.aliasing_output"
+	SameOnAllReplicasAttr = "mhlo.is_same_data_across_replicas"
 )

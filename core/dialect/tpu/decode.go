@@ -1,0 +1,104 @@
+package tpu
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+// Field is one value of a decoded attribute, under a path such as args[0].sharding.type.
+type Field struct{ Name, Value string }
+
+// maxDepth stops at tuples of shardings nested beyond any use.
+const maxDepth = 32
+
+// Decode returns the fields of an attribute that holds a topology, compile metadata, a sharding or a list of
+// shardings. For any other attribute it returns nil.
+func Decode(name string, value *ir.Attr) (fields []Field) {
+	if strings.HasSuffix(name, "_sharding_configuration") {
+		for i, elem := range value.Elems() {
+			if sharding, ok := ParseSharding(elem.Str()); ok {
+				fields = append(fields, Field{fmt.Sprint("[", i, "]"), sharding.String()})
+			}
+		}
+		return fields
+	}
+	if value.Kind() != ir.StringAttr {
+		return nil
+	}
+	message, ok := ParseMessage(value.Str())
+	switch name {
+	case "_XlaSharding", "_XlaShardingV2", "sharding", "mhlo.sharding", "manual_sharding":
+		if sharding, ok := ParseSharding(value.Str()); ok {
+			return flatten([]Field{{"sharding", sharding.String()}}, "", sharding.Message, shardingSchema, 0)
+		}
+	case "topology":
+		if ok {
+			return flatten(nil, "", message, topologySchema, 0)
+		}
+	case "metadata":
+		if ok && message.Int(MetadataReplicas) > 0 {
+			return flatten(nil, "", message, metadataSchema, 0)
+		}
+	}
+	return nil
+}
+
+func flatten(fields []Field, prefix string, m Message, s schema, depth int) []Field {
+	seen := map[protowire.Number]int{}
+	for _, field := range m {
+		known, index := s[field.number], seen[field.number]
+		name := prefix + cmp.Or(known.name, strconv.Itoa(int(field.number)))
+		inner, isMessage := ParseMessage(field.bytes)
+		if seen[field.number]++; known.message != nil && known.repeated {
+			name = fmt.Sprint(name, "[", index, "]")
+		}
+		switch {
+		case known.name == "sharding":
+			fields = append(fields, Field{name, Sharding{inner}.String()})
+		case known.name == "shape":
+			sizes := ir.Map(inner.Messages(2), func(dim Message) int64 { return dim.Int(1) })
+			fields = append(fields, Field{name, [...]string{"[" + join(sizes) + "]", "unknown"}[inner.Int(3)&1]})
+		case known.message != nil && isMessage && depth < maxDepth:
+			fields = flatten(fields, name+".", inner, known.message, depth+1)
+		case field.kind == protowire.VarintType && !known.repeated:
+			fields = append(fields, Field{name, known.format(int64(field.value))})
+		case !known.repeated || known.message != nil:
+			fields = append(fields, Field{name, strconv.Quote(field.bytes)})
+		case index == 0:
+			fields = append(fields, Field{name, "[" + strings.Join(ir.Map(m.Ints(field.number), known.format), ", ") + "]"})
+		}
+	}
+	return fields
+}
+
+func join(values []int64) string {
+	return strings.Join(ir.Map(values, func(value int64) string { return strconv.FormatInt(value, 10) }), ",")
+}
+
+// MetadataText returns compile metadata in protobuf's text format.
+func MetadataText(m Message) string { return string(appendText(nil, "", m, metadataSchema)) }
+
+func appendText(text []byte, indent string, m Message, s schema) []byte {
+	for _, field := range m {
+		known := s[field.number]
+		name := indent + cmp.Or(known.name, strconv.Itoa(int(field.number)))
+		switch {
+		case known.message != nil && len(indent) < 2*maxDepth:
+			inner, _ := ParseMessage(field.bytes)
+			text = fmt.Appendf(appendText(fmt.Appendf(text, "%s {\n", name), indent+"  ", inner, known.message), "%s}\n", indent)
+		case field.kind == protowire.VarintType || known.name != "" && !known.isText:
+			for _, value := range field.ints() {
+				text = fmt.Appendf(text, "%s: %s\n", name, known.format(value))
+			}
+		default:
+			text = fmt.Appendf(text, "%s: %q\n", name, field.bytes)
+		}
+	}
+	return text
+}

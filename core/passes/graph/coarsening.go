@@ -1,0 +1,143 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/dialect/executor"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/passes/internal/move"
+)
+
+func init() {
+	pass.Register(pass.Pass{
+		Name: "tf-executor-island-coarsening", Class: "ExecutorIslandCoarseningPass", On: pass.Func, Run: coarsen,
+		Summary: "Merge islands into as few as possible",
+		Doc: `An island joins the last node that it depends on, or the first that depends on it, if that is an island
+			too. Large islands are straight-line code that ordinary optimizations can work on.`,
+		Example: `
+func.func @main(%x: tensor<f32>) -> tensor<f32> {
+  %0 = tf_executor.graph {
+    %y, %c0 = tf_executor.island wraps "tf.Exp"(%x) : (tensor<f32>) -> tensor<f32>
+    %z, %c1 = tf_executor.island wraps "tf.Neg"(%y) : (tensor<f32>) -> tensor<f32>
+    tf_executor.fetch %z : tensor<f32>
+  }
+  return %0 : tensor<f32>
+}`,
+	})
+}
+
+// islandGroup is the islands that will become one, in the place of one of them.
+type islandGroup struct {
+	place   *ir.Op
+	islands []*ir.Op
+}
+
+func coarsen(c *pass.Context, fn *ir.Op) error {
+	for _, graph := range fn.Find(executor.Graph) {
+		c.Rewrite("route fetches through an island", graph)
+		routeFetches(graph.Body().Last())
+		for _, group := range groupIslands(graph.Body()) {
+			if len(group.islands) > 1 {
+				c.Rewrite("merge islands", group.islands...)
+				mergeIslands(group)
+			}
+		}
+	}
+	return nil
+}
+
+// routeFetches gives islands that have only the fetch in common something to merge with.
+func routeFetches(fetch *ir.Op) {
+	data := executor.DataOperands(fetch)
+	island := executor.NewIsland(ir.Before(fetch), ir.TypesOf(data), fetch.Operands()[len(data):])
+	ir.AtEnd(island.Body()).Op(executor.Yield, data, nil)
+	fetch.SetOperands(island.Results()[:min(island.NumResults(), fetch.NumOperands())]...)
+}
+
+func groupIslands(block *ir.Block) (groups []*islandGroup) {
+	groupOf := map[*ir.Op]*islandGroup{}
+	for node := range block.Ops() {
+		if node.Is(executor.Island) {
+			groupOf[node] = &islandGroup{node, []*ir.Op{node}}
+			groups = append(groups, groupOf[node])
+		}
+	}
+	// join merges a group into its nearest neighbour, if that is an island.
+	join := func(group *islandGroup, upward bool) bool {
+		var nearest *ir.Op
+		for _, island := range group.islands {
+			neighbours := move.UsersIn(block, island)
+			if upward {
+				neighbours = ir.Map(move.Inputs(island), (*ir.Value).Def)
+			}
+			for _, node := range neighbours {
+				if node == nil || node.Block() != block || groupOf[node] == group {
+					continue
+				}
+				if other := groupOf[node]; other != nil {
+					node = other.place
+				}
+				if nearest == nil || nearest.IsBefore(node) == upward {
+					nearest = node
+				}
+			}
+		}
+		into := groupOf[nearest]
+		if into == nil {
+			return false
+		}
+		for _, island := range group.islands {
+			groupOf[island] = into
+		}
+		if upward {
+			into.islands = append(into.islands, group.islands...)
+		} else {
+			into.islands = append(group.islands, into.islands...)
+		}
+		group.islands = nil
+		return true
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, group := range slices.Backward(groups) {
+			changed = join(group, true) || changed
+		}
+		for _, group := range groups {
+			changed = join(group, false) || changed
+		}
+	}
+	return groups
+}
+
+func mergeIslands(group *islandGroup) {
+	var members ir.Set[*ir.Op]
+	var controls ir.Set[*ir.Value]
+	members.AddAll(group.islands...)
+	merged := executor.NewIsland(ir.Before(group.place), nil, nil)
+	yield := ir.AtEnd(merged.Body()).Op(executor.Yield, nil, nil)
+	isInside := func(use ir.Use) bool {
+		node := merged.Block().Ancestor(use.Op)
+		return node == merged || members.Has(node)
+	}
+	for _, island := range group.islands {
+		controls.AddAll(slices.DeleteFunc(island.Operands(), func(control *ir.Value) bool { return members.Has(control.Def()) })...)
+		for _, op := range island.Body().WithoutTerminator() {
+			op.MoveBefore(yield)
+		}
+		for i, output := range executor.Outputs(island) {
+			inner := island.Body().Last().Operand(i)
+			if output.ReplaceUsesIf(inner, isInside); !output.Unused() {
+				output.ReplaceUses(merged.InsertResult(yield.NumOperands(), output.Type()))
+				yield.AddOperands(inner)
+			}
+		}
+	}
+	merged.SetOperands(controls.Items()...)
+	for _, island := range group.islands {
+		executor.Control(island).ReplaceUses(executor.Control(merged))
+	}
+	for _, island := range group.islands {
+		island.Erase()
+	}
+}

@@ -1,0 +1,161 @@
+// Package replicate has the passes that move work out of a tf_device.replicate, and describe what its replicas share.
+package replicate
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/analysis"
+	"github.com/passlens/passlens/core/dialect/device"
+	"github.com/passlens/passlens/core/dialect/funcs"
+	"github.com/passlens/passlens/core/dialect/tf"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/passes/internal/move"
+)
+
+func init() {
+	pass.Register(pass.Pass{
+		Name: "tf-replicate-invariant-op-hoisting", Class: "ReplicateInvariantOpHoistingPass", On: pass.Func, Run: hoistInvariants,
+		Summary: "Run once what is the same for all replicas",
+		Doc: `An op that uses nothing of its replica moves in front of the replicate. All replicas of an input have one
+			shape, so the shape of the first serves for all. Above all this hoists the compile op, so that a program is
+			compiled once and not once for each replica.`,
+		Example: `
+func.func @main(%a: tensor<?xf32>, %b: tensor<?xf32>) {
+  %0:2 = tf_device.replicate([%a, %b] as %x: tensor<?xf32>) {n = 2 : i32} {
+    %shape = "tf.Shape"(%x) : (tensor<?xf32>) -> tensor<1xi32>
+    tf_device.return %shape : tensor<1xi32>
+  }
+  return
+}`,
+	})
+	pass.Register(pass.Pass{
+		Name: "tf-hoist-broadcast-read", Class: "HoistBroadcastReadPass", On: pass.Func, Run: hoistHostReads,
+		Summary: "Read a variable of the host once for all replicas",
+		Doc: `A variable on the CPU that all replicas read is read in front of the replicate, unless a replica has written
+			it by then. tf-xla-broadcast can then send it to one TPU only.`,
+		Example: `
+func.func @main(%v: tensor<!tf_type.resource<tensor<f32>>> {tf.device = "/device:CPU:0"}) {
+  %0:2 = tf_device.replicate {n = 2 : i32} {
+    %x = "tf.ReadVariableOp"(%v) : (tensor<!tf_type.resource<tensor<f32>>>) -> tensor<f32>
+    tf_device.return %x : tensor<f32>
+  }
+  return
+}`,
+	})
+	pass.Register(pass.Pass{
+		Name: "tf-hoist-replicate-invariant-resource-writes", Class: "HoistReplicateInvariantResourceWritesPass", On: pass.Func, Run: sinkSharedWrites,
+		Summary: "Write a shared variable once, behind the replicate",
+		Doc: `If all replicas end by assigning to one variable, they race, and are expected to agree anyway. The first
+			replica's value is assigned behind the replicate instead.`,
+		Example: `
+func.func @main(%v: tensor<!tf_type.resource<tensor<f32>>>, %x: tensor<f32>) {
+  tf_device.replicate {n = 2 : i32} {
+    %y = "tf.Exp"(%x) : (tensor<f32>) -> tensor<f32>
+    "tf.AssignVariableOp"(%v, %y) : (tensor<!tf_type.resource<tensor<f32>>>, tensor<f32>) -> ()
+    tf_device.return
+  }
+  return
+}`,
+	})
+}
+
+const hoistName = "hoist out of replicate"
+
+func hoistInvariants(c *pass.Context, fn *ir.Op) error {
+	for _, replicate := range fn.Find(device.Replicate) {
+		for _, shape := range replicate.Find("tf.Shape") {
+			if launch := shape.Enclosing(device.Launch); launch == nil || !isVirtual(replicate, launch) {
+				c.Rewrite("take the shape of the first replica", shape)
+				useFirstReplica(shape, replicate)
+			}
+		}
+		for _, op := range replicate.Body().WithoutTerminator() {
+			if reason := whyVariant(op, replicate); reason != "" {
+				c.Decline(op, hoistName, "%s", reason)
+				continue
+			}
+			c.Rewrite(hoistName, op)
+			op.MoveBefore(replicate)
+		}
+	}
+	return nil
+}
+
+func isVirtual(replicate, op *ir.Op) bool { return replicate.Attr("devices").Get(tf.Device(op)) != nil }
+
+func useFirstReplica(shape, replicate *ir.Op) {
+	isInput := func(value *ir.Value) bool { return value.IsArg() && value.Block() == replicate.Body() }
+	switch input := shape.Operand(0); {
+	case isInput(input):
+		shape.SetOperand(0, device.OperandFor(replicate, input.Index(), 0))
+	case input.Def().Is(tf.ReadVariable) && isInput(input.Def().Operand(0)):
+		handle := device.OperandFor(replicate, input.Def().Operand(0).Index(), 0)
+		shape.Replace(ir.Before(shape).Value("tf.VariableShape", ir.Values(handle), shape.Result(0).Type()))
+	}
+}
+
+func whyVariant(op, replicate *ir.Op) string {
+	for inner := range op.Walk() {
+		if isVirtual(replicate, inner) || inner.Is("tf._TPUDeviceOrdinalPlaceholder") {
+			return "it runs on, or asks for, the device of its replica"
+		}
+	}
+	if slices.ContainsFunc(move.Inputs(op), replicate.Region(0).Defines) {
+		return "it uses a value of its replica"
+	}
+	return ""
+}
+
+func hoistHostReads(c *pass.Context, fn *ir.Op) error {
+	for _, replicate := range fn.Find(device.Replicate) {
+		written := map[*ir.Value]bool{}
+		for op := range replicate.Region(0).WalkPost() {
+			if !op.Is(tf.ReadVariable) {
+				for _, operand := range op.Operands() {
+					written[operand] = true
+				}
+				continue
+			}
+			switch handle := op.Operand(0); {
+			case !handle.IsArg() || handle.Block() != fn.Body() || tf.DeviceType(funcs.ArgAttrs(fn, handle.Index()).Get(tf.ArgDeviceAttr).Str()) != "CPU":
+				c.Decline(op, hoistName, "the variable is no argument that lives on a CPU")
+			case written[handle] || op.Parent() != replicate:
+				c.Decline(op, hoistName, "the replica may have written the variable")
+			default:
+				c.Rewrite(hoistName, op)
+				op.MoveBefore(replicate)
+			}
+		}
+	}
+	return nil
+}
+
+func sinkSharedWrites(c *pass.Context, fn *ir.Op) error {
+	const name = "write behind replicate"
+	for _, replicate := range fn.Find(device.Replicate) {
+		var order *analysis.Order
+		last := replicate
+		for _, assign := range replicate.Body().OpList() {
+			if !assign.Is(tf.AssignVariable) {
+				continue
+			} else if replicate.Region(0).Defines(assign.Operand(0)) {
+				c.Decline(assign, name, "each replica has its own variable")
+				continue
+			} else if order == nil {
+				order = analysis.OrderIn(fn, analysis.SymbolsOf(fn))
+			}
+			if len(order.After(assign)) > 0 {
+				c.Decline(assign, name, "%s has to follow it", order.After(assign)[0].Name())
+				continue
+			}
+			c.Rewrite(name, assign)
+			value := assign.Operand(1)
+			replicate.Body().Last().AddOperands(value)
+			assign.SetOperand(1, ir.Map(slices.Repeat(ir.Types(value.Type()), device.Replicas(replicate)), replicate.AddResult)[0])
+			assign.MoveAfter(last)
+			last = assign
+		}
+	}
+	return nil
+}

@@ -1,0 +1,43 @@
+package replicate
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/dialect/tf"
+	"github.com/passlens/passlens/core/dialect/tpu"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
+)
+
+func init() {
+	pass.Register(pass.Pass{
+		Name: "tf-replica-id-to-device-ordinal", Class: "ReplicaIDToDeviceOrdinalPass", On: pass.Func, Run: setOrdinals,
+		Summary: "Tell each embedding enqueue which TPU of its host it feeds",
+		Doc: `Once replicas are written out, each enqueue op knows its replica. Its device_ordinal, the number of the TPU
+			on its own host, follows from that.`,
+		Example: `
+module attributes {tf.devices = ["/job:a/replica:0/task:0/device:TPU:0", "/job:a/replica:0/task:0/device:TPU:1"]} {
+  func.func @main(%ids: tensor<8xi32>) {
+    "tf.EnqueueTPUEmbeddingArbitraryTensorBatch"(%ids) {device_ordinal = -1, _xla_replica_id = 3} : (tensor<8xi32>) -> ()
+    return
+  }
+}`,
+	})
+}
+
+func setOrdinals(c *pass.Context, fn *ir.Op) error {
+	devices, err := tpu.Devices(fn.Parent())
+	devices = slices.DeleteFunc(devices, func(name tf.DeviceName) bool { return name.Type != "TPU" })
+	if len(devices) == 0 {
+		return err
+	}
+	host := devices[0].Host()
+	perHost := len(slices.DeleteFunc(devices, func(name tf.DeviceName) bool { return name.Host() != host }))
+	for op := range fn.Walk() {
+		if replica := op.Attr("_xla_replica_id"); replica != nil && op.Def().IsProperty("device_ordinal") {
+			c.Rewrite("set device_ordinal", op)
+			op.SetAttr("device_ordinal", ir.Int64(replica.Int()%int64(perHost)))
+		}
+	}
+	return nil
+}

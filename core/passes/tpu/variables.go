@@ -1,0 +1,173 @@
+package tpu
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/analysis"
+	"github.com/passlens/passlens/core/dialect/device"
+	"github.com/passlens/passlens/core/dialect/funcs"
+	"github.com/passlens/passlens/core/dialect/tf"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
+)
+
+func init() {
+	pass.Register(pass.Pass{
+		Name: "tf-tpu-merge-variables-with-execute", Class: "TPUMergeVariablesWithExecutePass", On: pass.Module, Run: mergeVariables,
+		Summary: "Let the execute op read and update variables itself",
+		Doc: `A read in front of tf.TPUExecute and an assignment behind it copy the variable twice. If the variable lives on
+			the same TPU and nothing touches it in between, both are folded into tf.TPUExecuteAndUpdateVariables, which
+			updates it in place.`,
+		Example: `
+func.func @main(%w: tensor<!tf_type.resource<tensor<4xf32>>> {tf.device = "/device:TPU:0"}, %program: tensor<3x!tf_type.string>) {
+  %old = "tf.ReadVariableOp"(%w) : (tensor<!tf_type.resource<tensor<4xf32>>>) -> tensor<4xf32>
+  %new = "tf_device.launch"() ({
+    %0 = "tf.TPUExecute"(%old, %program) : (tensor<4xf32>, tensor<3x!tf_type.string>) -> tensor<4xf32>
+    tf_device.return %0 : tensor<4xf32>
+  }) {device = "/device:TPU:0"} : () -> tensor<4xf32>
+  "tf.AssignVariableOp"(%w, %new) : (tensor<!tf_type.resource<tensor<4xf32>>>, tensor<4xf32>) -> ()
+  return
+}`,
+	})
+}
+
+const mergeVariable = "merge variable into execute"
+
+// merger merges variables into one execute op.
+type merger struct {
+	*pass.Context
+	aliases         *analysis.Aliases
+	execute, launch *ir.Op
+	// outer is the launch, or the parallel_execute around it.
+	outer *ir.Op
+}
+
+func mergeVariables(c *pass.Context, module *ir.Op) error {
+	symbols := analysis.SymbolsOf(module)
+	for _, fn := range funcs.In(module) {
+		executes := fn.Find(executeOp)
+		if len(executes) == 0 {
+			continue
+		}
+		aliases := analysis.AliasesIn(fn, symbols)
+		for _, execute := range executes {
+			m := merger{c, aliases, execute, execute.Parent(), execute.Parent()}
+			if m.launch.Parent().Is(device.ParallelExecute) {
+				m.outer = m.launch.Parent()
+			}
+			if !m.launch.Is(device.Launch) || !device.WrapsOneOp(execute.Block()) || m.outer != m.launch && !device.WrapsOneOp(m.launch.Block()) {
+				c.Decline(execute, mergeVariable, "it is not alone in a launch")
+				continue
+			}
+			m.merge()
+		}
+	}
+	return nil
+}
+
+func (m merger) outputs() []*ir.Value {
+	if m.outer == m.launch {
+		return m.launch.Results()
+	}
+	return device.RegionResults(m.outer, m.launch.Block().Region().Index())
+}
+
+// isLocal reports whether a read's variable is known to live where the execute op runs.
+func (m merger) isLocal(read *ir.Op) bool {
+	if m.outer.Parent().Is(device.Replicate) {
+		return read.Block() == m.outer.Block() || m.Decline(read, mergeVariable, "it is outside of the replicate, and serves all replicas")
+	}
+	handle, home := read.Operand(0), read.Operand(0).Def().Attr(tf.DeviceAttr)
+	if handle.IsArg() {
+		home = funcs.ArgAttrs(handle.Block().Parent(), handle.Index()).Get(tf.ArgDeviceAttr)
+	}
+	return home == m.launch.Attr(tf.DeviceAttr) && read.Block() == m.outer.Block() ||
+		m.Decline(read, mergeVariable, "the variable is not known to live on %s", tf.Device(m.launch))
+}
+
+// keepUndisturbed walks away from the execute op, and forgets each access that some op on the way may conflict with.
+func (m merger) keepUndisturbed(accesses map[*ir.Value]*ir.Op, step func(*ir.Op) *ir.Op, harmless string) {
+	touched := map[analysis.Resource]bool{}
+	for op, left := step(m.outer), len(accesses); op != nil && left > 0; op = step(op) {
+		if handle := op.Operand(0); accesses[handle] == op {
+			conflicts := slices.ContainsFunc(m.aliases.Of(handle), func(r analysis.Resource) bool { return touched[r] })
+			if left--; conflicts || touched[analysis.UnknownResource] || len(touched) > 0 && m.aliases.IsUnknown(handle) {
+				m.Decline(op, mergeVariable, "an op between it and the execute op may use the variable")
+				delete(accesses, handle)
+			}
+			continue
+		}
+		for inner := range op.Walk() {
+			for _, operand := range inner.Operands() {
+				if tf.IsResource(operand.Type()) && !inner.Is(harmless) {
+					for _, resource := range m.aliases.Of(operand) {
+						touched[resource] = true
+					}
+				}
+			}
+		}
+	}
+}
+
+func (m merger) merge() {
+	reads, assigns := map[*ir.Value]*ir.Op{}, map[*ir.Value]*ir.Op{}
+	for _, operand := range m.execute.Operands() {
+		if read := operand.Def(); read.Is(tf.ReadVariable) && m.isLocal(read) {
+			if reads[read.Operand(0)] != nil {
+				m.Decline(m.execute, mergeVariable, "it takes one variable twice")
+				return
+			}
+			reads[read.Operand(0)] = read
+		}
+	}
+	m.keepUndisturbed(reads, (*ir.Op).Prev, tf.ReadVariable)
+	outputs := m.outputs()
+	for _, output := range outputs {
+		if assign := output.OnlyUser(); assign.Is(tf.AssignVariable) && reads[assign.Operand(0)] != nil && assign.Block() == m.outer.Block() {
+			if assigns[assign.Operand(0)] != nil {
+				m.Decline(m.execute, mergeVariable, "two of its results go to one variable")
+				return
+			}
+			assigns[assign.Operand(0)] = assign
+		}
+	}
+	if m.keepUndisturbed(assigns, (*ir.Op).Next, ""); len(reads) > 0 {
+		m.Rewrite(mergeVariable, m.execute)
+		m.replace(reads, assigns, outputs)
+	}
+}
+
+func (m merger) replace(reads, assigns map[*ir.Value]*ir.Op, outputs []*ir.Value) {
+	operands, merged := m.execute.Operands(), make([]bool, len(outputs))
+	var readAt, updatedBy []int
+	var replaced []*ir.Op
+	for i, operand := range operands {
+		read := operand.Def()
+		if !read.Is(tf.ReadVariable) || reads[read.Operand(0)] != read {
+			continue
+		}
+		output := -1
+		if assign := assigns[read.Operand(0)]; assign != nil {
+			output = assign.Operand(1).Index() - outputs[0].Index()
+			merged[output] = true
+			assign.Erase()
+		}
+		operands[i], readAt, updatedBy, replaced = read.Operand(0), append(readAt, i), append(updatedBy, output), append(replaced, read)
+	}
+	isMerged := func(i int) bool { return i >= 0 && i < len(merged) && merged[i] }
+	if m.outer != m.launch && len(outputs) > 0 {
+		first := outputs[0].Index()
+		m.outer.EraseResults(func(i int) bool { return isMerged(i - first) })
+		m.launch.Block().Last().EraseOperands(isMerged)
+	}
+	m.launch.EraseResults(isMerged)
+	update := ir.Before(m.execute).Op(executeAndUpdate, operands, m.launch.ResultTypes(),
+		ir.Named("device_var_reads_indices", ir.IntArray(readAt...)), ir.Named("device_var_updates_indices", ir.IntArray(updatedBy...)))
+	m.launch.Body().Last().SetOperands(update.Results()...)
+	m.execute.Erase()
+	for _, read := range replaced {
+		if read.Unused() {
+			read.Erase()
+		}
+	}
+}
