@@ -1,6 +1,6 @@
 //go:build js
 
-// Engine is the program of the page's Web Worker. web/browser/worker.ts calls the function that it defines.
+// Engine is the program of the page's Web Worker. web/browser/worker.ts calls the functions that it defines.
 package main
 
 import (
@@ -19,6 +19,7 @@ func main() {
 		reply := e.Call(arguments[0].String(), []byte(arguments[1].String()), filesOf(arguments[2]))
 		return map[string]any{"json": array(reply.JSON), "bytes": array(reply.Bytes), "failed": reply.Failed}
 	}))
+	js.Global().Set("passlensWanted", js.FuncOf(func(_ js.Value, arguments []js.Value) any { return engine.Wanted(arguments[0].String()) }))
 	select {}
 }
 

@@ -13,5 +13,7 @@ declare function passlensEngine(
   files: { name: string; data: Uint8Array }[],
 ): { json: Uint8Array<ArrayBuffer>; bytes: Uint8Array<ArrayBuffer>; failed: boolean };
 
+declare function passlensWanted(name: string): boolean;
+
 /** Defined by wasm/ui. It says whether the event was used. */
 declare function passlensEvent(json: string): boolean;

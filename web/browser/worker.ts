@@ -5,7 +5,14 @@ import { loadGo } from "./wasm";
 
 const started = loadGo("engine.wasm").then((run) => run());
 
-async function read(files: File[]) {
+/** As in core/syntax. Checked here, more is refused before it is read. */
+const maxMegabytes = 512;
+
+async function read(all: File[]) {
+  const files = all.filter((file) => passlensWanted(file.name));
+  if (files.reduce((sum, file) => sum + file.size, 0) > maxMegabytes * 2 ** 20) {
+    throw new Error(`that is more than the limit of ${maxMegabytes} MB`);
+  }
   return Promise.all(files.map(async (file) => ({ name: file.name, data: new Uint8Array(await file.arrayBuffer()) })));
 }
 

@@ -79,7 +79,7 @@ func (e *Engine) applicable(page protocol.Page) (tried protocol.Tried, _ error) 
 }
 
 func (e *Engine) runUntil(b protocol.Breakpoint) (protocol.Place, error) {
-	for i := b.Step; i < len(e.timeline.Steps); i++ {
+	for i := b.Step; i < len(e.allSteps().Steps); i++ {
 		step, from := e.step(i), 0
 		if i == b.Step {
 			if from = b.Rewrite; from == 0 {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
@@ -19,8 +21,7 @@ func init() {
 }
 
 func (e *Engine) try(trial protocol.Trial) (protocol.None, error) {
-	e.step(trial.Step)
-	return protocol.None{}, runEdit(e.timeline.Branch(trial.Step+1), trial.Edit)
+	return protocol.None{}, runEdit(e.timelineAt(trial.Step), trial.Edit)
 }
 
 func editName(edit protocol.Edit) string {
@@ -44,7 +45,7 @@ func editName(edit protocol.Edit) string {
 // runEdit adds a step, or returns why it cannot.
 func runEdit(timeline *history.Timeline, edit protocol.Edit) error {
 	if edit.Kind == protocol.SetText {
-		return errors.New("only the input's text can be edited")
+		return replaceText(timeline, edit)
 	}
 	return timeline.Edit(editName(edit), func(program *ir.Program) error {
 		op := program.Find(ir.ID(edit.Op))
@@ -53,6 +54,19 @@ func runEdit(timeline *history.Timeline, edit protocol.Edit) error {
 		}
 		return applyEdit(op, edit)
 	})
+}
+
+// replaceText matches the ops of a new text with the old ones, which so keep their history.
+func replaceText(timeline *history.Timeline, edit protocol.Edit) error {
+	program, err := syntax.Parse(edit.Text)
+	if err != nil {
+		return err
+	}
+	before := timeline.Last().After
+	step := history.NewStep(editName(edit), before, dump.Match(before, program.Freeze()))
+	step.Err = dialect.Verify(step.After.Thaw().Root())
+	*timeline = history.Timeline{Steps: append(timeline.Steps, step)}
+	return nil
 }
 
 func applyEdit(op *ir.Op, edit protocol.Edit) error {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
@@ -38,12 +39,15 @@ func (e *Engine) follow(plan protocol.Plan) (protocol.Timeline, error) {
 	if err := e.adopt(plan); err != nil {
 		return protocol.Timeline{}, err
 	}
+	if e.showsDump() {
+		return e.document.dump.list(), nil
+	}
 	for e.canGoOn() && time.Since(start) < slice {
 		e.runEntry(plan.Entries[e.entriesRun()])
 	}
 	timeline := protocol.Timeline{Ready: len(e.timeline.Steps), Done: !e.canGoOn()}
 	for i, step := range e.timeline.Steps {
-		timeline.Steps = append(timeline.Steps, protocol.Step{Name: step.Name, Entry: max(-1, i-e.plan.From-1), Changed: step.Changed(),
+		timeline.Steps = append(timeline.Steps, protocol.Step{Name: step.Name, Entry: i - 1, Changed: step.Changed(),
 			Counts: countsOf(step.Diff()), Rewrites: step.Rewrites, Fault: faultOf(step.Err)})
 	}
 	for i := e.entriesRun(); i < len(plan.Entries); i++ {
@@ -54,28 +58,41 @@ func (e *Engine) follow(plan protocol.Plan) (protocol.Timeline, error) {
 
 // adopt drops the steps that a new plan does not share with the present one. If its input does not parse, all stays.
 func (e *Engine) adopt(plan protocol.Plan) error {
-	plan.From, e.unread = 0, nil
-	if e.timeline == nil || plan.Input != e.plan.Input {
-		program, err := syntax.Parse(cmp.Or(plan.Input, e.document.Text))
-		if err != nil {
-			e.unread = &protocol.Text{Text: cmp.Or(plan.Input, e.document.Text), Fault: faultOf(err)}
-			return err
-		}
-		e.timeline, e.plan = history.Start(program), plan
+	if e.unread = nil; e.document.dump != nil && !plan.HandOver {
+		e.timeline, e.plan = nil, plan
 		return nil
+	}
+	if e.timeline == nil || plan.Input != e.plan.Input || plan.From != e.plan.From {
+		program, err := e.input(plan)
+		if err == nil {
+			e.timeline, e.plan = history.Start(program), plan
+		}
+		return err
 	}
 	shared := 0
 	for shared < min(e.entriesRun(), len(plan.Entries)) && plan.Entries[shared] == e.plan.Entries[shared] {
 		shared++
 	}
 	if shared < e.entriesRun() {
-		e.timeline = e.timeline.Branch(plan.From + 1 + shared)
+		e.timeline = e.timeline.Branch(1 + shared)
 	}
 	e.plan = plan
 	return nil
 }
 
-func (e *Engine) entriesRun() int { return len(e.timeline.Steps) - 1 - e.plan.From }
+func (e *Engine) input(plan protocol.Plan) (*ir.Program, error) {
+	if e.document.dump != nil && plan.Input == "" {
+		return e.document.dump.handOver(plan.From), nil
+	}
+	text := cmp.Or(plan.Input, e.document.Text)
+	program, err := syntax.Parse(text)
+	if err != nil {
+		e.unread = &protocol.Text{Text: text, Fault: faultOf(err)}
+	}
+	return program, err
+}
+
+func (e *Engine) entriesRun() int { return len(e.timeline.Steps) - 1 }
 
 // canGoOn is false after a failed step, unless an edit comes next, which may mend it.
 func (e *Engine) canGoOn() bool {
@@ -129,6 +146,9 @@ func countsOf(diff *history.Diff) protocol.Counts {
 
 // step refuses the request if there is no such step.
 func (e *Engine) step(i int) *history.Step {
+	if e.showsDump() {
+		return e.document.dump.step(i)
+	}
 	if e.timeline == nil || i < 0 || i >= len(e.timeline.Steps) {
 		refuse("step %d has not run", i)
 	}
@@ -137,4 +157,20 @@ func (e *Engine) step(i int) *history.Step {
 
 func (e *Engine) detailsOf(step *history.Step) *history.Details {
 	return e.details.get(step, step.Details)
+}
+
+// steps returns the timeline. For a large dump that has not been read whole, that is nil.
+func (e *Engine) steps() *history.Timeline {
+	if e.showsDump() {
+		return e.document.dump.whole
+	}
+	return e.timeline
+}
+
+// allSteps returns the timeline, whatever that costs.
+func (e *Engine) allSteps() *history.Timeline {
+	if e.step(0); e.showsDump() {
+		return e.document.dump.readWhole()
+	}
+	return e.timeline
 }

@@ -34,7 +34,7 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 	if old == nil {
 		old = node
 	}
-	op := protocol.Op{Ref: refOf(node), Mark: m.marks[id], Location: location(node.Loc), Parents: refsOf(s.parents(node)),
+	op := protocol.Op{Ref: refOf(node), Mark: m.marks[id], Location: e.location(node.Loc), Parents: refsOf(s.parents(node)),
 		Results: s.defined(node.Results, old.Results), Arguments: s.defined(arguments(node), arguments(old)),
 		Attrs: attrRows(old.Attrs, node.Attrs), History: e.historyOf(id), Embedded: s.index().embedded[id]}
 	if m.fault != nil && m.fault.Op == place.Op {
@@ -74,11 +74,11 @@ func wrapped(node *ir.Node) *ir.Node {
 	return node.Regions[0][0].Ops[0]
 }
 
-func location(loc ir.Loc) string {
+func (e *Engine) location(loc ir.Loc) string {
 	if loc.Attr != nil {
 		return shorten(loc.Text(), briefValue)
 	}
-	if loc.Line > 0 {
+	if loc.Line > 0 && e.document.dump == nil {
 		return fmt.Sprintf("line %d of the input", loc.Line)
 	}
 	return ""

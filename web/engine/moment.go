@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
@@ -29,6 +30,9 @@ func (e *Engine) moment(at protocol.At) *moment {
 	if at.Against != 0 {
 		key.against = e.step(at.Against - 1)
 	}
+	if at.Ours && e.showsDump() {
+		key = momentKey{step: e.document.dump.check(at.Step)}
+	}
 	if at.Rewrite < 0 || at.Rewrite > key.step.Rewrites {
 		refuse("step %d has no rewrite %d", at.Step, at.Rewrite)
 	}
@@ -37,11 +41,15 @@ func (e *Engine) moment(at protocol.At) *moment {
 		before, after := key.step.Before, key.step.After
 		if key.rewrite > 0 {
 			before, after = key.step.Replay(key.rewrite - 1)
+		} else if e.showsDump() {
+			m.fault = dumpFault(key.step.Err)
 		} else {
 			m.fault = faultOf(key.step.Err)
 		}
 		if key.against != nil {
-			before = key.against.After
+			if before = key.against.After; e.steps() == nil {
+				before = dump.Match(after, before) // steps that were parsed apart have not been matched
+			}
 		}
 		if before != key.step.Before || after != key.step.After {
 			m.diff = history.Compare(before, after)

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -38,8 +40,11 @@ func (p Project) Encode() ([]byte, error) {
 	return file.Bytes(), err
 }
 
-// isProject tells a project from MLIR, which can begin with a brace only as `{-#`.
+// isProject tells a project, gzipped or not, from MLIR, which can begin with a brace only as `{-#`.
 func isProject(data []byte) bool {
+	if reader, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
+		data, _ = io.ReadAll(io.LimitReader(reader, 1024))
+	}
 	rest, braced := bytes.CutPrefix(bytes.TrimLeft(data, byteOrderMark+" \t\r\n"), []byte("{"))
 	return braced && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`))
 }
@@ -65,8 +70,9 @@ func init() { handle(protocol.Save, (*Engine).save) }
 func (e *Engine) save(view protocol.Place) (_ protocol.None, err error) {
 	e.step(0)
 	project := e.document.Project
-	project.Text, project.Plan, project.View = e.inputText(), e.plan, view
-	project.Plan.Input = ""
+	if project.Plan, project.View = e.plan, view; e.document.dump == nil {
+		project.Text, project.Plan.Input = e.inputText(), ""
+	}
 	e.bytes, err = project.Encode()
 	return protocol.None{}, err
 }

@@ -11,7 +11,10 @@ import (
 
 // historyOf puts an op's provenance into words.
 func (e *Engine) historyOf(op ir.ID) []protocol.Event {
-	return ir.Map(e.timeline.Provenance(op), func(event history.Event) protocol.Event {
+	if e.steps() == nil {
+		return nil
+	}
+	return ir.Map(e.steps().Provenance(op), func(event history.Event) protocol.Event {
 		step := e.step(event.Step)
 		told := protocol.Event{Place: protocol.Place{At: protocol.At{Step: event.Step}, Op: protocol.ID(event.Op)}, Pass: step.Name}
 		told.RelatedStep = event.Step
@@ -63,7 +66,10 @@ func describeChange(change history.Modification) string {
 
 // addSetters notes the step that set each attribute. Finding the rewrite takes a replay, and waits for [protocol.FindSetter].
 func (e *Engine) addSetters(rows []protocol.Attr, place protocol.Place) {
-	setter := e.timeline.Setters(ir.ID(place.Op), place.Step)
+	if e.steps() == nil {
+		return
+	}
+	setter := e.steps().Setters(ir.ID(place.Op), place.Step)
 	for i, row := range rows {
 		if step, on := setter(row.Name); step > 0 && row.Mark != protocol.Removed {
 			rows[i].SetBy = &protocol.Event{Place: protocol.Place{At: protocol.At{Step: step}, Op: protocol.ID(on)}, Pass: e.step(step).Name}

@@ -131,7 +131,7 @@ func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, erro
 	if err != nil {
 		return protocol.Verdict{}, err
 	}
-	verdict, err := sim.Check(context.Background(), e.timeline, arguments, optionsOf(request))
+	verdict, err := sim.Check(context.Background(), e.allSteps(), arguments, optionsOf(request))
 	if err != nil {
 		return protocol.Verdict{}, err
 	}

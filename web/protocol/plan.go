@@ -3,8 +3,8 @@ package protocol
 // Document is what the opened files hold.
 type Document struct {
 	Name string
-	// DumpSteps is the number of steps that come from a compiler's dump, the input included; 0 for a plain program.
-	DumpSteps int
+	// Dump says that the files are what a compiler wrote about its passes.
+	Dump bool
 	// Plan and View are those of a saved project.
 	Plan Plan
 	View Place
@@ -14,8 +14,9 @@ type Document struct {
 type Plan struct {
 	// Input, unless it is empty, takes the place of the document's text.
 	Input string `json:"input,omitempty"`
-	// From is the step of a dump after which the entries go on. Without entries, the whole dump is shown.
-	From int `json:"from,omitempty"`
+	// HandOver makes the step From of a dump the input of the entries. Without it, a dump shows its own steps.
+	HandOver bool `json:"handOver,omitempty"`
+	From     int  `json:"from,omitempty"`
 	// Entries become one step each.
 	Entries []Entry `json:"entries"`
 }
@@ -67,6 +68,8 @@ type Timeline struct {
 	// Ready is the number of steps that can be shown, and Done says that no more will be.
 	Ready int
 	Done  bool
+	// Unread marks a large dump whose steps are parsed as they are shown, so that ops have no history yet.
+	Unread bool
 }
 
 // Step is a row of the pass list.
@@ -79,6 +82,12 @@ type Step struct {
 	Counts   Counts `json:",omitzero"`
 	Rewrites int    `json:",omitempty"`
 	Fault    *Fault `json:",omitempty"`
+
+	// The rest is for dumps. Function is the one that the pass ran on, and Nested says that it ran inside another.
+	Function string `json:",omitempty"`
+	Nested   bool   `json:",omitempty"`
+	// Blind says that the IR from before it is missing, and Ours that it can be compared with a pass of ours.
+	Blind, Ours bool `json:",omitempty"`
 }
 
 // Counts are numbers of ops.

@@ -18,6 +18,8 @@ const (
 	// Follow makes a plan the document's, keeping the steps that it shares with the last one, and works on it for a
 	// short while. Send it again until the timeline is Done.
 	Follow Method[Plan, Timeline] = "follow"
+	// ReadDump parses every step of a dump.
+	ReadDump Method[None, None] = "readDump"
 	// ReadPipeline turns pipeline text into entries.
 	ReadPipeline Method[string, []Entry] = "readPipeline"
 	// Configure replies with the text of a pass that has other options.
@@ -66,6 +68,8 @@ type At struct {
 	Rewrite int `json:"rewrite,omitempty"`
 	// Against, if not 0, is one more than the step to compare with, in place of the moment before.
 	Against int `json:"against,omitempty"`
+	// Ours compares a dump's step with what our pass makes of the same input.
+	Ours bool `json:"ours,omitempty"`
 }
 
 // Place is an op at a moment.

@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+
+	"github.com/passlens/passlens/core/dump"
 )
 
 // Listen listens on an address, which must be a loopback one.
@@ -68,11 +70,11 @@ func servePath(w http.ResponseWriter, r *http.Request, path string) {
 	}
 }
 
-// zipFolder stores the regular files, and so follows no link out of the folder.
+// zipFolder stores the regular files that can belong to a dump, and so follows no link out of the folder.
 func zipFolder(w io.Writer, folder fs.FS) error {
 	archive := zip.NewWriter(w)
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
+		if err != nil || !entry.Type().IsRegular() || !dump.Wanted(name) {
 			return err
 		}
 		data, err := fs.ReadFile(folder, name)

@@ -34,7 +34,7 @@ func (a *App) navigate(fragment string) {
 	}
 	var view *protocol.Place
 	if values.Has("step") {
-		view = &protocol.Place{At: protocol.At{Step: number("step"), Rewrite: number("rewrite")}, Op: protocol.ID(number("op"))}
+		view = &protocol.Place{At: protocol.At{Step: number("step"), Rewrite: number("rewrite"), Ours: values.Has("ours")}, Op: protocol.ID(number("op"))}
 		if values.Has("against") {
 			view.Against = number("against") + 1
 		}
@@ -97,6 +97,7 @@ func (a *App) syncAddress() {
 	}
 	add("rewrite", a.view.Rewrite > 0, a.view.Rewrite)
 	add("against", a.view.Against > 0, a.view.Against-1)
+	add("ours", a.view.Ours, 1)
 	add("op", a.view.Op > 0, int(a.view.Op))
 	if a.tab != graphTab {
 		fragment += "&tab=" + string(a.tab)

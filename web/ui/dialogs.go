@@ -22,7 +22,7 @@ func (a *App) openPipeline() {
 		exchange(a, protocol.ReadPipeline, fields["pipeline"], nil, func(r result[[]protocol.Entry]) {
 			if refusal = r.fault; refusal == nil {
 				a.closeDialog()
-				a.change(func(plan *protocol.Plan) { plan.Entries = withPasses(plan.Entries, r.value) })
+				a.changeEntries(func(old []protocol.Entry) []protocol.Entry { return withPasses(old, r.value) })
 			}
 		})
 	}

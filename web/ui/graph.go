@@ -15,6 +15,8 @@ type graph struct {
 	// still is set if the user prefers reduced motion.
 	still bool
 
+	// epoch counts the times that IDs have lost their meaning.
+	epoch    int
 	asked    string
 	revision int
 	waiting  bool
@@ -50,7 +52,7 @@ var nothing = display.Hit{Box: -1, Edge: -1}
 
 // forget drops what belongs to a document.
 func (gr *graph) forget() {
-	*gr = graph{look: gr.look, still: gr.still, view: gr.view, framed: gr.framed, hover: nothing}
+	*gr = graph{epoch: gr.epoch + 1, look: gr.look, still: gr.still, view: gr.view, framed: gr.framed, hover: nothing}
 }
 
 func (a *App) drawing() protocol.Drawing {
@@ -70,10 +72,16 @@ func (a *App) syncGraph() {
 		return
 	}
 	gr.asked, gr.revision, gr.waiting = asked, revision, true
+	epoch := gr.epoch
 	exchange(a, protocol.Draw, a.drawing(), nil, func(r result[none]) {
+		if epoch != gr.epoch {
+			return
+		}
 		gr.waiting = gr.waiting && (asked != gr.asked || revision != gr.revision)
 		if r.fault != nil {
-			a.warn(r.fault.Message)
+			if !a.view.Ours { // the banner tells of that
+				a.warn(r.fault.Message)
+			}
 		} else if picture, err := display.Decode(r.bytes); err != nil {
 			a.warn(err.Error())
 		} else {

@@ -54,7 +54,7 @@ func (a *App) deselectButton() g.Node {
 }
 
 func (a *App) canEdit(op protocol.Op) bool {
-	return op.Op != 0 && op.Mark != protocol.Removed && !op.Embedded && a.view.Rewrite == 0
+	return op.Op != 0 && op.Mark != protocol.Removed && !op.Embedded && a.view.Rewrite == 0 && !a.showsDump()
 }
 
 // editOp makes an edit of an op. A refusal shows at the open form, or else under the op's name.
@@ -141,6 +141,9 @@ func (a *App) resultRow(op protocol.Op, i int, v protocol.Value) g.Node {
 }
 
 func (a *App) historySection(events []protocol.Event) g.Node {
+	if a.timeline.Unread {
+		return section("History", nil, hint("This dump is large, so its steps are read as you open them."), h.P(a.button("link", a.readDump, g.Text("Read all steps"))))
+	}
 	return g.If(len(events) > 0, section("History", nil, h.Ol(h.Class("history"), g.Map(events, func(event protocol.Event) g.Node {
 		related := g.Map(event.Related, func(ref protocol.Ref) g.Node {
 			return a.button("link", func() { a.goTo(protocol.Place{At: protocol.At{Step: event.RelatedStep}, Op: ref.Op}) }, g.Text(ref.Name))

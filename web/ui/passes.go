@@ -154,7 +154,7 @@ func (a *App) stepRow(i int) g.Node {
 	case entry.Off:
 		class, outcome = "step off", span("muted", "switched off")
 	case step.Fault != nil:
-		class, outcome = "step failed", span("removed", choose(entry.Pass != "", "failed", "not valid"))
+		class, outcome = "step failed", span("removed", choose(entry.Pass != "", "failed", choose(a.showsDump(), "has an error", "not valid")))
 	case step.Changed:
 		outcome = g.Group{counts(step.Counts), g.If(a.differsAt(i), span("badge removed", "changes the numbers")), g.If(step.Rewrites > 1 && i == a.view.Step, h.Span(h.Class("rewrite-count"),
 			a.click(choose(a.view.Rewrite > 0, a.stepOut, a.stepInto)), icon(choose(a.view.Rewrite > 0, "down", "right")), g.Text(plural(step.Rewrites, "rewrite"))))}
@@ -162,8 +162,8 @@ func (a *App) stepRow(i int) g.Node {
 		class = "step idle"
 	}
 	return g.Group{
-		a.option(class, protocol.At{Step: i}, action, span("number", strconv.Itoa(i)),
-			div("what", div("name", g.If(entry.Edit.Kind != "", icon("edit")), g.Text(step.Name)), g.If(outcome != nil, div("outcome", outcome)))),
+		a.option(class+choose(step.Nested, " nested", ""), protocol.At{Step: i}, action, span("number", strconv.Itoa(i)),
+			div("what", div("name", g.If(entry.Edit.Kind != "", icon("edit")), g.Text(step.Name), g.If(step.Function != "", span("muted", " @"+step.Function))), g.If(outcome != nil, div("outcome", outcome)))),
 		g.Iff(i == a.view.Step && a.view.Rewrite > 0, a.rewriteRows),
 	}
 }

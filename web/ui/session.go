@@ -191,8 +191,11 @@ func (a *App) travel(from, to *[]protocol.Plan) {
 	}
 	was := a.plan
 	a.plan, *from, *to = (*from)[len(*from)-1], (*from)[:len(*from)-1], append(*to, was)
-	if same := commonPrefix(was.Entries, a.plan.Entries); was.Input == a.plan.Input {
-		a.view.At = protocol.At{Step: a.plan.From + same + choose(len(a.plan.Entries) < len(was.Entries), 0, 1)}
+	if same := commonPrefix(was.Entries, a.plan.Entries); was.HandOver != a.plan.HandOver {
+		a.view = protocol.Place{At: protocol.At{Step: was.From}}
+		a.graph.forget()
+	} else if was.Input == a.plan.Input {
+		a.view.At = protocol.At{Step: same + choose(len(a.plan.Entries) < len(was.Entries), 0, 1)}
 	}
 	a.text.typing = false
 	a.planChanged()
@@ -205,16 +208,38 @@ func commonPrefix(a, b []protocol.Entry) (count int) {
 	return count
 }
 
-// insert puts entries after the step in view, and shows the first. In a dump, that step is where our passes take over.
+// insert puts entries after the step in view, and shows the first.
 func (a *App) insert(entries ...protocol.Entry) {
-	step := a.step()
-	a.change(func(plan *protocol.Plan) {
-		if step.Entry < 0 && a.document.DumpSteps > 0 {
-			plan.From = a.view.Step
-		}
-		plan.Entries = slices.Insert(plan.Entries, step.Entry+1, entries...)
+	a.changeEntries(func(old []protocol.Entry) []protocol.Entry {
+		return slices.Insert(old, min(a.view.Step, len(old)), entries...)
 	})
 	a.view.At = protocol.At{Step: a.view.Step + 1}
+}
+
+// changeEntries changes our part of the plan. In a dump, that starts from the step in view.
+func (a *App) changeEntries(edit func([]protocol.Entry) []protocol.Entry) {
+	a.change(func(plan *protocol.Plan) {
+		if a.showsDump() {
+			*plan, a.view = protocol.Plan{HandOver: true, From: a.view.Step}, protocol.Place{}
+			a.graph.forget()
+		}
+		plan.Entries = edit(plan.Entries)
+	})
+}
+
+func (s *session) showsDump() bool { return s.document.Dump && !s.plan.HandOver }
+
+func (a *App) handOver() { a.changeEntries(func([]protocol.Entry) []protocol.Entry { return nil }) }
+
+func (a *App) returnToDump() {
+	a.view = protocol.Place{At: protocol.At{Step: a.plan.From}}
+	a.graph.forget()
+	a.change(func(plan *protocol.Plan) { *plan = protocol.Plan{} })
+}
+
+func (a *App) readDump() {
+	a.activity = "Reading every step"
+	ask(a, protocol.ReadDump, none{}, func(none) { a.follow() })
 }
 
 // edit adds an edit as a step after the one in view, unless the engine refuses it.

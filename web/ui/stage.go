@@ -109,6 +109,11 @@ func (a *App) banner() g.Node {
 			g.If(len(rewrite.Made) > 0, div("ends", span("muted", "made"), a.opLinks(rewrite.Made[:min(3, len(rewrite.Made))]))))
 	case detail.Fault != nil:
 		return div("banner card", problem(detail.Fault), g.If(detail.Fault.Op != 0, a.button("button small", func() { a.showOp(detail.Fault.Op) }, g.Text("Show"))))
+	case a.view.Ours:
+		if q := fetch(a, protocol.Describe, a.view.At); !q.fresh || q.fault != nil {
+			return g.If(q.fresh, div("banner card", problem(q.fault)))
+		}
+		return div("banner card", g.Text(choose(detail.Counts == protocol.Counts{}, "Our pass gives the same IR as the dump.", "The marks lead from the result of our pass to the dump's.")))
 	case a.view.Against > 0 && detail.Counts == protocol.Counts{}:
 		return div("banner card", g.Text("This step and step "+strconv.Itoa(a.view.Against-1)+" have the same IR."))
 	}

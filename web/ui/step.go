@@ -29,7 +29,7 @@ func (a *App) stepSummary() g.Node {
 		div("inspector-head",
 			div("title", h.H2(g.Text(choose(a.view.Step == 0, a.document.Name, step.Name)))),
 			h.P(h.Class("note"), g.Text(choose(a.view.Step == 0, "Input", "Step "+strconv.Itoa(a.view.Step)+" of "+strconv.Itoa(len(a.timeline.Steps)-1))+" · "+plural(detail.Ops, "op"))),
-			problem(step.Fault), a.stepActions(step, known)),
+			problem(step.Fault), a.stepActions(step)),
 		g.If(known, section("What this pass does", nil, h.P(h.Class("prose"), g.Text(choose(pass.Doc != "", pass.Doc, pass.Summary+"."))),
 			h.P(a.button("link", func() { a.visit(origin{exampleKey, pass.Name}) }, g.Text("Open a small example"))))),
 		g.Iff(known && len(pass.Options) > 0 && step.Entry >= 0, func() g.Node { return a.optionsForm(pass, step) }),
@@ -56,12 +56,10 @@ func (a *App) opGroup(group protocol.Group) g.Node {
 }
 
 // stepActions change the plan at the step in view.
-func (a *App) stepActions(step protocol.Step, ours bool) g.Node {
+func (a *App) stepActions(step protocol.Step) g.Node {
 	at := step.Entry
 	if at < 0 || at >= len(a.plan.Entries) {
-		return g.If(a.document.DumpSteps > 0, div("actions",
-			a.button("button small", a.openPicker, g.Text("Go on with our passes")),
-			g.If(ours && a.view.Step > 0, a.button("button small", a.runOurs, g.Text("Compare with our pass")))))
+		return a.dumpActions(step)
 	}
 	move := func(by int) func() {
 		return func() {
@@ -82,11 +80,15 @@ func (a *App) stepActions(step protocol.Step, ours bool) g.Node {
 		a.button("button small", move(1), disabledIf(at == len(a.plan.Entries)-1), g.Text("Later")))
 }
 
-// runOurs runs our pass on the IR before a dump's step, and compares the outcome with the dump's.
-func (a *App) runOurs() {
-	step, name := a.view.Step, fetch(a, protocol.Describe, a.view.At).value.Pass
-	a.change(func(plan *protocol.Plan) { plan.From, plan.Entries = step-1, []protocol.Entry{{Pass: name}} })
-	a.view = protocol.Place{At: protocol.At{Step: a.document.DumpSteps, Against: step + 1}}
+func (a *App) dumpActions(step protocol.Step) g.Node {
+	if a.plan.HandOver {
+		return div("actions", a.button("button small", a.returnToDump, g.Text("Back to step "+strconv.Itoa(a.plan.From)+" of the dump")))
+	}
+	return g.If(a.document.Dump, g.Group{
+		g.If(step.Blind, hint("The dump has no IR from before this pass, so there is nothing to compare it with.")),
+		div("actions", a.button("button small", a.handOver, h.Title("Edit this IR, and run our passes on it"), g.Text("Go on from here")),
+			g.If(step.Ours, a.button("button small", func() { a.view.At = protocol.At{Step: a.view.Step, Ours: !a.view.Ours} },
+				h.Aria("pressed", strconv.FormatBool(a.view.Ours)), g.Text("Compare with our pass"))))})
 }
 
 func (a *App) optionsForm(pass protocol.Pass, step protocol.Step) g.Node {

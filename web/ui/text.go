@@ -19,7 +19,7 @@ func (a *App) syncText() {
 	if a.tab == graphTab || !a.reached() && !unread {
 		return
 	}
-	view := textView{Request: protocol.PrintRequest{At: a.view.At, Diff: a.tab == diffTab}, Editable: a.tab == textTab && a.view.Rewrite == 0, Wrap: t.wrap}
+	view := textView{Request: protocol.PrintRequest{At: a.view.At, Diff: a.tab == diffTab}, Editable: a.tab == textTab && a.view.Rewrite == 0 && !a.showsDump(), Wrap: t.wrap}
 	if view.Request != t.shown.Request || a.generation != t.generation {
 		t.typing, t.fault = false, nil
 	}
@@ -34,7 +34,7 @@ func (a *App) syncText() {
 }
 
 // editsInput says whether typing changes the document's own text, and so takes effect at once.
-func (a *App) editsInput() bool { return a.view.At == protocol.At{} && a.document.DumpSteps == 0 }
+func (a *App) editsInput() bool { return a.view.At == protocol.At{} && !a.showsDump() }
 
 func (a *App) typed() {
 	continued := a.text.typing
