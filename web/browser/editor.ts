@@ -3,14 +3,13 @@ import { autocompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { unifiedMergeView } from "@codemirror/merge";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
-import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { Compartment, EditorState, type Extension, Text } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
 import { element, emit, type Fault } from "./bridge";
+import { diffMarks, type Marks } from "./diff";
 import { theme } from "./editortheme";
 import { call } from "./engine";
-import { diffByLines } from "./linediff";
 import { mlir } from "./mlir";
 
 export interface TextView {
@@ -21,9 +20,8 @@ export interface TextView {
   keep: boolean;
 }
 
-interface Text {
+interface Printed extends Marks {
   text: string;
-  before: string;
   spans: number[] | null;
   fault: Fault | null;
 }
@@ -59,18 +57,10 @@ function onUpdate(update: ViewUpdate) {
   }
 }
 
-function extensions({ request, editable }: TextView, before: string): Extension[] {
-  const diff = () =>
-    unifiedMergeView({
-      original: before,
-      mergeControls: false,
-      allowInlineDiffs: true,
-      collapseUnchanged: { margin: 2 },
-      diffConfig: { override: diffByLines },
-    });
+function extensions({ request, editable }: TextView, doc: Text, marks: Marks): Extension[] {
   return [
-    [mlir, theme, lineNumbers(), highlightActiveLine(), highlightSelectionMatches(), bracketMatching()],
-    request.diff ? diff() : [lintGutter(), history(), autocompletion({ icons: false })],
+    [mlir, theme, highlightActiveLine(), highlightSelectionMatches(), bracketMatching()],
+    request.diff ? diffMarks(doc, marks) : [lineNumbers(), lintGutter(), history(), autocompletion({ icons: false })],
     wrapping.of([]),
     keymap.of([{ key: "Mod-Enter", run: () => emit({ type: "applyText" }) }]),
     keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
@@ -86,14 +76,15 @@ export async function show(wanted: TextView) {
   view.dispatch({ effects: wrapping.reconfigure(wanted.wrap ? EditorView.lineWrapping : []) });
   const reply = await call("print", JSON.stringify(wanted.request));
   if (turn !== shown || !reply || reply.failed) return;
-  const text: Text = JSON.parse(reply.json);
+  const text: Printed = JSON.parse(reply.json);
   const numbers = text.spans ?? [];
   spans = Array.from({ length: numbers.length / 3 }, (_, i) => {
     const [op = 0, first = 0, last = 0] = numbers.slice(3 * i, 3 * i + 3);
     return { op, first, last };
   });
   if (!wanted.keep) {
-    view.setState(EditorState.create({ doc: text.text, extensions: extensions(wanted, text.before) }));
+    const doc = Text.of(text.text.split(/\r?\n/));
+    view.setState(EditorState.create({ doc, extensions: extensions(wanted, doc, text) }));
     view.dispatch({ effects: wrapping.reconfigure(wanted.wrap ? EditorView.lineWrapping : []) });
     reveal(selected);
   }

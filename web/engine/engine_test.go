@@ -93,7 +93,8 @@ func find(t fataler, e *Engine, step int, query string) []protocol.ID {
 
 func textOf(t fataler, e *Engine, step int) string {
 	t.Helper()
-	return must(t, e, protocol.Print, protocol.PrintRequest{At: at(step), Diff: true}).Text
+	request, _ := json.Marshal(at(step))
+	return string(e.Call(string(protocol.Export), request, nil).Bytes)
 }
 
 func TestStepsAndInspector(t *testing.T) {
@@ -184,4 +185,14 @@ func TestBadProjects(t *testing.T) {
 		_, fault := try(&Engine{}, protocol.Open, protocol.None{}, File{"file", []byte(text)})
 		refused(t, fault, reason)
 	}
+}
+
+func TestTheDiffIgnoresNewNames(t *testing.T) {
+	diff := must(t, opened(t, program, "cse"), protocol.Print, protocol.PrintRequest{At: at(1), Diff: true})
+	same(t, diff.Lines, []protocol.Mark{"", "", "", protocol.Removed, protocol.Changed, "", "", ""})
+	var marked []string
+	for _, r := range diff.Ranges {
+		marked = append(marked, string(r.Mark)+" "+diff.Text[r.From:r.To])
+	}
+	same(t, marked, []string{"removed %1", "added %0"})
 }

@@ -58,6 +58,8 @@ func refOf(node *ir.Node) protocol.Ref {
 		ref.Note = "@" + symbol.Str()
 	} else if inner := wrapped(node); inner != nil {
 		ref.Note = "wraps " + inner.Name()
+	} else if value := node.Attrs.Get("value"); len(node.Operands) == 0 && value != nil && len(value.Raw()) <= briefValue {
+		ref.Note = shorten(value.Bare(), briefValue/3)
 	}
 	return ref
 }

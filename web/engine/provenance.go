@@ -14,7 +14,7 @@ func (e *Engine) historyOf(op ir.ID) []protocol.Event {
 	if e.steps() == nil {
 		return nil
 	}
-	return ir.Map(e.steps().Provenance(op), func(event history.Event) protocol.Event {
+	events := ir.Map(e.steps().Provenance(op), func(event history.Event) protocol.Event {
 		step := e.step(event.Step)
 		told := protocol.Event{Place: protocol.Place{At: protocol.At{Step: event.Step}, Op: protocol.ID(event.Op)}, Pass: step.Name}
 		told.RelatedStep = event.Step
@@ -45,12 +45,28 @@ func (e *Engine) historyOf(op ir.ID) []protocol.Event {
 		}
 		return told
 	})
+	for i := len(events) - 1; i > 0; i-- {
+		if events[i].Mark == protocol.Moved && events[i].Place == events[i-1].Place {
+			events[i-1].Text += "; moved it"
+			events = slices.Delete(events, i, i+1)
+		}
+	}
+	return events
 }
 
 func describeChange(change history.Modification) string {
 	var parts []string
-	for _, attr := range history.AttrChanges(change.After.ID, change.Before.Attrs, change.After.Attrs) {
-		parts = append(parts, attr.Verb()+" "+attr.Name)
+	attrs := history.AttrChanges(change.After.ID, change.Before.Attrs, change.After.Attrs)
+	for _, verb := range []string{"added", "changed", "removed"} {
+		var names []string
+		for _, attr := range attrs {
+			if attr.Verb() == verb {
+				names = append(names, attr.Name)
+			}
+		}
+		if names != nil {
+			parts = append(parts, verb+" "+strings.Join(names, ", "))
+		}
 	}
 	if !slices.Equal(change.Before.Operands, change.After.Operands) {
 		parts = append(parts, "changed operands")
@@ -61,7 +77,7 @@ func describeChange(change history.Modification) string {
 	if len(parts) == 0 {
 		return "changed its blocks"
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(parts, "; ")
 }
 
 // addSetters notes the step that set each attribute. Finding the rewrite takes a replay, and waits for [protocol.FindSetter].

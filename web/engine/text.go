@@ -23,10 +23,11 @@ func (e *Engine) print(request protocol.PrintRequest) (protocol.Text, error) {
 	if request.At == (protocol.At{}) && !request.Diff && e.inputText() != "" {
 		return protocol.Text{Text: e.inputText(), Spans: sourceSpans(m.after.Root), Fault: m.fault}, nil
 	}
-	listing := m.after.listing()
-	text := protocol.Text{Text: listing.Text, Spans: lineSpans(listing)}
+	var text protocol.Text
 	if request.Diff {
-		text.Before = m.before.listing().Text
+		text = m.textDiff()
+	} else {
+		text = protocol.Text{Text: m.after.listing().Text, Spans: lineSpans(m.after.listing())}
 	}
 	if m.fault != nil {
 		text.Fault = &protocol.Fault{Message: m.fault.Message, Op: m.fault.Op} // its line is one of the input

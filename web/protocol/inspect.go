@@ -9,6 +9,8 @@ const (
 	Removed Mark = "removed"
 	Changed Mark = "changed"
 	Moved   Mark = "moved"
+	// Skipped stands for unchanged lines of a diff.
+	Skipped Mark = "skipped"
 )
 
 // Ref names an op.
@@ -111,7 +113,7 @@ type Event struct {
 	RelatedStep int `json:",omitempty"`
 }
 
-// PrintRequest asks for the text of a moment and, with Diff, for that of the one before.
+// PrintRequest asks for the text of a moment or, with Diff, for its changes.
 type PrintRequest struct {
 	At
 	Diff bool `json:"diff"`
@@ -119,11 +121,20 @@ type PrintRequest struct {
 
 // Text is IR as text.
 type Text struct {
-	Text   string `json:"text"`
-	Before string `json:"before"`
+	Text string `json:"text"`
+	// A diff has a mark for each of its Lines, and Ranges for what is added and removed within one.
+	Lines  []Mark  `json:"lines"`
+	Ranges []Range `json:"ranges"`
 	// Spans has three numbers for each op: its ID, and its first and last line. Outer ops come first.
 	Spans []int  `json:"spans"`
 	Fault *Fault `json:"fault"`
+}
+
+// Range is a part of a text, in UTF-16 units.
+type Range struct {
+	From int  `json:"from"`
+	To   int  `json:"to"`
+	Mark Mark `json:"mark"`
 }
 
 // Query is a search of one moment. docs/page.md gives the syntax of its text.

@@ -99,6 +99,9 @@ func (a *App) showPicture(picture *display.Picture) {
 	} else {
 		gr.view = picture.Follow(before, from, choose(gr.anchor != 0, gr.anchor, a.view.Op))
 	}
+	if gr.anchor == 0 && picture.Find(a.view.Op) < 0 {
+		gr.view = overPicture(gr.view, picture)
+	}
 	if box := picture.Find(a.view.Op); box >= 0 && gr.seek {
 		gr.view = gr.view.Reveal(picture.Boxes[box].Rect)
 	}
@@ -107,6 +110,17 @@ func (a *App) showPicture(picture *display.Picture) {
 	}
 	gr.anchor, gr.seek = 0, gr.seek && gr.waiting
 	a.repaint()
+}
+
+// overPicture moves a view as little as it takes to waste no room beside the picture.
+func overPicture(v display.View, picture *display.Picture) display.View {
+	margin := 24 / v.Zoom
+	clamp := func(at, room, size float64) float64 {
+		first, last := -margin, size+margin-room
+		return max(min(first, last), min(at, max(first, last)))
+	}
+	v.X, v.Y = clamp(v.X, v.Width/v.Zoom, float64(picture.Width)), clamp(v.Y, v.Height/v.Zoom, float64(picture.Height))
+	return v
 }
 
 func (a *App) repaint() {
@@ -143,8 +157,9 @@ func (a *App) paint(now float64) {
 	}
 	gr.wire.draw(gr)
 	if gr.minimap == nil {
-		const width, height, margin = 150, 170, 16
-		gr.minimap = gr.picture.Minimap(display.Rect{X: float32(gr.view.Width) - width - margin, Y: float32(gr.view.Height) - height - margin, W: width, H: height})
+		const margin = 16
+		side := float32(min(140, gr.view.Height/4.5))
+		gr.minimap = gr.picture.Minimap(display.Rect{X: float32(gr.view.Width) - side - margin, Y: float32(gr.view.Height) - side - margin, W: side, H: side})
 	}
 	gr.minimap.Draw(&gr.list, gr.view)
 	a.browser.Paint(&gr.list)

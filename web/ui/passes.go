@@ -163,7 +163,7 @@ func (a *App) stepRow(i int) g.Node {
 	}
 	return g.Group{
 		a.option(class+choose(step.Nested, " nested", ""), protocol.At{Step: i}, action, span("number", strconv.Itoa(i)),
-			div("what", div("name", g.If(entry.Edit.Kind != "", icon("edit")), g.Text(step.Name), g.If(step.Function != "", span("muted", " @"+step.Function))), g.If(outcome != nil, div("outcome", outcome)))),
+			div("what", div("name", g.If(entry.Edit.Kind != "", icon("edit")), g.Text(step.Name)), g.If(outcome != nil || step.Function != "", div("outcome", outcome, g.If(step.Function != "", span("muted clip", "@"+step.Function)))))),
 		g.Iff(i == a.view.Step && a.view.Rewrite > 0, a.rewriteRows),
 	}
 }
