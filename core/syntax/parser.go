@@ -3,6 +3,7 @@
 package syntax
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -192,6 +193,11 @@ func (p *Parser) Accept(text string) bool {
 	}
 	p.next()
 	return true
+}
+
+// AcceptAll consumes these words or punctuation if they all come next, and otherwise none.
+func (p *Parser) AcceptAll(texts ...string) bool {
+	return p.attempt(func() bool { return !slices.ContainsFunc(texts, func(text string) bool { return !p.Accept(text) }) })
 }
 
 // Expect consumes these words or punctuation.

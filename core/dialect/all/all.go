@@ -9,6 +9,7 @@ import (
 	_ "github.com/passlens/passlens/core/dialect/executor"
 	_ "github.com/passlens/passlens/core/dialect/funcs"
 	_ "github.com/passlens/passlens/core/dialect/quant"
+	_ "github.com/passlens/passlens/core/dialect/stablehlo"
 	_ "github.com/passlens/passlens/core/dialect/tf"
 	_ "github.com/passlens/passlens/core/dialect/tf/fold"
 	_ "github.com/passlens/passlens/core/dialect/tfl"
