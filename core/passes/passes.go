@@ -11,5 +11,6 @@ import (
 	_ "github.com/passlens/passlens/core/passes/placement"
 	_ "github.com/passlens/passlens/core/passes/replicate"
 	_ "github.com/passlens/passlens/core/passes/resource"
+	_ "github.com/passlens/passlens/core/passes/shape"
 	_ "github.com/passlens/passlens/core/passes/tpu"
 )

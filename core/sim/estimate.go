@@ -8,7 +8,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/kernel"
-	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/passes/shape"
 )
 
 // estimator walks a program once, and costs each op from its types.
@@ -35,7 +35,7 @@ func Estimate(snapshot *ir.Snapshot, chip *Chip) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := inferShapes(program); err != nil {
+	if err := shape.Infer(program.Root()); err != nil {
 		return nil, err
 	}
 	e := estimator{ledger: newLedger(chip), snapshot: snapshot, calling: map[*ir.Op]bool{}, readers: map[*ir.Value]int{}}
@@ -48,11 +48,6 @@ func Estimate(snapshot *ir.Snapshot, chip *Chip) (*Report, error) {
 	e.caveat(e.branches, "conditionals are counted with all their branches")
 	e.caveat(e.dynamic, "ops have a result whose shape is not known; an unknown dimension is counted as 1")
 	return e.close(program.Root()), nil
-}
-
-func inferShapes(program *ir.Program) error {
-	_ = pass.Load
-	return nil
 }
 
 func (e *estimator) caveat(count int, what string) {
