@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-const patience = 60 * time.Second
+const patience = 12 * time.Second
 
 // page is a tab. Its methods wait for what they need, and fail the test if that does not come.
 type page struct {
@@ -40,7 +40,7 @@ func newTab(t testing.TB, parent context.Context, options ...chromedp.ContextOpt
 			if err != nil {
 				return
 			}
-			if message.IsException() && !strings.Contains(message.Text, plantedCrash) || message.Source == "security" {
+			if message.IsException() || message.Source == "security" {
 				t.Errorf("console: %s", message.Text)
 			} else {
 				t.Logf("console: %s", message.Text)
@@ -52,8 +52,6 @@ func newTab(t testing.TB, parent context.Context, options ...chromedp.ContextOpt
 	p.prefer("prefers-reduced-motion", "reduce")
 	return p
 }
-
-const plantedCrash = "planted by the test"
 
 func (p *page) check(err error) {
 	p.Helper()

@@ -3,7 +3,9 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
+	"github.com/passlens/passlens/core/dialect/tpu"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -60,31 +62,48 @@ func diffRow(name, old, now string, differs bool) protocol.Attr {
 	return protocol.Attr{Name: name, Value: now, Old: old, Mark: protocol.Changed}
 }
 
-// field is a part of an attribute, named by its path.
-type field struct{ path, value string }
-
 // fieldsOf takes apart the attributes that are hard to read whole.
-func fieldsOf(_ string, value *ir.Attr) (fields []field) {
-	if value.Kind() == ir.DictAttr {
+func fieldsOf(name string, value *ir.Attr) (fields []tpu.Field) {
+	add := func(name, text string) {
+		fields = append(fields, tpu.Field{Name: name, Value: shorten(text, fullValue)})
+	}
+	switch {
+	case value == nil:
+	case value.Kind() == ir.DictAttr:
 		for _, entry := range value.Entries() {
-			fields = append(fields, field{entry.Name, attrText(entry.Value, fullValue)})
+			add(entry.Name, entry.Value.String())
 		}
+	case name == "arg_attrs" || name == "res_attrs":
+		for i, dict := range value.Elems() {
+			for _, entry := range dict.Entries() {
+				path := "#" + strconv.Itoa(i) + " " + entry.Name
+				if decoded := tpu.Decode(entry.Name, entry.Value); decoded != nil {
+					for _, field := range decoded {
+						add(path+"."+field.Name, field.Value)
+					}
+				} else {
+					add(path, entry.Value.String())
+				}
+			}
+		}
+	default:
+		return tpu.Decode(name, value)
 	}
 	return fields
 }
 
-func fieldRows(before, after []field) (rows []protocol.Attr) {
+func fieldRows(before, after []tpu.Field) (rows []protocol.Attr) {
 	old := map[string]string{}
 	for _, f := range before {
-		old[f.path] = f.value
+		old[f.Name] = f.Value
 	}
 	for _, f := range after {
-		rows = append(rows, diffRow(f.path, old[f.path], f.value, old[f.path] != f.value))
-		delete(old, f.path)
+		rows = append(rows, diffRow(f.Name, old[f.Name], f.Value, old[f.Name] != f.Value))
+		delete(old, f.Name)
 	}
 	for _, f := range before {
-		if _, gone := old[f.path]; gone {
-			rows = append(rows, diffRow(f.path, f.value, "", true))
+		if _, gone := old[f.Name]; gone {
+			rows = append(rows, diffRow(f.Name, f.Value, "", true))
 		}
 	}
 	if len(rows) > maxListed {

@@ -79,8 +79,9 @@ func (m *moment) node(id ir.ID) *ir.Node { return cmp.Or(m.after.node(id), m.bef
 // state is a snapshot with the tables that finding one's way in it takes. Each is made when it is first needed.
 type state struct {
 	*ir.Snapshot
-	index   func() *index
-	listing func() *syntax.Listing
+	index    func() *index
+	listing  func() *syntax.Listing
+	unpacked func() *ir.Snapshot
 }
 
 // index holds the ops of a snapshot and of the programs embedded in it.
@@ -103,7 +104,8 @@ func (e *Engine) state(snapshot *ir.Snapshot) *state {
 	return e.states.get(snapshot, func() *state {
 		return &state{snapshot,
 			sync.OnceValue(func() *index { return newIndex(snapshot) }),
-			sync.OnceValue(func() *syntax.Listing { return history.List(snapshot, syntax.Options{}) })}
+			sync.OnceValue(func() *syntax.Listing { return history.List(snapshot, syntax.Options{}) }),
+			sync.OnceValue(func() *ir.Snapshot { return unpack(snapshot) })}
 	})
 }
 

@@ -14,7 +14,8 @@ func (e *Engine) historyOf(op ir.ID) []protocol.Event {
 	if e.steps() == nil {
 		return nil
 	}
-	events := ir.Map(e.steps().Provenance(op), func(event history.Event) protocol.Event {
+	aside := func(event history.Event) bool { return event.Kind == history.Derived && event.Op != op }
+	events := ir.Map(slices.DeleteFunc(e.steps().Provenance(op), aside), func(event history.Event) protocol.Event {
 		step := e.step(event.Step)
 		told := protocol.Event{Place: protocol.Place{At: protocol.At{Step: event.Step}, Op: protocol.ID(event.Op)}, Pass: step.Name}
 		told.RelatedStep = event.Step
@@ -29,7 +30,7 @@ func (e *Engine) historyOf(op ir.ID) []protocol.Event {
 		case history.Moved:
 			told.Mark, told.Text = protocol.Moved, "moved it"
 		case history.Derived:
-			told.Mark, told.Text = protocol.Added, "made from it"
+			told.Mark, told.Text = protocol.Added, "derived from it:"
 		case history.Removed:
 			told.Mark, told.Text = protocol.Removed, "removed it"
 		}
@@ -46,8 +47,9 @@ func (e *Engine) historyOf(op ir.ID) []protocol.Event {
 		return told
 	})
 	for i := len(events) - 1; i > 0; i-- {
-		if events[i].Mark == protocol.Moved && events[i].Place == events[i-1].Place {
-			events[i-1].Text += "; moved it"
+		if events[i].Place == events[i-1].Place && events[i-1].Related == nil {
+			events[i-1].Text += "; " + events[i].Text
+			events[i-1].Related, events[i-1].RelatedStep = events[i].Related, events[i].RelatedStep
 			events = slices.Delete(events, i, i+1)
 		}
 	}

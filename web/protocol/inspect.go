@@ -198,7 +198,7 @@ type Drawing struct {
 // Look is how the graph is drawn. Its zero value is the default.
 type Look struct {
 	SeparateIslands, SeparateConstants, HideControl, HideGhosts, Scopes, OnlyChanges bool
-	// ColorBy is as in web/scene.
+	// ColorBy is as in web/scene, or ByTime or ByMemory.
 	ColorBy string
 }
 
@@ -207,3 +207,9 @@ type Tried struct {
 	Changing []string
 	Next     int
 }
+
+// The colourings by what the simulator estimates.
+const (
+	ByTime   = "estimated time"
+	ByMemory = "estimated memory"
+)

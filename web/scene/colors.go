@@ -25,6 +25,9 @@ func (e *emitter) colorOf(node *ir.Node, inherited string) (own, passedOn string
 	if node == nil {
 		return "", inherited
 	}
+	if e.ColorOf != nil {
+		return e.ColorOf(node.ID), ""
+	}
 	switch e.ColorBy {
 	case ColorByNothing:
 		return "", ""

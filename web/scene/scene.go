@@ -24,6 +24,8 @@ type Options struct {
 	OnlyChanges bool
 	// ColorBy is one of the Color constants, or else the name of an attribute.
 	ColorBy string
+	// ColorOf, if set, gives each op's entry of the legend, or "". ColorBy then only must not be ColorByRole.
+	ColorOf func(op ir.ID) string
 }
 
 // What ops can be coloured by.

@@ -75,6 +75,6 @@ func fieldTable[Key any](attr protocol.Attr, identity Key) g.Node {
 	}
 	return h.Details(key(identity), g.If(len(fields) <= few || attr.Mark != "", g.Attr("open")), h.Summary(g.Text(plural(len(fields), "field"))),
 		h.Dl(h.Class("fields"), g.Map(fields, func(f protocol.Attr) g.Node {
-			return g.Group{h.Dt(g.If(f.Mark != "" && attr.Mark == protocol.Changed, sign(f.Mark)), g.Text(f.Name)), h.Dd(oldAndNew(f))}
+			return h.Div(h.Dt(g.If(f.Mark != "" && attr.Mark == protocol.Changed, sign(f.Mark)), g.Text(f.Name)), h.Dd(oldAndNew(f)))
 		})))
 }

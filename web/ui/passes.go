@@ -157,7 +157,7 @@ func (a *App) stepRow(i int) g.Node {
 		class, outcome = "step failed", span("removed", choose(entry.Pass != "", "failed", choose(a.showsDump(), "has an error", "not valid")))
 	case step.Changed:
 		outcome = g.Group{counts(step.Counts), g.If(a.differsAt(i), span("badge removed", "changes the numbers")), g.If(step.Rewrites > 1 && i == a.view.Step, h.Span(h.Class("rewrite-count"),
-			a.click(choose(a.view.Rewrite > 0, a.stepOut, a.stepInto)), icon(choose(a.view.Rewrite > 0, "down", "right")), g.Text(plural(step.Rewrites, "rewrite"))))}
+			a.click(choose(a.view.Rewrite > 0, a.stepOut, a.stepInto)), icon(choose(a.view.Rewrite > 0, "down", "right")), h.Title("Step through its "+plural(step.Rewrites, "rewrite")), g.Text(choose(step.Counts.Removed+step.Counts.Modified < 100, plural(step.Rewrites, "rewrite"), number(step.Rewrites)))))}
 	case i > 0:
 		class = "step idle"
 	}

@@ -23,9 +23,6 @@ func (a *App) stageBar() g.Node {
 
 func (a *App) breadcrumbs() g.Node {
 	var crumbs g.Group
-	if len(a.callers) > 0 {
-		crumbs = append(crumbs, a.iconButton("back", "Back to the call (Backspace)", a.leaveCallee))
-	}
 	if box := a.selectedBox(); box >= 0 && a.tab == graphTab {
 		picture := a.graph.picture
 		for _, outer := range picture.Breadcrumbs(box) {
@@ -36,7 +33,8 @@ func (a *App) breadcrumbs() g.Node {
 			crumbs = append(crumbs, a.button("crumb", func() { a.showOp(ref.Op) }, g.Text(choose(len(ref.Note) > 0 && ref.Note[0] == '@', ref.Note, ref.Name))))
 		}
 	}
-	return crumbs
+	// The outermost module goes without saying.
+	return g.Group{g.If(len(a.callers) > 0, a.iconButton("back", "Back to the call (Backspace)", a.leaveCallee)), crumbs[choose(len(crumbs) > 1, 1, 0):]}
 }
 
 // inspectedOp is the selected op as far as it is known.
@@ -76,6 +74,7 @@ func (a *App) viewMenu() g.Node {
 		flag("An island and its op as one node", &look.SeparateIslands, false),
 		flag("Group by name scope", &look.Scopes, true), h.Hr(),
 		h.H3(g.Text("Colour by")), color("Kind of op", ""), color("Nothing", "none"), color("Dialect", "dialect"), color("Device", "device"), color("Cluster", "cluster"),
+		color("Estimated time", protocol.ByTime), color("Estimated memory", protocol.ByMemory),
 		a.form("menu-form", func(fields map[string]string) { look.ColorBy, a.menu = fields["attribute"], "" },
 			field("attribute", "Attribute to colour by", "", h.Placeholder("An attribute's name"))),
 	}

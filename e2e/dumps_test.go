@@ -1,0 +1,76 @@
+package e2e
+
+import (
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/passlens/passlens/web/site"
+)
+
+var (
+	module   = "module {\n" + program + "}\n"
+	placed   = strings.Replace(module, `"tf.Sin"(%y)`, `"tf.Sin"(%y) {device = "gpu"}`, 1)
+	replaced = strings.Replace(placed, `"gpu"`, `"tpu"`, 1)
+)
+
+func banner(when, class, flag string) string {
+	return "// -----// IR Dump " + when + " " + class + " (" + flag + ") ('builtin.module' operation) //----- //\n"
+}
+
+func dumpFolder(t *testing.T) string {
+	folder := filepath.Join(t.TempDir(), "tree")
+	writeFile(t, filepath.Join(folder, "builtin_module_no-symbol-name", "0_my-placer.mlir"), banner("After", "Placer", "my-placer")+placed)
+	writeFile(t, filepath.Join(folder, "builtin_module_no-symbol-name", "1_my-mover.mlir"), banner("After", "Mover", "my-mover")+replaced)
+	writeFile(t, filepath.Join(folder, "weights.bin"), "\x00\x01")
+	return folder
+}
+
+func (p *page) expectTheMove() {
+	p.Helper()
+	p.click(step, "my-mover")
+	p.expect("#dock", "device changed on 1 op")
+	p.click("#dock .member", "tf.Sin")
+	p.expect(inspector+" [data-attr=device]", `"gpu" → "tpu"`)
+}
+
+func TestDropALogAndAFolder(t *testing.T) {
+	p := open(t, "#example=cse")
+	p.drop(writeFile(t, filepath.Join(t.TempDir(), "build.log"), "compiling\n"+banner("Before", "Placer", "my-placer")+module+
+		banner("After", "Placer", "my-placer")+placed+banner("After", "CSE", "cse")+replaced))
+	p.click(step, "my-placer")
+	p.click("#dock .member", "tf.Sin")
+	p.expect(inspector+" [data-attr=device] ins", `"gpu"`)
+	p.click(inspector+" button", "Deselect")
+
+	p.click(step, "cse")
+	p.click(inspector+" button", "Compare with our pass")
+	p.expect(".banner", "from the result of our pass")
+	p.click(inspector+" button", "Go on from here")
+	p.press("a")
+	p.write("tf-simple-device-assignment")
+	p.press("\r")
+	p.expect("#dock", "device added to 3 ops")
+
+	p.drop(dumpFolder(t))
+	p.expectTheMove()
+}
+
+func TestServeAFolder(t *testing.T) {
+	folder := dumpFolder(t)
+	server := httptest.NewServer(site.Handler(os.DirFS(siteDir), folder))
+	t.Cleanup(server.Close)
+	p := newTab(t, browser, chromedp.WithNewBrowserContext())
+	p.load(server.URL + "/" + site.Fragment(folder))
+	p.expectTheMove()
+}
+
+func TestAFileOfAnotherFormatIsNamed(t *testing.T) {
+	p := open(t, "#example=cse")
+	p.drop(writeFile(t, filepath.Join(t.TempDir(), "model.mlirbc"), "ML\xefR\x0d\x00\x01"))
+	p.expect("body", "bytecode")
+}

@@ -1,0 +1,99 @@
+package e2e
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/storage"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+// edited opens a program with a pipeline, and makes an edit.
+func edited(t *testing.T) *page {
+	p := openText(t, program, "tf-simple-device-assignment")
+	p.press("]")
+	p.selectOp("tf.Sin")
+	p.setDevice("mine")
+	return p
+}
+
+func (p *page) setDevice(device string) {
+	p.Helper()
+	p.click(inspector+" button", "Edit device")
+	p.fill("#row-form input[name=value]", `"`+device+`"`)
+	p.press(kb.Enter)
+	p.expectDevice(device)
+}
+
+func (p *page) expectDevice(device string) {
+	p.Helper()
+	p.expect(currentStep, "set device on tf.Sin")
+	p.expect(inspector+" [data-attr=device] ins", device)
+}
+
+func (p *page) address() string { return eval[string](p, `() => location.href`) }
+
+func TestReloadAndTwoTabs(t *testing.T) {
+	first := edited(t)
+	first.load(first.address())
+	first.expect("#bar", "mine.mlir")
+	first.expectDevice("mine")
+
+	second := newTab(t, browser, chromedp.WithExistingBrowserContext(chromedp.FromContext(first.ctx).BrowserContextID))
+	second.load(first.address())
+	second.setDevice("second")
+	first.setDevice("first")
+	for device, p := range map[string]*page{"first": first, "second": second} {
+		p.load(p.address())
+		p.expectDevice(device)
+	}
+}
+
+func TestShareLinkAndProjectFile(t *testing.T) {
+	p := edited(t)
+	file := p.download("mine.passlens", func() { p.press("s", chromedp.ModifierCtrl) })
+	p.click("#bar button", "Share")
+	link := eval[string](p, `() => all("dialog input")[0].value`)
+
+	fresh := open(t, strings.TrimPrefix(link, siteURL))
+	fresh.expectDevice("mine")
+	fresh.load(siteURL + "#example=cse")
+	fresh.drop(file)
+	fresh.expectDevice("mine")
+}
+
+func TestALinkOfVersion1Opens(t *testing.T) {
+	fragment, err := os.ReadFile("testdata/version1.link")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := open(t, strings.TrimSpace(string(fragment)))
+	p.expect(inspector+" [data-attr=device] ins", `"cpu"`)
+	p.load(siteURL + string(fragment[:len(fragment)/2]))
+	p.expect("#notice", "Could not open")
+}
+
+func TestAFullStoreWarns(t *testing.T) {
+	p := open(t, "#example=cse")
+	_, err := chromedp.Call(p.ctx, storage.OverrideQuotaForOrigin, storage.OverrideQuotaForOriginParams{Origin: strings.TrimSuffix(siteURL, "/"), QuotaSize: new(1.0)})
+	p.check(err)
+	p.click(inspector+" button", "Switch off")
+	p.expect("#notice", "did not store your work")
+	p.expect(currentStep, "switched off")
+}
+
+func TestTheWorkerRestartsAfterACrash(t *testing.T) {
+	p := edited(t)
+	_, err := chromedp.Call(p.ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{
+		Source: `window.Worker = class extends Worker { constructor(...all) { super(...all); window.lastWorker = this } }`})
+	p.check(err)
+	p.load(p.address())
+	eval[bool](p, `() => (lastWorker.terminate(), lastWorker.dispatchEvent(new ErrorEvent("error")))`)
+	p.expect("#notice", "was restarted")
+	p.settle()
+	p.expectDevice("mine")
+	p.setDevice("after")
+}
