@@ -57,7 +57,9 @@ var mixed = passOf(func(c *pass.Context, find func(string) *ir.Op) error {
 	return nil
 })
 
-func text(snapshot *ir.Snapshot) string { return history.List(snapshot, syntax.Options{Generic: true}).Text }
+func text(snapshot *ir.Snapshot) string {
+	return history.List(snapshot, syntax.Options{Generic: true}).Text
+}
 
 func idOf(snapshot *ir.Snapshot, name string) ir.ID {
 	for node := range snapshot.Root.Walk() {

@@ -8,6 +8,7 @@ import (
 	_ "github.com/passlens/passlens/core/passes/controlflow"
 	_ "github.com/passlens/passlens/core/passes/generic"
 	_ "github.com/passlens/passlens/core/passes/graph"
+	_ "github.com/passlens/passlens/core/passes/outside"
 	_ "github.com/passlens/passlens/core/passes/placement"
 	_ "github.com/passlens/passlens/core/passes/replicate"
 	_ "github.com/passlens/passlens/core/passes/resource"
