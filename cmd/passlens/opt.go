@@ -121,7 +121,9 @@ func (s *optSettings) transform(command *cobra.Command, text string, pipeline pa
 		if s.beforeAll || slices.Contains(s.before, name) {
 			s.dump(command, program, "Before %s (%s)", step.Pass)
 		}
-		err := step.Run(program, rewrite.Trace{})
+		err := step.Run(program, rewrite.Trace{OnRemark: func(op *ir.Op, text string) {
+			command.PrintErrf("%s:%d:%d: remark: %s\n", s.print.File, op.Loc().Line, op.Loc().Col, text)
+		}})
 		wanted := s.afterAll || slices.Contains(s.after, name) || s.onChange && len(s.after) == 0
 		if err != nil {
 			if wanted || s.onlyFailure {

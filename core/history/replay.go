@@ -81,11 +81,13 @@ type recorder struct {
 	begun           bool // the current rewrite has changed something
 	details         *detailer
 	betweenRewrites func()
+	remarks         []Remark
 }
 
 func (r *recorder) run(program *ir.Program, apply func(*ir.Program, rewrite.Trace) error) error {
 	defer program.Listen(r.notice)()
 	trace := rewrite.Trace{OnRewrite: r.announce}
+	trace.OnRemark = func(op *ir.Op, text string) { r.remarks = append(r.remarks, Remark{op.ID(), text}) }
 	if r.details != nil {
 		trace.OnDecline = func(op *ir.Op, check, reason string) { r.details.declines.Add(Decline{op.ID(), check, reason}) }
 	}

@@ -26,10 +26,18 @@ type Step struct {
 	// Err is why the step failed or why its IR is not valid. It is or wraps an *ir.Error.
 	Err      error
 	Rewrites int
+	// Remarks are the pass's findings that are no faults.
+	Remarks []Remark
 	// Diff compares Before with After, once.
 	Diff    func() *Diff
 	apply   func(*ir.Program, rewrite.Trace) error
 	lineage lineage
+}
+
+// Remark is a pass's note on an op.
+type Remark struct {
+	Op   ir.ID
+	Text string
 }
 
 // Changed reports whether the step left other IR than it found.
@@ -106,6 +114,7 @@ func (t *Timeline) add(name string, apply func(*ir.Program, rewrite.Trace) error
 	err := r.run(t.live, apply)
 	step := NewStep(name, before, t.live.Freeze())
 	step.Err, step.Rewrites, step.apply, step.lineage = err, r.count, apply, r.lineage
+	step.Remarks = r.remarks
 	if t.Steps = append(t.Steps, step); err != nil {
 		t.live = nil // a failed pass may have left erased ops in use
 	}

@@ -6,6 +6,7 @@ import (
 	_ "github.com/passlens/passlens/core/passes/canonical"
 	_ "github.com/passlens/passlens/core/passes/cluster"
 	_ "github.com/passlens/passlens/core/passes/controlflow"
+	_ "github.com/passlens/passlens/core/passes/fusion"
 	_ "github.com/passlens/passlens/core/passes/generic"
 	_ "github.com/passlens/passlens/core/passes/graph"
 	_ "github.com/passlens/passlens/core/passes/outside"

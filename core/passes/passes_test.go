@@ -77,8 +77,8 @@ func TestExamples(t *testing.T) {
 				t.Error("the pass needs a summary, an explanation and a class")
 			}
 			text, timeline := outcome(t, p.Example, p.ExamplePipeline())
-			if step := timeline.Last(); !step.Changed() && step.Err == nil {
-				t.Error("the pass neither changes nor refuses its example")
+			if step := timeline.Last(); !step.Changed() && step.Err == nil && len(step.Remarks) == 0 {
+				t.Error("the pass neither changes, refuses nor remarks on its example")
 			}
 			compareWithFile(t, filepath.Join("testdata", p.Name+".want"), []byte(text))
 		})

@@ -11,6 +11,7 @@ import (
 type Trace struct {
 	OnRewrite func(name string, matched []*ir.Op)
 	OnDecline func(op *ir.Op, check, reason string)
+	OnRemark  func(op *ir.Op, text string)
 }
 
 // Rewrite starts a unit of work, such as one cluster formed, and names the ops that it starts from. The changes up to
@@ -28,4 +29,11 @@ func (t *Trace) Decline(op *ir.Op, check, format string, arguments ...any) bool 
 		t.OnDecline(op, check, fmt.Sprintf(format, arguments...))
 	}
 	return false
+}
+
+// Remark reports a finding about op that is no fault.
+func (t *Trace) Remark(op *ir.Op, format string, arguments ...any) {
+	if t.OnRemark != nil {
+		t.OnRemark(op, fmt.Sprintf(format, arguments...))
+	}
 }

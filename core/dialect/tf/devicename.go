@@ -1,6 +1,7 @@
 package tf
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -66,6 +67,18 @@ func (n DeviceName) String() (text string) {
 		return text + "/device:" + n.Type + ":*"
 	}
 	return text
+}
+
+// Or returns the name with the parts that it leaves open taken from another.
+func (n DeviceName) Or(other DeviceName) DeviceName {
+	number := func(own, fallback int) int {
+		if own < 0 {
+			return fallback
+		}
+		return own
+	}
+	return DeviceName{cmp.Or(n.Job, other.Job), number(n.Replica, other.Replica), number(n.Task, other.Task),
+		cmp.Or(n.Type, other.Type), number(n.ID, other.ID)}
 }
 
 // Host returns the first CPU of the task that the device belongs to.

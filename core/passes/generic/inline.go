@@ -208,10 +208,29 @@ func inlineBody(call, callee *ir.Op, move bool) []*ir.Op {
 			ops[i] = b.Clone(op, mapping)
 		}
 	}
+	if call.Is("tf.PartitionedCall", "tf.StatefulPartitionedCall") && tf.Device(call) != "" {
+		for _, op := range ops {
+			inheritDevice(op, tf.Device(call))
+		}
+	}
 	results := mapping.GetAll(body.Last().Operands())
 	for i := range results {
 		results[i] = tf.CastTo(b, results[i], call.Result(i).Type())
 	}
 	call.Replace(results...)
 	return ops
+}
+
+// inheritDevice fills what the devices of the tf ops in root leave open from that of the call.
+func inheritDevice(root *ir.Op, callDevice string) {
+	outer, outerParses := tf.ParseDevice(callDevice)
+	for op := range root.Walk() {
+		switch own, parses := tf.ParseDevice(tf.Device(op)); {
+		case !tf.Owns(op) || op.Has(ir.Terminator):
+		case tf.Device(op) == "":
+			op.SetAttr(tf.DeviceAttr, ir.String(callDevice))
+		case parses && outerParses:
+			op.SetAttr(tf.DeviceAttr, ir.String(own.Or(outer).String()))
+		}
+	}
 }

@@ -34,7 +34,7 @@ func (e *extraction) exchange(g group, anchor *ir.Op) error {
 		}
 	}
 	for _, op := range g {
-		op.RemoveAttr(tf.OutsideAttr)
+		op.RemoveAttr(tf.OutsideAttr, tf.DeviceAttr)
 	}
 	b, hostSide := ir.Before(anchor).From(last), anchor.Block().Region()
 	received := e.receiveInputs(b, e.hosts[0], ch)
@@ -116,8 +116,6 @@ func (e *extraction) transfer(b ir.Builder, h host, name, key string, values []*
 	attrs := ir.MakeAttrs(ir.Named("key", ir.String(key)), ir.Named("_xla_has_host_transfer", ir.Bool(true)))
 	if kind := e.cluster.Attr(tf.CompileDeviceAttr); kind != nil {
 		attrs = attrs.With("device_type", kind)
-	} else if h.ordinal == nil {
-		attrs = attrs.With("device_type", ir.String("TPU"))
 	}
 	if values = append(slices.Clone(values), h.key); h.ordinal != nil {
 		return b.Op(name+"V2", append(values, h.ordinal), types, attrs...)

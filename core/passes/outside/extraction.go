@@ -46,8 +46,8 @@ type extraction struct {
 	*pass.Context
 	cluster *ir.Op
 	hosts   []host
-	// channels counts the transfers of the whole module, whose keys must differ.
-	channels *int
+	// channels counts the transfers, whose keys must differ.
+	channels int
 	// mapped says whether each host takes its own core's shard. It is nil until the first marked op is seen.
 	mapped *bool
 }
@@ -58,10 +58,9 @@ func extract(c *pass.Context, module *ir.Op) error {
 			return op.Errorf("is marked with %s, and so is an op around it", tf.OutsideAttr)
 		}
 	}
-	channels := 0
 	for _, cluster := range module.Find(device.Cluster) {
 		if holdsMarked(cluster) {
-			if err := (&extraction{Context: c, cluster: cluster, channels: &channels}).run(); err != nil {
+			if err := (&extraction{Context: c, cluster: cluster}).run(); err != nil {
 				return err
 			}
 		}
@@ -137,6 +136,7 @@ func (e *extraction) mirror(op *ir.Op) error {
 		attrs = slices.DeleteFunc(slices.Clone(op.Attrs()), func(entry ir.NamedAttr) bool { return !op.Def().IsProperty(entry.Name) })
 	}
 	twin := ir.Before(op).Op(op.Name(), operands, nil, attrs.With("is_stateless", ir.Bool(false))...)
+	twin.SetAttr(tf.OutsideAttr, ir.String("mirror"))
 	for i, region := range op.Regions() {
 		anchor := ir.AtEnd(twin.AddRegion().AddBlock()).From(op).Op(tf.Yield, nil, nil)
 		if end := region.Entry().Last(); op.Is(tf.WhileRegion) && i == 0 {
@@ -151,13 +151,12 @@ func (e *extraction) mirror(op *ir.Op) error {
 		}
 	}
 	op.SetAttr("is_stateless", ir.Bool(false))
-	twin.SetAttr(tf.OutsideAttr, ir.String("temp"))
 	return nil
 }
 
 func (e *extraction) nextChannel() int {
-	*e.channels++
-	return *e.channels - 1
+	e.channels++
+	return e.channels - 1
 }
 
 // joinInParallel wraps the launches and the cluster. What the cluster returned of the host's now comes from the host.

@@ -56,7 +56,7 @@ func.func @main(%x: tensor<f32>) -> tensor<f32> {
 
 func propagateTPUs(c *pass.Context, fn *ir.Op) error {
 	graph := fn.Body().First()
-	if fn.Body().Len() != 2 || !graph.Is(executor.Graph) || !slices.Equal(graph.Results(), fn.Body().Last().Operands()) ||
+	if len(fn.Region(0).Blocks()) > 1 || fn.Body().Len() != 2 || !graph.Is(executor.Graph) || !slices.Equal(graph.Results(), fn.Body().Last().Operands()) ||
 		slices.ContainsFunc(graph.Body().OpList(), func(node *ir.Op) bool { return node.Is(executor.Island) && executor.Wrapped(node) == nil }) {
 		c.Decline(fn, "place on TPU", "it is not one graph with one op an island")
 		return nil
@@ -65,7 +65,11 @@ func propagateTPUs(c *pass.Context, fn *ir.Op) error {
 		if value.IsArg() {
 			return funcs.ArgAttrs(fn, value.Index()).Get(tf.ArgDeviceAttr).Str()
 		}
-		return tf.Device(cmp.Or(executor.Wrapped(value.Def()), value.Def()))
+		node := value.Def()
+		if node.Is(executor.Source) && tf.Device(node) != tf.Device(node.Result(1).OnlyUser()) {
+			return ""
+		}
+		return tf.Device(cmp.Or(executor.Wrapped(node), node))
 	}
 	for again := true; again; {
 		again = false
@@ -128,8 +132,8 @@ func colocateSplits(c *pass.Context, fn *ir.Op) error {
 func removeLocalCopies(c *pass.Context, fn *ir.Op) error {
 	for _, op := range fn.Find("tf.Identity", "tf.IdentityN") {
 		moves := slices.ContainsFunc(op.Operands(), func(value *ir.Value) bool {
-			if value.IsArg() && value.Block() == fn.Body() {
-				return funcs.ArgAttrs(fn, value.Index()).Get(tf.ArgDeviceAttr).Str() != tf.Device(op)
+			if value.IsArg() {
+				return value.Block() != fn.Body() || funcs.ArgAttrs(fn, value.Index()).Get(tf.ArgDeviceAttr).Str() != tf.Device(op)
 			}
 			return tf.Device(value.Def()) != tf.Device(op)
 		})

@@ -1,6 +1,8 @@
 package placement
 
 import (
+	"strings"
+
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/funcs"
@@ -157,7 +159,7 @@ func inferIn(fn *ir.Op, h *homes) error {
 func colocatePackedVariables(c *pass.Context, fn *ir.Op) error {
 	for _, replicate := range fn.Find(device.Replicate) {
 		executes := replicate.Find("tf.TPUExecute", "tf.TPUExecuteAndUpdateVariables")
-		if len(executes) != 1 || !executes[0].Parent().Is(device.Launch) {
+		if len(executes) != 1 || !executes[0].Parent().Is(device.Launch) || !strings.Contains(tf.Device(executes[0].Parent()), tf.ReplicatedCoreType) {
 			c.Decline(replicate, "colocate access", "it does not run one program on one core")
 			continue
 		}

@@ -125,7 +125,7 @@ func replicateBeforePartitioning(c *pass.Context, fn *ir.Op) error {
 
 func transposeInputs(replicated *ir.Op, inputs []*ir.Op, cores int) error {
 	first, b := inputs[0], ir.Before(replicated)
-	if !first.Attr(packedAttr).Bool() {
+	if cores == 0 && !first.Attr(packedAttr).Bool() {
 		cores = first.NumOperands()
 	}
 	perCore := make([][]*ir.Value, cores)
