@@ -40,6 +40,8 @@ func (s Step) String() string {
 	nest := s.Nest
 	if s.Pass.On == Func && len(nest) == 1 {
 		nest = nil // it nests by itself
+	} else if len(nest) > 0 && (nest[0] == Module || nest[0] == Any) {
+		nest = append([]Anchor{Module}, nest...) // the outermost is the program itself
 	}
 	for _, anchor := range slices.Backward(nest) {
 		text = string(anchor) + "(" + text + ")"

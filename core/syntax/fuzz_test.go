@@ -1,0 +1,36 @@
+package syntax_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
+	_ "github.com/passlens/passlens/core/passes"
+	"github.com/passlens/passlens/core/syntax"
+)
+
+// Any text gives a located error or a program, and what is printed of a valid program can be read again.
+func FuzzIR(f *testing.F) {
+	for _, p := range pass.All() {
+		f.Add(p.Example)
+	}
+	f.Add("#a = affine_map<(d0) -> (d0)>\n%0:2 = my.op @f(%1) {x = dense<[1.5, 0x7FC00000]> : tensor<2xf32>} : i1, !my.t<\"a\"> loc(\"f\":1:2)")
+	f.Fuzz(func(t *testing.T, text string) {
+		program, err := syntax.Parse(text)
+		if err != nil {
+			if fault, located := errors.AsType[*ir.Error](err); !located || fault.Line < 1 || fault.Render("input", text) == "" {
+				t.Fatalf("%v has no place", err)
+			}
+			return
+		}
+		valid, root := dialect.Verify(program.Root()) == nil, program.Freeze().Thaw().Root()
+		for _, generic := range []bool{true, !valid} {
+			printed := syntax.Print(root, syntax.Options{Generic: generic})
+			if _, err := syntax.Parse(printed); valid && err != nil {
+				t.Fatalf("%v in what was printed:\n%s", err, printed)
+			}
+		}
+	})
+}
