@@ -63,8 +63,7 @@ func (s Step) Run(program *ir.Program, trace rewrite.Trace) (err error) {
 	if program.Changes() == before {
 		return nil
 	}
-	if err := dialect.Verify(program.Root()); err != nil {
-		located := err.(*ir.Error)
+	if located, invalid := errors.AsType[*ir.Error](dialect.Verify(program.Root())); invalid {
 		located.Message += fmt.Sprintf(" (after %s)", s.Pass.Name)
 		return located
 	}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/passlens/passlens/"
+
+// layers are the folders from the top down. A package imports only its own layer and those below.
+var layers = []string{
+	"cmd", "wasm", "web/site", "web/ui", "web/chip", "web/engine", "web/protocol", "web/scene", "assets", "layout",
+	"core/dump", "core/sim", "core/history", "core/passes", "core/pass", "core/rewrite", "core/analysis", "core/dialect",
+	"core/kernel", "core/syntax", "core/ir",
+}
+
+func layerOf(path string) int {
+	return slices.IndexFunc(layers, func(folder string) bool { return strings.HasPrefix(path+"/", module+folder+"/") })
+}
+
+func listForBrowser(t *testing.T, arguments ...string) string {
+	t.Helper()
+	command := exec.Command("go", append([]string{"list"}, arguments...)...)
+	command.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	output, err := command.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(output)
+}
+
+func TestImportsRunDownward(t *testing.T) {
+	for line := range strings.Lines(listForBrowser(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...")) {
+		paths := strings.Fields(line)
+		for _, imported := range paths[1:] {
+			if !strings.HasPrefix(imported, module) {
+				continue
+			}
+			if own := layerOf(paths[0]); own < 0 || layerOf(imported) < own {
+				t.Errorf("%s imports %s, which is not below it", paths[0], imported)
+			}
+		}
+	}
+}
+
+func TestBrowserBuildsStayLean(t *testing.T) {
+	linked := strings.Fields(listForBrowser(t, "-deps", module+"wasm/engine", module+"wasm/ui"))
+	for _, heavy := range []string{"net/http", "google.golang.org/protobuf/reflect/protoreflect"} {
+		if slices.Contains(linked, heavy) {
+			t.Errorf("the browser builds link %s", heavy)
+		}
+	}
+}
