@@ -107,7 +107,7 @@ func TestEditTheTextOfALaterStep(t *testing.T) {
 
 func TestReduceAFailure(t *testing.T) {
 	unfinished := strings.Replace(program, `"tf.Sin"(%y)`, `"tf.Sin"(%y) {_xla_outside_compilation = "0"}`, 1)
-	p := openText(t, unfinished, "verify-no-outside-compilation-markers")
+	p := openText(t, unfinished, "verify-clustering-pass")
 	p.click("#dock [role=tab]", "Problems")
 	p.click("#dock button", "Reduce")
 	p.expect("dialog pre", "// RUN:", "tf.Sin")

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	module   = "module {\n" + program + "}\n"
+	module   = "module {\n  " + strings.ReplaceAll(strings.TrimSpace(program), "\n", "\n  ") + "\n}\n"
 	placed   = strings.Replace(module, `"tf.Sin"(%y)`, `"tf.Sin"(%y) {device = "gpu"}`, 1)
 	replaced = strings.Replace(placed, `"gpu"`, `"tpu"`, 1)
 )

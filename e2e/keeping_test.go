@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -96,4 +97,33 @@ func TestTheWorkerRestartsAfterACrash(t *testing.T) {
 	p.settle()
 	p.expectDevice("mine")
 	p.setDevice("after")
+}
+
+func TestOneHTMLFileOpensFromTheDisk(t *testing.T) {
+	p := edited(t)
+	file := p.download("mine.html", func() {
+		p.click("#bar button", "Export")
+		p.click(".menu button", "HTML")
+	})
+	fresh := newTab(t, browser, chromedp.WithNewBrowserContext())
+	fresh.load("file://" + file)
+	fresh.expectDevice("mine")
+	fresh.setDevice("offline")
+	fresh.selectOp("tf.Abs")
+	fresh.expect(inspector, markup)
+	fresh.click("[role=tab]", "Text")
+	fresh.expect(editor, "offline")
+}
+
+func TestAViewEmbedsInAnotherPage(t *testing.T) {
+	p := edited(t)
+	p.click("#bar button", "Share")
+	frame := eval[string](p, `() => all("dialog input[name=frame]")[0].value`)
+	// The test can look into the frame only from the same origin.
+	writeFile(t, filepath.Join(siteDir, "host.html"), "<!doctype html>"+frame)
+	p.do(chromedp.Navigate(siteURL + "host.html"))
+	p.until("the view in the frame", func() bool {
+		text := eval[string](p, `() => frames[0]?.document.body?.innerText ?? ""`)
+		return strings.Contains(text, "Open in Passlens") && strings.Contains(text, `"mine"`) && !strings.Contains(text, "Examples")
+	})
 }

@@ -147,7 +147,13 @@ func (p *page) click(selector, text string) {
 
 func (p *page) press(keys string, modifiers ...chromedp.Modifier) {
 	p.Helper()
-	p.do(chromedp.KeyEvent(keys, chromedp.KeyModifiers(modifiers...)))
+	if len(keys) > 1 || keys[0] <= ' ' || len(modifiers) > 0 {
+		p.do(chromedp.KeyEvent(keys, chromedp.KeyModifiers(modifiers...)))
+	} else {
+		// chromedp would type the character even if the page has taken the key, which no keyboard does.
+		_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: keys, Text: keys})
+		p.check(err)
+	}
 	p.settle()
 }
 

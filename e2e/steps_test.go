@@ -20,8 +20,10 @@ const (
 	editor      = `.cm-content`
 )
 
+const markup = "<img src=x onerror=alert(1)>"
+
 const program = `func.func @main(%x: tensor<2xf32>, %y: tensor<2xf32>) -> tensor<2xf32> {
-  %0 = "tf.Abs"(%x) {note = "<img src=x onerror=alert(1)>"} : (tensor<2xf32>) -> tensor<2xf32>
+  %0 = "tf.Abs"(%x) {note = "` + markup + `"} : (tensor<2xf32>) -> tensor<2xf32>
   %1 = "tf.Sin"(%y) : (tensor<2xf32>) -> tensor<2xf32>
   %2 = "tf.Cos"(%0) : (tensor<2xf32>) -> tensor<2xf32>
   %3 = "tf.AddV2"(%2, %1) : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
@@ -122,7 +124,7 @@ func TestAParseErrorKeepsTheGraph(t *testing.T) {
 	p.click("[role=tab]", "Graph")
 	p.expect(".banner", "last graph that parsed")
 	p.selectOp("tf.Abs")
-	p.expect(inspector, "<img src=x onerror=alert(1)>")
+	p.expect(inspector, markup)
 	p.click("#bar button", "Undo")
 	p.until("the error to go", func() bool { return p.text(".banner") == "" })
 }

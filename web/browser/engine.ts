@@ -1,5 +1,6 @@
 // The client of the engine's worker.
 import { emit, type Reply } from "./bridge";
+import { siteURL } from "./site";
 
 export interface Request {
   method: string;
@@ -13,10 +14,14 @@ interface Pending extends Request {
 
 // The first is with the worker. The others wait here, where a newer request can still take their place.
 const queue: Pending[] = [];
-let worker = start();
+let worker: Worker;
+let program: Promise<WebAssembly.Module>;
 
-function start(): Worker {
-  const started = new Worker("worker.js", { type: "module" });
+/** Starts a worker, which takes requests at once and answers them when the program has come. */
+export function start(compiled: Promise<WebAssembly.Module>) {
+  const started = new Worker(siteURL("worker.js"));
+  [worker, program] = [started, compiled];
+  compiled.then((module) => started.postMessage(module));
   started.onmessage = ({ data }: MessageEvent<Reply>) => {
     queue.shift()?.resolve(data);
     sendNext();
@@ -26,7 +31,6 @@ function start(): Worker {
     restart();
     emit({ type: "crash" });
   };
-  return started;
 }
 
 function sendNext() {
@@ -50,5 +54,5 @@ export function call(method: string, json: string, files: File[] = []): Promise<
 export function restart() {
   worker.terminate();
   for (const pending of queue.splice(0)) pending.resolve(null);
-  worker = start();
+  start(program);
 }

@@ -72,12 +72,6 @@ export function watchFiles() {
   });
 }
 
-export async function fetchFile(path: string, name: string): Promise<File> {
-  const response = await fetch(path);
-  if (!response.ok) throw new Error(`${name} could not be loaded (${response.status} ${response.statusText})`);
-  return new File([await response.blob()], name);
-}
-
 export function download(name: string, content: Bytes | Blob) {
   const href = URL.createObjectURL(new Blob([content]));
   Object.assign(document.createElement("a"), { href, download: name }).click();
@@ -98,10 +92,13 @@ export async function rasterize(svg: Bytes): Promise<Blob> {
   return canvas.convertToBlob();
 }
 
+export function gzip(content: Blob): Promise<Blob> {
+  return new Response(content.stream().pipeThrough(new CompressionStream("gzip"))).blob();
+}
+
 /** Returns a project as gzip in base64url, or "" if that is longer than the limit. */
 export async function packLink(project: Bytes, limit: number): Promise<string> {
-  const stream = new Blob([project]).stream().pipeThrough(new CompressionStream("gzip"));
-  const packed = new Uint8Array(await new Response(stream).arrayBuffer());
+  const packed = new Uint8Array(await (await gzip(new Blob([project]))).arrayBuffer());
   if ((packed.length * 4) / 3 > limit) return "";
   const base64 = btoa(Array.from(packed, (byte) => String.fromCharCode(byte)).join(""));
   return base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");

@@ -17,3 +17,6 @@ declare function passlensWanted(name: string): boolean;
 
 /** Defined by wasm/ui. It says whether the event was used. */
 declare function passlensEvent(json: string): boolean;
+
+/** The size of ui.wasm and engine.wasm together, which the site's builder fills in. */
+declare const programBytes: number;

@@ -4,7 +4,10 @@ import { paint, setStyles, watchGestures } from "./canvas";
 import { patch, watchPage } from "./dom";
 import type { TextView } from "./editor";
 import * as engine from "./engine";
-import { download, fetchFile, files, packLink, pick, pickBytes, rasterize, unpackLink, watchFiles } from "./files";
+import { download, files, packLink, pick, pickBytes, rasterize, unpackLink, watchFiles } from "./files";
+import { keep, recall } from "./settings";
+import { compile, siteFile, standalone, unpackSite } from "./site";
+import { standalonePage } from "./standalone";
 import { listWorks, loadWork, saveWork } from "./storage";
 import { loadGo } from "./wasm";
 
@@ -23,12 +26,13 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
     document.title = title;
   },
   setFlags: (flags: Record<string, string>) => void Object.assign(document.documentElement.dataset, flags),
-  keepTheme: (theme: string) => localStorage.setItem("passlens-theme", theme),
+  keep,
+  recall,
   focus: (id: string) => element(id).focus(),
   requestFrame: () => void requestAnimationFrame(frame),
-  listExamples: async () => (await fetch("examples/index.json")).json(),
+  listExamples: async () => (await siteFile("examples/index.json")).json(),
   offerPath: async ({ path, name }: { path: string; name: string }) => {
-    files.offered = [await fetchFile(path, name)];
+    files.offered = [new File([await (await siteFile(path, name)).blob()], name)];
   },
   offerLink: (text: string) => {
     files.offered = [unpackLink(text)];
@@ -48,6 +52,7 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   },
   download,
   downloadPNG: async (name: string, svg: Bytes) => download(name, await rasterize(svg)),
+  downloadHTML: async (name: string, project: Bytes) => download(name, await standalonePage(project)),
   makeLink: async (limit: number, project: Bytes) => {
     const packed = await packLink(project, limit);
     return packed && new URL(`#project=${packed}`, location.href).href;
@@ -88,11 +93,12 @@ const host = {
 
 async function start() {
   const dark = matchMedia("(prefers-color-scheme: dark)");
-  const theme = () => localStorage.getItem("passlens-theme") ?? (dark.matches ? "dark" : "light");
+  const theme = () => recall("theme") || (dark.matches ? "dark" : "light");
   document.documentElement.dataset.theme = theme();
   dark.onchange = () => emit({ type: "theme", value: theme() });
   emit({ type: "theme", value: theme() });
   emit({ type: "motion", value: matchMedia("(prefers-reduced-motion)").matches ? "reduce" : "" });
+  if (standalone) emit({ type: "standalone" });
   emit({ type: "address", value: location.hash.slice(1) });
   watchPage();
   watchFiles();
@@ -100,10 +106,19 @@ async function start() {
   Object.assign(globalThis, { passlensHost: host });
   // A canvas does not paint itself again when a font arrives.
   const fonts = Promise.allSettled([...document.fonts].map((font) => font.load()));
-  const [run] = await Promise.all([loadGo("ui.wasm"), fonts]);
+  await unpackSite();
+  const progress = element<HTMLProgressElement>("download");
+  const arrived = (bytes: number) => {
+    progress.value += bytes / programBytes;
+  };
+  const engineProgram = compile("engine.wasm", arrived);
+  engine.start(engineProgram);
+  const [run] = await Promise.all([compile("ui.wasm", arrived).then(loadGo), fonts]);
   enterGo(run);
+  await engineProgram;
+  element("loading").remove();
 }
 
 start().catch((error) => {
-  element("notice").textContent = `Passlens could not start: ${error}`;
+  element("loading").textContent = `Passlens could not start: ${error}`;
 });

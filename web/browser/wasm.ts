@@ -1,8 +1,8 @@
 import "go-runtime";
 
-/** Fetches a Go program. The result runs its main function until that blocks. */
-export async function loadGo(name: string): Promise<() => void> {
+/** The result runs the main function of a Go program until that blocks. */
+export async function loadGo(module: WebAssembly.Module): Promise<() => void> {
   const go = new Go();
-  const { instance } = await WebAssembly.instantiateStreaming(fetch(name), go.importObject);
+  const instance = await WebAssembly.instantiate(module, go.importObject);
   return () => void go.run(instance);
 }

@@ -3,7 +3,12 @@ import { failure, type Reply } from "./bridge";
 import type { Request } from "./engine";
 import { loadGo } from "./wasm";
 
-const started = loadGo("engine.wasm").then((run) => run());
+let receive: (module: WebAssembly.Module) => void;
+const started = new Promise<WebAssembly.Module>((resolve) => {
+  receive = resolve;
+})
+  .then(loadGo)
+  .then((run) => run());
 
 /** As in core/syntax. Checked here, more is refused before it is read. */
 const maxMegabytes = 512;
@@ -29,5 +34,7 @@ async function answer({ method, json, files }: Request): Promise<Reply> {
 }
 
 // An exception here means that Go has died, most likely for lack of memory. Reported, it makes the client start over.
-self.onmessage = ({ data }: MessageEvent<Request>) =>
+self.onmessage = ({ data }: MessageEvent<Request | WebAssembly.Module>) => {
+  if (!("method" in data)) return receive(data);
   answer(data).then((reply) => self.postMessage(reply, { transfer: [reply.bytes.buffer] }), reportError);
+};

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -33,7 +34,7 @@ func Build(root, out string) error {
 	if err := os.MkdirAll(out, 0o777); err != nil {
 		return err
 	}
-	for _, stage := range []func(root, out string) error{installPackages, bundle, compile, copyShell, writeExamples} {
+	for _, stage := range []func(root, out string) error{installPackages, compile, bundle, copyShell, writeExamples} {
 		if err := stage(root, out); err != nil {
 			return err
 		}
@@ -54,20 +55,33 @@ func bundle(root, out string) error {
 	if err != nil {
 		return err
 	}
-	result := api.Build(api.BuildOptions{
+	var programBytes int64 // for the page's progress bar
+	for _, name := range []string{"engine.wasm", "ui.wasm"} {
+		info, err := os.Stat(filepath.Join(out, name))
+		if err != nil {
+			return err
+		}
+		programBytes += info.Size()
+	}
+	options := api.BuildOptions{
 		AbsWorkingDir: root,
-		EntryPoints:   []string{"web/browser/main.ts", "web/browser/worker.ts", "assets/styles/page.css"},
+		EntryPoints:   []string{"web/browser/main.ts", "assets/styles/page.css"},
 		EntryNames:    "[name]",
 		Alias:         map[string]string{"go-runtime": filepath.Join(goroot, "lib", "wasm", "wasm_exec.js")},
-		Loader:        map[string]api.Loader{".woff2": api.LoaderFile},
+		Loader:        map[string]api.Loader{".woff2": api.LoaderFile, ".svg": api.LoaderDataURL},
+		Define:        map[string]string{"programBytes": strconv.FormatInt(programBytes, 10)},
 		Outdir:        out,
 		Format:        api.FormatESModule,
 		Target:        api.ES2022,
 		Bundle:        true, Splitting: true, Write: true,
 		MinifyWhitespace: true, MinifyIdentifiers: true, MinifySyntax: true,
-	})
-	if len(result.Errors) > 0 {
-		return errors.New(strings.Join(api.FormatMessages(result.Errors, api.FormatMessagesOptions{}), ""))
+	}
+	// A page that is exported as one HTML file can load no chunks, and takes whole.js for main.js.
+	whole := options
+	whole.Format, whole.Splitting, whole.EntryNames, whole.EntryPoints = api.FormatIIFE, false, "", nil
+	whole.EntryPointsAdvanced = []api.EntryPoint{{InputPath: "web/browser/main.ts", OutputPath: "whole"}, {InputPath: "web/browser/worker.ts", OutputPath: "worker"}}
+	if faults := append(api.Build(options).Errors, api.Build(whole).Errors...); len(faults) > 0 {
+		return errors.New(strings.Join(api.FormatMessages(faults, api.FormatMessagesOptions{}), ""))
 	}
 	return nil
 }

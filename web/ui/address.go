@@ -22,7 +22,7 @@ var firstOrigin = origin{exampleKey, "mlp_train"}
 // navigate shows what the fragment of an address names.
 func (a *App) navigate(fragment string) {
 	values, _ := url.ParseQuery(fragment) // the entries that are sound still count
-	from := firstOrigin
+	from := choose(a.standalone, origin{servedKey, "project"}, firstOrigin)
 	for _, key := range []string{exampleKey, servedKey, linkKey, workKey} {
 		if values.Has(key) {
 			from = origin{key, values.Get(key)}
@@ -42,7 +42,7 @@ func (a *App) navigate(fragment string) {
 	if a.tab = tab(values.Get("tab")); a.tab != textTab && a.tab != diffTab {
 		a.tab = graphTab
 	}
-	a.address = address{}
+	a.address, a.embedded = address{}, values.Has("embed")
 	if from != a.origin {
 		a.open(from, view)
 	} else if a.goTo(*orElse(view, &protocol.Place{})); a.activity == "" && a.timeline.Ready > 0 {
@@ -99,6 +99,7 @@ func (a *App) syncAddress() {
 	add("against", a.view.Against > 0, a.view.Against-1)
 	add("ours", a.view.Ours, 1)
 	add("op", a.view.Op > 0, int(a.view.Op))
+	add("embed", a.embedded, 1)
 	if a.tab != graphTab {
 		fragment += "&tab=" + string(a.tab)
 	}

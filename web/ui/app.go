@@ -34,6 +34,9 @@ type App struct {
 	catalog  protocol.Catalog
 	examples []protocol.Example
 
+	// standalone says that the page is an exported HTML file, and embedded that it is a view inside another page.
+	standalone, embedded bool
+
 	tab   tab
 	dark  bool
 	graph graph
@@ -87,6 +90,8 @@ func (a *App) Handle(event Event) bool {
 		}
 	case "address":
 		a.navigate(event.Value)
+	case "standalone":
+		a.standalone = true
 	case "files":
 		a.openOffered(origin{}, nil, nil)
 	case "crash":
@@ -125,7 +130,7 @@ func (a *App) render() {
 	a.renderPanel("notice", a.noticePanel)
 	a.renderPanel("dialog", func() g.Node { return g.Iff(a.dialog != nil, a.dialog) })
 	flags := map[string]string{"theme": a.theme(), "tab": string(a.tab), "dock": choose(a.dock.shut, "shut", choose(a.dock.tab == simulatorTab, "tall", "open")),
-		"busy": strconv.FormatBool(a.busy()), "pointer": a.graph.pointer()}
+		"embedded": strconv.FormatBool(a.embedded), "busy": strconv.FormatBool(a.busy()), "pointer": a.graph.pointer()}
 	if !maps.Equal(flags, a.flags) {
 		a.flags = flags
 		tell(a, setFlags, flags)
@@ -175,7 +180,7 @@ func (a *App) setTheme(dark bool) {
 
 func (a *App) toggleTheme() {
 	a.setTheme(!a.dark)
-	tell(a, keepTheme, a.theme())
+	tell(a, keep, setting{"theme", a.theme()})
 }
 
 func choose[T any](condition bool, yes, no T) T {

@@ -16,18 +16,23 @@ import (
 const maxLink = 32_000
 
 func (a *App) bar() g.Node {
+	brand := h.H1(h.Class("brand"), g.Text("Passlens"))
+	if a.embedded {
+		return g.Group{brand, span("document clip", a.document.Name), a.searchBox(),
+			h.A(h.Class("button"), h.Href("#"+strings.Replace(a.address.Fragment, "&embed=1", "", 1)), h.Target("_blank"), g.Text("Open in Passlens"))}
+	}
 	return g.Group{
-		h.H1(h.Class("brand"), h.Img(h.Src("icon.svg"), h.Alt("")), g.Text("Passlens")),
+		brand,
 		a.menuButton("file", g.Text("File"), a.menuOf("Open files…", "Open a folder…", "Recent work…", "", "Save project")),
-		a.menuButton("examples", g.Text("Examples"), a.examplesMenu),
+		g.If(!a.standalone, a.menuButton("examples", g.Text("Examples"), a.examplesMenu)),
 		a.button("button quiet", a.openPipeline, g.Text("Pipeline")),
 		span("document clip", a.document.Name),
 		a.searchBox(),
 		a.iconButton("undo", "Undo (Ctrl+Z)", func() { a.travel(&a.undo, &a.redo) }, disabledIf(len(a.undo) == 0)),
 		a.iconButton("redo", "Redo (Ctrl+Shift+Z)", func() { a.travel(&a.redo, &a.undo) }, disabledIf(len(a.redo) == 0)),
 		span("divider", ""),
-		a.button("button quiet", a.share, g.Text("Share")),
-		a.menuButton("export", g.Text("Export"), a.menuOf("Export this step as MLIR", "Export the graph as SVG", "Export the graph as PNG")),
+		g.If(!a.standalone, a.button("button quiet", a.share, g.Text("Share"))),
+		a.menuButton("export", g.Text("Export"), a.menuOf("Export this step as MLIR", "Export the graph as SVG", "Export the graph as PNG", "Export the project as one HTML file")),
 		a.iconButton(choose(a.dark, "sun", "moon"), choose(a.dark, "Light theme", "Dark theme"), a.toggleTheme),
 		a.iconButton("help", "Commands and keys (?)", a.openCommands),
 		a.button("button primary", a.simulate, h.Title("Run this step on the simulator (R)"), disabledIf(a.lastReady == 0), icon("play"), g.Text("Run")),
@@ -42,8 +47,8 @@ func (a *App) menuOf(names ...string) func() g.Node {
 			if name == "" {
 				return h.Hr()
 			}
-			c := commands[slices.IndexFunc(commands, func(c command) bool { return c.name == name })]
-			return a.item(c.name, c.shownKey(), c.run)
+			at := slices.IndexFunc(commands, func(c command) bool { return c.name == name })
+			return g.Iff(at >= 0, func() g.Node { return a.item(name, commands[at].shownKey(), commands[at].run) })
 		})
 	}
 }
@@ -71,6 +76,10 @@ func saveReply[Request any](a *App, method protocol.Method[Request, none], reque
 
 func (a *App) saveProject() { saveReply(a, protocol.Save, a.view, download, a.fileName(".passlens")) }
 
+func (a *App) exportPage() {
+	saveReply(a, protocol.Save, a.view, downloadHTML, a.fileName(".html"))
+}
+
 func (a *App) exportText() {
 	saveReply(a, protocol.Export, a.view.At, download, a.stepFileName(".mlir"))
 }
@@ -96,8 +105,10 @@ func (a *App) shareDialog(link string) g.Node {
 	if link == "" {
 		return a.modal("Share", hint("This work is too large for a link. The project file holds the same: input, pipeline, edits, step and selection."), div("actions", save))
 	}
+	frame := `<iframe src="` + link + `&amp;embed=1" title="Passlens" width="100%" height="560"></iframe>`
 	return a.modal("Share", hint("The link itself holds the input, the pipeline, your edits, the step and the selection. Nothing is uploaded."),
-		field("link", "Link", link, h.ReadOnly()), div("actions", a.copyButton("Copy link", link), save))
+		field("link", "Link", link, h.ReadOnly()), div("actions", a.copyButton("Copy link", link), save),
+		hint("To show this view inside another page:"), field("frame", "HTML that embeds the view", frame, h.ReadOnly()))
 }
 
 func (a *App) copyButton(label, text string) g.Node {

@@ -40,7 +40,8 @@ const (
 	setFlags     protocol.Method[map[string]string, none] = "setFlags" // data attributes of the root, for the styles
 	setStyles    protocol.Method[[]display.Style, none]   = "setStyles"
 	setAddress   protocol.Method[address, none]           = "setAddress"
-	keepTheme    protocol.Method[string, none]            = "keepTheme"
+	keep         protocol.Method[setting, none]           = "keep"
+	recall       protocol.Method[string, string]          = "recall"
 	focus        protocol.Method[string, none]            = "focus"
 	requestFrame protocol.Method[none, none]              = "requestFrame" // leads to a "frame" event
 	restart      protocol.Method[none, none]              = "restart"
@@ -58,11 +59,12 @@ const (
 	listWorks    protocol.Method[none, []work]             = "listWorks"
 	autosave     protocol.Method[work, string]             = "autosave" // replies with the ID, a new one if none was given
 
-	// The first three take bytes, with the file's name or the longest link.
-	download    protocol.Method[string, none] = "download"
-	downloadPNG protocol.Method[string, none] = "downloadPNG"
-	makeLink    protocol.Method[int, string]  = "makeLink"
-	copyText    protocol.Method[string, none] = "copy"
+	// The first four take bytes, with the file's name or the longest link.
+	download     protocol.Method[string, none] = "download"
+	downloadPNG  protocol.Method[string, none] = "downloadPNG"
+	downloadHTML protocol.Method[string, none] = "downloadHTML"
+	makeLink     protocol.Method[int, string]  = "makeLink"
+	copyText     protocol.Method[string, none] = "copy"
 
 	showText   protocol.Method[textView, none]        = "showText"
 	selectText protocol.Method[protocol.ID, none]     = "selectText"
@@ -73,6 +75,11 @@ const (
 type panelHTML struct {
 	ID   string `json:"id"`
 	HTML string `json:"html"`
+}
+
+type setting struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
 }
 
 type address struct {

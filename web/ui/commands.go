@@ -18,7 +18,7 @@ type command struct {
 
 func (a *App) commands() []command {
 	toggle := func(flag *bool) func() { return func() { *flag = !*flag } }
-	return []command{
+	commands := []command{
 		{"Next step", "] j", func() { a.stepBy(1) }},
 		{"Previous step", "[ k", func() { a.stepBy(-1) }},
 		{"First step", "Home", a.firstStep},
@@ -49,13 +49,16 @@ func (a *App) commands() []command {
 		{"Open a folder…", "", func() { tell(a, pick, true) }},
 		{"Recent work…", "", a.openRecent},
 		{"Save project", "Ctrl+s", a.saveProject},
-		{"Share a link…", "", a.share},
 		{"Export this step as MLIR", "", a.exportText},
 		{"Export the graph as SVG", "", func() { a.exportPicture(download, ".svg") }},
 		{"Export the graph as PNG", "", func() { a.exportPicture(downloadPNG, ".png") }},
 		{"Switch between light and dark", "", a.toggleTheme},
 		{"All commands…", "? Ctrl+k", a.openCommands},
 	}
+	if a.standalone {
+		return commands
+	}
+	return append(commands, command{"Share a link…", "", a.share}, command{"Export the project as one HTML file", "", a.exportPage})
 }
 
 // shownKey spells a command's first key as menus do.

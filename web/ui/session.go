@@ -85,7 +85,7 @@ func (a *App) failToOpen(fault *protocol.Fault) {
 }
 
 func (a *App) loadLists() {
-	if a.examples == nil {
+	if a.examples == nil && !a.standalone {
 		ask(a, listExamples, none{}, func(examples []protocol.Example) { a.examples = examples })
 	}
 	if a.catalog.Passes == nil {
@@ -256,6 +256,9 @@ func (a *App) edit(edit protocol.Edit, refused func(*protocol.Fault)) {
 }
 
 func (a *App) autosave() {
+	if a.embedded {
+		return // its address is to stay one that the full page can open
+	}
 	if a.saving.running {
 		a.saving.again = true
 		return

@@ -31,7 +31,7 @@ func (a *App) stepSummary() g.Node {
 			h.P(h.Class("note"), g.Text(choose(a.view.Step == 0, "Input", "Step "+strconv.Itoa(a.view.Step)+" of "+strconv.Itoa(len(a.timeline.Steps)-1))+" · "+plural(detail.Ops, "op"))),
 			problem(step.Fault), a.stepActions(step)),
 		g.If(known, section("What this pass does", nil, h.P(h.Class("prose"), g.Text(choose(pass.Doc != "", pass.Doc, pass.Summary+"."))),
-			h.P(a.button("link", func() { a.visit(origin{exampleKey, pass.Name}) }, g.Text("Open a small example"))))),
+			g.If(!a.standalone, h.P(a.button("link", func() { a.visit(origin{exampleKey, pass.Name}) }, g.Text("Open a small example")))))),
 		g.Iff(known && len(pass.Options) > 0 && step.Entry >= 0, func() g.Node { return a.optionsForm(pass, step) }),
 		g.If(len(detail.OpGroups) > 0, section("Ops", nil, g.Map(detail.OpGroups, a.opGroup))),
 		g.If(a.view.Step == 0, a.introduction()),
