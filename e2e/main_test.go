@@ -31,11 +31,7 @@ func runAll(m *testing.M) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(siteDir)) }()
-	root, err := site.Checkout()
-	if err != nil {
-		return err
-	}
-	if err := site.Build(root, siteDir); err != nil {
+	if err := site.Write(siteDir, os.Stderr); err != nil {
 		return err
 	}
 	server := httptest.NewServer(site.Handler(os.DirFS(siteDir), ""))

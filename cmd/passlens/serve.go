@@ -36,23 +36,18 @@ func serveCommand() *cobra.Command {
 			return usageError{err}
 		}
 		defer func() { _ = listener.Close() }()
-		interrupted, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
-		defer stop()
-		built, err := os.MkdirTemp("", "passlens-site-")
+		files, err := site.Files(command.ErrOrStderr())
 		if err != nil {
 			return err
 		}
-		defer func() { _ = os.RemoveAll(built) }()
-		command.PrintErrln("Building the site…")
-		if err := buildSite(built); err != nil {
-			return err
-		}
+		interrupted, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
 		url := "http://" + listener.Addr().String() + "/" + site.Fragment(path)
 		command.Println("Passlens is at", url)
 		if !*noOpen {
 			go func() { _ = browser.OpenURL(url) }() // without a browser, the printed address is enough
 		}
-		server := &http.Server{Handler: site.Handler(os.DirFS(built), path), ReadHeaderTimeout: time.Minute}
+		server := &http.Server{Handler: site.Handler(files, path), ReadHeaderTimeout: time.Minute}
 		context.AfterFunc(interrupted, func() { _ = server.Close() })
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return err

@@ -6,7 +6,7 @@ declare class Go {
   run(instance: WebAssembly.Instance): Promise<void>;
 }
 
-/** Defined by wasm/engine. */
+/** Defined by wasm/app in the worker. */
 declare function passlensEngine(
   method: string,
   json: string,
@@ -15,7 +15,7 @@ declare function passlensEngine(
 
 declare function passlensWanted(name: string): boolean;
 
-/** Defined by wasm/ui. It says whether the event was used. */
+/** Defined by wasm/app in the page. It says whether the event was used. */
 declare function passlensEvent(json: string): boolean;
 
 /** The size of ui.wasm and engine.wasm together, which the site's builder fills in. */

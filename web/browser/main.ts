@@ -111,12 +111,13 @@ async function start() {
   const arrived = (bytes: number) => {
     progress.value += bytes / programBytes;
   };
-  const engineProgram = compile("engine.wasm", arrived);
-  engine.start(engineProgram);
-  const [run] = await Promise.all([compile("ui.wasm", arrived).then(loadGo), fonts]);
+  const program = compile("app", arrived);
+  engine.start(program);
+  const [run] = await Promise.all([program.then(loadGo), fonts]);
   enterGo(run);
-  await engineProgram;
   element("loading").remove();
+  // The offline copy is made once the first graph has had the network to itself. The page works without it.
+  if (!standalone) setTimeout(() => navigator.serviceWorker?.register("offline.js").catch(() => {}), 3000);
 }
 
 start().catch((error) => {

@@ -1,4 +1,5 @@
 // The site's own files. In a page that was exported as one HTML file, they are inside it.
+import type { Bytes } from "./bridge";
 
 const packedFiles = [...document.querySelectorAll<HTMLLinkElement>("link[data-file]")];
 const unpacked = new Map<string, string>();
@@ -23,10 +24,18 @@ export async function unpackSite() {
   }
 }
 
-/** Compiles a Go program while it downloads, and tells of each piece that arrives. */
-export async function compile(path: string, arrived: (bytes: number) => void): Promise<WebAssembly.Module> {
-  const response = await siteFile(path);
-  // The browser caches compiled code only for the response itself, so a copy is counted.
-  const counted = response.clone().body?.pipeTo(new WritableStream({ write: (piece) => arrived(piece.length) }));
-  return (await Promise.all([WebAssembly.compileStreaming(response), counted]))[0];
+/**
+ * Compiles a Go program while it downloads, and tells of each piece that arrives. It is unpacked here, since not every
+ * host compresses what it serves.
+ */
+export async function compile(name: string, arrived?: (bytes: number) => void): Promise<WebAssembly.Module> {
+  const counter = new TransformStream<Bytes, Bytes>({
+    transform(piece, output) {
+      arrived?.(piece.length);
+      output.enqueue(piece);
+    },
+  });
+  const { body } = await siteFile(`${name}.wasm.gzip`);
+  const program = body?.pipeThrough(counter).pipeThrough(new DecompressionStream("gzip"));
+  return WebAssembly.compileStreaming(new Response(program, { headers: { "Content-Type": "application/wasm" } }));
 }

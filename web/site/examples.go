@@ -1,8 +1,6 @@
 package site
 
 import (
-	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -47,8 +45,5 @@ func writeProject(out string, project engine.Project, pipelineText string) error
 	if err != nil {
 		return err
 	}
-	var packed bytes.Buffer
-	packer := gzip.NewWriter(&packed)
-	_, err = packer.Write(file)
-	return errors.Join(err, packer.Close(), os.WriteFile(filepath.Join(out, project.Name+".passlens"), packed.Bytes(), 0o666))
+	return writeGzipped(filepath.Join(out, project.Name+".passlens"), file)
 }

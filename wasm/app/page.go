@@ -1,6 +1,5 @@
 //go:build js
 
-// UI is the program of the page. It ties web/ui to the host that web/browser/main.ts defines.
 package main
 
 import (
@@ -14,15 +13,15 @@ import (
 	"github.com/passlens/passlens/web/ui"
 )
 
-func main() {
+// startPage ties web/ui to the host that web/browser/main.ts defines.
+func startPage(host js.Value) {
 	// A collection stops the page, and the heap is small.
 	debug.SetGCPercent(400)
-	app := ui.New(browser{js.Global().Get("passlensHost")})
+	app := ui.New(browser{host})
 	js.Global().Set("passlensEvent", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
 		var event ui.Event
 		return json.Unmarshal([]byte(arguments[0].String()), &event) == nil && app.Handle(event)
 	}))
-	select {}
 }
 
 type browser struct{ host js.Value }
@@ -55,12 +54,4 @@ func (b browser) Paint(list *display.List) {
 		texts.WriteString(strings.ReplaceAll(text, "\x00", "?") + "\x00")
 	}
 	b.host.Call("paint", array(codes), texts.String())
-}
-
-var uint8Array = js.Global().Get("Uint8Array")
-
-func array(data []byte) js.Value {
-	array := uint8Array.New(len(data))
-	js.CopyBytesToJS(array, data)
-	return array
 }

@@ -1,6 +1,5 @@
 //go:build js
 
-// Engine is the program of the page's Web Worker. web/browser/worker.ts calls the functions that it defines.
 package main
 
 import (
@@ -10,7 +9,8 @@ import (
 	"github.com/passlens/passlens/web/engine"
 )
 
-func main() {
+// startEngine defines the functions that web/browser/worker.ts calls.
+func startEngine() {
 	// WebAssembly collects garbage on the one thread that does the work.
 	debug.SetGCPercent(300)
 	debug.SetMemoryLimit(2 << 30)
@@ -20,7 +20,6 @@ func main() {
 		return map[string]any{"json": array(reply.JSON), "bytes": array(reply.Bytes), "failed": reply.Failed}
 	}))
 	js.Global().Set("passlensWanted", js.FuncOf(func(_ js.Value, arguments []js.Value) any { return engine.Wanted(arguments[0].String()) }))
-	select {}
 }
 
 func filesOf(list js.Value) []engine.File {
@@ -31,10 +30,4 @@ func filesOf(list js.Value) []engine.File {
 		js.CopyBytesToGo(files[i].Data, data)
 	}
 	return files
-}
-
-func array(data []byte) js.Value {
-	array := js.Global().Get("Uint8Array").New(len(data))
-	js.CopyBytesToJS(array, data)
-	return array
 }
