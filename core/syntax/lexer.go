@@ -204,7 +204,7 @@ func (l *lexer) closing(start int) int {
 		case '/':
 			offset = max(offset, l.skipSpace(offset)-1)
 		case '<', '(', '[', '{':
-			if c == '<' && l.byteAt(offset+1) == '=' {
+			if c == '<' && l.byteAt(offset+1) == '=' && offset > start {
 				continue
 			}
 			if open = append(open, ">)]}"[strings.IndexByte("<([{", c)]); len(open) > MaxNesting {

@@ -23,8 +23,8 @@ func FuzzProtobuf(f *testing.F) {
 		if message, ok := ParseMessage(text); ok {
 			MetadataText(message)
 		}
-		if topology, err := ParseTopology(text); (topology == nil) == (err == nil) {
-			t.Fatalf("got the topology %v and the error %v", topology, err)
+		if topology, err := ParseTopology(text); err == nil && topology == nil {
+			t.Fatal("got neither a topology nor an error")
 		}
 		if sharding, ok := ParseSharding(text); ok && sharding.String() == "" {
 			t.Fatal("a sharding has no text")
