@@ -1,4 +1,4 @@
-.PHONY: run test lint
+.PHONY: run test lint dist
 
 run:
 	go run ./cmd/passlens serve
@@ -10,6 +10,13 @@ lint: node_modules
 	golangci-lint run ./...
 	GOOS=js GOARCH=wasm golangci-lint run ./wasm/... ./web/ui/...
 	npm run check
+
+# The static site, a binary with the site inside, and the command line for WASI.
+dist:
+	rm -rf dist
+	go run ./cmd/passlens build -o dist/site
+	CGO_ENABLED=0 go build -tags release -trimpath -ldflags='-s -w' -o dist/ ./cmd/passlens
+	GOOS=wasip1 GOARCH=wasm go build -trimpath -ldflags='-s -w' -o dist/passlens.wasm ./cmd/passlens
 
 node_modules: package-lock.json
 	npm ci

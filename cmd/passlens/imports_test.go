@@ -47,7 +47,7 @@ func TestImportsRunDownward(t *testing.T) {
 }
 
 func TestBrowserBuildsStayLean(t *testing.T) {
-	linked := strings.Fields(listForBrowser(t, "-deps", module+"wasm/engine", module+"wasm/ui"))
+	linked := strings.Fields(listForBrowser(t, "-deps", module+"wasm/app"))
 	for _, heavy := range []string{"net/http", "google.golang.org/protobuf/reflect/protoreflect"} {
 		if slices.Contains(linked, heavy) {
 			t.Errorf("the browser builds link %s", heavy)

@@ -45,7 +45,7 @@ func buildInto(folder string, progress io.Writer) error {
 	}
 	defer func() { _ = os.RemoveAll(work) }()
 	root, out := filepath.Join(work, "source"), filepath.Join(work, "site")
-	if err := os.CopyFS(root, passlens.Files); err != nil {
+	if err := errors.Join(os.CopyFS(root, passlens.Files), os.Mkdir(out, 0o777)); err != nil {
 		return err
 	}
 	if err := build(root, out, progress); err != nil {
