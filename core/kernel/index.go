@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
@@ -26,10 +27,16 @@ func init() {
 		}, "ResourceScatter"+name)
 	}
 	for name, r := range map[string]reduction{"Sum": summation, "Prod": multiplication, "Max": greatest, "Min": least} {
-		define(func(c *Call) *Tensor { return c.segments(r, c.integer(2)) }, "UnsortedSegment"+name)
+		define(func(c *Call) *Tensor { return c.segments(r, c.Inputs[0], c.Inputs[1], c.integer(2)) }, "UnsortedSegment"+name)
 	}
-	define(func(c *Call) *Tensor { return c.segments(summation, slices.Max(append(c.ints(1), -1))+1) }, "SegmentSum")
-	define(dynamicStitch, "DynamicStitch")
+	for name, power := range map[string]float64{"Sum": 0, "Mean": 1, "SqrtN": 0.5} {
+		define(func(c *Call) *Tensor { return c.sortedSegments(c.gather(c.Inputs[0], 0), c.Inputs[2], power) }, "SparseSegment"+name)
+	}
+	define(func(c *Call) *Tensor { return c.sortedSegments(c.Inputs[0], c.Inputs[1], 0) }, "SegmentSum")
+	define(func(c *Call) *Tensor { return c.sortedSegments(c.Inputs[0], c.Inputs[1], 1) }, "SegmentMean")
+	defineMany(dynamicPartition, "DynamicPartition")
+	define(inTopK, "InTopKV2")
+	define(dynamicStitch, "DynamicStitch", "ParallelDynamicStitch")
 	define(oneHot, "OneHot")
 	define(where, "Where")
 	defineMany(unique, "Unique")
@@ -96,14 +103,53 @@ func scatter(f binary, target, points, updates *Tensor) *Tensor {
 	return target
 }
 
-func (c *Call) segments(r reduction, count int64) *Tensor {
-	x, ids := c.Inputs[0], c.Inputs[1]
+func (c *Call) segments(r reduction, x, ids *Tensor, count int64) *Tensor {
 	rest := x.Shape[ids.rank():]
 	result, size := c.filled(x.Elem, slices.Concat([]int64{count}, rest), r.finiteStart(x.Elem)), product(rest)
 	for i, id := range needShape(ids, x.Shape[:ids.rank()]).Ints {
 		if id >= 0 {
 			whole(result.span(needIndex(id, count)*size, size)).update(r.step, whole(x.span(int64(i)*size, size)))
 		}
+	}
+	return result
+}
+
+// sortedSegments sums each segment, and divides it by a power of its length.
+func (c *Call) sortedSegments(x, ids *Tensor, power float64) *Tensor {
+	count := slices.Max(append([]int64{-1}, ids.Ints...)) + 1
+	sums := c.segments(summation, x, ids, count)
+	if power == 0 {
+		return sums
+	}
+	lengths := c.segments(summation, c.filled(x.Elem, ids.Shape, 1), ids, count)
+	lengths = c.mapFloats(lengths, func(n float64) float64 { return math.Pow(max(n, 1), power) })
+	return c.combine(divide, sums, alongAxis(lengths, 0, sums.rank()))
+}
+
+func dynamicPartition(c *Call) []*Tensor {
+	x, ids := c.Inputs[0], c.Inputs[1]
+	rest, members := x.Shape[ids.rank():], make([][]int64, len(c.Results))
+	for i, id := range needShape(ids, x.Shape[:ids.rank()]).Ints {
+		members[id] = append(members[needIndex(id, int64(len(members)))], int64(i))
+	}
+	return ir.Map(members, func(rows []int64) *Tensor {
+		part, size := c.zeros(x.Elem, insertDim(rest, 0, int64(len(rows)))...), product(rest)
+		for i, row := range rows {
+			part.copySpan(int64(i)*size, x, row*size, size)
+		}
+		return part
+	})
+}
+
+func inTopK(c *Call) *Tensor {
+	x := needRank(c.floats(0), 2)
+	result := c.zeros(ir.I1, x.Shape[0])
+	for i, target := range needShape(c.Inputs[1], x.Shape[:1]).Ints {
+		row, better := x.span(int64(i)*x.Shape[1], x.Shape[1]).Floats, int64(0)
+		for _, score := range row {
+			better += truth(!(score <= row[needIndex(target, x.Shape[1])]))
+		}
+		result.Ints[i] = truth(better < c.integer(2))
 	}
 	return result
 }

@@ -24,6 +24,26 @@ func init() {
 	define(pad, "Pad", "PadV2")
 	define(mirrorPad, "MirrorPad")
 	define(reverse, "ReverseV2")
+	define(reverseSequence, "ReverseSequence")
+	define(roll, "Roll")
+	define(func(c *Call) *Tensor {
+		x := c.mainDiagonal(1)
+		result := c.zeros(x.Elem, insertDim(x.Shape, x.rank(), x.Shape[x.rank()-1])...)
+		if len(c.Inputs) > 4 {
+			whole(result).assign(whole(c.Inputs[4]).stretched(result.Shape))
+			if rows := max(c.integer(2), c.integer(3)); rows > x.Shape[x.rank()-1] {
+				fail("has no kernel for a matrix that is not square")
+			}
+		}
+		whole(result).diagonal().assign(whole(x))
+		return result
+	}, "MatrixDiag", "MatrixDiagV2", "MatrixDiagV3")
+	define(func(c *Call) *Tensor { return c.copyOf(whole(c.mainDiagonal(1)).diagonal()) }, "MatrixDiagPartV3")
+	define(func(c *Call) *Tensor {
+		result := c.mainDiagonal(2).clone()
+		whole(result).diagonal().assign(whole(c.Inputs[1]))
+		return result
+	}, "MatrixSetDiag", "MatrixSetDiagV2", "MatrixSetDiagV3")
 	define(bandPart, "MatrixBandPart")
 	define(func(c *Call) *Tensor {
 		return c.copyOf(whole(c.Inputs[0]).box(clampCorner(c.ints(1), c.ints(2), c.Inputs[0].Shape), c.ints(2)))
@@ -169,4 +189,40 @@ func bandPart(c *Call) *Tensor {
 		}
 	}
 	return result
+}
+
+func reverseSequence(c *Call) *Tensor {
+	x := c.Inputs[0]
+	batch, sequence := axisIn(c.Attrs.Get("batch_dim").Int(), x.rank()), axisIn(c.Attrs.Get("seq_dim").Int(), x.rank())
+	result := x.clone()
+	for i, length := range needShape(c.Inputs[1], x.Shape[batch:batch+1]).Ints {
+		from := whole(x).along(batch, int64(i), 1, 1).along(sequence, length-1, length, -1)
+		whole(result).along(batch, int64(i), 1, 1).along(sequence, 0, length, 1).assign(from)
+	}
+	return result
+}
+
+func roll(c *Call) *Tensor {
+	x, shifts := c.Inputs[0], c.ints(1)
+	for i, axis := range c.ints(2) {
+		axis = axisIn(axis, x.rank())
+		shift := floorMod(shifts[i]%max(1, x.Shape[axis]), x.Shape[axis])
+		parts := c.split(x, axis, []int64{x.Shape[axis] - shift, shift})
+		x = c.concat([]*Tensor{parts[1], parts[0]}, axis)
+	}
+	return x
+}
+
+// mainDiagonal returns operand 0 of an op on diagonals, whose operand k, if it has one, must pick the main one.
+func (c *Call) mainDiagonal(k int) *Tensor {
+	if k < len(c.Inputs) && slices.ContainsFunc(c.ints(k), func(offset int64) bool { return offset != 0 }) {
+		fail("has no kernel for other diagonals than the main one")
+	}
+	return c.Inputs[0]
+}
+
+func (v view) diagonal() view {
+	last := int64(len(v.shape) - 1)
+	shape := withDim(v.shape[:last], last-1, min(v.shape[last-1], v.shape[last]))
+	return view{v.of, shape, withDim(v.strides[:last], last-1, v.strides[last-1]+v.strides[last]), v.start}
 }

@@ -29,6 +29,14 @@ func init() {
 		}
 		return c.stackItems(indexes, 1)
 	}, "TensorListStack")
+	define(func(c *Call) *Tensor {
+		return c.scatterItems(c.resized(nil, max(0, c.integer(3))), c.Inputs[0], c.ints(1))
+	}, "TensorListScatterV2")
+	define(func(c *Call) *Tensor { return c.scatterItems(c.list().Items, c.Inputs[1], c.ints(2)) }, "TensorListScatterIntoExistingList")
+	// An optional is a list that is empty or holds its components.
+	define(func(c *Call) *Tensor { return listOf(c.Inputs, nil) }, "OptionalFromValue", "OptionalNone")
+	define(func(c *Call) *Tensor { return scalarOf(ir.I1, truth(len(c.list().Items) > 0)) }, "OptionalHasValue")
+	defineMany(func(c *Call) []*Tensor { return c.list().Items }, "OptionalGetValue")
 	define(func(c *Call) *Tensor { return c.stackItems(c.ints(1), 2) }, "TensorListGather")
 	define(func(c *Call) *Tensor {
 		if shape := c.knownItemShape(nil); shape != nil {
@@ -106,4 +114,12 @@ func (c *Call) stackItems(indexes []int64, shapeOperand int) *Tensor {
 		return c.zeros(c.resultElem(0), insertDim(c.knownItemShape(c.itemShape(shapeOperand)), 0, 0)...)
 	}
 	return c.stack(ir.Map(indexes, func(i int64) *Tensor { return c.item(i, shapeOperand, 0) }), 0)
+}
+
+func (c *Call) scatterItems(items []*Tensor, rows *Tensor, indexes []int64) *Tensor {
+	items = c.resized(items, max(int64(len(items)), slices.Max(append(indexes, -1))+1))
+	for i, row := range c.unstack(rows, 0) {
+		items[needIndex(indexes[i], int64(len(items)))] = row
+	}
+	return listOf(items, rows.Shape[1:])
 }

@@ -29,6 +29,9 @@ func init() {
 		define(func(c *Call) *Tensor { return c.dropReduced(c.reduce(r, c.Inputs[0], c.ints(1)...)) }, name)
 	}
 	define(func(c *Call) *Tensor { return c.dropReduced(c.mean(c.Inputs[0], c.ints(1)...)) }, "Mean")
+	define(func(c *Call) *Tensor {
+		return c.dropReduced(c.mapFloats(c.reduce(summation, c.apply(unaries["Square"], c.Inputs[0]), c.ints(1)...), math.Sqrt))
+	}, "EuclideanNorm")
 	define(func(c *Call) *Tensor { return c.argBest(func(a, b float64) bool { return a > b }) }, "ArgMax")
 	define(func(c *Call) *Tensor { return c.argBest(func(a, b float64) bool { return a < b }) }, "ArgMin")
 	define(func(c *Call) *Tensor { return c.scan(summation) }, "Cumsum")

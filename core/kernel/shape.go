@@ -9,7 +9,8 @@ import (
 
 func init() {
 	define(func(c *Call) *Tensor { return c.Inputs[0] },
-		"Identity", "StopGradient", "PreventGradient", "Snapshot", "GuaranteeConst", "DebugIdentityV2", "XlaSharding", "Conj")
+		"Identity", "StopGradient", "PreventGradient", "Snapshot", "GuaranteeConst", "DebugIdentityV2", "XlaSharding", "Conj",
+		"PlaceholderWithDefault")
 	defineMany(func(c *Call) []*Tensor { return c.Inputs }, "IdentityN", "XlaOptimizationBarrier")
 	defineMany(func(c *Call) []*Tensor { return nil }, "NoOp", "PrintV2")
 	defineMany(assert, "Assert")
@@ -31,6 +32,8 @@ func init() {
 	define(func(c *Call) *Tensor { return c.broadcast(c.Inputs[1], c.ints(0)) }, "Fill")
 	define(func(c *Call) *Tensor { return c.broadcast(c.Inputs[0], c.ints(1)) }, "BroadcastTo")
 	define(func(c *Call) *Tensor { return c.zeros(c.resultElem(0), c.ints(0)...) }, "Empty")
+	define(fakeParam, "FakeParam")
+	define(linSpace, "LinSpace")
 	define(zerosLike, "ZerosLike")
 	define(func(c *Call) *Tensor { return c.broadcast(scalarOf(c.Inputs[0].Elem, 1), c.Inputs[0].Shape) }, "OnesLike")
 	define(arithmeticRange, "Range")
@@ -186,4 +189,20 @@ func inverse(order []int64) []int64 {
 
 func invertPermutation(c *Call) *Tensor {
 	return vector(c.Inputs[0].Elem, inverse(needPermutation(c.ints(0), c.Inputs[0].Len()))...)
+}
+
+// fakeParam stands for a value that one branch of a conditional does not compute, and that nothing will read.
+func fakeParam(c *Call) *Tensor {
+	if !Holds(c.resultElem(0)) {
+		return listOf(nil, nil)
+	}
+	return c.zeros(c.resultElem(0), ir.Map(c.Attrs.Get("shape").Type().Shape(), func(size int64) int64 { return max(size, 0) })...)
+}
+
+func linSpace(c *Call) *Tensor {
+	result, start := c.zeros(c.Inputs[0].Elem, c.integer(2)), c.scalar(0)
+	for i := range result.Floats {
+		result.Floats[i] = start + (c.scalar(1)-start)*float64(i)/float64(max(1, len(result.Floats)-1))
+	}
+	return result
 }

@@ -98,6 +98,7 @@ func init() {
 		return c.mapFloats(c.Inputs[0], func(x float64) float64 { return max(x, 0) + alpha*min(x, 0) })
 	}, "LeakyRelu")
 	define(func(c *Call) *Tensor { return c.cast(c.Inputs[0], c.resultElem(0)) }, "Cast")
+	define(bitcast, "Bitcast")
 	define(checkNumerics, "CheckNumerics")
 	define(func(c *Call) *Tensor { return c.fakeQuant(c.scalar(1), c.scalar(2)) }, "FakeQuantWithMinMaxVars")
 	define(func(c *Call) *Tensor { return c.fakeQuant(c.floatAttr("min", -6), c.floatAttr("max", 6)) }, "FakeQuantWithMinMaxArgs")
@@ -142,6 +143,25 @@ func (c *Call) cast(x *Tensor, elem *ir.Type) *Tensor {
 		}
 	}
 	return result
+}
+
+// bitcast reads the bytes of a tensor as another type. Where the widths differ, the last dimension makes up for it.
+func bitcast(c *Call) *Tensor {
+	x, elem := c.Inputs[0], c.resultElem(0)
+	shape, from, to := x.Shape, int64(x.Elem.ByteWidth()), int64(elem.ByteWidth())
+	if from > to {
+		shape = insertDim(shape, x.rank(), from/to)
+	} else if from < to {
+		shape = needShape(x, withDim(shape, x.rank()-1, to/from)).Shape[:x.rank()-1]
+	}
+	var raw []byte
+	for _, number := range x.Floats {
+		raw = ir.AppendElement(raw, x.Elem, x.Elem.FloatToBits(number))
+	}
+	for _, number := range x.Ints {
+		raw = ir.AppendElement(raw, x.Elem, uint64(number))
+	}
+	return FromAttr(ir.DenseRaw(ir.Tensor(elem, shape...), string(raw)))
 }
 
 func checkNumerics(c *Call) *Tensor {

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"slices"
 
 	"github.com/passlens/passlens/core/ir"
 )
@@ -31,6 +32,12 @@ var optimizers = map[string]optimizer{
 		rate, beta1, beta2, epsilon, g := in[2]*math.Sqrt(1-in[1])/(1-in[0]), in[3], in[4], in[5], in[6]
 		v[1], v[2] = decay(v[1], g, beta1), decay(v[2], g*g, beta2)
 		v[0] -= rate * (onlyIf(o.nesterov, decay(v[1], g, beta1)) + onlyIf(!o.nesterov, v[1])) / (math.Sqrt(v[2]) + epsilon)
+	}},
+	"AdamWithAmsgrad": {4, func(v, in []float64, _ optimizerOptions) {
+		rate, beta1, beta2, epsilon, g := in[2]*math.Sqrt(1-in[1])/(1-in[0]), in[3], in[4], in[5], in[6]
+		v[1], v[2] = decay(v[1], g, beta1), decay(v[2], g*g, beta2)
+		v[3] = max(v[3], v[2])
+		v[0] -= rate * v[1] / (math.Sqrt(v[3]) + epsilon)
 	}},
 	"AdaMax": {3, func(v, in []float64, _ optimizerOptions) {
 		rate, beta1, beta2, epsilon, g := in[1]/(1-in[0]), in[2], in[3], in[4], in[5]
@@ -97,6 +104,13 @@ func init() {
 	for name, o := range optimizers {
 		defineMany(o.apply, "ResourceApply"+name)
 	}
+	// A sparse optimizer takes the operands of the dense one, with the indexes of its rows after the gradient.
+	for name, gradient := range map[string]int{
+		"Momentum": 3, "KerasMomentum": 3, "Adagrad": 3, "AdagradV2": 4, "Adadelta": 6, "RMSProp": 7, "CenteredRMSProp": 8,
+		"ProximalAdagrad": 5, "Ftrl": 3, "FtrlV2": 3,
+	} {
+		defineMany(func(c *Call) []*Tensor { return optimizers[name].applyToRows(c, gradient) }, "ResourceSparseApply"+name)
+	}
 }
 
 func (c *Call) variable(i int) *Variable {
@@ -145,6 +159,30 @@ func (o optimizer) apply(c *Call) []*Tensor {
 	}
 	for i := range o.variables {
 		c.store(i, operands[i])
+	}
+	return nil
+}
+
+func (o optimizer) applyToRows(c *Call, gradient int) []*Tensor {
+	variables, size := make([]*Tensor, o.variables), product(c.load(0).Shape[1:])
+	for i := range variables {
+		variables[i] = needShape(c.load(i), c.load(0).Shape).clone()
+	}
+	dense := *c
+	dense.Inputs = slices.Concat(c.Inputs[:gradient+1], c.Inputs[gradient+2:])
+	for n, row := range c.ints(gradient + 1) {
+		start := needIndex(row, c.load(0).Shape[0]) * size
+		for i, variable := range variables {
+			dense.Inputs[i] = Handle(&Variable{variable.span(start, size)})
+		}
+		dense.Inputs[gradient] = c.Inputs[gradient].span(int64(n)*size, size)
+		o.apply(&dense)
+		for i, variable := range variables {
+			variable.copySpan(start, dense.load(i), 0, size)
+		}
+	}
+	for i, variable := range variables {
+		c.store(i, variable)
 	}
 	return nil
 }

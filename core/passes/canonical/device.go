@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect/device"
+	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/rewrite"
 )
@@ -27,13 +28,12 @@ func bypassCluster(r *rewrite.Rewriter, cluster *ir.Op) bool {
 	end := cluster.Body().Last()
 	passesThrough := make([]bool, end.NumOperands())
 	for i, value := range end.Operands() {
-		// A result that feeds a variable or an output of the TPU must still come from the TPU.
-		passesThrough[i] = !cluster.Region(0).Defines(value) && !cluster.Result(i).AnyUse(func(use ir.Use) bool {
-			return use.Op.Is("tf.TPUPartitionedOutputV2")
-		})
+		// Only strings are taken out, since a TPU cannot hold them. One that is written to a variable must stay a result.
+		passesThrough[i] = value.Type().Elem() == tf.String && !cluster.Region(0).Defines(value) &&
+			!cluster.Result(i).AnyUse(func(use ir.Use) bool { return use.Op.Is(tf.AssignVariable) })
 	}
 	if !slices.Contains(passesThrough, true) {
-		return r.Decline("no result is a value from outside")
+		return r.Decline("no result is a string from outside")
 	}
 	for i, value := range end.Operands() {
 		if passesThrough[i] {

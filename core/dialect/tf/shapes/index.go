@@ -32,6 +32,12 @@ func init() {
 	defineMany("TopKV2", func(q query) []*ir.Type { return q.forAll(withDim(q.in(0), -1, q.size(1))) })
 	define("InTopKV2", func(q query) *ir.Type { return sized(max(q.in(0).Dim(0), q.in(1).Dim(0))) })
 	define("MatrixDiag", func(q query) *ir.Type { return insertDim(q.in(0), -1, q.in(0).Dim(-1)) })
+	define("MatrixDiagPartV2 MatrixDiagPartV3", func(q query) *ir.Type {
+		if k, known := q.int(1); !known || k != 0 {
+			return nil
+		}
+		return withDim(removeDim(q.in(0), -1), -1, min(q.in(0).Dim(-1), q.in(0).Dim(-2)))
+	})
 	define("MatrixDiagV2 MatrixDiagV3", func(q query) *ir.Type {
 		if k, known := q.int(1); known && q.size(2) == dynamic && q.size(3) == dynamic {
 			side := plus(q.in(0).Dim(-1), max(k, -k))
