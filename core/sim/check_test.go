@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -44,15 +45,16 @@ func TestNoStepOfTheBridgeChangesTheNumbers(t *testing.T) {
 }
 
 func TestCheckFindsTheAlteredStepOfADump(t *testing.T) {
-	timeline, arguments := bridged(t, "outside_compilation")
+	operands := regexp.MustCompile(`(tf\.ReluGrad(?:"|\\22)\()(%\w+), (%\w+)`)
 	for _, c := range []struct {
-		what, op string
-		alter    func(line string) string
+		what, example, op string
+		alter             func(text string) string
 	}{
-		{"constant", "tf.Const", strings.NewReplacer("dense<5.000000e-01>", "dense<2.500000e-01>").Replace},
-		{"replica group", "tf.Const", strings.NewReplacer("dense<[[0, 1]]> : tensor<1x2xi32>", "dense<[[0], [1]]> : tensor<2x1xi32>", "1x2xi32", "2x1xi32").Replace},
-		{"operand order", "", strings.NewReplacer("[%arg0, %arg1] as", "[%arg1, %arg0] as").Replace},
+		{"constant", "outside_compilation", "tf.Const", strings.NewReplacer("dense<5.000000e-01>", "dense<2.500000e-01>").Replace},
+		{"replica group", "outside_compilation", "tf.Const", strings.NewReplacer("dense<[[0, 1]]> : tensor<1x2xi32>", "dense<[[0], [1]]> : tensor<2x1xi32>", "1x2xi32", "2x1xi32").Replace},
+		{"operand order", "mlp_train", "tf.ReluGrad", func(text string) string { return operands.ReplaceAllString(text, "$1$3, $2") }},
 	} {
+		timeline, arguments := bridged(t, c.example)
 		for _, from := range []string{"tf-resource-op-lifting", "tf-device-cluster-outlining", "tf-tpu-rewrite"} {
 			var log strings.Builder
 			altered := false

@@ -195,7 +195,7 @@ func (t thread) mirror(handle *kernel.Tensor) *kernel.Tensor {
 
 func (t thread) replicaCount() int {
 	if t.cluster != nil {
-		return t.cluster.replicas
+		return max(t.replicas, t.cluster.replicas)
 	}
 	return max(t.replicas, 1)
 }
