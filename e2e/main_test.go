@@ -38,7 +38,7 @@ func runAll(m *testing.M) (err error) {
 	defer server.Close()
 	siteURL = server.URL + "/"
 
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU,
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.Flag("enable-unsafe-swiftshader", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
 	if path := os.Getenv("PASSLENS_CHROMIUM"); path != "" {
 		options = append(options, chromedp.ExecPath(path))

@@ -55,7 +55,7 @@ func bundle(root, out string) error {
 		return err
 	}
 	options := api.BuildOptions{
-		EntryPoints: []string{"web/browser/main.ts", "assets/styles/page.css"},
+		EntryPoints: []string{"web/browser/main.ts", "web/browser/chip.ts", "assets/styles/page.css", "assets/styles/chip.css"},
 		EntryNames:  "[name]",
 		Alias:       map[string]string{"go-runtime": filepath.Join(goroot, "lib", "wasm", "wasm_exec.js")},
 		Loader:      map[string]api.Loader{".woff2": api.LoaderFile, ".svg": api.LoaderDataURL},
@@ -84,7 +84,7 @@ func esbuild(root, out string, options api.BuildOptions) error {
 var notInlined = []string{"core/passes/...", "core/dialect/...", "core/pass", "core/sim", "web/engine", "web/ui"}
 
 func compile(root, out string) error {
-	for _, name := range []string{"app"} {
+	for _, name := range []string{"app", "chip"} {
 		path := filepath.Join(root, name+".wasm")
 		arguments := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path}
 		for _, pattern := range notInlined {
@@ -113,7 +113,7 @@ func writeGzipped(path string, data []byte) error {
 }
 
 func copyPages(root, out string) (err error) {
-	for _, name := range []string{"index.html", "assets/icon.svg"} {
+	for _, name := range []string{"index.html", "web/chip/chip.html", "assets/icon.svg"} {
 		err = errors.Join(err, copyFile(os.DirFS(root), name, filepath.Join(out, filepath.Base(name))))
 	}
 	return err

@@ -47,7 +47,10 @@ func (a *App) startRun(estimate bool) {
 	request.Estimate, a.run.running, a.run.verdict = estimate, true, nil
 	exchange(a, protocol.Simulate, request, nil, func(r result[protocol.Run]) {
 		a.run.running, a.run.outcome, a.run.step, a.run.revision = false, &r, request.Step, revision
-		a.run.view = choose(estimate || a.run.view == timelineView, timelineView, outputsView)
+		if a.run.view != chipView {
+			a.run.view = choose(estimate || a.run.view == timelineView, timelineView, outputsView)
+		}
+		delete(a.queries, string(protocol.ShowHardware))
 		delete(a.queries, string(protocol.ListValues))
 		a.graph.asked = ""
 	})
@@ -88,6 +91,8 @@ func (a *App) simulator() g.Node {
 		content = a.verdict(*run.verdict)
 	case run.outcome == nil:
 		content = hint("Run executes this step's IR on simulated TPU cores, with real collectives. Check all steps finds the first pass that changes the numbers.")
+	case view == chipView && run.outcome.fault == nil:
+		content = a.chipFrame()
 	default:
 		content = a.outcome(*run.outcome, view)
 	}
@@ -99,7 +104,7 @@ func (a *App) simulator() g.Node {
 				a.button("button small", func() { a.startRun(true) }, h.Title("Cost the program from its shapes, without computing it"), g.Text("Estimate"))}),
 			a.choiceOf("TPU", inputs.Chips, cmp.Or(run.settings.Chip, "v5e"), func(chip string) { run.settings.Chip = chip }),
 			a.choiceOf("Precision of the matrix units", []string{"bf16", "f32"}, choose(run.settings.F32, "f32", "bf16"), func(p string) { run.settings.F32 = p == "f32" }),
-			div("segments", h.Role("tablist"), h.Aria("label", "Simulator"), tab(outputsView), tab(timelineView), tab(inputsView))),
+			div("segments", h.Role("tablist"), h.Aria("label", "Simulator"), tab(outputsView), tab(timelineView), tab(chipView), tab(inputsView))),
 		div("scroll padded", key(view), h.TabIndex("0"), content),
 	}
 }

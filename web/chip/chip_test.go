@@ -1,0 +1,106 @@
+package chip
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/passlens/passlens/web/protocol"
+)
+
+func TestCyclesOfAFullTile(t *testing.T) {
+	if got := (array{&protocol.Matmul{M: 128, K: 128, N: 128}, 128}).last(); got != 509 {
+		t.Errorf("128³ on a 128×128 array ends at cycle %d, want 509", got)
+	}
+}
+
+func TestArrayMakesEachProductOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		size := rapid.Int64Range(1, 11)
+		a := array{&protocol.Matmul{M: size.Draw(t, "m"), K: size.Draw(t, "k"), N: size.Draw(t, "n")}, 4}
+		var total int64
+		for step := range a.last() + 1 {
+			others := slices.DeleteFunc(a.grid(a.at(step), 0, 0, 1, 2, 6).Cells, func(ink Ink) bool { return ink == Product })
+			drawn := int64(36 - len(others))
+			if total += drawn; drawn != a.products(a.at(step)) {
+				t.Fatalf("cycle %d shows %d products, and counts %d", step, drawn, a.products(a.at(step)))
+			}
+		}
+		if total != a.M*a.K*a.N {
+			t.Fatalf("got %d products, want %d", total, a.M*a.K*a.N)
+		}
+	})
+}
+
+func TestSharesFollowARing(t *testing.T) {
+	for n := 2; n < 7; n++ {
+		parts := make([][]int, n) // by seat and share
+		for seat := range parts {
+			parts[seat] = slices.Repeat([]int{1}, n)
+		}
+		for hop := range 2 * (n - 1) {
+			for seat := range n {
+				share, next := (seat-hop+2*n)%n, (seat+1)%n
+				parts[next][share] = min(parts[seat][share]+1, n)
+			}
+			for seat, shares := range parts {
+				for share, want := range shares {
+					if got := held(n, seat, share, int64(hop+1)); got != want || hop == 2*n-3 && got != n {
+						t.Fatalf("of %d cores, after hop %d, core %d has %d parts of share %d, want %d", n, hop+1, seat, got, share, want)
+					}
+				}
+			}
+		}
+	}
+}
+
+func ringOfFour() protocol.Hardware {
+	hardware := protocol.Hardware{Chip: "v5e", MXUSide: 128, Mesh: [4]int{4, 1, 1, 1},
+		AllReduce: &protocol.AllReduce{Groups: [][]int{{0, 1, 2, 3}}}, Matmul: &protocol.Matmul{M: 4, K: 300, N: 8}}
+	for i := range 4 {
+		hardware.Cores = append(hardware.Cores, protocol.Core{ID: i, Replica: i, At: [4]int{i}})
+	}
+	return hardware
+}
+
+func TestPacketTakesTheLinkRoundTheTorus(t *testing.T) {
+	f := &Frame{width: 800, height: 300}
+	b := newBoard([4]int{4, 1, 1, 1}, f)
+	b.drawPacket(f, [4]int{3}, [4]int{0}, 0.25)
+	b.drawPacket(f, [4]int{3}, [4]int{0}, 0.75)
+	if last, first := b.corner([4]int{3}).x+b.width/2, b.corner([4]int{}).x+b.width/2; f.Boxes[0].X < last || f.Boxes[1].X > first {
+		t.Errorf("the packet is at %v and %v, want it outside %v to %v", f.Boxes[0].X, f.Boxes[1].X, first, last)
+	}
+}
+
+func TestPlayer(t *testing.T) {
+	p, hardware := Player{Speed: 1, Playing: true}, ringOfFour()
+	expect := func(want string) {
+		t.Helper()
+		if p.Status() != want {
+			t.Errorf("got %q, want %q", p.Status(), want)
+		}
+		for _, box := range slices.Concat(p.Frame(800, 260).Boxes, p.Frame(0, 0).Boxes) {
+			if sum := float64(box.X + box.Y + box.W + box.H); math.IsNaN(sum) || math.IsInf(sum, 0) {
+				t.Fatalf("%s has the box %v", want, box)
+			}
+		}
+	}
+	p.Show(hardware)
+	p.Advance(5)
+	expect("Hop 3 of 6: the finished shares go round")
+	p.JumpTo(99)
+	p.Advance(5)
+	expect("Hop 6 of 6: every core has the whole sum")
+	hardware.Matmul.Selected = true
+	p.Show(hardware)
+	expect("Cycle 0 of 1157: the weights shift in")
+	p.JumpTo(129)
+	expect("Cycle 129 of 1157: 3 of 16384 cells multiply")
+	p.Show(protocol.Hardware{})
+	expect("No matmul ran on a core.")
+	p.Switch(Cores)
+	expect("This run used no TPU core.")
+}

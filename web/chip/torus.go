@@ -1,0 +1,192 @@
+package chip
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// torus shows an all-reduce as a ring through each group, in the group's order. The tensor is cut into one share for
+// each of the n cores. In n-1 hops each share gathers every core's part, and in n-1 more it reaches all of them.
+type torus struct{ *protocol.Hardware }
+
+func (t torus) groups() [][]int {
+	if t.AllReduce == nil {
+		return nil
+	}
+	return t.AllReduce.Groups
+}
+
+func (t torus) last() (hops int64) {
+	for _, group := range t.groups() {
+		hops = max(hops, 2*int64(len(group)-1))
+	}
+	return hops
+}
+
+func (torus) stepsPerSecond() float64 { return 0.7 }
+
+// held counts the parts that have been added into a share on the core at a seat of a ring of n, after some hops.
+// Share s sets out from seat s.
+func held(n, seat, share int, hops int64) int {
+	distance := (seat - share + n) % n
+	switch {
+	case hops >= int64(distance+n):
+		return n
+	case hops >= int64(distance):
+		return distance + 1
+	}
+	return 1
+}
+
+func (t torus) status(step int64) string {
+	last, doing := t.last(), "every core has the whole sum"
+	switch {
+	case len(t.Cores) == 0:
+		return "This run used no TPU core."
+	case last == 0:
+		return "This run has no all-reduce."
+	case 2*step < last:
+		doing = "each core passes on a share, and adds the one it gets"
+	case step < last:
+		doing = "the finished shares go round"
+	}
+	return fmt.Sprintf("Hop %d of %d: %s", step, last, doing)
+}
+
+// board places the chips of a mesh. The layers of a three-dimensional one lie side by side.
+type board struct {
+	mesh [4]int
+	// left and top are those of the first chip, and a core is width by height.
+	left, top, width, height, gap float32
+}
+
+type point struct{ x, y float32 }
+
+func newBoard(mesh [4]int, f *Frame) board {
+	const width, height, gap, top = 104, 62, 40, lineHeight + 8
+	across := float32(mesh[2]*(mesh[0]+1)-1) * (width*float32(mesh[3]) + gap)
+	down := float32(mesh[1]) * (height + gap)
+	scale := max(min((f.width-16)/across, (f.height-top)/down, 1.3), 0.01)
+	return board{mesh, (f.width - (across-gap)*scale) / 2, (top + f.height - (down-gap)*scale) / 2, width * scale, height * scale, gap * scale}
+}
+
+func (b board) chipWidth() float32 { return b.width * float32(b.mesh[3]) }
+
+// corner returns the top left of a core.
+func (b board) corner(at [4]int) point {
+	return point{b.left + float32(at[2]*(b.mesh[0]+1)+at[0])*(b.chipWidth()+b.gap) + float32(at[3])*b.width, b.top + float32(at[1])*(b.height+b.gap)}
+}
+
+// maxChips is the largest mesh whose idle chips are drawn.
+const maxChips = 4096
+
+func (b board) drawChips(f *Frame) {
+	count := float64(b.mesh[0]) * float64(b.mesh[1]) * float64(b.mesh[2])
+	for i := 0; i < int(count) && count <= maxChips; i++ {
+		at := b.corner([4]int{i % b.mesh[0], i / b.mesh[0] % b.mesh[1], i / b.mesh[0] / b.mesh[1]})
+		// Each chip has half of each link. Those at the border lead round to the other side.
+		if b.mesh[0] > 1 {
+			f.box(at.x-b.gap/2, at.y+b.height/2-1, b.chipWidth()+b.gap, 2, Outline)
+		}
+		if b.mesh[1] > 1 {
+			f.box(at.x+b.chipWidth()/2-1, at.y-b.gap/2, 2, b.height+b.gap, Outline)
+		}
+		f.box(at.x, at.y, b.chipWidth(), b.height, Paper)
+		f.outline(at.x, at.y, b.chipWidth(), b.height, Outline)
+	}
+}
+
+func (t torus) draw(f *Frame, step int64, part float32) {
+	if len(t.Cores) == 0 {
+		return
+	}
+	title := fmt.Sprintf("%s, %d×%d×%d chips", t.Chip, t.Mesh[0], t.Mesh[1], t.Mesh[2])
+	if t.AllReduce != nil {
+		title = t.AllReduce.Name + " on " + title
+		f.legend(meaning{Input, "partial sum"}, meaning{Sum, "whole sum"}, meaning{Product, "on its way"})
+	}
+	f.label(f.width/2, 2, title)
+	b := newBoard(t.Mesh, f)
+	b.drawChips(f)
+	for _, core := range t.Cores {
+		at, inset := b.corner(core.At), b.height/20
+		f.box(at.x+inset, at.y+inset, b.width-2*inset, b.height-2*inset, Empty)
+		if b.width >= 90 {
+			f.label(at.x+b.width/2, at.y+inset, fmt.Sprint("core ", core.ID))
+			f.label(at.x+b.width/2, at.y+inset+lineHeight-3, t.role(core))
+		} else if b.width >= 36 {
+			f.label(at.x+b.width/2, at.y, fmt.Sprint("r", core.Replica))
+		}
+	}
+	for _, group := range t.groups() {
+		for seat, core := range group {
+			b.drawShares(f, t.Cores[core].At, len(group), seat, step)
+		}
+	}
+	for _, group := range t.groups() {
+		for seat, core := range group {
+			if part > 0 && step < 2*int64(len(group)-1) {
+				b.drawPacket(f, t.Cores[core].At, t.Cores[group[(seat+1)%len(group)]].At, part)
+			}
+		}
+	}
+}
+
+func (t torus) role(core protocol.Core) string {
+	for _, other := range t.Cores {
+		if other.Logical > 0 {
+			return fmt.Sprintf("replica %d, part %d", core.Replica, core.Logical)
+		}
+	}
+	return fmt.Sprint("replica ", core.Replica)
+}
+
+// drawShares gives each share a bar that fills as parts are added. A large ring shows a sample of them.
+func (b board) drawShares(f *Frame, core [4]int, n, seat int, hops int64) {
+	at, bars := b.corner(core), max(1, min(n, int(b.width/5)))
+	width, height, bottom := 0.8*b.width/float32(bars), 0.3*b.height, at.y+0.88*b.height
+	for bar := range bars {
+		x, parts, ink := at.x+0.1*b.width+float32(bar)*width, held(n, seat, bar*n/bars, hops), Input
+		if parts == n {
+			ink = Sum
+		}
+		filled := height * float32(parts) / float32(n)
+		f.box(x, bottom-height, 0.9*width, height, Paper)
+		f.box(x, bottom-filled, 0.9*width, filled, ink)
+	}
+}
+
+// drawPacket moves a share along x and then along y, each the shorter way round the torus.
+func (b board) drawPacket(f *Frame, from, to [4]int, part float32) {
+	start, end := b.corner(from), b.corner(to)
+	size := point{float32(b.mesh[0]) * (b.chipWidth() + b.gap), float32(b.mesh[1]) * (b.height + b.gap)}
+	way := point{end.x - start.x, shorter(end.y-start.y, size.y)}
+	if from[2] == to[2] && from[0] != to[0] {
+		way.x = shorter(way.x, size.x)
+	}
+	gone := float64(part) * (math.Abs(float64(way.x)) + math.Abs(float64(way.y)))
+	along := func(way float32) float32 {
+		taken := min(gone, math.Abs(float64(way)))
+		gone -= taken
+		return float32(math.Copysign(taken, float64(way)))
+	}
+	at := point{start.x + b.width/2 + along(way.x), start.y + b.height/2 + along(way.y)}
+	if layer := b.corner([4]int{2: from[2]}); from[2] == to[2] {
+		at.x = wrap(at.x, layer.x-b.gap/2, size.x)
+	}
+	side := max(b.height/6, 3)
+	f.box(at.x-side/2, wrap(at.y, b.top-b.gap/2, size.y)-side/2, side, side, Product)
+}
+
+func shorter(way, round float32) float32 {
+	if float32(math.Abs(float64(way))) > round/2+0.5 {
+		return way - float32(math.Copysign(float64(round), float64(way)))
+	}
+	return way
+}
+
+func wrap(at, start, round float32) float32 {
+	return start + float32(math.Mod(float64(at-start+round), float64(round)))
+}

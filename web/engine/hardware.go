@@ -1,0 +1,66 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+func init() { handle(protocol.ShowHardware, (*Engine).hardware) }
+
+func (e *Engine) hardware(selected protocol.ID) (protocol.Hardware, error) {
+	report := e.lastRun.report
+	if report == nil {
+		return protocol.Hardware{}, errors.New("nothing has run")
+	}
+	hardware := protocol.Hardware{Chip: report.Chip.Name, MXUSide: report.Chip.MXUSide, Mesh: report.Mesh,
+		Cores: ir.Map(report.Devices[1:], func(d *sim.Device) protocol.Core {
+			return protocol.Core{ID: d.ID, Replica: d.Replica, Logical: d.Logical, At: d.Coordinates}
+		})}
+	if event := mainEvent(report, ir.ID(selected), func(e *sim.Event) float64 { return e.Matmul.Flops() }); event != nil {
+		m := event.Matmul
+		hardware.Matmul = &protocol.Matmul{Name: event.Name, Selected: event.Op == ir.ID(selected), Batch: m.Batch, M: m.M, K: m.K, N: m.N}
+	}
+	if event := mainEvent(report, ir.ID(selected), reducedBytes); event != nil {
+		hardware.AllReduce = &protocol.AllReduce{Name: event.Name, Selected: event.Op == ir.ID(selected), Groups: groupsOf(report, event.Op)}
+	}
+	return hardware, nil
+}
+
+func reducedBytes(event *sim.Event) float64 {
+	if len(event.Group) < 2 || event.Name == "tf.AllToAll" || event.Name == "tf.CollectivePermute" {
+		return 0
+	}
+	return float64(event.Bytes)
+}
+
+// mainEvent returns, of the cores' events that have a size, the selected op's or else the largest; or nil.
+func mainEvent(report *sim.Report, selected ir.ID, size func(*sim.Event) float64) (main *sim.Event) {
+	for i := range report.Events {
+		switch event := &report.Events[i]; {
+		case event.Device == 0 || size(event) == 0:
+		case event.Op == selected:
+			return event
+		case main == nil || size(event) > size(main):
+			main = event
+		}
+	}
+	return main
+}
+
+func groupsOf(report *sim.Report, op ir.ID) (groups [][]int) {
+	grouped := make([]bool, len(report.Devices))
+	for _, event := range report.Events {
+		if event.Op != op || reducedBytes(&event) == 0 || slices.ContainsFunc(event.Group, func(device int) bool { return grouped[device] }) {
+			continue
+		}
+		groups = append(groups, ir.Map(event.Group, func(device int) int {
+			grouped[device] = true
+			return device - 1 // the host is no core
+		}))
+	}
+	return groups
+}
