@@ -1,4 +1,4 @@
-// Package assets holds the example programs. The styles and the icon beside them are read by the site's builder.
+// Package assets holds the example programs and the lessons. The styles and the icon beside them are read by the site's builder.
 package assets
 
 import (
@@ -11,7 +11,7 @@ import (
 	"io/fs"
 )
 
-//go:embed examples
+//go:embed examples lessons
 var files embed.FS
 
 // Example is a program with its pipeline.
@@ -37,6 +37,12 @@ func Examples() (examples []Example, err error) {
 		examples[i].Text, examples[i].Arguments, err = string(text), arguments, errors.Join(err, textErr)
 	}
 	return examples, err
+}
+
+// Lessons returns the folder of the lessons' Markdown files, whose names sort in the order of the course.
+func Lessons() fs.FS {
+	folder, _ := fs.Sub(files, "lessons") // it fails only for a malformed name
+	return folder
 }
 
 // read reads a file, or else unpacks the one that has ".gz" after its name.

@@ -23,10 +23,15 @@ func edited(t *testing.T) *page {
 
 func (p *page) setDevice(device string) {
 	p.Helper()
-	p.click(inspector+" button", "Edit device")
-	p.fill("#row-form input[name=value]", `"`+device+`"`)
-	p.press(kb.Enter)
+	p.editAttr("device", `"`+device+`"`)
 	p.expectDevice(device)
+}
+
+func (p *page) editAttr(name, value string) {
+	p.Helper()
+	p.click(inspector+" button", "Edit "+name)
+	p.fill("#row-form input[name=value]", value)
+	p.press(kb.Enter)
 }
 
 func (p *page) expectDevice(device string) {

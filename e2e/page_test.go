@@ -110,6 +110,12 @@ func (p *page) text(selector string) string {
 	return eval[string](p, `(selector) => all(selector).map((e) => e.innerText).join("\n").replace(/\s+/g, " ")`, selector)
 }
 
+func (p *page) count(selector string) int {
+	p.Helper()
+	p.settle()
+	return eval[int](p, `(selector) => all(selector).length`, selector)
+}
+
 // expect waits until the elements of a selector show each of some texts.
 func (p *page) expect(selector string, texts ...string) {
 	p.Helper()

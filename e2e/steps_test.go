@@ -58,7 +58,12 @@ func openText(t *testing.T, text, pipeline string) *page {
 // selectOp searches for an op and goes to the first match.
 func (p *page) selectOp(name string) {
 	p.Helper()
-	p.fill("#search", "op:"+name)
+	p.search("op:"+name, name)
+}
+
+func (p *page) search(query, name string) {
+	p.Helper()
+	p.fill("#search", query)
 	p.click(".results button", name)
 	p.expect(inspector+" h2", name)
 }

@@ -1,6 +1,7 @@
 // Patches the panels that Go renders into the page, and passes their events back.
 import { Idiomorph } from "idiomorph";
 import { element, emit } from "./bridge";
+import { keep, recall } from "./settings";
 
 export function patch({ id, html }: { id: string; html: string }) {
   const panel = element(id);
@@ -10,7 +11,10 @@ export function patch({ id, html }: { id: string; html: string }) {
     callbacks: {
       // The user owns a field's text and whether a section is open; Go gives their first state. To set a field anew,
       // Go gives it another data-key.
-      beforeAttributeUpdated: (name, node) => name !== "open" && !(name === "value" && isTyped(node)),
+      beforeAttributeUpdated: (name, node) =>
+        name !== "open" &&
+        !(name === "value" && isTyped(node)) &&
+        !(name === "checked" && node.matches("[type=radio]")),
       beforeNodeMorphed: (old, fresh) => {
         if (!(old instanceof HTMLElement && fresh instanceof HTMLElement)) return true;
         if (old.dataset.key === fresh.dataset.key) return !(old instanceof HTMLTextAreaElement);
@@ -33,7 +37,10 @@ export function patch({ id, html }: { id: string; html: string }) {
 }
 
 function isTyped(node: EventTarget | null): node is HTMLInputElement | HTMLTextAreaElement {
-  return node instanceof HTMLTextAreaElement || (node instanceof HTMLInputElement && node.type !== "checkbox");
+  return (
+    node instanceof HTMLTextAreaElement ||
+    (node instanceof HTMLInputElement && !["checkbox", "radio"].includes(node.type))
+  );
 }
 
 /** Says whether a key or a paste is meant for a field or for the editor. */
@@ -66,11 +73,16 @@ function watchSplitter(splitter: HTMLElement) {
   const panel = element(splitter.getAttribute("aria-controls") ?? "");
   const direction = Number(splitter.dataset.direction);
   const upright = splitter.ariaOrientation === "vertical";
-  const grow = (dx: number, dy: number) => {
-    const size = upright ? panel.offsetWidth + direction * dx : panel.offsetHeight + direction * dy;
-    document.body.style.setProperty(`--${panel.id}-size`, `${size}px`);
-    splitter.ariaValueNow = String(size);
+  const name = `${panel.id}-size`;
+  const resize = (pixels: string) => {
+    document.body.style.setProperty(`--${name}`, pixels && `${pixels}px`);
+    keep({ name, value: pixels });
+    if (pixels) splitter.ariaValueNow = pixels;
   };
+  const grow = (dx: number, dy: number) =>
+    resize(String(Math.round(upright ? panel.offsetWidth + direction * dx : panel.offsetHeight + direction * dy)));
+  resize(recall(name));
+  splitter.ondblclick = () => resize("");
   splitter.onpointerdown = (event) => splitter.setPointerCapture(event.pointerId);
   splitter.onpointermove = (event) => {
     if (splitter.hasPointerCapture(event.pointerId)) grow(event.offsetX, event.offsetY);
@@ -83,11 +95,24 @@ function watchSplitter(splitter: HTMLElement) {
   };
 }
 
+/** Arrow keys move the focus within an open menu, and along a row of tabs. */
+function rove(event: KeyboardEvent): boolean {
+  const target = event.target as HTMLElement;
+  const inMenu = target.closest(".menu-holder:has(.menu)");
+  const steps: Record<string, number> = inMenu ? { ArrowDown: 1, ArrowUp: -1 } : { ArrowRight: 1, ArrowLeft: -1 };
+  const items = [...((inMenu ?? target.closest("[role=tablist]"))?.querySelectorAll("button") ?? [])];
+  const next =
+    steps[event.key] && items.at((items.indexOf(target as HTMLButtonElement) + (steps[event.key] ?? 0)) % items.length);
+  if (next) next.focus();
+  return Boolean(next);
+}
+
 export function watchPage() {
   for (const type of ["click", "input", "submit", "close"] as const) forward(type);
   document.querySelectorAll<HTMLElement>(".splitter").forEach(watchSplitter);
   document.addEventListener("keydown", (event) => {
     if (event.defaultPrevented) return;
+    if (rove(event)) return event.preventDefault();
     const zone = (event.target as HTMLElement).closest<HTMLElement>("[data-keys]")?.dataset.keys;
     const handler = zone ?? (isTyping(event) ? "field" : "");
     if (emit({ type: "key", handler, value: keyName(event) })) event.preventDefault();

@@ -5,8 +5,15 @@ import { isTyping } from "./dom";
 /** The files of the open document, and those that the next "open" request takes. */
 export const files = { current: [] as File[], offered: [] as File[] };
 
-function offer(offered: File[]) {
-  if (offered.length === 0) return;
+/** As in web/engine, which refuses a lesson that is longer. */
+const maxLessonBytes = 2 << 20;
+
+async function offer(offered: File[]) {
+  if (!offered[0]) return;
+  if (offered.length === 1 && /\.md$/i.test(offered[0].name)) {
+    emit({ type: "lesson", value: await offered[0].slice(0, maxLessonBytes + 4).text() });
+    return;
+  }
   files.offered = offered;
   emit({ type: "files" });
 }

@@ -28,9 +28,18 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   setFlags: (flags: Record<string, string>) => void Object.assign(document.documentElement.dataset, flags),
   keep,
   recall,
-  focus: (id: string) => element(id).focus(),
+  // The element may come with the patch that follows.
+  focus: (id: string) => queueMicrotask(() => document.getElementById(id)?.focus()),
   requestFrame: () => void requestAnimationFrame(frame),
-  listExamples: async () => (await siteFile("examples/index.json")).json(),
+  listSite: async (folder: string) => (await siteFile(`${folder}/index.json`)).json(),
+  readSiteText: async ({ path, name }: { path: string; name: string }) => (await siteFile(path, name)).text(),
+  renderMarkdown: async (texts: string[]) => {
+    const { render } = await import("./markdown");
+    return Object.fromEntries(texts.map((text) => [text, render(text)]));
+  },
+  offerBytes: (name: string, content: Bytes) => {
+    files.offered = [new File([content], name)];
+  },
   offerPath: async ({ path, name }: { path: string; name: string }) => {
     files.offered = [new File([await (await siteFile(path, name)).blob()], name)];
   },

@@ -69,6 +69,8 @@ func fieldsOf(name string, value *ir.Attr) (fields []tpu.Field) {
 	}
 	switch {
 	case value == nil:
+	case value.Kind() == ir.TypeAttr:
+		return quantFields(value.Type())
 	case value.Kind() == ir.DictAttr:
 		for _, entry := range value.Entries() {
 			add(entry.Name, entry.Value.String())

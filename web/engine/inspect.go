@@ -42,9 +42,14 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 	}
 	for i, operand := range node.Operands[:min(len(node.Operands), maxListed)] {
 		row := s.operand(operand)
-		if len(old.Operands) == len(node.Operands) && old.Operands[i] != operand {
-			row.Was = m.before.producer(old.Operands[i]).Name
+		now := s.index().values[operand].Type
+		was := now
+		if old != node && len(old.Operands) == len(node.Operands) {
+			if was = m.before.index().values[old.Operands[i]].Type; old.Operands[i] != operand {
+				row.Was = m.before.producer(old.Operands[i]).Name
+			}
 		}
+		row.Fields = fieldRows(quantFields(was), quantFields(now))
 		op.Operands = append(op.Operands, row)
 	}
 	e.addSetters(op.Attrs, place)
@@ -116,6 +121,7 @@ func (s *state) defined(now, before []ir.Definition) []protocol.Value {
 	rows, byID := make([]protocol.Value, min(len(now), maxListed)), map[ir.ID]*protocol.Value{}
 	for i := range rows {
 		rows[i] = protocol.Value{ID: protocol.ID(now[i].ID), Name: s.valueName(now[i].ID), Type: now[i].Type.String()}
+		rows[i].Fields = fieldRows(quantFields(now[i].Type), quantFields(now[i].Type))
 		byID[now[i].ID] = &rows[i]
 	}
 	if len(rows) == 0 {
@@ -123,7 +129,7 @@ func (s *state) defined(now, before []ir.Definition) []protocol.Value {
 	}
 	for _, old := range before {
 		if row := byID[old.ID]; row != nil && row.Type != old.Type.String() {
-			row.Was = old.Type.String()
+			row.Was, row.Fields = old.Type.String(), fieldRows(quantFields(old.Type), quantFields(s.index().values[old.ID].Type))
 		}
 	}
 	for _, user := range s.index().ops {

@@ -85,6 +85,8 @@ type Value struct {
 	Name, Type string
 	// Was is the type, or for an operand the producer, that the step replaced.
 	Was string `json:",omitempty"`
+	// Fields are the parts of a quantized type.
+	Fields []Attr `json:",omitempty"`
 	// Ends are the producer of an operand, or the first users of a result, of which there are Uses.
 	Ends []Ref `json:",omitempty"`
 	Uses int   `json:",omitempty"`

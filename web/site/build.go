@@ -29,6 +29,7 @@ func build(root, out string, progress io.Writer) error {
 		{"bundling scripts and styles", bundle},
 		{"copying pages", copyPages},
 		{"writing examples", writeExamples},
+		{"writing lessons", writeLessons},
 		{"listing files for offline use", bundleServiceWorker},
 	}
 	for i, stage := range stages {

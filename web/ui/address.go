@@ -15,6 +15,8 @@ const (
 	servedKey  = "served"
 	linkKey    = "project"
 	workKey    = "work"
+	// lessonKey stands beside one of the others once the user has changed the lesson's document.
+	lessonKey = "lesson"
 )
 
 var firstOrigin = origin{exampleKey, "mlp_train"}
@@ -23,7 +25,7 @@ var firstOrigin = origin{exampleKey, "mlp_train"}
 func (a *App) navigate(fragment string) {
 	values, _ := url.ParseQuery(fragment) // the entries that are sound still count
 	from := choose(a.standalone, origin{servedKey, "project"}, firstOrigin)
-	for _, key := range []string{exampleKey, servedKey, linkKey, workKey} {
+	for _, key := range []string{lessonKey, exampleKey, servedKey, linkKey, workKey} {
 		if values.Has(key) {
 			from = origin{key, values.Get(key)}
 		}
@@ -39,40 +41,68 @@ func (a *App) navigate(fragment string) {
 			view.Against = number("against") + 1
 		}
 	}
-	if a.tab = tab(values.Get("tab")); a.tab != textTab && a.tab != diffTab {
-		a.tab = graphTab
+	a.tab, a.address = tabNamed(values.Get("tab")), address{}
+	a.embedded, a.newcomer = values.Has("embed"), fragment == "" && !a.standalone
+	waitingFor := a.activity
+	show := func() {
+		a.activity = waitingFor
+		l := &a.lesson
+		source := 0
+		if l.name != "" {
+			source = l.Pages[l.page].Source
+			l.page = min(max(0, number("page")-1), len(l.Pages)-1)
+		}
+		if from != a.origin || from.key == lessonKey && l.name != "" && source != l.Pages[l.page].Source {
+			a.open(from, view)
+		} else if a.goTo(*orElse(view, &protocol.Place{})); a.activity == "" && a.timeline.Ready > 0 {
+			a.keepViewInTimeline()
+		}
 	}
-	a.address, a.embedded = address{}, values.Has("embed")
-	if from != a.origin {
-		a.open(from, view)
-	} else if a.goTo(*orElse(view, &protocol.Place{})); a.activity == "" && a.timeline.Ready > 0 {
-		a.keepViewInTimeline()
+	if name := values.Get(lessonKey); name != a.lesson.name {
+		if a.lesson = (lessonState{}); name != "" {
+			a.loadLesson(name, show)
+			return
+		}
 	}
+	show()
 }
 
-func (a *App) open(from origin, view *protocol.Place) {
+// thenOpen returns what is to follow the browser's offer of a file.
+func (a *App) thenOpen(from origin, plan *protocol.Plan, view *protocol.Place) func(result[none]) {
 	a.activity = "Loading"
-	offered := func(r result[none]) {
+	return func(r result[none]) {
 		if r.fault != nil {
 			a.failToOpen(r.fault)
 		} else {
-			a.openOffered(from, nil, view)
+			a.openOffered(from, plan, view)
 		}
 	}
+}
+
+func examplePath(name string) sitePath {
+	return sitePath{"examples/" + url.PathEscape(name) + ".passlens", name}
+}
+
+func (a *App) open(from origin, view *protocol.Place) {
+	offered := a.thenOpen(from, nil, view)
 	switch from.key {
 	case exampleKey:
-		exchange(a, offerPath, sitePath{"examples/" + url.PathEscape(from.value) + ".passlens", from.value}, nil, offered)
+		exchange(a, offerPath, examplePath(from.value), nil, offered)
+	case lessonKey:
+		if a.lesson.name == "" {
+			a.open(firstOrigin, nil) // it could not be read, as a notice says
+		} else if view == nil {
+			a.resetLesson()
+		} else {
+			a.openLessonSource(view)
+		}
 	case servedKey:
 		exchange(a, offerPath, sitePath{"served", from.value}, nil, offered)
 	case linkKey:
 		exchange(a, offerLink, from.value, nil, offered)
 	case workKey:
 		exchange(a, offerWork, from.value, nil, func(r result[protocol.Plan]) {
-			if r.fault != nil {
-				a.failToOpen(r.fault)
-			} else {
-				a.openOffered(from, &r.value, view)
-			}
+			a.thenOpen(from, &r.value, view)(result[none]{fault: r.fault})
 		})
 	}
 }
@@ -82,7 +112,11 @@ func (a *App) visit(from origin) {
 	a.address = address{Fragment: from.key + "=" + url.QueryEscape(from.value), Title: a.address.Title, Push: true}
 	tell(a, setAddress, a.address)
 	a.address.Push, a.notice, a.dialog = false, notice{}, nil
-	a.open(from, nil)
+	if a.lesson = (lessonState{}); from.key == lessonKey {
+		a.loadLesson(from.value, func() { a.open(from, nil) })
+	} else {
+		a.open(from, nil)
+	}
 }
 
 func (a *App) syncAddress() {
@@ -99,6 +133,10 @@ func (a *App) syncAddress() {
 	add("against", a.view.Against > 0, a.view.Against-1)
 	add("ours", a.view.Ours, 1)
 	add("op", a.view.Op > 0, int(a.view.Op))
+	if a.lesson.name != "" && a.origin.key != lessonKey {
+		fragment += "&" + lessonKey + "=" + url.QueryEscape(a.lesson.name)
+	}
+	add("page", a.lesson.name != "", a.lesson.page+1)
 	add("embed", a.embedded, 1)
 	if a.tab != graphTab {
 		fragment += "&tab=" + string(a.tab)

@@ -21,6 +21,10 @@ const (
 	diffTab  tab = "diff"
 )
 
+func tabNamed(name string) tab {
+	return choose(name == string(textTab) || name == string(diffTab), tab(name), graphTab)
+}
+
 // App is the state of the page.
 type App struct {
 	browser Browser
@@ -30,18 +34,23 @@ type App struct {
 	// unanswered counts the requests that are under way.
 	unanswered int
 	// queries holds a *query for each method that panels fetch.
-	queries  map[string]any
-	catalog  protocol.Catalog
-	examples []protocol.Example
+	queries           map[string]any
+	catalog           protocol.Catalog
+	examples, lessons []protocol.Example
 
 	// standalone says that the page is an exported HTML file, and embedded that it is a view inside another page.
 	standalone, embedded bool
 
-	tab   tab
-	dark  bool
-	graph graph
-	text  text
-	dock  dock
+	tab     tab
+	dark    bool
+	graph   graph
+	text    text
+	dock    dock
+	outline outline
+	lesson  lessonState
+	// tour is the stop that the tour is at, counted from 1. newcomer says that the address named nothing to open.
+	tour     int
+	newcomer bool
 	// menu is the name of the open menu, and dialog renders the open dialog.
 	menu    string
 	dialog  func() g.Node
@@ -92,7 +101,10 @@ func (a *App) Handle(event Event) bool {
 		a.navigate(event.Value)
 	case "standalone":
 		a.standalone = true
+	case "lesson":
+		a.openLessonFile(event.Value)
 	case "files":
+		a.tour = 0
 		a.openOffered(origin{}, nil, nil)
 	case "crash":
 		a.recoverFromCrash()
@@ -118,10 +130,13 @@ func (a *App) Handle(event Event) bool {
 }
 
 func (a *App) render() {
+	a.syncLesson()
 	a.syncRewrite()
 	a.syncGraph()
 	a.syncText()
 	a.renderPanel("bar", a.bar)
+	a.renderPanel("lesson", a.lessonPanel)
+	a.renderPanel("outline", a.outlinePanel)
 	a.renderPanel("passes", a.passList)
 	a.renderPanel("stage-bar", a.stageBar)
 	a.renderPanel("overlay", a.overlay)
@@ -130,7 +145,7 @@ func (a *App) render() {
 	a.renderPanel("notice", a.noticePanel)
 	a.renderPanel("dialog", func() g.Node { return g.Iff(a.dialog != nil, a.dialog) })
 	flags := map[string]string{"theme": a.theme(), "tab": string(a.tab), "dock": choose(a.dock.shut, "shut", choose(a.dock.tab == simulatorTab, "tall", "open")),
-		"embedded": strconv.FormatBool(a.embedded), "busy": strconv.FormatBool(a.busy()), "pointer": a.graph.pointer()}
+		"tour": a.tourPanel(), "embedded": strconv.FormatBool(a.embedded), "busy": strconv.FormatBool(a.busy()), "pointer": a.graph.pointer()}
 	if !maps.Equal(flags, a.flags) {
 		a.flags = flags
 		tell(a, setFlags, flags)

@@ -74,7 +74,11 @@ func fieldTable[Key any](attr protocol.Attr, identity Key) g.Node {
 		fields = append(changed, slices.DeleteFunc(slices.Clone(fields), func(f protocol.Attr) bool { return f.Mark != "" })...)
 	}
 	return h.Details(key(identity), g.If(len(fields) <= few || attr.Mark != "", g.Attr("open")), h.Summary(g.Text(plural(len(fields), "field"))),
-		h.Dl(h.Class("fields"), g.Map(fields, func(f protocol.Attr) g.Node {
-			return h.Div(h.Dt(g.If(f.Mark != "" && attr.Mark == protocol.Changed, sign(f.Mark)), g.Text(f.Name)), h.Dd(oldAndNew(f)))
-		})))
+		fieldList(fields, attr.Mark == protocol.Changed))
+}
+
+func fieldList(fields []protocol.Attr, signed bool) g.Node {
+	return h.Dl(h.Class("fields"), g.Map(fields, func(f protocol.Attr) g.Node {
+		return h.Div(h.Dt(g.If(f.Mark != "" && signed, sign(f.Mark)), g.Text(f.Name)), h.Dd(oldAndNew(f)))
+	}))
 }

@@ -26,6 +26,7 @@ func (a *App) bar() g.Node {
 		a.menuButton("file", g.Text("File"), a.menuOf("Open files…", "Open a folder…", "Recent work…", "", "Save project")),
 		g.If(!a.standalone, a.menuButton("examples", g.Text("Examples"), a.examplesMenu)),
 		a.button("button quiet", a.openPipeline, g.Text("Pipeline")),
+		g.If(!a.standalone, a.menuButton("learn", g.Text("Learn"), a.learnMenu)),
 		span("document clip", a.document.Name),
 		a.searchBox(),
 		a.iconButton("undo", "Undo (Ctrl+Z)", func() { a.travel(&a.undo, &a.redo) }, disabledIf(len(a.undo) == 0)),
@@ -34,7 +35,7 @@ func (a *App) bar() g.Node {
 		g.If(!a.standalone, a.button("button quiet", a.share, g.Text("Share"))),
 		a.menuButton("export", g.Text("Export"), a.menuOf("Export this step as MLIR", "Export the graph as SVG", "Export the graph as PNG", "Export the project as one HTML file")),
 		a.iconButton(choose(a.dark, "sun", "moon"), choose(a.dark, "Light theme", "Dark theme"), a.toggleTheme),
-		a.iconButton("help", "Commands and keys (?)", a.openCommands),
+		a.iconButton("help", "Keys and commands (?)", a.openKeySheet),
 		a.button("button primary", a.simulate, h.Title("Run this step on the simulator (R)"), disabledIf(a.lastReady == 0), icon("play"), g.Text("Run")),
 	}
 }
@@ -55,9 +56,13 @@ func (a *App) menuOf(names ...string) func() g.Node {
 
 func (a *App) examplesMenu() g.Node {
 	return g.Group{g.Map(a.examples, func(example protocol.Example) g.Node {
-		return a.button("item two-line", func() { a.visit(origin{exampleKey, example.Name}) }, current(a.origin == origin{exampleKey, example.Name}),
-			span("label", example.Title), span("muted", example.Summary))
+		return a.siteItem(example, exampleKey, a.origin == origin{exampleKey, example.Name})
 	}), h.Hr(), a.item("The example of a pass…", "", a.openPassExamples)}
+}
+
+// siteItem opens an example or a lesson.
+func (a *App) siteItem(entry protocol.Example, key string, isOpen bool) g.Node {
+	return a.button("item two-line", func() { a.visit(origin{key, entry.Name}) }, current(isOpen), span("label", entry.Title), span("muted", entry.Summary))
 }
 
 func (a *App) fileName(suffix string) string {

@@ -49,15 +49,19 @@ const (
 	// These choose the files that the next [protocol.Open] takes. pick leads to a "files" event, and takes true for a folder.
 	pick         protocol.Method[bool, none]            = "pick"
 	offerPath    protocol.Method[sitePath, none]        = "offerPath"
+	offerBytes   protocol.Method[string, none]          = "offerBytes" // takes the name
 	offerLink    protocol.Method[string, none]          = "offerLink"
 	offerWork    protocol.Method[string, protocol.Plan] = "offerWork"
 	offerCurrent protocol.Method[none, none]            = "offerCurrent"
 	// pickBytes takes the extensions to offer, and replies with the bytes of one file, or with none.
 	pickBytes protocol.Method[string, none] = "pickBytes"
 
-	listExamples protocol.Method[none, []protocol.Example] = "listExamples"
-	listWorks    protocol.Method[none, []work]             = "listWorks"
-	autosave     protocol.Method[work, string]             = "autosave" // replies with the ID, a new one if none was given
+	// listSite takes "examples" or "lessons".
+	listSite       protocol.Method[string, []protocol.Example]  = "listSite"
+	readSiteText   protocol.Method[sitePath, string]            = "readSiteText"
+	renderMarkdown protocol.Method[[]string, map[string]string] = "renderMarkdown"
+	listWorks      protocol.Method[none, []work]                = "listWorks"
+	autosave       protocol.Method[work, string]                = "autosave" // replies with the ID, a new one if none was given
 
 	// The first four take bytes, with the file's name or the longest link.
 	download     protocol.Method[string, none] = "download"

@@ -67,10 +67,22 @@ func filterChoices(choices []choice, filter string) []choice {
 }
 
 func (a *App) openCommands() {
-	a.openChooser("Commands", "Type a command", func() (choices []choice) {
+	a.openChooser("Commands", "Type a command, a step, an example or a lesson", func() (choices []choice) {
 		for _, c := range a.commands() {
 			choices = append(choices, choice{name: c.name, keys: c.shownKey(), take: c.run})
 		}
+		for i := range a.timeline.Ready {
+			if a.notable(i) {
+				choices = append(choices, choice{name: "Go to step " + strconv.Itoa(i) + ", " + a.timeline.Steps[i].Name, take: func() { a.showStep(i) }})
+			}
+		}
+		visits := func(entries []protocol.Example, label, key string) {
+			for _, entry := range entries {
+				choices = append(choices, choice{name: label + entry.Title, take: func() { a.visit(origin{key, entry.Name}) }})
+			}
+		}
+		visits(a.examples, "Example: ", exampleKey)
+		visits(a.lessons, "Lesson: ", lessonKey)
 		return choices
 	})
 }

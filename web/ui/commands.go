@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene/display"
 )
@@ -16,9 +19,21 @@ type command struct {
 	run  func()
 }
 
-func (a *App) commands() []command {
+func (a *App) commands() (all []command) {
+	for _, group := range a.commandGroups() {
+		all = append(all, group.commands...)
+	}
+	return all
+}
+
+type commandGroup struct {
+	title    string
+	commands []command
+}
+
+func (a *App) commandGroups() []commandGroup {
 	toggle := func(flag *bool) func() { return func() { *flag = !*flag } }
-	commands := []command{
+	stepping := []command{
 		{"Next step", "] j", func() { a.stepBy(1) }},
 		{"Previous step", "[ k", func() { a.stepBy(-1) }},
 		{"First step", "Home", a.firstStep},
@@ -26,6 +41,8 @@ func (a *App) commands() []command {
 		{"Step into the pass", "i", a.stepInto},
 		{"Step out of the pass", "o", a.stepOut},
 		{"Run until…", "b", a.openBreakpoint},
+	}
+	viewing := []command{
 		{"Next change", "n", func() { a.nextChange(1) }},
 		{"Previous change", "p", func() { a.nextChange(-1) }},
 		{"Show only changes", "c", toggle(&a.graph.look.OnlyChanges)},
@@ -38,6 +55,9 @@ func (a *App) commands() []command {
 		{"Fit the whole graph", "0", a.fit},
 		{"Focus on the selection", "f", a.focusSelection},
 		{"Back to the call", "Backspace", a.leaveCallee},
+		{"Walk the outline", "l", func() { a.tab = graphTab; tell(a, focus, "outline-tree") }},
+	}
+	working := []command{
 		{"Why not?", "w", toggle(&a.inspected.asking)},
 		{"Add a pass…", "a", a.openPicker},
 		{"Edit the pipeline…", "e", a.openPipeline},
@@ -45,6 +65,8 @@ func (a *App) commands() []command {
 		{"Check all steps on the simulator", "", a.checkSteps},
 		{"Undo", "Ctrl+z", func() { a.travel(&a.undo, &a.redo) }},
 		{"Redo", "Ctrl+Shift+z Ctrl+y", func() { a.travel(&a.redo, &a.undo) }},
+	}
+	general := []command{
 		{"Open files…", "Ctrl+o", func() { tell(a, pick, false) }},
 		{"Open a folder…", "", func() { tell(a, pick, true) }},
 		{"Recent work…", "", a.openRecent},
@@ -53,12 +75,36 @@ func (a *App) commands() []command {
 		{"Export the graph as SVG", "", func() { a.exportPicture(download, ".svg") }},
 		{"Export the graph as PNG", "", func() { a.exportPicture(downloadPNG, ".png") }},
 		{"Switch between light and dark", "", a.toggleTheme},
-		{"All commands…", "? Ctrl+k", a.openCommands},
+		{"Find a command…", "Ctrl+k", a.openCommands},
+		{"Sheet of keys", "?", a.openKeySheet},
 	}
-	if a.standalone {
-		return commands
+	if !a.standalone {
+		general = append(general, command{"Share a link…", "", a.share}, command{"Export the project as one HTML file", "", a.exportPage}, command{"Take the tour", "", a.startTour})
 	}
-	return append(commands, command{"Share a link…", "", a.share}, command{"Export the project as one HTML file", "", a.exportPage})
+	return []commandGroup{{"Stepping", stepping}, {"Viewing", viewing}, {"Debugging", working}, {"General", general}}
+}
+
+// localKeys are for the sheet of keys; zoneKeys and the editor act on them.
+var localKeys = []commandGroup{
+	{"In the graph", []command{{name: "Along the edges", keys: "↑ ↓"}, {name: "Along the row", keys: "← →"}, {name: "Fold, open, or go to the callee", keys: "Enter"},
+		{name: "Delete the op", keys: "Delete"}, {name: "Deselect", keys: "Esc"}}},
+	{"In the pass list", []command{{name: "Step", keys: "↑ ↓"}, {name: "Out of or into a pass", keys: "← →"}, {name: "Also unchanged steps", keys: "Shift+↓"}}},
+	{"In the text", []command{{name: "Apply the edit", keys: "Ctrl+Enter"}, {name: "Go to the definition", keys: "F12"}, {name: "Complete a name", keys: "Ctrl+Space"}, {name: "Find", keys: "Ctrl+f"}}},
+}
+
+func (a *App) openKeySheet() {
+	row := func(c command) g.Node {
+		keys := strings.Fields(c.keys)
+		if c.run != nil {
+			keys = keys[:min(1, len(keys))]
+		}
+		return g.If(len(keys) > 0, h.Div(h.Dt(g.Text(c.name)), h.Dd(g.Map(keys, func(key string) g.Node { return h.Kbd(g.Text(command{keys: key}.shownKey())) }))))
+	}
+	a.dialog = func() g.Node {
+		return a.modal("Keys", div("key-sheet", h.TabIndex("0"), h.Div(g.Map(append(a.commandGroups(), localKeys...), func(group commandGroup) g.Node {
+			return h.Section(h.H3(g.Text(group.title)), h.Dl(g.Map(group.commands, row)))
+		}))), div("actions", a.button("button", a.openCommands, h.AutoFocus(), g.Text("Find a command…"))))
+	}
 }
 
 // shownKey spells a command's first key as menus do.
@@ -102,6 +148,9 @@ func (a *App) zoneKeys(zone string) map[string]func() {
 	case "graph":
 		return map[string]func(){"ArrowUp": walk(display.Up), "ArrowDown": walk(display.Down), "ArrowLeft": walk(display.Left), "ArrowRight": walk(display.Right),
 			"Enter": func() { a.enter(a.selectedBox()) }, "Delete": a.deleteSelection}
+	case "outline":
+		return map[string]func(){"ArrowDown": by(a.moveInOutline, 1), "ArrowUp": by(a.moveInOutline, -1), "ArrowRight": by(a.foldInOutline, 1), "ArrowLeft": by(a.foldInOutline, -1),
+			"Enter": func() { a.enter(a.selectedBox()) }}
 	case "search":
 		return map[string]func(){"Enter": by(a.nextMatch, 1), "ArrowDown": by(a.nextMatch, 1), "Shift+Enter": by(a.nextMatch, -1), "ArrowUp": by(a.nextMatch, -1)}
 	case "chooser":

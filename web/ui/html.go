@@ -106,6 +106,8 @@ func problem(fault *protocol.Fault) g.Node {
 	return h.P(h.Class("problem"), h.Role("alert"), icon("alert"), h.Span(g.Text(faultText(fault))))
 }
 
+func success(text string) g.Node { return h.P(h.Class("success"), icon("check"), g.Text(text)) }
+
 // menuButton opens a menu below itself.
 func (a *App) menuButton(name string, face g.Node, items func() g.Node) g.Node {
 	open := a.menu == name

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"strconv"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -109,10 +110,21 @@ func (a *App) valueSection(title string, values []protocol.Value, row func(int, 
 
 func (a *App) valueRow(v protocol.Value, direction string, tools g.Node) g.Node {
 	return div(choose(v.Was != "", "row changed", "row"),
-		div("row-head", g.If(v.Name != "", span("ssa", v.Name)), span("type", v.Type), g.If(tools != nil, div("row-tools", tools))),
+		div("row-head", g.If(v.Name != "", span("ssa", v.Name)), h.Span(h.Class("type"), h.Title(v.Type), g.Text(briefType(v.Type))), g.If(tools != nil, div("row-tools", tools))),
+		g.If(len(v.Fields) > 0, fieldList(v.Fields, true)),
 		div("ends", span("muted", choose(len(v.Ends) > 0, direction, "unused")), a.opLinks(v.Ends),
 			g.If(v.Uses > len(v.Ends), span("muted", "and "+number(v.Uses-len(v.Ends))+" more"))),
-		g.If(v.Was != "", div("ends", span("muted", "was"), h.Del(g.Text(v.Was)))))
+		g.If(v.Was != "", div("ends", span("muted", "was"), h.Del(h.Title(v.Was), g.Text(briefType(v.Was))))))
+}
+
+// briefType leaves out the parameters of a quantized type, which are shown as fields.
+func briefType(text string) string {
+	shape, parameters, quantized := strings.Cut(text, "!quant.")
+	if !quantized {
+		return text
+	}
+	scheme, _, _ := strings.Cut(parameters, "<")
+	return shape + "!quant." + scheme + choose(shape == "", "", ">")
 }
 
 func (a *App) operandRow(op protocol.Op, i int, v protocol.Value) g.Node {

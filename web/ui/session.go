@@ -86,7 +86,11 @@ func (a *App) failToOpen(fault *protocol.Fault) {
 
 func (a *App) loadLists() {
 	if a.examples == nil && !a.standalone {
-		ask(a, listExamples, none{}, func(examples []protocol.Example) { a.examples = examples })
+		ask(a, listSite, "examples", func(examples []protocol.Example) { a.examples = examples })
+		ask(a, listSite, "lessons", func(lessons []protocol.Example) { a.lessons = lessons })
+		if a.newcomer {
+			a.offerTour()
+		}
 	}
 	if a.catalog.Passes == nil {
 		ask(a, protocol.ListCatalog, none{}, func(catalog protocol.Catalog) { a.catalog = catalog })

@@ -133,7 +133,7 @@ func (a *App) verdict(r result[protocol.Verdict]) g.Node {
 		name := a.timeline.Steps[verdict.Step].Name
 		return a.faultRow(&protocol.Fault{Message: name + " is the first step that changes the numbers: " + verdict.Reason, Op: verdict.Op}, verdict.Step)
 	}
-	return g.Group{h.P(h.Class("success"), icon("check"), g.Text("All "+plural(verdict.Ran, "step")+" that ran give the same results and variables.")),
+	return g.Group{success("All " + plural(verdict.Ran, "step") + " that ran give the same results and variables."),
 		g.If(verdict.Skipped > 0, hint(plural(verdict.Skipped, "step")+" could not run, for an op without a kernel or a failed pass."))}
 }
 

@@ -43,7 +43,7 @@ func (a *App) introduction() g.Node {
 	tip := func(keys, text string) g.Node { return g.Group{h.Dt(h.Kbd(g.Text(keys))), h.Dd(g.Text(text))} }
 	return section("Getting around", nil, h.Dl(h.Class("tips"),
 		tip("]", "Step to the next pass that changes the IR"), tip("N", "Go to the next changed op"), tip("I", "Step into a pass, one rewrite at a time"),
-		tip("/", "Search ops, types and attributes"), tip("?", "All commands and their keys")),
+		tip("/", "Search ops, types and attributes"), tip("?", "All keys; Ctrl+K finds any command")),
 		hint("Click an op to inspect it. Drop a .mlir file, a compiler's log or a dump folder anywhere to open it. Nothing leaves this browser."))
 }
 

@@ -1,0 +1,123 @@
+package e2e
+
+import (
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/passlens/passlens/assets"
+)
+
+// A solution does what a task asks.
+type solution func(p *page)
+
+func answer(text string) solution { return func(p *page) { p.fill("#lesson input", text) } }
+func choice(text string) solution { return func(p *page) { p.click("#lesson label", text) } }
+func goTo(pass string) solution   { return func(p *page) { p.click(step, pass) } }
+
+func selectBy(query, name string) solution { return func(p *page) { p.search(query, name) } }
+func selection(name string) solution       { return selectBy("op:"+name, name) }
+
+var solutions = map[string][]solution{
+	"1-ops": {selection("tf.MatMul"), answer("tensor<2x4xf32>"),
+		func(p *page) { p.click(editor+" span", `"tf_device.launch"`) },
+		func(p *page) { p.editAttr("device", `"/device:TPU:0"`) }},
+	"2-patterns": {
+		func(p *page) { p.press("i"); p.click(step, "multiply by rsqrt") },
+		choice("6"),
+		func(p *page) {
+			p.click(inspector+" button", "Why not?")
+			p.expect(inspector+" .decline", "no earlier op has the same operands")
+			choice("No earlier op")(p)
+		},
+		func(p *page) { p.click(inspector+" button", "Remove note"); p.expect(passes, "cse −2") }},
+	"3-clusters": {answer("2"), func(p *page) { p.click(inspector+" .history button", "tf-canonicalize-compile") }, selection("tf_device.cluster"), answer("5")},
+	"4-variables": {
+		func(p *page) { p.press("b"); p.write("tf.AssignVariableOp"); p.press(kb.Enter) },
+		answer("3"), selection("tf.TPUExecuteAndUpdateVariables"),
+		func(p *page) { p.press("r"); p.expect("#dock", "1.013"); answer("1.01")(p) }},
+	"5-outside": {selection("tf.Cumsum"), choice("0_args"), selectBy("recv_key=channel_1_retvals", "tf._XlaHostComputeMlir"), choice("Transfers")},
+	"6-sharding": {answer("4"), selectBy("op:tf.Split 6x4xf32", "tf.Split"),
+		func(p *page) { p.press(kb.End); p.selectOp("tf.MatMul") },
+		func(p *page) {
+			p.press("r")
+			p.expect("#dock .stats", "4 × v5e", "MXU use under 0.01%")
+			choice("Under 1%")(p)
+		}},
+	"8-miscompile": {goTo("my-simplify-math"),
+		func(p *page) { p.click("#dock [role=tab]", "Simulator"); p.click("#dock button", "Check all steps") },
+		choice("swaps")},
+}
+
+// Each task is first tried as the page stands, or with a wrong answer, and must then fail.
+func TestCompleteEveryLesson(t *testing.T) {
+	files, err := fs.Glob(assets.Lessons(), "*.md")
+	if err != nil || len(files) != len(solutions) {
+		t.Fatalf("%d lessons have %d solutions (%v)", len(files), len(solutions), err)
+	}
+	p := open(t, "#example=cse")
+	p.click("#bar button", "Learn")
+	p.click(".menu button", "1. Ops")
+	for _, file := range files {
+		name := strings.TrimSuffix(file, ".md")
+		for i, solve := range solutions[name] {
+			t.Logf("%s, task %d", name, i+1)
+			p.until("the lesson's page", func() bool { return strings.Contains(p.address(), "lesson="+name) })
+			if p.count("#lesson [type=radio]") > 0 {
+				p.click("#lesson label:first-of-type", "") // never the right one
+			} else if p.count("#lesson input") > 0 {
+				answer("77")(p)
+			}
+			p.click("#lesson .task button", "Check")
+			p.expect("#lesson .problem", "Not yet")
+			p.click("#bar h1", "") // keys are for the page again
+			solve(p)
+			p.click("#lesson .task button", "Check")
+			p.expect("#lesson .task", "Right.")
+			if i == len(solutions[name])-1 {
+				p.expect("#lesson", "Lesson complete")
+			}
+			p.press(kb.Enter)
+		}
+	}
+	p.until("the last lesson to close", func() bool { return p.text("#lesson") == "" })
+}
+
+const teachersLesson = "\uFEFF---\r\npasslens-lesson: 1\r\n---\r\n# " + markup + "\r\n## One\r\n" + markup + " **bold** [link](javascript:alert(1)) ![](icon.svg)\r\n" +
+	"```program p.mlir\r\n" + program + "```\r\n## Two\r\n```task\r\nask: How many? " + markup + "\r\ncount: op:tf.Sin\r\n```\r\n"
+
+func TestALessonFromAFile(t *testing.T) {
+	p := open(t, "#example=cse")
+	p.drop(writeFile(t, filepath.Join(t.TempDir(), "bad.md"), strings.Replace(teachersLesson, "count:", "cuont:", 1)))
+	p.expect("#notice", "Line 19", "expected one of")
+	p.drop(writeFile(t, filepath.Join(t.TempDir(), "mine.md"), teachersLesson))
+	p.expect("#lesson h2", markup)
+	p.expect("#lesson .markdown", markup+" bold [link]")
+	p.expect("#bar", "p.mlir")
+	if p.count("#lesson img, #lesson [href^=javascript]") > 0 {
+		t.Error("markup of the lesson became part of the page")
+	}
+	p.click("#lesson button", "Next")
+	p.load(p.address())
+	answer("1")(p)
+	p.press(kb.Enter)
+	p.expect("#lesson", markup, "Lesson complete")
+}
+
+func TestTheTourComesOnTheFirstVisit(t *testing.T) {
+	p := open(t, "")
+	p.click(".tour button", "Take a short tour")
+	p.expect(currentStep, "tf-tpu-cluster-formation")
+	for range 3 {
+		p.click(".tour button", "Next")
+	}
+	p.expect(inspector+" h2", "tf.MatMul")
+	p.expect("#dock", "result 0")
+	p.load(siteURL)
+	if p.count(".tour") > 0 {
+		t.Error("the tour came again")
+	}
+}

@@ -1,0 +1,34 @@
+package site
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/passlens/passlens/assets"
+	"github.com/passlens/passlens/web/engine"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// writeLessons copies the lessons, and lists them for the page's menu.
+func writeLessons(_, out string) error {
+	out = filepath.Join(out, "lessons")
+	names, err := fs.Glob(assets.Lessons(), "*.md")
+	err = errors.Join(err, os.MkdirAll(out, 0o777))
+	var index []protocol.Example
+	for _, name := range names {
+		text, readErr := fs.ReadFile(assets.Lessons(), name)
+		lesson, fault := engine.ReadLesson(string(text))
+		if fault != nil {
+			return fmt.Errorf("lesson %s: %w", name, errors.Join(readErr, fault))
+		}
+		index = append(index, protocol.Example{Name: strings.TrimSuffix(name, ".md"), Title: lesson.Title, Summary: lesson.Summary})
+		err = errors.Join(err, os.WriteFile(filepath.Join(out, name), text, 0o666))
+	}
+	text, indexErr := json.Marshal(index)
+	return errors.Join(err, indexErr, os.WriteFile(filepath.Join(out, "index.json"), text, 0o666))
+}
