@@ -105,7 +105,7 @@ func (s *optSettings) run(command *cobra.Command, arguments []string) error {
 		outputs, failures = append(outputs, output), append(failures, input.locate(err))
 		lines += strings.Count(part, "\n")
 	}
-	if len(parts) == 1 && failures[0] != nil {
+	if len(parts) == 1 && outputs[0] == "" {
 		return failures[0]
 	}
 	return errors.Join(append(failures, writeOutput(command, s.output, strings.Join(outputs, "\n// -----\n")))...)
@@ -128,6 +128,9 @@ func (s *optSettings) transform(command *cobra.Command, text string, pipeline pa
 		if err != nil {
 			if wanted || s.onlyFailure {
 				s.dump(command, program, "After %s Failed (%s)", step.Pass)
+			}
+			if errors.As(err, new(pass.Unfinished)) {
+				return syntax.Print(program.Root(), s.print), err
 			}
 			return "", err
 		}

@@ -108,6 +108,7 @@ func (p *Pass) option(name string) *Option {
 type Context struct {
 	*rewrite.Trace
 	step Step
+	left error
 }
 
 // String returns the text of an option, which the pass must have declared.

@@ -61,14 +61,14 @@ func (s Step) Run(program *ir.Program, trace rewrite.Trace) (err error) {
 		}
 	}
 	if program.Changes() == before {
-		return nil
+		return c.left
 	}
 	if located, invalid := errors.AsType[*ir.Error](dialect.Verify(program.Root())); invalid {
 		located.Message += fmt.Sprintf(" (after %s)", s.Pass.Name)
 		return located
 	}
 	program.ResetUseOrder()
-	return nil
+	return c.left
 }
 
 func (s Step) targets(root *ir.Op) []*ir.Op {
@@ -95,4 +95,16 @@ func Load(source string) (*ir.Program, error) {
 	}
 	program.ResetUseOrder()
 	return program, dialect.Verify(program.Root())
+}
+
+// Unfinished is the error of a pass that left an op as it was and did the rest. The IR is valid.
+type Unfinished struct{ error }
+
+func (u Unfinished) Unwrap() error { return u.error }
+
+// Leave notes an op's error that does not keep the pass from going on. The step fails with the first of them.
+func (c *Context) Leave(err error) {
+	if c.left == nil {
+		c.left = Unfinished{err}
+	}
 }

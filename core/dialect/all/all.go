@@ -13,4 +13,5 @@ import (
 	_ "github.com/passlens/passlens/core/dialect/tf"
 	_ "github.com/passlens/passlens/core/dialect/tf/fold"
 	_ "github.com/passlens/passlens/core/dialect/tfl"
+	_ "github.com/passlens/passlens/core/dialect/tfr"
 )

@@ -7,12 +7,17 @@ import (
 )
 
 func init() {
-	syntax.Register(syntax.Format{Parse: parseFunc, Print: printFunc, DefaultDialect: "func"}, Func)
+	syntax.Register(Format(), Func)
 	syntax.Register(syntax.Declare(syntax.Attributes, syntax.TypedOperands), Return)
 	syntax.Register(syntax.Declare(syntax.SymbolAttr("callee"), syntax.CallOperands, syntax.Attributes, syntax.FunctionalType), Call)
 	syntax.Register(syntax.Declare(syntax.Attributes, syntax.SymbolAttr("value"), syntax.OneType(1)), "func.constant")
 	syntax.NameResults(syntax.Named("f"), "func.constant")
 	syntax.Register(syntax.Format{Parse: parseIndirectCall, Print: printIndirectCall}, "func.call_indirect")
+}
+
+// Format is the syntax of func.func, which other dialects borrow.
+func Format() syntax.Format {
+	return syntax.Format{Parse: parseFunc, Print: printFunc, DefaultDialect: "func"}
 }
 
 func parseFunc(p *syntax.Parser, d *syntax.Draft) {

@@ -65,17 +65,18 @@ func propagateConstraints(c *pass.Context, fn *ir.Op, accepts policy) error {
 		}
 		needs[value] = max(needs[value], constraint(need))
 	}
-	defer remarkOnOperands(c, fn, needs)
 	for _, op := range slices.Backward(fn.Body().WithoutTerminator()) {
 		results := ir.Map(op.Results(), func(result *ir.Value) constraint { return needs[result] })
 		operands, accepted := accepts(op, results)
 		if !accepted {
-			return op.Errorf("failed to propagate results constraints: %s", listConstraints(results))
+			c.Leave(op.Errorf("failed to propagate results constraints: %s", listConstraints(results)))
+			break
 		}
 		for i, need := range operands {
 			needs[op.Operand(i)] = max(needs[op.Operand(i)], need)
 		}
 	}
+	remarkOnOperands(c, fn, needs)
 	return nil
 }
 

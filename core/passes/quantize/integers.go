@@ -1,0 +1,162 @@
+package quantize
+
+import (
+	"math"
+	"slices"
+
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/quant"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/rewrite"
+)
+
+const liteConstant = "tfl.pseudo_qconst"
+
+func init() {
+	pass.Register(pass.Pass{
+		Name: "tfl-quantize", Class: "QuantizePass", On: pass.Func, Run: quantizeLite,
+		Summary: "Let each op between casts work on integers",
+		Doc: `An op that has an integer kernel, whose float operands all come from dequantize ops and whose results all go to
+			quantize ops, takes and gives the quantized values directly. Then constants are rounded to their storage.`,
+		Options: []pass.Option{
+			flag("legacy-quantize", "Round constants in single precision, as TFLite's older quantizer did"),
+			{Name: "ops-blocklist", Kind: pass.ListOption, Help: "Names of ops that stay in float"},
+			{Name: "locs-blocklist", Kind: pass.ListOption, Help: "Names of locations whose ops stay in float"},
+			flag("numeric-verify", "Keep each float op too, and compare both results in a tfl.NumericVerify"),
+			{Name: "error-tolerance", Kind: pass.FloatOption, Default: "5", Help: "The difference that NumericVerify allows, in steps"},
+			flag("log-if-failed", "Let NumericVerify fail beyond the tolerance"),
+		},
+		Example: `
+!int8 = tensor<2x!quant.uniform<i8:f32, 0.05>>
+func.func @main(%x: !int8) -> !int8 {
+  %c = arith.constant dense<[0.5, -1.0]> : tensor<2xf32>
+  %q = "tfl.quantize"(%c) {qtype = !int8} : (tensor<2xf32>) -> !int8
+  %a = "tfl.dequantize"(%x) : (!int8) -> tensor<2xf32>
+  %b = "tfl.dequantize"(%q) : (!int8) -> tensor<2xf32>
+  %sum = tfl.add %a, %b {fused_activation_function = "NONE"} : tensor<2xf32>
+  %0 = "tfl.quantize"(%sum) {qtype = !int8} : (tensor<2xf32>) -> !int8
+  return %0 : !int8
+}`,
+	})
+}
+
+type quantizer struct{ *pass.Context }
+
+func quantizeLite(c *pass.Context, fn *ir.Op) error {
+	q := quantizer{c}
+	if err := rewrite.Apply(c.Trace, fn, rewrite.Index([]rewrite.Pattern{
+		rewrite.On("cancel dequantize and quantize", cancelCasts, liteCasts.quantize),
+		rewrite.On("work on integers", q.absorbCasts),
+		rewrite.On("take quantized weights", takeQuantizedWeights, "tfl.transpose_conv"),
+	})); err != nil {
+		return err
+	}
+	return rewrite.Apply(c.Trace, fn, rewrite.Index([]rewrite.Pattern{rewrite.On("round a constant", q.roundConstant, liteCasts.quantize)}))
+}
+
+func cancelCasts(r *rewrite.Rewriter, op *ir.Op) bool {
+	before := op.Operand(0).Def()
+	if !before.Is(liteCasts.dequantize) || paramsOf(before.Operand(0)) == nil {
+		return r.Decline("its operand does not come from a dequantize")
+	}
+	if op.Result(0).AnyUse(func(use ir.Use) bool { return use.Op.Has(ir.Terminator) }) && before.Operand(0).Type() != op.Result(0).Type() {
+		return r.Decline("the function must return this type")
+	}
+	return r.Replace(before.Operand(0))
+}
+
+func takeQuantizedWeights(r *rewrite.Rewriter, op *ir.Op) bool {
+	weights := op.Operand(1).Def()
+	if !weights.Is(liteCasts.dequantize) || paramsOf(weights.Operand(0)) == nil {
+		return r.Decline("its weights are not quantized")
+	}
+	op.SetOperand(1, weights.Operand(0))
+	return true
+}
+
+func isF32(value *ir.Value) bool { return value.Type().Elem() == ir.F32 }
+
+func (q quantizer) absorbCasts(r *rewrite.Rewriter, op *ir.Op) bool {
+	if op.Is(liteCasts.quantize, liteCasts.dequantize, "tfl.NumericVerify") || op.Has(ir.ConstantLike|ir.Terminator) {
+		return false
+	}
+	operands, results := op.Operands(), ir.Map(op.Results(), liteCasts.quantizedForm)
+	for i, operand := range operands {
+		if operand.Def().Is(liteCasts.dequantize) {
+			operands[i] = operand.Def().Operand(0)
+		}
+	}
+	switch {
+	case !hasIntegerKernel(op):
+		return r.Decline("it has no integer kernel")
+	case slices.Contains(q.List("ops-blocklist"), op.Name()) || slices.Contains(q.List("locs-blocklist"), op.Loc().Name()):
+		return r.Decline("it is on a blocklist")
+	case slices.ContainsFunc(operands, isF32):
+		return r.Decline("operand %d has no scale", slices.IndexFunc(operands, isF32))
+	case slices.ContainsFunc(results, isF32):
+		return r.Decline("result %d does not go to a quantize op alone", slices.IndexFunc(results, isF32))
+	case slices.Equal(operands, op.Operands()) && !slices.ContainsFunc(results, func(v *ir.Value) bool { return v.Def() != op && paramsOf(v.Def().Operand(0)) == nil }):
+		return r.Decline("it works on integers already")
+	}
+	if q.Bool("numeric-verify") || dialect.EffectsOf(op) != 0 {
+		// As in TensorFlow, the float op stays; tfl-post-quantize removes it.
+		twin := ir.After(op).Clone(op, nil)
+		q.verifyAgainstFloat(op, twin, results)
+		op = twin
+	}
+	op.SetOperands(operands...)
+	for i, result := range results {
+		if op.Result(i).SetType(result.Type()); result.Def().Is(liteCasts.quantize) {
+			result.Def().Replace(op.Result(i))
+		} else if result != op.Result(i) {
+			result.ReplaceUses(op.Result(i))
+		}
+	}
+	return true
+}
+
+func (q quantizer) verifyAgainstFloat(float, quantized *ir.Op, results []*ir.Value) {
+	for i, result := range results {
+		if q.Bool("numeric-verify") && isFloat(float.Result(i)) && paramsOf(result) != nil {
+			ir.After(quantized).Op("tfl.NumericVerify", ir.Values(quantized.Result(i), float.Result(i)), ir.Types(float.Result(i).Type()),
+				ir.Named("tolerance", ir.Float(ir.F32, q.Float("error-tolerance"))), ir.Named("log_if_failed", ir.Bool(q.Bool("log-if-failed"))))
+		}
+	}
+}
+
+// floatsToRound returns the constant that a quantize op takes, and the parameters that it gives it.
+func floatsToRound(op *ir.Op) (*ir.Attr, *ir.Quant) {
+	value, params := dialect.Constant(op.Operand(0)), quant.Of(op.Result(0).Type())
+	if value.Kind() != ir.DenseAttr || !value.Type().Elem().IsFloat() || params == nil || !quant.Fits(params, value.Type()) {
+		return nil, nil
+	}
+	return value, params
+}
+
+func (q quantizer) roundConstant(r *rewrite.Rewriter, op *ir.Op) bool {
+	value, params := floatsToRound(op)
+	if value == nil {
+		return r.Decline("its operand is no float constant with a scale for each element")
+	}
+	round := quant.Quantize
+	if q.Bool("legacy-quantize") {
+		round = roundInFloat32
+	}
+	return r.ReplaceWithOp(liteConstant, nil, ir.Named("qtype", ir.OfType(op.Result(0).Type())), ir.Named("value", round(value, params)))
+}
+
+// roundInFloat32 multiplies by a reciprocal in single precision. The older quantizer knew only symmetric weights and biases.
+func roundInFloat32(value *ir.Attr, q *ir.Quant) *ir.Attr {
+	inverse := ir.Map(q.Scales, func(scale float64) float32 { return float32(1 / scale) })
+	if q.Bits == 8 && q.Scheme == ir.PerTensor {
+		bound := float32(symmetric(rangesOf(value, -1)[0]).High)
+		if inverse[0] = 127 / bound; bound == 0 || math.Abs(float64(bound/127)-q.Scales[0]) > 1e-3 {
+			return quant.Quantize(value, q)
+		}
+	}
+	if q.Bits < 8 || q.Bits == 8 && q.Min != -127 {
+		return quant.Quantize(value, q)
+	}
+	return quant.QuantizeWith(value, q, func(x float64, channel int) float64 { return math.Round(float64(float32(x) * inverse[channel])) })
+}
