@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -26,6 +27,10 @@ type Call struct {
 	Poll func() error
 	// Seed picks the numbers of a random op.
 	Seed uint64
+	// Unrounded keeps what would be quantized as real numbers: within the range of its type, but not on its grid.
+	Unrounded bool
+	// Rescales is filled in by Run, with the fixed-point multipliers of a quantized op.
+	Rescales []Rescale
 }
 
 // ErrNoKernel is the error for an op that has no kernel.
@@ -38,7 +43,7 @@ func Has(name string) bool { return kernels[name] != nil }
 
 // IsElementwise reports whether each element of the op's result depends only on the elements at its place in the operands.
 func IsElementwise(name string) bool {
-	name = strings.TrimPrefix(name, "tf.")
+	name = strings.TrimPrefix(cmp.Or(twins[name], name), "tf.")
 	_, isUnary := unaries[name]
 	_, isBinary := binaries[name]
 	_, compares := comparisons[name]

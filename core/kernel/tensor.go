@@ -1,6 +1,6 @@
-// Package kernel holds tensors and the numeric kernels of TensorFlow's ops. Constant folding and the simulator share it.
+// Package kernel holds tensors and the numeric kernels of the tf and tfl dialects. Constant folding and the simulator share it.
 //
-// Every float is held as a float64 and every integer or bool as an int64. A kernel computes at that width, and Run
+// Every float is held as a float64 and every integer, bool or quantized number as an int64. A kernel computes at that width, and Run
 // rounds or wraps its results to their element type, so one kernel serves all types.
 package kernel
 
@@ -43,7 +43,7 @@ var (
 
 // Holds reports whether tensors can have elements of this type.
 func Holds(elem *ir.Type) bool {
-	return elem == stringType || (elem.IsFloat() || elem.IsInt()) && elem.HasValues()
+	return elem == stringType || isQuantized(elem) || (elem.IsFloat() || elem.IsInt()) && elem.HasValues()
 }
 
 // Zeros returns a tensor of zeros or empty strings. The element type must be one that Holds.
@@ -92,10 +92,10 @@ func FromAttr(a *ir.Attr) *Tensor {
 	return t.narrow()
 }
 
-// Attr returns t as a dense attribute, or nil if it is a handle or a list.
+// Attr returns t as a dense attribute, or nil if it is a handle, a list or quantized.
 func (t *Tensor) Attr() *ir.Attr {
 	switch {
-	case !Holds(t.Elem):
+	case !Holds(t.Elem) || isQuantized(t.Elem):
 		return nil
 	case t.Elem == stringType:
 		return ir.DenseStrings(t.Type(), t.Strings...)
@@ -114,11 +114,13 @@ func (t *Tensor) Len() int64 { return product(t.Shape) }
 // Stored returns the number of elements that t keeps in memory. It is 0 for a tensor of which only the shape is known.
 func (t *Tensor) Stored() int64 { return int64(len(t.Floats) + len(t.Ints) + len(t.Strings)) }
 
-// At returns element i of a tensor of numbers.
+// At returns element i of a tensor of numbers. For a quantized one, that is the real number.
 func (t *Tensor) At(i int64) float64 {
 	switch {
 	case t.Elem.IsFloat():
 		return t.Floats[i]
+	case isQuantized(t.Elem):
+		return t.Elem.Quant().Scales[t.channel(i)] * float64(t.steps(i))
 	case t.Elem == ir.UI64:
 		return float64(uint64(t.Ints[i]))
 	}
@@ -143,7 +145,7 @@ func (t *Tensor) clone() *Tensor {
 // narrow rounds or wraps the elements to their type, in place. Elements that fit already stay as they are.
 func (t *Tensor) narrow() *Tensor {
 	switch shift := 64 - t.Elem.Width(); {
-	case shift == 0:
+	case shift == 0 || isQuantized(t.Elem):
 	case t.Elem == ir.F32:
 		for i, x := range t.Floats {
 			t.Floats[i] = float64(float32(x))

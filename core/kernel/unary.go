@@ -182,6 +182,9 @@ func (c *Call) quantizer(low, high float64) func(float64) float64 {
 	scale := float32(high-low) / (last - first)
 	zero := min(max(float32(math.Round(float64(first-float32(low)/scale))), first), last)
 	from, to := (first-zero)*scale, (last-zero)*scale
+	if c.Unrounded {
+		return func(x float64) float64 { return min(max(x, float64(from)), float64(to)) }
+	}
 	return func(x float64) float64 {
 		steps := math.Floor(float64((min(max(float32(x), from), to)-from)/scale + 0.5))
 		return float64((float32(steps) + first - zero) * scale)

@@ -65,7 +65,7 @@ func Check(ctx context.Context, timeline *history.Timeline, arguments []*kernel.
 			verdict.Step, verdict.Reason, verdict.Op, verdict.Fault = i, "it does not run any more", fault.Op, fault
 			return verdict, nil
 		}
-		if verdict.Reason = firstDifference(want, got); verdict.Reason != "" {
+		if verdict.Reason = firstDifference(want, got, resultSteps(step.After)); verdict.Reason != "" {
 			verdict.Step = i
 			return verdict, verdict.findOp(ctx, good, step.After, arguments, options)
 		}
@@ -74,7 +74,8 @@ func Check(ctx context.Context, timeline *history.Timeline, arguments []*kernel.
 	return verdict, nil
 }
 
-func firstDifference(want, got *Report) string {
+// firstDifference allows each of the first outputs a quantization step.
+func firstDifference(want, got *Report, steps []float64) string {
 	outputs := func(r *Report) []*kernel.Tensor {
 		variables := ir.Map(slices.Sorted(maps.Keys(want.Variables)), func(i int) *kernel.Tensor { return r.Variables[i] })
 		return slices.Concat(r.Results, variables, r.Outfeed)
@@ -83,8 +84,9 @@ func firstDifference(want, got *Report) string {
 	if len(a) != len(b) {
 		return fmt.Sprintf("%d outputs became %d", len(a), len(b))
 	}
+	steps = append(steps, make([]float64, len(a))...)
 	for i, d := range Compare(want, got) {
-		if i >= len(a) || differs(a[i], b[i]) {
+		if i >= len(a) || differs(a[i], b[i], steps[i]) {
 			return d.What + ": " + d.Detail
 		}
 	}
@@ -124,7 +126,7 @@ func (v *Verdict) findOp(ctx context.Context, good, bad *ir.Snapshot, arguments 
 			m = memos[op.Origin()]
 		}
 		agrees := func(old []*kernel.Tensor) bool {
-			return slices.EqualFunc(old, results, func(a, b *kernel.Tensor) bool { return !differs(a, b) })
+			return slices.EqualFunc(old, results, func(a, b *kernel.Tensor) bool { return !differs(a.Real(), b.Real(), kernel.Step(b.Elem)) })
 		}
 		if v.Op == 0 && m != nil && m.name == op.Name() && !m.partial && len(m.results[0]) == len(results) && !slices.ContainsFunc(m.results, agrees) {
 			v.accuse(op, "is the first whose value differs from that in the step before")

@@ -81,11 +81,11 @@ func differenceOf(a, b *kernel.Tensor) (d Difference) {
 	return d
 }
 
-// differs reports whether two tensors are further apart than a pass's reordering of arithmetic can explain.
-func differs(a, b *kernel.Tensor) bool {
+// differs reports whether two tensors are further apart than a pass's reordering of arithmetic, or rounding to a step, can explain.
+func differs(a, b *kernel.Tensor, step float64) bool {
 	d := differenceOf(a, b)
 	switch {
-	case d.Absolute == 0:
+	case d.Absolute == 0 || d.Absolute < (stepsOfSlack+0.01)*step && a.Elem.IsFloat():
 		return false
 	case math.IsInf(d.Absolute, 1) || !a.Elem.IsFloat():
 		return true

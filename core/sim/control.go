@@ -34,7 +34,7 @@ func init() {
 			return t.runRegion(f, op.Region(0), nil)
 		}
 		return t.runRegion(f, op.Region(1), nil)
-	}, "tf.IfRegion")
+	}, "tf.IfRegion", "tfl.if")
 	handle(func(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
 		branches := op.Attr("branches")
 		return t.callSymbol(op, branches.At(branchIndex(inputs[0], branches.Len())), inputs[1:])
@@ -51,8 +51,11 @@ func init() {
 		return t.loop(op, inputs, func(part int, state []*kernel.Tensor) ([]*kernel.Tensor, error) {
 			return t.runRegion(f, op.Region(part), state)
 		})
-	}, "tf.WhileRegion")
-	handle(variableHandle, "tf.VarHandleOp")
+	}, "tf.WhileRegion", "tfl.while")
+	handle(func(t thread, f *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+		return t.runRegion(f, op.Region(0), inputs)
+	}, "tfl.custom_tf")
+	handle(variableHandle, "tf.VarHandleOp", "tfl.var_handle")
 }
 
 func scalar(elem *ir.Type, n int) *kernel.Tensor { return kernel.Of(elem, nil, n) }

@@ -11,6 +11,9 @@
 // run again with Options.F32 and call [Compare]. [Estimate] fills in the times of a Report without computing anything, and
 // [Check] runs every step of a timeline to find the first that changes the numbers.
 //
+// For a program that [IsQuantized], Report.Rescales has each op's multiplier and shift, and [Deviations] gives each value's
+// error against the float model.
+//
 // A run never yields to other goroutines for long enough to be cancelled by them under WebAssembly, so Options.Progress is
 // called often, and may return an error to end the run.
 //

@@ -80,7 +80,7 @@ func (e *estimator) walk(symbols *analysis.Symbols, fn, site *ir.Op) error {
 			if err := e.walkCompiled(op); err != nil {
 				return err
 			}
-		case tf.Owns(op) && handlers[op.Name()] == nil && !op.Is("tf.Yield", "tf.TPUReplicatedInput", "tf.TPUReplicatedOutput"):
+		case (tf.Owns(op) || op.Dialect() == "tfl") && handlers[op.Name()] == nil && !op.Is("tf.Yield", "tf.TPUReplicatedInput", "tf.TPUReplicatedOutput"):
 			e.cost(op, blamed)
 		}
 		e.passUses(op)

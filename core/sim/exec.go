@@ -154,9 +154,9 @@ func (t thread) execute(f *frame, op *ir.Op, values []value) ([]*kernel.Tensor, 
 func compute(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
 	call := kernel.Call{
 		Name: op.Name(), Attrs: op.Attrs(), Inputs: inputs, Results: op.ResultTypes(),
-		BF16: t.onCore && !t.F32, MaxElements: t.MaxElements, Poll: t.pollKernel,
+		BF16: t.onCore && !t.F32 && op.Dialect() != "tfl", MaxElements: t.MaxElements, Poll: t.pollKernel, Unrounded: t.unrounded,
 	}
-	if strings.Contains(op.Name(), "Random") || op.Is("tf.TruncatedNormal") {
+	if strings.Contains(op.Name(), "Random") || strings.HasPrefix(op.Name(), "tfl.random") || op.Is("tf.TruncatedNormal") {
 		call.Seed = t.draw(fmt.Sprint(op.Name(), op.Attr("seed").Int(), op.Attr("seed2").Int(), inputs[0].Ints))
 	}
 	results, err := call.Run()
@@ -169,6 +169,9 @@ func compute(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.
 		if declared := op.Result(i).Type(); kernel.Holds(declared.Elem()) && !hasShape(declared, result.Shape) && !isReserved(op, i) {
 			return nil, t.fault(op, "has a shape mismatch: result #%d is declared as %s, but is %s", i, declared, result.Type())
 		}
+	}
+	if len(call.Rescales) > 0 && !t.module.foreign {
+		t.report.Rescales[op.ID()] = call.Rescales
 	}
 	t.spend(op, inputs, results)
 	return results, nil

@@ -22,7 +22,7 @@ type ledger struct {
 func newLedger(chip *Chip) *ledger {
 	report := &Report{
 		Chip: cmp.Or(chip, DefaultChip), Devices: []*Device{{Name: "host", ID: -1}},
-		Costs: map[ir.ID]*OpCost{}, Values: map[ir.ID][]Summary{},
+		Costs: map[ir.ID]*OpCost{}, Values: map[ir.ID][]Summary{}, Rescales: map[ir.ID][]kernel.Rescale{},
 	}
 	return &ledger{report: report, cores: map[int]*Device{}}
 }

@@ -38,6 +38,8 @@ type Report struct {
 	Values map[ir.ID][]Summary
 	// FirstNaN is the first op that made a NaN, or 0. Like Values, it needs Options.Summaries.
 	FirstNaN ir.ID
+	// Rescales holds the fixed-point multipliers of each op that ran in integers, by the op's ID.
+	Rescales map[ir.ID][]kernel.Rescale
 }
 
 // MaxEvents is the most events that a report keeps.

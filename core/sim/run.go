@@ -30,6 +30,8 @@ type Options struct {
 	// Progress is called often, with the number of ops that have run. An error from it ends the run.
 	Progress func(ops int) error
 
+	// unrounded runs a quantized program in real numbers.
+	unrounded bool
 	// observe is told the results of each op that computes some.
 	observe func(op *ir.Op, results []*kernel.Tensor)
 }
@@ -70,8 +72,8 @@ type module struct {
 	foreign bool
 }
 
-// Run executes the function @main. A resource argument is given as the value of its variable. With an error that arose
-// in an op, the report still tells what ran until then.
+// Run executes the function @main. A resource argument is given as the value of its variable, and quantized arguments
+// and results are real numbers. With an error that arose in an op, the report still tells what ran until then.
 func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*kernel.Tensor, options Options) (*Report, error) {
 	root := snapshot.Thaw().Root()
 	m := newMachine(ctx, snapshot, root, options)
@@ -79,7 +81,7 @@ func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*kernel.Tensor,
 	if err != nil {
 		return nil, err
 	}
-	inputs, err := bindArguments(main, arguments)
+	inputs, err := bindArguments(main, arguments, options.unrounded)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +91,7 @@ func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*kernel.Tensor,
 			t.cluster, t.onCore = singleCore, true
 		}
 		m.report.Results, err = t.call(main, main, inputs)
+		m.report.Results = ir.Map(m.report.Results, (*kernel.Tensor).Real)
 		return err
 	})
 	m.report.Variables = map[int]*kernel.Tensor{}
@@ -146,8 +149,9 @@ func entryFunction(root *ir.Op) (*ir.Op, error) {
 	return public[0], nil
 }
 
-// bindArguments checks the arguments against the function's types, and puts those of resources into new variables.
-func bindArguments(main *ir.Op, arguments []*kernel.Tensor) ([]*kernel.Tensor, error) {
+// bindArguments checks the arguments against the function's types, puts those of resources into new variables, and
+// quantizes those that need it.
+func bindArguments(main *ir.Op, arguments []*kernel.Tensor, unrounded bool) ([]*kernel.Tensor, error) {
 	parameters := main.Body().Args()
 	if len(arguments) != len(parameters) {
 		return nil, main.Errorf("takes %d arguments, but got %d", len(parameters), len(arguments))
@@ -159,6 +163,8 @@ func bindArguments(main *ir.Op, arguments []*kernel.Tensor) ([]*kernel.Tensor, e
 		}
 		if tf.IsResource(parameter.Type()) {
 			inputs[i] = kernel.Handle(&kernel.Variable{Value: inputs[i]})
+		} else if kernel.Step(parameter.Type()) > 0 && !unrounded {
+			inputs[i] = kernel.Quantize(inputs[i], parameter.Type().Elem())
 		}
 	}
 	return inputs, nil
@@ -167,6 +173,9 @@ func bindArguments(main *ir.Op, arguments []*kernel.Tensor) ([]*kernel.Tensor, e
 // contentType returns the type of the numbers that stand for an argument.
 func contentType(parameter *ir.Value) *ir.Type {
 	t := parameter.Type()
+	if kernel.Step(t) > 0 {
+		return t.WithElem(t.Quant().Expressed)
+	}
 	if !tf.IsResource(t) {
 		return t
 	}

@@ -23,6 +23,9 @@ func init() {
 		BroadcastArgs BroadcastGradientArgs ConcatOffset InvertPermutation`) {
 		free["tf."+name] = true
 	}
+	for name := range strings.FieldsSeq("pseudo_const pseudo_qconst no_value reshape squeeze expand_dims shape rank yield") {
+		free["tfl."+name] = true
+	}
 	free["arith.constant"] = true
 }
 
@@ -60,7 +63,7 @@ func matmulOf(op *ir.Op, inputs []*kernel.Tensor, result []int64) Matmul {
 		batch, rows, inner, columns := equation.Roles()
 		return Matmul{size(batch), size(rows), size(inner), size(columns)}
 	case len(result) < 2:
-	case strings.Contains(name, "MatMul") && len(a) >= 2:
+	case (strings.Contains(name, "MatMul") || op.Is("tfl.batch_matmul")) && len(a) >= 2:
 		m := Matmul{product(result[:len(result)-2]), result[len(result)-2], a[len(a)-1], result[len(result)-1]}
 		if op.Attr("transpose_a").Bool() || op.Attr("adj_x").Bool() {
 			m.K = a[len(a)-2]
@@ -71,6 +74,9 @@ func matmulOf(op *ir.Op, inputs []*kernel.Tensor, result []int64) Matmul {
 		return m
 	case op.Is("tf.Conv2D", "tf.Conv3D"):
 		return unrolled(inputs[1].Shape, result)
+	case op.Is("tfl.conv_2d", "tfl.fully_connected") && len(inputs[1].Shape) > 1:
+		filter := inputs[1].Shape
+		return unrolled([]int64{product(filter[1:]), filter[0]}, result)
 	case op.Is("tf.Conv2DBackpropInput", "tf.Conv3DBackpropInputV2"):
 		m := unrolled(inputs[1].Shape, inputs[2].Shape)
 		return Matmul{m.Batch, m.M, m.N, m.K}

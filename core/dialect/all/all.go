@@ -13,5 +13,6 @@ import (
 	_ "github.com/passlens/passlens/core/dialect/tf"
 	_ "github.com/passlens/passlens/core/dialect/tf/fold"
 	_ "github.com/passlens/passlens/core/dialect/tfl"
+	_ "github.com/passlens/passlens/core/dialect/tfl/fold"
 	_ "github.com/passlens/passlens/core/dialect/tfr"
 )

@@ -26,7 +26,7 @@ const (
 	otherType   = dialect.Declined("the result has another type than the operand that would replace it")
 )
 
-func init() { dialect.RegisterFold(evaluate, "tf") }
+func init() { dialect.RegisterFold(Evaluate, "tf") }
 
 // rule folds an op with one result.
 type rule func(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error)
@@ -77,8 +77,8 @@ func bitsOf(types []*ir.Type) (bits float64, static bool) {
 	return bits, static
 }
 
-// evaluate folds any op without effects whose operands are constants, by running its kernel.
-func evaluate(op *ir.Op, constants []*ir.Attr) ([]dialect.Folded, error) {
+// Evaluate folds any op without effects whose operands are constants, by running its kernel.
+func Evaluate(op *ir.Op, constants []*ir.Attr) ([]dialect.Folded, error) {
 	switch {
 	case !op.Has(ir.Pure) || op.Has(ir.Call|ir.Terminator) || len(op.Regions()) > 0 || op.NumResults() == 0:
 		return nil, dialect.ErrNoFolder
@@ -113,6 +113,10 @@ func Compute(op *ir.Op, constants []*ir.Attr) ([]*ir.Attr, error) {
 	shape, onSplats := splatShape(op, constants)
 	call := kernel.Call{Name: op.Name(), Attrs: op.Attrs(), Results: op.ResultTypes(), MaxElements: maxElements}
 	for _, constant := range constants {
+		if constant == ir.Unit {
+			call.Inputs = append(call.Inputs, &kernel.Tensor{Elem: ir.None})
+			continue
+		}
 		if onSplats {
 			constant = constant.Reshaped(constant.Type().WithShape())
 		}
