@@ -45,7 +45,7 @@ func insertSavers(c *pass.Context, module *ir.Op) error {
 	symbols := analysis.SymbolsOf(module)
 	saves := func(op *ir.Op) bool { return len(op.Find(saver)) > 0 }
 	for op := range module.Walk() {
-		if op.Attr("is_stateless").Bool() && (saves(op) || slices.ContainsFunc(symbols.Reachable(symbols.Referenced(op)...), saves)) {
+		if op.Attr("is_stateless").Bool() && slices.ContainsFunc(append(symbols.Reachable(op), op), saves) {
 			c.Rewrite("mark as stateful", op)
 			op.SetAttr("is_stateless", ir.Bool(false))
 		}

@@ -120,5 +120,8 @@ func (e *extraction) transfer(b ir.Builder, h host, name, key string, values []*
 	if values = append(slices.Clone(values), h.key); h.ordinal != nil {
 		return b.Op(name+"V2", append(values, h.ordinal), types, attrs...)
 	}
+	if e.mapped != nil && *e.mapped {
+		h.fixedOrdinal = h.core
+	}
 	return b.Op(name, values, types, attrs.With("device_ordinal", ir.Int64(h.fixedOrdinal))...)
 }

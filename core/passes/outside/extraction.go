@@ -33,6 +33,7 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 
 // host is the launch that serves one logical core.
 type host struct {
+	core   int
 	launch *ir.Op
 	// key names the compiled program. The core is given by ordinal in a replicate, and otherwise by fixedOrdinal.
 	key, ordinal *ir.Value
@@ -111,7 +112,7 @@ func (e *extraction) openHosts() error {
 		if err != nil {
 			return err
 		}
-		h := host{launch: device.NewLaunch(ir.Before(e.cluster), name, nil), copies: ir.Mapping{}}
+		h := host{core: core, launch: device.NewLaunch(ir.Before(e.cluster), name, nil), copies: ir.Mapping{}}
 		b := ir.Before(device.EndWith(h.launch.Body()))
 		h.key = b.Value("tf._XlaCompileMlirPlaceholderProgramKey", nil, ir.Tensor(tf.String, 3))
 		if e.cluster.Enclosing(device.Replicate) != nil {

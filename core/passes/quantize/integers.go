@@ -48,7 +48,8 @@ func quantizeLite(c *pass.Context, fn *ir.Op) error {
 	if err := rewrite.Apply(c.Trace, fn, rewrite.Index([]rewrite.Pattern{
 		rewrite.On("cancel dequantize and quantize", cancelCasts, liteCasts.quantize),
 		rewrite.On("work on integers", q.absorbCasts),
-		rewrite.On("take quantized weights", takeQuantizedWeights, "tfl.transpose_conv"),
+		rewrite.On("keep a constant in float", keepFloatConstant, liteCasts.dequantize),
+		rewrite.On("take quantized weights", takeQuantizedWeights, "tfl.transpose_conv", "tfl.embedding_lookup"),
 	})); err != nil {
 		return err
 	}
@@ -66,6 +67,14 @@ func cancelCasts(r *rewrite.Rewriter, op *ir.Op) bool {
 	return r.Replace(before.Operand(0))
 }
 
+func keepFloatConstant(r *rewrite.Rewriter, op *ir.Op) bool {
+	before := op.Operand(0).Def()
+	if !before.Is(liteCasts.quantize) || !before.Operand(0).Def().Is(constant) || !holdsF32(before.Operand(0).Type()) {
+		return r.Decline("it does not undo the cast of a constant")
+	}
+	return r.ReplaceWithOp("tfl.pseudo_const", nil, ir.Named("value", dialect.Constant(before.Operand(0))))
+}
+
 func takeQuantizedWeights(r *rewrite.Rewriter, op *ir.Op) bool {
 	weights := op.Operand(1).Def()
 	if !weights.Is(liteCasts.dequantize) || paramsOf(weights.Operand(0)) == nil {
@@ -75,10 +84,13 @@ func takeQuantizedWeights(r *rewrite.Rewriter, op *ir.Op) bool {
 	return true
 }
 
-func isF32(value *ir.Value) bool { return value.Type().Elem() == ir.F32 }
+func holdsF32(t *ir.Type) bool { return t.Elem() == ir.F32 }
 
 func (q quantizer) absorbCasts(r *rewrite.Rewriter, op *ir.Op) bool {
-	if op.Is(liteCasts.quantize, liteCasts.dequantize, "tfl.NumericVerify") || op.Has(ir.ConstantLike|ir.Terminator) {
+	if op.Is(liteCasts.quantize) {
+		op = op.Operand(0).Def() // now, while its unused results still have their casts
+	}
+	if op == nil || op.Is(liteCasts.quantize, liteCasts.dequantize, "tfl.NumericVerify") || op.Has(ir.ConstantLike|ir.Terminator) {
 		return false
 	}
 	operands, results := op.Operands(), ir.Map(op.Results(), liteCasts.quantizedForm)
@@ -87,15 +99,19 @@ func (q quantizer) absorbCasts(r *rewrite.Rewriter, op *ir.Op) bool {
 			operands[i] = operand.Def().Operand(0)
 		}
 	}
+	types := ir.TypesOf(results)
 	switch {
+	case op.Attr("_output_quantized").Bool() && op.Attr("_support_output_type_float_in_quantized_op").Bool() && !slices.Equal(operands, op.Operands()):
+		op.SetOperands(operands...) // such a custom op takes integers, and gives floats
+		return true
 	case !hasIntegerKernel(op):
 		return r.Decline("it has no integer kernel")
 	case slices.Contains(q.List("ops-blocklist"), op.Name()) || slices.Contains(q.List("locs-blocklist"), op.Loc().Name()):
 		return r.Decline("it is on a blocklist")
-	case slices.ContainsFunc(operands, isF32):
-		return r.Decline("operand %d has no scale", slices.IndexFunc(operands, isF32))
-	case slices.ContainsFunc(results, isF32):
-		return r.Decline("result %d does not go to a quantize op alone", slices.IndexFunc(results, isF32))
+	case slices.ContainsFunc(ir.TypesOf(operands), holdsF32):
+		return r.Decline("operand %d has no scale", slices.IndexFunc(ir.TypesOf(operands), holdsF32))
+	case slices.ContainsFunc(types, holdsF32):
+		return r.Decline("result %d does not go to a quantize op alone", slices.IndexFunc(types, holdsF32))
 	case slices.Equal(operands, op.Operands()) && !slices.ContainsFunc(results, func(v *ir.Value) bool { return v.Def() != op && paramsOf(v.Def().Operand(0)) == nil }):
 		return r.Decline("it works on integers already")
 	}
@@ -107,7 +123,7 @@ func (q quantizer) absorbCasts(r *rewrite.Rewriter, op *ir.Op) bool {
 	}
 	op.SetOperands(operands...)
 	for i, result := range results {
-		if op.Result(i).SetType(result.Type()); result.Def().Is(liteCasts.quantize) {
+		if op.Result(i).SetType(types[i]); result.Def().Is(liteCasts.quantize) {
 			result.Def().Replace(op.Result(i))
 		} else if result != op.Result(i) {
 			result.ReplaceUses(op.Result(i))
@@ -119,7 +135,7 @@ func (q quantizer) absorbCasts(r *rewrite.Rewriter, op *ir.Op) bool {
 func (q quantizer) verifyAgainstFloat(float, quantized *ir.Op, results []*ir.Value) {
 	for i, result := range results {
 		if q.Bool("numeric-verify") && isFloat(float.Result(i)) && paramsOf(result) != nil {
-			ir.After(quantized).Op("tfl.NumericVerify", ir.Values(quantized.Result(i), float.Result(i)), ir.Types(float.Result(i).Type()),
+			ir.After(quantized).Op("tfl.NumericVerify", ir.Values(quantized.Result(i), float.Result(i)), ir.Types(result.Type()),
 				ir.Named("tolerance", ir.Float(ir.F32, q.Float("error-tolerance"))), ir.Named("log_if_failed", ir.Bool(q.Bool("log-if-failed"))))
 		}
 	}
@@ -141,7 +157,9 @@ func (q quantizer) roundConstant(r *rewrite.Rewriter, op *ir.Op) bool {
 	}
 	round := quant.Quantize
 	if q.Bool("legacy-quantize") {
-		round = roundInFloat32
+		if round = roundInFloat32; params.Bits < 8 {
+			return r.Decline("the older quantizer has no storage of fewer than 8 bits")
+		}
 	}
 	return r.ReplaceWithOp(liteConstant, nil, ir.Named("qtype", ir.OfType(op.Result(0).Type())), ir.Named("value", round(value, params)))
 }
@@ -155,7 +173,7 @@ func roundInFloat32(value *ir.Attr, q *ir.Quant) *ir.Attr {
 			return quant.Quantize(value, q)
 		}
 	}
-	if q.Bits < 8 || q.Bits == 8 && q.Min != -127 {
+	if q.Bits == 8 && q.Min != -127 {
 		return quant.Quantize(value, q)
 	}
 	return quant.QuantizeWith(value, q, func(x float64, channel int) float64 { return math.Round(float64(float32(x) * inverse[channel])) })

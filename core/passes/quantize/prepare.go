@@ -81,7 +81,11 @@ func prepareLite(c *pass.Context, fn *ir.Op) error {
 	} else if goOn, err := t.castLiteArguments(c, fn); !goOn {
 		return err
 	}
-	t.inferRanges = calibrated || t.signed || len(fn.Find(t.quantize)) > 0 || len(c.List("quantize-allowlist")) > 0
+	for _, cast := range fn.Find(t.quantize) {
+		c.Rewrite("take a cast as given", cast)
+		cast.SetAttrs(ir.MakeAttrs(ir.Named("qtype", ir.OfType(cast.Result(0).Type()))))
+	}
+	t.inferRanges = calibrated || t.signed || len(fn.Find(t.quantize, t.dequantize)) > 0 || len(c.List("quantize-allowlist")) > 0
 	t.inferOutputs = t.inferRanges && !c.Bool("is-qdq-conversion")
 	return t.prepare(c, fn, append(first, plainConstants("tfl.pseudo_const")), second)
 }
@@ -181,7 +185,11 @@ func (t target) storeSigned(r *rewrite.Rewriter, op *ir.Op) bool {
 	}
 	q.Signed, q.Min, q.Max = true, q.Min-offset, q.Max-offset
 	q.ZeroPoints = ir.Map(q.ZeroPoints, func(zero int64) int64 { return zero - offset })
-	return r.Replace(t.cast(r.Builder, op.Operand(0), ir.QuantType(q)))
+	op.Result(0).SetType(op.Result(0).Type().WithElem(ir.QuantType(q)))
+	if op.RemoveAttr(volatileAttr); op.HasAttr("qtype") {
+		op.SetAttr("qtype", ir.OfType(op.Result(0).Type()))
+	}
+	return true
 }
 
 // returnQuantized returns what comes out of a value's casts in place of the value, so that its producer can be quantized.

@@ -248,7 +248,7 @@ func (p *propagation) requantizeForUsers(value *ir.Value, conflicts []conflict) 
 		return
 	}
 	p.Rewrite("requantize for a user", value.Def())
-	reuse, b := len(dequantize.Result(0).Uses()) <= len(conflicts), ir.Before(value.Def().Next()).From(value.Def())
+	reuse, b := len(dequantize.Result(0).Uses()) <= len(conflicts), ir.AfterValue(value)
 	for i, c := range conflicts {
 		requantized := p.cast(b, value, c.params)
 		if i == 0 && reuse {

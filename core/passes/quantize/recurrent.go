@@ -39,7 +39,7 @@ func lstmBiases(op *ir.Op) (biases []biasRule) {
 		if hasOperand(op, lstmNorms+1) {
 			biases = append(biases, biasRule{lstmGateBiases + gate, []int{lstmNorms + gate}, 0x1p-10})
 		} else {
-			biases = append(biases, biasRule{operand: lstmGateBiases + gate, factors: []int{lstmInput, lstmInputWeights + gate}})
+			biases = append(biases, biasRule{lstmGateBiases + gate, []int{lstmInput, lstmInputWeights + gate}, 1})
 		}
 	}
 	if hidden := intermediate(op, 4); hasOperand(op, lstmProjection) && hidden != nil && hidden.Scheme == ir.PerTensor {
@@ -110,8 +110,6 @@ func (t target) prepareLSTM(r *rewrite.Rewriter, op *ir.Op) bool {
 			widths = append(widths, operandWidth{i, 8})
 		case i < lstmGateBiases || i >= lstmNorms:
 			widths = append(widths, operandWidth{i, 16})
-		case i == lstmOutputState:
-			widths = append(widths, operandWidth{i, t.bits})
 		case i == lstmCellState:
 			widths = append(widths, operandWidth{i, powerOfTwo})
 		}
@@ -155,5 +153,5 @@ func (t target) recurrentStateParams(measured quant.Range, expressed *ir.Type, b
 	case 16:
 		return t.paramsFor(symmetric16, expressed, -1, symmetric(measured))
 	}
-	return t.paramsFor(quant.Storage{Bits: bits, Signed: true}, expressed, -1, measured)
+	return t.paramsFor(quant.Storage{Bits: bits, Signed: true}, expressed, -1, quant.Range{Low: min(measured.Low, 0), High: max(measured.High, 0)})
 }

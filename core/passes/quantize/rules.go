@@ -21,7 +21,7 @@ type rules struct {
 type biasRule struct {
 	operand int
 	factors []int
-	// multiplier is a further factor, unless it is 0.
+	// multiplier is a further factor, unless it is 0. A scale that has one stays in double precision.
 	multiplier float64
 }
 
@@ -54,7 +54,6 @@ var liteRuleTable = map[string]rules{
 	"tfl.fully_connected":   affine(0, 0, 2),
 	"tfl.transpose_conv":    affine(0, 2, 3),
 	"tfl.prelu":             {weightAxes: map[int]int{1: -1}},
-	"tfl.embedding_lookup":  {weightAxes: map[int]int{1: 0}},
 	"tfl.svdf":              {biases: []biasRule{{operand: 3, factors: []int{2, 4}}}},
 	"tfl.softmax":           {fixedOutput: zeroToOne},
 	"tfl.logistic":          {fixedOutput: zeroToOne},

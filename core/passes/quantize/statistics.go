@@ -28,6 +28,9 @@ func (t target) statisticsToCasts(r *rewrite.Rewriter, op *ir.Op) bool {
 		return r.Decline("it holds no range of floats")
 	}
 	for i, measured := range ranges {
+		if t.bits == 16 {
+			measured = symmetric(measured) // the 16-bit kernels have no zero point
+		}
 		if ranges[i] = (quant.Range{Low: min(measured.Low, 0), High: max(measured.High, 0)}); ranges[i].High-ranges[i].Low < tinyRange {
 			ranges[i] = quant.Range{Low: ranges[i].Low - tinyRange, High: ranges[i].High + tinyRange}
 		}

@@ -94,7 +94,7 @@ func (p *propagation) productOfScales(op *ir.Op, rule biasRule) *ir.Type {
 			return nil
 		}
 		factor := p.operand(op, i).params.Quant()
-		if factor.Scheme == ir.PerAxis && q.Scheme == ir.PerTensor {
+		if len(factor.Scales) > 1 && q.Scheme == ir.PerTensor {
 			q.Scheme, q.Scales = ir.PerAxis, slices.Repeat(q.Scales, len(factor.Scales))
 		}
 		if len(factor.Scales) != 1 && len(factor.Scales) != len(q.Scales) {
@@ -106,11 +106,10 @@ func (p *propagation) productOfScales(op *ir.Op, rule biasRule) *ir.Type {
 		q.Expressed = factor.Expressed
 	}
 	for channel, scale := range q.Scales {
-		if p.float32Scales {
-			scale = float64(float32(scale))
-		}
-		if q.Scales[channel] = scale; rule.multiplier != 0 {
-			q.Scales[channel] *= rule.multiplier
+		if rule.multiplier != 0 {
+			q.Scales[channel] = scale * rule.multiplier
+		} else if p.float32Scales {
+			q.Scales[channel] = float64(float32(scale))
 		}
 	}
 	if bias := op.Operand(rule.operand); q.Scheme == ir.PerAxis && !bias.IsArg() && bias.Type().HasRank() {
