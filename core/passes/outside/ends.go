@@ -148,7 +148,7 @@ func liftOut(c *pass.Context, cluster *ir.Op, name string, ops []*ir.Op, b ir.Bu
 	}
 	c.Rewrite(name, ops...)
 	for _, op := range ops {
-		op.RemoveAttr(tf.OutsideAttr, tf.DeviceAttr)
+		op.RemoveAttr(tf.OutsideAttr)
 	}
 	move.IntoDeviceOp(b, device.Launch, ops, ir.Named(tf.DeviceAttr, ir.String(host)))
 	return nil

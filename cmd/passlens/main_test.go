@@ -1,0 +1,60 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"strings"
+	"testing"
+)
+
+const twice = `func.func @main(%x: tensor<f32>) -> tensor<f32> {
+  %0 = "tf.Sin"(%x) : (tensor<f32>) -> tensor<f32>
+  %1 = "tf.Sin"(%x) : (tensor<f32>) -> tensor<f32>
+  %2 = "tf.Sub"(%0, %1) : (tensor<f32>, tensor<f32>) -> tensor<f32>
+  return %2 : tensor<f32>
+}
+`
+
+func gzipped(t *testing.T, text string) string {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	if _, err := writer.Write([]byte(text)); err != nil || writer.Close() != nil {
+		t.Fatal(err)
+	}
+	return packed.String()
+}
+
+// These are the calls and outputs that programs rely on. Spaces are left out of the comparison.
+func TestCommands(t *testing.T) {
+	broken := strings.Replace(twice, "(%0, %1)", "(%0, %9)", 1)
+	for _, c := range []struct {
+		call, input string
+		code        int
+		out, err    string
+	}{
+		{"opt --cse", twice, 0, `"tf.Sub"(%0, %0)`, ""},
+		{"opt --pass-pipeline=builtin.module(func.func(cse)) --mlir-print-op-generic", gzipped(t, twice), 0, `"func.return"(%1)`, ""},
+		{"opt -p cse --mlir-print-ir-after-all", twice, 0, "module", "// -----// IR Dump After CSE (cse)"},
+		{"opt", broken, 1, "", "<stdin>:4:21: error:"},
+		{"opt --split-input-file", twice + "// -----\n" + broken, 1, "tf.Sin", "<stdin>:11:21: error:"},
+		{"opt --tf-test-clustering-policy", twice, 1, "tf.Sin", "<stdin>:4:8: error: 'tf.Sub'"},
+		{"opt --canonicalise", twice, 2, "", `unknown pass "canonicalise"; did you mean "canonicalize"?`},
+		{"opt no-such-file.mlir", "", 1, "", "no-such-file.mlir"},
+		{"frobnicate", "", 2, "", "unknown command"},
+		{"stats --json", twice, 0, `"tf.Sin": 2`, ""},
+		{"steps -p cse --json", twice, 0, `{"steps": [{"pass": "cse", "changed": true, "added": 0, "removed": 1, "modified": 1, "moved": 0, "rewrites": 1}]}`, ""},
+		{"steps -p cse --step 1", twice, 0, `-    %1 = "tf.Sin"`, ""},
+		{"run --json", twice, 0, `{"results": [0], "variables": {}`, ""},
+		{"check -p cse --json", twice, 0, `{"first_difference": null`, ""},
+		{"graph", twice, 0, "<svg", ""},
+	} {
+		var out, err strings.Builder
+		code := execute(strings.Fields(c.call), strings.NewReader(c.input), &out, &err)
+		holds := func(text, part string) bool {
+			return strings.Contains(strings.Join(strings.Fields(text), ""), strings.Join(strings.Fields(part), "")) && (part != "" || text == "")
+		}
+		if code != c.code || !holds(out.String(), c.out) || !holds(err.String(), c.err) {
+			t.Errorf("%s: exit %d\n%s\n%s\nwant exit %d, %q and %q", c.call, code, &out, &err, c.code, c.out, c.err)
+		}
+	}
+}
