@@ -11,7 +11,7 @@ interface Painted {
   step: number;
   last: number;
   status: string;
-  labels: { X: number; Y: number; Text: string }[] | null;
+  labels: { X: number; Y: number; Text: string; Left: boolean }[] | null;
 }
 
 const control = <T extends HTMLElement>(selector: string) => document.querySelector(`#controls ${selector}`) as T;
@@ -48,9 +48,9 @@ function painted(json: string) {
   Object.assign(control("output"), { ariaLive: playing ? "off" : "polite", textContent: status });
   if (shownLabels === JSON.stringify(labels)) return;
   shownLabels = JSON.stringify(labels);
-  const spans = (labels ?? []).map(({ X, Y, Text }) => {
+  const spans = (labels ?? []).map(({ X, Y, Text, Left }) => {
     const span = Object.assign(document.createElement("span"), { textContent: Text });
-    Object.assign(span.style, { left: `${X}px`, top: `${Y}px` });
+    Object.assign(span.style, { left: `${X}px`, top: `${Y}px`, translate: Left ? "0" : "-50%" });
     return span;
   });
   element("labels").replaceChildren(...spans);

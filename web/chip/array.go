@@ -35,7 +35,14 @@ func (a array) last() int64 {
 	return down*across*a.cyclesPerTile() - 1
 }
 
-func (a array) stepsPerSecond() float64 { return float64(a.side) / 2 }
+// stepsPerSecond gives the products of a tile a few seconds, however small it is.
+func (a array) stepsPerSecond(step int64) float64 {
+	m := a.at(step)
+	if busy := a.M + m.rows + m.columns; m.cycle >= a.side-m.rows && m.cycle < a.side+busy {
+		return float64(min(busy/4+2, a.side))
+	}
+	return float64(a.side)
+}
 
 func (a array) at(step int64) moment {
 	tile := step / a.cyclesPerTile()
@@ -80,7 +87,7 @@ func (a array) status(step int64) string {
 	if count := a.products(m); count > 0 {
 		doing = fmt.Sprintf("%d of %d cells multiply", count, a.side*a.side)
 	} else if m.cycle >= a.side {
-		doing = "the sums drain through the padding"
+		doing = "the sums drain"
 	}
 	return fmt.Sprintf("Cycle %d of %d: %s", step, a.last(), doing)
 }

@@ -57,7 +57,7 @@ func TestSharesFollowARing(t *testing.T) {
 }
 
 func ringOfFour() protocol.Hardware {
-	hardware := protocol.Hardware{Chip: "v5e", MXUSide: 128, Mesh: [4]int{4, 1, 1, 1},
+	hardware := protocol.Hardware{MXUSide: 128, Mesh: [4]int{4, 1, 1, 1},
 		AllReduce: &protocol.AllReduce{Groups: [][]int{{0, 1, 2, 3}}}, Matmul: &protocol.Matmul{M: 4, K: 300, N: 8}}
 	for i := range 4 {
 		hardware.Cores = append(hardware.Cores, protocol.Core{ID: i, Replica: i, At: [4]int{i}})

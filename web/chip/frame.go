@@ -52,17 +52,20 @@ type Grid struct {
 	Cells      []Ink
 }
 
-// Label is a line of text whose top middle is at X and Y.
+// Label is a line of text whose top middle is at X and Y, or with Left its top left.
 type Label struct {
 	X, Y float32
 	Text string
+	Left bool
 }
 
 const lineHeight = 16
 
 func (f *Frame) box(x, y, w, h float32, ink Ink) { f.Boxes = append(f.Boxes, Box{x, y, w, h, ink}) }
 
-func (f *Frame) label(x, y float32, text string) { f.Labels = append(f.Labels, Label{x, y, text}) }
+func (f *Frame) label(x, y float32, text string) {
+	f.Labels = append(f.Labels, Label{X: x, Y: y, Text: text})
+}
 
 func (f *Frame) outline(x, y, w, h float32, ink Ink) {
 	f.box(x-1, y-1, w+2, 1, ink)
@@ -85,9 +88,8 @@ func (f *Frame) legend(meanings ...meaning) {
 		x -= (swatch + letter*float32(len(m.text)) + gap) / 2
 	}
 	for _, m := range meanings {
-		width := letter * float32(len(m.text))
 		f.box(x, f.height+7, 10, 10, m.ink)
-		f.label(x+swatch+width/2, f.height+4, m.text)
-		x += swatch + width + gap
+		f.Labels = append(f.Labels, Label{x + swatch, f.height + 4, m.text, true})
+		x += swatch + letter*float32(len(m.text)) + gap
 	}
 }

@@ -16,7 +16,7 @@ const (
 // animation is a row of numbered steps, from 0 to last.
 type animation interface {
 	last() int64
-	stepsPerSecond() float64
+	stepsPerSecond(step int64) float64
 	status(step int64) string
 	// draw shows a step, or the part of the way to the next.
 	draw(frame *Frame, step int64, part float32)
@@ -74,7 +74,7 @@ func (p *Player) Advance(seconds float64) bool {
 	if !p.Playing || a.last() == 0 {
 		return false
 	}
-	p.part += seconds * p.Speed * a.stepsPerSecond()
+	p.part += seconds * p.Speed * a.stepsPerSecond(p.step)
 	whole := int64(p.part)
 	p.step, p.part = (p.step+whole)%(a.last()+1), p.part-float64(whole)
 	return true

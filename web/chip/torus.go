@@ -3,6 +3,7 @@ package chip
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -25,7 +26,7 @@ func (t torus) last() (hops int64) {
 	return hops
 }
 
-func (torus) stepsPerSecond() float64 { return 0.7 }
+func (torus) stepsPerSecond(int64) float64 { return 0.7 }
 
 // held counts the parts that have been added into a share on the core at a seat of a ring of n, after some hops.
 // Share s sets out from seat s.
@@ -48,7 +49,7 @@ func (t torus) status(step int64) string {
 	case last == 0:
 		return "This run has no all-reduce."
 	case 2*step < last:
-		doing = "each core passes on a share, and adds the one it gets"
+		doing = "shares are passed on and added"
 	case step < last:
 		doing = "the finished shares go round"
 	}
@@ -82,10 +83,14 @@ func (b board) corner(at [4]int) point {
 // maxChips is the largest mesh whose idle chips are drawn.
 const maxChips = 4096
 
-func (b board) drawChips(f *Frame) {
+func (b board) drawChips(f *Frame, cores []protocol.Core) {
 	count := float64(b.mesh[0]) * float64(b.mesh[1]) * float64(b.mesh[2])
 	for i := 0; i < int(count) && count <= maxChips; i++ {
-		at := b.corner([4]int{i % b.mesh[0], i / b.mesh[0] % b.mesh[1], i / b.mesh[0] / b.mesh[1]})
+		place := [3]int{i % b.mesh[0], i / b.mesh[0] % b.mesh[1], i / b.mesh[0] / b.mesh[1]}
+		at := b.corner([4]int{place[0], place[1], place[2]})
+		if b.width >= 36 && !slices.ContainsFunc(cores, func(c protocol.Core) bool { return [3]int(c.At[:3]) == place }) {
+			f.label(at.x+b.chipWidth()/2, at.y+(b.height-lineHeight)/2, "idle")
+		}
 		// Each chip has half of each link. Those at the border lead round to the other side.
 		if b.mesh[0] > 1 {
 			f.box(at.x-b.gap/2, at.y+b.height/2-1, b.chipWidth()+b.gap, 2, Outline)
@@ -102,14 +107,14 @@ func (t torus) draw(f *Frame, step int64, part float32) {
 	if len(t.Cores) == 0 {
 		return
 	}
-	title := fmt.Sprintf("%s, %d×%d×%d chips", t.Chip, t.Mesh[0], t.Mesh[1], t.Mesh[2])
+	title := fmt.Sprintf("%d of the %d cores of a %d×%d×%d torus", len(t.Cores), t.Mesh[0]*t.Mesh[1]*t.Mesh[2]*t.Mesh[3], t.Mesh[0], t.Mesh[1], t.Mesh[2])
 	if t.AllReduce != nil {
 		title = t.AllReduce.Name + " on " + title
 		f.legend(meaning{Input, "partial sum"}, meaning{Sum, "whole sum"}, meaning{Product, "on its way"})
 	}
 	f.label(f.width/2, 2, title)
 	b := newBoard(t.Mesh, f)
-	b.drawChips(f)
+	b.drawChips(f, t.Cores)
 	for _, core := range t.Cores {
 		at, inset := b.corner(core.At), b.height/20
 		f.box(at.x+inset, at.y+inset, b.width-2*inset, b.height-2*inset, Empty)

@@ -16,7 +16,7 @@ func (e *Engine) hardware(selected protocol.ID) (protocol.Hardware, error) {
 	if report == nil {
 		return protocol.Hardware{}, errors.New("nothing has run")
 	}
-	hardware := protocol.Hardware{Chip: report.Chip.Name, MXUSide: report.Chip.MXUSide, Mesh: report.Mesh,
+	hardware := protocol.Hardware{MXUSide: report.Chip.MXUSide, Mesh: report.Mesh,
 		Cores: ir.Map(report.Devices[1:], func(d *sim.Device) protocol.Core {
 			return protocol.Core{ID: d.ID, Replica: d.Replica, Logical: d.Logical, At: d.Coordinates}
 		})}

@@ -5,7 +5,6 @@ const ShowHardware Method[ID, Hardware] = "hardware"
 
 // Hardware is the cores of a run, and one piece of work of each kind.
 type Hardware struct {
-	Chip    string
 	MXUSide int
 	// Mesh is the number of chips along x, y and z, and the number of cores on each.
 	Mesh  [4]int

@@ -15,6 +15,6 @@ func (a *App) chipFrame() g.Node {
 		return hint("An exported page has no chip view.")
 	}
 	hardware := fetch(a, protocol.ShowHardware, choose(a.ranHere(), a.view.Op, 0))
-	return g.Group{problem(hardware.fault), g.If(hardware.value.Chip != "",
+	return g.Group{problem(hardware.fault), g.If(hardware.value.MXUSide > 0,
 		h.IFrame(h.ID("chip"), h.Title("Chip view"), h.Src("chip.html"), h.Data("hardware", string(encode(hardware.value)))))}
 }
