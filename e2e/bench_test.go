@@ -107,7 +107,7 @@ func BenchmarkGraph(b *testing.B) {
 				slowest = max(slowest, percentile(frames, 0.95))
 			}
 			b.ReportMetric(slowest, "frame-p95-ms")
-			b.ReportMetric(p.timeDrop(bridgeProject(p, path)), "bridge-ms")
+			b.ReportMetric(p.timeDrop(projectFile(p, gunzip(p, path), bridge)), "bridge-ms")
 			steps := p.timeSteps()
 			b.Logf("steps: %.0f", steps)
 			b.ReportMetric(percentile(steps, 0.5), "step-ms")
@@ -118,19 +118,25 @@ func BenchmarkGraph(b *testing.B) {
 	}
 }
 
-func bridgeProject(p *page, program string) string {
-	file, err := os.Open(program)
+const bridge = "tf-replicated-clustering-bridge-v2,tfrt-lower-cluster-to-runtime-ops-tpu,tf-dialect-to-executor-v2"
+
+func gunzip(p *page, path string) string {
+	file, err := os.Open(path)
 	p.check(err)
 	defer func() { p.check(file.Close()) }()
 	unpacked, err := gzip.NewReader(file)
 	p.check(err)
 	text, err := io.ReadAll(unpacked)
 	p.check(err)
-	pipeline, err := pass.Parse("tf-replicated-clustering-bridge-v2,tfrt-lower-cluster-to-runtime-ops-tpu,tf-dialect-to-executor-v2")
+	return string(text)
+}
+
+func projectFile(p *page, text, passes string) string {
+	pipeline, err := pass.Parse(passes)
 	p.check(err)
-	project, err := engine.Project{Name: "bridge.passlens", Text: string(text), Plan: protocol.Plan{Entries: engine.Entries(pipeline)}}.Encode()
+	project, err := engine.Project{Name: "made.passlens", Text: text, Plan: protocol.Plan{Entries: engine.Entries(pipeline)}}.Encode()
 	p.check(err)
-	path := filepath.Join(p.TempDir(), "bridge.passlens")
+	path := filepath.Join(p.TempDir(), "made.passlens")
 	p.check(os.WriteFile(path, project, 0o666))
 	return path
 }

@@ -7,6 +7,7 @@ import (
 
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 func (p *page) openChipView() {
@@ -49,7 +50,7 @@ func TestChipViewSteps(t *testing.T) {
 	p.expectInChip("Hop 1 of 2")
 
 	p.fill("#search", "op:MatMul")
-	p.press("\r")
+	p.press(kb.Enter)
 	p.expectInChip("Cycle 0 of")
 	p.clickInChip(`[value="1"][name=step]`)
 	p.expectInChip("Cycle 1 of")

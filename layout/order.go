@@ -19,7 +19,30 @@ func (d *diagram) order() ordering {
 	none, long := margins{side: make([]int8, len(d.bars))}, d.marginsOf(longTrunk)
 	nested := d.bestSweep(tree, long)
 	peers.restore(d, nested)
-	d.sift(nested, peers, long, min(siftEffort/4+100*len(d.bars), 4*siftEffort))
+	var best ordering
+	if kept, ok := d.earlierOrder(); !ok {
+		best = d.search(nested, tree, peers, long, siftEffort)
+	} else {
+		// The earlier order has had its search, so it mostly wins. A picture that holds still is worth some crossings,
+		// but not a tangle.
+		peers.restore(d, kept)
+		d.sift(kept, peers, none, siftEffort)
+		count := d.crossings(kept)
+		if count <= d.crossings(nested)*3/4 {
+			return kept
+		}
+		if best = d.search(nested, tree, peers, long, siftEffort/4); count <= d.crossings(best)*5/4+2 {
+			return kept
+		}
+	}
+	d.sift(best, peers, none, siftEffort)
+	return best
+}
+
+// search improves the order with nested trunks, and tries other starts as far as the diagram's size allows.
+func (d *diagram) search(nested, tree ordering, peers peerage, long margins, effort int) ordering {
+	none := margins{side: make([]int8, len(d.bars))}
+	d.sift(nested, peers, long, min(effort/4+100*len(d.bars), 4*siftEffort))
 	starts := []ordering{nested}
 	if len(d.bars) < hugeDiagram {
 		// Nested trunks keep the ops together, which is worth some crossings.
@@ -32,19 +55,10 @@ func (d *diagram) order() ordering {
 	}
 	for _, o := range starts {
 		if peers.restore(d, o); len(d.bars) <= smallDiagram {
-			d.sift(o, peers, none, siftEffort/len(starts))
+			d.sift(o, peers, none, effort/len(starts))
 		}
 	}
-	best := d.bestOf(starts)
-	d.sift(best, peers, none, siftEffort)
-	if kept, ok := d.earlierOrder(); ok {
-		// A picture that holds still is worth some crossings, but not a tangle.
-		peers.restore(d, kept)
-		if d.sift(kept, peers, none, siftEffort); d.crossings(kept) <= d.crossings(best)*5/4+2 {
-			return kept
-		}
-	}
-	return best
+	return d.bestOf(starts)
 }
 
 func (d *diagram) bestOf(orders []ordering) (best ordering) {

@@ -14,7 +14,7 @@ func (d *diagram) sift(o ordering, peers peerage, aside margins, effort int) {
 	if rounds == 0 {
 		return
 	}
-	s := sifter{diagram: d, peers: peers, labels: make([]label, len(d.bars)), passing: make([][]int32, d.rows)}
+	s := sifter{diagram: d, peers: peers, labels: make([]label, len(d.bars)), gains: make([]int32, len(d.bars)), passing: make([][]int32, d.rows)}
 	for b := int32(len(d.Nodes)); int(b) < len(d.bars); b++ {
 		for gap := d.bars[b].top; gap < d.bars[b].bottom && aside.side[b] == 0; gap++ {
 			s.passing[gap] = append(s.passing[gap], b)
@@ -66,8 +66,9 @@ type sifter struct {
 	labels      []label
 	first, last label     // all that moves stays between these
 	passing     [][]int32 // trunks by gap
-	// A step is a label times two, plus one if the bar being moved gains a crossing when it passes that label to the
-	// right; otherwise it loses one.
+	// The bar being moved gains gains[b] crossings when it passes b to the right. steps has the labels of those b, some
+	// more than once.
+	gains []int32
 	steps []label
 }
 
@@ -85,8 +86,8 @@ func (s *sifter) move(b int32, leftmost bool) bool {
 	slices.Sort(s.steps)
 	from := s.labels[b]
 	to, fewest, cost, present := from, math.MaxInt, 0, 0
-	for _, step := range append(s.steps, high*2) {
-		if next := step / 2; next > low {
+	for _, next := range append(s.steps, high) {
+		if next > low {
 			place, stays := (low+next)/2&^barMask|label(b), low < from && from < next
 			if stays {
 				place, present = from, cost
@@ -96,7 +97,10 @@ func (s *sifter) move(b int32, leftmost bool) bool {
 			}
 			low = next
 		}
-		cost += int(step&1)*2 - 1
+		if next < high {
+			cost += int(s.gains[next&barMask])
+			s.gains[next&barMask] = 0
+		}
 	}
 	s.labels[b] = to
 	return fewest < present
@@ -108,7 +112,10 @@ func (s *sifter) weigh(b int32, low, high label) {
 	// Passing another link's near end adds a crossing if that link's far end is to the right of ours.
 	pass := func(near int32, side int) {
 		if at := labels[near]; side != 0 && near != b && low < at && at < high {
-			steps = append(steps, at*2+label(max(side, 0)))
+			if s.gains[near] == 0 {
+				steps = append(steps, at)
+			}
+			s.gains[near] += int32(side)
 		}
 	}
 	compare := func(far, ours int32, farPort, ourPort float32) int {
@@ -144,5 +151,5 @@ func (s *sifter) weigh(b int32, low, high label) {
 			pass(m.lower, -side)
 		}
 	}
-	s.steps = steps
+	s.steps = slices.DeleteFunc(steps, func(at label) bool { return s.gains[at&barMask] == 0 })
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/passlens/passlens/core/dialect/tpu"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/scene/display"
@@ -139,7 +140,7 @@ func typeLabel(t *ir.Type) string {
 
 // detailer writes the attributes of ops, and each value only once.
 type detailer struct {
-	values map[*ir.Attr]string
+	values map[ir.NamedAttr]string
 	text   []byte
 }
 
@@ -153,10 +154,10 @@ func (d *detailer) describe(node *ir.Node) string {
 			if strings.HasPrefix(attr.Name, "_") != internal || slices.Contains(captionedAttrs, attr.Name) {
 				continue
 			}
-			value, known := d.values[attr.Value]
+			value, known := d.values[attr]
 			if !known {
-				value = valueText(attr.Value)
-				d.values[attr.Value] = value
+				value = attrText(attr)
+				d.values[attr] = value
 			}
 			if value != `""` && value != "[]" {
 				d.text = append(append(append(append(d.text, attr.Name...), '='), value...), '\n')
@@ -164,6 +165,14 @@ func (d *detailer) describe(node *ir.Node) string {
 		}
 	}
 	return string(d.text[:max(len(d.text)-1, 0)])
+}
+
+// attrText spells a sharding as XLA does, and not as its bytes.
+func attrText(attr ir.NamedAttr) string {
+	if fields := tpu.Decode(attr.Name, attr.Value); len(fields) > 0 && fields[0].Name == "sharding" {
+		return display.Shorten(fields[0].Value, valueLimit)
+	}
+	return valueText(attr.Value)
 }
 
 func valueText(value *ir.Attr) string {

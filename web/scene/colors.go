@@ -2,6 +2,7 @@ package scene
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -41,10 +42,13 @@ func (e *emitter) colorOf(node *ir.Node, inherited string) (own, passedOn string
 	case ColorByCluster:
 		own = cmp.Or(stringAttr(node.Attrs, "_xla_outside_compilation"), stringAttr(node.Attrs, "_tpu_replicate"),
 			stringAttr(node.Attrs, "_replication_info"), inherited)
+		if own == "" && node.Name() == "tf_device.cluster" {
+			own = fmt.Sprint("cluster ", node.ID)
+		}
 		return own, own
 	}
 	if value := node.Attrs.Get(e.ColorBy); value != nil {
-		return valueText(value), ""
+		return attrText(ir.NamedAttr{Name: e.ColorBy, Value: value}), ""
 	}
 	return "", ""
 }

@@ -32,7 +32,7 @@ func (m *model) emit() (*display.Picture, map[itemKey]layout.Place) {
 		Boxes: make([]display.Box, 0, boxes), Edges: make([]display.Edge, 0, len(m.wires)), Points: make([]display.Point, 0, points)}
 	e := &emitter{model: m, picture: picture, places: make(map[itemKey]layout.Place, boxes), colors: make([]string, 0, boxes),
 		roles: map[*ir.OpDef]string{},
-		texts: map[string]display.Text{"": 0}, types: map[*ir.Type]display.Text{nil: 0}, details: detailer{values: map[*ir.Attr]string{}}}
+		texts: map[string]display.Text{"": 0}, types: map[*ir.Type]display.Text{nil: 0}, details: detailer{values: map[ir.NamedAttr]string{}}}
 	e.addItem(m.root, -1, "")
 	labelled := make([]bool, len(m.sources))
 	for i := range m.wires {

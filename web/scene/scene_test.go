@@ -204,10 +204,10 @@ func chain(t testing.TB, length int) *ir.Snapshot {
 
 func TestDetailGrowsWithZoomAndTheRestIsCulled(t *testing.T) {
 	p := new(Builder).Build(chain(t, 4000), Change{}, Options{})
-	for zoom, want := range map[float64][]string{0.01: nil, 0.5: {"x.op"}, 1: {"x.op", "f32"}, 2: {"x.op", "f32", "n=2000"}} {
+	for zoom, want := range map[float64][]string{0.01: nil, 0.5: {"op"}, 1: {"x.op", "f32"}, 2: {"x.op", "f32", "n=2000"}} {
 		var list display.List
 		p.Draw(&list, display.View{Zoom: zoom, Width: 800, Height: 600}.CenterOn(p.Boxes[2003].Center()), display.Emphasis{})
-		for _, text := range []string{"x.op", "f32", "n=2000"} {
+		for _, text := range []string{"op", "x.op", "f32", "n=2000"} {
 			if slices.Contains(list.Strings, text) != slices.Contains(want, text) || len(list.Strings) > 100 {
 				t.Errorf("at zoom %v got %q, want %q", zoom, list.Strings, want)
 			}

@@ -159,7 +159,7 @@ func (a *App) paint(now float64) {
 	if gr.minimap == nil {
 		const margin = 16
 		side := float32(min(140, gr.view.Height/4.5))
-		gr.minimap = gr.picture.Minimap(display.Rect{X: float32(gr.view.Width) - side - margin, Y: float32(gr.view.Height) - side - margin, W: side, H: side})
+		gr.minimap = gr.picture.Minimap(display.Rect{X: float32(gr.view.Width) - side - margin, Y: float32(gr.view.Height) - side - margin, W: side, H: side}, a.search.matches)
 	}
 	gr.minimap.Draw(&gr.list, gr.view)
 	a.browser.Paint(&gr.list)

@@ -64,8 +64,11 @@ func (a *App) stepOut()  { a.showRewrite(0) }
 
 // syncRewrite selects what a rewrite made or matched, once the engine has said what that is.
 func (a *App) syncRewrite() {
+	if !a.followRewrite {
+		return // so that the picture, which takes longest, is asked for first
+	}
 	detail := fetch(a, protocol.Describe, a.view.At)
-	if !a.followRewrite || !detail.fresh {
+	if !detail.fresh {
 		return
 	}
 	if a.followRewrite = false; detail.value.Rewrite != nil && detail.value.Rewrite.Focus != 0 {

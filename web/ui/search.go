@@ -22,7 +22,7 @@ func (a *App) searchBox() g.Node {
 		found = fetch(a, protocol.Search, protocol.Query{At: a.view.At, Text: a.search.text}).result
 	}
 	if !slices.Equal(a.search.matches, found.value.Ops) {
-		a.search.matches = found.value.Ops
+		a.search.matches, a.graph.minimap = found.value.Ops, nil
 		a.repaint()
 	}
 	position := ""

@@ -13,8 +13,9 @@ type Emphasis struct {
 // The zooms at which more is shown.
 const (
 	shapeZoom  = 0.12 // outlines, and not dust
-	titleZoom  = 0.36
-	noteZoom   = 0.68 // subtitles, types, chips' values and ports
+	nameZoom   = 0.22 // ops' names
+	titleZoom  = 0.36 // regions' titles, badges and arrows
+	noteZoom   = 0.68 // dialects, subtitles, types, chips' values and ports
 	detailZoom = 1.5  // attributes
 )
 
@@ -27,6 +28,8 @@ type frame struct {
 	// shift is how far a box is drawn from its place, in pixels, and how much larger. It is nil outside an animation.
 	shift func(box int) Rect
 	seen  coverage
+	// names are the places of the regions' labels in a far view.
+	names []Rect
 }
 
 // Draw adds what the view shows to the list, with more detail the closer the view is.
@@ -72,6 +75,7 @@ func (f *frame) draw(area Rect, emphasis Emphasis) {
 	f.drawLabels(area)
 	f.drawBoxes(area)
 	f.drawEmphasis(area, emphasis)
+	f.flushCaptions()
 }
 
 // onScreen returns the pixels of a box, cut a little outside the canvas, since painters are slow on huge outlines.

@@ -6,7 +6,7 @@ import (
 )
 
 // markSigns tell the marks apart without colour.
-var markSigns = [markCount]string{"+", "−", "~", "→", "…"}
+var markSigns = [markCount]string{"+", "−", "~", "↕", "…"}
 
 func (m Mark) first() styleID { return styleID(bits.TrailingZeros8(uint8(m))) }
 
@@ -64,7 +64,12 @@ func (f *frame) drawBoxes(area Rect) {
 	f.list.flush(dustStyle, boxStyle, argumentStyle, chipStyle)
 	f.list.flushRange(tintStyles, ColorCount)
 	f.list.flushRange(colorStyles, ColorCount)
-	f.list.flushRange(markStyles, 2*markCount)
+	f.list.flushRange(markStyles, markCount)
+}
+
+// flushCaptions paints the texts and badges of drawBoxes, which no highlight may cover.
+func (f *frame) flushCaptions() {
+	f.list.flushRange(badgeStyles, markCount)
 	f.list.flush(tagStyle, portStyle, arrowStyle, titleStyle, headingStyle, noteStyle, centeredNoteStyle, badgeTextStyle)
 }
 
@@ -94,13 +99,15 @@ func (f *frame) drawBox(box *Box, r Rect) {
 	if box.Mark != 0 {
 		f.list.rect(markStyles+box.Mark.first(), r, radius)
 	}
-	if z < titleZoom {
+	if z < nameZoom {
 		return
 	}
-	f.drawBadges(box, r)
+	if z >= titleZoom {
+		f.drawBadges(box, r)
+	}
 	if box.Kind == Chip {
 		if z >= noteZoom {
-			f.list.text(centeredNoteStyle, f.Texts[box.Title], r.Center(), NoteSize*z, r.W-4*z)
+			f.list.text(centeredNoteStyle, f.Texts[box.Title], r.Center(), min(NoteSize*z, largestNote), r.W-4*z)
 		}
 		return
 	}
@@ -118,16 +125,25 @@ func (f *frame) drawCaption(box *Box, r Rect) {
 	case z >= detailZoom && box.Detail != 0 && box.Kind != Argument:
 		f.drawDetail(box, r)
 	case z >= noteZoom && subtitle != "":
-		f.list.text(titleStyle, title, Point{middle.X, middle.Y - 6*z}, TitleSize*z, room)
-		f.list.text(centeredNoteStyle, subtitle, Point{middle.X, middle.Y + 9*z}, NoteSize*z, room)
-	default:
-		f.list.text(titleStyle, title, middle, TitleSize*z, room)
+		f.list.text(titleStyle, title, Point{middle.X, middle.Y - 6*z}, f.titleSize(), room)
+		f.list.text(centeredNoteStyle, subtitle, Point{middle.X, middle.Y + 9*z}, min(NoteSize*z, largestNote), room)
+	case z >= noteZoom || box.Kind == Argument && z >= titleZoom:
+		f.list.text(titleStyle, title, middle, f.titleSize(), room)
+	case box.Kind != Argument:
+		// From afar the name does without its dialect, and so can have larger letters.
+		name := title[strings.IndexByte(title, '.')+1:]
+		f.list.text(titleStyle, name, middle, min(max(TitleSize*(r.W-2)/TitleWidth(name), smallestText), TitleSize*noteZoom), r.W-2)
 	}
 }
 
+// The bounds of a font's size in pixels.
+const smallestText, largestNote, largestTitle = 6.5, 13, 18
+
+func (f *frame) titleSize() float32 { return min(TitleSize*f.zoom, largestTitle) }
+
 // drawDetail lists attributes under the title. The letters stop growing, so that zooming in shows more of them.
 func (f *frame) drawDetail(box *Box, r Rect) {
-	size, titleSize := min(5.6*f.zoom, 12), min(9.5*f.zoom, 20)
+	size, titleSize := min(5.6*f.zoom, largestNote), min(9.5*f.zoom, largestTitle)
 	f.list.text(titleStyle, f.Texts[box.Title], Point{r.Center().X, r.Y + titleSize*0.85}, titleSize, r.W-8)
 	at, leading := Point{r.X + 4*f.zoom, r.Y + titleSize*1.5 + size*0.6}, size*1.2
 	for rest := f.Texts[box.Detail]; rest != "" && at.Y+size*0.6 < r.Y+r.H; at.Y += leading {
@@ -142,9 +158,8 @@ func (f *frame) drawDetail(box *Box, r Rect) {
 func (f *frame) drawHeader(box *Box, r Rect) {
 	z, title := f.zoom, f.Texts[box.Title]
 	if z < titleZoom {
-		// From afar only large regions are named, in letters that stay readable.
-		if box.Kind == Open && r.W > 90 && r.H > 40 && r.Y > -20 && f.seen.claimLine(Point{r.X, r.Y}) {
-			f.list.text(headingStyle, title, Point{r.X + 6, r.Y + 9}, 11, r.W-12)
+		if box.Kind == Open && box.Parent >= 0 && r.W > 90 && r.H > 40 && r.Y > -20 {
+			f.nameRegion(title, r)
 		}
 		return
 	}
@@ -157,19 +172,37 @@ func (f *frame) drawHeader(box *Box, r Rect) {
 	f.drawToggle(Point{r.X + 14*z, at.Y}, true)
 	f.drawBadges(box, r)
 	at.X += 16 * z
-	f.list.text(headingStyle, title, at, TitleSize*z, r.X+r.W-at.X)
-	if at.X += (TitleWidth(title)*1.08 + 10) * z; z >= noteZoom {
+	size := f.titleSize()
+	width := headingWidth(title, size)
+	if box.Mark == 0 && box.Color == 0 {
+		f.list.rect(tagStyle, Rect{at.X - 3, at.Y - 0.7*size, min(width, r.X+r.W-at.X) + 3, 1.4 * size}, 3) // edges pass under it
+	}
+	f.list.text(headingStyle, title, at, size, r.X+r.W-at.X)
+	if at.X += width + 0.6*size; z >= noteZoom {
 		note := f.Texts[box.Subtitle]
 		if z >= detailZoom {
 			note = strings.TrimSpace(note + "  " + strings.ReplaceAll(f.Texts[box.Detail], "\n", ", "))
 		}
-		f.list.text(noteStyle, note, at, min(NoteSize*z, 14), r.X+r.W-at.X-8*z)
+		f.list.text(noteStyle, note, at, min(NoteSize*z, largestNote), r.X+r.W-at.X-8*z)
 	}
 }
 
-// claimLine is claim for a line of text that starts at a pixel.
-func (c *coverage) claimLine(at Point) bool {
-	return c.claim(Point{float32(int(at.X) / 60 * 60), float32(int(at.Y) / 30 * 30)})
+func headingWidth(title string, size float32) float32 { return TitleWidth(title) * size / TitleSize }
+
+// nameRegion labels a region from afar, in letters that stay readable. The labels of nested regions form a column.
+func (f *frame) nameRegion(title string, r Rect) {
+	const size, height = 11, 16
+	tag := Rect{max(r.X, 0) + 2, r.Y + 2, min(headingWidth(title, size)+8, r.W-4), height - 1}
+	for _, other := range f.names {
+		if other.meets(tag) {
+			tag.Y = other.Y + height
+		}
+	}
+	if tag.Y+height < r.Y+r.H {
+		f.names = append(f.names, tag)
+		f.list.rect(tagStyle, tag, 3)
+		f.list.text(headingStyle, title, Point{tag.X + 4, tag.Center().Y}, size, tag.W-4)
+	}
 }
 
 func (f *frame) drawToggle(at Point, open bool) {

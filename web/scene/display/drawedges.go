@@ -82,7 +82,7 @@ func (f *frame) drawLabels(area Rect) {
 	if f.zoom < noteZoom {
 		return
 	}
-	scale := min(f.zoom*0.92, 1.3)
+	scale := min(max(f.zoom*0.92, 0.8), 1.3)
 	for i := range f.edgesIn(area) {
 		e := &f.Edges[i]
 		if !e.Labelled || !f.Points[e.Start].in(area.grown(60)) {

@@ -7,10 +7,12 @@ type Minimap struct {
 	Frame          Rect
 	scaleX, scaleY float32
 	still          List
+	hidden         bool
 }
 
-// Minimap returns a map that fits into room, at its bottom right. Make one when the picture or the canvas changes.
-func (p *Picture) Minimap(room Rect) *Minimap {
+// Minimap returns a map that fits into room, at its bottom right, with the ops that a search found marked. Make one when
+// these, the picture or the canvas change.
+func (p *Picture) Minimap(room Rect, matches []uint32) *Minimap {
 	scale := min(room.W/p.Width, room.H/p.Height)
 	width, height := max(p.Width*scale, room.W/3), max(p.Height*scale, room.H/3)
 	m := &Minimap{Frame: Rect{room.X + room.W - width, room.Y + room.H - height, width, height}, scaleX: width / p.Width, scaleY: height / p.Height}
@@ -32,6 +34,13 @@ func (p *Picture) Minimap(room Rect) *Minimap {
 	}
 	m.still.flush(minimapStyle, dustStyle)
 	m.still.flushRange(badgeStyles, markCount)
+	marked.reset(View{Width: float64(width), Height: float64(height)})
+	for _, i := range p.boxesOf(matches) {
+		if box := &p.Boxes[i]; marked.claim(Point{box.X * m.scaleX, box.Y * m.scaleY}) {
+			m.still.rect(matchStyle, m.shrink(Rect{box.X, box.Y, box.W, min(box.H, HeaderHeight)}).grown(0.5), 0)
+		}
+	}
+	m.still.flush(matchStyle)
 	return m
 }
 
@@ -39,10 +48,14 @@ func (m *Minimap) shrink(r Rect) Rect {
 	return Rect{m.Frame.X + r.X*m.scaleX, m.Frame.Y + r.Y*m.scaleY, max(r.W*m.scaleX, 1.5), max(r.H*m.scaleY, 1.5)}
 }
 
-// Draw adds the map to a list, with a window for the view.
+// Draw adds the map to a list, with a window for the view, unless that shows everything.
 func (m *Minimap) Draw(list *List, view View) {
+	seen := m.shrink(view.visible()).grown(0.5)
+	if m.hidden = seen.X <= m.Frame.X && seen.Y <= m.Frame.Y && seen.X+seen.W >= m.Frame.X+m.Frame.W && seen.Y+seen.H >= m.Frame.Y+m.Frame.H; m.hidden {
+		return
+	}
 	list.Codes = append(list.Codes, m.still.Codes...)
-	window, frame := m.shrink(view.visible()).grown(1), m.Frame.grown(3)
+	window, frame := seen.grown(0.5), m.Frame.grown(3)
 	left, top := min(max(window.X, frame.X), frame.X+frame.W-3), min(max(window.Y, frame.Y), frame.Y+frame.H-3)
 	right, bottom := min(window.X+window.W, frame.X+frame.W), min(window.Y+window.H, frame.Y+frame.H)
 	list.rect(windowStyle, Rect{left, top, max(right-left, 3), max(bottom-top, 3)}, 2)
@@ -52,5 +65,5 @@ func (m *Minimap) Draw(list *List, view View) {
 // At returns the point of the picture that a pixel of the canvas shows, and whether the pixel is on the map.
 func (m *Minimap) At(x, y float64) (Point, bool) {
 	pixel := Point{float32(x), float32(y)}
-	return Point{(pixel.X - m.Frame.X) / m.scaleX, (pixel.Y - m.Frame.Y) / m.scaleY}, pixel.in(m.Frame.grown(4))
+	return Point{(pixel.X - m.Frame.X) / m.scaleX, (pixel.Y - m.Frame.Y) / m.scaleY}, !m.hidden && pixel.in(m.Frame.grown(4))
 }

@@ -103,7 +103,7 @@ func Styles(dark bool) []Style {
 		centeredNoteStyle: {Fill: muted, Font: monoFont, Align: "center", Weight: 400},
 		badgeTextStyle:    {Fill: pick("#ffffff", "#14171c"), Font: sansFont, Align: "center", Weight: 700},
 		tagStyle:          {Fill: pick("#fafbfddd", "#1c2129dd")},
-		minimapStyle:      {Fill: card + "ee", Stroke: line, Width: 1},
+		minimapStyle:      {Fill: card, Stroke: line, Width: 1},
 		windowStyle:       {Fill: accent + "22", Stroke: accent, Width: 1.5},
 	})
 	amber := pick("#b26a00", "#e8ad3c")

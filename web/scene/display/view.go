@@ -87,7 +87,7 @@ func (p *Picture) Opening(width, height float64) View {
 	if v.Zoom >= readableZoom {
 		return v
 	}
-	v.Zoom = min(max((width-2*viewMargin)/float64(p.Width), 0.7), 1)
+	v.Zoom = min(max((width-2*viewMargin)/float64(p.Width), 0.8), 1)
 	v = v.CenterOn(p.Bounds().Center())
 	v.Y = -viewMargin / v.Zoom
 	if float64(p.Width)*v.Zoom > width {
