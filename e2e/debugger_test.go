@@ -115,3 +115,44 @@ func TestReduceAFailure(t *testing.T) {
 		t.Errorf("the test was not reduced: %s", test)
 	}
 }
+
+func TestLearnWhyAMatMulWasNotFusedAndRemoveTheCause(t *testing.T) {
+	p := open(t, "#example=tf-fused-kernel-matcher")
+	p.expect("#dock", "tf._FusedMatMul 1 added")
+	p.selectOp("tf.MatMul")
+	p.click(inspector+" button", "Why not?")
+	p.expect(inspector+" .decline", "grad_a")
+	p.editAttr("grad_a", "false")
+	p.expect(currentStep, "tf-fused-kernel-matcher")
+	p.expect("#dock", "tf._FusedMatMul 2 added")
+	p.expect(inspector+" .history", "replaced it by tf._FusedMatMul")
+}
+
+func TestChangeThePipelineAndCompareSteps(t *testing.T) {
+	p := openText(t, strings.Replace(program, `"tf.Sin"(%y)`, `"tf.Cos"(%0)`, 1), "tf-simple-device-assignment")
+	p.press("a")
+	p.expect("dialog .item:has(.badge)", "cse")
+	p.write("cse")
+	p.press(kb.Enter)
+	p.expect(passes, "1 cse −1", "2 tf-simple-device-assignment ~3")
+	p.click(inspector+" button", "Later")
+	p.expect(passes, "1 tf-simple-device-assignment ~4", "2 cse −1")
+	p.click("#stage-bar button", "Compare")
+	p.click(".menu button", "input")
+	p.expect("#dock", "device added to 3 ops", "tf.Cos 1 removed")
+	p.press("d")
+	p.expect(editor+" .removed", "tf.Cos")
+}
+
+func TestCompletionAndJumpToDefinition(t *testing.T) {
+	p := openText(t, program, "")
+	p.press("t")
+	p.click(editor+" .cm-line:nth-child(6) span", "%3")
+	p.press(kb.F12)
+	p.expect(inspector+" h2", "tf.AddV2")
+	at := p.find(editor+" span", `"tf.Sin"`)
+	p.do(chromedp.MouseClickXY(at.X+12, at.Y, chromedp.ClickCount(2)))
+	p.write("Softp")
+	p.click(".cm-tooltip-autocomplete li", "tf.Softplus")
+	p.expect(inspector+" h2", "tf.Softplus")
+}

@@ -177,7 +177,8 @@ func TestExamplesWorkUnderAnyPathOfAPlainServer(t *testing.T) {
 	p.click(step, "tf-tpu-cluster-formation")
 	p.click(inspector+" button", "Open a small example")
 	p.expect("#bar", "tf-tpu-cluster-formation")
-	p.expect(inspector, "Step 1 of 1", "tf_device.cluster")
+	p.expect(inspector, "Step 1 of 1", "form cluster")
+	p.expect("#dock", "tf_device.cluster 1 added")
 	eval[bool](p, `() => !history.back()`)
 	p.expect("#bar .document", "branch")
 }

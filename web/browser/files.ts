@@ -1,9 +1,9 @@
 // The ways in which files come into the page and leave it.
-import { type Bytes, emit } from "./bridge";
+import { type Bytes, element, emit } from "./bridge";
 import { isTyping } from "./dom";
 
-/** The files of the open document, and those that the next "open" request takes. */
-export const files = { current: [] as File[], offered: [] as File[] };
+/** The files of the open document, those that the next "open" request takes, and a tensor for the simulator. */
+export const files = { current: [] as File[], offered: [] as File[], data: undefined as File | undefined };
 
 /** As in web/engine, which refuses a lesson that is longer. */
 const maxLessonBytes = 2 << 20;
@@ -18,17 +18,8 @@ async function offer(offered: File[]) {
   emit({ type: "files" });
 }
 
-export function pick(folder: boolean) {
-  const picker = document.getElementById(folder ? "folder-picker" : "file-picker") as HTMLInputElement;
-  picker.click();
-}
-
-export function pickBytes(accept: string): Promise<ArrayBuffer | undefined> {
-  const picker = Object.assign(document.createElement("input"), { type: "file", accept });
-  picker.click();
-  return new Promise((resolve) => {
-    picker.onchange = picker.oncancel = () => resolve(picker.files?.[0]?.arrayBuffer());
-  });
+export function pick(kind: "file" | "folder" | "data") {
+  element(`${kind}-picker`).click();
 }
 
 async function filesIn(entry: FileSystemEntry): Promise<File[]> {
@@ -57,7 +48,13 @@ async function dropped(transfer: DataTransfer): Promise<File[]> {
 export function watchFiles() {
   for (const picker of document.querySelectorAll<HTMLInputElement>("body > input[type=file]")) {
     picker.onchange = () => {
-      offer([...(picker.files ?? [])].map((file) => new File([file], file.webkitRelativePath || file.name)));
+      const picked = [...(picker.files ?? [])].map((file) => new File([file], file.webkitRelativePath || file.name));
+      if (picker.id === "data-picker") {
+        files.data = picked[0];
+        emit({ type: "data" });
+      } else {
+        offer(picked);
+      }
       picker.value = "";
     };
   }

@@ -4,7 +4,7 @@ import { paint, setStyles, watchGestures } from "./canvas";
 import { patch, watchPage } from "./dom";
 import type { TextView } from "./editor";
 import * as engine from "./engine";
-import { download, files, packLink, pick, pickBytes, rasterize, unpackLink, watchFiles } from "./files";
+import { download, files, packLink, pick, rasterize, unpackLink, watchFiles } from "./files";
 import { keep, recall } from "./settings";
 import { compile, siteFile, standalone, unpackSite } from "./site";
 import { standalonePage } from "./standalone";
@@ -18,7 +18,7 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   patch,
   setStyles,
   pick,
-  pickBytes,
+  readData: () => files.data?.arrayBuffer(),
   listWorks,
   restart: engine.restart,
   setAddress: ({ fragment, title, push }: { fragment: string; title: string; push: boolean }) => {

@@ -12,6 +12,7 @@ import (
 
 func init() {
 	handle(protocol.Describe, (*Engine).describe)
+	handle(protocol.CountRewrites, (*Engine).countRewrites)
 	handle(protocol.ListRewrites, (*Engine).listRewrites)
 }
 
@@ -34,9 +35,39 @@ func (e *Engine) describe(at protocol.At) (protocol.StepDetail, error) {
 		})
 		detail.AttrGroups = append(detail.AttrGroups, protocol.Group{Name: group.Name, Mark: protocol.Mark(group.Verb), Count: len(group.Changes), Members: members})
 	}
-	detail.OpGroups = slices.Concat(opGroups(protocol.Added, m.diff.Added), opGroups(protocol.Removed, m.diff.Removed),
-		opGroups(protocol.Changed, modified(m.diff)), opGroups(protocol.Moved, m.diff.Moved))
+	detail.TypeGroups = typeGroups(m.diff)
+	changed := opGroups(protocol.Changed, modified(m.diff))
+	for _, group := range changed {
+		for i, member := range group.Members {
+			group.Members[i].New = describeChange(history.Modification{Before: m.before.node(ir.ID(member.Op)), After: m.after.node(ir.ID(member.Op))})
+		}
+	}
+	detail.OpGroups = slices.Concat(opGroups(protocol.Added, m.diff.Added), opGroups(protocol.Removed, m.diff.Removed), changed, opGroups(protocol.Moved, m.diff.Moved))
+	if at == (protocol.At{}) {
+		detail.OpGroups = opGroups("", m.after.index().ops)
+	}
 	return detail, nil
+}
+
+// typeGroups lists each op that keeps a result or a block argument under another type, with the first such.
+func typeGroups(diff *history.Diff) []protocol.Group {
+	group := protocol.Group{Name: "type", Mark: protocol.Changed}
+	for _, change := range diff.Modified {
+		before, after := slices.Concat(change.Before.Results, arguments(change.Before)), slices.Concat(change.After.Results, arguments(change.After))
+		for i := range min(len(before), len(after)) {
+			if before[i].ID != after[i].ID || before[i].Type == after[i].Type {
+				continue
+			}
+			if group.Count++; group.Count <= maxListed {
+				group.Members = append(group.Members, protocol.Member{Ref: refOf(change.After), Old: shorten(before[i].Type.String(), briefValue), New: shorten(after[i].Type.String(), briefValue)})
+			}
+			break
+		}
+	}
+	if group.Count == 0 {
+		return nil
+	}
+	return []protocol.Group{group}
 }
 
 func opGroups(mark protocol.Mark, nodes []*ir.Node) (groups []protocol.Group) {
@@ -53,6 +84,17 @@ func opGroups(mark protocol.Mark, nodes []*ir.Node) (groups []protocol.Group) {
 	}
 	slices.SortStableFunc(groups, func(a, b protocol.Group) int { return cmp.Compare(b.Count, a.Count) })
 	return groups
+}
+
+func (e *Engine) countRewrites(step int) (counts []protocol.RewriteCount, _ error) {
+	var names ir.Set[string]
+	for i, rewrite := range e.detailsOf(e.step(step)).Rewrites {
+		if names.Add(rewrite.Name) {
+			counts = append(counts, protocol.RewriteCount{Name: rewrite.Name, First: i + 1})
+		}
+		counts[names.Index(rewrite.Name)].Count++
+	}
+	return counts, nil
 }
 
 func (e *Engine) listRewrites(page protocol.Page) (rows []protocol.Rewrite, _ error) {

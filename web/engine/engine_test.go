@@ -148,7 +148,7 @@ func TestSimulate(t *testing.T) {
 	e := opened(t, program, "cse")
 	request := protocol.RunRequest{At: at(1), Given: map[int]string{0: "[-1, 2]"}}
 	same(t, must(t, e, protocol.Simulate, request).Outputs[0].Text, "[2, 4]")
-	same(t, must(t, e, protocol.ListValues, protocol.Place{At: at(1), Op: find(t, e, 1, "abs")[0]})[0].Range, "1 … 2, mean 1.5")
+	same(t, must(t, e, protocol.ListValues, protocol.Place{At: at(1), Op: find(t, e, 1, "abs")[0]}).Results[0].Range, "1 … 2, mean 1.5")
 	same(t, must(t, e, protocol.CheckSteps, request).Step, 0)
 	bypass := protocol.Edit{Kind: protocol.BypassOp, Op: find(t, e, 1, "abs")[0], OpName: "tf.Abs"}
 	follow(t, e, protocol.Entry{Pass: "cse"}, protocol.Entry{Edit: bypass})

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ import (
 type lastRun struct {
 	of     *ir.Snapshot
 	report *sim.Report
+	// before is the run of the last step that was right, if a check has found this one wrong.
+	before *sim.Report
 }
 
 func init() {
@@ -26,7 +29,6 @@ func init() {
 	handle(protocol.CheckSteps, (*Engine).checkSteps)
 	handle(protocol.ListInputs, (*Engine).listInputs)
 	handle(protocol.ReadTensor, (*Engine).readTensor)
-	handle(protocol.ListValues, (*Engine).listValues)
 	handle(protocol.ExportTrace, (*Engine).exportTrace)
 }
 
@@ -67,9 +69,10 @@ func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
 	if report == nil {
 		return protocol.Run{}, err
 	}
-	e.lastRun = lastRun{step.After, report}
+	e.lastRun = lastRun{of: step.After, report: report}
 	run := protocol.Run{Chip: report.Chip.Name, Microseconds: report.Microseconds, MXUUse: report.MXUUse, PaddingWaste: report.PaddingWaste,
-		PeakBytes: report.PeakBytes, Rounding: rounding, Lanes: lanesOf(report), Caveats: report.Caveats, FirstNaN: protocol.ID(report.FirstNaN), Fault: faultOf(err)}
+		PeakBytes: report.PeakBytes, Rounding: rounding, Lanes: lanesOf(report), Costliest: e.costliest(report),
+		Caveats: report.Caveats, FirstNaN: protocol.ID(report.FirstNaN), Fault: faultOf(err)}
 	for i, result := range report.Results[:min(len(report.Results), maxListed)] {
 		run.Outputs = append(run.Outputs, tensorRow("result "+strconv.Itoa(i), result))
 	}
@@ -126,6 +129,18 @@ func lanesOf(report *sim.Report) []protocol.Lane {
 	return lanes
 }
 
+func (e *Engine) costliest(report *sim.Report) (bars []protocol.Bar) {
+	const count = 5
+	for _, node := range e.state(e.lastRun.of).index().ops {
+		if cost := report.Costs[node.ID]; cost != nil && cost.Microseconds > 0 {
+			bars = append(bars, protocol.Bar{Name: node.Name(), Op: protocol.ID(node.ID), Duration: cost.Microseconds})
+		}
+	}
+	slices.SortStableFunc(bars, func(a, b protocol.Bar) int { return cmp.Compare(b.Duration, a.Duration) })
+	return bars[:min(len(bars), count)]
+}
+
+// checkSteps also runs the two sides of a difference, so that their values can be shown.
 func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, error) {
 	arguments, err := e.arguments(e.step(0).After, request)
 	if err != nil {
@@ -134,6 +149,20 @@ func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, erro
 	verdict, err := sim.Check(context.Background(), e.allSteps(), arguments, optionsOf(request))
 	if err != nil {
 		return protocol.Verdict{}, err
+	}
+	if e.lastRun = (lastRun{}); verdict.Step > 0 {
+		options, step := optionsOf(request), e.step(verdict.Step)
+		options.F32, options.Summaries = true, true
+		// The verdict has told of any fault, and a run that ends early still has its values.
+		after, _ := sim.Run(context.Background(), step.After, arguments, options)
+		before, _ := sim.Run(context.Background(), step.Before, arguments, options)
+		e.lastRun = lastRun{step.After, after, before}
+		if after == nil {
+			e.lastRun = lastRun{}
+		}
+	}
+	if verdict.Fault != nil && verdict.Op != 0 {
+		verdict.Reason += ". " + verdict.Fault.Message
 	}
 	return protocol.Verdict{Place: protocol.Place{At: protocol.At{Step: verdict.Step}, Op: protocol.ID(verdict.Op)}, Reason: verdict.Reason,
 		Ran: verdict.Ran, Skipped: len(verdict.Skipped)}, nil
@@ -181,25 +210,6 @@ func (e *Engine) readTensor(file protocol.TensorFile) (string, error) {
 		return "", err
 	}
 	return string(sim.JSON(tensor)), nil
-}
-
-func (e *Engine) listValues(place protocol.Place) (rows []protocol.Tensor, _ error) {
-	s := e.moment(place.At).after
-	node := s.node(ir.ID(place.Op))
-	if node == nil || s.Snapshot != e.lastRun.of {
-		return nil, nil
-	}
-	for _, definition := range slices.Concat(node.Results, arguments(node)) {
-		summaries := e.lastRun.report.Values[definition.ID]
-		for _, summary := range summaries {
-			name := s.valueName(definition.ID)
-			if len(summaries) > 1 {
-				name += " replica " + strconv.Itoa(summary.Replica)
-			}
-			rows = append(rows, withHeat(summaryRow(name, summary), summary))
-		}
-	}
-	return rows[:min(len(rows), 4*maxEnds)], nil
 }
 
 func (e *Engine) exportTrace(protocol.None) (_ protocol.None, err error) {

@@ -30,9 +30,9 @@ type StepDetail struct {
 	Rewrite *Rewrite
 	Counts  Counts
 	Ops     int
-	// AttrGroups and OpGroups gather alike changes, the largest group first.
-	AttrGroups, OpGroups []Group
-	Fault                *Fault
+	// The groups gather alike changes, the largest first. For the input, OpGroups has all ops, without a mark.
+	AttrGroups, TypeGroups, OpGroups []Group
+	Fault                            *Fault
 }
 
 // Group is the changes that did the same to ops or attributes of one name.
@@ -44,7 +44,7 @@ type Group struct {
 	Members []Member
 }
 
-// Member is an op of a group, with the values of its attribute.
+// Member is an op of a group, with the values of its attribute or type. A changed op has New in words.
 type Member struct {
 	Ref
 	Old, New string `json:",omitempty"`
@@ -60,6 +60,12 @@ type Rewrite struct {
 	// Focus is the op that shows best what it did.
 	Focus  ID
 	Counts Counts
+}
+
+// RewriteCount tells how many of a step's rewrites have one name, and the number of the first.
+type RewriteCount struct {
+	Name         string
+	Count, First int
 }
 
 // Op is what the inspector shows. Its Op is 0 if the op is neither in the IR nor was just removed from it.

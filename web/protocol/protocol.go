@@ -38,9 +38,10 @@ const (
 	Inspect  Method[Place, Op]          = "inspect"
 	Print    Method[PrintRequest, Text] = "print"
 	// Export replies with the bytes of the IR's text.
-	Export       Method[At, None]        = "export"
-	ListRewrites Method[Page, []Rewrite] = "rewrites"
-	Search       Method[Query, Matches]  = "search"
+	Export        Method[At, None]            = "export"
+	ListRewrites  Method[Page, []Rewrite]     = "rewrites"
+	CountRewrites Method[int, []RewriteCount] = "countRewrites"
+	Search        Method[Query, Matches]      = "search"
 	// Draw replies with the bytes of a display.Picture.
 	Draw Method[Drawing, None] = "draw"
 	// FindSetter narrows the step that set an attribute down to the rewrite.

@@ -8,8 +8,9 @@ const (
 	ListInputs Method[RunRequest, Inputs]  = "inputs"
 	// ReadTensor turns JSON or a .npy file into the text of an argument.
 	ReadTensor Method[TensorFile, string] = "readTensor"
-	// ListValues replies with what the last run computed for an op's results.
-	ListValues Method[Place, []Tensor] = "values"
+	// ListValues replies with what the last run computed for an op, and ShowValue for one value, on each replica.
+	ListValues Method[Place, Values] = "values"
+	ShowValue  Method[ID, []Tensor]  = "value"
 	// ExportTrace replies with the bytes of the last run's Chrome trace.
 	ExportTrace Method[None, None] = "trace"
 )
@@ -53,8 +54,10 @@ type Run struct {
 	// Rounding is the largest relative difference of an output from that of a run in f32, or "" if there was none.
 	Rounding string
 	Lanes    []Lane
-	Caveats  []string
-	FirstNaN ID
+	// Costliest are the ops that took longest, each with all its time on one device.
+	Costliest []Bar
+	Caveats   []string
+	FirstNaN  ID
 	// Fault ended the run early.
 	Fault *Fault
 }
@@ -74,6 +77,13 @@ type Tensor struct {
 	// Heat has cells from -100 to 100, row by row.
 	Heat    []int `json:",omitempty"`
 	Columns int   `json:",omitempty"`
+}
+
+// Values are the tensors around an op in the last run.
+type Values struct {
+	Results, Operands []Tensor
+	// Before are the results in the last step that was right, after a check that found a difference.
+	Before []Tensor
 }
 
 // Lane is the time of the host or of one core.

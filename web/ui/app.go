@@ -106,6 +106,8 @@ func (a *App) Handle(event Event) bool {
 	case "files":
 		a.tour = 0
 		a.openOffered(origin{}, nil, nil)
+	case "data":
+		a.loadArgument()
 	case "crash":
 		a.recoverFromCrash()
 	case "warning":

@@ -46,15 +46,16 @@ const (
 	requestFrame protocol.Method[none, none]              = "requestFrame" // leads to a "frame" event
 	restart      protocol.Method[none, none]              = "restart"
 
-	// These choose the files that the next [protocol.Open] takes. pick leads to a "files" event, and takes true for a folder.
-	pick         protocol.Method[bool, none]            = "pick"
+	// These choose the files that the next [protocol.Open] takes. pick takes "file" or "folder" and leads to a
+	// "files" event, or takes "data" and leads to a "data" event.
+	pick         protocol.Method[string, none]          = "pick"
 	offerPath    protocol.Method[sitePath, none]        = "offerPath"
 	offerBytes   protocol.Method[string, none]          = "offerBytes" // takes the name
 	offerLink    protocol.Method[string, none]          = "offerLink"
 	offerWork    protocol.Method[string, protocol.Plan] = "offerWork"
 	offerCurrent protocol.Method[none, none]            = "offerCurrent"
-	// pickBytes takes the extensions to offer, and replies with the bytes of one file, or with none.
-	pickBytes protocol.Method[string, none] = "pickBytes"
+	// readData replies with the bytes of the file that a "data" event has told of.
+	readData protocol.Method[none, none] = "readData"
 
 	// listSite takes "examples" or "lessons".
 	listSite       protocol.Method[string, []protocol.Example]  = "listSite"

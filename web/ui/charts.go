@@ -7,6 +7,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/scene/display"
 )
 
 func decimal(x float64) string {
@@ -74,28 +75,63 @@ func tensorLine(t protocol.Tensor, tools g.Node) g.Node {
 		div("value", g.Text(choose(t.Cut, "It has too many elements to list.", t.Text)))), tools)
 }
 
+func tensorCard(t protocol.Tensor) g.Node {
+	return div("row", div("row-head", span("ssa", t.Name), span("type", briefType(t.Type))), div("value", g.Text(t.Range)),
+		g.If(t.Invalid != "", span("removed", t.Invalid)), g.If(t.Histogram != nil, div("charts", heatMap(t), histogram(t.Histogram))),
+		g.If(t.Text != "", h.Details(h.Summary(g.Text("Elements")), h.Pre(h.TabIndex("0"), g.Text(t.Text)))))
+}
+
 // valuesSection shows what the last run computed for the selected op.
 func (a *App) valuesSection() g.Node {
 	if !a.ranHere() {
 		return nil
 	}
 	values := fetch(a, protocol.ListValues, a.view).value
-	return g.If(len(values) > 0, section("Values in the last run", nil, g.Map(values, func(t protocol.Tensor) g.Node {
-		return div("row", div("row-head", span("ssa", t.Name), span("type", t.Type)), div("value", g.Text(t.Range)),
-			g.If(t.Invalid != "", span("removed", t.Invalid)), g.If(t.Histogram != nil, div("charts", heatMap(t), histogram(t.Histogram))))
-	})))
+	return g.Group{
+		g.If(len(values.Results)+len(values.Operands) > 0, section("Values in the last run", nil, g.Map(values.Results, tensorCard),
+			g.If(len(values.Operands) > 0, h.Details(key(len(values.Results) == 0), g.If(len(values.Results) == 0, g.Attr("open")), h.Summary(g.Text("Of the operands")), g.Map(values.Operands, tensorCard))))),
+		g.If(len(values.Before) > 0, section("Values before this pass", nil, g.Map(values.Before, tensorCard))),
+	}
+}
+
+// hoveredValue is that of the edge or the argument under the pointer, once there has been a run.
+func (a *App) hoveredValue() protocol.ID {
+	switch gr := &a.graph; {
+	case gr.picture == nil || a.tab != graphTab || !a.ranHere():
+	case gr.hover.Edge >= 0:
+		return gr.picture.Edges[gr.hover.Edge].Value
+	case gr.hover.Box >= 0 && gr.picture.Boxes[gr.hover.Box].Kind == display.Argument:
+		return gr.picture.Boxes[gr.hover.Box].Value
+	}
+	return 0
+}
+
+func (a *App) hoverCard() g.Node {
+	const maxReplicas = 4
+	if a.hoveredValue() == 0 {
+		return nil
+	}
+	q := fetch(a, protocol.ShowValue, a.hoveredValue())
+	return g.If(q.fresh && len(q.value) > 0, div("hover card", g.Map(q.value[:min(len(q.value), maxReplicas)], tensorCard)))
 }
 
 func (a *App) lanes(run protocol.Run) g.Node {
 	const width, thinnest = 1000, 1.2
 	scale := width / max(run.Microseconds, 1e-9)
+	show := func(bar protocol.Bar) func() {
+		return func() { a.goTo(protocol.Place{At: protocol.At{Step: a.run.step}, Op: bar.Op}) }
+	}
 	lane := func(lane protocol.Lane) g.Node {
 		return g.Group{span("muted", lane.Name), chart("lane", width, 1, g.Map(lane.Bars, func(bar protocol.Bar) g.Node {
 			return rect(bar.Start*scale, 0, max(bar.Duration*scale, thinnest), 1, h.Class(bar.Kind+choose(bar.Op == a.view.Op, " selected", "")),
-				a.click(func() { a.goTo(protocol.Place{At: protocol.At{Step: a.run.step}, Op: bar.Op}) }), g.El("title", g.Text(bar.Name+", "+duration(bar.Duration))))
+				a.click(show(bar)), g.El("title", g.Text(bar.Name+", "+duration(bar.Duration))))
 		}))}
 	}
-	return g.Group{div("lanes", g.Map(run.Lanes, lane)),
+	ticks := g.Map([]float64{0, 0.25, 0.5, 0.75, 1}, func(share float64) g.Node { return span("muted", duration(share*run.Microseconds)) })
+	costliest := g.Map(run.Costliest, func(bar protocol.Bar) g.Node {
+		return h.Span(a.button("link", show(bar), g.Text(bar.Name)), span("muted", " "+duration(bar.Duration)))
+	})
+	return g.Group{div("lanes", g.Map(run.Lanes, lane), div("ticks", ticks)), div("ends costliest", span("muted", "Costliest:"), costliest),
 		div("lane-legend", g.Map([]string{"compute", "transfer", "collective"}, func(kind string) g.Node { return span(kind, kind) }),
 			a.button("link", func() { saveReply(a, protocol.ExportTrace, none{}, download, a.stepFileName(".trace.json")) }, g.Text("Export as Chrome trace")))}
 }

@@ -58,7 +58,7 @@ func (a *App) commandGroups() []commandGroup {
 		{"Walk the outline", "l", func() { a.tab = graphTab; tell(a, focus, "outline-tree") }},
 	}
 	working := []command{
-		{"Why not?", "w", toggle(&a.inspected.asking)},
+		{"Why not?", "w", a.toggleWhyNot},
 		{"Add a pass…", "a", a.openPicker},
 		{"Edit the pipeline…", "e", a.openPipeline},
 		{"Run the simulator", "r", a.simulate},
@@ -67,8 +67,8 @@ func (a *App) commandGroups() []commandGroup {
 		{"Redo", "Ctrl+Shift+z Ctrl+y", func() { a.travel(&a.redo, &a.undo) }},
 	}
 	general := []command{
-		{"Open files…", "Ctrl+o", func() { tell(a, pick, false) }},
-		{"Open a folder…", "", func() { tell(a, pick, true) }},
+		{"Open files…", "Ctrl+o", func() { tell(a, pick, "file") }},
+		{"Open a folder…", "", func() { tell(a, pick, "folder") }},
 		{"Recent work…", "", a.openRecent},
 		{"Save project", "Ctrl+s", a.saveProject},
 		{"Export this step as MLIR", "", a.exportText},
@@ -81,7 +81,7 @@ func (a *App) commandGroups() []commandGroup {
 	if !a.standalone {
 		general = append(general, command{"Share a link…", "", a.share}, command{"Export the project as one HTML file", "", a.exportPage}, command{"Take the tour", "", a.startTour})
 	}
-	return []commandGroup{{"Stepping", stepping}, {"Viewing", viewing}, {"Debugging", working}, {"General", general}}
+	return []commandGroup{{"Stepping", stepping}, {"Debugging", working}, {"Viewing", viewing}, {"General", general}}
 }
 
 // localKeys are for the sheet of keys; zoneKeys and the editor act on them.

@@ -12,7 +12,7 @@ import (
 type dockTab string
 
 const (
-	changesTab   dockTab = "Attribute changes"
+	changesTab   dockTab = "Changes"
 	problemsTab  dockTab = "Problems"
 	simulatorTab dockTab = "Simulator"
 )
@@ -29,48 +29,53 @@ func (a *App) openDock(tab dockTab) { a.dock.tab, a.dock.shut = tab, false }
 
 func (a *App) dockPanel() g.Node {
 	detail, problems := fetch(a, protocol.Describe, a.view.At).value, a.problems()
-	tab := func(tab dockTab, count int, class string) g.Node {
-		return a.tabButton(string(tab), a.dock.tab == tab && !a.dock.shut, func() { a.openDock(tab) }, g.If(count > 0, span("badge "+class, number(count))))
-	}
-	changes := 0
-	for _, group := range detail.AttrGroups {
-		changes += group.Count
+	tab := func(tab dockTab, count int) g.Node {
+		return a.tabButton(choose(tab == changesTab && a.view.At == protocol.At{}, "Ops", string(tab)), a.dock.tab == tab && !a.dock.shut, func() { a.openDock(tab) }, g.If(count > 0, span("badge removed", number(count))))
 	}
 	var content g.Node
 	switch {
 	case a.dock.shut:
 	case a.dock.tab == changesTab:
-		content = a.attrChanges(detail)
+		content = a.changes(detail)
 	case a.dock.tab == problemsTab:
 		content = div("scroll padded", problems, g.If(len(problems) == 0, hint("The input parses, and every step leaves valid IR.")))
 	default:
 		content = a.simulator()
 	}
 	return g.Group{
-		div("panel-head", div("tabs", h.Role("tablist"), h.Aria("label", "Details"), tab(changesTab, changes, ""), tab(problemsTab, len(problems), "removed"), tab(simulatorTab, 0, "")),
+		div("panel-head", div("tabs", h.Role("tablist"), h.Aria("label", "Details"),
+			tab(changesTab, 0), tab(problemsTab, len(problems)), tab(simulatorTab, 0)),
 			a.iconButton(choose(a.dock.shut, "up", "down"), choose(a.dock.shut, "Show the details", "Hide the details"), func() { a.dock.shut = !a.dock.shut })),
 		content,
 	}
 }
 
-func (a *App) attrChanges(detail protocol.StepDetail) g.Node {
-	groups := detail.AttrGroups
+func groupID(group protocol.Group) string { return group.Name + " " + string(group.Mark) }
+
+// changes lists the groups of a step's changes, and beside them the ops of one.
+func (a *App) changes(detail protocol.StepDetail) g.Node {
+	valued := slices.Concat(detail.AttrGroups, detail.TypeGroups)
+	groups := slices.Concat(valued, detail.OpGroups)
 	if len(groups) == 0 {
-		return div("scroll padded", hint(choose(a.view.At == protocol.At{}, "Step to a pass to see which attributes it adds, removes and changes.", "This step changes no attribute of an op that was there before it.")))
+		return div("scroll padded", g.If(a.reached(), hint("This step changes nothing.")))
 	}
-	id := func(group protocol.Group) string { return group.Name + " " + string(group.Mark) }
-	chosen := groups[max(0, slices.IndexFunc(groups, func(group protocol.Group) bool { return id(group) == a.dock.group }))]
+	chosen := max(0, slices.IndexFunc(groups, func(group protocol.Group) bool { return groupID(group) == a.dock.group }))
 	prepositions := map[protocol.Mark]string{protocol.Added: " to ", protocol.Removed: " from ", protocol.Changed: " on "}
-	return div("master-detail",
-		div("scroll", key(a.view.At), g.Map(groups, func(group protocol.Group) g.Node {
-			return a.button("line", func() { a.dock.group = id(group) }, current(id(group) == id(chosen)), sign(group.Mark),
-				h.Span(h.Class("clip"), span("attr", group.Name), g.Text(" "+string(group.Mark)+prepositions[group.Mark]+plural(group.Count, "op"))))
-		})),
-		div("scroll", key(id(chosen)), g.Map(chosen.Members, func(member protocol.Member) g.Node {
+	rows := make(g.Group, len(groups))
+	for i, group := range groups {
+		label := g.Group{span("mono clip", group.Name), span("muted", number(group.Count)+" "+string(group.Mark))}
+		if i < len(valued) {
+			label = g.Group{h.Span(h.Class("clip"), span("attr", group.Name), g.Text(" "+string(group.Mark)+prepositions[group.Mark]+plural(group.Count, "op")))}
+		}
+		rows[i] = a.button("line", func() { a.dock.group = groupID(group) }, current(i == chosen), g.If(i == chosen, h.Data("reveal", groupID(group))), g.If(group.Mark != "", sign(group.Mark)), label)
+	}
+	group := groups[chosen]
+	return div("master-detail", div("scroll", key(a.view.At), rows),
+		div("scroll", key(groupID(group)), g.Map(group.Members, func(member protocol.Member) g.Node {
 			return a.button("line member", func() { a.showOp(member.Op) }, current(member.Op == a.view.Op),
 				h.Span(h.Class("mono clip"), g.Text(member.Name+" "), span("muted", member.Note)),
-				oldAndNew(protocol.Attr{Mark: chosen.Mark, Old: member.Old, Value: member.New}))
-		}), g.If(chosen.Count > len(chosen.Members), hint("and "+number(chosen.Count-len(chosen.Members))+" more"))))
+				g.If(member.Old+member.New != "", oldAndNew(protocol.Attr{Mark: choose(chosen < len(valued), group.Mark, ""), Old: member.Old, Value: member.New})))
+		}), g.If(group.Count > len(group.Members), hint("and "+number(group.Count-len(group.Members))+" more"))))
 }
 
 func current(is bool) g.Node { return g.If(is, h.Aria("current", "true")) }

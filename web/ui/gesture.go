@@ -74,14 +74,14 @@ func (a *App) graphGesture(event Event) bool {
 	case "zoom":
 		a.jump(gr.view.ZoomAt(event.X, event.Y, event.Factor))
 	case "hover", "leave":
-		pointer, was := gr.pointer(), gr.hover
+		pointer, was, value := gr.pointer(), gr.hover, a.hoveredValue()
 		if gr.hover = nothing; event.Type == "hover" {
 			gr.hover, gr.overPort = hit(), a.wireAt(event) != nil
 		}
 		if gr.hover != was {
 			a.repaint()
 		}
-		return gr.pointer() != pointer
+		return gr.pointer() != pointer || a.hoveredValue() != value
 	case "release":
 		return a.dropWire(hit())
 	case "click":

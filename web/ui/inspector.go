@@ -16,9 +16,6 @@ type inspectorState struct {
 	// editing names the row that shows a form, and refusal is why the engine did not take it.
 	editing string
 	refusal *protocol.Fault
-	// asking says that "Why not?" is open, about a pass; if that is empty, about the step's own.
-	asking bool
-	about  string
 }
 
 func (a *App) inspector() g.Node {
@@ -36,7 +33,7 @@ func (a *App) inspector() g.Node {
 			div("inspector-head",
 				div("title", h.H2(h.Class("mono"), g.Text(op.Name)), g.If(op.Mark != "", span("badge "+string(op.Mark), string(op.Mark))), a.deselectButton()),
 				g.If(op.Note != "", h.P(h.Class("note"), g.Text(op.Note))), problem(op.Fault), a.opActions(op), a.refusalAt("op")),
-			g.Iff(a.inspected.asking, a.whyNot),
+			g.Iff(a.why.open, a.whyNot),
 			a.valuesSection(),
 			a.attrSection(op),
 			a.valueSection("Operands", op.Operands, func(i int, v protocol.Value) g.Node { return a.operandRow(op, i, v) }),
@@ -85,7 +82,7 @@ func (a *App) editAtOnce(op protocol.Op, edit protocol.Edit) func() {
 
 func (a *App) opActions(op protocol.Op) g.Node {
 	return div("actions",
-		a.button("button small", func() { a.inspected.asking = !a.inspected.asking }, h.Aria("pressed", strconv.FormatBool(a.inspected.asking)), g.Text("Why not?")),
+		a.button("button small", a.toggleWhyNot, h.Aria("pressed", strconv.FormatBool(a.why.open)), g.Text("Why not?")),
 		g.If(a.canEdit(op) && len(op.Parents) > 0, g.Group{
 			g.If(len(op.Results) > 0, a.button("button small", func() { a.openPalette(op) }, h.Title("Put a new op between this one and its users"), g.Text("Insert after"))),
 			g.If(len(op.Results) > 0 && len(op.Operands) > 0, a.button("button small", a.editAtOnce(op, protocol.Edit{Kind: protocol.BypassOp}),
@@ -163,31 +160,4 @@ func (a *App) historySection(events []protocol.Event) g.Node {
 		return h.Li(h.Class(string(event.Mark)+choose(event.Step == a.view.Step, " now", "")),
 			a.button("link pass", func() { a.goTo(event.Place) }, g.Text(event.Pass)), div("ends", h.Span(g.Text(event.Text)), related))
 	}))))
-}
-
-// whyNot shows the checks of a pass that looked at the selected op.
-func (a *App) whyNot() g.Node {
-	own := fetch(a, protocol.Describe, a.view.At).value.Pass
-	about := choose(a.inspected.about != "", a.inspected.about, own)
-	picker := h.Select(h.Aria("label", "Pass to ask"), a.on("input", func(event Event) { a.inspected.about = event.Value }),
-		g.If(about == "", h.Option(h.Value(""), g.Text("Choose a pass"))),
-		g.Map(a.catalog.Passes, func(p protocol.Pass) g.Node {
-			return h.Option(h.Value(p.Name), g.If(p.Name == about, h.Selected()), g.Text(p.Name+choose(p.Name == own, " (this step)", "")))
-		}))
-	if about == "" {
-		return section("Why not?", nil, picker)
-	}
-	q := fetch(a, protocol.WhyNot, protocol.Question{Place: a.view, Pass: about})
-	answer := q.value
-	if !q.fresh {
-		return section("Why not?", nil, picker, hint("Asking the pass…"))
-	}
-	return section("Why not?", nil, picker, problem(q.fault), problem(answer.Fault),
-		g.Map(answer.Rewrites, func(name string) g.Node {
-			return div("row added", div("row-head", span("attr", name)), hint("applies to this op"))
-		}),
-		g.Map(answer.Declines, func(d protocol.Decline) g.Node {
-			return div("row decline", div("row-head", span("attr", d.Check)), h.P(g.Text(d.Reason)))
-		}),
-		g.If(len(answer.Rewrites)+len(answer.Declines) == 0 && q.fault == nil, hint("No pattern or check of this pass looks at this op.")))
 }

@@ -110,7 +110,7 @@ func (a *App) syncLesson() {
 	}
 	a.lesson.scene = nil
 	ask(a, protocol.Stage, *scene, func(place protocol.Place) {
-		a.tab = tabNamed(scene.Tab)
+		a.tab, a.why = tabNamed(scene.Tab), whyNotState{}
 		a.selectOp(0)
 		a.goTo(place)
 	})

@@ -15,7 +15,7 @@ func (a *App) learnMenu() g.Node {
 		lesson.Title = strconv.Itoa(i+1) + ". " + lesson.Title
 		items = append(items, a.siteItem(lesson, lessonKey, a.lesson.name == lesson.Name))
 	}
-	return append(items, h.Hr(), a.item("Open a lesson from a file…", "", func() { tell(a, pick, false) }))
+	return append(items, h.Hr(), a.item("Open a lesson from a file…", "", func() { tell(a, pick, "file") }))
 }
 
 // prose shows Markdown of the lesson, which the browser has rendered with all HTML in it escaped.

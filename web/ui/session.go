@@ -35,6 +35,7 @@ type session struct {
 
 	passes    passListState
 	inspected inspectorState
+	why       whyNotState
 	search    searchState
 	run       runState
 }
@@ -246,9 +247,10 @@ func (a *App) readDump() {
 	ask(a, protocol.ReadDump, none{}, func(none) { a.follow() })
 }
 
-// edit adds an edit as a step after the one in view, unless the engine refuses it.
+// edit adds an edit as a step after the one in view, or before a pass that is being asked "why not?", unless the engine refuses it.
 func (a *App) edit(edit protocol.Edit, refused func(*protocol.Fault)) {
-	at := a.view.At
+	at, back := a.view.At, choose(edit.Op != 0 && a.editsBeforePass(), 1, 0)
+	at.Step -= back
 	exchange(a, protocol.Try, protocol.Trial{Step: at.Step, Edit: edit}, nil, func(r result[none]) {
 		if r.fault != nil {
 			refused(r.fault)
@@ -256,6 +258,7 @@ func (a *App) edit(edit protocol.Edit, refused func(*protocol.Fault)) {
 		}
 		a.view.At, a.dialog, a.inspected.editing = at, nil, ""
 		a.insert(protocol.Entry{Edit: edit})
+		a.view.Step += back
 	})
 }
 

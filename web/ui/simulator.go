@@ -50,10 +50,16 @@ func (a *App) startRun(estimate bool) {
 		if a.run.view != chipView {
 			a.run.view = choose(estimate || a.run.view == timelineView, timelineView, outputsView)
 		}
-		delete(a.queries, string(protocol.ShowHardware))
-		delete(a.queries, string(protocol.ListValues))
-		a.graph.asked = ""
+		a.forgetLastRun()
 	})
+}
+
+// forgetLastRun makes the panels ask again for what the engine keeps of a run.
+func (a *App) forgetLastRun() {
+	for _, method := range []string{string(protocol.ShowHardware), string(protocol.ListValues), string(protocol.ShowValue)} {
+		delete(a.queries, method)
+	}
+	a.graph.asked = ""
 }
 
 func (a *App) checkSteps() {
@@ -63,7 +69,8 @@ func (a *App) checkSteps() {
 	a.run.running = true
 	revision := a.revision
 	exchange(a, protocol.CheckSteps, a.runRequest(), nil, func(r result[protocol.Verdict]) {
-		if a.run.running, a.run.verdict, a.run.outcome, a.run.revision = false, &r, nil, revision; r.value.Step > 0 {
+		a.run.running, a.run.verdict, a.run.outcome, a.run.revision, a.run.view = false, &r, nil, revision, outputsView
+		if a.forgetLastRun(); r.value.Step > 0 {
 			a.goTo(r.value.Place)
 		}
 	})
@@ -71,7 +78,8 @@ func (a *App) checkSteps() {
 
 // ranHere says whether the last run was of the IR in view.
 func (a *App) ranHere() bool {
-	return a.run.outcome != nil && a.run.step == a.view.Step && a.run.revision == a.revision && a.view.Rewrite == 0
+	ran := a.run.outcome != nil && a.run.step == a.view.Step && a.run.revision == a.revision
+	return (ran || a.differsAt(a.view.Step)) && a.view.Rewrite == 0
 }
 
 // differsAt says whether the check has found that a step changes the numbers.
@@ -169,14 +177,16 @@ func (a *App) inputsTable(inputs protocol.Inputs) g.Node {
 			rows = append(rows, tensorLine(argument, a.iconButton("edit", "Set argument "+strconv.Itoa(i), func() { run.editing, run.refusal = i+1, nil })))
 			continue
 		}
-		load := func() {
-			exchange(a, pickBytes, ".npy,.json", nil, orWarn(a, func(r result[none]) { a.setArgument(i, r.bytes) }))
-		}
 		rows = append(rows, a.form("row-form", func(fields map[string]string) { a.setArgument(i, []byte(fields["value"])) },
 			span("mono", argument.Name+" : "+argument.Type), field("value", "Value as JSON", argument.Text, h.AutoFocus(), h.Placeholder("[[1, 2], [3, 4]]")), problem(run.refusal),
-			div("actions", submitButton("Apply"), a.button("button", load, g.Text("Load .npy or JSON…")), a.button("button", func() { run.editing = 0 }, g.Text("Cancel")))))
+			div("actions", submitButton("Apply"), a.button("button", func() { tell(a, pick, "data") }, g.Text("Load .npy or JSON…")), a.button("button", func() { run.editing = 0 }, g.Text("Cancel")))))
 	}
 	return rows
+}
+
+// loadArgument gives the file that the user has picked to the argument whose form is open.
+func (a *App) loadArgument() {
+	exchange(a, readData, none{}, nil, orWarn(a, func(r result[none]) { a.setArgument(a.run.editing-1, r.bytes) }))
 }
 
 func (a *App) setArgument(index int, data []byte) {

@@ -85,7 +85,7 @@ func (a *App) overlay() g.Node {
 	if a.lastReady == 0 && a.inputFault == nil {
 		return div("splash", g.If(a.activity != "", hint(a.activity+"…")), g.If(a.activity == "", hint("Drop a .mlir file, a log or a dump folder here, or choose an example.")))
 	}
-	return g.Group{a.banner(), a.tourCard(), g.Iff(a.tab == graphTab && a.graph.picture != nil, func() g.Node {
+	return g.Group{a.banner(), a.tourCard(), a.hoverCard(), g.Iff(a.tab == graphTab && a.graph.picture != nil, func() g.Node {
 		return g.Group{a.legend(), div("zoom card", h.Role("toolbar"), h.Aria("label", "Zoom"),
 			a.iconButton("plus", "Zoom in (+)", func() { a.zoomBy(zoomStep) }), a.iconButton("minus", "Zoom out (-)", func() { a.zoomBy(1 / zoomStep) }),
 			a.iconButton("fit", "Fit the whole graph (0)", a.fit), a.iconButton("focus", "Focus on the selection (F)", a.focusSelection, disabledIf(a.view.Op == 0)))}

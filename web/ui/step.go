@@ -29,13 +29,13 @@ func (a *App) stepSummary() g.Node {
 		div("inspector-head",
 			div("title", h.H2(g.Text(choose(a.view.Step == 0, a.document.Name, step.Name)))),
 			h.P(h.Class("note"), g.Text(choose(a.view.Step == 0, "Input", "Step "+strconv.Itoa(a.view.Step)+" of "+strconv.Itoa(len(a.timeline.Steps)-1))+" · "+plural(detail.Ops, "op"))),
-			problem(step.Fault), a.stepActions(step)),
+			problem(step.Fault), a.stepActions(step),
+			g.If(known && !step.Changed && step.Fault == nil, hint("This pass changed nothing. To learn why, select an op and ask “Why not?”."))),
 		g.If(known, section("What this pass does", nil, h.P(h.Class("prose"), g.Text(choose(pass.Doc != "", pass.Doc, pass.Summary+"."))),
 			g.If(!a.standalone, h.P(a.button("link", func() { a.visit(origin{exampleKey, pass.Name}) }, g.Text("Open a small example")))))),
+		g.Iff(step.Changed && step.Rewrites > 0, a.rewriteSummary),
 		g.Iff(known && len(pass.Options) > 0 && step.Entry >= 0, func() g.Node { return a.optionsForm(pass, step) }),
-		g.If(len(detail.OpGroups) > 0, section("Ops", nil, g.Map(detail.OpGroups, a.opGroup))),
 		g.If(a.view.Step == 0, a.introduction()),
-		g.If(a.view.Step > 0 && !step.Changed && a.view.Against == 0, section("Ops", nil, hint("This step changed nothing. To learn why, select an op and ask “Why not?”."))),
 	}
 }
 
@@ -47,12 +47,15 @@ func (a *App) introduction() g.Node {
 		hint("Click an op to inspect it. Drop a .mlir file, a compiler's log or a dump folder anywhere to open it. Nothing leaves this browser."))
 }
 
-func (a *App) opGroup(group protocol.Group) g.Node {
-	members := make([]protocol.ID, len(group.Members))
-	for i, member := range group.Members {
-		members[i] = member.Op
+// rewriteSummary counts the step's rewrites by name. Each line leads to the first.
+func (a *App) rewriteSummary() g.Node {
+	const maxEager = 3000 // more take a replay that is long enough to hold up the stepping
+	if a.step().Rewrites > maxEager || fetch(a, protocol.Describe, a.view.At).value.Ops > maxEager {
+		return nil
 	}
-	return a.button("line", func() { a.showOp(neighbor(members, a.view.Op, 1)) }, sign(group.Mark), span("mono clip", group.Name), span("muted", number(group.Count)))
+	return section("Rewrites", nil, g.Map(fetch(a, protocol.CountRewrites, a.view.Step).value, func(count protocol.RewriteCount) g.Node {
+		return a.button("line", func() { a.showRewrite(count.First) }, h.Title("Step into the first of them"), span("clip", count.Name), span("muted", number(count.Count)))
+	}))
 }
 
 // stepActions change the plan at the step in view.

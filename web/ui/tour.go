@@ -33,6 +33,7 @@ func (a *App) offerTour() {
 }
 
 func (a *App) startTour() {
+	a.newcomer = false
 	if a.lesson, a.tour = (lessonState{}), 1; a.origin != firstOrigin {
 		a.visit(firstOrigin)
 	}
@@ -62,6 +63,9 @@ func (a *App) advanceTour() {
 }
 
 func (a *App) tourCard() g.Node {
+	if a.tour == 1 && a.view != (protocol.Place{}) && a.newcomer {
+		a.tour = 0 // the user has found their own way
+	}
 	if a.tour == 0 {
 		return nil
 	}

@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+func init() {
+	handle(protocol.ListValues, (*Engine).listValues)
+	handle(protocol.ShowValue, (*Engine).showValue)
+}
+
+func (e *Engine) listValues(place protocol.Place) (values protocol.Values, _ error) {
+	s := e.moment(place.At).after
+	node := s.node(ir.ID(place.Op))
+	if node == nil || s.Snapshot != e.lastRun.of {
+		return values, nil
+	}
+	defined := ir.Map(slices.Concat(node.Results, arguments(node)), func(d ir.Definition) ir.ID { return d.ID })
+	return protocol.Values{Results: s.valueRows(e.lastRun.report, defined...), Operands: s.valueRows(e.lastRun.report, node.Operands...),
+		Before: s.valueRows(e.lastRun.before, defined...)}, nil
+}
+
+func (e *Engine) showValue(value protocol.ID) ([]protocol.Tensor, error) {
+	if e.lastRun.of == nil || ir.ID(value) > e.lastRun.of.MaxValueID() {
+		return nil, nil
+	}
+	return e.state(e.lastRun.of).valueRows(e.lastRun.report, ir.ID(value)), nil
+}
+
+// valueRows has a row for each value on each replica, up to a limit. The report may be nil.
+func (s *state) valueRows(report *sim.Report, values ...ir.ID) (rows []protocol.Tensor) {
+	const maxRows = 24
+	for _, id := range values {
+		if report == nil || len(rows) >= maxRows {
+			break
+		}
+		for _, summary := range report.Values[id] {
+			name := s.valueName(id)
+			if len(report.Values[id]) > 1 {
+				name += " replica " + strconv.Itoa(summary.Replica)
+			}
+			row := withHeat(summaryRow(name, summary), summary)
+			if row.Cut = int64(len(summary.Heat)) != summary.Type.NumElements(); !row.Cut && row.Histogram != nil {
+				row.Text = table(summary.Heat, summary.Columns)
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows[:min(len(rows), maxRows)]
+}
+
+// table prints numbers in aligned columns.
+func table(numbers []float32, columns int) string {
+	cells, width := ir.Map(numbers, func(x float32) string { return figure(float64(x)) }), 0
+	for _, cell := range cells {
+		width = max(width, len(cell))
+	}
+	var text strings.Builder
+	for row := range slices.Chunk(cells, columns) {
+		text.WriteString(strings.Join(ir.Map(row, func(cell string) string { return strings.Repeat(" ", width-len(cell)) + cell }), " ") + "\n")
+	}
+	return text.String()
+}
