@@ -3,7 +3,7 @@
 run:
 	go run ./cmd/passlens serve
 
-test:
+test: node_modules
 	go test ./...
 
 lint: node_modules

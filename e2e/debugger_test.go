@@ -100,6 +100,8 @@ func TestEditTheTextOfALaterStep(t *testing.T) {
 	at := p.find(editor+" span", `"gpu"`)
 	p.do(chromedp.MouseClickXY(at.X, at.Y, chromedp.ClickCount(2)))
 	p.write("tpu")
+	p.click(step, "input") // an edit that is left waits for its step
+	p.click(step, "tf-simple-device-assignment")
 	p.click(".banner button", "Apply")
 	p.expect(currentStep, "edit the text")
 	p.expect("#dock", "device changed on 1 op")

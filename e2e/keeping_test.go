@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -131,4 +133,16 @@ func TestAViewEmbedsInAnotherPage(t *testing.T) {
 		text := eval[string](p, `() => frames[0]?.document.body?.innerText ?? ""`)
 		return strings.Contains(text, "Open in Passlens") && strings.Contains(text, `"mine"`) && !strings.Contains(text, "Examples")
 	})
+}
+
+func TestWorkThatIsTooLargeForALinkIsOfferedAsAFile(t *testing.T) {
+	noise := make([]byte, 40_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	p := openText(t, fmt.Sprintf("// %x\n%s oops", noise, program), "")
+	p.click("#bar button", "Share")
+	p.expect("dialog", "too large for a link")
+	saved, err := os.ReadFile(p.download("mine.passlens", func() { p.click("dialog button", "Save project") }))
+	if err != nil || !strings.Contains(string(saved), "oops") {
+		t.Errorf("the file lacks the text, which does not parse (%v)", err)
+	}
 }

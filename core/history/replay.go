@@ -16,11 +16,6 @@ type Rewrite struct {
 	Attrs []AttrChange
 }
 
-// Touches reports whether the rewrite made, erased, moved or modified an op.
-func (r *Rewrite) Touches(op ir.ID) bool {
-	return slices.Contains(r.Made, op) || slices.Contains(r.Erased, op) || slices.Contains(r.Moved, op) || slices.Contains(r.Modified, op)
-}
-
 // Decline is a check that looked at an op and left it alone.
 type Decline struct {
 	Op            ir.ID

@@ -18,6 +18,8 @@ export interface TextView {
   wrap: boolean;
   /** The editor holds what the user is typing, and only the places of the ops and the fault are new. */
   keep: boolean;
+  /** The editor holds an edit that has not been applied, which is to come back with its step. */
+  draft: boolean;
 }
 
 interface Printed extends Marks {
@@ -42,12 +44,21 @@ let spans: Span[] = [];
 let selected = 0;
 let shown = 0;
 let pause = 0;
+let printed = "";
+/** Edits that were left without being applied, by the text that they were made to. */
+const drafts = new Map<string, string>();
+
+function tellOfTyping() {
+  clearTimeout(pause);
+  pause = 0;
+  emit({ type: "typed" });
+}
 
 function onUpdate(update: ViewUpdate) {
   if (update.docChanged) {
     spans = [];
     clearTimeout(pause);
-    pause = setTimeout(() => emit({ type: "typed" }), typingPause);
+    pause = setTimeout(tellOfTyping, typingPause);
   } else if (update.transactions.some((transaction) => transaction.isUserEvent("select"))) {
     const line = update.state.doc.lineAt(update.state.selection.main.head).number;
     const op = spans.findLast((span) => span.first <= line && line <= span.last)?.op;
@@ -65,14 +76,22 @@ function extensions({ request, editable }: TextView, doc: Text, marks: Marks): E
     keymap.of([{ key: "Mod-Enter", run: () => emit({ type: "applyText" }) }]),
     keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
     EditorState.readOnly.of(!editable),
-    EditorView.contentAttributes.of({ "aria-label": request.diff ? "Difference in the text" : "MLIR text" }),
+    EditorView.domEventHandlers({ blur: () => void (pause && tellOfTyping()) }),
+    EditorView.contentAttributes.of({
+      tabindex: "0",
+      "aria-label": request.diff ? "Difference in the text" : "MLIR text",
+    }),
     EditorView.updateListener.of(onUpdate),
   ];
 }
 
 export async function show(wanted: TextView) {
   const turn = ++shown;
-  if (!wanted.keep) clearTimeout(pause);
+  if (wanted.draft) drafts.set(printed, read());
+  if (!wanted.keep) {
+    clearTimeout(pause);
+    pause = 0;
+  }
   view.dispatch({ effects: wrapping.reconfigure(wanted.wrap ? EditorView.lineWrapping : []) });
   const reply = await call("print", JSON.stringify(wanted.request));
   if (turn !== shown || !reply || reply.failed) return;
@@ -87,6 +106,11 @@ export async function show(wanted: TextView) {
     view.setState(EditorState.create({ doc, extensions: extensions(wanted, doc, text) }));
     view.dispatch({ effects: wrapping.reconfigure(wanted.wrap ? EditorView.lineWrapping : []) });
     reveal(selected);
+    printed = text.text;
+    if (wanted.editable && drafts.has(printed)) {
+      view.dispatch({ changes: { from: 0, to: doc.length, insert: drafts.get(printed) } });
+      drafts.delete(printed);
+    }
   }
   mark(text.fault);
 }

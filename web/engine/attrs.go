@@ -70,7 +70,13 @@ func fieldsOf(name string, value *ir.Attr) (fields []tpu.Field) {
 	switch {
 	case value == nil:
 	case value.Kind() == ir.TypeAttr:
-		return quantFields(value.Type())
+		for i, t := range value.Type().Inputs() {
+			add("argument "+strconv.Itoa(i), t.String())
+		}
+		for i, t := range value.Type().Results() {
+			add("result "+strconv.Itoa(i), t.String())
+		}
+		return append(fields, quantFields(value.Type())...)
 	case value.Kind() == ir.DictAttr:
 		for _, entry := range value.Entries() {
 			add(entry.Name, entry.Value.String())

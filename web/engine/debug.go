@@ -40,14 +40,19 @@ func (e *Engine) whyNot(question protocol.Question) (answer protocol.Answer, _ e
 	op, details := ir.ID(question.Op), e.detailsOf(step)
 	var names ir.Set[string]
 	for _, r := range details.Rewrites {
-		if r.Touches(op) || slices.Contains(r.Matched, op) {
+		// To be given another operand is not to be rewritten.
+		if slices.Contains(slices.Concat(r.Matched, r.Made, r.Erased, r.Moved), op) || slices.ContainsFunc(r.Attrs, func(c history.AttrChange) bool { return c.Op == op }) {
 			names.Add(r.Name)
 		}
 	}
 	for _, decline := range details.Declines {
-		if decline.Op == op {
+		if decline.Op == op && !names.Has(decline.Check) {
 			answer.Declines = append(answer.Declines, protocol.Decline{Check: decline.Check, Reason: decline.Reason})
 		}
+	}
+	// Every op that is not folded has a reason for that, which is seldom the one that is looked for.
+	if at := slices.IndexFunc(answer.Declines, func(d protocol.Decline) bool { return d.Check == "fold" }); at >= 0 {
+		answer.Declines = slices.Concat(answer.Declines[:at], answer.Declines[at+1:], answer.Declines[at:at+1])
 	}
 	answer.Rewrites, answer.Fault = names.Items(), faultOf(step.Err)
 	return answer, nil

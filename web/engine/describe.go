@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
@@ -31,7 +32,7 @@ func (e *Engine) describe(at protocol.At) (protocol.StepDetail, error) {
 	}
 	for _, group := range m.diff.AttrGroups() {
 		members := ir.Map(group.Changes[:min(len(group.Changes), maxListed)], func(change history.AttrChange) protocol.Member {
-			return protocol.Member{Ref: refOf(m.node(change.Op)), Old: attrText(change.Old, briefValue), New: attrText(change.New, briefValue)}
+			return memberOf(m.node(change.Op), attrText(change.Old, fullValue), attrText(change.New, fullValue))
 		})
 		detail.AttrGroups = append(detail.AttrGroups, protocol.Group{Name: group.Name, Mark: protocol.Mark(group.Verb), Count: len(group.Changes), Members: members})
 	}
@@ -43,10 +44,26 @@ func (e *Engine) describe(at protocol.At) (protocol.StepDetail, error) {
 		}
 	}
 	detail.OpGroups = slices.Concat(opGroups(protocol.Added, m.diff.Added), opGroups(protocol.Removed, m.diff.Removed), changed, opGroups(protocol.Moved, m.diff.Moved))
+	if len(step.Remarks) > 0 {
+		members := ir.Map(step.Remarks[:min(len(step.Remarks), maxListed)], func(remark history.Remark) protocol.Member {
+			return memberOf(cmp.Or(m.node(remark.Op), m.after.Root), "", remark.Text)
+		})
+		detail.OpGroups = slices.Insert(detail.OpGroups, 0, protocol.Group{Name: "remarks", Count: len(step.Remarks), Members: members})
+	}
 	if at == (protocol.At{}) {
 		detail.OpGroups = opGroups("", m.after.index().ops)
 	}
 	return detail, nil
+}
+
+// memberOf keeps of two long values the part where they begin to differ.
+func memberOf(node *ir.Node, old, now string) protocol.Member {
+	const context = 12
+	if prefix, _, _, _ := protocol.Differ(old, now); len(prefix) > 2*context {
+		cut := len(prefix) - context
+		old, now = "…"+strings.ToValidUTF8(old[cut:], ""), "…"+strings.ToValidUTF8(now[cut:], "")
+	}
+	return protocol.Member{Ref: refOf(node), Old: shorten(old, briefValue), New: shorten(now, briefValue)}
 }
 
 // typeGroups lists each op that keeps a result or a block argument under another type, with the first such.
@@ -59,7 +76,7 @@ func typeGroups(diff *history.Diff) []protocol.Group {
 				continue
 			}
 			if group.Count++; group.Count <= maxListed {
-				group.Members = append(group.Members, protocol.Member{Ref: refOf(change.After), Old: shorten(before[i].Type.String(), briefValue), New: shorten(after[i].Type.String(), briefValue)})
+				group.Members = append(group.Members, memberOf(change.After, before[i].Type.String(), after[i].Type.String()))
 			}
 			break
 		}
@@ -79,7 +96,8 @@ func opGroups(mark protocol.Mark, nodes []*ir.Node) (groups []protocol.Group) {
 		}
 		group := &groups[names.Index(node.Name())]
 		if group.Count++; group.Count <= maxMembers {
-			group.Members = append(group.Members, protocol.Member{Ref: refOf(node)})
+			types := ir.Map(node.Results[:min(len(node.Results), maxEnds)], func(result ir.Definition) string { return result.Type.String() })
+			group.Members = append(group.Members, memberOf(node, "", strings.Join(types, ", ")))
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b protocol.Group) int { return cmp.Compare(b.Count, a.Count) })

@@ -34,6 +34,8 @@ type Engine struct {
 	timeline *history.Timeline
 	// unread is the latest input if it does not parse. The plan and the timeline are then the last ones that did.
 	unread *protocol.Text
+	// asked is the latest plan, whether or not its input parses.
+	asked protocol.Plan
 
 	pictures scene.Builder
 	lastRun  lastRun

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -195,4 +196,31 @@ func TestTheDiffIgnoresNewNames(t *testing.T) {
 		marked = append(marked, string(r.Mark)+" "+diff.Text[r.From:r.To])
 	}
 	same(t, marked, []string{"removed %1", "added %0"})
+}
+
+func TestTheExampleOfEachPassOpens(t *testing.T) {
+	for _, p := range pass.All() {
+		t.Run(p.Name, func(t *testing.T) {
+			e := opened(t, p.Example, p.ExamplePipeline())
+			step := e.step(1)
+			same(t, step.Changed() || step.Err != nil || len(must(t, e, protocol.Describe, at(1)).OpGroups) > 0, true)
+			must(t, e, protocol.Draw, protocol.Drawing{At: at(1)})
+			must(t, e, protocol.Print, protocol.PrintRequest{At: at(1), Diff: true})
+			for rewrite := range step.Rewrites + 1 {
+				must(t, e, protocol.Describe, protocol.At{Step: 1, Rewrite: rewrite})
+			}
+			for op := range max(step.Before.MaxOpID(), step.After.MaxOpID()) {
+				must(t, e, protocol.Inspect, protocol.Place{At: at(1), Op: protocol.ID(op + 1)})
+			}
+		})
+	}
+}
+
+func TestAQuantizedTypeDiffersByField(t *testing.T) {
+	e := opened(t, `%0 = "a.b"() : () -> tensor<2x!quant.uniform<i8:f32, 0.5:-128>>`, "")
+	op := find(t, e, 0, "a.b")[0]
+	follow(t, e, protocol.Entry{Edit: protocol.Edit{Kind: protocol.SetType, Op: op, OpName: "a.b", Text: "tensor<2x!quant.uniform<i8:f32, 0.25:-128>>"}})
+	same(t, must(t, e, protocol.Inspect, protocol.Place{At: at(1), Op: op}).Results[0].Fields, []protocol.Attr{{Name: "storage", Value: "i8"},
+		{Name: "scale", Old: "0.5", Value: "0.25", Mark: protocol.Changed}, {Name: "zero point", Value: "-128"},
+		{Name: "real range", Old: "0 … 127.5", Value: "0 … 63.75", Mark: protocol.Changed}})
 }

@@ -36,6 +36,7 @@ func (e *Engine) follow(plan protocol.Plan) (protocol.Timeline, error) {
 		refuse("no document is open")
 	}
 	start := time.Now()
+	e.asked = plan
 	if err := e.adopt(plan); err != nil {
 		return protocol.Timeline{}, err
 	}
@@ -48,7 +49,7 @@ func (e *Engine) follow(plan protocol.Plan) (protocol.Timeline, error) {
 	timeline := protocol.Timeline{Ready: len(e.timeline.Steps), Done: !e.canGoOn()}
 	for i, step := range e.timeline.Steps {
 		timeline.Steps = append(timeline.Steps, protocol.Step{Name: step.Name, Entry: i - 1, Changed: step.Changed(),
-			Counts: countsOf(step.Diff()), Rewrites: step.Rewrites, Fault: faultOf(step.Err)})
+			Counts: countsOf(step.Diff()), Rewrites: step.Rewrites, Remarks: len(step.Remarks), Fault: faultOf(step.Err)})
 	}
 	for i := e.entriesRun(); i < len(plan.Entries); i++ {
 		timeline.Steps = append(timeline.Steps, protocol.Step{Name: entryName(plan.Entries[i]), Entry: i})

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"errors"
@@ -68,10 +69,12 @@ func decodeProject(data []byte) (project Project, err error) {
 func init() { handle(protocol.Save, (*Engine).save) }
 
 func (e *Engine) save(view protocol.Place) (_ protocol.None, err error) {
-	e.step(0)
+	if e.document == nil {
+		refuse("no document is open")
+	}
 	project := e.document.Project
-	if project.Plan, project.View = e.plan, view; e.document.dump == nil {
-		project.Text, project.Plan.Input = e.inputText(), ""
+	if project.Plan, project.View = e.asked, view; e.document.dump == nil {
+		project.Text, project.Plan.Input = cmp.Or(e.asked.Input, project.Text), ""
 	}
 	e.bytes, err = project.Encode()
 	return protocol.None{}, err

@@ -9,6 +9,12 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
+const (
+	derivedText  = "derived from it:"
+	removedText  = "removed it"
+	replacedText = "replaced it by"
+)
+
 // historyOf puts an op's provenance into words.
 func (e *Engine) historyOf(op ir.ID) []protocol.Event {
 	if e.steps() == nil {
@@ -30,9 +36,9 @@ func (e *Engine) historyOf(op ir.ID) []protocol.Event {
 		case history.Moved:
 			told.Mark, told.Text = protocol.Moved, "moved it"
 		case history.Derived:
-			told.Mark, told.Text = protocol.Added, "derived from it:"
+			told.Mark, told.Text = protocol.Added, derivedText
 		case history.Removed:
-			told.Mark, told.Text = protocol.Removed, "removed it"
+			told.Mark, told.Text = protocol.Removed, removedText
 		}
 		for _, id := range event.Related[:min(len(event.Related), maxEnds)] {
 			if node := e.step(told.RelatedStep).After.Find(id); node != nil {
@@ -42,12 +48,15 @@ func (e *Engine) historyOf(op ir.ID) []protocol.Event {
 		if len(told.Related) > 0 && event.Kind == history.Made {
 			told.Text += " from"
 		} else if len(told.Related) > 0 && event.Kind == history.Removed {
-			told.Text = "replaced it by"
+			told.Text = replacedText
 		}
 		return told
 	})
 	for i := len(events) - 1; i > 0; i-- {
-		if events[i].Place == events[i-1].Place && events[i-1].Related == nil {
+		if events[i].Place == events[i-1].Place && events[i].Text == removedText && events[i-1].Text == derivedText {
+			events[i-1].Mark, events[i-1].Text = protocol.Removed, replacedText
+			events = slices.Delete(events, i, i+1)
+		} else if events[i].Place == events[i-1].Place && events[i-1].Related == nil {
 			events[i-1].Text += "; " + events[i].Text
 			events[i-1].Related, events[i-1].RelatedStep = events[i].Related, events[i].RelatedStep
 			events = slices.Delete(events, i, i+1)

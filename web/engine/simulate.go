@@ -161,8 +161,8 @@ func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, erro
 			e.lastRun = lastRun{}
 		}
 	}
-	if verdict.Fault != nil && verdict.Op != 0 {
-		verdict.Reason += ". " + verdict.Fault.Message
+	if verdict.Fault != nil {
+		verdict.Reason += "\n" + verdict.Fault.Message
 	}
 	return protocol.Verdict{Place: protocol.Place{At: protocol.At{Step: verdict.Step}, Op: protocol.ID(verdict.Op)}, Reason: verdict.Reason,
 		Ran: verdict.Ran, Skipped: len(verdict.Skipped)}, nil

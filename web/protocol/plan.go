@@ -81,6 +81,7 @@ type Step struct {
 	// Counts are missing for a step of a dump that has not been read yet.
 	Counts   Counts `json:",omitzero"`
 	Rewrites int    `json:",omitempty"`
+	Remarks  int    `json:",omitempty"`
 	Fault    *Fault `json:",omitempty"`
 
 	// The rest is for dumps. Function is the one that the pass ran on, and Nested says that it ran inside another.

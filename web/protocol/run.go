@@ -102,6 +102,7 @@ type Bar struct {
 // Verdict is the outcome of running every step. Its Step is 0 if none differs.
 type Verdict struct {
 	Place
+	// Reason has a line on the outputs, and one on the op.
 	Reason       string
 	Ran, Skipped int
 }

@@ -110,6 +110,7 @@ type textView struct {
 	Editable bool                  `json:"editable"`
 	Wrap     bool                  `json:"wrap"`
 	Keep     bool                  `json:"keep"`
+	Draft    bool                  `json:"draft"`
 }
 
 func encode[T any](value T) []byte {

@@ -55,6 +55,7 @@ func groupID(group protocol.Group) string { return group.Name + " " + string(gro
 // changes lists the groups of a step's changes, and beside them the ops of one.
 func (a *App) changes(detail protocol.StepDetail) g.Node {
 	valued := slices.Concat(detail.AttrGroups, detail.TypeGroups)
+	slices.SortStableFunc(valued, func(a, b protocol.Group) int { return b.Count - a.Count })
 	groups := slices.Concat(valued, detail.OpGroups)
 	if len(groups) == 0 {
 		return div("scroll padded", g.If(a.reached(), hint("This step changes nothing.")))
@@ -88,9 +89,15 @@ func (a *App) problems() (rows g.Group) {
 		if step.Fault != nil {
 			rows = append(rows, div("problem-row", problem(&protocol.Fault{Message: step.Name + ": " + step.Fault.Message}),
 				a.button("button small", func() { a.goTo(protocol.Place{At: protocol.At{Step: i}, Op: step.Fault.Op}) }, g.Text("Show")),
-				g.If(step.Entry >= 0 && step.Entry < len(a.plan.Entries) && a.plan.Entries[step.Entry].Pass != "",
-					a.button("button small", func() { a.reduce(i) }, h.Title("Shrink the IR while the pass still fails in this way"), g.Text("Reduce")))))
+				a.reduceButton(i)))
 		}
 	}
 	return rows
+}
+
+// reduceButton is for a step that has failed; it shows if that is one of our passes.
+func (a *App) reduceButton(step int) g.Node {
+	at := a.timeline.Steps[step].Entry
+	return g.If(at >= 0 && at < len(a.plan.Entries) && a.plan.Entries[at].Pass != "",
+		a.button("button small", func() { a.reduce(step) }, h.Title("Shrink the IR while the pass still fails in this way"), g.Text("Reduce")))
 }

@@ -20,7 +20,7 @@ const rewritesPerPage = 40
 // notable says whether a step has a row of its own, and is one that stepping stops at.
 func (a *App) notable(i int) bool {
 	step := a.timeline.Steps[i]
-	return i == 0 || step.Changed || step.Fault != nil || step.Entry >= 0 && step.Entry < len(a.plan.Entries) && (a.plan.Entries[step.Entry].Off || a.plan.Entries[step.Entry].Pass == "")
+	return i == 0 || step.Changed || step.Remarks > 0 || step.Fault != nil || step.Entry >= 0 && step.Entry < len(a.plan.Entries) && (a.plan.Entries[step.Entry].Off || a.plan.Entries[step.Entry].Pass == "")
 }
 
 func (a *App) showStep(i int) {
@@ -161,6 +161,8 @@ func (a *App) stepRow(i int) g.Node {
 	case step.Changed:
 		outcome = g.Group{counts(step.Counts), g.If(a.differsAt(i), span("badge removed", "changes the numbers")), g.If(step.Rewrites > 1 && i == a.view.Step, h.Span(h.Class("rewrite-count"),
 			a.click(choose(a.view.Rewrite > 0, a.stepOut, a.stepInto)), icon(choose(a.view.Rewrite > 0, "down", "right")), h.Title("Step through its "+plural(step.Rewrites, "rewrite")), g.Text(choose(step.Counts.Removed+step.Counts.Modified < 100, plural(step.Rewrites, "rewrite"), number(step.Rewrites)))))}
+	case step.Remarks > 0:
+		outcome = span("muted", plural(step.Remarks, "remark"))
 	case i > 0:
 		class = "step idle"
 	}

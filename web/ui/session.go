@@ -257,6 +257,7 @@ func (a *App) edit(edit protocol.Edit, refused func(*protocol.Fault)) {
 			return
 		}
 		a.view.At, a.dialog, a.inspected.editing = at, nil, ""
+		a.text.typing = a.text.typing && edit.Kind != protocol.SetText && !a.editsInput()
 		a.insert(protocol.Entry{Edit: edit})
 		a.view.Step += back
 	})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"strconv"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -139,7 +140,8 @@ func (a *App) verdict(r result[protocol.Verdict]) g.Node {
 		return hint("The pipeline has changed since the check.")
 	case verdict.Step > 0:
 		name := a.timeline.Steps[verdict.Step].Name
-		return a.faultRow(&protocol.Fault{Message: name + " is the first step that changes the numbers: " + verdict.Reason, Op: verdict.Op}, verdict.Step)
+		return g.Group{a.faultRow(&protocol.Fault{Message: name + " is the first step that changes the numbers.", Op: verdict.Op}, verdict.Step),
+			h.Ul(h.Class("findings"), g.Map(strings.Split(verdict.Reason, "\n"), func(line string) g.Node { return h.Li(g.Text(line)) }))}
 	}
 	return g.Group{success("All " + plural(verdict.Ran, "step") + " that ran give the same results and variables."),
 		g.If(verdict.Skipped > 0, hint(plural(verdict.Skipped, "step")+" could not run, for an op without a kernel or a failed pass."))}

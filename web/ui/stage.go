@@ -3,6 +3,7 @@ package ui
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -22,19 +23,28 @@ func (a *App) stageBar() g.Node {
 }
 
 func (a *App) breadcrumbs() g.Node {
-	var crumbs g.Group
+	var names []string
+	var actions []func()
 	if box := a.selectedBox(); box >= 0 && a.tab == graphTab {
 		picture := a.graph.picture
 		for _, outer := range picture.Breadcrumbs(box) {
-			crumbs = append(crumbs, a.button("crumb", func() { a.showBox(outer) }, g.Text(picture.Texts[picture.Boxes[outer].Title])))
+			names, actions = append(names, picture.Texts[picture.Boxes[outer].Title]), append(actions, func() { a.showBox(outer) })
 		}
 	} else if op := a.inspectedOp(); op.Op != 0 {
 		for _, ref := range append(slices.Clip(op.Parents), op.Ref) {
-			crumbs = append(crumbs, a.button("crumb", func() { a.showOp(ref.Op) }, g.Text(choose(len(ref.Note) > 0 && ref.Note[0] == '@', ref.Note, ref.Name))))
+			names, actions = append(names, choose(strings.HasPrefix(ref.Note, "@"), ref.Note, ref.Name)), append(actions, func() { a.showOp(ref.Op) })
 		}
 	}
-	// The outermost module goes without saying.
-	return g.Group{g.If(len(a.callers) > 0, a.iconButton("back", "Back to the call (Backspace)", a.leaveCallee)), crumbs[choose(len(crumbs) > 1, 1, 0):]}
+	crumbs := g.Group{g.If(len(a.callers) > 0, a.iconButton("back", "Back to the call (Backspace)", a.leaveCallee))}
+	// The outermost module goes without saying, and so do the dialects on the way.
+	for i := choose(len(names) > 1, 1, 0); i < len(names); i++ {
+		label := names[i]
+		if _, short, dotted := strings.Cut(label, "."); dotted && i < len(names)-1 && label[0] != '@' {
+			label = short
+		}
+		crumbs = append(crumbs, a.button("crumb", actions[i], h.Title(names[i]), g.Text(label)))
+	}
+	return crumbs
 }
 
 // inspectedOp is the selected op as far as it is known.
@@ -107,7 +117,8 @@ func (a *App) banner() g.Node {
 			g.If(len(rewrite.Matched) > 0, div("ends", span("muted", "matched"), a.opLinks(rewrite.Matched[:min(3, len(rewrite.Matched))]))),
 			g.If(len(rewrite.Made) > 0, div("ends", span("muted", "made"), a.opLinks(rewrite.Made[:min(3, len(rewrite.Made))]))))
 	case detail.Fault != nil:
-		return div("banner card", problem(detail.Fault), g.If(detail.Fault.Op != 0, a.button("button small", func() { a.showOp(detail.Fault.Op) }, g.Text("Show"))))
+		return div("banner card", problem(detail.Fault), g.If(detail.Fault.Op != 0, a.button("button small", func() { a.showOp(detail.Fault.Op) }, g.Text("Show"))),
+			g.Iff(a.step().Fault != nil, func() g.Node { return a.reduceButton(a.view.Step) }))
 	case a.view.Ours:
 		if q := fetch(a, protocol.Describe, a.view.At); !q.fresh || q.fault != nil {
 			return g.If(q.fresh, div("banner card", problem(q.fault)))

@@ -20,11 +20,13 @@ func (a *App) syncText() {
 		return
 	}
 	view := textView{Request: protocol.PrintRequest{At: a.view.At, Diff: a.tab == diffTab}, Editable: a.tab == textTab && a.view.Rewrite == 0 && !a.showsDump(), Wrap: t.wrap}
+	draft := false
 	if view.Request != t.shown.Request || a.generation != t.generation {
+		draft = t.typing && t.shown.Request.Step > 0
 		t.typing, t.fault = false, nil
 	}
 	if view != t.shown || a.generation != t.generation || a.revision != t.revision {
-		t.shown, t.generation, t.revision, view.Keep = view, a.generation, a.revision, t.typing
+		t.shown, t.generation, t.revision, view.Keep, view.Draft = view, a.generation, a.revision, t.typing, draft
 		tell(a, showText, view)
 	}
 	if t.selected != a.view.Op {
