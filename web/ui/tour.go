@@ -16,7 +16,7 @@ type tourStop struct{ panel, title, text string }
 var tourStops = []tourStop{
 	{"welcome", "Welcome to Passlens", "It shows what each pass of a compiler does to a program. This one trains a small network on two TPU cores."},
 	{"passes", "Step through the passes", "Each row is a pass, with the ops that it added, removed, changed and moved. Click one, or press ] and [. Press I to see it one rewrite at a time."},
-	{"graph", "See the change", "The graph marks what the step did. Drag to pan and scroll to zoom; N goes to the next changed op. Text and Diff show the same step as MLIR."},
+	{"graph", "See the change", "The graph marks what the step did. Drag to pan, and pinch or Ctrl+scroll to zoom; N goes to the next changed op. Text and Diff show the same step as MLIR."},
 	{"inspector", "Inspect and edit an op", "Here are its attributes, old and new, and its whole history. Edit one, and the later passes run again. “Why not?” tells why a pass left it alone."},
 	{"dock", "Run any step", "The simulator executes the IR on TPU cores. “Check all steps” finds the first pass that changes the numbers."},
 	{"bar", "Bring your own", "Drop a .mlir file, a compiler's log or a dump folder anywhere; it never leaves this browser. Learn has eight short lessons."},
