@@ -64,6 +64,11 @@ func TestLogs(t *testing.T) {
 	f0, f1, f2, g0, g1 := function("f", 0), function("f", 1), function("f", 2), function("g", 0), function("g", 1)
 	start := entry("After Start (start)", module(f0, g0))
 	aliased := func(value string) string { return strings.Replace(f0, "0 : i64", value, 1) }
+	inner := func(function string) string { return strings.Replace(module(function), "module", "module @inner", 1) }
+	wide := func(function string) string { return strings.ReplaceAll(function, "f32", "f64") }
+	generic := func(name string, value, n int) string {
+		return fmt.Sprintf("\"my.func\"() ({\n  %%%d = \"my.op\"() {n = %d} : () -> f32\n}) {sym_name = %q} : () -> ()\n", value, n, name)
+	}
 	for _, c := range []struct{ name, log, want string }{
 		{"before and after", entry("Before A (a)", module(f0)) + entry("After A (a)", module(f1)) + entry("Before B (b)", module(f1)) + entry("After B (b)", module(f1)), "a~1 b"},
 		{"before only", entry("Before A (a)", module(f0, g0)) + entry("Before B (b)", f1) + entry("Before B (b)", g1) + entry("Before C (c)", module(f1, g1)), "a~2 b c!"},
@@ -71,6 +76,13 @@ func TestLogs(t *testing.T) {
 		{"only changes", start + entry("After B (b)", f1) + entry("After A (a)", g1) + entry("After B (b)", function("g", 2)), "start? a~1 b~2"},
 		{"functions in module scope", start + entry("After A (a) ('func.func' operation: @f)", module(f1, g0)) + entry("After B (b) ('func.func' operation: @f)", module(f2, g0)) +
 			entry("After A (a) ('func.func' operation: @g)", module(f2, g1)) + entry("After B (b) ('func.func' operation: @g)", module(f2, g1)), "start? a~2 b~1"},
+		{"module scope from the start", entry("After A (a) ('func.func' operation: @f)", module(f0, g0, "my.global @x\n")) +
+			entry("After A (a) ('func.func' operation: @g)", module(f0, g0, "my.global @x\n")) + entry("After B (b)", module(f0, g0, "my.global @x\n")), "a? b"},
+		{"inner module", entry("After A (a)", module(g0, inner(f0))) + entry("After B (b)", inner(f1)) + entry("After C (c)", f2) + entry("After D (d)", module(g0, inner(f2))), "a? b~1 c~1 d"},
+		{"inner module first", entry("After A (a)", f0) + entry("After B (b)", inner(f1)) + entry("After C (c)", module(inner(f1))), "a? b~1 c"},
+		{"one name twice", entry("After A (a)", module(inner(wide(f0)), f0)) + entry("After B (b)", f1) + entry("After C (c)", wide(f1)) + entry("After D (d)", module(inner(wide(f1)), f1)), "a? b~1 c~1 d"},
+		{"generic", entry("After A (a)", module(generic("f", 7, 0), generic("g", 8, 0))) + entry("After B (b)", generic("g", 0, 0)) + entry("After C (c)", generic("g", 0, 1)), "a? b c~1"},
+		{"aliases in strings", entry("After A (a) ('func.func' operation: @f)", "#a = \"x\"\n"+module(aliased(`"\\\" #a"`), g0)) + entry("After A (a) ('func.func' operation: @g)", module(f0, g0)), "a?"},
 		{"functions first", entry("After A (a)", f0) + entry("After B (b)", module(f0)), "a? b"},
 		{"nested", entry("Before Inliner (inline)", module(f0)) + entry("Before B (b)", f0) + entry("After B (b)", f1) + entry("After Inliner (inline)", module(f1)), ">b~1 inline~0"},
 		{"banners", "// *** IR Dump After mlir::(anonymous namespace)::CSE ***\n" + f0 + entry("After Mine", f1) + entry("After BPass: b{x=1 y={2}}", f2), "cse? Mine~1 b~1"},

@@ -44,6 +44,7 @@ func index(files []File) (*Dump, error) {
 	}
 	switch {
 	case len(records) > 0:
+		markInnerModules(records)
 		d.follow(gather(pair(records)))
 	case len(programs) == 1:
 		d.Name, d.Source = programs[0].Name, programs[0].Text
@@ -121,11 +122,7 @@ func mergeRows(runs []*run) []*run {
 	var merged []*run
 	for _, function := range functions {
 		for _, r := range rows[function] {
-			for _, records := range [][]*record{r.before, r.after} {
-				for i := range records {
-					records[i] = records[i].function()
-				}
-			}
+			r.before, r.after = functionsOf(r.before), functionsOf(r.after)
 		}
 		merged = align(merged, rows[function])
 	}
@@ -189,7 +186,9 @@ func (d *Dump) follow(runs []*run) {
 			p.Problem, p.failed = failure(r), true
 		case p.after != p.before && p.after.cutOff() != nil:
 			p.Problem = cutOffMessage
-		case len(after) == 0 && i == len(runs)-1 && (!printsAfter || alwaysAfter && i > 1):
+		case len(after) == 0 && i == len(runs)-1 && !printsAfter:
+			p.Problem = "the dump has no IR from after this pass"
+		case len(after) == 0 && i == len(runs)-1 && alwaysAfter && i > 1:
 			p.Problem = "the dump ends before this pass does"
 		}
 		if p.before == nil {

@@ -24,7 +24,13 @@ type record struct {
 	whole, cutOff bool
 	// diagnostics are the errors that were printed since the record before.
 	diagnostics []string
-	symbols     map[string]extent
+	// symbol is the name that the text's op defines, even if that is a module.
+	symbol string
+	// module is the record that a function was cut from, or nil.
+	module *record
+	nth    int // among the module's symbols of that name
+
+	symbols map[string][]extent
 }
 
 const bannerWords = "IR Dump "
@@ -123,7 +129,7 @@ func (s *scanner) take(line string) string {
 func (s *scanner) readIR(r *record) {
 	const ahead, inside, behind, resources = 0, 1, 2, 3
 	var pieces []string
-	start, stage := s.rest, ahead
+	start, stage, first := s.rest, ahead, ""
 	r.line = s.line
 	for s.rest != "" {
 		line := s.peek()
@@ -139,8 +145,9 @@ func (s *scanner) readIR(r *record) {
 			}
 		case stage == ahead && opensOp(trimmed), stage == inside && line[0] == '}':
 			if stage == ahead {
-				r.describe(trimmed)
+				first = trimmed
 			}
+			r.describe(first, trimmed)
 			if stage = behind; strings.HasSuffix(trimmed, "{") {
 				stage = inside
 			}
@@ -187,13 +194,26 @@ func opensOp(line string) bool {
 	return (name == "module" || name == "func" || strings.Contains(name, ".")) && (strings.HasSuffix(rest, "{") || symbolOf(line) != "")
 }
 
-// describe notes what the first line of the IR says about its scope.
-func (r *record) describe(line string) {
-	name, _ := opName(line)
-	symbol := symbolOf(line)
-	if r.whole = name == "module" || name == "builtin.module" || symbol == ""; !r.whole {
-		r.on = symbol
+// describe notes what the first and the last line of the IR say about its scope.
+func (r *record) describe(first, last string) {
+	name, _ := opName(first)
+	r.symbol = symbolBetween(first, last)
+	if r.whole = name == "module" || name == "builtin.module" || r.symbol == ""; !r.whole {
+		r.on = r.symbol
 	}
+}
+
+// symbolBetween also looks behind an op's regions, where the generic form has the attributes that are no properties.
+func symbolBetween(first, last string) string {
+	if symbol := symbolOf(first); symbol != "" || first[0] != '"' {
+		return symbol
+	}
+	return symbolOf(`"` + last)
+}
+
+func isFunction(line string) bool {
+	name, _ := opName(line)
+	return strings.HasSuffix(name, "func")
 }
 
 // symbolOf returns the name that the op on a line defines, or "".

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -21,7 +22,8 @@ func (e *Engine) search(query protocol.Query) (matches protocol.Matches, _ error
 	if err != nil || len(terms) == 0 {
 		return matches, err
 	}
-	for _, node := range e.moment(query.At).after.index().ops {
+	state := e.moment(query.At).after
+	for _, node := range state.index().ops {
 		shown := ""
 		fails := func(t term) bool {
 			found, holds := t(node)
@@ -34,10 +36,24 @@ func (e *Engine) search(query protocol.Query) (matches protocol.Matches, _ error
 			continue
 		}
 		if matches.Ops = append(matches.Ops, protocol.ID(node.ID)); len(matches.First) < maxShown {
-			matches.First = append(matches.First, protocol.Member{Ref: refOf(node), New: shown})
+			matches.First = append(matches.First, protocol.Member{Ref: refOf(node), New: cmp.Or(shown, whereabouts(state, node))})
 		}
 	}
 	return matches, nil
+}
+
+// whereabouts tells matches of one name apart: by what the op is known as or else its type, and by its function.
+func whereabouts(s *state, node *ir.Node) string {
+	text := refOf(node).Note
+	if text == "" && len(node.Results) > 0 {
+		text = node.Results[0].Type.String()
+	}
+	for _, parent := range slices.Backward(s.parents(node)) {
+		if symbol := refOf(parent).Note; strings.HasPrefix(symbol, "@") {
+			return strings.TrimSpace(text + " in " + symbol)
+		}
+	}
+	return text
 }
 
 func parseQuery(text string) (terms []term, _ error) {

@@ -36,7 +36,7 @@ func (a *App) searchBox() g.Node {
 		g.Iff(a.menu == "search" && a.search.text != "", func() g.Node {
 			return g.Group{div("backdrop", a.click(func() {})), div("menu results", problem(found.fault),
 				g.Map(found.value.First, func(match protocol.Member) g.Node {
-					return a.button("item", func() { a.showOp(match.Op) }, current(match.Op == a.view.Op), span("mono", match.Name), span("muted clip", choose(match.New != "", match.New, match.Note)))
+					return a.button("item", func() { a.showOp(match.Op) }, current(match.Op == a.view.Op), span("mono", match.Name), span("muted clip", match.New))
 				}),
 				g.If(len(found.value.First) == 0 && found.fault == nil, hint("No op matches. Try a name, a type such as 4x6xf32, attribute=value, or /a regular expression/.")))}
 		}))

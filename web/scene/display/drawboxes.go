@@ -132,7 +132,8 @@ func (f *frame) drawCaption(box *Box, r Rect) {
 	case box.Kind != Argument:
 		// From afar the name does without its dialect, and so can have larger letters.
 		name := title[strings.IndexByte(title, '.')+1:]
-		f.list.text(titleStyle, name, middle, min(max(TitleSize*(r.W-2)/TitleWidth(name), smallestText), TitleSize*noteZoom), r.W-2)
+		size := min(TitleSize*(r.W-2)/TitleWidth(name), TitleSize*noteZoom, 0.7*r.H)
+		f.list.text(titleStyle, name, middle, max(size, smallestText), r.W-2)
 	}
 }
 
@@ -178,7 +179,7 @@ func (f *frame) drawHeader(box *Box, r Rect) {
 		f.list.rect(tagStyle, Rect{at.X - 3, at.Y - 0.7*size, min(width, r.X+r.W-at.X) + 3, 1.4 * size}, 3) // edges pass under it
 	}
 	f.list.text(headingStyle, title, at, size, r.X+r.W-at.X)
-	if at.X += width + 0.6*size; z >= noteZoom {
+	if at.X += width + size; z >= noteZoom {
 		note := f.Texts[box.Subtitle]
 		if z >= detailZoom {
 			note = strings.TrimSpace(note + "  " + strings.ReplaceAll(f.Texts[box.Detail], "\n", ", "))
