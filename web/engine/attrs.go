@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/passlens/passlens/core/dialect/tpu"
 	"github.com/passlens/passlens/core/ir"
@@ -118,4 +119,18 @@ func fieldRows(before, after []tpu.Field) (rows []protocol.Attr) {
 		slices.SortStableFunc(rows, func(a, b protocol.Attr) int { return cmp.Compare(b.Mark, a.Mark) })
 	}
 	return rows[:min(len(rows), maxListed)]
+}
+
+// changedFields spells the fields in which two decoded values differ. It gives nothing unless both have fields.
+func changedFields(before, after []tpu.Field) (old, now string) {
+	if before == nil || after == nil {
+		return "", ""
+	}
+	var olds, nows []string
+	for _, row := range fieldRows(before, after) {
+		if row.Mark != "" {
+			olds, nows = append(olds, row.Name+" "+cmp.Or(row.Old, "none")), append(nows, row.Name+" "+cmp.Or(row.Value, "none"))
+		}
+	}
+	return strings.Join(olds, ", "), strings.Join(nows, ", ")
 }

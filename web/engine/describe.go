@@ -32,6 +32,9 @@ func (e *Engine) describe(at protocol.At) (protocol.StepDetail, error) {
 	}
 	for _, group := range m.diff.AttrGroups() {
 		members := ir.Map(group.Changes[:min(len(group.Changes), maxListed)], func(change history.AttrChange) protocol.Member {
+			if old, now := changedFields(fieldsOf(change.Name, change.Old), fieldsOf(change.Name, change.New)); old+now != "" {
+				return memberOf(m.node(change.Op), old, now)
+			}
 			return memberOf(m.node(change.Op), attrText(change.Old, fullValue), attrText(change.New, fullValue))
 		})
 		detail.AttrGroups = append(detail.AttrGroups, protocol.Group{Name: group.Name, Mark: protocol.Mark(group.Verb), Count: len(group.Changes), Members: members})
@@ -76,7 +79,8 @@ func typeGroups(diff *history.Diff) []protocol.Group {
 				continue
 			}
 			if group.Count++; group.Count <= maxListed {
-				group.Members = append(group.Members, memberOf(change.After, before[i].Type.String(), after[i].Type.String()))
+				old, now := changedFields(quantFields(before[i].Type), quantFields(after[i].Type))
+				group.Members = append(group.Members, memberOf(change.After, cmp.Or(old, before[i].Type.String()), cmp.Or(now, after[i].Type.String())))
 			}
 			break
 		}

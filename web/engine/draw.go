@@ -23,6 +23,8 @@ func (e *Engine) draw(d protocol.Drawing) (protocol.None, error) {
 		OnlyChanges: d.OnlyChanges && !m.diff.Empty(), ColorBy: d.ColorBy}
 	if d.ColorBy == protocol.ByTime || d.ColorBy == protocol.ByMemory {
 		options.ColorOf = e.costClasses(m.after.Snapshot, d.ColorBy == protocol.ByTime)
+	} else if d.ColorBy == protocol.ByError {
+		options.ColorOf = e.errorClasses(m.after)
 	}
 	e.bytes = e.pictures.Build(after, change, options).Encode()
 	return protocol.None{}, nil

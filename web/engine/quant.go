@@ -1,12 +1,17 @@
 package engine
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/passlens/passlens/core/dialect/tpu"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/web/protocol"
 )
 
 // quantFields takes a quantized type apart, and gives nothing for another.
@@ -39,4 +44,63 @@ func quantFields(t *ir.Type) (fields []tpu.Field) {
 		add("real range", figure(low)+" … "+figure(high))
 	}
 	return fields
+}
+
+// deviations compares a quantized program with its float model, on the inputs of the last run. It is nil for any other.
+func (e *Engine) deviations(snapshot *ir.Snapshot) map[ir.ID]sim.Deviation {
+	return e.lastRun.deviations.get(snapshot, func() map[ir.ID]sim.Deviation {
+		if !sim.IsQuantized(snapshot) {
+			return nil
+		}
+		arguments, err := e.arguments(snapshot, e.lastRun.request)
+		if err != nil {
+			return nil
+		}
+		options := optionsOf(e.lastRun.request)
+		options.F32 = true
+		deviations, _ := sim.Deviations(context.Background(), snapshot, arguments, options) // a run tells of its faults
+		return deviations
+	})
+}
+
+// errorClasses sorts ops by the relative error of their worst result.
+func (e *Engine) errorClasses(s *state) func(ir.ID) string {
+	deviations := e.deviations(s.Snapshot)
+	return func(op ir.ID) string {
+		worst := 0.0
+		for _, result := range cmp.Or(s.node(op), &ir.Node{}).Results {
+			worst = max(worst, deviations[result.ID].Relative)
+		}
+		switch {
+		case worst == 0:
+			return ""
+		case worst < 0.01:
+			return "0 to 1%"
+		case worst < 0.05:
+			return "1 to 5%"
+		}
+		return "5% or more"
+	}
+}
+
+// quantizationRows tell how an op was computed in integers in the last run, and how far that took it from the float model.
+func (e *Engine) quantizationRows(node *ir.Node) (rows []protocol.Attr) {
+	rescales := e.lastRun.report.Rescales[node.ID]
+	for _, result := range node.Results {
+		if d := e.deviations(e.lastRun.of)[result.ID]; d.Max > 0 {
+			largest := figure(d.Max)
+			if d.Step > 0 {
+				largest += fmt.Sprintf(", or %.1f steps", d.Max/d.Step)
+			}
+			rows = append(rows, protocol.Attr{Name: "error against float", Fields: []protocol.Attr{{Name: "relative", Value: fmt.Sprintf("%.2g%%", 100*d.Relative)}, {Name: "largest", Value: largest}}})
+		}
+	}
+	for _, r := range rescales[:min(len(rescales), 2*maxEnds)] {
+		rows = append(rows, protocol.Attr{Name: "rescaling of " + r.Of, Fields: []protocol.Attr{{Name: "factor", Value: strconv.FormatFloat(r.Real, 'g', 7, 64)},
+			{Name: "multiplier", Value: fmt.Sprint(r.Multiplier)}, {Name: "shift", Value: fmt.Sprint(r.Shift)}}})
+	}
+	if more := len(rescales) - 2*maxEnds; more > 0 {
+		rows = append(rows, protocol.Attr{Name: fmt.Sprintf("and %d more", more)})
+	}
+	return rows
 }

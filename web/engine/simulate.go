@@ -21,7 +21,9 @@ type lastRun struct {
 	of     *ir.Snapshot
 	report *sim.Report
 	// before is the run of the last step that was right, if a check has found this one wrong.
-	before *sim.Report
+	before     *sim.Report
+	request    protocol.RunRequest
+	deviations recent[*ir.Snapshot, map[ir.ID]sim.Deviation]
 }
 
 func init() {
@@ -69,7 +71,7 @@ func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
 	if report == nil {
 		return protocol.Run{}, err
 	}
-	e.lastRun = lastRun{of: step.After, report: report}
+	e.lastRun = lastRun{of: step.After, report: report, request: request}
 	run := protocol.Run{Chip: report.Chip.Name, Microseconds: report.Microseconds, MXUUse: report.MXUUse, PaddingWaste: report.PaddingWaste,
 		PeakBytes: report.PeakBytes, Rounding: rounding, Lanes: lanesOf(report), Costliest: e.costliest(report),
 		Caveats: report.Caveats, FirstNaN: protocol.ID(report.FirstNaN), Fault: faultOf(err)}
@@ -156,9 +158,8 @@ func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, erro
 		// The verdict has told of any fault, and a run that ends early still has its values.
 		after, _ := sim.Run(context.Background(), step.After, arguments, options)
 		before, _ := sim.Run(context.Background(), step.Before, arguments, options)
-		e.lastRun = lastRun{step.After, after, before}
-		if after == nil {
-			e.lastRun = lastRun{}
+		if after != nil {
+			e.lastRun = lastRun{of: step.After, report: after, before: before, request: request}
 		}
 	}
 	if verdict.Fault != nil {

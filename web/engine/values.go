@@ -23,7 +23,7 @@ func (e *Engine) listValues(place protocol.Place) (values protocol.Values, _ err
 	}
 	defined := ir.Map(slices.Concat(node.Results, arguments(node)), func(d ir.Definition) ir.ID { return d.ID })
 	return protocol.Values{Results: s.valueRows(e.lastRun.report, defined...), Operands: s.valueRows(e.lastRun.report, node.Operands...),
-		Before: s.valueRows(e.lastRun.before, defined...)}, nil
+		Before: s.valueRows(e.lastRun.before, defined...), Quantization: e.quantizationRows(node)}, nil
 }
 
 func (e *Engine) showValue(value protocol.ID) ([]protocol.Tensor, error) {

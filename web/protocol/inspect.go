@@ -206,7 +206,7 @@ type Drawing struct {
 // Look is how the graph is drawn. Its zero value is the default.
 type Look struct {
 	SeparateIslands, SeparateConstants, HideControl, HideGhosts, Scopes, OnlyChanges bool
-	// ColorBy is as in web/scene, or ByTime or ByMemory.
+	// ColorBy is as in web/scene, or one of the simulator's below.
 	ColorBy string
 }
 
@@ -216,8 +216,9 @@ type Tried struct {
 	Next     int
 }
 
-// The colourings by what the simulator estimates.
+// The colourings by what the simulator finds.
 const (
 	ByTime   = "estimated time"
 	ByMemory = "estimated memory"
+	ByError  = "error against float"
 )

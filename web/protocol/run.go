@@ -84,6 +84,8 @@ type Values struct {
 	Results, Operands []Tensor
 	// Before are the results in the last step that was right, after a check that found a difference.
 	Before []Tensor
+	// Quantization has the error against the float model, and each multiplier and shift, as rows with fields.
+	Quantization []Attr
 }
 
 // Lane is the time of the host or of one core.

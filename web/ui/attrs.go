@@ -58,8 +58,8 @@ func oldAndNew(attr protocol.Attr) g.Node {
 	case protocol.Removed:
 		return div("value", h.Del(g.Text(attr.Old)))
 	case protocol.Changed:
-		const long = 60
-		if prefix, old, now, suffix := protocol.Differ(attr.Old, attr.Value); len(attr.Old)+len(attr.Value) > long && prefix+suffix != "" {
+		const long = 16
+		if prefix, old, now, suffix := protocol.Differ(attr.Old, attr.Value); len(prefix+suffix) > long {
 			return div("value", g.Text(prefix), g.If(old != "", h.Del(g.Text(old))), g.If(old != "" && now != "", span("arrow", " → ")), g.If(now != "", h.Ins(g.Text(now))), g.Text(suffix))
 		}
 		return div("value", h.Del(g.Text(attr.Old)), span("arrow", " → "), h.Ins(g.Text(attr.Value)))

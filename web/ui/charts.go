@@ -88,6 +88,9 @@ func (a *App) valuesSection() g.Node {
 	}
 	values := fetch(a, protocol.ListValues, a.view).value
 	return g.Group{
+		g.If(len(values.Quantization) > 0, section("Quantization", nil, g.Map(values.Quantization, func(row protocol.Attr) g.Node {
+			return div("row", h.P(g.Text(row.Name)), g.If(len(row.Fields) > 0, fieldList(row.Fields, false)))
+		}))),
 		g.If(len(values.Results)+len(values.Operands) > 0, section("Values in the last run", nil, g.Map(values.Results, tensorCard),
 			g.If(len(values.Operands) > 0, h.Details(key(len(values.Results) == 0), g.If(len(values.Results) == 0, g.Attr("open")), h.Summary(g.Text("Of the operands")), g.Map(values.Operands, tensorCard))))),
 		g.If(len(values.Before) > 0, section("Values before this pass", nil, g.Map(values.Before, tensorCard))),

@@ -52,7 +52,11 @@ func (a *App) resize(event Event) {
 	if gr.minimap = nil; gr.view.Width == 0 && gr.picture != nil {
 		gr.view = gr.picture.Opening(event.X, event.Y)
 	} else {
-		gr.view.Width, gr.view.Height = event.X, event.Y
+		box := a.selectedBox()
+		seen := box >= 0 && inView(gr.view, gr.picture.Boxes[box].Rect)
+		if gr.view.Width, gr.view.Height = event.X, event.Y; seen && !inView(gr.view, gr.picture.Boxes[box].Rect) {
+			gr.view = gr.view.Reveal(gr.picture.Boxes[box].Rect) // a panel has grown over the selection
+		}
 	}
 	gr.motion = nil
 	a.paint(0) // at once, or a frame would show the old picture stretched

@@ -21,6 +21,7 @@ type graph struct {
 	revision int
 	waiting  bool
 	picture  *display.Picture
+	shown    protocol.At
 	// anchor is the op that holds still when the next picture comes, and seek says that the view then goes to the selection.
 	anchor protocol.ID
 	seek   bool
@@ -101,7 +102,11 @@ func (a *App) showPicture(picture *display.Picture) {
 	}
 	if gr.anchor == 0 && picture.Find(a.view.Op) < 0 {
 		gr.view = overPicture(gr.view, picture)
+		if before == nil || gr.shown != a.view.At {
+			gr.view = atChanges(gr.view, picture)
+		}
 	}
+	gr.shown = a.view.At
 	if box := picture.Find(a.view.Op); box >= 0 && gr.seek {
 		gr.view = gr.view.Reveal(picture.Boxes[box].Rect)
 	}
@@ -110,6 +115,21 @@ func (a *App) showPicture(picture *display.Picture) {
 	}
 	gr.anchor, gr.seek = 0, gr.seek && gr.waiting
 	a.repaint()
+}
+
+// inView says whether the top of a box, where its title is, is on the screen.
+func inView(v display.View, box display.Rect) bool {
+	r := v.ToScreen(box)
+	return r.Y >= 0 && float64(r.Y)+display.HeaderHeight*v.Zoom <= v.Height && r.X+r.W > 0 && float64(r.X) < v.Width
+}
+
+// atChanges moves a view to the first change of a step, if it shows none.
+func atChanges(v display.View, picture *display.Picture) display.View {
+	changes := picture.Changes()
+	if v.Width == 0 || len(changes) == 0 || slices.ContainsFunc(changes, func(box int) bool { return inView(v, picture.Boxes[box].Rect) }) {
+		return v
+	}
+	return overPicture(v.Reveal(picture.Boxes[changes[0]].Rect), picture)
 }
 
 // overPicture moves a view as little as it takes to waste no room beside the picture.

@@ -111,7 +111,7 @@ func (a *App) valueRow(v protocol.Value, direction string, tools g.Node) g.Node 
 		g.If(len(v.Fields) > 0, fieldList(v.Fields, true)),
 		div("ends", span("muted", choose(len(v.Ends) > 0, direction, "unused")), a.opLinks(v.Ends),
 			g.If(v.Uses > len(v.Ends), span("muted", "and "+number(v.Uses-len(v.Ends))+" more"))),
-		g.If(v.Was != "", div("ends", span("muted", "was"), h.Del(h.Title(v.Was), g.Text(briefType(v.Was))))))
+		g.If(v.Was != "" && briefType(v.Was) != briefType(v.Type), div("ends", span("muted", "was"), h.Del(h.Class("mono"), h.Title(v.Was), g.Text(briefType(v.Was))))))
 }
 
 // briefType leaves out the parameters of a quantized type, which are shown as fields.

@@ -98,7 +98,7 @@ func (a *App) passList() g.Node {
 	}
 	at, stuck := a.view.At, a.lastReady == 0
 	return g.Group{
-		div("panel-head", h.H2(g.Text("Passes")), g.If(len(steps) > 1, span("muted", number(changed)+" of "+number(len(steps)-1)+" change the IR")),
+		div("panel-head", h.H2(g.Text("Passes")), g.If(len(steps) > 1, span("muted clip", number(changed)+" of "+number(len(steps)-1)+" change the IR")),
 			a.iconButton("plus", "Add a pass after this step (A)", a.openPicker, disabledIf(stuck))),
 		div("scroll", div("steps", h.ID("steps"), h.Role("listbox"), h.Aria("label", "Passes"), h.TabIndex("0"), h.Data("keys", "passes"),
 			g.If(at.Step < len(steps), h.Aria("activedescendant", rowID(at))), rows),

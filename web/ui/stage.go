@@ -84,7 +84,7 @@ func (a *App) viewMenu() g.Node {
 		flag("An island and its op as one node", &look.SeparateIslands, false),
 		flag("Group by name scope", &look.Scopes, true), h.Hr(),
 		h.H3(g.Text("Colour by")), color("Kind of op", ""), color("Nothing", "none"), color("Dialect", "dialect"), color("Device", "device"), color("Cluster", "cluster"),
-		color("Estimated time", protocol.ByTime), color("Estimated memory", protocol.ByMemory),
+		color("Estimated time", protocol.ByTime), color("Estimated memory", protocol.ByMemory), color("Quantization error against float", protocol.ByError),
 		a.form("menu-form", func(fields map[string]string) { look.ColorBy, a.menu = fields["attribute"], "" },
 			field("attribute", "Attribute to colour by", "", h.Placeholder("An attribute's name"))),
 	}
@@ -144,8 +144,9 @@ func (a *App) legend() g.Node {
 			span("clip", picture.Texts[entry.Label]), span("muted", number(int(entry.Count))))
 	}
 	return div("legends",
-		g.If(a.graph.look.ColorBy != "" && len(colors) > 0, div("legend card", h.Role("group"), h.Aria("label", "Legend"),
-			div("swatch", h.Strong(g.Text(a.graph.look.ColorBy)), a.iconButton("close", "Stop colouring", func() { a.graph.look.ColorBy = "" })), colors)),
+		g.If(a.graph.look.ColorBy != "" && a.graph.look.ColorBy != "none", div("legend card", h.Role("group"), h.Aria("label", "Legend"),
+			div("swatch", h.Strong(g.Text(a.graph.look.ColorBy)), a.iconButton("close", "Stop colouring", func() { a.graph.look.ColorBy = "" })), colors,
+			g.If(len(colors) == 0, hint("No op of this step has one.")))),
 		g.If(len(entries) > 0, div("marks card", entries,
 			a.iconButton("up", "Previous change (P)", func() { a.nextChange(-1) }), a.iconButton("down", "Next change (N)", func() { a.nextChange(1) }))))
 }

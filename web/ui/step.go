@@ -30,11 +30,13 @@ func (a *App) stepSummary() g.Node {
 			div("title", h.H2(g.Text(choose(a.view.Step == 0, a.document.Name, step.Name)))),
 			h.P(h.Class("note"), g.Text(choose(a.view.Step == 0, "Input", "Step "+strconv.Itoa(a.view.Step)+" of "+strconv.Itoa(len(a.timeline.Steps)-1))+" · "+plural(detail.Ops, "op"))),
 			problem(step.Fault), a.stepActions(step),
-			g.If(known && !step.Changed && step.Fault == nil, hint("This pass changed nothing. To learn why, select an op and ask “Why not?”."))),
+			g.If(a.ownPass() != "" && step.Remarks == 0 && !step.Changed && step.Fault == nil, hint("This pass changed nothing. To learn why, select an op and ask “Why not?”."))),
 		g.If(known, section("What this pass does", nil, h.P(h.Class("prose"), g.Text(choose(pass.Doc != "", pass.Doc, pass.Summary+"."))),
 			g.If(!a.standalone, h.P(a.button("link", func() { a.visit(origin{exampleKey, pass.Name}) }, g.Text("Open a small example")))))),
 		g.Iff(step.Changed && step.Rewrites > 0, a.rewriteSummary),
 		g.Iff(known && len(pass.Options) > 0 && step.Entry >= 0, func() g.Node { return a.optionsForm(pass, step) }),
+		g.If(a.showsDump() && !known && a.view.Step > 0, section("From the dump", nil,
+			h.P(h.Class("prose"), g.Text("Passlens has no pass of this name. It has matched the ops of the IR before and after it, by their locations or else by their structure.")))),
 		g.If(a.view.Step == 0, a.introduction()),
 	}
 }

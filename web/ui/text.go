@@ -27,7 +27,7 @@ func (a *App) syncText() {
 	}
 	if view != t.shown || a.generation != t.generation || a.revision != t.revision {
 		t.shown, t.generation, t.revision, view.Keep, view.Draft = view, a.generation, a.revision, t.typing, draft
-		tell(a, showText, view)
+		ask(a, showText, view, func(none) {}) // so that the page counts as busy meanwhile
 	}
 	if t.selected != a.view.Op {
 		t.selected = a.view.Op
