@@ -10,6 +10,7 @@ import (
 	_ "github.com/passlens/passlens/core/passes/fusion"
 	_ "github.com/passlens/passlens/core/passes/generic"
 	_ "github.com/passlens/passlens/core/passes/graph"
+	_ "github.com/passlens/passlens/core/passes/lite"
 	_ "github.com/passlens/passlens/core/passes/hlo"
 	_ "github.com/passlens/passlens/core/passes/outside"
 	_ "github.com/passlens/passlens/core/passes/placement"

@@ -1,0 +1,156 @@
+package lite
+
+import (
+	"math"
+	"slices"
+
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/quant"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/rewrite"
+)
+
+const (
+	fakeQuantArgs       = "tf.FakeQuantWithMinMaxArgs"
+	fakeQuantVars       = "tf.FakeQuantWithMinMaxVars"
+	fakeQuantPerChannel = "tf.FakeQuantWithMinMaxVarsPerChannel"
+)
+
+// minRange is the width to which a narrower range is widened, so that its scale does not vanish.
+const minRange = 1e-6
+
+func fakeQuantRanges(op *ir.Op) (ranges []quant.Range) {
+	lows, highs := dialect.Constant(op.Operand(1)), dialect.Constant(op.Operand(2))
+	if op.Is(fakeQuantArgs) {
+		lows, highs = ir.DenseVector(ir.F32, attrOr(op, "min", "-6.0").Float()), ir.DenseVector(ir.F32, attrOr(op, "max", "6.0").Float())
+	}
+	if lows.Kind() != ir.DenseAttr || highs.Kind() != ir.DenseAttr || lows.Len() != highs.Len() {
+		return nil
+	}
+	for i := range lows.Len() {
+		r := quant.Range{Low: lows.FloatAt(i), High: highs.FloatAt(i)}
+		if r.High-r.Low <= minRange {
+			r = quant.Range{Low: min(r.Low, -minRange/2), High: max(r.High, minRange/2)}
+		}
+		ranges = append(ranges, r)
+	}
+	return ranges
+}
+
+// fakeQuantType returns the quantized type that a fake quantization stands for, or why there is none. It uses the whole of
+// its storage, unless exactBits limits it to the op's num_bits.
+func fakeQuantType(op *ir.Op, exactBits bool) (*ir.Type, string) {
+	t, ranges, axis := op.Result(0).Type(), fakeQuantRanges(op), -1
+	storage := quant.Storage{Bits: int(op.Attr("num_bits").IntOr(8)), Narrow: op.Attr("narrow_range").Bool()}
+	if op.Is(fakeQuantPerChannel) {
+		axis = t.Rank() - 1
+	}
+	switch {
+	case len(ranges) == 0:
+		return nil, "the range is not a constant"
+	case len(ranges) > 1 && t.Dim(-1) != int64(len(ranges)) || storage.Bits < 2 || storage.Bits > 32:
+		return nil, "the ranges or the bits do not fit the result's type"
+	}
+	q := quant.ForRanges(storage, t.Elem(), axis, ranges...)
+	if high := int64(1)<<storage.Bits - 1; exactBits && storage.Bits < 8 && high < q.Max {
+		coarser := float64(q.Max-q.Min) / float64(high-q.Min)
+		for i := range q.Scales {
+			q.Scales[i], q.ZeroPoints[i] = q.Scales[i]*coarser, high-int64(math.Round(float64(q.Max-q.ZeroPoints[i])/coarser))
+		}
+		q.Max = high
+	}
+	return t.WithElem(ir.QuantType(q)), ""
+}
+
+// roundTrip quantizes x to a type, and dequantizes it again.
+func roundTrip(b ir.Builder, x *ir.Value, quantized *ir.Type) *ir.Value {
+	stored := b.Value("tfl.quantize", ir.Values(x), quantized, ir.Named("qtype", ir.OfType(quantized)))
+	return b.Value("tfl.dequantize", ir.Values(stored), quantized.WithElem(x.Type().Elem()))
+}
+
+// unwrapCustomOps takes ops out of the tfl.custom_tf that have kept them from being folded.
+func unwrapCustomOps(trace *rewrite.Trace, fn *ir.Op) {
+	for _, wrapper := range fn.Find("tfl.custom_tf") {
+		if body := wrapper.Body(); body != nil && body.Len() > 1 {
+			trace.Rewrite("unwrap a custom op", wrapper)
+			inner := body.First()
+			wrapper.Replace(ir.Before(wrapper).From(inner).Op(inner.Name(), wrapper.Operands(), wrapper.ResultTypes(), inner.Attrs()...).Results()...)
+		}
+	}
+}
+
+// recordRange puts a fake quantization's range into a type after it, where it survives if the op is folded.
+func recordRange(trace *rewrite.Trace, op *ir.Op, exactBits bool) {
+	const name = "record the range in a type"
+	result := op.Result(0)
+	t, reason := fakeQuantType(op, exactBits)
+	switch {
+	case !result.HasOneUse():
+		trace.Decline(op, name, "the result does not have exactly one user")
+	case result.OnlyUser().Is("tfl.quantize"):
+		trace.Decline(op, name, "the result is quantized already")
+	case t == nil:
+		trace.Decline(op, name, "%s", reason)
+	default:
+		trace.Rewrite(name, op)
+		result.Uses()[0].Set(roundTrip(ir.After(op), result, t))
+	}
+}
+
+// rangeRules give a range to the results of two ops whose kernels need one, and which training leaves without.
+func rangeRules(exactBits bool) []rewrite.Pattern {
+	return []rewrite.Pattern{rule("take the range from the operands", "ConcatV2|Mean()", func(m *match) bool {
+		result := m.root.Result(0)
+		if slices.ContainsFunc(result.Users(), func(user *ir.Op) bool { return user.Is(fakeQuantVars, "tfl.quantize") }) {
+			return m.Decline("the result has a range")
+		}
+		var source *ir.Op
+		low, high := math.Inf(1), math.Inf(-1)
+		for _, operand := range m.root.Operands()[:m.root.NumOperands()-1] {
+			source = operand.Def()
+			if source.Is("tfl.dequantize") && source.Operand(0).Def().Is("tfl.quantize") {
+				source = source.Operand(0).Def().Operand(0).Def()
+			}
+			if !source.Is(fakeQuantVars) || len(fakeQuantRanges(source)) != 1 {
+				return m.Decline("an operand has no constant range")
+			}
+			low, high = min(low, dialect.Constant(source.Operand(1)).FloatAt(0)), max(high, dialect.Constant(source.Operand(2)).FloatAt(0))
+		}
+		after := ir.After(m.root)
+		bound := func(x float64) *ir.Value { return constantAt(after, ir.Dense(ir.Tensor(ir.F32), x)) }
+		fake := after.Op(fakeQuantVars, ir.Values(result, bound(low), bound(high)), ir.Types(result.Type()),
+			ir.Named("num_bits", source.Attr("num_bits")), ir.Named("narrow_range", source.Attr("narrow_range")))
+		result.ReplaceUsesExcept(fake.Result(0), fake)
+		recordRange(&rewrite.Trace{}, fake, exactBits)
+		return true
+	})}
+}
+
+// quantizationMoves bring reshapes and transposes of weights in front of their quantization, where they can be folded.
+var quantizationMoves = []rewrite.Pattern{
+	rule("move in front of the fake quantization", "Reshape|Transpose(fake=FakeQuantWithMinMaxVars(x)!)", func(m *match) bool {
+		moved := m.like(m.root, m.resultType(), withOperand(m.root, 0, m.v("x")))
+		return m.Replace(m.like(m.op("fake"), m.resultType(), withOperand(m.op("fake"), 0, moved)))
+	}).WithBenefit(1),
+	rule("move in front of the quantization", "Reshape|Transpose(dequantize(q=quantize(x)), shape)", moveBeforeQuantization),
+	rule("take the rank before the quantization", "Rank(dequantize(quantize(x)))", becomes("Rank(x)")),
+}
+
+func moveBeforeQuantization(m *match) bool {
+	q, order := *m.typeOf("q").Quant(), m.ints("shape")
+	shaped := m.resultType()
+	if q.Scheme == ir.PerAxis {
+		user := m.root.Result(0).OnlyUser()
+		switch {
+		case m.root.Is("tf.Transpose") && slices.Contains(order, int64(q.Axis)) && user.Is("tfl.conv_2d", "tfl.depthwise_conv_2d"):
+			q.Axis = slices.Index(order, int64(q.Axis))
+		case m.root.Is("tf.Reshape") && user.Is("tfl.depthwise_conv_2d") && shaped.Rank() == 4 && shaped.Dim(3)%int64(len(q.Scales)) == 0:
+			repeats := int(shaped.Dim(3)) / len(q.Scales)
+			q.Axis, q.Scales, q.ZeroPoints = 3, slices.Repeat(q.Scales, max(repeats, 1)), slices.Repeat(q.ZeroPoints, max(repeats, 1))
+		default:
+			return m.Decline("there is a scale for each channel, and the result is not just the filter of a convolution")
+		}
+	}
+	moved := m.like(m.root, shaped, withOperand(m.root, 0, m.v("x")))
+	return m.Replace(roundTrip(m.Builder, moved, shaped.WithElem(ir.QuantType(q))))
+}

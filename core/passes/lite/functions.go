@@ -1,0 +1,126 @@
+package lite
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/rewrite"
+)
+
+const (
+	sixth    = "0.16666667"
+	halfRoot = "0.70710678"
+	// geluTanh is the factor by which the approximate GELU multiplies x / 2.
+	geluTanh = "add(tanh(mul(add(x, mul(pow(x, 3)!, 0.044715)!)!, 0.79788456)!)!, 1)!"
+)
+
+var (
+	hardSwish       = becomes("hard_swish(x)")
+	exactGelu       = becomes("gelu(x)", boolAttr("approximate", false))
+	approximateGelu = becomes("gelu(x)", boolAttr("approximate", true))
+)
+
+// functionRules recognize functions that a model has spelled out in simpler ops.
+var functionRules = []rewrite.Pattern{
+	rule("use relu", "maximum(x, 0)", floats("x"), becomes("relu(x)")),
+	rule("use relu6", "minimum(relu(x), 6)", floats("x"), becomes("relu6(x)")),
+	rule("use relu6", "relu(minimum(x, 6))", floats("x"), becomes("relu6(x)")),
+	rule("use relu_n1_to_1", "minimum(maximum(x, -1), 1)", floats("x"), becomes("relu_n1_to_1(x)")),
+	rule("use relu_n1_to_1", "maximum(minimum(x, 1), -1)", floats("x"), becomes("relu_n1_to_1(x)")),
+	rule("use relu_0_to_1", "minimum(maximum(x, 0), 1)", floats("x"), becomes("relu_0_to_1(x)")),
+	rule("use relu_0_to_1", "maximum(minimum(x, 1), 0)", floats("x"), becomes("relu_0_to_1(x)")),
+	rule("use leaky_relu", "maximum(mul(x, #alpha)!, x)", f32("alpha"), when(func(m *match) bool {
+		return m.attr("alpha").Len() == 1 && m.attr("alpha").FloatAt(0) < 1
+	}, "the factor is not one number below 1"), leakyRelu),
+	rule("use leaky_relu", "select(greater_equal(x, 0)!, x, mul(x, #alpha)!)", f32("alpha"),
+		when(func(m *match) bool { return m.attr("alpha").IsSplat() }, "the factors differ"), leakyRelu),
+	rule("use prelu", "add(relu(x)!, mul(relu(neg(x)!)!, alpha)!)",
+		when(func(m *match) bool { return m.typeOf("alpha").Rank() == m.typeOf("x").Rank()-1 }, "the factors are not those of one example"), becomes("prelu(x, neg(alpha))")),
+	rule("use elu", "select(p=greater(x, 0), x, sub(exp(select(p, 0, x)!)!, 1)!)", becomes("elu(x)")),
+	rule("use logistic", "div(1, add(exp(neg(x)!)!, 1)!)", floats("x"), becomes("logistic(x)")),
+
+	rule("use hard_swish", "mul(mul(x, add:RELU6(x, 3)), "+sixth+")", hardSwish),
+	rule("use hard_swish", "mul(x, mul(add:RELU6(x, 3), "+sixth+"))", hardSwish),
+	rule("use hard_swish", "mul(mul(add:RELU6(x, 3), "+sixth+"), x)", hardSwish),
+	rule("use hard_swish", "mul(mul(x, "+sixth+"), add:RELU6(x, 3))", hardSwish),
+	rule("use hard_swish", "mul(mul(x, relu6(add(x, 3))), "+sixth+")", hardSwish),
+	rule("use hard_swish", "mul(mul(relu6(add(x, 3)), "+sixth+"), x)", hardSwish),
+	rule("use hard_swish", "mul(dequantize(quantize(mul(x, dequantize(quantize(add:RELU6(x, 3)))))), "+sixth+")", hardSwish),
+
+	rule("use gelu", "mul(mul(x, 0.5)!, add(Erf(mul(x, "+halfRoot+")!)!, 1)!)", exactGelu),
+	rule("use gelu", "mul(mul(x, 0.5)!, Erfc(mul(neg(x)!, "+halfRoot+")!)!)", exactGelu),
+	rule("use gelu", "mul(mul(x, 0.5)!, "+geluTanh+")", approximateGelu),
+	rule("use gelu", "mul(x, mul("+geluTanh+", 0.5)!)", approximateGelu),
+
+	rule("use l2_normalization", "mul(x, rsqrt(sum(square(x), #axis)))", l2Normalization),
+	rule("use l2_normalization", "div(x, sqrt(sum(square(x), #axis)))", l2Normalization),
+	rule("use l2_normalization", "mul(x, rsqrt(add|maximum(sum(square(x), #axis), #epsilon)))", tinyEpsilon, l2Normalization),
+	rule("use l2_normalization", "div(x, sqrt(add|maximum(sum(square(x), #axis), #epsilon)))", tinyEpsilon, l2Normalization),
+
+	rule("use softmax", "div(e=exp(x), total=sum(e, #axis)!)", alongLastAxis("axis"), keepsDims("total"), becomes("softmax(x)", ir.Named("beta", ir.Float(ir.F32, 1)))),
+	rule("let softmax subtract the maximum", "softmax(sub(x, top=reduce_max(x, #axis)!)!)", alongLastAxis("axis"), keepsDims("top"), takesX),
+	rule("let softmax subtract the maximum", "softmax(sub(x, top=reshape(maximum(reduce_max(x, #axis)!, -inf)!)!)!)", alongLastAxis("axis"),
+		when(func(m *match) bool { return m.typeOf("top") == withLast(m.typeOf("x"), 1) }, "the maximum is not one for each row"), takesX),
+	rule("skip a softmax that keeps the order", "arg_max|arg_min(s=softmax|log_softmax(x)!, #axis)", alongLastAxis("axis"),
+		when(func(m *match) bool { return m.op("s").Is("tfl.log_softmax") || m.op("s").Attr("beta").Float() > 0 }, "beta is not positive"), takesX),
+}
+
+// takesX gives the root x as its first operand.
+func takesX(m *match) bool {
+	m.root.SetOperand(0, m.v("x"))
+	return true
+}
+
+func leakyRelu(m *match) bool {
+	return m.replaceBy("tfl.leaky_relu", ir.Values(m.v("x")), ir.Named("alpha", ir.Float(ir.F32, m.attr("alpha").FloatAt(0))))
+}
+
+var tinyEpsilon = when(func(m *match) bool {
+	return m.attr("epsilon").Len() == 1 && math.Abs(m.attr("epsilon").FloatAt(0)) < 1e-3
+}, "the constant is too large to be there only against a division by zero")
+
+func l2Normalization(m *match) bool {
+	if x := m.typeOf("x"); !isLastAxis(m.attr("axis"), x) && !(isRow(x) && slices.Equal(m.ints("axis"), count(x.Rank()))) {
+		return m.Decline("the sum is not along the last axis")
+	}
+	return m.replaceBy("tfl.l2_normalization", ir.Values(m.v("x")))
+}
+
+// alongLastAxis is the condition that each of some constants names the last axis of x.
+func alongLastAxis(labels string) step {
+	return when(func(m *match) bool {
+		return !slices.ContainsFunc(strings.Fields(labels), func(label string) bool { return !isLastAxis(m.attr(label), m.typeOf("x")) })
+	}, "the axis is not the last")
+}
+
+func keepsDims(labels string) step {
+	return when(func(m *match) bool {
+		return !slices.ContainsFunc(strings.Fields(labels), func(label string) bool { return !m.op(label).Attr("keep_dims").Bool() })
+	}, "a reduction drops its axis")
+}
+
+var arithmeticRules = []rewrite.Pattern{
+	rule("add the constants first", "add:*(add(x, #a)!, #b)", lowRank("x a b"), func(m *match) bool {
+		return m.replaceBy("tfl.add", ir.Values(m.v("x"), m.binary("tfl.add", m.v("a"), m.v("b"))), activationLike(m.root))
+	}),
+	rule("multiply by the reciprocal", "div:*(x, #divisor)", f32("divisor"), func(m *match) bool {
+		reciprocal := m.binary("tfl.div", m.constant(ir.Dense(ir.Tensor(ir.F32), 1)), m.v("divisor"))
+		return m.replaceBy("tfl.mul", ir.Values(m.v("x"), reciprocal), activationLike(m.root))
+	}),
+	rule("drop a factor of 1", "mul(x, 1)", keepsType("x"), becomes("x")),
+	rule("drop a power of 1", "pow(x, 1)", floats("x"), keepsType("x"), becomes("x")),
+	rule("multiply instead of squaring", "pow(x, 2)", floats("x"), becomes("mul(x, x)")),
+	rule("use sqrt", "pow(x, 0.5)", becomes("sqrt(x)")),
+	rule("use rsqrt", "pow(x, -0.5)", becomes("rsqrt(x)")),
+	rule("drop a relu of a square", "relu(x=squared_difference())", keepsType("x"), becomes("x")),
+	rule("drop a reduction of nothing", "sum|mean|reduce_max|reduce_min|reduce_prod|reduce_any|reduce_all(x)", static("x"), keepsType("x"), becomes("x")),
+	rule("drop a running sum of one", "cumsum(x, #axis)", keepsType("x"), when(func(m *match) bool {
+		return !m.root.Attr("exclusive").Bool() && m.attr("axis").Len() == 1 && m.typeOf("x").Dim(int(m.attr("axis").IntAt(0))) == 1
+	}, "it is exclusive, or the axis is longer than 1"), becomes("x")),
+	rule("drop a cast of the shape", "cast(x)", when(func(m *match) bool {
+		return m.typeOf("x").Elem() == m.resultType().Elem() && !slices.ContainsFunc(m.root.Users(), func(user *ir.Op) bool { return user.Dialect() != "tfl" })
+	}, "it changes the elements, or a user needs its type"), becomes("x")),
+	rule("drop a round trip", "quantize(dequantize(x))", keepsType("x"), becomes("x")),
+}

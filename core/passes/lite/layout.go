@@ -1,0 +1,131 @@
+package lite
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/rewrite"
+)
+
+const (
+	arithmetic = "add|sub|mul|div"
+	binaries   = arithmetic + "|floor_div|floor_mod|maximum|minimum|less|less_equal|greater|greater_equal"
+	unaries    = "ceil|exp|floor|logistic|neg|relu|relu6|relu_n1_to_1|round|sqrt|square|tanh"
+)
+
+// layoutRules remove ops that only rearrange elements, or move them out of the way of fusions.
+var layoutRules = []rewrite.Pattern{
+	rule("compute before reshaping", binaries+":*(r=reshape(x, #shape)!, #c)", lowRank("x r c"), when(func(m *match) bool {
+		return isTail(m.typeOf("c"), m.typeOf("r")) && isTail(m.typeOf("c"), m.typeOf("x"))
+	}, "the constant does not broadcast alike before and after the reshape"), func(m *match) bool { return m.beforeReshape(m.v("c")) }),
+	rule("compute before reshaping", binaries+":*(r=reshape(x, #shape)!, s=reshape(y, #again)!)", static("x r"), when(func(m *match) bool {
+		return m.typeOf("r") == m.typeOf("s") && m.typeOf("x") == m.typeOf("y")
+	}, "the two reshapes differ"), func(m *match) bool { return m.beforeReshape(m.v("y")) }),
+	rule("compute before reshaping", binaries+":*(r=reshape(x=fully_connected:*(), #shape)!, #c)", static("x"), lowRank("x r c"), when(func(m *match) bool {
+		return isTail(trimmed(m.typeOf("c")), m.typeOf("r")) && m.typeOf("c").NumElements() == m.typeOf("x").Dim(-1)
+	}, "the constant does not have one number for each channel"), func(m *match) bool { return m.beforeReshape(m.row("c")) }),
+	rule("compute before rearranging", unaries+"(move=depth_to_space|expand_dims|reshape|squeeze|transpose(x)!)",
+		when(func(m *match) bool { return m.typeOf("x").Elem() == m.resultType().Elem() }, "the element type changes"), func(m *match) bool {
+			move := m.op("move")
+			return m.Replace(m.like(move, m.resultType(), withOperand(move, 0, m.like(m.root, m.typeOf("x"), ir.Values(m.v("x"))))))
+		}),
+	rule("broadcast instead of reshaping", arithmetic+":*(r=reshape(x, #shape), other)", onlyAddsOnes, broadcastInstead(0)),
+	rule("broadcast instead of reshaping", arithmetic+":*(other, r=reshape(x, #shape))", onlyAddsOnes, broadcastInstead(1)),
+	rule("broadcast instead of tiling", arithmetic+":*(tile(x, #times), other)", broadcastInstead(0)),
+	rule("broadcast instead of tiling", arithmetic+":*(other, tile(x, #times))", broadcastInstead(1)),
+	rule("reshape instead of squeezing", "squeeze(x)", reshapeToResult),
+	rule("reshape instead of expanding", "result=expand_dims(x)", static("result"), reshapeToResult),
+	rule("let the reduction keep its axes", "reshape(r=sum|mean|reduce_max|reduce_min|reduce_prod(x, #axes)!, #shape)", keepReducedAxes),
+	rule("transpose once", "transpose(transpose(x, #first), #second)", transposeOnce),
+	rule("reshape instead of transposing twice", "transpose(r=reshape(t=transpose(x, #first)!)!, #second)", static("t r"), when(func(m *match) bool {
+		before, after := longAxes(m.typeOf("x"), m.ints("first")), longAxes(m.typeOf("r"), m.ints("second"))
+		return slices.Equal(withoutOnes(m.typeOf("t").Shape()), withoutOnes(m.typeOf("r").Shape())) && len(before) == len(after) && slices.IsSorted(permuted(before, after))
+	}, "the elements change their order"), reshapeToResult),
+}
+
+// beforeReshape applies the root to x and another operand, and reshapes that.
+func (m *match) beforeReshape(other *ir.Value) bool {
+	computed := m.like(m.root, m.typeOf("x").WithElem(m.resultType().Elem()), ir.Values(m.v("x"), other))
+	return m.replaceBy("tfl.reshape", ir.Values(computed, m.v("shape")))
+}
+
+var onlyAddsOnes = when(func(m *match) bool {
+	return m.typeOf("x").IsStatic() && m.typeOf("x").Rank() <= m.typeOf("r").Rank() && trimmed(m.typeOf("x")) == trimmed(m.typeOf("r")) &&
+		!slices.ContainsFunc(m.v("r").Users(), func(user *ir.Op) bool { return !user.Is("tfl.add", "tfl.sub", "tfl.mul", "tfl.div") })
+}, "the reshape does more than add leading dimensions, or has users that do not broadcast")
+
+func broadcastInstead(operand int) step {
+	return func(m *match) bool {
+		if !lowRank("x other")(m) {
+			return false
+		}
+		if broadcastType(m.typeOf("x"), m.typeOf("other")) != m.resultType() {
+			return m.Decline("the operands would not broadcast to the result")
+		}
+		return m.Replace(m.like(m.root, m.resultType(), withOperand(m.root, operand, m.v("x"))))
+	}
+}
+
+func keepReducedAxes(m *match) bool {
+	kept := slices.Clone(m.typeOf("x").Shape())
+	for _, axis := range m.ints("axes") {
+		if rank := int64(len(kept)); axis >= -rank && axis < rank {
+			kept[(axis+rank)%rank] = 1
+		}
+	}
+	if m.op("r").Attr("keep_dims").Bool() || !m.typeOf("x").HasRank() || !slices.Equal(kept, m.ints("shape")) {
+		return m.Decline("the reshape does not put the reduced axes back")
+	}
+	return m.Replace(m.like(m.op("r"), m.resultType(), m.op("r").Operands(), boolAttr("keep_dims", true)))
+}
+
+// longAxes returns what a transpose does to the dimensions of t that are longer than 1, as a permutation of those.
+func longAxes(t *ir.Type, order []int64) []int64 {
+	long := slices.DeleteFunc(slices.Clone(order), func(axis int64) bool { return t.Dim(int(axis)) == 1 })
+	sorted := slices.Sorted(slices.Values(long))
+	return ir.Map(long, func(axis int64) int64 { return int64(slices.Index(sorted, axis)) })
+}
+
+func reshapeInsteadOfTransposing(m *match) bool {
+	if !slices.IsSorted(longAxes(m.typeOf("x"), m.ints("order"))) || !m.resultType().IsStatic() {
+		return m.Decline("it moves more than dimensions of size 1")
+	}
+	return reshapeToResult(m)
+}
+
+func reshapeInsteadOfUnpacking(m *match) bool {
+	unpack := m.op("part")
+	normal := func(op *ir.Op) int64 {
+		if axis := op.Attr("axis").Int(); axis >= 0 {
+			return axis
+		}
+		return op.Attr("axis").Int() + int64(op.Operand(0).Type().Rank())
+	}
+	if !slices.Equal(m.root.Operands(), unpack.Results()) || normal(m.root) != normal(unpack) {
+		return m.Decline("it does not join all parts in order along their axis")
+	}
+	return reshapeToResult(m)
+}
+
+func broadcastByMultiplying(m *match) bool {
+	t := m.resultType()
+	if !t.IsStatic() || t.Rank() > maxBroadcastRank || !slices.Contains(ir.Types(ir.F32, ir.BF16, ir.I32, ir.I16, ir.UI32), t.Elem()) {
+		return m.Decline("mul cannot give a %s", t)
+	}
+	return m.replaceBy("tfl.mul", ir.Values(m.v("x"), m.constant(ir.Dense(t, 1))))
+}
+
+// squeezeAroundBroadcast drops the outer dimensions of size 1 from a broadcast of a high rank between two reshapes.
+func squeezeAroundBroadcast(m *match) bool {
+	from, to := m.typeOf("r").Shape(), m.typeOf("b").Shape()
+	first, end := len(to)-trimmed(m.typeOf("b")).Rank(), len(to)
+	for end > first && to[end-1] == 1 {
+		end--
+	}
+	if len(to) <= maxBroadcastRank || len(from) != len(to) || end-first == len(to) {
+		return m.Decline("the broadcast has a low rank, or no outer dimensions of size 1")
+	}
+	operands := ir.Values(m.reshaped("tfl.reshape", m.v("x"), from[first:end]...), m.vector(to[first:end]...))
+	m.root.SetOperand(0, m.build("tfl.broadcast_to", m.typeOf("b").WithShape(to[first:end]...), operands))
+	return true
+}
