@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bufio"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/syntax"
@@ -41,8 +40,20 @@ func (s source) locate(err error) error {
 	return err
 }
 
-// readSource reads the file that the arguments name, or else standard input, and unpacks it if it is gzipped.
+// readSource is readFile for a text that may be gzipped.
 func readSource(command *cobra.Command, arguments []string) (source, error) {
+	input, err := readFile(command, arguments)
+	if err != nil {
+		return source{}, err
+	}
+	if input.text, err = dump.Gunzip(input.text); err != nil {
+		return source{}, fmt.Errorf("%s: %w", input.name, err)
+	}
+	return input, nil
+}
+
+// readFile reads the file that the arguments name, or else standard input.
+func readFile(command *cobra.Command, arguments []string) (source, error) {
 	name, input := "<stdin>", command.InOrStdin()
 	if len(arguments) > 0 && arguments[0] != "-" {
 		file, err := os.Open(arguments[0])
@@ -51,15 +62,9 @@ func readSource(command *cobra.Command, arguments []string) (source, error) {
 		}
 		defer func() { _ = file.Close() }()
 		name, input = arguments[0], file
-	}
-	buffered := bufio.NewReader(input)
-	input = buffered
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
-		unpacked, err := gzip.NewReader(buffered)
-		if err != nil {
-			return source{}, fmt.Errorf("%s: %w", name, err)
+		if info, err := file.Stat(); err == nil && info.Size() > syntax.MaxBytes {
+			return source{}, fmt.Errorf("%s is larger than %d MiB, which is the limit", name, syntax.MaxBytes>>20)
 		}
-		input = unpacked
 	}
 	var text strings.Builder
 	if _, err := io.Copy(&text, io.LimitReader(input, syntax.MaxBytes+1)); err != nil {

@@ -63,7 +63,7 @@ func readDump(command *cobra.Command, arguments []string) (*dump.Dump, error) {
 	}
 	var files []dump.File
 	for i := range max(len(arguments), 1) {
-		input, err := readSource(command, arguments[i:])
+		input, err := readFile(command, arguments[i:])
 		if err != nil {
 			return nil, err
 		}

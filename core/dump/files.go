@@ -3,7 +3,7 @@ package dump
 import (
 	"archive/zip"
 	"cmp"
-	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -34,7 +34,7 @@ func ReadFolder(folder fs.FS) (*Dump, error) {
 	if err := u.folder(folder); err != nil {
 		return nil, err
 	}
-	return index(u.files)
+	return u.index()
 }
 
 // Read indexes files. Several programs without banners are taken as the stages of one, in the order of their names.
@@ -55,53 +55,74 @@ func Read(files ...File) (*Dump, error) {
 			return nil, fmt.Errorf("%s: %w", file.Name, err)
 		}
 	}
-	return index(u.files)
+	return u.index()
 }
 
 type unpacker struct {
 	files []File
 	room  int
+	// cutOff tells of a gzipped file that ends too early.
+	cutOff error
 }
 
+// index accepts a log that is cut off, since its earlier steps are whole, but no such program.
+func (u *unpacker) index() (*Dump, error) {
+	d, err := index(u.files)
+	if err == nil && len(d.Passes) == 0 && u.cutOff != nil {
+		return nil, u.cutOff
+	}
+	return d, err
+}
+
+// folder goes by the sizes that the files claim, so that too much is refused before any is read.
 func (u *unpacker) folder(folder fs.FS) error {
-	return fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+	var names []string
+	var sizes []int64
+	room := int64(u.room)
+	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !Wanted(name) {
 			return err
 		}
-		file, err := folder.Open(name)
+		info, err := fs.Stat(folder, name)
 		if err != nil {
 			return err
 		}
-		defer func() { _ = file.Close() }()
-		text, err := u.read(file)
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+		names, sizes = append(names, name), append(sizes, info.Size())
+		if room -= info.Size(); room < 0 || info.Size() < 0 {
+			return errTooLarge
 		}
-		return u.add(File{name, text})
+		return nil
 	})
+	for i := 0; err == nil && i < len(names); i++ {
+		err = u.read(folder, names[i], sizes[i])
+	}
+	return err
 }
 
-// read keeps what there is of a stream that was cut off.
-func (u *unpacker) read(r io.Reader) (string, error) {
-	var text strings.Builder
-	if _, err := io.Copy(&text, io.LimitReader(r, int64(u.room)+1)); err != nil && (err != io.ErrUnexpectedEOF || text.Len() == 0) {
-		return "", err
+func (u *unpacker) read(folder fs.FS, name string, size int64) error {
+	file, err := folder.Open(name)
+	if err != nil {
+		return err
 	}
-	return text.String(), nil
+	defer func() { _ = file.Close() }()
+	text, err := readUpTo(file, size)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return u.add(File{name, text})
 }
 
-func (u *unpacker) add(file File) error {
-	if strings.HasPrefix(file.Text, "\x1f\x8b") {
-		unpacked, err := gzip.NewReader(strings.NewReader(file.Text))
-		if err == nil {
-			file.Text, err = u.read(unpacked)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", file.Name, err)
-		}
+func (u *unpacker) add(file File) (err error) {
+	if file.Text, err = gunzip(file.Text, u.room); errors.Is(err, io.ErrUnexpectedEOF) {
+		u.cutOff = fmt.Errorf("%s is cut off: %w", file.Name, err)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", file.Name, err)
 	}
-	if u.room -= len(file.Text); u.room < 0 || len(u.files) == maxFiles {
-		return fmt.Errorf("the dump has more than %d MiB or %d files, which is the limit", syntax.MaxBytes>>20, maxFiles)
+	if u.room -= len(file.Text); u.room < 0 {
+		return fmt.Errorf("%s: %w", file.Name, errTooLarge)
+	}
+	if len(u.files) == maxFiles {
+		return fmt.Errorf("the dump has more than %d files, which is the limit", maxFiles)
 	}
 	file.Text = strings.TrimPrefix(file.Text, "\uFEFF")
 	u.files = append(u.files, file)

@@ -101,7 +101,7 @@ func (p *Parser) resultNames(names []Ref) []Ref {
 
 func (p *Parser) finish(d *Draft, pos ir.Pos, block *ir.Block) *ir.Op {
 	if p.ops++; p.ops > MaxOps {
-		p.failAt(d.start, "the text has more than %d ops, which is the limit", MaxOps)
+		p.failAt(d.start, tooManyOps, MaxOps)
 	}
 	if len(d.OperandTypes) != len(d.Operands) {
 		p.Reject(d, "has %d operands, but %d types for them", len(d.Operands), len(d.OperandTypes))

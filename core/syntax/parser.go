@@ -19,7 +19,10 @@ const (
 	maxAliasBytes = 16 << 20
 )
 
-const tooDeep = "this is nested more than %d levels deep, which is the limit"
+const (
+	tooDeep    = "this is nested more than %d levels deep, which is the limit"
+	tooManyOps = "the text has more than %d ops, which is the limit"
+)
 
 // Parser reads one text. Its exported methods are for the custom forms of dialects, and fail by unwinding to Parse.
 type Parser struct {
@@ -89,7 +92,23 @@ func parse[T any](source string, production func(*Parser) T) (result T, err erro
 	return result, nil
 }
 
+// countOps refuses a text with too many ops before it has taken their memory, if they stand one to a line.
+func (p *Parser) countOps() {
+	ops, offset := 0, 0
+	for line := range strings.Lines(p.source) {
+		if text := strings.TrimLeft(line, " \t"); strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "%") && strings.Contains(text, " = ") {
+			if ops++; ops > MaxOps {
+				p.failAt(offset, tooManyOps, MaxOps)
+			}
+		}
+		offset += len(line)
+	}
+}
+
 func (p *Parser) file() *ir.Op {
+	if len(p.source) > 8*MaxOps {
+		p.countOps()
+	}
 	module := ir.NewOp(ir.State{Def: ir.Lookup("builtin.module"), Loc: ir.Loc{Pos: ir.Pos{Line: 1, Col: 1}}})
 	body := module.AddRegion().AddBlock()
 	p.names, p.blocks, p.dialect = newNameScope(), &blockScope{}, "builtin"

@@ -1,19 +1,15 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"unsafe"
 
 	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
-	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -49,11 +45,11 @@ func readDocument(files []File) (*document, error) {
 		folder, _, _ := strings.Cut(files[0].Name, "/")
 		return readFiles(Project{Name: folder, Files: files})
 	}
-	data, err := unzipped(files[0].Data)
+	text, err := dump.Gunzip(string(files[0].Data))
 	if err != nil {
-		return nil, fmt.Errorf("%s is damaged or cut off: %w", files[0].Name, err)
+		return nil, fmt.Errorf("%s cannot be unpacked: %w", files[0].Name, err)
 	}
-	project, err := decodeProject(data)
+	project, err := decodeProject([]byte(text))
 	if err != nil || project.Files == nil {
 		return &document{Project: project}, err
 	}
@@ -77,21 +73,6 @@ func readFiles(project Project) (*document, error) {
 		project.Plan.Entries = []protocol.Entry{{Pass: read.Pipeline}} // it fails as a step, and can be mended
 	}
 	return &document{Project: project}, nil
-}
-
-func unzipped(data []byte) ([]byte, error) {
-	if !bytes.HasPrefix(data, []byte("\x1f\x8b")) {
-		return data, nil
-	}
-	reader, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	data, err = io.ReadAll(io.LimitReader(reader, syntax.MaxBytes+1))
-	if len(data) > syntax.MaxBytes {
-		return nil, fmt.Errorf("it unpacks to more than the limit of %d MB", syntax.MaxBytes>>20)
-	}
-	return data, err
 }
 
 func (e *Engine) inputText() string { return cmp.Or(e.plan.Input, e.document.Text) }

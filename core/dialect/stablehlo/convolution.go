@@ -21,8 +21,8 @@ func (f flavor) convolutionDimensions() syntax.Part {
 		}
 		return ir.Opaque(respell(head+layout+">"), nil)
 	}, func(a *ir.Attr) string {
-		if layout, found := strings.CutPrefix(a.String(), head+"["); found {
-			return " dim_numbers = [" + strings.TrimSuffix(layout, ">")
+		if layout := strings.TrimSuffix(strings.TrimPrefix(a.String(), head), ">"); isLayout(layout) {
+			return " dim_numbers = " + layout
 		}
 		return ""
 	})

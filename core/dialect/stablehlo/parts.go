@@ -2,6 +2,7 @@ package stablehlo
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -115,11 +116,18 @@ func (f flavor) enumValue(kind, word string) *ir.Attr {
 // enumWord returns LT for #stablehlo<comparison_direction LT>, or "".
 func (f flavor) enumWord(kind string, a *ir.Attr) string {
 	word, found := strings.CutPrefix(a.String(), fmt.Sprintf("#%s<%s ", f, kind))
-	if !found {
+	if word = strings.TrimSuffix(word, ">"); !found || !isWord(word) {
 		return ""
 	}
-	return strings.TrimSuffix(word, ">")
+	return word
 }
+
+// Nothing verifies these dialects' attributes, so a custom form must check that it can spell them.
+var (
+	isWord    = regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString
+	isNumbers = regexp.MustCompile(`^\[(-?\d{1,18}(, -?\d{1,18})*)?\]$`).MatchString
+	isLayout  = regexp.MustCompile(`^\[[\w?, ]*\]x\[[\w?, ]*\]->\[[\w?, ]*\]$`).MatchString
+)
 
 func (f flavor) enum(name, kind string) syntax.Part {
 	return spelled(name, func(p *syntax.Parser) *ir.Attr { return f.enumValue(kind, p.Word()) }, func(a *ir.Attr) string {
@@ -242,6 +250,11 @@ var dotDimensions = spelled("dot_dimension_numbers", func(p *syntax.Parser) *ir.
 	head, fields := fieldsOf(a.String())
 	if head != "#stablehlo.dot" {
 		return ""
+	}
+	for name, value := range fields {
+		if !slices.Contains(strings.Fields(fieldOrders["dot"]), name) || !isNumbers(value) {
+			return ""
+		}
 	}
 	pair := func(kind string) string {
 		return fmt.Sprintf(", %s_dims = %s x %s", kind, fields.or("lhs_"+kind+"_dimensions", "[]"), fields.or("rhs_"+kind+"_dimensions", "[]"))
