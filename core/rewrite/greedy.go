@@ -51,6 +51,23 @@ func Apply(trace *Trace, root *ir.Op, patterns *Patterns) error {
 	return err
 }
 
+// Once removes op if it is dead, or else folds it, or else applies a pattern to it. It reports whether it did any of that.
+func Once(trace *Trace, op *ir.Op, patterns *Patterns) (bool, error) {
+	if removeOrFold(trace, op) {
+		return true, nil
+	}
+	return patterns.Try(trace, op)
+}
+
+func removeOrFold(trace *Trace, op *ir.Op) bool {
+	if !dialect.IsDead(op) {
+		return Fold(trace, op)
+	}
+	trace.Rewrite("remove dead op", op)
+	op.Erase()
+	return true
+}
+
 type driver struct {
 	trace    *Trace
 	root     *ir.Op
@@ -141,13 +158,7 @@ func (d *driver) drain() (changed bool, err error) {
 		if budget--; budget < 0 {
 			return changed, op.Errorf("is rewritten without end; two patterns seem to undo each other")
 		}
-		if dialect.IsDead(op) {
-			d.trace.Rewrite("remove dead op", op)
-			op.Erase()
-			changed = true
-			continue
-		}
-		if Fold(d.trace, op) {
+		if removeOrFold(d.trace, op) {
 			changed = true
 			continue
 		}

@@ -75,6 +75,9 @@ func restoreLegacyAttributes(c *pass.Context, fn *ir.Op) error {
 		if err := tf.CheckCompilationAttrs(op); err != nil {
 			return err
 		}
+		if op.HasAttr(tf.CompileDeviceAttr) && !op.HasAttr(tf.ReplicationAttr) {
+			return op.Errorf("has %s without %s, which the older attribute cannot say", tf.CompileDeviceAttr, tf.ReplicationAttr)
+		}
 		if name := op.Attr(tf.ReplicationAttr); name != nil {
 			c.Rewrite("restore _tpu_replicate", op)
 			op.SetAttrs(op.Attrs().Without(tf.ReplicationAttr, tf.CompileDeviceAttr).With(tf.LegacyReplicationAttr, name))
@@ -89,7 +92,6 @@ func cleanUpAttributes(c *pass.Context, module *ir.Op) error {
 		for op := range cluster.Region(0).Walk() {
 			if !op.Is(device.Cluster) {
 				unmark(op)
-				op.RemoveAttr("_class")
 			}
 		}
 	}
@@ -98,6 +100,7 @@ func cleanUpAttributes(c *pass.Context, module *ir.Op) error {
 
 // unmark removes from an op in a cluster what the cluster now says for it.
 func unmark(op *ir.Op) {
+	op.RemoveAttr("_class")
 	if op.Is(device.Launch) || tf.DeviceType(tf.Device(op)) == tf.ReplicatedCoreType {
 		op.RemoveAttr(tf.ReplicationAttr, tf.CompileDeviceAttr)
 	} else {

@@ -156,6 +156,8 @@ func (in *inliner) obstacle(call, callee *ir.Op, through []*ir.Op, lastUse bool)
 		return "the callee is recursive"
 	case call.Is("tf.TPUPartitionedCall", "tf.RemoteCall"):
 		return "the runtime decides where this call runs"
+	case call.Dialect() == "tf_device":
+		return "the callee runs on another device"
 	case tf.Owns(call) && callee.Attr("tf._noinline").Bool(), callee.HasAttr("no_inline"), call.HasAttr("no_inline"):
 		return "the callee asks not to be inlined"
 	case len(callee.Region(0).Blocks()) > 1:

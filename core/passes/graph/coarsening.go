@@ -101,10 +101,10 @@ func groupIslands(block *ir.Block) (groups []*islandGroup) {
 	for changed := true; changed; {
 		changed = false
 		for _, group := range slices.Backward(groups) {
-			changed = join(group, true) || changed
+			changed = join(group, false) || changed
 		}
 		for _, group := range groups {
-			changed = join(group, false) || changed
+			changed = join(group, true) || changed
 		}
 	}
 	return groups

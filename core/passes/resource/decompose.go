@@ -46,8 +46,11 @@ func decompose(c *pass.Context, module *ir.Op) error {
 		for changed := true; changed; {
 			changed = false
 			for op := range root.WalkPost() {
-				matched, err := decompositions.Try(c.Trace, op)
-				if changed = changed || matched; err != nil {
+				if op == root {
+					continue
+				}
+				simplified, err := rewrite.Once(c.Trace, op, decompositions)
+				if changed = changed || simplified; err != nil {
 					return err
 				}
 			}

@@ -24,7 +24,7 @@ func init() {
 		Example: `
 func.func @main(%ids: tensor<64xi32>) {
   %0 = "tf.TPUAnnotateTensorsWithDynamicShape"(%ids) : (tensor<64xi32>) -> tensor<64xi32>
-  "tf_device.cluster_func"(%0) {func = @step} : (tensor<64xi32>) -> ()
+  "tf_device.cluster_func"(%0) {func = @step, _replication_info = "step"} : (tensor<64xi32>) -> ()
   return
 }
 func.func private @step(%ids: tensor<64xi32>) { return }`,
@@ -50,6 +50,10 @@ const annotateOp = "tf.TPUAnnotateTensorsWithDynamicShape"
 func annotateDynamicInputs(c *pass.Context, module *ir.Op) error {
 	symbols := analysis.SymbolsOf(module)
 	for _, call := range module.Find(device.ClusterFunc) {
+		if !call.HasAttr(tf.ReplicationAttr) {
+			c.Decline(call, "list dynamic inputs", "it is no replicated TPU cluster")
+			continue
+		}
 		c.Rewrite("list dynamic inputs", call)
 		var indices []*ir.Attr
 		for i, operand := range call.Operands() {

@@ -189,13 +189,6 @@ func isPartitionedVariable(handle *ir.Value) bool {
 
 func heldBy(handle *ir.Value) *ir.Type { return tf.Subtypes(handle.Type())[0] }
 
-func eraseAccess(access *ir.Op) {
-	input := access.Operand(0).Def()
-	if access.Erase(); input.Unused() {
-		input.Erase()
-	}
-}
-
 func partitionAssign(assign, call *ir.Op, b ir.Builder) error {
 	input := assign.Operand(0).Def()
 	handles, err := partsOf(input, int(call.Attr(coresAttr).Int()))
@@ -207,7 +200,7 @@ func partitionAssign(assign, call *ir.Op, b ir.Builder) error {
 	for core, handle := range handles {
 		tf.Assign(ir.Before(assign), handle, output.Result(core))
 	}
-	eraseAccess(assign)
+	assign.Erase()
 	return nil
 }
 
@@ -229,6 +222,8 @@ func partitionRead(read, call *ir.Op) error {
 			return input.Errorf("is a variable that the host uses too, which works only with a replicated sharding")
 		}
 	}
-	eraseAccess(read)
+	if read.Erase(); input.Unused() {
+		input.Erase()
+	}
 	return nil
 }

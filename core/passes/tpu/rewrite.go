@@ -63,6 +63,7 @@ type lowering struct {
 
 func rewriteClusters(c *pass.Context, module *ir.Op) error {
 	symbols, statusReads := analysis.SymbolsOf(module), module.Find("tf.TPUCompilationResult")
+	lowered := false
 	for _, call := range module.Find(device.ClusterFunc) {
 		if err := tf.CheckCompilationAttrs(call); err != nil {
 			return err
@@ -76,6 +77,7 @@ func rewriteClusters(c *pass.Context, module *ir.Op) error {
 		if err != nil {
 			return err
 		}
+		lowered = true
 		compile, err := l.compile(symbols, c.Bool("tpu-compile-metadata-debug"))
 		if err != nil {
 			return err
@@ -86,6 +88,9 @@ func rewriteClusters(c *pass.Context, module *ir.Op) error {
 		}
 	}
 	for _, op := range slices.Concat(statusReads, module.Find(partitionedOutput), module.Find(partitionedInput)) {
+		if op.Is(partitionedInput, partitionedOutput) && !lowered {
+			continue
+		}
 		c.Rewrite("remove placeholder", op)
 		if !op.Unused() {
 			return op.Errorf("is still used, but belongs to no TPU cluster")
