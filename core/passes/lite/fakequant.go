@@ -104,9 +104,9 @@ func rangeRules(exactBits bool) []rewrite.Pattern {
 		if slices.ContainsFunc(result.Users(), func(user *ir.Op) bool { return user.Is(fakeQuantVars, "tfl.quantize") }) {
 			return m.Decline("the result has a range")
 		}
-		var source *ir.Op
+		var source *ir.Op // ends as that of the first operand, whose bits count
 		low, high := math.Inf(1), math.Inf(-1)
-		for _, operand := range m.root.Operands()[:m.root.NumOperands()-1] {
+		for _, operand := range slices.Backward(m.root.Operands()[:m.root.NumOperands()-1]) {
 			source = operand.Def()
 			if source.Is("tfl.dequantize") && source.Operand(0).Def().Is("tfl.quantize") {
 				source = source.Operand(0).Def().Operand(0).Def()
@@ -130,7 +130,8 @@ func rangeRules(exactBits bool) []rewrite.Pattern {
 var quantizationMoves = []rewrite.Pattern{
 	rule("move in front of the fake quantization", "Reshape|Transpose(fake=FakeQuantWithMinMaxVars(x)!)", func(m *match) bool {
 		moved := m.like(m.root, m.resultType(), withOperand(m.root, 0, m.v("x")))
-		return m.Replace(m.like(m.op("fake"), m.resultType(), withOperand(m.op("fake"), 0, moved)))
+		return m.Replace(m.like(m.op("fake"), m.resultType(), withOperand(m.op("fake"), 0, moved),
+			ir.Named("num_bits", attrOr(m.op("fake"), "num_bits", "8")), boolAttr("narrow_range", m.op("fake").Attr("narrow_range").Bool())))
 	}).WithBenefit(1),
 	rule("move in front of the quantization", "Reshape|Transpose(dequantize(q=quantize(x)), shape)", moveBeforeQuantization),
 	rule("take the rank before the quantization", "Rank(dequantize(quantize(x)))", becomes("Rank(x)")),
@@ -152,5 +153,8 @@ func moveBeforeQuantization(m *match) bool {
 		}
 	}
 	moved := m.like(m.root, shaped, withOperand(m.root, 0, m.v("x")))
+	if known := permutedType(m.typeOf("x"), order); m.root.Is("tf.Transpose") && known.HasRank() {
+		moved.SetType(known)
+	}
 	return m.Replace(roundTrip(m.Builder, moved, shaped.WithElem(ir.QuantType(q))))
 }

@@ -24,7 +24,7 @@ var (
 
 // functionRules recognize functions that a model has spelled out in simpler ops.
 var functionRules = []rewrite.Pattern{
-	rule("use relu", "maximum(x, 0)", floats("x"), becomes("relu(x)")),
+	rule("use relu", "maximum(x, 0)", floats("x"), keepsType("x"), becomes("relu(x)")),
 	rule("use relu6", "minimum(relu(x), 6)", floats("x"), becomes("relu6(x)")),
 	rule("use relu6", "relu(minimum(x, 6))", floats("x"), becomes("relu6(x)")),
 	rule("use relu_n1_to_1", "minimum(maximum(x, -1), 1)", floats("x"), becomes("relu_n1_to_1(x)")),
@@ -44,7 +44,6 @@ var functionRules = []rewrite.Pattern{
 	rule("use hard_swish", "mul(mul(x, add:RELU6(x, 3)), "+sixth+")", hardSwish),
 	rule("use hard_swish", "mul(x, mul(add:RELU6(x, 3), "+sixth+"))", hardSwish),
 	rule("use hard_swish", "mul(mul(add:RELU6(x, 3), "+sixth+"), x)", hardSwish),
-	rule("use hard_swish", "mul(mul(x, "+sixth+"), add:RELU6(x, 3))", hardSwish),
 	rule("use hard_swish", "mul(mul(x, relu6(add(x, 3))), "+sixth+")", hardSwish),
 	rule("use hard_swish", "mul(mul(relu6(add(x, 3)), "+sixth+"), x)", hardSwish),
 	rule("use hard_swish", "mul(dequantize(quantize(mul(x, dequantize(quantize(add:RELU6(x, 3)))))), "+sixth+")", hardSwish),
@@ -82,8 +81,8 @@ var tinyEpsilon = when(func(m *match) bool {
 }, "the constant is too large to be there only against a division by zero")
 
 func l2Normalization(m *match) bool {
-	if x := m.typeOf("x"); !isLastAxis(m.attr("axis"), x) && !(isRow(x) && slices.Equal(m.ints("axis"), count(x.Rank()))) {
-		return m.Decline("the sum is not along the last axis")
+	if x := m.typeOf("x"); !isLastAxis(m.attr("axis"), x) && !slices.Equal(m.ints("axis"), count(x.Rank())) {
+		return m.Decline("the sum is neither along the last axis nor along all")
 	}
 	return m.replaceBy("tfl.l2_normalization", ir.Values(m.v("x")))
 }
@@ -106,8 +105,12 @@ var arithmeticRules = []rewrite.Pattern{
 		return m.replaceBy("tfl.add", ir.Values(m.v("x"), m.binary("tfl.add", m.v("a"), m.v("b"))), activationLike(m.root))
 	}),
 	rule("multiply by the reciprocal", "div:*(x, #divisor)", f32("divisor"), func(m *match) bool {
-		reciprocal := m.binary("tfl.div", m.constant(ir.Dense(ir.Tensor(ir.F32), 1)), m.v("divisor"))
-		return m.replaceBy("tfl.mul", ir.Values(m.v("x"), reciprocal), activationLike(m.root))
+		divisors := m.attr("divisor")
+		if divisors.IsSplat() {
+			divisors = divisors.Reshaped(ir.Tensor(ir.F32))
+		}
+		reciprocals := ir.Dense(m.typeOf("divisor"), ir.Map(divisors.Floats(), func(x float64) float64 { return 1 / x })...)
+		return m.replaceBy("tfl.mul", ir.Values(m.v("x"), m.constant(reciprocals)), activationLike(m.root))
 	}),
 	rule("drop a factor of 1", "mul(x, 1)", keepsType("x"), becomes("x")),
 	rule("drop a power of 1", "pow(x, 1)", floats("x"), keepsType("x"), becomes("x")),

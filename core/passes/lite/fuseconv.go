@@ -74,28 +74,31 @@ func (m *match) absorb(layer *ir.Op, filter, bias *ir.Value) bool {
 }
 
 // biasOrZeros returns the bias of a layer, or zeros if it has none.
-func (m *match) biasOrZeros(channels int64) *ir.Value {
+func (m *match) biasOrZeros(shape ...int64) *ir.Value {
 	if isNone(m.v("bias")) {
-		return m.constant(ir.Dense(m.resultType().WithShape(channels), 0))
+		return m.constant(ir.Dense(m.resultType().WithShape(shape...), 0))
 	}
 	return m.v("bias")
 }
 
 func shiftBias(m *match) bool {
-	bias := m.biasOrZeros(max(1, m.typeOf("filter").Dim(channelAxis(m.op("conv")))))
-	return m.absorb(m.op("conv"), m.v("filter"), m.binary(m.root.Name(), bias, m.row("value")))
+	value := m.v("value")
+	if !isNone(m.v("bias")) {
+		value = m.row("value")
+	}
+	return m.absorb(m.op("conv"), m.v("filter"), m.binary(m.root.Name(), m.biasOrZeros(), value))
 }
 
 // scaledBias applies the root's operation with a constant to the bias, if there is one.
-func (m *match) scaledBias(label string) *ir.Value {
+func (m *match) scaledBias(factor *ir.Value) *ir.Value {
 	if isNone(m.v("bias")) {
 		return m.v("bias")
 	}
-	return m.binary(m.root.Name(), m.v("bias"), m.row(label))
+	return m.binary(m.root.Name(), m.v("bias"), factor)
 }
 
 func scaleFilter(m *match) bool {
-	return m.absorb(m.op("conv"), m.binary(m.root.Name(), m.v("filter"), m.alongChannels("value", m.op("conv"))), m.scaledBias("value"))
+	return m.absorb(m.op("conv"), m.binary(m.root.Name(), m.v("filter"), m.alongChannels("value", m.op("conv"))), m.scaledBias(m.row("value")))
 }
 
 func scaleQuantizedFilter(m *match) bool {
@@ -111,7 +114,7 @@ func scaleQuantizedFilter(m *match) bool {
 		q.Scales[i] *= max(factor, -factor)
 	}
 	filter := m.binary("tfl.mul", m.v("filter"), m.alongChannels("factor", m.op("conv")))
-	return m.absorb(m.op("conv"), roundTrip(m.Builder, filter, m.typeOf("q").WithElem(ir.QuantType(q))), m.scaledBias("factor"))
+	return m.absorb(m.op("conv"), roundTrip(m.Builder, filter, m.typeOf("q").WithElem(ir.QuantType(q))), m.scaledBias(m.v("factor")))
 }
 
 func padInConvolution(m *match) bool {

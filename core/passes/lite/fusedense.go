@@ -12,8 +12,8 @@ import (
 const maxScaledWeights = 1 << 25
 
 var denseFusions = []rewrite.Pattern{
-	rule("flatten the bias", "add(fc=fully_connected:*(), #value)", static("fc"), isHighRow, func(m *match) bool {
-		return m.replaceBy("tfl.add", ir.Values(m.v("fc"), m.row("value")))
+	rule("flatten the bias", "add(layer=fully_connected|conv_2d:*(), #value)", static("layer"), isHighRow, func(m *match) bool {
+		return m.replaceBy("tfl.add", ir.Values(m.v("layer"), m.row("value")))
 	}),
 	late("flatten the quantized bias", "add(fc=fully_connected:*(), dequantize(q=quantize(#value)))", isHighRow,
 		when(func(m *match) bool { return m.typeOf("q").Quant().Scheme == ir.PerTensor }, "it has a scale for each channel"), func(m *match) bool {
@@ -21,12 +21,12 @@ var denseFusions = []rewrite.Pattern{
 			return m.replaceBy("tfl.add", ir.Values(m.v("fc"), roundTrip(m.Builder, row, row.Type().WithElem(m.typeOf("q").Elem()))))
 		}),
 	late("add to the bias", "add:*(fc=fully_connected(_, filter, bias), value)", constantBias, addToDenseBias),
-	late("scale the weights", "mul:*(fc=fully_connected(_, #filter, bias), #value)", keepsType("fc"), constantBias, when(func(m *match) bool {
+	late("scale the weights", "mul:*(fc=fully_connected(_, #filter, bias)!, #value)", keepsType("fc"), constantBias, when(func(m *match) bool {
 		return isRow(m.typeOf("value")) && m.typeOf("filter").NumElements() <= maxScaledWeights
 	}, "the factor is not one for each channel, or the weights are too large"), func(m *match) bool {
-		return m.absorb(m.op("fc"), m.binary("tfl.mul", m.v("filter"), m.alongChannels("value", m.op("fc"))), m.scaledBias("value"))
+		return m.absorb(m.op("fc"), m.binary("tfl.mul", m.v("filter"), m.alongChannels("value", m.op("fc"))), m.scaledBias(m.v("value")))
 	}),
-	late("move an addition into the bias", "fully_connected:*(add(x, #value), filter, bias)", isInputVector, f32("filter bias"), func(m *match) bool {
+	late("move an addition into the bias", "fully_connected:*(add(x, value), filter, bias)", isInputVector, f32("filter bias"), func(m *match) bool {
 		bias := m.build("tfl.fully_connected", m.typeOf("bias"), ir.Values(m.v("value"), m.v("filter"), m.v("bias")),
 			append(denseAttrs(true), ir.Named(asymmetricAttr, m.root.Attr(asymmetricAttr)))...)
 		return m.Replace(m.like(m.root, m.resultType(), ir.Values(m.v("x"), m.v("filter"), bias)))
@@ -117,13 +117,11 @@ var denseReshapeRules = []rewrite.Pattern{
 	}),
 }
 
-func squeezeAfterLayer(m *match) bool {
-	x, r := m.typeOf("x"), m.typeOf("r")
-	if !m.root.Attr("keep_num_dims").Bool() || x.Rank() > maxBroadcastRank || x.Rank() != r.Rank()+1 || x.Dim(0) != 1 || !isTail(r, x) || !m.resultType().IsStatic() {
-		return m.Decline("the reshape does more than drop a first dimension of size 1")
+func flattenInLayer(m *match) bool {
+	if x, r := m.typeOf("x"), m.typeOf("r"); r.Rank() != 2 || !isTail(r, x) {
+		return m.Decline("the reshape does more than drop a batch of 1")
 	}
-	m.values["x"] = m.keepingDims(m.root, m.v("x"))
-	return reshapeToResult(m)
+	return m.Replace(m.like(m.root, m.resultType(), withOperand(m.root, 0, m.v("x")), boolAttr("keep_num_dims", false)))
 }
 
 func reshapeBeforeLayer(m *match) bool {

@@ -9,22 +9,20 @@ import (
 
 var earlyReshapeRules = []rewrite.Pattern{
 	rule("let the matmul broadcast", "reshape(p=batch_matmul(r=reshape(x), w))", static("x r p"), unflattenRows),
-	rule("squeeze after the layer", "fully_connected:*(r=reshape(x))", static("x r"), squeezeAfterLayer),
-	late("squeeze around a broadcast", "reshape(b=broadcast_to(r=reshape(x)!)!, shape)", static("r b"), squeezeAroundBroadcast),
+	rule("let the layer drop the batch", "fully_connected:*(r=reshape(x))", static("x r"), flattenInLayer),
 }
 
 var batchMatmulRules = []rewrite.Pattern{
-	rule("use a fully connected layer", "batch_matmul(x, transpose(w, #order))", swapsMatrices, when(func(m *match) bool {
-		return m.typeOf("w").Rank() == 2 && !adjoint(m.root, 0) && !adjoint(m.root, 1)
-	}, "the weights are no matrix, or the matmul transposes too"), func(m *match) bool {
+	rule("use a fully connected layer", "batch_matmul(x, transpose(w, #order))", swapsMatrices, matrix("w"), notAdjoint(0), notAdjoint(1), func(m *match) bool {
 		return m.replaceBy("tfl.fully_connected", ir.Values(m.v("x"), m.v("w"), m.none()), append(denseAttrs(true), ir.Named(asymmetricAttr, m.root.Attr(asymmetricAttr)))...)
 	}),
-	rule("let the matmul transpose", "batch_matmul(_, transpose(x, #order))", swapsMatrices, transposeInMatmul(1)),
-	rule("let the matmul transpose", "batch_matmul(transpose(x, #order))", swapsMatrices, transposeInMatmul(0)),
-	rule("swap the operands instead of transposing", "transpose(p=batch_matmul(a, b)!, #order)", swapsMatrices, func(m *match) bool {
-		p := m.op("p")
-		return m.Replace(m.like(p, m.resultType(), ir.Values(m.v("b"), m.v("a")), boolAttr("adj_x", !adjoint(p, 1)), boolAttr("adj_y", !adjoint(p, 0))))
-	}),
+	rule("let the matmul transpose", "batch_matmul(_, transpose(x, #order))", swapsMatrices, notAdjoint(1), transposeInMatmul(1)),
+	rule("let the matmul transpose", "batch_matmul(transpose(x, #order))", swapsMatrices, notAdjoint(0), transposeInMatmul(0)),
+	rule("swap the operands instead of transposing", "transpose(p=batch_matmul(a, b)!, #order)", swapsMatrices, matrix("p"),
+		when(func(m *match) bool { return !adjoint(m.op("p"), 0) && adjoint(m.op("p"), 1) }, "the matmul does not transpose just its second operand"),
+		func(m *match) bool {
+			return m.Replace(m.like(m.op("p"), m.resultType(), ir.Values(m.v("b"), m.v("a"))))
+		}),
 }
 
 var adjointAttrs = [2]string{"adj_x", "adj_y"}
@@ -35,6 +33,10 @@ var swapsMatrices = when(func(m *match) bool {
 	order := m.ints("order")
 	return len(order) >= 2 && slices.Equal(order, lastTwoSwapped(len(order)))
 }, "the transpose does not just swap the last two dimensions")
+
+func notAdjoint(operand int) step {
+	return when(func(m *match) bool { return !adjoint(m.root, operand) }, "the matmul transposes that operand too")
+}
 
 func transposeInMatmul(operand int) step {
 	return func(m *match) bool {

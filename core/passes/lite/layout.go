@@ -39,8 +39,8 @@ var layoutRules = []rewrite.Pattern{
 	rule("transpose once", "transpose(transpose(x, #first), #second)", transposeOnce),
 	rule("reshape instead of transposing twice", "transpose(r=reshape(t=transpose(x, #first)!)!, #second)", static("t r"), when(func(m *match) bool {
 		before, after := longAxes(m.typeOf("x"), m.ints("first")), longAxes(m.typeOf("r"), m.ints("second"))
-		return slices.Equal(withoutOnes(m.typeOf("t").Shape()), withoutOnes(m.typeOf("r").Shape())) && len(before) == len(after) && slices.IsSorted(permuted(before, after))
-	}, "the elements change their order"), reshapeToResult),
+		return slices.Equal(withoutOnes(m.typeOf("t").Shape()), m.typeOf("r").Shape()) && len(before) == len(after) && slices.IsSorted(permuted(before, after))
+	}, "the reshape does more than squeeze, or the elements change their order"), reshapeToResult),
 }
 
 // beforeReshape applies the root to x and another operand, and reshapes that.
@@ -69,9 +69,10 @@ func broadcastInstead(operand int) step {
 func keepReducedAxes(m *match) bool {
 	kept := slices.Clone(m.typeOf("x").Shape())
 	for _, axis := range m.ints("axes") {
-		if rank := int64(len(kept)); axis >= -rank && axis < rank {
-			kept[(axis+rank)%rank] = 1
+		if axis < 0 || axis >= int64(len(kept)) {
+			return m.Decline("an axis counts from the end")
 		}
+		kept[axis] = 1
 	}
 	if m.op("r").Attr("keep_dims").Bool() || !m.typeOf("x").HasRank() || !slices.Equal(kept, m.ints("shape")) {
 		return m.Decline("the reshape does not put the reduced axes back")
@@ -101,31 +102,38 @@ func reshapeInsteadOfUnpacking(m *match) bool {
 		}
 		return op.Attr("axis").Int() + int64(op.Operand(0).Type().Rank())
 	}
-	if !slices.Equal(m.root.Operands(), unpack.Results()) || normal(m.root) != normal(unpack) {
+	// Dimensions of size 1 between the two axes do not change the order of the elements.
+	from, to, part := min(normal(m.root), normal(unpack)), max(normal(m.root), normal(unpack)), m.typeOf("part").Shape()
+	if !slices.Equal(m.root.Operands(), unpack.Results()) || from < 0 || to > int64(len(part)) || product(part[from:to]) != 1 {
 		return m.Decline("it does not join all parts in order along their axis")
 	}
 	return reshapeToResult(m)
 }
 
 func broadcastByMultiplying(m *match) bool {
-	t := m.resultType()
-	if !t.IsStatic() || t.Rank() > maxBroadcastRank || !slices.Contains(ir.Types(ir.F32, ir.BF16, ir.I32, ir.I16, ir.UI32), t.Elem()) {
-		return m.Decline("mul cannot give a %s", t)
+	t, rank := m.resultType(), int64(m.resultType().Rank())
+	if !t.HasRank() {
+		rank = m.typeOf("shape").NumElements()
 	}
-	return m.replaceBy("tfl.mul", ir.Values(m.v("x"), m.constant(ir.Dense(t, 1))))
+	elems := ir.Types(ir.F32, ir.BF16, ir.I32, ir.I16)
+	if t.IsStatic() {
+		elems = append(elems, ir.UI32)
+	}
+	switch {
+	case rank < 0 || rank > maxBroadcastRank || !slices.Contains(elems, t.Elem()):
+		return m.Decline("mul cannot give a %s", t)
+	case t.IsStatic():
+		return m.replaceBy("tfl.mul", ir.Values(m.v("x"), m.constant(ir.Dense(t, 1))))
+	}
+	return m.replaceBy("tfl.mul", ir.Values(m.v("x"), m.build("tfl.fill", t, ir.Values(m.v("shape"), m.constant(ir.Dense(t.WithShape(), 1))))))
 }
 
-// squeezeAroundBroadcast drops the outer dimensions of size 1 from a broadcast of a high rank between two reshapes.
-func squeezeAroundBroadcast(m *match) bool {
-	from, to := m.typeOf("r").Shape(), m.typeOf("b").Shape()
-	first, end := len(to)-trimmed(m.typeOf("b")).Rank(), len(to)
-	for end > first && to[end-1] == 1 {
-		end--
+// squeezeAroundTranspose takes the dimensions of size 1 out of a transpose that has more than the runtime's kernel takes.
+func squeezeAroundTranspose(m *match) bool {
+	x, long := m.typeOf("x"), withoutOnes(m.typeOf("x").Shape())
+	if x.Rank() <= maxRanks["transpose"] || len(long) == x.Rank() || !m.resultType().IsStatic() {
+		return m.Decline("the rank is low enough, or no dimension has size 1")
 	}
-	if len(to) <= maxBroadcastRank || len(from) != len(to) || end-first == len(to) {
-		return m.Decline("the broadcast has a low rank, or no outer dimensions of size 1")
-	}
-	operands := ir.Values(m.reshaped("tfl.reshape", m.v("x"), from[first:end]...), m.vector(to[first:end]...))
-	m.root.SetOperand(0, m.build("tfl.broadcast_to", m.typeOf("b").WithShape(to[first:end]...), operands))
-	return true
+	m.values["x"] = m.transposed("tfl.transpose", m.reshaped("tfl.reshape", m.v("x"), long...), longAxes(x, m.ints("order"))...)
+	return reshapeToResult(m)
 }

@@ -115,6 +115,10 @@ func static(labels string) step { return every(labels, (*ir.Type).IsStatic, "is 
 
 func ranked(labels string) step { return every(labels, (*ir.Type).HasRank, "has no known rank") }
 
+func matrix(labels string) step {
+	return every(labels, func(t *ir.Type) bool { return t.Rank() == 2 }, "is not a matrix")
+}
+
 func floats(labels string) step {
 	return every(labels, func(t *ir.Type) bool { return t.Elem().IsFloat() }, "does not hold floats")
 }

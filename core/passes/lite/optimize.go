@@ -33,10 +33,11 @@ func.func @main(%x: tensor<1x2xf32>) -> tensor<1x2xf32> {
 // optimize has three rounds. Reshapes merge into layers before other rules move them away, and spelled-out functions are
 // recognized before the layer after them absorbs their last op.
 func optimize(c *pass.Context, fn *ir.Op) error {
-	always := slices.Concat(activationRules, convolutionFusions, denseFusions, functionRules, arithmeticRules, layoutRules, batchMatmulRules, selectionRules)
+	always := slices.Concat(activationRules, convolutionFusions, denseFusions, functionRules, arithmeticRules, layoutRules,
+		batchMatmulRules, selectionRules, rewrite.CanonicalFor())
 	for _, round := range [][][]rewrite.Pattern{
 		{denseReshapeRules, earlyReshapeRules},
-		{always, rewrite.CanonicalFor()},
+		{always},
 		{always, followingLayerRules, denseReshapeRules, lastRules},
 	} {
 		if err := rewrite.Apply(c.Trace, fn, rewrite.Index(round...)); err != nil {
@@ -47,7 +48,7 @@ func optimize(c *pass.Context, fn *ir.Op) error {
 }
 
 var lastRules = []rewrite.Pattern{
-	late("use log_softmax", "sub(d=sub(x, top=reduce_max(x, #axis)), log(total=sum(exp(d), #again)))",
+	late("use log_softmax", "sub(d=sub(x, top=reduce_max(x, #axis)!), log(total=sum(exp(d)!, #again)!)!)",
 		alongLastAxis("axis again"), keepsDims("top total"), becomes("log_softmax(x)")),
 	late("scale the quantized filter", "mul(conv=conv_2d|depthwise_conv_2d(x, dequantize(q=quantize(#filter)), bias)!, #factor)", scaleQuantizedFilter),
 	late("reshape instead of transposing", "transpose(x, #order)", static("x"), reshapeInsteadOfTransposing),
@@ -58,7 +59,7 @@ var lastRules = []rewrite.Pattern{
 	late("let the matmul transpose", "batch_matmul(a, r=reshape(transpose(x, #order)))", static("x r"), transposeReshapedOperand),
 	late("reshape before the layer", "reshape(fc=fully_connected:*(x=reshape())!)", static("x fc"), reshapeBeforeLayer),
 	late("keep the layer's dimensions", "reshape(fc=fully_connected:*(x)!)", static("x fc"), keepLayerDimensions),
-	late("broadcast by multiplying", "broadcast_to(x)", broadcastByMultiplying),
+	late("broadcast by multiplying", "broadcast_to(x, shape)", broadcastByMultiplying),
 }
 
 var canonicalRules = []rewrite.Pattern{
@@ -82,6 +83,15 @@ var canonicalRules = []rewrite.Pattern{
 	rule("reshape instead of broadcasting", "broadcast_to(x)", static("x"), when(func(m *match) bool {
 		return m.typeOf("x").NumElements() == m.resultType().NumElements()
 	}, "it repeats elements"), reshapeToResult),
+	rule("drop empty parts", "concatenation()", func(m *match) bool {
+		parts := slices.DeleteFunc(slices.Clone(m.root.Operands()), func(part *ir.Value) bool { return part.Type().NumElements() == 0 })
+		if len(parts) == 0 || len(parts) == m.root.NumOperands() {
+			return m.Decline("no part is empty, or all are")
+		}
+		m.root.SetOperands(parts...)
+		return true
+	}),
+	rule("transpose fewer dimensions", "transpose(x, #order)", static("x"), squeezeAroundTranspose),
 	rule("narrow the indexes", "slice|pad()", narrowIndexes),
 	rule("drop a range that is recorded", "fake_quant(x)", when(func(m *match) bool {
 		return m.root.HasAttr("minmax") && !slices.ContainsFunc(m.root.Users(), func(user *ir.Op) bool { return !user.HasAttr("minmax") })

@@ -36,8 +36,8 @@ func prepare(c *pass.Context, fn *ir.Op) error {
 		return variables[0].Errorf("is a reference variable, which TensorFlow Lite does not have")
 	}
 	exactBits := c.Bool("use-fake-quant-num-bits")
-	common := slices.Concat(simplifications, matmulRules, scaleRules, rewrite.CanonicalFor("tf.Reshape"))
-	if err := rewrite.Apply(c.Trace, fn, rewrite.Index(normalizationRules, dilationRules, quantizationMoves, common)); err != nil {
+	common := slices.Concat(simplifications, quantizationMoves, matmulRules, scaleRules, rewrite.CanonicalFor("tf.Reshape"))
+	if err := rewrite.Apply(c.Trace, fn, rewrite.Index(normalizationRules, dilationRules, common)); err != nil {
 		return err
 	}
 	// By now the ranges are constants. Once they are in types, the fake quantizations of weights may be folded.
@@ -45,7 +45,7 @@ func prepare(c *pass.Context, fn *ir.Op) error {
 	for _, op := range fn.Find(fakeQuantArgs, fakeQuantVars, fakeQuantPerChannel) {
 		recordRange(c.Trace, op, exactBits)
 	}
-	second := slices.Concat(quantizationMoves[1:], common, sliceRules, einsumRules, convolutionRules(c.Bool("allow-bf16-and-f16-type-legalization")))
+	second := slices.Concat(common, sliceRules, einsumRules, convolutionRules(c.Bool("allow-bf16-and-f16-type-legalization")))
 	if c.Bool("unfold_batchmatmul") {
 		second = append(second, unrollRules...)
 	}
@@ -65,7 +65,7 @@ var simplifications = []rewrite.Pattern{
 	rule("drop what only training needs", "StopGradient|PreventGradient|Snapshot|CheckNumerics|PlaceholderWithDefault|XlaSharding(x)", becomes("Identity(x)")),
 	rule("take the shape that was filled", "Shape(Fill(shape))", keepsType("shape"), becomes("shape")),
 	rule("upgrade to tf.MatrixSetDiag", "MatrixSetDiagV2|MatrixSetDiagV3(x, diagonal, 0)", becomes("MatrixSetDiag(x, diagonal)")),
-	rule("transpose once", "Transpose(Transpose(x, #first), #second)", transposeOnce),
+	rule("transpose once", "Transpose(Transpose(x, #first)!, #second)", transposeOnce),
 	rule("reshape by transposing", "Reshape(t=Transpose(x, #order), #shape)", static("t"), reshapeByTransposing),
 	rule("add by gathering and updating", "TensorScatterAdd(x, indexes, updates)", func(m *match) bool {
 		policy := ir.Named("bad_indices_policy", ir.String(""))

@@ -109,7 +109,10 @@ func einsumToMatmul(m *match) bool {
 		outer = dims(rows)
 	}
 	arranged := func(label string, order, shape []int64) *ir.Value {
-		x := m.transposed("tf.Transpose", m.v(label), order...)
+		x := m.v(label)
+		if !slices.IsSorted(order) {
+			x = m.transposed("tf.Transpose", x, order...)
+		}
 		if slices.Equal(x.Type().Shape(), shape) {
 			return x
 		}

@@ -28,10 +28,10 @@ func (m *match) widenSlice(at, dropped int, ends []int64) bool {
 		if len(indexes) < at+dropped {
 			return m.Decline("begin, end and strides differ in length")
 		}
-		operands = append(operands, m.constant(ir.DenseVector(m.typeOf("begin").Elem(), slices.Replace(indexes, at, at+dropped, whole...)...)))
+		operands = append(operands, m.vector(slices.Replace(indexes, at, at+dropped, whole...)...))
 	}
 	attrs := ir.Map(maskNames, func(name string) ir.NamedAttr {
-		old := m.root.Attr(name).Int()
+		old := m.root.Attr(name).Int() & (1<<m.attr("begin").Len() - 1)
 		mask := old&(1<<at-1) | old>>(at+dropped)<<(at+len(ends))
 		if name == "begin_mask" || name == "end_mask" {
 			mask |= (1<<len(ends) - 1) << at

@@ -44,14 +44,10 @@ var allRowsInOrder = when(func(m *match) bool {
 	return slices.Equal(m.typeOf("indexes").Shape(), []int64{rows, 1}) && slices.Equal(m.ints("indexes"), count(int(rows)))
 }, "the indexes are not those of all rows in order")
 
-var unmasked = when(func(m *match) bool {
-	return !m.root.Attr("offset").Bool() && !slices.ContainsFunc(maskNames, func(name string) bool { return m.root.Attr(name).Int() != 0 })
-}, "it has a mask or an offset")
-
 func usePlainSlice(m *match) bool {
 	begin, size := m.ints("begin"), m.ints("end")
-	if !unmasked(m) {
-		return false
+	if m.root.Attr("offset").Bool() || slices.ContainsFunc(maskNames, func(name string) bool { return m.root.Attr(name).Int() != 0 }) {
+		return m.Decline("it has a mask or an offset")
 	}
 	if len(begin) != m.typeOf("x").Rank() || len(size) != len(begin) {
 		return m.Decline("it does not index every dimension")
@@ -66,8 +62,8 @@ func usePlainSlice(m *match) bool {
 }
 
 func sliceByOffset(m *match) bool {
-	if !unmasked(m) || !static("begin")(m) {
-		return false
+	if m.root.Attr("offset").Bool() || m.mask("begin")|m.mask("end")|m.mask("ellipsis") != 0 || !m.typeOf("begin").IsStatic() {
+		return m.Decline("it has an offset already, or ignores some of its indexes")
 	}
 	offset := m.attr("offset")
 	if offset.IsSplat() {
@@ -78,7 +74,7 @@ func sliceByOffset(m *match) bool {
 
 func useOneHot(m *match) bool {
 	x, depth := m.typeOf("x"), m.attr("series").Len()
-	if x.Elem() != ir.I32 || x.Rank() < 2 || x.Dim(-1) != 1 || dynamicDims(x.Shape()) > 1 || m.typeOf("series").Rank() != 1 || !slices.Equal(m.ints("series"), count(depth)) {
+	if x.Elem() != ir.I32 || x.Rank() < 2 || x.Dim(-1) != 1 || dynamicDims(x.Shape()) > 1 || !isRow(m.typeOf("series")) || !slices.Equal(m.ints("series"), count(depth)) {
 		return m.Decline("it does not compare a column of i32 with 0, 1, 2 and so on")
 	}
 	indexes, truth := m.reshaped("tfl.reshape", m.v("x"), x.Shape()[:x.Rank()-1]...), ir.Tensor(ir.I1)

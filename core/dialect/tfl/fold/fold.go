@@ -2,6 +2,7 @@
 package fold
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -14,7 +15,8 @@ import (
 type bypass func(op *ir.Op, constants []*ir.Attr) *ir.Value
 
 var bypasses = map[string]bypass{
-	"mul": neutralFactor, "cast": sameType, "reshape": sameStaticType, "squeeze": sameStaticType,
+	"add": neutral(0), "sub": neutral(0), "div": neutral(1), "mul": neutralFactor, "maximum": unbounded(-1), "minimum": unbounded(1),
+	"cast": sameType, "reshape": sameStaticType, "squeeze": sameStaticType,
 	"pad": sameStaticType, "padv2": sameStaticType, "strided_slice": wholeSlice, "concatenation": onlyPart,
 }
 
@@ -79,15 +81,32 @@ func sameStaticType(op *ir.Op, _ []*ir.Attr) *ir.Value {
 	return op.Operand(0)
 }
 
-func neutralFactor(op *ir.Op, constants []*ir.Attr) *ir.Value {
-	for i, constant := range constants {
-		if tffold.IsSplatOf(constant, 0) {
-			return op.Operand(i)
-		} else if tffold.IsSplatOf(constant, 1) {
-			return op.Operand(1 - i)
+// neutral bypasses an op whose second operand is a number that changes nothing.
+func neutral(number float64) bypass {
+	return func(op *ir.Op, constants []*ir.Attr) *ir.Value {
+		if len(constants) != 2 || !tffold.IsSplatOf(constants[1], number) {
+			return nil
 		}
+		return op.Operand(0)
 	}
-	return nil
+}
+
+// unbounded bypasses a maximum or a minimum with the end of the floats that has this sign.
+func unbounded(sign float64) bypass {
+	return func(op *ir.Op, constants []*ir.Attr) *ir.Value {
+		if len(constants) != 2 || constants[1].Type() != op.Operand(0).Type() || !op.Operand(0).Type().Elem().IsFloat() ||
+			!tffold.IsSplatOf(constants[1], sign*math.Inf(1)) && !tffold.IsSplatOf(constants[1], sign*math.MaxFloat32) {
+			return nil
+		}
+		return op.Operand(0)
+	}
+}
+
+func neutralFactor(op *ir.Op, constants []*ir.Attr) *ir.Value {
+	if len(constants) == 2 && tffold.IsSplatOf(constants[1], 0) {
+		return op.Operand(1)
+	}
+	return neutral(1)(op, constants)
 }
 
 func wholeSlice(op *ir.Op, constants []*ir.Attr) *ir.Value {
