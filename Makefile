@@ -1,4 +1,4 @@
-.PHONY: run test lint dist
+.PHONY: run test lint dist test-dist
 
 run:
 	go run ./cmd/passlens serve
@@ -17,6 +17,9 @@ dist:
 	go run ./cmd/passlens build -o dist/site
 	CGO_ENABLED=0 go build -tags release -trimpath -ldflags='-s -w' -o dist/ ./cmd/passlens
 	GOOS=wasip1 GOARCH=wasm go build -trimpath -ldflags='-s -w' -o dist/passlens.wasm ./cmd/passlens
+
+test-dist: dist
+	go test -tags release -count=1 -run Dist ./e2e
 
 node_modules: package-lock.json
 	npm ci

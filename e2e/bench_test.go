@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"compress/gzip"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/systeminfo"
 	"github.com/chromedp/chromedp"
 
 	"github.com/passlens/passlens/core/pass"
@@ -79,6 +81,21 @@ func (p *page) timeSteps() []float64 {
 	}`)
 }
 
+// peakMegabytes returns the most memory that a tab, with its worker, has held. It needs Linux.
+func (p *page) peakMegabytes() (peak float64) {
+	processes, err := chromedp.CallBrowser(p.ctx, systeminfo.GetProcessInfo, struct{}{})
+	p.check(err)
+	for _, process := range processes.ProcessInfo {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.ID))
+		_, rest, _ := strings.Cut(string(status), "VmHWM:")
+		var kilobytes float64
+		if _, err := fmt.Sscan(rest, &kilobytes); err == nil && process.Type == "renderer" {
+			peak = max(peak, kilobytes/1000)
+		}
+	}
+	return peak
+}
+
 func percentile(values []float64, share float64) float64 {
 	slices.Sort(values)
 	return values[int(share*float64(len(values)-1))]
@@ -112,6 +129,7 @@ func BenchmarkGraph(b *testing.B) {
 			b.Logf("steps: %.0f", steps)
 			b.ReportMetric(percentile(steps, 0.5), "step-ms")
 			b.ReportMetric(percentile(steps, 1), "slowest-step-ms")
+			b.ReportMetric(p.peakMegabytes(), "peak-MB")
 			b.ReportMetric(eval[float64](p, `() => longest`), "longest-task-ms")
 			b.ReportMetric(0, "ns/op")
 		})
@@ -155,6 +173,7 @@ func BenchmarkDump(b *testing.B) {
 			b.Logf("steps: %.0f", steps)
 			b.ReportMetric(percentile(steps, 0.5), "step-ms")
 			b.ReportMetric(percentile(steps, 1), "slowest-step-ms")
+			b.ReportMetric(p.peakMegabytes(), "peak-MB")
 			b.ReportMetric(0, "ns/op")
 		})
 	}
