@@ -1,4 +1,5 @@
 // The site's own files. In a page that was exported as one HTML file, they are inside it.
+import { decompress } from "fzstd";
 import type { Bytes } from "./bridge";
 
 const packedFiles = [...document.querySelectorAll<HTMLLinkElement>("link[data-file]")];
@@ -25,7 +26,7 @@ export async function unpackSite() {
 }
 
 /**
- * Compiles a Go program while it downloads, and tells of each piece that arrives. It is unpacked here, since not every
+ * Fetches and compiles a Go program, and tells of each piece that arrives. It is unpacked here, since not every
  * host compresses what it serves.
  */
 export async function compile(name: string, arrived?: (bytes: number) => void): Promise<WebAssembly.Module> {
@@ -35,7 +36,7 @@ export async function compile(name: string, arrived?: (bytes: number) => void): 
       output.enqueue(piece);
     },
   });
-  const { body } = await siteFile(`${name}.wasm.gzip`);
-  const program = body?.pipeThrough(counter).pipeThrough(new DecompressionStream("gzip"));
-  return WebAssembly.compileStreaming(new Response(program, { headers: { "Content-Type": "application/wasm" } }));
+  const { body } = await siteFile(`${name}.wasm.zstd`);
+  const packed = await new Response(body?.pipeThrough(counter)).arrayBuffer();
+  return WebAssembly.compile(decompress(new Uint8Array(packed)) as Bytes);
 }

@@ -40,7 +40,7 @@ export async function standalonePage(project: Bytes): Promise<Blob> {
   const pack = async (path: string, type: string, content: Blob) =>
     add("link", { "data-file": path, type, href: await dataURL(await gzip(content)) });
   await pack("served", "application/json", new Blob([project]));
-  const programs = { "worker.js": "text/javascript", "app.wasm.gzip": "application/gzip" };
+  const programs = { "worker.js": "text/javascript", "app.wasm.zstd": "application/zstd" };
   for (const [path, type] of Object.entries(programs)) await pack(path, type, await (await siteFile(path)).blob());
   add("script", { nonce, defer: "", src: await inlined("whole.js") });
   return new Blob(["<!doctype html>\n", page.documentElement.outerHTML]);

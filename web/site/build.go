@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
+	"github.com/klauspost/compress/zstd"
 )
 
 // build writes the site of the source at root into the folder out.
@@ -51,7 +52,7 @@ func bundle(root, out string) error {
 	if err != nil {
 		return err
 	}
-	program, err := os.Stat(filepath.Join(out, "app.wasm.gzip")) // for the page's progress bar
+	program, err := os.Stat(filepath.Join(out, "app.wasm.zstd")) // for the page's progress bar
 	if err != nil {
 		return err
 	}
@@ -85,6 +86,10 @@ func esbuild(root, out string, options api.BuildOptions) error {
 var notInlined = []string{"core/passes/...", "core/dialect/...", "core/pass", "core/sim", "web/engine", "web/ui"}
 
 func compile(root, out string) error {
+	packer, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBestCompression), zstd.WithWindowSize(32<<20), zstd.WithEncoderConcurrency(1))
+	if err != nil {
+		return err
+	}
 	for _, name := range []string{"app", "chip"} {
 		path := filepath.Join(root, name+".wasm")
 		arguments := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path}
@@ -98,8 +103,8 @@ func compile(root, out string) error {
 		if err != nil {
 			return err
 		}
-		// Some hosts have the browser unpack a file that ends in ".gz", and others don't.
-		if err := writeGzipped(filepath.Join(out, name+".wasm.gzip"), program); err != nil {
+		// Gzip's window is too small for a program, which repeats itself from afar. The page unpacks it.
+		if err := os.WriteFile(filepath.Join(out, name+".wasm.zstd"), packer.EncodeAll(program, nil), 0o666); err != nil {
 			return err
 		}
 	}
@@ -128,7 +133,7 @@ func bundleServiceWorker(root, out string) error {
 	}
 	now, later := []string{"./"}, []string{}
 	for _, name := range names {
-		if name == "chip.wasm.gzip" {
+		if name == "chip.wasm.zstd" {
 			later = append(later, name)
 		} else {
 			now = append(now, name)
