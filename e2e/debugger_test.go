@@ -13,6 +13,7 @@ import (
 )
 
 func TestFindTheRewriteThatSetAnAttribute(t *testing.T) {
+	t.Parallel()
 	p := open(t, "")
 	p.click(step, "tf-tpu-device-propagation")
 	p.selectOp("tf.TPUExecuteAndUpdateVariables")
@@ -24,6 +25,7 @@ func TestFindTheRewriteThatSetAnAttribute(t *testing.T) {
 }
 
 func TestStepIntoAndRunUntil(t *testing.T) {
+	t.Parallel()
 	p := open(t, "")
 	p.press("b")
 	p.write("tf.AssignVariableOp")
@@ -51,6 +53,7 @@ func (p *page) boxesOnScreen(text string) map[string]display.Rect {
 }
 
 func TestDragAnEdgeUndoAndRedo(t *testing.T) {
+	t.Parallel()
 	p := openText(t, program, "canonicalize")
 	boxes := p.boxesOnScreen(program)
 	cos, sin := boxes["tf.Cos"].Center(), boxes["tf.Sin"].Center()
@@ -72,6 +75,7 @@ func TestDragAnEdgeUndoAndRedo(t *testing.T) {
 }
 
 func TestAnInvalidEditShowsOnItsOpAndCanBeMended(t *testing.T) {
+	t.Parallel()
 	p := openText(t, program, "cse")
 	p.selectOp("tf.AddV2")
 	for _, shape := range []string{"3", "2"} {
@@ -92,6 +96,7 @@ func TestAnInvalidEditShowsOnItsOpAndCanBeMended(t *testing.T) {
 }
 
 func TestEditTheTextOfALaterStep(t *testing.T) {
+	t.Parallel()
 	p := openText(t, program, "tf-simple-device-assignment")
 	p.press("]")
 	p.fill(inspector+" input[name=default-device]", "gpu")
@@ -108,6 +113,7 @@ func TestEditTheTextOfALaterStep(t *testing.T) {
 }
 
 func TestReduceAFailure(t *testing.T) {
+	t.Parallel()
 	unfinished := strings.Replace(program, `"tf.Sin"(%y)`, `"tf.Sin"(%y) {_xla_outside_compilation = "0"}`, 1)
 	p := openText(t, unfinished, "verify-clustering-pass")
 	p.click("#dock [role=tab]", "Problems")
@@ -116,9 +122,14 @@ func TestReduceAFailure(t *testing.T) {
 	if test := p.text("dialog pre"); strings.Contains(test, "tf.Cos") {
 		t.Errorf("the test was not reduced: %s", test)
 	}
+	p.press(kb.Escape)
+	p.click("#dock button", "Show")
+	p.click(inspector+" button", "Remove _xla_outside")
+	p.expect("#dock", "every step leaves valid IR")
 }
 
 func TestLearnWhyAMatMulWasNotFusedAndRemoveTheCause(t *testing.T) {
+	t.Parallel()
 	p := open(t, "#example=tf-fused-kernel-matcher")
 	p.expect("#dock", "tf._FusedMatMul 1 added")
 	p.selectOp("tf.MatMul")
@@ -131,6 +142,7 @@ func TestLearnWhyAMatMulWasNotFusedAndRemoveTheCause(t *testing.T) {
 }
 
 func TestChangeThePipelineAndCompareSteps(t *testing.T) {
+	t.Parallel()
 	p := openText(t, strings.Replace(program, `"tf.Sin"(%y)`, `"tf.Cos"(%0)`, 1), "tf-simple-device-assignment")
 	p.press("a")
 	p.expect("dialog .item:has(.badge)", "cse")
@@ -147,6 +159,7 @@ func TestChangeThePipelineAndCompareSteps(t *testing.T) {
 }
 
 func TestCompletionAndJumpToDefinition(t *testing.T) {
+	t.Parallel()
 	p := openText(t, program, "")
 	p.press("t")
 	p.click(editor+" .cm-line:nth-child(6) span", "%3")

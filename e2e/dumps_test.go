@@ -39,6 +39,7 @@ func (p *page) expectTheMove() {
 }
 
 func TestDropALogAndAFolder(t *testing.T) {
+	t.Parallel()
 	p := open(t, "#example=cse")
 	p.drop(writeFile(t, filepath.Join(t.TempDir(), "build.log"), "compiling\n"+banner("Before", "Placer", "my-placer")+module+
 		banner("After", "Placer", "my-placer")+placed+banner("After", "CSE", "cse")+replaced))
@@ -61,6 +62,7 @@ func TestDropALogAndAFolder(t *testing.T) {
 }
 
 func TestServeAFolder(t *testing.T) {
+	t.Parallel()
 	folder := dumpFolder(t)
 	server := httptest.NewServer(site.Handler(os.DirFS(siteDir), folder))
 	t.Cleanup(server.Close)
@@ -70,6 +72,7 @@ func TestServeAFolder(t *testing.T) {
 }
 
 func TestAFileOfAnotherFormatIsNamed(t *testing.T) {
+	t.Parallel()
 	p := open(t, "#example=cse")
 	p.drop(writeFile(t, filepath.Join(t.TempDir(), "model.mlirbc"), "ML\xefR\x0d\x00\x01"))
 	p.expect("body", "bytecode")

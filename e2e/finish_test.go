@@ -24,6 +24,7 @@ func (p *page) audit(state string) {
 }
 
 func TestNothingIsInaccessibleOrCutOffAt1280By720(t *testing.T) {
+	t.Parallel()
 	axe, err := os.ReadFile("../node_modules/axe-core/axe.min.js")
 	if err != nil {
 		t.Fatalf("run npm ci first: %v", err)
@@ -64,6 +65,7 @@ func TestNothingIsInaccessibleOrCutOffAt1280By720(t *testing.T) {
 }
 
 func TestWorkByKeyboardAlone(t *testing.T) {
+	t.Parallel()
 	p := openText(t, program, "tf-simple-device-assignment")
 	p.press("k", chromedp.ModifierCtrl)
 	p.write("go device-assign")
@@ -92,6 +94,7 @@ func TestWorkByKeyboardAlone(t *testing.T) {
 }
 
 func TestPanelsResizeAndKeepTheirSize(t *testing.T) {
+	t.Parallel()
 	p := open(t, "#example=cse")
 	width := func(id string) float64 { return eval[float64](p, `(id) => all(id)[0].offsetWidth`, id) }
 	side, details := width("#side"), width("#inspector")

@@ -45,10 +45,14 @@ func (p *page) expectDevice(device string) {
 func (p *page) address() string { return eval[string](p, `() => location.href`) }
 
 func TestReloadAndTwoTabs(t *testing.T) {
+	t.Parallel()
 	first := edited(t)
 	first.load(first.address())
 	first.expect("#bar", "mine.mlir")
 	first.expectDevice("mine")
+	first.click("#bar button", "Undo")
+	first.expect(currentStep, "tf-simple-device-assignment")
+	first.click("#bar button", "Redo")
 
 	second := newTab(t, browser, chromedp.WithExistingBrowserContext(chromedp.FromContext(first.ctx).BrowserContextID))
 	second.load(first.address())
@@ -61,6 +65,7 @@ func TestReloadAndTwoTabs(t *testing.T) {
 }
 
 func TestShareLinkAndProjectFile(t *testing.T) {
+	t.Parallel()
 	p := edited(t)
 	file := p.download("mine.passlens", func() { p.press("s", chromedp.ModifierCtrl) })
 	p.click("#bar button", "Share")
@@ -74,6 +79,7 @@ func TestShareLinkAndProjectFile(t *testing.T) {
 }
 
 func TestALinkOfVersion1Opens(t *testing.T) {
+	t.Parallel()
 	fragment, err := os.ReadFile("testdata/version1.link")
 	if err != nil {
 		t.Fatal(err)
@@ -85,6 +91,7 @@ func TestALinkOfVersion1Opens(t *testing.T) {
 }
 
 func TestAFullStoreWarns(t *testing.T) {
+	t.Parallel()
 	p := open(t, "#example=cse")
 	_, err := chromedp.Call(p.ctx, storage.OverrideQuotaForOrigin, storage.OverrideQuotaForOriginParams{Origin: strings.TrimSuffix(siteURL, "/"), QuotaSize: new(1.0)})
 	p.check(err)
@@ -94,6 +101,7 @@ func TestAFullStoreWarns(t *testing.T) {
 }
 
 func TestTheWorkerRestartsAfterACrash(t *testing.T) {
+	t.Parallel()
 	p := edited(t)
 	_, err := chromedp.Call(p.ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{
 		Source: `window.Worker = class extends Worker { constructor(...all) { super(...all); window.lastWorker = this } }`})
@@ -107,6 +115,7 @@ func TestTheWorkerRestartsAfterACrash(t *testing.T) {
 }
 
 func TestOneHTMLFileOpensFromTheDisk(t *testing.T) {
+	t.Parallel()
 	p := edited(t)
 	file := p.download("mine.html", func() {
 		p.click("#bar button", "Export")
@@ -123,6 +132,7 @@ func TestOneHTMLFileOpensFromTheDisk(t *testing.T) {
 }
 
 func TestAViewEmbedsInAnotherPage(t *testing.T) {
+	t.Parallel()
 	p := edited(t)
 	p.click("#bar button", "Share")
 	frame := eval[string](p, `() => all("dialog input[name=frame]")[0].value`)
@@ -136,6 +146,7 @@ func TestAViewEmbedsInAnotherPage(t *testing.T) {
 }
 
 func TestWorkThatIsTooLargeForALinkIsOfferedAsAFile(t *testing.T) {
+	t.Parallel()
 	noise := make([]byte, 40_000)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	p := openText(t, fmt.Sprintf("// %x\n%s oops", noise, program), "")

@@ -54,6 +54,7 @@ var solutions = map[string][]solution{
 
 // Each task is first tried as the page stands, or with a wrong answer, and must then fail.
 func TestCompleteEveryLesson(t *testing.T) {
+	t.Parallel()
 	files, err := fs.Glob(assets.Lessons(), "*.md")
 	if err != nil || len(files) != len(solutions) {
 		t.Fatalf("%d lessons have %d solutions (%v)", len(files), len(solutions), err)
@@ -90,6 +91,7 @@ const teachersLesson = "\uFEFF---\r\npasslens-lesson: 1\r\n---\r\n# " + markup +
 	"```program p.mlir\r\n" + program + "```\r\n## Two\r\n```task\r\nask: How many? " + markup + "\r\ncount: op:tf.Sin\r\n```\r\n"
 
 func TestALessonFromAFile(t *testing.T) {
+	t.Parallel()
 	p := open(t, "#example=cse")
 	p.drop(writeFile(t, filepath.Join(t.TempDir(), "bad.md"), strings.Replace(teachersLesson, "count:", "cuont:", 1)))
 	p.expect("#notice", "Line 19", "expected one of")
@@ -108,6 +110,7 @@ func TestALessonFromAFile(t *testing.T) {
 }
 
 func TestTheTourComesOnTheFirstVisit(t *testing.T) {
+	t.Parallel()
 	p := open(t, "")
 	p.click(".tour button", "Take a short tour")
 	p.expect(currentStep, "tf-tpu-cluster-formation")

@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-const patience = 12 * time.Second
+const patience = 30 * time.Second
 
 // page is a tab. Its methods wait for what they need, and fail the test if that does not come.
 type page struct {

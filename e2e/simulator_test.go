@@ -13,6 +13,7 @@ import (
 )
 
 func TestGiveInputsAndOpenAValue(t *testing.T) {
+	t.Parallel()
 	logarithm := strings.Replace(program, "tf.Sin", "tf.Log", 1)
 	p := openText(t, logarithm, "")
 	p.click("#dock [role=tab]", "Simulator")
@@ -33,6 +34,7 @@ func TestGiveInputsAndOpenAValue(t *testing.T) {
 	p.do(chromedp.SetUploadFiles(chromedp.CSS("#data-picker"), []string{writeFile(t, filepath.Join(t.TempDir(), "y.npy"), string(npy))}))
 	p.expect("#dock", "-3 … 0.5", "-1 … 1")
 
+	p.load(p.address())
 	p.click("#bar button", "Run")
 	p.expect("#dock", "An op makes a NaN")
 	p.click("#dock button", "Show")
@@ -48,6 +50,7 @@ func TestGiveInputsAndOpenAValue(t *testing.T) {
 }
 
 func TestTimelineColoursAndTrace(t *testing.T) {
+	t.Parallel()
 	p := open(t, "#example=outside_compilation")
 	p.click(step, "tf-extract-outside-compilation")
 	p.press("r")
@@ -65,6 +68,7 @@ func TestTimelineColoursAndTrace(t *testing.T) {
 }
 
 func TestCheckAllSteps(t *testing.T) {
+	t.Parallel()
 	p := open(t, "#example=mlp_train")
 	p.click("#dock [role=tab]", "Simulator")
 	p.click("#dock button", "Check all steps")
@@ -80,6 +84,7 @@ func TestCheckAllSteps(t *testing.T) {
 }
 
 func TestARunCanBeStopped(t *testing.T) {
+	t.Parallel()
 	const matrix = "tensor<2048x2048xf32>"
 	slow := "func.func @main(%0: T) -> T {\n"
 	for _, name := range []string{"1", "2", "3", "4"} {

@@ -69,6 +69,7 @@ func (p *page) search(query, name string) {
 }
 
 func TestStepInspectEditAndRun(t *testing.T) {
+	t.Parallel()
 	p := open(t, "")
 	p.click(step, "tf-tpu-cluster-formation")
 	p.expect("#dock", "_replication_info removed from")
@@ -100,6 +101,7 @@ func TestStepInspectEditAndRun(t *testing.T) {
 }
 
 func TestKeysAndAddress(t *testing.T) {
+	t.Parallel()
 	p := open(t, "#example=mlp_train&step=3")
 	p.expect(currentStep, "tf-executor-graph-pruning")
 	p.press("]")
@@ -119,6 +121,7 @@ func TestKeysAndAddress(t *testing.T) {
 }
 
 func TestAParseErrorKeepsTheGraph(t *testing.T) {
+	t.Parallel()
 	p := openText(t, program, "")
 	p.click("[role=tab]", "Text")
 	p.click(editor+" span", `"tf.Sin"`)
@@ -135,6 +138,7 @@ func TestAParseErrorKeepsTheGraph(t *testing.T) {
 }
 
 func TestTheCompiledProgramKeepsItsHistory(t *testing.T) {
+	t.Parallel()
 	p := open(t, "")
 	p.click(step, "tf-tpu-merge-variables-with-execute")
 	p.selectOp("tf._TPUCompileMlir")
@@ -146,6 +150,7 @@ func TestTheCompiledProgramKeepsItsHistory(t *testing.T) {
 }
 
 func TestWalkColourAndExport(t *testing.T) {
+	t.Parallel()
 	p := openText(t, program, "")
 	p.selectOp("tf.Abs")
 	p.do(chromedp.Focus(chromedp.CSS("#graph")))
@@ -167,6 +172,7 @@ func TestWalkColourAndExport(t *testing.T) {
 }
 
 func TestExamplesWorkUnderAnyPathOfAPlainServer(t *testing.T) {
+	t.Parallel()
 	server := httptest.NewServer(http.StripPrefix("/some/where", http.FileServer(http.Dir(siteDir))))
 	t.Cleanup(server.Close)
 	p := newTab(t, browser, chromedp.WithNewBrowserContext())

@@ -49,7 +49,7 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   offerWork: async (id: string) => {
     const work = await loadWork(id);
     files.offered = work.files;
-    return work.plan;
+    return work;
   },
   offerCurrent: () => {
     files.offered = files.current;

@@ -5,6 +5,8 @@ export interface Work {
   name: string;
   /** A plan of web/protocol. */
   plan: object;
+  undo?: object[];
+  redo?: object[];
   files: File[];
   saved: number;
 }

@@ -62,7 +62,7 @@ func (e *Engine) whyNot(question protocol.Question) (answer protocol.Answer, _ e
 func (e *Engine) applicable(page protocol.Page) (tried protocol.Tried, _ error) {
 	step, passes, start := e.step(page.Step), pass.All(), time.Now()
 	if step.Err != nil {
-		return protocol.Tried{Next: len(passes)}, nil
+		page.From = len(passes) // no pass runs on IR that is not valid
 	}
 	var program *ir.Program
 	for tried.Next = max(0, page.From); tried.Next < len(passes) && time.Since(start) < slice; tried.Next++ {

@@ -21,9 +21,10 @@ func (e *Engine) draw(d protocol.Drawing) (protocol.None, error) {
 	options := scene.Options{Folded: d.Folded, Reveal: d.Reveal, Scopes: d.Scopes, SplitIslands: d.SeparateIslands,
 		SplitConstants: d.SeparateConstants, HideControl: d.HideControl, HideGhosts: d.HideGhosts,
 		OnlyChanges: d.OnlyChanges && !m.diff.Empty(), ColorBy: d.ColorBy}
-	if d.ColorBy == protocol.ByTime || d.ColorBy == protocol.ByMemory {
+	switch d.ColorBy {
+	case protocol.ByTime, protocol.ByMemory:
 		options.ColorOf = e.costClasses(m.after.Snapshot, d.ColorBy == protocol.ByTime)
-	} else if d.ColorBy == protocol.ByError {
+	case protocol.ByError:
 		options.ColorOf = e.errorClasses(m.after)
 	}
 	e.bytes = e.pictures.Build(after, change, options).Encode()

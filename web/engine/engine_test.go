@@ -147,7 +147,7 @@ func TestSearch(t *testing.T) {
 
 func TestSimulate(t *testing.T) {
 	e := opened(t, program, "cse")
-	request := protocol.RunRequest{At: at(1), Given: map[int]string{0: "[-1, 2]"}}
+	request := protocol.RunRequest{At: at(1), Choice: protocol.Choice{Given: map[int]string{0: "[-1, 2]"}}}
 	same(t, must(t, e, protocol.Simulate, request).Outputs[0].Text, "[2, 4]")
 	same(t, must(t, e, protocol.ListValues, protocol.Place{At: at(1), Op: find(t, e, 1, "abs")[0]}).Results[0].Range, "1 … 2, mean 1.5")
 	same(t, must(t, e, protocol.CheckSteps, request).Step, 0)
@@ -203,7 +203,7 @@ func TestTheExampleOfEachPassOpens(t *testing.T) {
 		t.Run(p.Name, func(t *testing.T) {
 			e := opened(t, p.Example, p.ExamplePipeline())
 			step := e.step(1)
-			same(t, step.Changed() || step.Err != nil || len(must(t, e, protocol.Describe, at(1)).OpGroups) > 0, true)
+			same(t, step.Changed() || step.Err != nil || len(must(t, e, protocol.Describe, at(1)).Groups) > 0, true)
 			must(t, e, protocol.Draw, protocol.Drawing{At: at(1)})
 			must(t, e, protocol.Print, protocol.PrintRequest{At: at(1), Diff: true})
 			for rewrite := range step.Rewrites + 1 {
@@ -223,4 +223,11 @@ func TestAQuantizedTypeDiffersByField(t *testing.T) {
 	same(t, must(t, e, protocol.Inspect, protocol.Place{At: at(1), Op: op}).Results[0].Fields, []protocol.Attr{{Name: "storage", Value: "i8"},
 		{Name: "scale", Old: "0.5", Value: "0.25", Mark: protocol.Changed}, {Name: "zero point", Value: "-128"},
 		{Name: "real range", Old: "0 … 127.5", Value: "0 … 63.75", Mark: protocol.Changed}})
+}
+
+func TestEveryMemberOfAGroupCanBeReached(t *testing.T) {
+	e := opened(t, "func.func @main() {\n"+strings.Repeat(`"tf.NoOp"() : () -> ()`+"\n", 130)+"return }", "tf-simple-device-assignment")
+	last := must(t, e, protocol.ListMembers, protocol.MemberPage{At: at(1), Name: "device", Mark: protocol.Added, From: protocol.MembersPerPage})
+	same(t, last.Group, protocol.Group{Name: "device", Mark: protocol.Added, Count: 130, Valued: true})
+	same(t, last.Members[29], protocol.Member{Ref: protocol.Ref{Op: find(t, e, 1, "noop")[129], Name: "tf.NoOp"}, New: `"cpu"`})
 }

@@ -143,7 +143,7 @@ func (e *Engine) endsWith(query string, present bool) error {
 }
 
 func (e *Engine) agreesWithCheck(attempt protocol.Attempt, what string) error {
-	verdict, err := e.checkSteps(protocol.RunRequest{})
+	verdict, err := e.checkSteps(protocol.RunRequest{Choice: e.plan.Inputs})
 	switch {
 	case err != nil:
 		return err

@@ -18,6 +18,7 @@ type moment struct {
 	diff          *history.Diff
 	marks         map[ir.ID]protocol.Mark
 	fault         *protocol.Fault
+	groups        []group // nil until they are asked for
 }
 
 type momentKey struct {

@@ -104,7 +104,7 @@ func (e *Engine) runOrEstimate(snapshot *ir.Snapshot, request protocol.RunReques
 	options.F32, options.Summaries = true, false
 	exact, err := sim.Run(context.Background(), snapshot, arguments, options)
 	if err != nil {
-		return report, "", nil
+		return report, "", fmt.Errorf("in f32: %w", err)
 	}
 	worst := 0.0
 	for _, difference := range sim.Compare(exact, report) {

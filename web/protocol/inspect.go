@@ -30,9 +30,9 @@ type StepDetail struct {
 	Rewrite *Rewrite
 	Counts  Counts
 	Ops     int
-	// The groups gather alike changes, the largest first. For the input, OpGroups has all ops, without a mark.
-	AttrGroups, TypeGroups, OpGroups []Group
-	Fault                            *Fault
+	// Groups gather alike changes: those of values, and then those of ops. For the input they hold all ops, without a mark.
+	Groups []Group
+	Fault  *Fault
 }
 
 // Group is the changes that did the same to ops or attributes of one name.
@@ -40,7 +40,25 @@ type Group struct {
 	Name  string
 	Mark  Mark
 	Count int
-	// Members are the first of them.
+	// Valued says that Name is an attribute's, or "type", and not an op's.
+	Valued bool `json:",omitempty"`
+}
+
+// MembersPerPage is the most members in one reply.
+const MembersPerPage = 100
+
+// MemberPage asks for the members of a group. If the moment has no such group, they are those of its first.
+type MemberPage struct {
+	At
+	Name string
+	Mark Mark
+	From int
+}
+
+// Members is a page of a group.
+type Members struct {
+	Group
+	From    int
 	Members []Member
 }
 

@@ -19,6 +19,7 @@ type Plan struct {
 	From     int  `json:"from,omitempty"`
 	// Entries become one step each.
 	Entries []Entry `json:"entries"`
+	Inputs  Choice  `json:"inputs,omitzero"`
 }
 
 // Entry is a pass or an edit.

@@ -34,9 +34,10 @@ const (
 
 // The requests on one moment of the timeline.
 const (
-	Describe Method[At, StepDetail]     = "describe"
-	Inspect  Method[Place, Op]          = "inspect"
-	Print    Method[PrintRequest, Text] = "print"
+	Describe    Method[At, StepDetail]      = "describe"
+	ListMembers Method[MemberPage, Members] = "members"
+	Inspect     Method[Place, Op]           = "inspect"
+	Print       Method[PrintRequest, Text]  = "print"
 	// Export replies with the bytes of the IR's text.
 	Export        Method[At, None]            = "export"
 	ListRewrites  Method[Page, []Rewrite]     = "rewrites"

@@ -22,10 +22,15 @@ type RunRequest struct {
 	F32  bool
 	// Estimate costs the program from its shapes, without computing it.
 	Estimate bool
-	// Seed picks random arguments. With 0, those that came with the document are taken, if it has some.
-	Seed uint64
-	// Given holds JSON for the arguments that the user has typed or loaded, by their index.
-	Given map[int]string
+	Choice
+}
+
+// Choice is the user's choice of arguments.
+type Choice struct {
+	// Seed picks random ones. With 0, those that came with the document are taken, if it has some.
+	Seed uint64 `json:"seed,omitempty"`
+	// Given holds JSON for those that the user has typed or loaded, by their index.
+	Given map[int]string `json:"given,omitempty"`
 }
 
 // Inputs is what a run can be given.

@@ -68,13 +68,13 @@ func (a *App) navigate(fragment string) {
 }
 
 // thenOpen returns what is to follow the browser's offer of a file.
-func (a *App) thenOpen(from origin, plan *protocol.Plan, view *protocol.Place) func(result[none]) {
+func (a *App) thenOpen(from origin, saved *work, view *protocol.Place) func(result[none]) {
 	a.activity = "Loading"
 	return func(r result[none]) {
 		if r.fault != nil {
 			a.failToOpen(r.fault)
 		} else {
-			a.openOffered(from, plan, view)
+			a.openOffered(from, saved, view)
 		}
 	}
 }
@@ -101,7 +101,7 @@ func (a *App) open(from origin, view *protocol.Place) {
 	case linkKey:
 		exchange(a, offerLink, from.value, nil, offered)
 	case workKey:
-		exchange(a, offerWork, from.value, nil, func(r result[protocol.Plan]) {
+		exchange(a, offerWork, from.value, nil, func(r result[work]) {
 			a.thenOpen(from, &r.value, view)(result[none]{fault: r.fault})
 		})
 	}

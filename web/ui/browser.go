@@ -48,12 +48,12 @@ const (
 
 	// These choose the files that the next [protocol.Open] takes. pick takes "file" or "folder" and leads to a
 	// "files" event, or takes "data" and leads to a "data" event.
-	pick         protocol.Method[string, none]          = "pick"
-	offerPath    protocol.Method[sitePath, none]        = "offerPath"
-	offerBytes   protocol.Method[string, none]          = "offerBytes" // takes the name
-	offerLink    protocol.Method[string, none]          = "offerLink"
-	offerWork    protocol.Method[string, protocol.Plan] = "offerWork"
-	offerCurrent protocol.Method[none, none]            = "offerCurrent"
+	pick         protocol.Method[string, none]   = "pick"
+	offerPath    protocol.Method[sitePath, none] = "offerPath"
+	offerBytes   protocol.Method[string, none]   = "offerBytes" // takes the name
+	offerLink    protocol.Method[string, none]   = "offerLink"
+	offerWork    protocol.Method[string, work]   = "offerWork"
+	offerCurrent protocol.Method[none, none]     = "offerCurrent"
 	// readData replies with the bytes of the file that a "data" event has told of.
 	readData protocol.Method[none, none] = "readData"
 
@@ -99,10 +99,12 @@ type sitePath struct {
 }
 
 type work struct {
-	ID   string        `json:"id"`
-	Name string        `json:"name"`
-	Plan protocol.Plan `json:"plan"`
-	When string        `json:"when,omitempty"`
+	ID   string          `json:"id"`
+	Name string          `json:"name"`
+	Plan protocol.Plan   `json:"plan"`
+	Undo []protocol.Plan `json:"undo,omitempty"`
+	Redo []protocol.Plan `json:"redo,omitempty"`
+	When string          `json:"when,omitempty"`
 }
 
 type textView struct {

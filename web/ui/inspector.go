@@ -32,7 +32,8 @@ func (a *App) inspector() g.Node {
 		return g.Group{
 			div("inspector-head",
 				div("title", h.H2(h.Class("mono"), g.Text(op.Name)), g.If(op.Mark != "", span("badge "+string(op.Mark), string(op.Mark))), a.deselectButton()),
-				g.If(op.Note != "", h.P(h.Class("note"), g.Text(op.Note))), problem(op.Fault), a.opActions(op), a.refusalAt("op")),
+				g.If(op.Note != "", h.P(h.Class("note"), g.Text(op.Note))), problem(op.Fault), a.opActions(op), a.refusalAt("op"),
+				g.If(a.canEdit(op) && a.editsBeforePass(), hint("An edit now goes in before the pass, which then runs again."))),
 			g.Iff(a.why.open, a.whyNot),
 			a.valuesSection(),
 			a.attrSection(op),

@@ -95,7 +95,11 @@ func (a *App) resetLesson() {
 
 func (a *App) openLessonSource(view *protocol.Place) {
 	source := a.lesson.Sources[a.lesson.Pages[a.lesson.page].Source]
-	offered := a.thenOpen(origin{lessonKey, a.lesson.name}, source.Plan, view)
+	var planned *work
+	if source.Plan != nil {
+		planned = &work{Plan: *source.Plan}
+	}
+	offered := a.thenOpen(origin{lessonKey, a.lesson.name}, planned, view)
 	if source.Text == "" {
 		exchange(a, offerPath, examplePath(source.Name), nil, offered)
 	} else {

@@ -56,8 +56,8 @@ func (s *session) step() protocol.Step {
 
 func (a *App) busy() bool { return a.activity != "" || a.unanswered > 0 }
 
-// openOffered opens the files that the browser has on offer. A plan and a view, if given, replace the document's own.
-func (a *App) openOffered(from origin, plan *protocol.Plan, view *protocol.Place) {
+// openOffered opens the files that the browser has on offer. A work and a view, if given, replace the document's own.
+func (a *App) openOffered(from origin, saved *work, view *protocol.Place) {
 	a.activity = "Reading"
 	exchange(a, protocol.Open, none{}, nil, func(r result[protocol.Document]) {
 		if r.fault != nil {
@@ -65,7 +65,8 @@ func (a *App) openOffered(from origin, plan *protocol.Plan, view *protocol.Place
 			return
 		}
 		a.generation++
-		a.session = session{origin: from, document: r.value, plan: *orElse(plan, &r.value.Plan), view: *orElse(view, &r.value.View)}
+		saved = orElse(saved, &work{Plan: r.value.Plan})
+		a.session = session{origin: from, document: r.value, plan: saved.Plan, undo: saved.Undo, redo: saved.Redo, view: *orElse(view, &r.value.View)}
 		a.queries, a.dialog, a.address.Push = map[string]any{}, nil, from == (origin{})
 		a.graph.forget()
 		a.follow()
@@ -199,7 +200,7 @@ func (a *App) travel(from, to *[]protocol.Plan) {
 	if same := commonPrefix(was.Entries, a.plan.Entries); was.HandOver != a.plan.HandOver {
 		a.view = protocol.Place{At: protocol.At{Step: was.From}}
 		a.graph.forget()
-	} else if was.Input == a.plan.Input {
+	} else if !slices.Equal(was.Entries, a.plan.Entries) {
 		a.view.At = protocol.At{Step: same + choose(len(a.plan.Entries) < len(was.Entries), 0, 1)}
 	}
 	a.text.typing = false
@@ -225,7 +226,7 @@ func (a *App) insert(entries ...protocol.Entry) {
 func (a *App) changeEntries(edit func([]protocol.Entry) []protocol.Entry) {
 	a.change(func(plan *protocol.Plan) {
 		if a.showsDump() {
-			*plan, a.view = protocol.Plan{HandOver: true, From: a.view.Step}, protocol.Place{}
+			*plan, a.view = protocol.Plan{HandOver: true, From: a.view.Step, Inputs: plan.Inputs}, protocol.Place{}
 			a.graph.forget()
 		}
 		plan.Entries = edit(plan.Entries)
@@ -239,7 +240,7 @@ func (a *App) handOver() { a.changeEntries(func([]protocol.Entry) []protocol.Ent
 func (a *App) returnToDump() {
 	a.view = protocol.Place{At: protocol.At{Step: a.plan.From}}
 	a.graph.forget()
-	a.change(func(plan *protocol.Plan) { *plan = protocol.Plan{} })
+	a.change(func(plan *protocol.Plan) { *plan = protocol.Plan{Inputs: plan.Inputs} })
 }
 
 func (a *App) readDump() {
@@ -247,7 +248,7 @@ func (a *App) readDump() {
 	ask(a, protocol.ReadDump, none{}, func(none) { a.follow() })
 }
 
-// edit adds an edit as a step after the one in view, or before a pass that is being asked "why not?", unless the engine refuses it.
+// edit adds an edit as a step after the one in view, or before a pass that it is to help, unless the engine refuses it.
 func (a *App) edit(edit protocol.Edit, refused func(*protocol.Fault)) {
 	at, back := a.view.At, choose(edit.Op != 0 && a.editsBeforePass(), 1, 0)
 	at.Step -= back
@@ -263,6 +264,17 @@ func (a *App) edit(edit protocol.Edit, refused func(*protocol.Fault)) {
 	})
 }
 
+// nearest returns as many of the last plans as are quick to store with each change.
+func nearest(plans []protocol.Plan) []protocol.Plan {
+	room := 200_000
+	for i, plan := range slices.Backward(plans) {
+		if room -= len(encode(plan)); room < 0 {
+			return plans[i+1:]
+		}
+	}
+	return plans
+}
+
 func (a *App) autosave() {
 	if a.embedded {
 		return // its address is to stay one that the full page can open
@@ -272,7 +284,7 @@ func (a *App) autosave() {
 		return
 	}
 	a.saving = savingState{running: true}
-	exchange(a, autosave, work{ID: a.workID, Name: a.document.Name, Plan: a.plan}, nil, func(r result[string]) {
+	exchange(a, autosave, work{ID: a.workID, Name: a.document.Name, Plan: a.plan, Undo: nearest(a.undo), Redo: nearest(a.redo)}, nil, func(r result[string]) {
 		if a.saving.running = false; r.fault != nil {
 			a.warn("The browser did not store your work (" + r.fault.Message + "). Keep it with File, Save project.")
 		} else {

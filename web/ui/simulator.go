@@ -34,7 +34,7 @@ const (
 
 func (a *App) runRequest() protocol.RunRequest {
 	request := a.run.settings
-	request.At = protocol.At{Step: a.view.Step}
+	request.At, request.Choice = protocol.At{Step: a.view.Step}, a.plan.Inputs
 	return request
 }
 
@@ -137,7 +137,7 @@ func (a *App) verdict(r result[protocol.Verdict]) g.Node {
 	case r.fault != nil:
 		return a.faultRow(r.fault, 0)
 	case a.run.revision != a.revision:
-		return hint("The pipeline has changed since the check.")
+		return hint("The pipeline or the inputs have changed since the check.")
 	case verdict.Step > 0:
 		name := a.timeline.Steps[verdict.Step].Name
 		return g.Group{a.faultRow(&protocol.Fault{Message: name + " is the first step that changes the numbers.", Op: verdict.Op}, verdict.Step),
@@ -169,11 +169,13 @@ func (a *App) outcome(r result[protocol.Run], view string) g.Node {
 
 func (a *App) inputsTable(inputs protocol.Inputs) g.Node {
 	run := &a.run
-	reseed := func(seed uint64) func() { return func() { run.settings.Seed, run.settings.Given = seed, nil } }
+	reseed := func(seed uint64) func() {
+		return func() { a.change(func(plan *protocol.Plan) { plan.Inputs = protocol.Choice{Seed: seed} }) }
+	}
 	rows := g.Group{div("actions spaced",
-		span("muted", choose(inputs.Own && run.settings.Seed == 0, "The example's own inputs", "Random, from seed "+strconv.FormatUint(run.settings.Seed, 10))),
-		a.button("button small", reseed(run.settings.Seed+1), g.Text("New random inputs")),
-		g.If(run.settings.Seed != 0 || len(run.settings.Given) > 0, a.button("button small", reseed(0), g.Text("Reset"))))}
+		span("muted", choose(inputs.Own && a.plan.Inputs.Seed == 0, "The example's own inputs", "Random, from seed "+strconv.FormatUint(a.plan.Inputs.Seed, 10))),
+		a.button("button small", reseed(a.plan.Inputs.Seed+1), g.Text("New random inputs")),
+		g.If(a.plan.Inputs.Seed != 0 || len(a.plan.Inputs.Given) > 0, a.button("button small", reseed(0), g.Text("Reset"))))}
 	for i, argument := range inputs.Arguments {
 		if run.editing != i+1 {
 			rows = append(rows, tensorLine(argument, a.iconButton("edit", "Set argument "+strconv.Itoa(i), func() { run.editing, run.refusal = i+1, nil })))
@@ -198,8 +200,9 @@ func (a *App) setArgument(index int, data []byte) {
 	exchange(a, protocol.ReadTensor, protocol.TensorFile{At: a.view.At, Index: index, Data: data}, nil, func(r result[string]) {
 		if a.run.refusal = r.fault; r.fault == nil {
 			given := map[int]string{}
-			maps.Copy(given, a.run.settings.Given)
-			given[index], a.run.settings.Given, a.run.editing = r.value, given, 0
+			maps.Copy(given, a.plan.Inputs.Given)
+			given[index], a.run.editing = r.value, 0
+			a.change(func(plan *protocol.Plan) { plan.Inputs.Given = given })
 		}
 	})
 }

@@ -35,12 +35,12 @@ func (a *App) questioned() string {
 	return a.why.about
 }
 
-// editsBeforePass says that an edit is meant to remove the cause for which the step's own pass declined an op.
+// editsBeforePass says that an edit is meant to remove the cause for which the step's own pass failed, or declined the op.
 func (a *App) editsBeforePass() bool {
-	if !a.why.open || a.view.Op == 0 || a.ownPass() == "" || a.questioned() != a.ownPass() {
+	if a.view.Op == 0 || a.ownPass() == "" || a.inspectedOp().Mark == protocol.Added {
 		return false
 	}
-	return len(a.whyNotAnswer().value.Declines) > 0 && a.inspectedOp().Mark != protocol.Added
+	return a.step().Fault != nil || a.why.open && a.questioned() == a.ownPass() && len(a.whyNotAnswer().value.Declines) > 0
 }
 
 func (a *App) whyNotAnswer() *query[protocol.Answer] {
@@ -72,6 +72,5 @@ func (a *App) whyNot() g.Node {
 			return div("row decline", div("row-head", span("attr", d.Check)), h.P(g.Text(d.Reason)))
 		}),
 		g.If(len(answer.Rewrites)+len(answer.Declines) == 0 && q.fault == nil, hint("No pattern or check of this pass looks at this op.")),
-		g.If(a.editsBeforePass(), hint("An edit now goes in before the pass, which then runs again.")),
 		g.If(len(answer.Rewrites) > 0 && !planned, h.P(a.button("link", func() { a.insert(protocol.Entry{Pass: about}) }, g.Text("Run this pass here")))))
 }

@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+func init() { handle(protocol.ListMembers, (*Engine).listMembers) }
+
+// group puts its members into words only when they are shown.
+type group struct {
+	protocol.Group
+	member func(index int) protocol.Member
+}
+
+func groupOf[T any](head protocol.Group, items []T, member func(T) protocol.Member) group {
+	head.Count = len(items)
+	return group{head, func(index int) protocol.Member { return member(items[index]) }}
+}
+
+func largestFirst(groups []group) []group {
+	slices.SortStableFunc(groups, func(a, b group) int { return b.Count - a.Count })
+	return slices.DeleteFunc(groups, func(g group) bool { return g.Count == 0 })
+}
+
+func (e *Engine) groups(at protocol.At) []group {
+	m := e.moment(at)
+	switch {
+	case m.groups != nil:
+	case at == protocol.At{}:
+		m.groups = opGroups("", m.after.index().ops, withTypes)
+	default:
+		remarks := groupOf(protocol.Group{Name: "remarks"}, e.step(at.Step).Remarks, func(remark history.Remark) protocol.Member {
+			return memberOf(cmp.Or(m.node(remark.Op), m.after.Root), "", remark.Text)
+		})
+		inWords := func(node *ir.Node) protocol.Member {
+			return memberOf(node, "", describeChange(history.Modification{Before: m.before.node(node.ID), After: node}))
+		}
+		m.groups = slices.Concat(largestFirst(append(m.attrGroups(), m.typeGroup(), remarks)), opGroups(protocol.Added, m.diff.Added, withTypes),
+			opGroups(protocol.Removed, m.diff.Removed, withTypes), opGroups(protocol.Changed, modified(m.diff), inWords), opGroups(protocol.Moved, m.diff.Moved, withTypes))
+	}
+	return m.groups
+}
+
+func (e *Engine) listMembers(page protocol.MemberPage) (reply protocol.Members, _ error) {
+	groups := e.groups(page.At)
+	if len(groups) == 0 {
+		return reply, nil
+	}
+	chosen := groups[max(0, slices.IndexFunc(groups, func(g group) bool { return g.Name == page.Name && g.Mark == page.Mark }))]
+	reply.Group, reply.From = chosen.Group, page.From
+	if page.From < 0 || page.From >= chosen.Count {
+		reply.From = 0
+	}
+	for i := reply.From; i < min(chosen.Count, reply.From+protocol.MembersPerPage); i++ {
+		reply.Members = append(reply.Members, chosen.member(i))
+	}
+	return reply, nil
+}
+
+func (m *moment) attrGroups() []group {
+	return ir.Map(m.diff.AttrGroups(), func(g history.AttrGroup) group {
+		return groupOf(protocol.Group{Name: g.Name, Mark: protocol.Mark(g.Verb), Valued: true}, g.Changes, func(change history.AttrChange) protocol.Member {
+			old, now := changedFields(fieldsOf(change.Name, change.Old), fieldsOf(change.Name, change.New))
+			return memberOf(m.node(change.Op), cmp.Or(old, attrText(change.Old, fullValue)), cmp.Or(now, attrText(change.New, fullValue)))
+		})
+	})
+}
+
+// typeGroup has each op that keeps a result or a block argument under another type, with the first such.
+func (m *moment) typeGroup() group {
+	type retyping struct {
+		node     *ir.Node
+		old, now *ir.Type
+	}
+	var found []retyping
+	for _, change := range m.diff.Modified {
+		before, after := slices.Concat(change.Before.Results, arguments(change.Before)), slices.Concat(change.After.Results, arguments(change.After))
+		for i := range min(len(before), len(after)) {
+			if before[i].ID == after[i].ID && before[i].Type != after[i].Type {
+				found = append(found, retyping{change.After, before[i].Type, after[i].Type})
+				break
+			}
+		}
+	}
+	return groupOf(protocol.Group{Name: "type", Mark: protocol.Changed, Valued: true}, found, func(r retyping) protocol.Member {
+		old, now := changedFields(quantFields(r.old), quantFields(r.now))
+		return memberOf(r.node, cmp.Or(old, r.old.String()), cmp.Or(now, r.now.String()))
+	})
+}
+
+func opGroups(mark protocol.Mark, nodes []*ir.Node, member func(*ir.Node) protocol.Member) []group {
+	var names ir.Set[string]
+	named := map[string][]*ir.Node{}
+	for _, node := range nodes {
+		names.Add(node.Name())
+		named[node.Name()] = append(named[node.Name()], node)
+	}
+	return largestFirst(ir.Map(names.Items(), func(name string) group { return groupOf(protocol.Group{Name: name, Mark: mark}, named[name], member) }))
+}
+
+func withTypes(node *ir.Node) protocol.Member {
+	types := ir.Map(node.Results[:min(len(node.Results), maxEnds)], func(result ir.Definition) string { return result.Type.String() })
+	return memberOf(node, "", strings.Join(types, ", "))
+}
+
+// memberOf keeps of two long values the part where they begin to differ.
+func memberOf(node *ir.Node, old, now string) protocol.Member {
+	const context = 12
+	if prefix, _, _, _ := protocol.Differ(old, now); len(prefix) > 2*context {
+		cut := len(prefix) - context
+		old, now = "…"+strings.ToValidUTF8(old[cut:], ""), "…"+strings.ToValidUTF8(now[cut:], "")
+	}
+	return protocol.Member{Ref: refOf(node), Old: shorten(old, briefValue), New: shorten(now, briefValue)}
+}
