@@ -47,7 +47,7 @@ func IsElementwise(name string) bool {
 	_, isUnary := unaries[name]
 	_, isBinary := binaries[name]
 	_, compares := comparisons[name]
-	return isUnary || isBinary || compares || name == "Cast" || name == "Identity" || name == "LeakyRelu"
+	return isUnary || isBinary || compares || name == "Rsqrt" || name == "Cast" || name == "Identity" || name == "LeakyRelu"
 }
 
 // failure carries an error from deep inside a kernel up to Run.

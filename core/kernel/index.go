@@ -39,6 +39,7 @@ func init() {
 	define(dynamicStitch, "DynamicStitch", "ParallelDynamicStitch")
 	define(oneHot, "OneHot")
 	define(where, "Where")
+	defineMany(listDiff, "ListDiff")
 	defineMany(unique, "Unique")
 	defineMany(topK, "TopKV2")
 }
@@ -205,6 +206,22 @@ func unique(c *Call) []*Tensor {
 		places.Ints[i] = int64(seen.Index(x.At(i)))
 	}
 	return []*Tensor{values.span(0, int64(seen.Len())), places}
+}
+
+func listDiff(c *Call) []*Tensor {
+	x := needRank(c.Inputs[0], 1)
+	var dropped ir.Set[float64]
+	for i := range c.Inputs[1].Len() {
+		dropped.Add(c.Inputs[1].At(i))
+	}
+	var kept []int64
+	for i := range x.Len() {
+		if !dropped.Has(x.At(i)) {
+			kept = append(kept, i)
+		}
+	}
+	places := vector(c.resultElem(1), kept...)
+	return append(c.as("Gather", nil, x, places), places)
 }
 
 func topK(c *Call) []*Tensor {

@@ -36,9 +36,13 @@ func expect(t *testing.T, got *Tensor, recorded *ir.Attr) {
 	}
 }
 
+func recording(name string) *ir.Block {
+	text := must(io.ReadAll(must(gzip.NewReader(must(os.Open("testdata/" + name + ".mlir.gz"))))))
+	return must(syntax.Parse(string(text))).Root().Body()
+}
+
 func TestAgainstTensorFlow(t *testing.T) {
-	text := must(io.ReadAll(must(gzip.NewReader(must(os.Open("testdata/recorded.mlir.gz"))))))
-	for op := range must(syntax.Parse(string(text))).Root().Body().Ops() {
+	for op := range recording("recorded").Ops() {
 		if op.Dialect() == "test" {
 			continue
 		}

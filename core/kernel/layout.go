@@ -23,6 +23,7 @@ func init() {
 	define(tile, "Tile")
 	define(pad, "Pad", "PadV2")
 	define(mirrorPad, "MirrorPad")
+	define(mirrorPadGrad, "MirrorPadGrad")
 	define(reverse, "ReverseV2")
 	define(reverseSequence, "ReverseSequence")
 	define(roll, "Roll")
@@ -168,6 +169,20 @@ func mirrorPad(c *Call) *Tensor {
 		}, axis)
 	}
 	return x
+}
+
+// mirrorPadGrad pads the indexes of the elements, to learn where each gradient belongs.
+func mirrorPadGrad(c *Call) *Tensor {
+	g, paddings := c.Inputs[0], c.paddings()
+	shape := slices.Clone(g.Shape)
+	for axis := range shape {
+		shape[axis] -= paddings[2*axis] + paddings[2*axis+1]
+	}
+	places := c.zeros(ir.I64, shape...)
+	for i := range places.Ints {
+		places.Ints[i] = int64(i)
+	}
+	return c.segments(summation, g, c.as("MirrorPad", c.Attrs, places, c.Inputs[1])[0], places.Len()).reshaped(shape...)
 }
 
 func (v view) reversed(axis int64) view { return v.along(axis, v.shape[axis]-1, v.shape[axis], -1) }

@@ -51,7 +51,6 @@ var unaries = map[string]unary{
 	"Log":        {onFloat: math.Log},
 	"Log1p":      {onFloat: math.Log1p},
 	"Sqrt":       {onFloat: math.Sqrt},
-	"Rsqrt":      {onFloat: func(x float64) float64 { return 1 / math.Sqrt(x) }},
 	"Reciprocal": {onFloat: func(x float64) float64 { return 1 / x }},
 	"Inv":        {onFloat: func(x float64) float64 { return 1 / x }},
 	"Sin":        {onFloat: math.Sin},
@@ -88,6 +87,10 @@ func init() {
 	for name, f := range unaries {
 		define(func(c *Call) *Tensor { return c.apply(f, c.Inputs[0]) }, name)
 	}
+	// TensorFlow rounds the root before it divides, which shows in the last bit of a folded batch norm.
+	define(func(c *Call) *Tensor {
+		return c.apply(unaries["Reciprocal"], c.apply(unaries["Sqrt"], c.Inputs[0]).narrow())
+	}, "Rsqrt")
 	for name, test := range floatTests {
 		define(func(c *Call) *Tensor {
 			return &Tensor{Elem: ir.I1, Shape: c.Inputs[0].Shape, Ints: ir.Map(c.floats(0).Floats, func(x float64) int64 { return truth(test(x)) })}

@@ -35,7 +35,7 @@ type SkippedStep struct {
 }
 
 // Check runs the input and each step that changes it on the same arguments, in f32, and stops at the first that gives
-// other results or variables. The error is that of an input that does not run, or of a cancellation.
+// other results or variables. A quantized step is held against the one before it, and may differ by its rounding. The error is that of an input that does not run, or of a cancellation.
 func Check(ctx context.Context, timeline *history.Timeline, arguments []*kernel.Tensor, options Options) (*Verdict, error) {
 	options.F32, options.Summaries = true, false
 	good := timeline.Steps[0].After
@@ -65,11 +65,18 @@ func Check(ctx context.Context, timeline *history.Timeline, arguments []*kernel.
 			verdict.Step, verdict.Reason, verdict.Op, verdict.Fault = i, "it does not run any more", fault.Op, fault
 			return verdict, nil
 		}
-		if verdict.Reason = firstDifference(want, got, resultSteps(step.After)); verdict.Reason != "" {
+		steps := resultSteps(step.After)
+		verdict.Reason = firstDifference(want, got, steps)
+		if verdict.Reason != "" && steps != nil && agreeUnrounded(ctx, good, step.After, arguments, options, steps) {
+			verdict.Reason = ""
+		}
+		if verdict.Reason != "" {
 			verdict.Step = i
 			return verdict, verdict.findOp(ctx, good, step.After, arguments, options)
 		}
-		good = step.After
+		if good = step.After; steps != nil {
+			want = got
+		}
 	}
 	return verdict, nil
 }

@@ -77,7 +77,7 @@ func deviationOf(want, got *kernel.Tensor) Deviation {
 
 // stepsOfSlack is how many steps of its scale a quantized output may move before Check calls that a difference. Integer
 // kernels round a bias and their sums where fake quantization does not, and each layer passes that on.
-const stepsOfSlack = 3
+const stepsOfSlack = 2
 
 // resultSteps returns, for each result of a program, the widest step of the last quantized values that it is computed from.
 func resultSteps(snapshot *ir.Snapshot) []float64 {
@@ -97,4 +97,13 @@ func resultSteps(snapshot *ir.Snapshot) []float64 {
 		}
 		return step
 	})
+}
+
+// agreeUnrounded reports whether two programs have the same float model. Then all that differs is where they round, which
+// a steep function can magnify to any number of steps.
+func agreeUnrounded(ctx context.Context, a, b *ir.Snapshot, arguments []*kernel.Tensor, options Options, steps []float64) bool {
+	options.unrounded = true
+	want, errA := Run(ctx, a, arguments, options)
+	got, errB := Run(ctx, b, arguments, options)
+	return errA == nil && errB == nil && firstDifference(want, got, steps) == ""
 }

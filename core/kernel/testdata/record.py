@@ -148,6 +148,7 @@ def layouts():
     case("PadV2", f(2, 3), [[1, 0], [2, 1]], 7.0)
     for mode in ("REFLECT", "SYMMETRIC"):
         case("MirrorPad", f(2, 3), [[1, 0], [2, 1]], mode=mode)
+        case("MirrorPadGrad", f(3, 6), [[1, 0], [2, 1]], mode=mode)
     case("ReverseV2", x, [0, 2])
     case("ReverseSequence", x, [3, 2], seq_dim=2, batch_dim=0)
     case("Roll", x, [-1, 5], [1, 2])
@@ -171,6 +172,7 @@ def layouts():
     case("DynamicPartition", f(4, 2), [1, 0, 1, 1], num_partitions=3)
     case("OneHot", [[1, -1], [0, 2]], 3, 2.0, -1.0, axis=1)
     case("Where", n(2, 3) > 0)
+    case("ListDiff", [3, 1, 3, 2, 1], [1, 5])
     case("Unique", [3, 1, 3, 2, 1])
 
 

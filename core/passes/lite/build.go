@@ -162,3 +162,8 @@ func isLastAxis(axes *ir.Attr, t *ir.Type) bool {
 func i32Attr(name string, value int64) ir.NamedAttr { return ir.Named(name, ir.Int32(value)) }
 
 func boolAttr(name string, value bool) ir.NamedAttr { return ir.Named(name, ir.Bool(value)) }
+
+// usedOnlyIn reports whether all users of op are of one dialect, whose ops do not mind if an operand's shape is refined.
+func usedOnlyIn(dialect string, op *ir.Op) bool {
+	return !slices.ContainsFunc(op.Users(), func(user *ir.Op) bool { return user.Dialect() != dialect })
+}

@@ -68,6 +68,14 @@ func roundTrip(b ir.Builder, x *ir.Value, quantized *ir.Type) *ir.Value {
 	return b.Value("tfl.dequantize", ir.Values(stored), quantized.WithElem(x.Type().Elem()))
 }
 
+// beforeRoundTrip returns the value that was quantized and dequantized to give v, or else v.
+func beforeRoundTrip(v *ir.Value) *ir.Value {
+	if v.Def().Is("tfl.dequantize") && v.Def().Operand(0).Def().Is("tfl.quantize") {
+		return v.Def().Operand(0).Def().Operand(0)
+	}
+	return v
+}
+
 // unwrapCustomOps takes ops out of the tfl.custom_tf that have kept them from being folded.
 func unwrapCustomOps(trace *rewrite.Trace, fn *ir.Op) {
 	for _, wrapper := range fn.Find("tfl.custom_tf") {
@@ -107,19 +115,15 @@ func rangeRules(exactBits bool) []rewrite.Pattern {
 		var source *ir.Op // ends as that of the first operand, whose bits count
 		low, high := math.Inf(1), math.Inf(-1)
 		for _, operand := range slices.Backward(m.root.Operands()[:m.root.NumOperands()-1]) {
-			source = operand.Def()
-			if source.Is("tfl.dequantize") && source.Operand(0).Def().Is("tfl.quantize") {
-				source = source.Operand(0).Def().Operand(0).Def()
-			}
-			if !source.Is(fakeQuantVars) || len(fakeQuantRanges(source)) != 1 {
-				return m.Decline("an operand has no constant range")
+			source = beforeRoundTrip(operand).Def()
+			if source == operand.Def() || !source.Is(fakeQuantVars) || len(fakeQuantRanges(source)) != 1 {
+				return m.Decline("an operand has no recorded range")
 			}
 			low, high = min(low, dialect.Constant(source.Operand(1)).FloatAt(0)), max(high, dialect.Constant(source.Operand(2)).FloatAt(0))
 		}
 		after := ir.After(m.root)
 		bound := func(x float64) *ir.Value { return constantAt(after, ir.Dense(ir.Tensor(ir.F32), x)) }
-		fake := after.Op(fakeQuantVars, ir.Values(result, bound(low), bound(high)), ir.Types(result.Type()),
-			ir.Named("num_bits", source.Attr("num_bits")), ir.Named("narrow_range", source.Attr("narrow_range")))
+		fake := after.Op(fakeQuantVars, ir.Values(result, bound(low), bound(high)), ir.Types(result.Type()), source.Attrs()...)
 		result.ReplaceUsesExcept(fake.Result(0), fake)
 		recordRange(&rewrite.Trace{}, fake, exactBits)
 		return true

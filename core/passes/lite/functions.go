@@ -123,7 +123,9 @@ var arithmeticRules = []rewrite.Pattern{
 		return !m.root.Attr("exclusive").Bool() && m.attr("axis").Len() == 1 && m.typeOf("x").Dim(int(m.attr("axis").IntAt(0))) == 1
 	}, "it is exclusive, or the axis is longer than 1"), becomes("x")),
 	rule("drop a cast of the shape", "cast(x)", when(func(m *match) bool {
-		return m.typeOf("x").Elem() == m.resultType().Elem() && !slices.ContainsFunc(m.root.Users(), func(user *ir.Op) bool { return user.Dialect() != "tfl" })
+		return m.typeOf("x").Elem() == m.resultType().Elem() && usedOnlyIn("tfl", m.root)
 	}, "it changes the elements, or a user needs its type"), becomes("x")),
-	rule("drop a round trip", "quantize(dequantize(x))", keepsType("x"), becomes("x")),
+	rule("drop a round trip", "quantize(dequantize(x))", when(func(m *match) bool {
+		return m.typeOf("x") == m.resultType() || m.typeOf("x").Elem() == m.resultType().Elem() && usedOnlyIn("tfl", m.root)
+	}, "it quantizes to another type"), becomes("x")),
 }

@@ -144,16 +144,8 @@ var followingLayerRules = []rewrite.Pattern{
 		floats("value"), constantBias, foldIntoNextLayer),
 }
 
-// weightsOf looks through a quantization for a constant.
-func weightsOf(v *ir.Value) *ir.Value {
-	if v.Def().Is("tfl.dequantize") && v.Def().Operand(0).Def().Is("tfl.quantize") {
-		return v.Def().Operand(0).Def().Operand(0)
-	}
-	return v
-}
-
 func foldIntoNextLayer(m *match) bool {
-	weights, op := weightsOf(m.v("filter")), m.op("op")
+	weights, op := beforeRoundTrip(m.v("filter")), m.op("op")
 	switch filter := dialect.Constant(weights); {
 	case m.attr("value").Len() != 1 || filter.Kind() != ir.DenseAttr:
 		return m.Decline("the operand is not one number, or the filter no constant")

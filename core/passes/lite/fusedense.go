@@ -54,7 +54,7 @@ var (
 func addToDenseBias(m *match) bool {
 	value, channels := m.v("value"), m.typeOf("filter").Dim(0)
 	switch {
-	case dialect.Constant(weightsOf(value)).Kind() != ir.DenseAttr || value.Type().Rank() > 1:
+	case dialect.Constant(beforeRoundTrip(value)).Kind() != ir.DenseAttr || value.Type().Rank() > 1:
 		return m.Decline("the second operand is no constant scalar or vector")
 	case isNone(m.v("bias")) && value.Type().Rank() == 1:
 		return m.absorb(m.op("fc"), m.v("filter"), value)

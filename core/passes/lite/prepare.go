@@ -59,7 +59,7 @@ var simplifications = []rewrite.Pattern{
 	rule("use a plain constant", "Const()", when(func(m *match) bool { return m.root.Attr("value").Type() == m.resultType() },
 		"its type is not that of its value"), func(m *match) bool { return m.Replace(m.constant(m.root.Attr("value"))) }),
 	rule("drop an identity", "Identity(x)", when(func(m *match) bool {
-		return m.typeOf("x") == m.resultType() || !slices.ContainsFunc(m.root.Users(), func(user *ir.Op) bool { return user.Dialect() != "tf" })
+		return m.typeOf("x") == m.resultType() || usedOnlyIn("tf", m.root)
 	}, "it changes the type for a user outside the tf dialect"), becomes("x")),
 	rule("drop an identity", "IdentityN()", func(m *match) bool { return m.Replace(m.root.Operands()...) }),
 	rule("drop what only training needs", "StopGradient|PreventGradient|Snapshot|CheckNumerics|PlaceholderWithDefault|XlaSharding(x)", becomes("Identity(x)")),

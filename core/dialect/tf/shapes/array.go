@@ -17,7 +17,7 @@ func init() {
 	define("Slice", slice)
 	define("StridedSlice", stridedSlice)
 	define("Tile", tile)
-	define("Pad PadV2 MirrorPad", pad)
+	define("Pad PadV2 MirrorPad MirrorPadGrad", pad)
 	define("Bitcast", bitcast)
 	define("XlaDynamicSlice", spelledBy(2))
 	define("EnsureShape", func(q query) *ir.Type { return meetAll(q.in(0), q.Attr("shape").Type()) })
@@ -159,7 +159,11 @@ func pad(q query) *ir.Type {
 	}
 	dims := dimsOf(q.in(0), len(paddings)/2)
 	for axis := range dims {
-		dims[axis] = plus(dims[axis], paddings[2*axis]+paddings[2*axis+1])
+		if margin := paddings[2*axis] + paddings[2*axis+1]; q.Is("tf.MirrorPadGrad") {
+			dims[axis] -= margin
+		} else {
+			dims[axis] = plus(dims[axis], margin)
+		}
 	}
 	return of(dims)
 }

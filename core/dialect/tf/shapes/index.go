@@ -28,6 +28,7 @@ func init() {
 	defineMany("DynamicPartition", func(q query) []*ir.Type { return q.forAll(rowsOf(dynamic, q.in(0), q.in(1).Rank())) })
 	define("OneHot", func(q query) *ir.Type { return insertDim(q.in(0), q.Attr("axis").IntOr(-1), q.size(1)) })
 	define("Where", func(q query) *ir.Type { return sized(dynamic, int64(q.in(0).Rank())) })
+	defineMany("ListDiff", func(q query) []*ir.Type { return q.forAll(ofRank(1)) })
 	defineMany("Unique", func(q query) []*ir.Type { return ir.Types(sized(dynamic), of(dimsOf(q.in(0), 1))) })
 	defineMany("TopKV2", func(q query) []*ir.Type { return q.forAll(withDim(q.in(0), -1, q.size(1))) })
 	define("InTopKV2", func(q query) *ir.Type { return sized(max(q.in(0).Dim(0), q.in(1).Dim(0))) })

@@ -37,7 +37,7 @@ func TestRulesGiveRecordedShapes(t *testing.T) {
 		if op.Dialect() == "test" || op.Is("tf.Identity") || op.NumResults() == 0 || op.Operand(0).Def().Is("test.variable") {
 			continue
 		}
-		dependsOnData := strings.Contains(op.Name(), "Segment") || op.Is("tf.Where", "tf.Unique", "tf.DynamicPartition", "tf.BroadcastGradientArgs")
+		dependsOnData := strings.Contains(op.Name(), "Segment") || op.Is("tf.Where", "tf.Unique", "tf.ListDiff", "tf.DynamicPartition", "tf.BroadcastGradientArgs")
 		got, _ := Infer(op, recorded{})
 		for i, want := range op.ResultTypes() {
 			if i >= len(got) || !got[i].HasRank() || !ir.CompatibleShapes(got[i], want) || !got[i].IsStatic() && !dependsOnData {
