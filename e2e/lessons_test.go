@@ -47,6 +47,8 @@ var solutions = map[string][]solution{
 			p.expect("#dock .stats", "4 × v5e", "MXU use under 0.01%")
 			choice("Under 1%")(p)
 		}},
+	"7-quantization": {answer("0.0235"), answer("-128"), choice("i32"),
+		func(p *page) { p.press("r"); p.expect(inspector, "shift -7"); answer("-7")(p) }},
 	"8-miscompile": {goTo("my-simplify-math"),
 		func(p *page) { p.click("#dock [role=tab]", "Simulator"); p.click("#dock button", "Check all steps") },
 		choice("swaps")},

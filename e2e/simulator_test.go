@@ -99,3 +99,20 @@ func TestARunCanBeStopped(t *testing.T) {
 	p.click("#dock button", "Estimate")
 	p.expect("#dock .stats", "MXU use")
 }
+
+func TestReadAScaleAndTheErrorOfQuantization(t *testing.T) {
+	t.Parallel()
+	p := open(t, "#example=quantized_cnn")
+	p.click(step, "tfl-prepare-quantize")
+	p.click("#dock .member", "zero point -128")
+	p.expect(inspector+" [data-attr=qtype]", "storage u8 → i8", "zero point 0 → -128", "scale 0.02352941", "real range 0 … 6")
+
+	p.click(step, "tfl-post-quantize")
+	p.selectOp("tfl.conv_2d")
+	p.press("r")
+	// 4/255 × 1/127 over 6/255 is 2/381, which is 256/381 × 2^-7.
+	p.expect(inspector, "error against float relative 1.6%", "multiplier 1442928645", "shift -7")
+	p.click("#stage-bar button", "View")
+	p.click(".menu button", "Quantization error")
+	p.expect("[aria-label=Legend]", "1 to 2%")
+}

@@ -101,4 +101,18 @@ func init() {
 		symbol-dce
 		tf-executor-graph-pruning
 		tf-verify-for-export`)
+	register("tf-to-tflite-int8", "Turn a model with fake quantization into TensorFlow Lite ops on int8", `
+		tf-executor-to-functional-conversion
+		tfl-raise-custom-ops{test-raise-tf-targets=tf.FakeQuantWithMinMaxVars}
+		tf-shape-inference
+		tfl-prepare-tf
+		canonicalize
+		tf-shape-inference
+		tfl-legalize-tf
+		tfl-optimize
+		canonicalize
+		cse
+		tfl-prepare-quantize{quantize-signed=true}
+		tfl-quantize
+		tfl-post-quantize`)
 }

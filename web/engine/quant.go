@@ -76,8 +76,10 @@ func (e *Engine) errorClasses(s *state) func(ir.ID) string {
 			return ""
 		case worst < 0.01:
 			return "0 to 1%"
+		case worst < 0.02:
+			return "1 to 2%"
 		case worst < 0.05:
-			return "1 to 5%"
+			return "2 to 5%"
 		}
 		return "5% or more"
 	}
