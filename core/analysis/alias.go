@@ -114,7 +114,7 @@ func (a *Aliases) union(handles ...*ir.Value) (resources []Resource) {
 func (a *Aliases) ofResult(op *ir.Op, result *ir.Value) []Resource {
 	i := result.Index()
 	switch op.Name() {
-	case "tf.TPUReplicatedInput":
+	case "tf.TPUReplicatedInput", "tf.Cast":
 		return a.union(op.Operands()...)
 	case "tf.While":
 		return a.ofLoopResult(op, a.symbols.Resolve(op.Attr("body")).Body(), i)

@@ -71,7 +71,7 @@ func (e *Effects) collect(accesses []Access, op *ir.Op) []Access {
 	switch {
 	case op.Is(executor.Fetch):
 		return append(accesses, unknownAccess)
-	case !e.mayAct(op):
+	case !e.mayAct(op), op.Dialect() == "tf_executor" && !wrapsOps(op):
 		return accesses
 	case wrapsOps(op):
 		for _, region := range op.Regions() {

@@ -12,6 +12,8 @@ func CheckCompilationAttrs(op *ir.Op) error {
 	switch {
 	case cluster != nil && kind == nil:
 		return op.Errorf("has %s, and so needs %s too", ReplicationAttr, CompileDeviceAttr)
+	case cluster == nil && kind != nil:
+		return op.Errorf("has %s, and so needs %s too", CompileDeviceAttr, ReplicationAttr)
 	case cluster != nil && cluster.Str() == "":
 		return op.Errorf("has an empty %s", ReplicationAttr)
 	case kind != nil && !slices.Contains([]string{"", "CPU", "GPU", "TPU"}, kind.Str()):

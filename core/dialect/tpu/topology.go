@@ -161,7 +161,7 @@ func HostOf(cluster *ir.Op, core int) (string, error) {
 	if cluster.Enclosing("tf_device.replicate") != nil {
 		return tf.HostAlias(core), nil
 	}
-	if !cluster.HasAttr("topology") && !cluster.HasAttr("device_assignment") && !hasTPUs(cluster) {
+	if !cluster.HasAttr("topology") && !cluster.HasAttr("device_assignment") && !HasTPUs(cluster) {
 		return "/job:localhost/replica:0/task:0/device:CPU:0", nil
 	}
 	assignment, err := Assign(cluster, 1)
@@ -171,7 +171,8 @@ func HostOf(cluster *ir.Op, core int) (string, error) {
 	return assignment.Cores[0][core].Host().String(), nil
 }
 
-func hasTPUs(op *ir.Op) bool {
+// HasTPUs reports whether the module around op lists a TPU among its devices.
+func HasTPUs(op *ir.Op) bool {
 	devices, _ := Devices(op.Enclosing("builtin.module"))
 	return slices.ContainsFunc(devices, func(name tf.DeviceName) bool { return name.Type == "TPU" })
 }

@@ -75,9 +75,6 @@ func restoreLegacyAttributes(c *pass.Context, fn *ir.Op) error {
 		if err := tf.CheckCompilationAttrs(op); err != nil {
 			return err
 		}
-		if op.HasAttr(tf.CompileDeviceAttr) && !op.HasAttr(tf.ReplicationAttr) {
-			return op.Errorf("has %s without %s, which the older attribute cannot say", tf.CompileDeviceAttr, tf.ReplicationAttr)
-		}
 		if name := op.Attr(tf.ReplicationAttr); name != nil {
 			c.Rewrite("restore _tpu_replicate", op)
 			op.SetAttrs(op.Attrs().Without(tf.ReplicationAttr, tf.CompileDeviceAttr).With(tf.LegacyReplicationAttr, name))

@@ -74,7 +74,7 @@ func expandHead(c *pass.Context, fn *ir.Op) error {
 
 func extractEnds(c *pass.Context, module *ir.Op) error {
 	for _, cluster := range module.Find(device.Cluster) {
-		if slices.ContainsFunc(cluster.Body().OpList(), isMarked) {
+		if size := cluster.Body().Len(); slices.ContainsFunc(cluster.Body().OpList(), isMarked) {
 			order := analysis.OrderIn(cluster.Enclosing(funcs.Func), analysis.SymbolsOf(module))
 			if err := liftOut(c, cluster, "lift the head", headOf(c, cluster, order), ir.Before(cluster)); err != nil {
 				return err
@@ -82,8 +82,10 @@ func extractEnds(c *pass.Context, module *ir.Op) error {
 			if err := liftTail(c, cluster, tailOf(c, cluster, order)); err != nil {
 				return err
 			}
+			if cluster.Body().Len() < size {
+				returnOnlyOwnValues(c, cluster)
+			}
 		}
-		returnOnlyOwnValues(c, cluster)
 	}
 	return nil
 }

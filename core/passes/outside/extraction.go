@@ -115,7 +115,9 @@ func (e *extraction) openHosts() error {
 		h := host{core: core, launch: device.NewLaunch(ir.Before(e.cluster), name, nil), copies: ir.Mapping{}}
 		b := ir.Before(device.EndWith(h.launch.Body()))
 		h.key = b.Value("tf._XlaCompileMlirPlaceholderProgramKey", nil, ir.Tensor(tf.String, 3))
-		if e.cluster.Enclosing(device.Replicate) != nil {
+		if replicated := e.cluster.Enclosing(device.Replicate) != nil; replicated && !tpu.HasTPUs(e.cluster) {
+			h.ordinal = tf.Const(b, ir.Dense(ir.Tensor(ir.I64), 0))
+		} else if replicated {
 			h.ordinal = b.Value("tf._TPUDeviceOrdinalPlaceholder", nil, ir.Tensor(ir.I64), ir.Named("logical_core", ir.Int64(core)))
 		} else if assignment, err := tpu.Assign(e.cluster, 1); err == nil {
 			h.fixedOrdinal = assignment.Cores[0][core].ID

@@ -135,7 +135,7 @@ func removeLocalCopies(c *pass.Context, fn *ir.Op) error {
 			if value.IsArg() {
 				return value.Block() != fn.Body() || funcs.ArgAttrs(fn, value.Index()).Get(tf.ArgDeviceAttr).Str() != tf.Device(op)
 			}
-			return tf.Device(value.Def()) != tf.Device(op)
+			return value.Def().HasAttr(tf.DeviceAttr) && tf.Device(value.Def()) != tf.Device(op)
 		})
 		if moves || !slices.Equal(op.OperandTypes(), op.ResultTypes()) {
 			c.Decline(op, "remove identity", "it copies to another device, or changes the type")

@@ -159,7 +159,8 @@ func inferIn(fn *ir.Op, h *homes) error {
 func colocatePackedVariables(c *pass.Context, fn *ir.Op) error {
 	for _, replicate := range fn.Find(device.Replicate) {
 		executes := replicate.Find("tf.TPUExecute", "tf.TPUExecuteAndUpdateVariables")
-		if len(executes) != 1 || !executes[0].Parent().Is(device.Launch) || !strings.Contains(tf.Device(executes[0].Parent()), tf.ReplicatedCoreType) {
+		if len(executes) != 1 || !executes[0].Parent().Is(device.Launch) || !strings.Contains(tf.Device(executes[0].Parent()), tf.ReplicatedCoreType) ||
+			replicate.Attr("devices").Get(tf.Device(executes[0].Parent())) == nil {
 			c.Decline(replicate, "colocate access", "it does not run one program on one core")
 			continue
 		}

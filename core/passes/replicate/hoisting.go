@@ -4,7 +4,6 @@ package replicate
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
@@ -134,7 +133,6 @@ func hoistHostReads(c *pass.Context, fn *ir.Op) error {
 func sinkSharedWrites(c *pass.Context, fn *ir.Op) error {
 	const name = "write behind replicate"
 	for _, replicate := range fn.Find(device.Replicate) {
-		var order *analysis.Order
 		last := replicate
 		for _, assign := range replicate.Body().OpList() {
 			if !assign.Is(tf.AssignVariable) {
@@ -142,11 +140,12 @@ func sinkSharedWrites(c *pass.Context, fn *ir.Op) error {
 			} else if replicate.Region(0).Defines(assign.Operand(0)) {
 				c.Decline(assign, name, "each replica has its own variable")
 				continue
-			} else if order == nil {
-				order = analysis.OrderIn(fn, analysis.SymbolsOf(fn))
 			}
-			if len(order.After(assign)) > 0 {
-				c.Decline(assign, name, "%s has to follow it", order.After(assign)[0].Name())
+			if assign.Operand(0).AnyUse(func(use ir.Use) bool {
+				user := replicate.Body().Ancestor(use.Op)
+				return user != nil && assign.IsBefore(user)
+			}) {
+				c.Decline(assign, name, "a later op of the replicate uses the variable")
 				continue
 			}
 			c.Rewrite(name, assign)

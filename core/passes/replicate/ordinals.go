@@ -34,7 +34,7 @@ func setOrdinals(c *pass.Context, fn *ir.Op) error {
 	host := devices[0].Host()
 	perHost := len(slices.DeleteFunc(devices, func(name tf.DeviceName) bool { return name.Host() != host }))
 	for op := range fn.Walk() {
-		if replica := op.Attr("_xla_replica_id"); replica != nil && op.Def().IsProperty("device_ordinal") {
+		if replica := op.Attr("_xla_replica_id"); replica != nil && op.HasAttr("device_ordinal") {
 			c.Rewrite("set device_ordinal", op)
 			op.SetAttr("device_ordinal", ir.Int64(replica.Int()%int64(perHost)))
 		}

@@ -28,7 +28,7 @@ func (f formula) nesterov() bool { return f.op.Attr("use_nesterov").Bool() }
 
 func gradientDescent(f formula, in []*ir.Value) {
 	weights, rate, grad := in[0], in[1], in[2]
-	f.assign(weights, f.sub(f.read(weights), f.mul(grad, rate)))
+	f.assign(weights, f.sub(f.read(weights), f.mul(rate, grad)))
 }
 
 func momentum(f formula, in []*ir.Value) {

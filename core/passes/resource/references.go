@@ -30,6 +30,8 @@ func convertReferences(c *pass.Context, fn *ir.Op) error {
 		if at := slices.IndexFunc(users, func(user *ir.Op) bool { return !user.Is("tf.Identity") }); at >= 0 {
 			return variable.Errorf("may be used only by tf.Identity, but %s uses it", users[at].Name())
 		} else if len(users) == 0 {
+			c.Rewrite("remove unused variable", variable)
+			variable.Erase()
 			continue
 		}
 		name, err := variableName(variable, users)

@@ -62,6 +62,11 @@ func setEnqueueModes(c *pass.Context, fn *ir.Op) error {
 			enqueues = append(enqueues, op)
 		}
 	}
+	for _, op := range fn.Find(receiveActivations) {
+		if layer := op.Attr(layerAttr).Str(); layer != "" && len(enqueues) == 0 {
+			return op.Errorf("has no enqueue op for its layer %q", layer)
+		}
+	}
 	for _, op := range enqueues {
 		layer, mode := op.Attr(layerAttr).Str(), "inference"
 		if !found[use{receiveActivations, layer}] {

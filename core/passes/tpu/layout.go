@@ -68,14 +68,14 @@ func copyWithLayouts(c *pass.Context, module *ir.Op) error {
 
 func comesFromHostIterator(value *ir.Value, aliases *analysis.Aliases) bool {
 	next := value.Def()
-	if !next.Is("tf.IteratorGetNext") || tf.DeviceType(tf.Device(next)) != "CPU" || aliases.IsUnknown(next.Operand(0)) {
+	if !next.Is("tf.IteratorGetNext") || aliases.IsUnknown(next.Operand(0)) {
 		return false
 	}
 	return !slices.ContainsFunc(aliases.Sharing(next.Operand(0)), func(handle *ir.Value) bool {
 		if handle.IsArg() {
 			return tf.DeviceType(funcs.ArgAttrs(handle.Block().Parent(), handle.Index()).Get(tf.ArgDeviceAttr).Str()) != "CPU"
 		}
-		return !handle.Def().Is("tf.Identity", "tf.IdentityN") && tf.DeviceType(tf.Device(handle.Def())) != "CPU"
+		return handle.Def().NumOperands() == 0 && tf.DeviceType(tf.Device(handle.Def())) != "CPU"
 	})
 }
 

@@ -105,9 +105,11 @@ func replicateBeforePartitioning(c *pass.Context, fn *ir.Op) error {
 	}
 	for _, replicated := range fn.Find(replicatedInput) {
 		inputs := ir.Map(replicated.Operands(), (*ir.Value).Def)
-		if len(inputs) == 0 || slices.ContainsFunc(inputs, func(op *ir.Op) bool { return !op.Is(partitionedInput) }) {
-			c.Decline(replicated, "replicate each partition", "not all of its operands are partitioned")
+		if others := slices.DeleteFunc(slices.Clone(inputs), func(op *ir.Op) bool { return op.Is(partitionedInput) }); len(others) == len(inputs) {
+			c.Decline(replicated, "replicate each partition", "its operands are not partitioned")
 			continue
+		} else if len(others) > 0 {
+			return replicated.Errorf("mixes operands that are partitioned with others")
 		}
 		c.Rewrite("replicate each partition", replicated)
 		if err := transposeInputs(replicated, inputs, cores); err != nil {
@@ -134,7 +136,10 @@ func transposeInputs(replicated *ir.Op, inputs []*ir.Op, cores int) error {
 		if err != nil {
 			return err
 		}
-		if input.Attr(partitionDimsAttr) != first.Attr(partitionDimsAttr) || input.Attr(shardingAttr) != first.Attr(shardingAttr) {
+		if input.Attr(shardingAttr) != first.Attr(shardingAttr) {
+			return replicated.Errorf("has operands whose %s differs", shardingAttr)
+		}
+		if input.Attr(partitionDimsAttr) != first.Attr(partitionDimsAttr) {
 			return input.Errorf("is cut in another way than the first replica's input")
 		}
 		for core, part := range parts {

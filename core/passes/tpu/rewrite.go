@@ -63,6 +63,7 @@ type lowering struct {
 
 func rewriteClusters(c *pass.Context, module *ir.Op) error {
 	symbols, statusReads := analysis.SymbolsOf(module), module.Find("tf.TPUCompilationResult")
+	var feeders ir.Set[*ir.Op]
 	lowered := false
 	for _, call := range module.Find(device.ClusterFunc) {
 		if err := tf.CheckCompilationAttrs(call); err != nil {
@@ -73,11 +74,15 @@ func rewriteClusters(c *pass.Context, module *ir.Op) error {
 			continue
 		}
 		c.Rewrite("compile and execute", call)
+		if !call.HasAttr(spmdAttr) {
+			return call.Errorf("needs the attribute %s", spmdAttr)
+		}
 		l, err := planLowering(call)
 		if err != nil {
 			return err
 		}
 		lowered = true
+		feeders.AddAll(ir.Map(call.Operands(), (*ir.Value).Def)...)
 		compile, err := l.compile(symbols, c.Bool("tpu-compile-metadata-debug"))
 		if err != nil {
 			return err
@@ -88,7 +93,7 @@ func rewriteClusters(c *pass.Context, module *ir.Op) error {
 		}
 	}
 	for _, op := range slices.Concat(statusReads, module.Find(partitionedOutput), module.Find(partitionedInput)) {
-		if op.Is(partitionedInput, partitionedOutput) && !lowered {
+		if op.Is(partitionedOutput) && !lowered || op.Is(partitionedInput) && (!feeders.Has(op) || !op.Unused()) {
 			continue
 		}
 		c.Rewrite("remove placeholder", op)

@@ -139,7 +139,7 @@ func keepsSharding(op *ir.Op) bool {
 	case 1:
 		return op.Is("tf.Identity", "tf.Cast") || op.NumResults() == 1 && op.Has(ir.SameTypeResolveRef|ir.SameType)
 	case 2:
-		return op.Is("tf.Add", "tf.AddV2", "tf.Sub", "tf.Mul", "tf.Div", "tf.RealDiv", "tf.DivNoNan", "tf.Maximum", "tf.Minimum", "tf.Pow")
+		return op.Is("tf.AddV2", "tf.Sub", "tf.Mul") || op.NumResults() == 1 && op.Has(ir.SameTypeResolveRef|ir.SameType)
 	}
 	return false
 }
@@ -177,7 +177,7 @@ func (f shardingFinder) shardingOfSource(value *ir.Value, seen map[*ir.Value]boo
 	found := cmp.Or(op.Attr(shardingAttr), shardingByPlacement(op))
 	var sources []*ir.Value
 	switch callee := f.symbols.Callee(op).Body(); {
-	case keepsSharding(op):
+	case keepsSharding(op) && !op.Is("tf.Cast"):
 		sources = op.Operands()
 	case op.Is(tf.WhileRegion):
 		sources = ir.Values(op.Region(1).Entry().Last().Operand(value.Index()))

@@ -44,11 +44,11 @@ func validateInputs(_ *pass.Context, module *ir.Op) error {
 			return op.Errorf("is part of a SparseCore program. That needs the passes tf-embedding-pipelining, " +
 				"tf-embedding-sequencing and tf-embedding-program-key, which Passlens does not have")
 		}
+		if op.Attr(tf.CompileDeviceAttr).Str() == "TPU" && !op.HasAttr(tf.LegacyReplicationAttr) {
+			return op.Errorf("is to be compiled for a TPU without %s; the replicated bridge cannot do that", tf.LegacyReplicationAttr)
+		}
 		if !op.Parent().Is(executor.Island) || !tf.Owns(op) || op.Is("tf.TPUReplicateMetadata", "tf.Const", "tf.NoOp") {
 			continue
-		}
-		if op.Attr(tf.CompileDeviceAttr).Str() == "TPU" && !op.HasAttr(tf.ReplicationAttr) && !op.HasAttr(tf.LegacyReplicationAttr) {
-			return op.Errorf("is to be compiled for a TPU without being replicated; the replicated bridge cannot do that")
 		}
 		if err := validateOp(op, metadata); err != nil {
 			return err
@@ -78,6 +78,11 @@ func validateOp(op *ir.Op, metadata map[string]*ir.Op) error {
 	producers, users := neighbours(op)
 	cluster := clusterOf(op)
 	if cluster == "" {
+		for _, producer := range producers {
+			if producer.Is(replicatedInput) && !strings.HasPrefix(op.Name(), "tf.TPUPartitioned") && !op.Is(replicatedInput, "tf.TPUReplicatedOutput") {
+				return producer.Errorf("gives a value to %s, which is in no cluster", op.Name())
+			}
+		}
 		for _, user := range users {
 			if user.Is("tf.TPUReplicatedOutput") && !strings.HasPrefix(op.Name(), "tf.TPUPartitioned") {
 				return user.Errorf("takes a value from %s, which is in no cluster", op.Name())

@@ -86,7 +86,7 @@ func (m merger) isLocal(read *ir.Op) bool {
 }
 
 // keepUndisturbed walks away from the execute op, and forgets each access that some op on the way may conflict with.
-func (m merger) keepUndisturbed(accesses map[*ir.Value]*ir.Op, step func(*ir.Op) *ir.Op, harmless string) {
+func (m merger) keepUndisturbed(accesses map[*ir.Value]*ir.Op, step func(*ir.Op) *ir.Op) {
 	touched := map[analysis.Resource]bool{}
 	for op, left := step(m.outer), len(accesses); op != nil && left > 0; op = step(op) {
 		if handle := op.Operand(0); accesses[handle] == op {
@@ -99,7 +99,7 @@ func (m merger) keepUndisturbed(accesses map[*ir.Value]*ir.Op, step func(*ir.Op)
 		}
 		for inner := range op.Walk() {
 			for _, operand := range inner.Operands() {
-				if tf.IsResource(operand.Type()) && !inner.Is(harmless) {
+				if tf.IsResource(operand.Type()) {
 					for _, resource := range m.aliases.Of(operand) {
 						touched[resource] = true
 					}
@@ -120,7 +120,7 @@ func (m merger) merge() {
 			reads[read.Operand(0)] = read
 		}
 	}
-	m.keepUndisturbed(reads, (*ir.Op).Prev, tf.ReadVariable)
+	m.keepUndisturbed(reads, (*ir.Op).Prev)
 	outputs := m.outputs()
 	for _, output := range outputs {
 		if assign := output.OnlyUser(); assign.Is(tf.AssignVariable) && reads[assign.Operand(0)] != nil && assign.Block() == m.outer.Block() {
@@ -131,7 +131,7 @@ func (m merger) merge() {
 			assigns[assign.Operand(0)] = assign
 		}
 	}
-	if m.keepUndisturbed(assigns, (*ir.Op).Next, ""); len(reads) > 0 {
+	if m.keepUndisturbed(assigns, (*ir.Op).Next); len(reads) > 0 {
 		m.Rewrite(mergeVariable, m.execute)
 		m.replace(reads, assigns, outputs)
 	}
