@@ -31,7 +31,7 @@ func.func @main(%v: tensor<!tf_type.resource> {tf.device = "/device:TPU:0"}) {
 		Example: `
 !var = tensor<!tf_type.resource<tensor<f32>>>
 func.func @main(%packed: !var, %program: tensor<3x!tf_type.string>) {
-  tf_device.replicate(%packed as %v: !var) {n = 2 : i32} {
+  tf_device.replicate(%packed as %v: !var) {n = 2 : i32, devices = {TPU_REPLICATED_CORE_0 = ["/device:TPU:0", "/device:TPU:1"]}} {
     %0 = "tf.ReadVariableOp"(%v) : (!var) -> tensor<f32>
     "tf_device.launch"() ({
       "tf.TPUExecute"(%0, %program) : (tensor<f32>, tensor<3x!tf_type.string>) -> ()
