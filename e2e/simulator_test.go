@@ -114,5 +114,5 @@ func TestReadAScaleAndTheErrorOfQuantization(t *testing.T) {
 	p.expect(inspector, "error against float relative 1.6%", "multiplier 1442928645", "shift -7")
 	p.click("#stage-bar button", "View")
 	p.click(".menu button", "Quantization error")
-	p.expect("[aria-label=Legend]", "1 to 2%")
+	p.expect("[aria-label=Legend]", "up to 1% 0 1 to 2% ")
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene"
 )
@@ -23,9 +22,9 @@ func (e *Engine) draw(d protocol.Drawing) (protocol.None, error) {
 		OnlyChanges: d.OnlyChanges && !m.diff.Empty(), ColorBy: d.ColorBy}
 	switch d.ColorBy {
 	case protocol.ByTime, protocol.ByMemory:
-		options.ColorOf = e.costClasses(m.after.Snapshot, d.ColorBy == protocol.ByTime)
+		costScale.color(&options, e.costShares(m.after.Snapshot, d.ColorBy == protocol.ByTime))
 	case protocol.ByError:
-		options.ColorOf = e.errorClasses(m.after)
+		errorScale.color(&options, e.worstErrors(m.after))
 	}
 	e.bytes = e.pictures.Build(after, change, options).Encode()
 	return protocol.None{}, nil
@@ -69,36 +68,4 @@ func unpack(snapshot *ir.Snapshot) *ir.Snapshot {
 		return ir.NewSnapshot(root, snapshot.Trailer, snapshot.MaxOpID(), snapshot.MaxValueID())
 	}
 	return snapshot
-}
-
-// costClasses sorts ops by their share of the costliest one's time or memory: in the last run if that was of this IR, and
-// otherwise in an estimate.
-func (e *Engine) costClasses(snapshot *ir.Snapshot, byTime bool) func(ir.ID) string {
-	report := e.lastRun.report
-	if e.lastRun.of != snapshot {
-		if report, _ = sim.Estimate(snapshot, sim.DefaultChip); report == nil {
-			return func(ir.ID) string { return "" }
-		}
-	}
-	measure := func(cost *sim.OpCost) float64 {
-		if byTime {
-			return cost.Microseconds
-		}
-		return float64(cost.Bytes)
-	}
-	most := 0.0
-	for _, cost := range report.Costs {
-		most = max(most, measure(cost))
-	}
-	return func(op ir.ID) string {
-		switch cost := report.Costs[op]; {
-		case cost == nil || measure(cost) <= most/100:
-			return ""
-		case measure(cost) <= most/10:
-			return "over 1% of the most"
-		case measure(cost) <= most/2:
-			return "over 10% of the most"
-		}
-		return "over half of the most"
-	}
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -61,28 +60,6 @@ func (e *Engine) deviations(snapshot *ir.Snapshot) map[ir.ID]sim.Deviation {
 		deviations, _ := sim.Deviations(context.Background(), snapshot, arguments, options) // a run tells of its faults
 		return deviations
 	})
-}
-
-// errorClasses sorts ops by the relative error of their worst result.
-func (e *Engine) errorClasses(s *state) func(ir.ID) string {
-	deviations := e.deviations(s.Snapshot)
-	return func(op ir.ID) string {
-		worst := 0.0
-		for _, result := range cmp.Or(s.node(op), &ir.Node{}).Results {
-			worst = max(worst, deviations[result.ID].Relative)
-		}
-		switch {
-		case worst == 0:
-			return ""
-		case worst < 0.01:
-			return "0 to 1%"
-		case worst < 0.02:
-			return "1 to 2%"
-		case worst < 0.05:
-			return "2 to 5%"
-		}
-		return "5% or more"
-	}
 }
 
 // quantizationRows tell how an op was computed in integers in the last run, and how far that took it from the float model.

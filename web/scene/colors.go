@@ -85,6 +85,9 @@ func (e *emitter) addLegend() {
 			names = append(names, role.name)
 		}
 	}
+	if e.Classes != nil {
+		names = e.Classes
+	}
 	for _, name := range names {
 		e.picture.Legend = append(e.picture.Legend, display.LegendEntry{Label: e.text(name)})
 	}
@@ -99,7 +102,10 @@ func (e *emitter) addLegend() {
 		if entry < 0 {
 			entry = len(names)
 		}
-		e.picture.Boxes[box].Color = uint8(entry + 1)
+		// A colour that the user has asked for counts for more than a mark's.
+		if b := &e.picture.Boxes[box]; b.Mark == 0 || e.ColorBy != ColorByRole && b.Mark&display.Removed == 0 {
+			b.Color = uint8(entry + 1)
+		}
 		e.picture.Legend[entry].Count++
 	}
 }

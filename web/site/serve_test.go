@@ -28,7 +28,9 @@ func TestListenRefusesAllButLoopback(t *testing.T) {
 func TestOnlyTheSiteAndThePathAreServed(t *testing.T) {
 	home := t.TempDir()
 	folder := filepath.Join(home, "dump")
-	write := func(name string) error { return os.WriteFile(filepath.Join(home, name), []byte("text of "+name), 0o666) }
+	write := func(name string) error {
+		return os.WriteFile(filepath.Join(home, name), []byte("text of "+name), 0o666)
+	}
 	if err := errors.Join(os.Mkdir(folder, 0o777), write("private.mlir"), write("dump/a.mlir"), write("dump/notes.doc"), write("dump/index.html"),
 		os.Symlink(filepath.Join(home, "private.mlir"), filepath.Join(folder, "link.mlir"))); err != nil {
 		t.Fatal(err)

@@ -54,19 +54,16 @@ func (a *App) showSetter(attr protocol.Attr) {
 }
 
 func oldAndNew(attr protocol.Attr) g.Node {
-	switch attr.Mark {
-	case protocol.Removed:
-		return div("value", h.Del(g.Text(attr.Old)))
-	case protocol.Changed:
-		const long = 16
-		if prefix, old, now, suffix := protocol.Differ(attr.Old, attr.Value); len(prefix+suffix) > long {
-			return div("value", g.Text(prefix), g.If(old != "", h.Del(g.Text(old))), g.If(old != "" && now != "", span("arrow", " → ")), g.If(now != "", h.Ins(g.Text(now))), g.Text(suffix))
-		}
-		return div("value", h.Del(g.Text(attr.Old)), span("arrow", " → "), h.Ins(g.Text(attr.Value)))
-	case protocol.Added:
-		return div("value", h.Ins(g.Text(attr.Value)))
+	const long = 16
+	if prefix, old, now, suffix := protocol.Differ(attr.Old, attr.Value); attr.Mark == protocol.Changed && len(prefix+suffix) > long {
+		return div("value", g.Text(prefix), delAndIns(old, now), g.Text(suffix))
 	}
-	return div("value", g.Text(attr.Value))
+	return div("value", choose(attr.Mark == "", g.Text(attr.Value), delAndIns(attr.Old, attr.Value)))
+}
+
+// delAndIns takes "" for a value that is absent.
+func delAndIns(old, now string) g.Node {
+	return g.Group{g.If(old != "", h.Del(g.Text(old))), g.If(old != "" && now != "", span("arrow", " → ")), g.If(now != "", h.Ins(g.Text(now)))}
 }
 
 // fieldTable shows a decoded attribute. It starts open if it is short or has changed.

@@ -30,7 +30,7 @@ func (a *App) changes() g.Node {
 	memberRow := func(member protocol.Member) g.Node {
 		return a.button("line member", func() { a.showOp(member.Op) }, current(member.Op == a.view.Op),
 			h.Span(h.Class("mono clip"), g.Text(member.Name+" "), span("muted", member.Note)),
-			g.If(member.Old+member.New != "", oldAndNew(protocol.Attr{Mark: choose(listed.Valued, listed.Mark, ""), Old: member.Old, Value: member.New})))
+			g.If(member.Old+member.New != "", div("value", choose(listed.Valued, delAndIns(member.Old, member.New), h.Span(h.Title(member.New), g.Text(member.New))))))
 	}
 	turn := func(count, by int, what string) g.Node {
 		return g.If(count > 0, a.button("line link", func() { page.From = listed.From + by }, g.Text(number(count)+" "+what)))

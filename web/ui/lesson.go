@@ -115,6 +115,7 @@ func (a *App) syncLesson() {
 	a.lesson.scene = nil
 	ask(a, protocol.Stage, *scene, func(place protocol.Place) {
 		a.tab, a.why = tabNamed(scene.Tab), whyNotState{}
+		a.graph.forget()
 		a.selectOp(0)
 		a.goTo(place)
 	})

@@ -45,7 +45,7 @@ func (a *App) outlinePanel() g.Node {
 		return h.Div(h.ID(id(i)), h.Role("treeitem"), h.Aria("level", strconv.Itoa(level)), h.Aria("selected", strconv.FormatBool(i == selected)),
 			g.If(box.Kind == display.Open || box.Kind == display.Folded, h.Aria("expanded", strconv.FormatBool(box.Kind == display.Open))),
 			g.If(i == selected, h.Data("reveal", id(i))), a.click(func() { a.showBox(i) }),
-			g.Text(strings.Repeat("\u2003", level-1)+picture.Texts[box.Title]+" "), span("muted", picture.Texts[box.Subtitle]+spokenMarks(box.Mark)))
+			g.Text(strings.Repeat("\u2003", level-1)+choose(box.Kind == display.Chip, "constant ", "")+picture.Texts[box.Title]+" "), span("muted", picture.Texts[box.Subtitle]+spokenMarks(box.Mark)))
 	}
 	return div("outline card", h.ID("outline-tree"), h.Role("tree"), h.Aria("label", "Outline of the graph"), h.TabIndex("0"), h.Data("keys", "outline"),
 		g.If(selected >= 0, h.Aria("activedescendant", id(selected))), g.Map(rows[max(0, at-outlineReach):min(len(rows), at+outlineReach)], item))

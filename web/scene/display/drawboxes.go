@@ -93,10 +93,10 @@ func (f *frame) drawBox(box *Box, r Rect) {
 		style = chipStyle
 	}
 	f.list.rect(style, r, radius)
-	if box.Color != 0 && (box.Mark == 0 || box.Mark == Moved) {
+	if box.Color != 0 {
 		f.list.rect(colorStyles+styleID(box.Color-1), r, radius)
 	}
-	if box.Mark != 0 {
+	if box.Mark != 0 && box.Color == 0 { // a coloured box has its badge for that
 		f.list.rect(markStyles+box.Mark.first(), r, radius)
 	}
 	if z < nameZoom {

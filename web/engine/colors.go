@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/web/scene"
+)
+
+// scale sorts a figure of the simulator into classes, each of which begins above its bound.
+type scale struct {
+	bounds []float64
+	labels []string
+}
+
+var (
+	costScale  = scale{[]float64{0.01, 0.1, 0.3, 0.6}, []string{"1 to 10% of the costliest op", "10 to 30%", "30 to 60%", "over 60%"}}
+	errorScale = scale{[]float64{0, 0.01, 0.02, 0.05}, []string{"up to 1%", "1 to 2%", "2 to 5%", "over 5%"}}
+)
+
+func (s scale) color(options *scene.Options, figureOf func(ir.ID) float64) {
+	options.Classes, options.ColorOf = s.labels, func(op ir.ID) string {
+		if passed, _ := slices.BinarySearch(s.bounds, figureOf(op)); passed > 0 {
+			return s.labels[passed-1]
+		}
+		return ""
+	}
+}
+
+// costShares gives each op's share of the costliest one's time or memory: in the last run if that was of this IR, and
+// otherwise in an estimate.
+func (e *Engine) costShares(snapshot *ir.Snapshot, byTime bool) func(ir.ID) float64 {
+	report := e.lastRun.report
+	if e.lastRun.of != snapshot {
+		report, _ = sim.Estimate(snapshot, cmp.Or(optionsOf(e.lastRun.request).Chip, sim.DefaultChip)) // a run tells of its faults
+	}
+	costs, most := map[ir.ID]float64{}, 1e-9
+	for op, cost := range cmp.Or(report, &sim.Report{}).Costs {
+		if costs[op] = float64(cost.Bytes); byTime {
+			costs[op] = cost.Microseconds
+		}
+		most = max(most, costs[op])
+	}
+	return func(op ir.ID) float64 { return costs[op] / most }
+}
+
+// worstErrors gives the largest relative error among each op's results.
+func (e *Engine) worstErrors(s *state) func(ir.ID) float64 {
+	deviations := e.deviations(s.Snapshot)
+	return func(op ir.ID) (worst float64) {
+		for _, result := range cmp.Or(s.node(op), &ir.Node{}).Results {
+			worst = max(worst, deviations[result.ID].Relative)
+		}
+		return worst
+	}
+}
