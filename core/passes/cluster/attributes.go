@@ -89,6 +89,7 @@ func cleanUpAttributes(c *pass.Context, module *ir.Op) error {
 		for op := range cluster.Region(0).Walk() {
 			if !op.Is(device.Cluster) {
 				unmark(op)
+				op.RemoveAttr("_class")
 			}
 		}
 	}
@@ -97,7 +98,6 @@ func cleanUpAttributes(c *pass.Context, module *ir.Op) error {
 
 // unmark removes from an op in a cluster what the cluster now says for it.
 func unmark(op *ir.Op) {
-	op.RemoveAttr("_class")
 	if op.Is(device.Launch) || tf.DeviceType(tf.Device(op)) == tf.ReplicatedCoreType {
 		op.RemoveAttr(tf.ReplicationAttr, tf.CompileDeviceAttr)
 	} else {

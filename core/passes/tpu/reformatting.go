@@ -52,9 +52,8 @@ func reformatVariables(c *pass.Context, module *ir.Op) error {
 		}
 		replicate := replicates[0]
 		executes, cores := replicate.Find(executeAndUpdate), replicate.Attr("devices").Get(tf.CoreAlias(0))
-		if len(executes) != 1 || executes[0].Parent().Parent() != replicate || compileBehind(executes[0]) == nil || cores == nil ||
-			len(replicate.Find(device.ParallelExecute)) > 0 {
-			c.Decline(loop, reformatName, "its replicate does not run exactly one compiled program on one core")
+		if len(executes) != 1 || !executes[0].Parent().Is(device.Launch) || compileBehind(executes[0]) == nil || cores == nil {
+			c.Decline(loop, reformatName, "its replicate does not run exactly one compiled program that updates variables")
 			continue
 		}
 		variables := mirroredOnlyFor(executes[0], replicate, loop)
