@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/tools/txtar"
+
 	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/kernel"
@@ -71,6 +73,23 @@ func TestCheckFindsTheAlteredStepOfADump(t *testing.T) {
 				t.Errorf("%s altered from %s on: got %s, %+v", c.what, from, got, v)
 			} else if from != "tf-tpu-rewrite" && !strings.Contains(v.Fault.Message, c.op) {
 				t.Errorf("%s altered from %s on: blames %v, want %s", c.what, from, v.Fault, c.op)
+			}
+		}
+	}
+}
+
+// A rule of TensorFlow Lite's passes and the kernels of the ops on either side of it are written apart, and must agree.
+func TestLiteRulesKeepTheNumbers(t *testing.T) {
+	for _, name := range []string{"prepare", "legalize", "optimize"} {
+		archive := must(txtar.ParseFile("../passes/lite/testdata/" + name + ".txtar"))
+		for _, file := range archive.Files {
+			if !strings.HasSuffix(file.Name, ".mlir") {
+				continue
+			}
+			timeline := history.Start(must(pass.Load(string(file.Data))))
+			timeline.Run(must(pass.Parse(string(archive.Comment)))...)
+			if v, err := Check(t.Context(), timeline, must(RandomArguments(timeline.Steps[0].After, 1)), Options{}); err != nil || v.Step != 0 || len(v.Skipped) > 0 {
+				t.Errorf("%s, %s: %v, %+v", name, file.Name, err, v)
 			}
 		}
 	}

@@ -128,10 +128,12 @@ func broadcastByMultiplying(m *match) bool {
 	return m.replaceBy("tfl.mul", ir.Values(m.v("x"), m.build("tfl.fill", t, ir.Values(m.v("shape"), m.constant(ir.Dense(t.WithShape(), 1))))))
 }
 
+const maxTransposeRank = 6
+
 // squeezeAroundTranspose takes the dimensions of size 1 out of a transpose that has more than the runtime's kernel takes.
 func squeezeAroundTranspose(m *match) bool {
 	x, long := m.typeOf("x"), withoutOnes(m.typeOf("x").Shape())
-	if x.Rank() <= maxRanks["transpose"] || len(long) == x.Rank() || !m.resultType().IsStatic() {
+	if x.Rank() <= maxTransposeRank || len(long) == x.Rank() || !m.resultType().IsStatic() {
 		return m.Decline("the rank is low enough, or no dimension has size 1")
 	}
 	m.values["x"] = m.transposed("tfl.transpose", m.reshaped("tfl.reshape", m.v("x"), long...), longAxes(x, m.ints("order"))...)

@@ -61,6 +61,8 @@ Minimum minimum
 Mul mul
 Multinomial multinomial seed=0 seed2=0
 Neg neg
+NonMaxSuppressionV4 non_max_suppression_v4
+NonMaxSuppressionV5 non_max_suppression_v5
 OneHot one_hot axis=-1:i32
 Pad pad
 PadV2 padv2

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/rewrite"
 )
@@ -15,8 +14,7 @@ var networkLegalizations = []rewrite.Pattern{
 		return m.fullyConnected(m.root.Attr("transpose_a").Bool(), !m.root.Attr("transpose_b").Bool(), false)
 	}),
 	rule("use tfl.fully_connected for constant weights", "BatchMatMul|BatchMatMulV2|BatchMatMulV3(x, w)", when(func(m *match) bool {
-		w := beforeRoundTrip(m.v("w"))
-		return dialect.Constant(w) != nil && w.Type().Rank() == 2
+		return m.attr("w") != nil && m.typeOf("w").Rank() == 2
 	}, "the weights are not a constant matrix"), func(m *match) bool {
 		return m.fullyConnected(m.root.Attr("adj_x").Bool(), !m.root.Attr("adj_y").Bool(), true)
 	}),

@@ -123,6 +123,14 @@ func floats(labels string) step {
 	return every(labels, func(t *ir.Type) bool { return t.Elem().IsFloat() }, "does not hold floats")
 }
 
+func integers(labels string) step {
+	return every(labels, func(t *ir.Type) bool { return t.Elem().IsInt() }, "does not hold integers")
+}
+
+func reals(labels string) step {
+	return every(labels, func(t *ir.Type) bool { return t.Elem().IsInt() || t.Elem().IsFloat() }, "does not hold real numbers")
+}
+
 func f32(labels string) step {
 	return every(labels, func(t *ir.Type) bool { return t.Elem() == ir.F32 }, "does not hold f32")
 }

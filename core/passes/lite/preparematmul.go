@@ -108,18 +108,20 @@ func einsumToMatmul(m *match) bool {
 	if len(batch) == 0 && len(rows) > 0 {
 		outer = dims(rows)
 	}
-	arranged := func(label string, order, shape []int64) *ir.Value {
-		x := m.v(label)
-		if !slices.IsSorted(order) {
-			x = m.transposed("tf.Transpose", x, order...)
-		}
-		if slices.Equal(x.Type().Shape(), shape) {
+	ordered := func(x *ir.Value, order []int64) *ir.Value {
+		if slices.IsSorted(order) {
 			return x
 		}
-		return m.reshapedTo(x, shape...)
+		return m.transposed("tf.Transpose", x, order...)
 	}
-	depth, width := []int64{product(dims(inner))}, []int64{product(dims(columns))}
-	operands := ir.Values(arranged("a", left, slices.Concat(outer, depth)), arranged("b", right, slices.Concat(dims(batch), depth, width)))
-	m.values["product"] = m.build("tf.BatchMatMulV2", m.resultType().WithShape(slices.Concat(outer, width)...), operands, boolAttr("adj_x", false), boolAttr("adj_y", false))
-	return m.Replace(m.transposed("tf.Transpose", arranged("product", count(len(outer)+1), dims(output)), order(equation.Output, output)...))
+	shaped := func(x *ir.Value, parts ...[]int64) *ir.Value {
+		if slices.Equal(x.Type().Shape(), slices.Concat(parts...)) {
+			return x
+		}
+		return m.reshapedTo(x, slices.Concat(parts...)...)
+	}
+	a, b, depth, width := ordered(m.v("a"), left), ordered(m.v("b"), right), []int64{product(dims(inner))}, []int64{product(dims(columns))}
+	result := m.build("tf.BatchMatMulV2", m.resultType().WithShape(slices.Concat(outer, width)...),
+		ir.Values(shaped(a, outer, depth), shaped(b, dims(batch), depth, width)), boolAttr("adj_x", false), boolAttr("adj_y", false))
+	return m.Replace(ordered(shaped(result, dims(output)), order(equation.Output, output)))
 }

@@ -32,7 +32,7 @@ f32 i1 i32 i64 string quint8: not_equal
 f32 i1 i8 i16 i32 i64 ui32 quint8: select#1 select_v2#1
 f32 i32 i64 quint8: sum reduce_max reduce_min reduce_prod pad space_to_depth space_to_batch_nd reverse_sequence
 f32 i32 i64 ui8: mean batch_to_space_nd
-i32: mean#1 split_v#1 resize_bilinear#1 resize_nearest_neighbor#1 transpose_conv random_uniform
+i32: mean#1 split_v#1 resize_bilinear#1 resize_nearest_neighbor#1 transpose_conv random_uniform random_standard_normal
 f32 i1 i16 i32 i64 ui8: reverse_v2
 f32 i1 i32 i64 ui8 string: tile
 f32 i1 i4 i8 i16 i32 i64 ui8 string: gather gather_nd
@@ -79,7 +79,7 @@ func init() {
 // maxRanks limits operand 0, and broadcastRanks the operands of ops that have to broadcast.
 var (
 	maxRanks = map[string]int{
-		"transpose": 6, "slice": 5, "strided_slice": 5, "pad": 5, "padv2": 5, "broadcast_to": 8, "batch_matmul": 5,
+		"slice": 5, "strided_slice": 5, "pad": 5, "padv2": 5, "broadcast_to": 8, "batch_matmul": 5,
 		"batch_to_space_nd": 4, "space_to_batch_nd": 4, "sparse_to_dense": 2, "space_to_depth": 4, "depth_to_space": 4,
 	}
 	broadcastRanks = map[string]int{
@@ -104,8 +104,10 @@ func unsupported(op *ir.Op) string {
 		return fmt.Sprintf("broadcasts in at most %d dimensions", broadcastRanks[name])
 	case name == "sparse_to_dense" && first.Dim(1) > 4:
 		return "fills at most 4 dimensions"
-	case name == "cumsum" && op.Operand(1).Type().Rank() > 0:
-		return "takes a scalar as its axis"
+	case name == "broadcast_to" && op.Operand(1).Type().Dim(0) > int64(maxRanks[name]):
+		return "gives at most 8 dimensions"
+	case name == "rfft2d" && op.Result(0).Type().Elem() != ir.ComplexType(ir.F32):
+		return "gives only complex<f32>"
 	case strings.HasPrefix(name, "random_") && op.Result(0).Type().Elem() != ir.F32:
 		return "gives only f32"
 	}

@@ -1,0 +1,105 @@
+package lite
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/rewrite"
+)
+
+// broadcastRules are the last resort for ops whose kernels cannot broadcast in so many dimensions.
+var broadcastRules = []rewrite.Pattern{rule("broadcast the operands first",
+	"Add|AddV2|Sub|Mul|Div|RealDiv|FloorDiv|FloorMod|Pow|Maximum|Minimum|SquaredDifference|Less|LessEqual|Greater|GreaterEqual|Equal|NotEqual|SelectV2()",
+	broadcastOperands)}
+
+func broadcastOperands(m *match) bool {
+	operands, common := slices.Clone(m.root.Operands()), broadcastType(m.root.OperandTypes()...)
+	if !common.HasRank() || !mayBroadcast(m.root) {
+		return m.Decline("the operands have one shape, or no known rank")
+	}
+	allStatic := !slices.ContainsFunc(operands, func(v *ir.Value) bool { return !v.Type().IsStatic() })
+	var shape *ir.Value
+	if allStatic {
+		shape = m.constant(ir.DenseVector(ir.I64, common.Shape()...))
+	} else {
+		// A select's condition comes last.
+		shapes := ir.Map(operands, m.shapeOf)
+		for _, next := range slices.Concat(shapes[len(shapes)-2:], shapes[:len(shapes)-2]) {
+			if shape != nil {
+				next = m.build("tf.BroadcastArgs", ir.Tensor(ir.I64, max(shape.Type().Dim(0), next.Type().Dim(0))), ir.Values(shape, next))
+			}
+			shape = next
+		}
+	}
+	for i, v := range operands {
+		operands[i] = m.build("tf.BroadcastTo", common.WithElem(v.Type().Elem()), ir.Values(v, shape))
+	}
+	return m.replaceBy(m.root.Name(), operands, m.root.Attrs()...)
+}
+
+func (m *match) shapeOf(x *ir.Value) *ir.Value {
+	return m.build("tf.Shape", ir.Tensor(ir.I64, int64(x.Type().Rank())), ir.Values(x))
+}
+
+// loweringRules spell out ops that have no counterpart, or none for their types.
+var loweringRules = []rewrite.Pattern{
+	rule("use a maximum for relu", "Relu(x)", integers("x"), becomes("maximum(x, 0)")),
+	rule("spell out softplus", "Softplus(x)", becomes("log(add(exp(x), 1))")),
+	rule("spell out log1p", "Log1p(x)", becomes("log(add(x, 1))")),
+	rule("spell out expm1", "Expm1(x)", becomes("sub(exp(x), 1)")),
+	rule("spell out the reciprocal", "Reciprocal|Inv(x)", reals("x"), becomes("div(1, x)")),
+	rule("spell out the square", "Square(x)", becomes("Mul(x, x)")),
+	rule("spell out the squared difference", "SquaredDifference(a, b)", becomes("Square(Sub(a, b))")),
+	rule("spell out selu", "Selu(x)", becomes("SelectV2(greater(x, 0), mul(x, 1.0507009873554805), mul(sub(exp(x), 1), 1.7580993408473768))")),
+	rule("spell out the test for NaN", "IsNan(x)", becomes("not_equal(x, x)")),
+	rule("spell out the test for infinity", "IsInf(x)", becomes("equal(abs(x), inf)")),
+	rule("spell out the test for finite numbers", "IsFinite(x)", becomes("equal(sub(x, x), 0)")),
+	rule("spell out the guard against zero", "DivNoNan(a, b)", becomes("SelectV2(equal(b, zero=0), zero, div(a, b))")),
+	rule("spell out the guard against zero", "MulNoNan(a, b)", becomes("SelectV2(equal(b, zero=0), zero, mul(a, b))")),
+	rule("spell out the gradient", "SigmoidGrad(y, g)", becomes("mul(g, mul(y, sub(1, y)))")),
+	rule("spell out the gradient", "TanhGrad(y, g)", becomes("mul(g, sub(1, square(y)))")),
+	rule("spell out the gradient", "RsqrtGrad(y, g)", becomes("mul(mul(mul(y, y), y), div(g, -2))")),
+	rule("spell out the guard against zero", "Xlogy(a, b)", becomes("SelectV2(equal(a, 0), a, mul(a, log(b)))")),
+	rule("spell out the guard against zero", "Xdivy(a, b)", becomes("SelectV2(equal(a, 0), a, div(a, b))")),
+	rule("divide integers", "TruncateDiv(a, b)", integers("a"), becomes("div(a, b)")),
+	rule("mask and add instead of updating", "TensorScatterUpdate(x, indexes, updates)", ranked("x updates"), reals("x"), func(m *match) bool {
+		ones := m.build("tf.OnesLike", m.typeOf("updates"), ir.Values(m.v("updates")))
+		shape := m.build("tf.Shape", m.typeOf("indexes").WithShape(int64(m.typeOf("x").Rank())), ir.Values(m.v("x")))
+		scattered := func(v *ir.Value) *ir.Value {
+			return m.build("tf.ScatterNd", m.typeOf("x"), ir.Values(m.v("indexes"), v, shape))
+		}
+		mask := scattered(ones)
+		kept := m.binary("tf.Mul", m.binary("tf.Sub", m.constant(ir.Dense(ir.Tensor(mask.Type().Elem()), 1)), mask), m.v("x"))
+		return m.replaceBy("tf.AddV2", ir.Values(kept, scattered(m.v("updates"))))
+	}),
+	rule("concatenate instead of packing", "result=Pack()", ranked("result"), func(m *match) bool {
+		shape, axis := slices.Clone(m.resultType().Shape()), m.root.Attr("axis").Int()
+		if axis < -int64(len(shape)) || axis >= int64(len(shape)) {
+			return m.Decline("the axis is out of range")
+		}
+		shape[(int(axis)+len(shape))%len(shape)] = 1
+		at := m.constant(ir.Dense(ir.Tensor(ir.I64), axis))
+		parts := ir.Map(m.root.Operands(), func(v *ir.Value) *ir.Value {
+			return m.build("tf.ExpandDims", m.resultType().WithShape(shape...), ir.Values(v, at))
+		})
+		return m.replaceBy("tf.ConcatV2", append(parts, at))
+	}),
+	rule("broadcast instead of filling", "Fill(shape, value)", becomes("BroadcastTo(value, shape)")),
+	rule("broadcast a constant", "ZerosLike|OnesLike(x)", reals("x"), func(m *match) bool {
+		value := ir.Dense(ir.Tensor(m.resultType().Elem()), map[string]int{"tf.OnesLike": 1}[m.root.Name()])
+		return m.replaceBy("tf.BroadcastTo", ir.Values(m.constant(value), m.shapeOf(m.v("x"))))
+	}),
+	rule("multiply the dimensions", "Size(x)", func(m *match) bool {
+		shape := m.build("tfl.shape", m.resultType().WithShape(int64(m.typeOf("x").Rank())), ir.Values(m.v("x")))
+		return m.replaceBy("tfl.reduce_prod", ir.Values(shape, m.scalar(0)), boolAttr("keep_dims", false))
+	}),
+	rule("add in pairs", "AddN()", func(m *match) bool {
+		terms := slices.Clone(m.root.Operands())
+		for gap := 1; gap < len(terms); gap *= 2 {
+			for i := 0; i+gap < len(terms); i += 2 * gap {
+				terms[i] = m.binary("tf.AddV2", terms[i], terms[i+gap])
+			}
+		}
+		return m.Replace(terms[0])
+	}),
+}
