@@ -126,9 +126,10 @@ func padInConvolution(m *match) bool {
 	for i, axis := range axes {
 		size, width := m.typeOf("x").Dim(i+1), m.typeOf("filter").Dim(i+first)
 		stride, dilation := m.root.Attr("stride_"+string(axis)), m.root.Attr("dilation_"+string(axis)+"_factor")
-		sweep, err := kernel.SweepOf(ir.MakeAttrs(ir.Named("padding", ir.String("SAME")), ir.Named("strides", ir.Array(stride)), ir.Named("dilations", ir.Array(dilation))), 0, size, width)
+		same := ir.MakeAttrs(ir.Named("padding", ir.String("SAME")), ir.Named("strides", ir.IntArray(stride.Int())), ir.Named("dilations", ir.IntArray(dilation.Int())))
+		sweep, err := kernel.SweepOf(same, 0, size, width)
 		if err != nil || size == ir.Dynamic {
-			return m.Decline("the size of the image is not known")
+			return m.Decline("the size of the image or the stride is not known")
 		}
 		want = append(want, sweep.Before, max(0, (sweep.Count-1)*sweep.Stride+(width-1)*sweep.Dilation+1-size)-sweep.Before)
 	}

@@ -102,6 +102,9 @@ func pool(name string) step {
 			return false
 		}
 		size := windowList(m.root, "ksize")
+		if len(size) != 4 {
+			return m.Decline("the window has no size")
+		}
 		attrs := append(windowAttrs(m.root, "hw", false), i32Attr("filter_height", size[1]), i32Attr("filter_width", size[2]))
 		if !isChannelsFirst(m.root) {
 			return m.replaceBy(name, m.root.Operands(), attrs...)

@@ -61,7 +61,8 @@ var simplifications = []rewrite.Pattern{
 	rule("drop an identity", "Identity(x)", when(func(m *match) bool {
 		return m.typeOf("x") == m.resultType() || usedOnlyIn("tf", m.root)
 	}, "it changes the type for a user outside the tf dialect"), becomes("x")),
-	rule("drop an identity", "IdentityN()", func(m *match) bool { return m.Replace(m.root.Operands()...) }),
+	rule("drop an identity", "IdentityN()", when(func(m *match) bool { return m.root.NumOperands() == m.root.NumResults() }, "it has not one result for each operand"),
+		func(m *match) bool { return m.Replace(m.root.Operands()...) }),
 	rule("drop what only training needs", "StopGradient|PreventGradient|Snapshot|CheckNumerics|PlaceholderWithDefault|XlaSharding(x)", becomes("Identity(x)")),
 	rule("take the shape that was filled", "Shape(Fill(shape))", keepsType("shape"), becomes("shape")),
 	rule("upgrade to tf.MatrixSetDiag", "MatrixSetDiagV2|MatrixSetDiagV3(x, diagonal, 0)", becomes("MatrixSetDiag(x, diagonal)")),

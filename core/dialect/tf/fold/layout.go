@@ -28,7 +28,7 @@ func reshape(op *ir.Op, _ []*ir.Attr) (dialect.Folded, error) {
 }
 
 func broadcastTo(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error) {
-	if t := resultType(op); t.IsStatic() && t != op.Operand(0).Type() && constants[0].IsSplat() && constants[0].Type().Elem() == t.Elem() {
+	if t := resultType(op); t.IsStatic() && t != op.Operand(0).Type() && constants[0].IsSplat() && constants[0].Type().Elem() == t.Elem() && t.Elem().IsInt() {
 		return toConstant(constants[0].Reshaped(t))
 	}
 	return reshape(op, constants)
