@@ -55,7 +55,10 @@ func (t target) dropRedundantStatistics(c *pass.Context, fn *ir.Op) {
 	}
 	var redundant, deciding ir.Set[*ir.Op]
 	for _, measured := range fn.Find(statistics) {
-		if producer := measured.Operand(0).Def(); producer != nil && (t.rulesOf(producer).fixedOutput != nil || handsOn(producer)) {
+		producer := measured.Operand(0).Def()
+		inherits := producer != nil && handsOn(producer) && measured.Operand(0).HasOneUse() &&
+			slices.ContainsFunc(producer.Operands(), func(operand *ir.Value) bool { return operand.Def().Is(statistics) })
+		if inherits || producer != nil && t.rulesOf(producer).fixedOutput != nil {
 			redundant.Add(measured)
 		} else {
 			deciding.Add(measured)
