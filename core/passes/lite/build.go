@@ -37,7 +37,7 @@ func (m *match) replaceBy(name string, operands []*ir.Value, attrs ...ir.NamedAt
 
 // like builds an op like another, on other operands. The attributes given win over the other's properties.
 func (m *match) like(op *ir.Op, result *ir.Type, operands []*ir.Value, changes ...ir.NamedAttr) *ir.Value {
-	attrs := ir.Attrs(slices.DeleteFunc(slices.Clone(op.Attrs()), func(a ir.NamedAttr) bool { return !op.Def().IsProperty(a.Name) }))
+	attrs := slices.DeleteFunc(slices.Clone(op.Attrs()), func(a ir.NamedAttr) bool { return !op.Def().IsProperty(a.Name) })
 	for _, change := range changes {
 		attrs = attrs.With(change.Name, change.Value)
 	}

@@ -66,7 +66,7 @@ func addToDenseBias(m *match) bool {
 
 func lookUpRows(m *match) bool {
 	indexes, axis := m.v("indexes"), m.op("hot").Attr("axis").Int()
-	if t := indexes.Type(); t.Elem() != ir.I32 || axis != -1 && axis != int64(t.Rank()) || t.Rank() != 1 && !(t.IsStatic() && m.resultType().IsStatic()) {
+	if t := indexes.Type(); t.Elem() != ir.I32 || axis != -1 && axis != int64(t.Rank()) || t.Rank() != 1 && (!t.IsStatic() || !m.resultType().IsStatic()) {
 		return m.Decline("the indexes are not i32 of a known shape, or do not pick along the last axis")
 	}
 	if indexes.Type().Rank() == 1 {

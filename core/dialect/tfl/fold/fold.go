@@ -17,7 +17,7 @@ type bypass func(op *ir.Op, constants []*ir.Attr) *ir.Value
 var bypasses = map[string]bypass{
 	"add": neutral(0), "sub": neutral(0), "div": neutral(1), "mul": neutralFactor, "maximum": unbounded(-1), "minimum": unbounded(1),
 	"cast": sameType, "reshape": sameStaticType, "squeeze": sameStaticType,
-	"pad": sameStaticType, "padv2": sameStaticType, "strided_slice": wholeSlice, "concatenation": onlyPart,
+	"slice": sameStaticType, "pad": sameStaticType, "padv2": sameStaticType, "strided_slice": wholeSlice, "concatenation": onlyPart,
 }
 
 // computed lists the ops that TensorFlow Lite computes on constants. It leaves the others to the device.
