@@ -77,3 +77,22 @@ func TestAFileOfAnotherFormatIsNamed(t *testing.T) {
 	p.drop(writeFile(t, filepath.Join(t.TempDir(), "model.mlirbc"), "ML\xefR\x0d\x00\x01"))
 	p.expect("body", "bytecode")
 }
+
+func TestPasteAndPickFiles(t *testing.T) {
+	t.Parallel()
+	p := open(t, "#example=none")
+	p.expect("#overlay", "Drop a .mlir file")
+	eval[bool](p, `(text) => {
+		const clipboardData = new DataTransfer();
+		clipboardData.setData("text/plain", text);
+		return document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+	}`, program)
+	p.expect("#bar", "pasted.mlir")
+	p.expect("#dock", "tf.Cos 1")
+
+	folder := t.TempDir()
+	p.do(chromedp.SetUploadFiles(chromedp.CSS("#file-picker"), []string{writeFile(t, filepath.Join(folder, "1.mlir"), placed), writeFile(t, filepath.Join(folder, "2.mlir"), replaced)}))
+	p.expect(passes, "~1")
+	p.press("]")
+	p.expect("#dock", `"gpu" → "tpu"`)
+}

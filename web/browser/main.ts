@@ -123,7 +123,12 @@ async function start() {
   const program = compile("app", arrived);
   engine.start(program);
   const [run] = await Promise.all([program.then(loadGo), fonts]);
-  enterGo(run);
+  enterGo(run).then(() => {
+    const text = "Passlens has stopped on an internal error. Your work is saved; reload the page.";
+    element("notice").replaceChildren(
+      Object.assign(document.createElement("div"), { className: "toast warning", textContent: text }),
+    );
+  });
   element("loading").remove();
   // The offline copy is made once the first graph has had the network to itself. The page works without it.
   if (!standalone) setTimeout(() => navigator.serviceWorker?.register("offline.js").catch(() => {}), 3000);

@@ -13,7 +13,7 @@ export function siteURL(path: string): string {
 
 export async function siteFile(path: string, name = path): Promise<Response> {
   const response = await fetch(siteURL(path));
-  if (!response.ok) throw new Error(`${name} could not be loaded (${response.status} ${response.statusText})`);
+  if (!response.ok) throw new Error(`the site does not give "${name}" (${response.status} ${response.statusText})`);
   return response;
 }
 

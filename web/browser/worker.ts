@@ -8,7 +8,7 @@ const started = new Promise<WebAssembly.Module>((resolve) => {
   receive = resolve;
 })
   .then(loadGo)
-  .then((run) => run());
+  .then((run) => void run());
 
 /** As in core/syntax. Checked here, more is refused before it is read. */
 const maxMegabytes = 512;

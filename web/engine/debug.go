@@ -65,6 +65,7 @@ func (e *Engine) applicable(page protocol.Page) (tried protocol.Tried, _ error) 
 		page.From = len(passes) // no pass runs on IR that is not valid
 	}
 	var program *ir.Program
+	tried.Changing = map[string]protocol.Counts{}
 	for tried.Next = max(0, page.From); tried.Next < len(passes) && time.Since(start) < slice; tried.Next++ {
 		candidate, err := onePass(passes[tried.Next].Name)
 		if err != nil {
@@ -74,7 +75,7 @@ func (e *Engine) applicable(page protocol.Page) (tried protocol.Tried, _ error) 
 			program = step.After.Thaw()
 		}
 		if err = candidate.Run(program, rewrite.Trace{}); err == nil && program.Freeze().Root != step.After.Root {
-			tried.Changing = append(tried.Changing, candidate.Pass.Name)
+			tried.Changing[candidate.Pass.Name] = countsOf(history.Compare(step.After, program.Freeze()))
 		}
 		if err != nil || program.Changes() > 0 {
 			program = nil

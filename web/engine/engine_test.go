@@ -206,8 +206,10 @@ func TestTheExampleOfEachPassOpens(t *testing.T) {
 			same(t, step.Changed() || step.Err != nil || len(must(t, e, protocol.Describe, at(1)).Groups) > 0, true)
 			must(t, e, protocol.Draw, protocol.Drawing{At: at(1)})
 			must(t, e, protocol.Print, protocol.PrintRequest{At: at(1), Diff: true})
-			for rewrite := range step.Rewrites + 1 {
-				must(t, e, protocol.Describe, protocol.At{Step: 1, Rewrite: rewrite})
+			for rewrite := range step.Rewrites {
+				if must(t, e, protocol.Describe, protocol.At{Step: 1, Rewrite: rewrite + 1}).Rewrite.Name == "" {
+					t.Errorf("rewrite %d has no name", rewrite+1)
+				}
 			}
 			for op := range max(step.Before.MaxOpID(), step.After.MaxOpID()) {
 				must(t, e, protocol.Inspect, protocol.Place{At: at(1), Op: protocol.ID(op + 1)})

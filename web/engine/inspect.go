@@ -52,6 +52,11 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 		row.Fields = fieldRows(quantFields(was), quantFields(now))
 		op.Operands = append(op.Operands, row)
 	}
+	for i, row := range op.Attrs {
+		if module := s.Embedded(node.Attrs.Get(row.Name)); module != nil && row.Mark == "" {
+			op.Attrs[i].Value, op.Attrs[i].Cut = "the program that is drawn inside this op", true
+		}
+	}
 	e.addSetters(op.Attrs, place)
 	op.Callees, op.Callers = s.calls(node)
 	return op, nil

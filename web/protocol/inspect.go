@@ -230,7 +230,7 @@ type Look struct {
 
 // Tried lists passes that would change the IR. Next is the index of the first that has not been tried.
 type Tried struct {
-	Changing []string
+	Changing map[string]Counts
 	Next     int
 }
 

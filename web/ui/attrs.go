@@ -54,11 +54,12 @@ func (a *App) showSetter(attr protocol.Attr) {
 }
 
 func oldAndNew(attr protocol.Attr) g.Node {
-	const long = 16
+	const long, scrolling = 16, 120
+	focusable := g.If(len(attr.Old)+len(attr.Value) > scrolling, h.TabIndex("0"))
 	if prefix, old, now, suffix := protocol.Differ(attr.Old, attr.Value); attr.Mark == protocol.Changed && len(prefix+suffix) > long {
-		return div("value", g.Text(prefix), delAndIns(old, now), g.Text(suffix))
+		return div("value", focusable, g.Text(prefix), delAndIns(old, now), g.Text(suffix))
 	}
-	return div("value", choose(attr.Mark == "", g.Text(attr.Value), delAndIns(attr.Old, attr.Value)))
+	return div("value", focusable, choose(attr.Mark == "", g.Text(attr.Value), delAndIns(attr.Old, attr.Value)))
 }
 
 // delAndIns takes "" for a value that is absent.

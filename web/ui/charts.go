@@ -72,7 +72,7 @@ func tensorLine(t protocol.Tensor, tools g.Node) g.Node {
 	return div("tensor", h.Details(
 		h.Summary(span("name clip", t.Name), span("type clip", t.Type), histogram(t.Histogram),
 			h.Span(h.Class("mono clip"), g.If(t.Invalid != "", span("removed", t.Invalid+" ")), g.Text(t.Range))),
-		div("value", g.Text(choose(t.Cut, "It has too many elements to list.", t.Text)))), tools)
+		div("value", h.TabIndex("0"), g.Text(choose(t.Cut, "It has too many elements to list.", t.Text)))), tools)
 }
 
 func tensorCard(t protocol.Tensor) g.Node {

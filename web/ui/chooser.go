@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,8 +19,9 @@ type chooser struct {
 }
 
 type choice struct {
-	name, summary, badge, keys string
-	take                       func()
+	name, summary, keys string
+	badge               g.Node
+	take                func()
 }
 
 func (c *chooser) move(by int) { c.cursor = max(0, c.cursor+by) }
@@ -41,7 +43,7 @@ func (a *App) openChooser(title, placeholder string, choices func() []choice) {
 		for i, c := range shown {
 			rows[i] = a.button("item", func() { take(i) }, h.TabIndex("-1"), g.If(i == a.chooser.cursor, g.Group{current(true), h.Data("reveal", strconv.Itoa(i))}),
 				div("label", h.Span(g.Text(c.name)), g.If(c.summary != "", span("muted clip", c.summary))),
-				g.If(c.badge != "", span("badge changed", c.badge)), g.If(c.keys != "", h.Kbd(g.Text(c.keys))))
+				c.badge, g.If(c.keys != "", h.Kbd(g.Text(c.keys))))
 		}
 		return a.modal(title, a.form("", func(map[string]string) { take(a.chooser.cursor) },
 			field("filter", placeholder, "", key(title), h.Placeholder(placeholder), h.AutoFocus(), h.Data("keys", "chooser"),
@@ -93,16 +95,22 @@ func (a *App) openPicker() {
 			ask(a, protocol.ReadPipeline, name, func(entries []protocol.Entry) { a.insert(entries...) })
 		}
 	}
-	var changing []string
+	changing := map[string]protocol.Counts{}
+	// Many passes only move constants about, so what a pass makes and changes counts for more than what it moves.
+	weight := func(c choice) int {
+		n := changing[c.name]
+		return 100*(n.Added+n.Modified) + 10*n.Removed + min(n.Moved, 9)
+	}
 	a.openChooser("Add a pass after "+a.step().Name, "Search passes and pipelines", func() []choice {
 		var first, rest []choice
 		for _, p := range a.catalog.Passes {
-			if slices.Contains(changing, p.Name) {
-				first = append(first, choice{name: p.Name, summary: p.Summary, badge: "changes this IR", take: add(p.Name)})
+			if n, changes := changing[p.Name]; changes {
+				first = append(first, choice{name: p.Name, summary: p.Summary, badge: g.Group{counts(n), span("badge changed", "changes this IR")}, take: add(p.Name)})
 			} else {
 				rest = append(rest, choice{name: p.Name, summary: p.Summary, take: add(p.Name)})
 			}
 		}
+		slices.SortStableFunc(first, func(x, y choice) int { return weight(y) - weight(x) })
 		for _, p := range a.catalog.Pipelines {
 			first = append(first, choice{name: p.Name, summary: p.Summary, keys: "pipeline", take: add(p.Name)})
 		}
@@ -114,7 +122,7 @@ func (a *App) openPicker() {
 	tryFrom = func(next int) {
 		if a.dialog != nil && picker == a.pickers && next < len(a.catalog.Passes) && a.reached() {
 			ask(a, protocol.Applicable, protocol.Page{Step: step, From: next}, func(tried protocol.Tried) {
-				changing = append(changing, tried.Changing...)
+				maps.Copy(changing, tried.Changing)
 				tryFrom(tried.Next)
 			})
 		}

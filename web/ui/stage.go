@@ -93,7 +93,9 @@ func (a *App) viewMenu() g.Node {
 // overlay floats over the graph or the text.
 func (a *App) overlay() g.Node {
 	if a.lastReady == 0 && a.inputFault == nil {
-		return div("splash", g.If(a.activity != "", hint(a.activity+"…")), g.If(a.activity == "", hint("Drop a .mlir file, a log or a dump folder here, or choose an example.")))
+		return div("splash", g.If(a.activity != "", hint(a.activity+"…")), g.If(a.activity == "", g.Group{h.P(g.Text("Drop a .mlir file, a compiler's log or a dump folder here.")),
+			div("actions", a.button("button primary", func() { tell(a, pick, "file") }, g.Text("Open files…")),
+				g.If(!a.standalone, a.button("button", func() { a.visit(firstOrigin) }, g.Text("Open an example"))))}))
 	}
 	return g.Group{a.banner(), a.tourCard(), a.hoverCard(), g.Iff(a.tab == graphTab && a.graph.picture != nil, func() g.Node {
 		return g.Group{a.legend(), div("zoom card", h.Role("toolbar"), h.Aria("label", "Zoom"),

@@ -21,7 +21,8 @@ func (a *App) pass(name string) (protocol.Pass, bool) {
 // stepSummary fills the inspector while no op is selected.
 func (a *App) stepSummary() g.Node {
 	if a.lastReady == 0 {
-		return nil
+		return g.If(a.inputFault != nil, div("inspector-head", div("title", h.H2(g.Text(a.document.Name))), problem(a.inputFault),
+			hint("Mend the text where it is underlined; the graph comes as soon as it parses. MLIR's generic form, from --mlir-print-op-generic, opens in any dialect.")))
 	}
 	step, detail := a.step(), fetch(a, protocol.Describe, a.view.At).value
 	pass, known := a.pass(detail.Pass)
