@@ -19,6 +19,7 @@ func FuzzIR(f *testing.F) {
 	f.Add("#a = affine_map<(d0) -> (d0)>\n%0:2 = my.op @f(%1) {x = dense<[1.5, 0x7FC00000]> : tensor<2xf32>} : i1, !my.t<\"a\"> loc(\"f\":1:2)")
 	f.Add("!a = b<=)")
 	f.Add(`"stablehlo.rng"() {rng_distribution = #stablehlo<rng_distribution A b.c>} : () -> ()`)
+	f.Add(`"a.b"() {a = #stablehlo.gather<offset_dims = [1>, 2], index_vector_dim = 3 - >} : () -> ()`)
 	f.Fuzz(func(t *testing.T, text string) {
 		program, err := syntax.Parse(text)
 		if err != nil {

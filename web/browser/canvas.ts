@@ -56,7 +56,12 @@ export function paint(bytes: Uint8Array, texts: string) {
         context.setLineDash(style.Dash ?? []);
         break;
       case Code.Rect:
-        context.roundRect(next(), next(), next(), next(), next());
+        // Far views have thousands of square corners, and those are several times as quick.
+        if (codes[at + 4]) context.roundRect(next(), next(), next(), next(), next());
+        else {
+          context.rect(next(), next(), next(), next());
+          at++;
+        }
         break;
       case Code.Move:
         context.moveTo(next(), next());

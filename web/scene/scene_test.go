@@ -215,6 +215,22 @@ func TestDetailGrowsWithZoomAndTheRestIsCulled(t *testing.T) {
 	}
 }
 
+func TestAFrameCostsWhatTheCanvasShows(t *testing.T) {
+	var text strings.Builder
+	text.WriteString(`%a = "x.source"() : () -> f32`)
+	for i := range 3000 {
+		fmt.Fprintf(&text, "\n%%v%d = \"x.op\"(%%a) : (f32) -> f32\n\"x.sink\"(%%v%d, %%a) : (f32, f32) -> ()", i, i)
+	}
+	p := new(Builder).Build(load(t, text.String()).Freeze(), Change{}, Options{})
+	for _, zoom := range []float64{1, 0.05, 0.001} {
+		var list display.List
+		p.Draw(&list, display.View{Zoom: zoom, Width: 800, Height: 600}.CenterOn(p.Boxes[1].Center()), display.Emphasis{})
+		if len(list.Codes) < 50 || len(list.Codes) > 20_000 {
+			t.Errorf("at zoom %v a frame of 6,000 ops has %d codes", zoom, len(list.Codes))
+		}
+	}
+}
+
 func BenchmarkBuild(b *testing.B) {
 	snapshot := chain(b, 100_000)
 	for b.Loop() {

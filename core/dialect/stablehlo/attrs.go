@@ -48,6 +48,9 @@ func fieldsOf(text string) (head string, found fields) {
 			start = i + 1
 		}
 	}
+	if start < len(body) {
+		found[body[start:]] = "" // its brackets do not match, so it is no known field
+	}
 	return head, found
 }
 
@@ -60,19 +63,22 @@ func respell(text string) string {
 	head, found := fieldsOf(text)
 	_, kind, _ := strings.Cut(head, ".")
 	if kind == "conv" {
-		return head + "<" + convolutionLayout(strings.TrimSuffix(strings.TrimPrefix(text, head+"<"), ">")) + ">"
+		if layout := convolutionLayout(strings.TrimSuffix(strings.TrimPrefix(text, head+"<"), ">")); isLayout(layout) {
+			return head + "<" + layout + ">"
+		}
+		return text
 	}
-	if kind == "type_extensions" && head != "#mhlo.type_extensions" && len(found) == 1 && found["bounds"] != "" {
+	if kind == "type_extensions" && head != "#mhlo.type_extensions" && len(found) == 1 && isBounds(found["bounds"]) {
 		return "#stablehlo.bounds<" + strings.Trim(found["bounds"], "[]") + ">"
 	}
 	if kind == "" {
-		return strings.NewReplacer("< ", "<", " >", ">").Replace(text)
+		return strings.NewReplacer("< ", "<", "- >", "- >", " >", ">").Replace(text)
 	}
 	var printed []string
 	known := 0
 	for name := range strings.FieldsSeq(fieldOrders[kind]) {
 		value, given := found[name]
-		if !given {
+		if !given || !isNumbers(value) && !isScalar(value) {
 			continue
 		}
 		known++

@@ -126,6 +126,8 @@ func (f flavor) enumWord(kind string, a *ir.Attr) string {
 var (
 	isWord    = regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString
 	isNumbers = regexp.MustCompile(`^\[(-?\d{1,18}(, -?\d{1,18})*)?\]$`).MatchString
+	isScalar  = regexp.MustCompile(`^([\w.+-]*\w|#[\w.]+<\w+>)$`).MatchString
+	isBounds  = regexp.MustCompile(`^\[[\d?, -]*[\d?]\]$`).MatchString
 	isLayout  = regexp.MustCompile(`^\[[\w?, ]*\]x\[[\w?, ]*\]->\[[\w?, ]*\]$`).MatchString
 )
 
@@ -269,4 +271,9 @@ var dotAlgorithm = spelled("algorithm", func(p *syntax.Parser) *ir.Attr {
 		return p.Attr()
 	}
 	return ir.Opaque(respell(algorithmHead+p.Bracketed()), nil)
-}, func(a *ir.Attr) string { return " " + strings.TrimPrefix(a.String(), algorithmHead) })
+}, func(a *ir.Attr) string {
+	if fields, found := strings.CutPrefix(a.String(), algorithmHead+"<"); found {
+		return " <" + fields
+	}
+	return ""
+})

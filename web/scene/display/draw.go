@@ -1,5 +1,7 @@
 package display
 
+import "iter"
+
 // Emphasis is what the page wants to stand out. It needs no new layout.
 type Emphasis struct {
 	// Selected and Fault are op IDs, or 0. The selection's producers and users are highlighted with it.
@@ -27,7 +29,7 @@ type frame struct {
 	zoom float32
 	// shift is how far a box is drawn from its place, in pixels, and how much larger. It is nil outside an animation.
 	shift func(box int) Rect
-	seen  coverage
+	near  *nearby
 	// names are the places of the regions' labels in a far view.
 	names []Rect
 }
@@ -67,8 +69,20 @@ func (p *Picture) DrawBetween(list *List, before *Picture, beforeView, view View
 	f.draw(view.visible().grown(left*float32(view.Height/view.Zoom)/2), emphasis)
 }
 
+// boxes yields those to draw in an area.
+func (f *frame) boxes(area Rect) iter.Seq2[int, *Box] {
+	return func(yield func(int, *Box) bool) {
+		for _, i := range f.near.boxes {
+			if box := &f.Boxes[i]; box.meets(area) && !yield(int(i), box) {
+				return
+			}
+		}
+	}
+}
+
 func (f *frame) draw(area Rect, emphasis Emphasis) {
 	area = area.grown(12)
+	f.near = f.nearby(area, f.zoom)
 	f.drawRegions(area)
 	f.drawEdges(area)
 	f.highlightEdges(emphasis)
@@ -127,13 +141,13 @@ func (f *frame) drawEmphasis(area Rect, emphasis Emphasis) {
 			f.outline(style, box, by)
 		}
 	}
-	f.seen.reset(f.view)
+	seen := newCoverage(area, max(f.near.grain, grainPixels/f.zoom))
 	for _, box := range f.boxesOf(emphasis.Matches) {
 		if b := &f.Boxes[box]; !b.meets(area) {
 			continue
 		} else if r := f.onScreen(box); b.Kind == Open {
 			f.list.rect(matchStyle, Rect{r.X, r.Y, r.W, HeaderHeight * f.zoom}.grown(2), f.radius(b))
-		} else if f.zoom >= shapeZoom || f.seen.claim(r.Center()) {
+		} else if f.zoom >= shapeZoom || seen.claim(b.Center()) {
 			ring(matchStyle, box, 3)
 		}
 	}
@@ -143,29 +157,4 @@ func (f *frame) drawEmphasis(area Rect, emphasis Emphasis) {
 	ring(faultStyle, f.Find(emphasis.Fault), 5)
 	ring(selectionStyle, f.Find(emphasis.Selected), 2)
 	f.list.flush(matchStyle, hoverStyle, faultStyle, selectionStyle)
-}
-
-// coverage remembers which small squares of the canvas have been drawn on, so that a far view costs no more to
-// paint than the canvas has room for.
-type coverage struct {
-	columns, rows int
-	taken         []uint64
-}
-
-const coverageCell = 3
-
-func (c *coverage) reset(v View) {
-	c.columns, c.rows = int(v.Width)/coverageCell+1, int(v.Height)/coverageCell+1
-	c.taken = c.taken[:0]
-}
-
-// claim reports whether the square at a pixel was free. All that lies outside counts as the nearest square inside.
-func (c *coverage) claim(at Point) bool {
-	if len(c.taken) == 0 {
-		c.taken = append(c.taken, make([]uint64, c.columns*c.rows/64+1)...)
-	}
-	cell := min(max(int(at.Y)/coverageCell, 0), c.rows-1)*c.columns + min(max(int(at.X)/coverageCell, 0), c.columns-1)
-	free := c.taken[cell/64]&(1<<(cell%64)) == 0
-	c.taken[cell/64] |= 1 << (cell % 64)
-	return free
 }

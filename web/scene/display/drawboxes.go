@@ -11,8 +11,7 @@ var markSigns = [markCount]string{"+", "−", "~", "↕", "…"}
 func (m Mark) first() styleID { return styleID(bits.TrailingZeros8(uint8(m))) }
 
 func (f *frame) drawRegions(area Rect) {
-	for i := range f.boxesIn(area) {
-		box := &f.Boxes[i]
+	for i, box := range f.boxes(area) {
 		if box.Kind != Open && box.Kind != Block || max(box.W, box.H)*f.zoom < 12 {
 			continue
 		}
@@ -43,21 +42,15 @@ func (p *Picture) depth(box *Box) (depth int) {
 }
 
 func (f *frame) drawBoxes(area Rect) {
-	f.seen.reset(f.view)
-	var marked coverage
-	marked.reset(f.view)
-	for i := range f.boxesIn(area) {
-		box := &f.Boxes[i]
+	for i, box := range f.boxes(area) {
 		switch {
 		case box.Kind == Open || box.Kind == Block:
 			f.drawHeader(box, f.onScreen(i))
 		case f.zoom >= shapeZoom:
 			f.drawBox(box, f.onScreen(i))
 		case box.Mark != 0:
-			if r := f.view.ToScreen(box.Rect); marked.claim(r.Center()) {
-				f.list.rect(badgeStyles+box.Mark.first(), r.grown(1), 0)
-			}
-		case box.Kind != Chip:
+			f.list.rect(badgeStyles+box.Mark.first(), f.view.ToScreen(box.Rect).grown(1), 0)
+		default:
 			f.drawDust(box, f.view.ToScreen(box.Rect))
 		}
 	}
@@ -74,9 +67,6 @@ func (f *frame) flushCaptions() {
 }
 
 func (f *frame) drawDust(box *Box, r Rect) {
-	if !f.seen.claim(r.Center()) {
-		return
-	}
 	style := dustStyle
 	if box.Color != 0 {
 		style = tintStyles + styleID(box.Color-1)

@@ -3,18 +3,18 @@ package display
 var edgeStyles = [...]styleID{Data: dataEdgeStyle, Control: controlEdgeStyle, Branch: branchEdgeStyle, Ghost: ghostEdgeStyle}
 
 // farEdgeLimit is the most edges that a far view draws; they only hint at the graph's shape there.
-const farEdgeLimit = 2500
+const farEdgeLimit = 1500
 
 func (f *frame) drawEdges(area Rect) {
-	bounds, drawn := f.indexed().edgeBounds, 0
-	f.seen.reset(f.view)
-	for i := range f.edgesIn(area) {
+	bounds, stride := f.indexed().edgeBounds, len(f.near.edges)/farEdgeLimit+1
+	for nth, i := range f.near.edges {
 		e := &f.Edges[i]
+		if !bounds[i].meets(area) {
+			continue
+		}
 		if f.zoom < shapeZoom {
-			long := max(bounds[i].W, bounds[i].H)*f.zoom >= 2*coverageCell
-			if long && e.Kind == Data && drawn < farEdgeLimit && f.seen.claim(f.view.pixel(f.Points[(e.Start+e.End)/2])) {
+			if nth%stride == 0 {
 				f.drawCourse(faintEdgeStyle, e)
-				drawn++
 			}
 			continue
 		}
@@ -63,8 +63,14 @@ func (f *frame) drawCourse(style styleID, e *Edge) {
 			continue
 		}
 		if from.X == to.X {
-			// The edges of one value share a trunk. Each piece starts anew, so that their dashes coincide.
+			// Each piece of a trunk starts anew, so that the dashes of those that overlap coincide.
 			f.list.add(style, OpMove, from.X, min(max(from.Y, -margin), height), OpLine, to.X, min(max(to.Y, -margin), height))
+			joined = false
+			continue
+		}
+		if min(from.X, to.X) < -width && max(from.X, to.X) > 2*width {
+			// So far from its ends a curve is straight, and the painter need not work out all its dashes.
+			f.list.add(style, OpMove, -margin, heightAt(from, to, -margin), OpLine, width, heightAt(from, to, width))
 			joined = false
 			continue
 		}
@@ -83,7 +89,7 @@ func (f *frame) drawLabels(area Rect) {
 		return
 	}
 	scale := min(max(f.zoom*0.92, 0.8), 1.3)
-	for i := range f.edgesIn(area) {
+	for _, i := range f.near.edges {
 		e := &f.Edges[i]
 		if !e.Labelled || !f.Points[e.Start].in(area.grown(60)) {
 			continue

@@ -16,6 +16,7 @@ type index struct {
 	selectedEdges []int
 	matches       []uint32
 	matchBoxes    []int
+	nearby        nearby
 }
 
 const runLength = 64

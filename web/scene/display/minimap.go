@@ -17,9 +17,8 @@ func (p *Picture) Minimap(room Rect, matches []uint32) *Minimap {
 	width, height := max(p.Width*scale, room.W/3), max(p.Height*scale, room.H/3)
 	m := &Minimap{Frame: Rect{room.X + room.W - width, room.Y + room.H - height, width, height}, scaleX: width / p.Width, scaleY: height / p.Height}
 	m.still.rect(minimapStyle, m.Frame.grown(4), 6)
-	var plain, marked coverage
-	plain.reset(View{Width: float64(width), Height: float64(height)})
-	marked.reset(View{Width: float64(width), Height: float64(height)})
+	room = Rect{W: width, H: height}
+	plain, marked, found := newCoverage(room, 3), newCoverage(room, 3), newCoverage(room, 3)
 	for i := range p.Boxes {
 		box := &p.Boxes[i]
 		r, spot := m.shrink(box.Rect), Point{box.X * m.scaleX, box.Y * m.scaleY}
@@ -34,9 +33,8 @@ func (p *Picture) Minimap(room Rect, matches []uint32) *Minimap {
 	}
 	m.still.flush(minimapStyle, dustStyle)
 	m.still.flushRange(badgeStyles, markCount)
-	marked.reset(View{Width: float64(width), Height: float64(height)})
 	for _, i := range p.boxesOf(matches) {
-		if box := &p.Boxes[i]; marked.claim(Point{box.X * m.scaleX, box.Y * m.scaleY}) {
+		if box := &p.Boxes[i]; found.claim(Point{box.X * m.scaleX, box.Y * m.scaleY}) {
 			m.still.rect(matchStyle, m.shrink(Rect{box.X, box.Y, box.W, min(box.H, HeaderHeight)}).grown(0.5), 0)
 		}
 	}
@@ -51,7 +49,7 @@ func (m *Minimap) shrink(r Rect) Rect {
 // Draw adds the map to a list, with a window for the view, unless that shows everything.
 func (m *Minimap) Draw(list *List, view View) {
 	seen := m.shrink(view.visible()).grown(0.5)
-	if m.hidden = seen.X <= m.Frame.X && seen.Y <= m.Frame.Y && seen.X+seen.W >= m.Frame.X+m.Frame.W && seen.Y+seen.H >= m.Frame.Y+m.Frame.H; m.hidden {
+	if m.hidden = seen.holds(m.Frame); m.hidden {
 		return
 	}
 	list.Codes = append(list.Codes, m.still.Codes...)

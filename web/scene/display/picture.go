@@ -13,6 +13,10 @@ func (r Rect) meets(o Rect) bool {
 	return r.X <= o.X+o.W && o.X <= r.X+r.W && r.Y <= o.Y+o.H && o.Y <= r.Y+r.H
 }
 
+func (r Rect) holds(o Rect) bool {
+	return r.X <= o.X && r.Y <= o.Y && o.X+o.W <= r.X+r.W && o.Y+o.H <= r.Y+r.H
+}
+
 func (r Rect) grown(by float32) Rect { return Rect{r.X - by, r.Y - by, r.W + 2*by, r.H + 2*by} }
 
 func (r Rect) union(o Rect) Rect {

@@ -45,7 +45,7 @@ func (v View) Reveal(r Rect) View {
 	}
 	inner := v.visible().grown(float32(-viewMargin / v.Zoom))
 	r.W, r.H = min(r.W, inner.W), min(r.H, inner.H)
-	if !zoomed && r.X >= inner.X && r.Y >= inner.Y && r.X+r.W <= inner.X+inner.W && r.Y+r.H <= inner.Y+inner.H {
+	if !zoomed && inner.holds(r) {
 		return v
 	}
 	return v.CenterOn(r.Center())
