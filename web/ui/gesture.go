@@ -57,6 +57,9 @@ func (a *App) resize(event Event) {
 		if gr.view.Width, gr.view.Height = event.X, event.Y; seen && !inView(gr.view, gr.picture.Boxes[box].Rect) {
 			gr.view = gr.view.Reveal(gr.picture.Boxes[box].Rect) // a panel has grown over the selection
 		}
+		if gr.picture != nil {
+			gr.view = overPicture(gr.view, gr.picture)
+		}
 	}
 	gr.motion = nil
 	a.paint(0) // at once, or a frame would show the old picture stretched
