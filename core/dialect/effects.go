@@ -58,7 +58,7 @@ func EffectsOf(op *ir.Op) Effects {
 func namedEffects(names []string) (effects Effects) {
 	for _, name := range names {
 		switch {
-		case strings.Contains(name, "Read"):
+		case strings.Contains(name, "Read"), name == "GlobalIterIdEffect":
 			effects |= Reads
 		case strings.HasSuffix(name, "Alloc"):
 			effects |= Allocates

@@ -13,7 +13,6 @@ func init() {
 	rewrite.RegisterCanonical(
 		rewrite.On("drop empty launch", dropEmptyLaunch, device.Launch),
 		rewrite.On("bypass cluster", bypassCluster, device.Cluster),
-		rewrite.On("dissolve parallel_execute of one region", dissolveSingleRegion, device.ParallelExecute),
 	)
 }
 
@@ -42,13 +41,5 @@ func bypassCluster(r *rewrite.Rewriter, cluster *ir.Op) bool {
 	}
 	end.EraseOperands(func(i int) bool { return passesThrough[i] })
 	cluster.EraseResults(func(i int) bool { return passesThrough[i] })
-	return true
-}
-
-func dissolveSingleRegion(r *rewrite.Rewriter, parallel *ir.Op) bool {
-	if len(parallel.Regions()) != 1 {
-		return r.Decline("there are several regions")
-	}
-	device.Dissolve(parallel)
 	return true
 }

@@ -41,6 +41,9 @@ func init() {
 			return replaceInPlace(r, read, "tf.ReadVariableOp", cast.Operands())
 		}),
 		fromProducer("gather instead of making a list", "tf.TensorListGetItem", 0, "tf.TensorListFromTensor", func(r *rewrite.Rewriter, get, list *ir.Op) bool {
+			if list.Result(0).AnyUse(func(use ir.Use) bool { return !use.Op.Is(get.Name()) }) {
+				return r.Decline("the list is needed anyway")
+			}
 			operands := ir.Values(list.Operand(0), get.Operand(1), scalarConstant(r, ir.I32, 0))
 			return replaceInPlace(r, get, "tf.GatherV2", operands, ir.Named("batch_dims", ir.Int64(0)))
 		}),

@@ -92,7 +92,7 @@ func bypassBranches(r *rewrite.Rewriter, op *ir.Op) bool {
 	bypassed := make([]bool, op.NumResults())
 	for i, result := range op.Results() {
 		v := yields[0].Operand(i)
-		if v.Block() != yields[0].Block() && v.Type() == result.Type() && !slices.ContainsFunc(yields, func(yield *ir.Op) bool { return yield.Operand(i) != v }) {
+		if v.Block() != yields[0].Block() && v.Type() == result.Type() && !tf.IsResource(v.Type()) && !slices.ContainsFunc(yields, func(yield *ir.Op) bool { return yield.Operand(i) != v }) {
 			result.ReplaceUses(v)
 			bypassed[i] = true
 		}

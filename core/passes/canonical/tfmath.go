@@ -58,7 +58,7 @@ func useActivation(r *rewrite.Rewriter, op, clamp *ir.Op, bound float64, activat
 		return r.Decline("the bound is not the constant %v", bound)
 	case !ir.CompatibleShapes(x.Type(), resultType(op)):
 		return r.Decline("the bound broadcasts the other operand")
-	case x.Type().Elem() == ir.I32 && strings.Contains(tf.Device(op), "GPU"):
+	case x.Type().Elem() == ir.I32 && strings.Contains(tf.Device(clamp), "GPU"):
 		return r.Decline("GPUs have no %s for i32", activation)
 	}
 	return replaceInPlace(r, op, activation, ir.Values(x))

@@ -31,48 +31,48 @@ func.func private @layer() { return }`,
 const maxCopies = 10_000
 
 func copyForEachUse(c *pass.Context, module *ir.Op) error {
-	symbols, copies := analysis.SymbolsOf(module), 0
-	finished := map[*ir.Op]bool{}
-	var callersFirst []*ir.Op
-	var visit func(fn *ir.Op, path []*ir.Op) error
-	visit = func(fn *ir.Op, path []*ir.Op) error {
-		if at := slices.Index(path, fn); at >= 0 {
-			return fn.Errorf("is recursive (%s), so its uses cannot each get a copy", strings.Join(ir.Map(append(path[at:], fn), funcs.Name), " -> "))
-		}
-		if finished[fn] {
-			return nil
-		}
-		for _, callee := range symbols.Referenced(fn) {
-			if err := visit(callee, append(path, fn)); err != nil {
-				return err
-			}
-		}
-		finished[fn], callersFirst = true, slices.Insert(callersFirst, 0, fn)
-		return nil
-	}
+	symbols, finished := analysis.SymbolsOf(module), map[*ir.Op]bool{}
 	for _, fn := range funcs.In(module) {
-		if err := visit(fn, nil); err != nil {
+		if err := refuseRecursion(fn, nil, symbols, finished); err != nil {
 			return err
 		}
 	}
-	uses := symbols.UsesByName()
-	for _, fn := range callersFirst {
-		own := slices.DeleteFunc(uses[dialect.SymbolName(fn)], func(use analysis.SymbolUse) bool { return use.User.Enclosing(funcs.Func) == nil })
-		if !fn.Is(funcs.Func) || len(own) < 2 {
-			continue
-		}
-		for _, use := range own[1:] {
-			if copies++; copies > maxCopies {
-				return fn.Errorf("would take the module past %d copies of functions", maxCopies)
-			}
-			c.Rewrite("copy function", use.User, fn)
-			clone := fn.Clone(nil)
-			dialect.SetPrivate(clone)
-			use.Retarget(funcs.Name(symbols.Insert(clone)))
-			for _, inner := range analysis.SymbolUses(clone) {
-				uses[inner.Reference.Str()] = append(uses[inner.Reference.Str()], inner)
+	// Copies bring new uses of their callees, which the next round sees.
+	for copies, before := 0, -1; copies > before; {
+		before = copies
+		uses := symbols.UsesByName()
+		for _, fn := range funcs.In(module) {
+			own := slices.DeleteFunc(uses[funcs.Name(fn)], func(use analysis.SymbolUse) bool { return use.User.Enclosing(funcs.Func) == nil })
+			name := funcs.Name(fn)
+			for i, use := range own {
+				if i > 0 && use.User != own[i-1].User {
+					if copies++; copies > maxCopies {
+						return fn.Errorf("would take the module past %d copies of functions", maxCopies)
+					}
+					c.Rewrite("copy function", use.User, fn)
+					clone := fn.Clone(nil)
+					dialect.SetPrivate(clone)
+					name = funcs.Name(symbols.Insert(clone))
+				}
+				use.Retarget(name)
 			}
 		}
 	}
+	return nil
+}
+
+func refuseRecursion(fn *ir.Op, path []*ir.Op, symbols *analysis.Symbols, finished map[*ir.Op]bool) error {
+	if at := slices.Index(path, fn); at >= 0 {
+		return fn.Errorf("is recursive (%s), so its uses cannot each get a copy", strings.Join(ir.Map(append(path[at:], fn), funcs.Name), " -> "))
+	}
+	if finished[fn] {
+		return nil
+	}
+	for _, callee := range symbols.Referenced(fn) {
+		if err := refuseRecursion(callee, append(path, fn), symbols, finished); err != nil {
+			return err
+		}
+	}
+	finished[fn] = true
 	return nil
 }

@@ -104,7 +104,7 @@ func repackedShape(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error) {
 
 func ensureShape(op *ir.Op, _ []*ir.Attr) (dialect.Folded, error) {
 	want, have := op.Attr("shape").Type(), op.Operand(0).Type()
-	if !have.HasRank() || want.HasRank() && !slices.EqualFunc(want.Shape(), have.Shape(), func(a, b int64) bool { return a == ir.Dynamic || a == b }) {
+	if !have.HasRank() || !want.HasRank() || !slices.EqualFunc(want.Shape(), have.Shape(), func(a, b int64) bool { return a == ir.Dynamic || a == b }) {
 		return decline(dialect.Declined("the operand's type does not prove the shape"))
 	}
 	return toValue(op.Operand(0))
@@ -115,7 +115,7 @@ func fill(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error) {
 	if !t.IsStatic() && constants[0].Kind() == ir.DenseAttr && kernel.Fits(constants[0].Ints(), 1<<62) == nil {
 		t = t.WithShape(constants[0].Ints()...)
 	}
-	if !t.IsStatic() || !constants[1].IsSplat() || !isNumber(t.Elem()) || constants[1].Type().Elem() != t.Elem() {
+	if !t.IsStatic() || !constants[1].IsSplat() || !isNumber(t.Elem().Part()) || constants[1].Type().Elem() != t.Elem() {
 		return decline(notConstant)
 	}
 	return toConstant(constants[1].Reshaped(t))

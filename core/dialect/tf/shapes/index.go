@@ -32,6 +32,19 @@ func init() {
 	defineMany("Unique", func(q query) []*ir.Type { return ir.Types(sized(dynamic), of(dimsOf(q.in(0), 1))) })
 	defineMany("TopKV2", func(q query) []*ir.Type { return q.forAll(withDim(q.in(0), -1, q.size(1))) })
 	define("InTopKV2", func(q query) *ir.Type { return sized(max(q.in(0).Dim(0), q.in(1).Dim(0))) })
+	define("Diag", func(q query) *ir.Type {
+		if !q.in(0).HasRank() {
+			return nil
+		}
+		return of(q.in(0).Shape(), q.in(0).Shape())
+	})
+	define("DiagPart", func(q query) *ir.Type {
+		if !q.in(0).HasRank() {
+			return nil
+		}
+		return of(q.in(0).Shape()[:q.in(0).Rank()/2])
+	})
+	define("LowerBound UpperBound MatrixSolve MatrixTriangularSolve", like(1))
 	define("MatrixDiag", func(q query) *ir.Type { return insertDim(q.in(0), -1, q.in(0).Dim(-1)) })
 	define("MatrixDiagPartV2 MatrixDiagPartV3", func(q query) *ir.Type {
 		if k, known := q.int(1); !known || k != 0 {

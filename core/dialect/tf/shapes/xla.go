@@ -23,9 +23,12 @@ func init() {
 		}
 		return nil
 	})
+	define("XlaReducePrecision XlaClusterOutput _EagerConst MakeUnique", like(0))
+	define("XlaSpmdShardToFullShape", func(q query) *ir.Type { return q.Attr("full_shape").Type() })
+	define("XlaPad", xlaPad)
 	define("XlaConv XlaConvV2", xlaConv)
 	define("XlaGather", xlaGather)
-	defineMany("XlaVariadicSort", func(q query) []*ir.Type { return q.inputs() })
+	defineMany("XlaVariadicSort XlaKeyValueSort", func(q query) []*ir.Type { return q.inputs() })
 	defineMany("XlaReduce XlaVariadicReduce XlaVariadicReduceV2", func(q query) []*ir.Type {
 		t := q.in(0)
 		for _, axis := range slices.Backward(slices.Sorted(slices.Values(q.Attr("dimensions_to_reduce").Ints()))) {
@@ -34,6 +37,22 @@ func init() {
 		return q.forAll(t)
 	})
 	defineMany("XlaHostCompute", func(q query) []*ir.Type { return ir.Map(q.Attr("shapes").Elems(), (*ir.Attr).Type) })
+}
+
+func xlaPad(q query) *ir.Type {
+	dims := slices.Clone(q.in(0).Shape())
+	low, _ := q.ints(2)
+	high, _ := q.ints(3)
+	between, _ := q.ints(4)
+	if !q.in(0).HasRank() || len(low) != len(dims) || len(high) != len(dims) || len(between) != len(dims) {
+		return ofRank(q.in(0).Rank())
+	}
+	for i, size := range dims {
+		if size != dynamic {
+			dims[i] = low[i] + size + max(size-1, 0)*between[i] + high[i]
+		}
+	}
+	return of(dims)
 }
 
 // windowCounts returns how often windows fit along some dimensions. The other arguments are indexes of operands.
