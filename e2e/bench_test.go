@@ -81,19 +81,34 @@ func (p *page) timeSteps() []float64 {
 	}`)
 }
 
-// peakMegabytes returns the most memory that a tab, with its worker, has held. It needs Linux.
-func (p *page) peakMegabytes() (peak float64) {
+// usage returns the processor time in milliseconds that the tabs have taken, workers and painting included, and the
+// most memory that one has held, which needs Linux.
+func (p *page) usage() (milliseconds, megabytes float64) {
 	processes, err := chromedp.CallBrowser(p.ctx, systeminfo.GetProcessInfo, struct{}{})
 	p.check(err)
 	for _, process := range processes.ProcessInfo {
+		if process.Type != "renderer" {
+			continue
+		}
 		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.ID))
 		_, rest, _ := strings.Cut(string(status), "VmHWM:")
 		var kilobytes float64
-		if _, err := fmt.Sscan(rest, &kilobytes); err == nil && process.Type == "renderer" {
-			peak = max(peak, kilobytes/1000)
-		}
+		_, _ = fmt.Sscan(rest, &kilobytes)
+		milliseconds, megabytes = milliseconds+1000*process.CPUTime, max(megabytes, kilobytes/1000)
 	}
-	return peak
+	return milliseconds, megabytes
+}
+
+func (p *page) reportSteps(b *testing.B) {
+	before, _ := p.usage()
+	steps := p.timeSteps()
+	after, peak := p.usage()
+	b.Logf("steps: %.0f", steps)
+	b.ReportMetric(percentile(steps, 0.5), "step-ms")
+	b.ReportMetric(percentile(steps, 1), "slowest-step-ms")
+	b.ReportMetric((after-before)/float64(len(steps)), "step-cpu-ms")
+	b.ReportMetric(peak, "peak-MB")
+	b.ReportMetric(0, "ns/op")
 }
 
 func percentile(values []float64, share float64) float64 {
@@ -125,13 +140,8 @@ func BenchmarkGraph(b *testing.B) {
 			}
 			b.ReportMetric(slowest, "frame-p95-ms")
 			b.ReportMetric(p.timeDrop(projectFile(p, gunzip(p, path), bridge)), "bridge-ms")
-			steps := p.timeSteps()
-			b.Logf("steps: %.0f", steps)
-			b.ReportMetric(percentile(steps, 0.5), "step-ms")
-			b.ReportMetric(percentile(steps, 1), "slowest-step-ms")
-			b.ReportMetric(p.peakMegabytes(), "peak-MB")
+			p.reportSteps(b)
 			b.ReportMetric(eval[float64](p, `() => longest`), "longest-task-ms")
-			b.ReportMetric(0, "ns/op")
 		})
 	}
 }
@@ -169,12 +179,7 @@ func BenchmarkDump(b *testing.B) {
 			}).observe(all("#passes")[0], { childList: true, subtree: true })`, filepath.Base(path))
 			b.ReportMetric(p.timeDrop(path), "graph-ms")
 			b.ReportMetric(eval[float64](p, `() => listed`), "list-ms")
-			steps := p.timeSteps()
-			b.Logf("steps: %.0f", steps)
-			b.ReportMetric(percentile(steps, 0.5), "step-ms")
-			b.ReportMetric(percentile(steps, 1), "slowest-step-ms")
-			b.ReportMetric(p.peakMegabytes(), "peak-MB")
-			b.ReportMetric(0, "ns/op")
+			p.reportSteps(b)
 		})
 	}
 }

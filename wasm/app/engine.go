@@ -3,6 +3,7 @@
 package main
 
 import (
+	"runtime"
 	"runtime/debug"
 	"syscall/js"
 
@@ -11,15 +12,27 @@ import (
 
 // startEngine defines the functions that web/browser/worker.ts calls.
 func startEngine() {
-	// WebAssembly collects garbage on the one thread that does the work.
-	debug.SetGCPercent(300)
+	paceCollector()
 	debug.SetMemoryLimit(2 << 30)
 	var e engine.Engine
 	js.Global().Set("passlensEngine", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
 		reply := e.Call(arguments[0].String(), []byte(arguments[1].String()), filesOf(arguments[2]))
+		paceCollector()
 		return map[string]any{"json": array(reply.JSON), "bytes": array(reply.Bytes), "failed": reply.Failed}
 	}))
 	js.Global().Set("passlensWanted", js.FuncOf(func(_ js.Value, arguments []js.Value) any { return engine.Wanted(arguments[0].String()) }))
+}
+
+// paceCollector lets a small heap grow fourfold between collections, which run on the one thread that does the work. A
+// large one may only double, since WebAssembly never gives memory back.
+func paceCollector() {
+	const largeHeap = 300 << 20
+	var stats runtime.MemStats
+	if runtime.ReadMemStats(&stats); stats.HeapSys < largeHeap {
+		debug.SetGCPercent(300)
+	} else {
+		debug.SetGCPercent(100)
+	}
 }
 
 func filesOf(list js.Value) []engine.File {
