@@ -182,9 +182,10 @@ func reproducerPipeline(text string) string {
 		_, rest, _ = strings.Cut(rest, "pipeline:")
 		rest = strings.TrimSpace(rest)
 		for end := 1; end < len(rest); end++ {
-			if rest[end] == '\\' {
+			switch rest[end] {
+			case '\\':
 				end++
-			} else if rest[end] == '"' {
+			case '"':
 				quoted, _ := syntax.ParseAttr(rest[:end+1])
 				return quoted.Str()
 			}

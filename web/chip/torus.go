@@ -121,6 +121,8 @@ func (t torus) draw(f *Frame, step int64, part float32) {
 		if b.width >= 90 {
 			f.label(at.x+b.width/2, at.y+inset, fmt.Sprint("core ", core.ID))
 			f.label(at.x+b.width/2, at.y+inset+lineHeight-3, t.role(core))
+		} else if b.width >= 64 {
+			f.label(at.x+b.width/2, at.y+inset, fmt.Sprint("replica ", core.Replica))
 		} else if b.width >= 36 {
 			f.label(at.x+b.width/2, at.y, fmt.Sprint("r", core.Replica))
 		}

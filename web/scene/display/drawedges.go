@@ -5,6 +5,9 @@ var edgeStyles = [...]styleID{Data: dataEdgeStyle, Control: controlEdgeStyle, Br
 // farEdgeLimit is the most edges that a far view draws; they only hint at the graph's shape there.
 const farEdgeLimit = 1500
 
+// crowd is the number of edges from which those that only pass by are faint, so that the others stand out.
+const crowd = 150
+
 func (f *frame) drawEdges(area Rect) {
 	bounds, stride := f.indexed().edgeBounds, len(f.near.edges)/farEdgeLimit+1
 	for nth, i := range f.near.edges {
@@ -19,7 +22,8 @@ func (f *frame) drawEdges(area Rect) {
 			continue
 		}
 		style := edgeStyles[e.Kind]
-		if f.zoom < titleZoom && e.Kind != Branch || f.zoom < readableZoom && e.Kind == Data {
+		passesBy := len(f.near.edges) > crowd && !f.Points[e.Start].in(area) && !f.Points[e.End-1].in(area)
+		if (f.zoom < titleZoom || passesBy) && e.Kind != Branch || f.zoom < readableZoom && e.Kind == Data {
 			style = faintEdgeStyle
 		}
 		f.drawCourse(style, e)
