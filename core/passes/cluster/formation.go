@@ -42,7 +42,7 @@ func formTPUClusters(c *pass.Context, module *ir.Op) error {
 	// A constant may be shared by several clusters and the host. Each cluster gets its own copy later.
 	c.Rewrite("free constants from their clusters", module)
 	for _, constant := range module.Find("tf.Const") {
-		constant.RemoveAttr(tf.ReplicationAttr, tf.CompileDeviceAttr, tf.DeviceAttr, tf.OutsideAttr, "_class")
+		constant.SetAttrs(ir.MakeAttrs(ir.Named("value", constant.Attr("value"))))
 	}
 	symbols := analysis.SymbolsOf(module)
 	for _, fn := range funcs.In(module) {

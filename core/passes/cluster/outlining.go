@@ -67,7 +67,7 @@ func outlineClusters(c *pass.Context, module *ir.Op) error {
 			name = "_func"
 		}
 		fn := symbols.Insert(move.Outline(ir.AtEnd(module.Body()).From(cluster), name, cluster.Region(0), captured))
-		call := ir.Before(cluster).Op(device.ClusterFunc, captured, cluster.ResultTypes(), cluster.Attrs().With("func", funcs.Ref(fn))...)
+		call := ir.Before(cluster).Op(device.ClusterFunc, captured, cluster.ResultTypes(), cluster.Attrs().Without(outlinedNameAttr).With("func", funcs.Ref(fn))...)
 		cluster.Replace(call.Results()...)
 	}
 	return nil

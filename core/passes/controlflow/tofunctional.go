@@ -1,6 +1,7 @@
 package controlflow
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -66,10 +67,10 @@ func ToFunctions(c *pass.Context, module *ir.Op) error {
 
 // nameFor returns a name that no other op has had: that of its location, or else of its kind.
 func (o *outliner) nameFor(op *ir.Op) string {
-	name := op.Loc().Name()
-	if name == "" {
-		name = op.Name()
-	}
+	return o.unique(cmp.Or(op.Loc().Name(), op.Name()))
+}
+
+func (o *outliner) unique(name string) string {
 	if o.taken[name]++; o.taken[name] > 1 {
 		return fmt.Sprint(name, o.taken[name]-1)
 	}
@@ -188,6 +189,8 @@ func (o *outliner) branchNames(op *ir.Op) (names []string) {
 				base = o.nameFor(op)
 			}
 			given = base + suffix
+		} else {
+			given = o.unique(given)
 		}
 		names = append(names, given)
 	}

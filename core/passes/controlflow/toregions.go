@@ -93,7 +93,9 @@ func branchWithRegions(op *ir.Op, functions []*ir.Op) *ir.Op {
 	b, name, selector := ir.Before(op), op.Name()+"Region", op.Operand(0)
 	attrs := properties(op, name)
 	if op.Is("tf.If") {
-		selector = toBool(b, selector)
+		if selector = toBool(b, selector); selector != op.Operand(0) {
+			tf.CopyPlacement(op, selector.Def())
+		}
 		attrs = attrs.With(thenNameAttr, ir.String(funcs.Name(functions[0]))).With(elseNameAttr, ir.String(funcs.Name(functions[1])))
 	}
 	made := b.Op(name, ir.Values(selector), op.ResultTypes(), attrs...)

@@ -175,6 +175,9 @@ func (in *inliner) obstacle(call, callee *ir.Op, through []*ir.Op, lastUse bool)
 		if !op.Def().Known && !tf.Owns(op) {
 			return "the callee holds " + op.Name() + ", of which nothing is known"
 		}
+		if op.Is("tf_executor.graph") {
+			return "the callee is still an executor graph"
+		}
 		if tf.Owns(op) && !lastUse && !tf.CanDuplicate(op) {
 			return "the callee has other uses, and its " + op.Name() + " must not be copied"
 		}

@@ -163,7 +163,9 @@ func liftTail(c *pass.Context, cluster *ir.Op, tail []*ir.Op) error {
 	var needed ir.Set[*ir.Value]
 	needed.AddAll(cluster.Body().Last().Operands()...)
 	for _, op := range tail {
-		needed.AddAll(slices.DeleteFunc(move.Inputs(op), func(input *ir.Value) bool { return input.Block() != cluster.Body() })...)
+		for inner := range op.WalkPost() {
+			needed.AddAll(inner.Operands()...)
+		}
 	}
 	slices.Reverse(tail)
 	if err := liftOut(c, cluster, "lift the tail", tail, ir.After(cluster)); err != nil {

@@ -96,7 +96,7 @@ func rewriteEmbeddingOps(c *pass.Context, fn *ir.Op) error {
 		}
 		c.Rewrite("share deduplication data", own...)
 		config := ir.Named("config", own[0].Attr("config"))
-		shared := ir.Before(own[0]).Value("tf.XlaRecvTPUEmbeddingDeduplicationData", nil, ir.Tensor(tf.Variant()), config)
+		shared := ir.AtStart(block).From(own[0]).Value("tf.XlaRecvTPUEmbeddingDeduplicationData", nil, ir.Tensor(tf.Variant()), config)
 		for _, op := range own {
 			made := ir.Before(op).Op("tf.Xla"+strings.TrimPrefix(op.Name(), "tf."), append(op.Operands(), shared), op.ResultTypes(), op.Attrs()...)
 			if op.Is(sendGradients) {
