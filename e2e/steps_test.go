@@ -76,6 +76,9 @@ func TestStepInspectEditAndRun(t *testing.T) {
 	p.click("#dock .member", "tf.MatMul")
 	p.expect(inspector+" h2", "tf.MatMul")
 	p.expect(inspector+` [data-attr=_replication_info] del`, `"cluster_main"`)
+	if path := os.Getenv("PASSLENS_SCREENSHOT"); path != "" {
+		p.screenshot(path) // the README's picture is of this state
+	}
 
 	p.click("#bar button", "Run")
 	p.expect("#dock", "2 × v5e", "result 1", "variable 4")
