@@ -118,3 +118,8 @@ func (d *OpDef) Has(traits Trait) bool { return d.Traits&traits != 0 }
 
 // IsProperty reports whether the attribute belongs to the op's definition.
 func (d *OpDef) IsProperty(name string) bool { return slices.Contains(d.Properties, name) }
+
+// PropertiesIn returns those of the attributes that belong to the op's definition.
+func (d *OpDef) PropertiesIn(attrs Attrs) Attrs {
+	return slices.DeleteFunc(slices.Clone(attrs), func(entry NamedAttr) bool { return !d.IsProperty(entry.Name) })
+}

@@ -337,3 +337,12 @@ func BroadcastShapes(a, b []int64) ([]int64, bool) {
 	}
 	return shape, true
 }
+
+// Product multiplies sizes, such as those of a static shape.
+func Product(sizes []int64) int64 {
+	total := int64(1)
+	for _, size := range sizes {
+		total *= size
+	}
+	return total
+}

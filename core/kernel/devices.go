@@ -1,6 +1,10 @@
 package kernel
 
-import "math"
+import (
+	"math"
+
+	"github.com/passlens/passlens/core/ir"
+)
 
 // joining is the call on whose behalf tensors of several devices are combined. Those tensors were within the budget already.
 func joining(combine func(c *Call) []*Tensor) ([]*Tensor, error) {
@@ -31,7 +35,7 @@ func Combine(how string, parts []*Tensor) (*Tensor, error) {
 func Tiles(t *Tensor, grid []int64) ([]*Tensor, error) {
 	return joining(func(c *Call) (tiles []*Tensor) {
 		size := TileShape(needRank(t, int64(len(grid))).Shape, grid)
-		for i := range product(grid) {
+		for i := range ir.Product(grid) {
 			tile := c.zeros(t.Elem, size...)
 			part := tileOf(t, grid, size, i)
 			whole(tile).box(make([]int64, len(grid)), part.shape).assign(part)
@@ -46,7 +50,7 @@ func Untile(tiles []*Tensor, grid, shape []int64) (*Tensor, error) {
 	results, err := joining(func(c *Call) []*Tensor {
 		t := c.zeros(tiles[0].Elem, shape...)
 		size := TileShape(needRank(t, int64(len(grid))).Shape, grid)
-		for i := range product(grid) {
+		for i := range ir.Product(grid) {
 			part := tileOf(t, grid, size, i)
 			part.assign(whole(tiles[i]).box(make([]int64, len(grid)), part.shape))
 		}

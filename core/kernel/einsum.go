@@ -94,7 +94,7 @@ func einsum(c *Call) *Tensor {
 		return v
 	}
 	grouped := func(i int, groups ...[]rune) *Tensor {
-		flat := ir.Map(groups, func(group []rune) int64 { return product(shapeOf(group)) })
+		flat := ir.Map(groups, func(group []rune) int64 { return ir.Product(shapeOf(group)) })
 		return c.copyOf(relabel(c.Inputs[i], e.Inputs[i], slices.Concat(groups...))).reshaped(flat...)
 	}
 	batch, rows, inner, columns := e.Roles()

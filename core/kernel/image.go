@@ -43,7 +43,7 @@ func (c *Call) nearest(index, size, resized int64) (low, high int64, share float
 
 // eachSample visits each pair of an element of an image and one of its resized form, with the weight that joins them.
 func eachSample(sample sampler, image, resized []int64, visit func(from, to int64, weight float64)) {
-	for pixel := range product(resized[:3]) {
+	for pixel := range ir.Product(resized[:3]) {
 		top, bottom, down := sample(pixel/resized[2]%resized[1], image[1], resized[1])
 		left, right, across := sample(pixel%resized[2], image[2], resized[2])
 		for corner, weight := range [4]float64{(1 - down) * (1 - across), (1 - down) * across, down * (1 - across), down * across} {
@@ -72,7 +72,7 @@ func (c *Call) resizeGrad(sample sampler, size []int64) *Tensor {
 
 // regrouped views x in a finer shape, and transposes that.
 func (c *Call) regrouped(x *Tensor, shape []int64, order ...int64) *Tensor {
-	if product(shape) != x.Len() {
+	if ir.Product(shape) != x.Len() {
 		fail("has a shape mismatch: %s cannot be cut into whole blocks", x.Type())
 	}
 	return c.transpose(x.reshaped(shape...), order...)
@@ -92,13 +92,13 @@ func depthToSpace(c *Call) *Tensor {
 
 // blockLayout relates a padded image to its batched form: cut into the shape fine, and transposed by order, it is that.
 func blockLayout(padded, blocks []int64) (fine, order, batched []int64) {
-	fine, batched = []int64{padded[0]}, withDim(padded, 0, padded[0]*product(blocks))
+	fine, batched = []int64{padded[0]}, withDim(padded, 0, padded[0]*ir.Product(blocks))
 	var inner, outer []int64
 	for i, block := range blocks {
 		batched[i+1] /= block
 		fine, outer, inner = append(fine, batched[i+1], block), append(outer, int64(2*i+1)), append(inner, int64(2*i+2))
 	}
-	return append(fine, product(padded[len(blocks)+1:])), slices.Concat(inner, []int64{0}, outer, []int64{int64(len(fine))}), batched
+	return append(fine, ir.Product(padded[len(blocks)+1:])), slices.Concat(inner, []int64{0}, outer, []int64{int64(len(fine))}), batched
 }
 
 // margins returns where an image lies in its padded form, and how much larger that is along each axis.
@@ -124,7 +124,7 @@ func spaceToBatch(c *Call) *Tensor {
 
 func batchToSpace(c *Call) *Tensor {
 	x, blocks := c.Inputs[0], c.ints(1)
-	shape := withDim(x.Shape, 0, x.Shape[0]/product(blocks))
+	shape := withDim(x.Shape, 0, x.Shape[0]/ir.Product(blocks))
 	for i, block := range blocks {
 		shape[i+1] *= block
 	}

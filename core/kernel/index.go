@@ -56,8 +56,8 @@ func (c *Call) gather(x *Tensor, axis int64) *Tensor {
 	axis, batchDims = axisIn(axis, x.rank()), batchDims+c.Inputs[1].rank()*truth(batchDims < 0)
 	picks := c.Inputs[1].Shape[batchDims:]
 	result := c.zeros(x.Elem, slices.Concat(x.Shape[:axis], picks, x.Shape[axis+1:])...)
-	count, perBatch, inner := product(picks), product(x.Shape[batchDims:axis]), product(x.Shape[axis+1:])
-	for outer := range product(x.Shape[:axis]) {
+	count, perBatch, inner := ir.Product(picks), ir.Product(x.Shape[batchDims:axis]), ir.Product(x.Shape[axis+1:])
+	for outer := range ir.Product(x.Shape[:axis]) {
 		for i := range count {
 			index := needIndex(indexes[outer/perBatch*count+i], x.Shape[axis])
 			result.copySpan((outer*count+i)*inner, x, (outer*x.Shape[axis]+index)*inner, inner)
@@ -74,12 +74,12 @@ func asPoints(indexes *Tensor) *Tensor {
 // locate returns where in x the block of each point starts, the size of a block, and the shape of all the blocks.
 func locate(x, points *Tensor) (starts []int64, size int64, shape []int64) {
 	depth, strides := points.Shape[points.rank()-1], stridesOf(x.Shape)
-	starts = make([]int64, product(points.Shape[:points.rank()-1]))
+	starts = make([]int64, ir.Product(points.Shape[:points.rank()-1]))
 	for i, index := range points.Ints {
 		axis := int64(i) % depth
 		starts[int64(i)/depth] += needIndex(index, x.Shape[axis]) * strides[axis]
 	}
-	return starts, product(x.Shape[depth:]), slices.Concat(points.Shape[:points.rank()-1], x.Shape[depth:])
+	return starts, ir.Product(x.Shape[depth:]), slices.Concat(points.Shape[:points.rank()-1], x.Shape[depth:])
 }
 
 func (c *Call) gatherNd(x *Tensor) *Tensor {
@@ -106,7 +106,7 @@ func scatter(f binary, target, points, updates *Tensor) *Tensor {
 
 func (c *Call) segments(r reduction, x, ids *Tensor, count int64) *Tensor {
 	rest := x.Shape[ids.rank():]
-	result, size := c.filled(x.Elem, slices.Concat([]int64{count}, rest), r.finiteStart(x.Elem)), product(rest)
+	result, size := c.filled(x.Elem, slices.Concat([]int64{count}, rest), r.finiteStart(x.Elem)), ir.Product(rest)
 	for i, id := range needShape(ids, x.Shape[:ids.rank()]).Ints {
 		if id >= 0 {
 			whole(result.span(needIndex(id, count)*size, size)).update(r.step, whole(x.span(int64(i)*size, size)))
@@ -134,7 +134,7 @@ func dynamicPartition(c *Call) []*Tensor {
 		members[id] = append(members[needIndex(id, int64(len(members)))], int64(i))
 	}
 	return ir.Map(members, func(rows []int64) *Tensor {
-		part, size := c.zeros(x.Elem, insertDim(rest, 0, int64(len(rows)))...), product(rest)
+		part, size := c.zeros(x.Elem, insertDim(rest, 0, int64(len(rows)))...), ir.Product(rest)
 		for i, row := range rows {
 			part.copySpan(int64(i)*size, x, row*size, size)
 		}
@@ -171,7 +171,7 @@ func dynamicStitch(c *Call) *Tensor {
 func oneHot(c *Call) *Tensor {
 	indexes, depth := c.Inputs[0], c.integer(1)
 	axis := axisIn(c.Attrs.Get("axis").IntOr(-1), indexes.rank()+1)
-	result, inner := c.copyOf(whole(c.Inputs[3]).stretched(insertDim(indexes.Shape, axis, depth))), product(indexes.Shape[axis:])
+	result, inner := c.copyOf(whole(c.Inputs[3]).stretched(insertDim(indexes.Shape, axis, depth))), ir.Product(indexes.Shape[axis:])
 	for i, index := range c.ints(0) {
 		if i := int64(i); index >= 0 && index < depth {
 			result.copySpan((i/inner*depth+index)*inner+i%inner, c.Inputs[2], 0, 1)
@@ -228,7 +228,7 @@ func topK(c *Call) []*Tensor {
 	x, k := c.Inputs[0], c.integer(1)
 	shape, width := withDim(x.Shape, x.rank()-1, k), x.Shape[x.rank()-1]
 	values, places, order := c.zeros(x.Elem, shape...), c.zeros(c.resultElem(1), shape...), make([]int64, width)
-	for row := range product(x.Shape[:x.rank()-1]) {
+	for row := range ir.Product(x.Shape[:x.rank()-1]) {
 		for i := range order {
 			order[i] = int64(i)
 		}

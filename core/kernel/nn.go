@@ -89,7 +89,7 @@ type normalization struct {
 // normalize takes the statistics of operand i when training, and those of operands 3 and 4 otherwise.
 func (c *Call) normalize(i int) normalization {
 	x := c.channelsLast(i)
-	n := normalization{x: x, count: float64(product(x.Shape[:x.rank()-1])), training: c.Attrs.Get("is_training") != ir.Bool(false)}
+	n := normalization{x: x, count: float64(ir.Product(x.Shape[:x.rank()-1])), training: c.Attrs.Get("is_training") != ir.Bool(false)}
 	if n.training {
 		n.mean = channelSums(x, func(i, _ int) float64 { return x.Floats[i] / n.count }).Floats
 		n.variance = channelSums(x, func(i, k int) float64 { d := x.Floats[i] - n.mean[k]; return d * d / n.count }).Floats

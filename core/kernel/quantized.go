@@ -15,7 +15,7 @@ func (t *Tensor) channel(i int64) int64 {
 	if q.Scheme != ir.PerAxis || q.Axis >= len(t.Shape) {
 		return 0
 	}
-	return i / product(t.Shape[q.Axis+1:]) % int64(len(q.Scales))
+	return i / ir.Product(t.Shape[q.Axis+1:]) % int64(len(q.Scales))
 }
 
 // steps returns how many steps of its scale element i is from zero.

@@ -101,7 +101,7 @@ func (c *Call) dropReduced(t *Tensor) *Tensor {
 func (c *Call) argBest(better func(a, b float64) bool) *Tensor {
 	x := c.Inputs[0]
 	axis := axisIn(c.integer(1), x.rank())
-	result, size, inner := c.zeros(c.resultElem(0), removeDim(x.Shape, axis)...), x.Shape[axis], product(x.Shape[axis+1:])
+	result, size, inner := c.zeros(c.resultElem(0), removeDim(x.Shape, axis)...), x.Shape[axis], ir.Product(x.Shape[axis+1:])
 	for i := range result.Len() {
 		start := i/inner*size*inner + i%inner
 		for k := range size {

@@ -98,9 +98,9 @@ func zerosLike(c *Call) *Tensor {
 func reshape(c *Call) *Tensor {
 	x, shape := c.Inputs[0], c.ints(1)
 	if open := slices.Index(shape, -1); open >= 0 {
-		shape[open] = x.Len() / max(1, -product(shape))
+		shape[open] = x.Len() / max(1, -ir.Product(shape))
 	}
-	if product(shape) != x.Len() || Fits(shape, math.MaxInt64) != nil {
+	if ir.Product(shape) != x.Len() || Fits(shape, math.MaxInt64) != nil {
 		fail("has a shape mismatch: %v cannot be reshaped to %v", x.Shape, c.ints(1))
 	}
 	return x.reshaped(shape...)

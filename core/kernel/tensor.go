@@ -109,7 +109,7 @@ func (t *Tensor) Attr() *ir.Attr {
 func (t *Tensor) Type() *ir.Type { return ir.Tensor(t.Elem, t.Shape...) }
 
 // Len returns the number of elements.
-func (t *Tensor) Len() int64 { return product(t.Shape) }
+func (t *Tensor) Len() int64 { return ir.Product(t.Shape) }
 
 // Stored returns the number of elements that t keeps in memory. It is 0 for a tensor of which only the shape is known.
 func (t *Tensor) Stored() int64 { return int64(len(t.Floats) + len(t.Ints) + len(t.Strings)) }
@@ -177,12 +177,4 @@ func roundBF16(x float64) float64 {
 	}
 	bits := math.Float32bits(float32(x))
 	return float64(math.Float32frombits((bits + 0x7fff + bits>>16&1) &^ 0xffff))
-}
-
-func product(sizes []int64) int64 {
-	n := int64(1)
-	for _, size := range sizes {
-		n *= size
-	}
-	return n
 }

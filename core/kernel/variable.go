@@ -164,7 +164,7 @@ func (o optimizer) apply(c *Call) []*Tensor {
 }
 
 func (o optimizer) applyToRows(c *Call, gradient int) []*Tensor {
-	variables, size := make([]*Tensor, o.variables), product(c.load(0).Shape[1:])
+	variables, size := make([]*Tensor, o.variables), ir.Product(c.load(0).Shape[1:])
 	for i := range variables {
 		variables[i] = needShape(c.load(i), c.load(0).Shape).clone()
 	}

@@ -81,7 +81,7 @@ func eachRow(a, b view, visit func(atA, atB, length, stepA, stepB int64)) {
 	}
 	if last < 0 {
 		visit(a.start, b.start, 1, 1, 1)
-	} else if product(a.shape) > 0 {
+	} else if ir.Product(a.shape) > 0 {
 		descend(0, a.start, b.start)
 	}
 }

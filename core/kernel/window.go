@@ -61,7 +61,7 @@ func (c *Call) windowsOf(shape, widths []int64) windows {
 	if rank != len(widths)+2 {
 		fail("needs rank %d, but got shape %v", len(widths)+2, shape)
 	}
-	w := windows{pixels: []int32{0}, positions: 1, taps: 1, images: shape[0], area: product(shape[1 : rank-1]), channels: shape[rank-1]}
+	w := windows{pixels: []int32{0}, positions: 1, taps: 1, images: shape[0], area: ir.Product(shape[1 : rank-1]), channels: shape[rank-1]}
 	for i, width := range widths {
 		size := shape[i+1]
 		s, err := SweepOf(c.Attrs, i+1+int(truth(ChannelAxis(c.Attrs, rank) == 1)), size, width)

@@ -31,7 +31,7 @@ func TestManual(t *testing.T) {
 	}
 	write("\n## Passes by name\n")
 	for _, p := range pass.All() {
-		write("\n### %s\n\n%s. Runs on `%s`; dumps call it `%s`.\n\n%s\n", p.Name, p.Summary, p.On, p.Class, strings.Join(strings.Fields(p.Doc), " "))
+		write("\n### %s\n\n%s. Runs on `%s`; dumps call it `%s`.\n\n%s\n", p.Name, p.Summary, p.On, p.Class, p.Doc)
 		if len(p.Options) > 0 {
 			write("\n| Option | Default | Meaning |\n|---|---|---|\n")
 		}

@@ -87,20 +87,6 @@ func init() {
 		func.func(canonicalize)
 		func.func(cse)
 		symbol-dce`)
-	register("tf-to-tflite-int8", "Turn a model trained with fake quantization into a TFLite model on int8", `
-		tf-executor-to-functional-conversion
-		tfl-raise-custom-ops{test-raise-tf-targets=tf.FakeQuantWithMinMaxVars}
-		tf-shape-inference
-		tfl-prepare-tf
-		canonicalize
-		tf-shape-inference
-		tfl-legalize-tf
-		tfl-optimize
-		canonicalize
-		cse
-		tfl-prepare-quantize{quantize-signed=true}
-		tfl-quantize
-		tfl-post-quantize`)
 	register("tf-dialect-to-executor-v2", "Turn functions back into graphs that TensorFlow's runtime can execute", `
 		tf-region-control-flow-to-functional
 		tf-functional-to-executor-conversion

@@ -86,7 +86,7 @@ func (t thread) groupOf(op *ir.Op, groups *kernel.Tensor) ([]int64, error) {
 		}
 		return all, nil
 	}
-	for group := range slices.Chunk(groups.Ints, int(product(groups.Shape[min(1, len(groups.Shape)):]))) {
+	for group := range slices.Chunk(groups.Ints, int(ir.Product(groups.Shape[min(1, len(groups.Shape)):]))) {
 		if slices.Contains(group, own) {
 			return group, nil
 		}
@@ -159,12 +159,4 @@ func permute(_ *ir.Op, parts, inputs []*kernel.Tensor) ([]*kernel.Tensor, error)
 		results[pair[1]] = parts[pair[0]]
 	}
 	return results, nil
-}
-
-func product(sizes []int64) int64 {
-	n := int64(1)
-	for _, size := range sizes {
-		n *= size
-	}
-	return n
 }

@@ -69,8 +69,8 @@ func randomTensor(t *ir.Type, seed uint64) (*kernel.Tensor, error) {
 		return kernel.Zeros(tf.String, shape...), nil
 	}
 	// Weights of this spread keep a deep network's activations in range.
-	spread := min(0.5, 1/math.Sqrt(float64(product(shape[:max(0, len(shape)-1)]))))
-	source, numbers := rand.New(rand.NewPCG(seed, 0)), make([]float64, product(shape))
+	spread := min(0.5, 1/math.Sqrt(float64(ir.Product(shape[:max(0, len(shape)-1)]))))
+	source, numbers := rand.New(rand.NewPCG(seed, 0)), make([]float64, ir.Product(shape))
 	for i := range numbers {
 		if numbers[i] = spread * source.NormFloat64(); t.Elem().IsInt() {
 			numbers[i] = float64(source.IntN(2))

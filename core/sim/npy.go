@@ -41,7 +41,7 @@ func ParseNPY(t *ir.Type, data []byte) (*kernel.Tensor, error) {
 	}
 	stored := ir.Tensor(npyTypes[header[1]], shape...)
 	switch {
-	case kernel.Fits(shape, DefaultMaxElements) != nil || int64(len(data)-end) != product(shape)*int64(stored.Elem().ByteWidth()):
+	case kernel.Fits(shape, DefaultMaxElements) != nil || int64(len(data)-end) != ir.Product(shape)*int64(stored.Elem().ByteWidth()):
 		return nil, fmt.Errorf("the .npy file does not hold the %s that its header announces", stored)
 	case !ir.CompatibleShapes(t, stored) || !kernel.Holds(t.Elem()) || t.Elem() == tf.String || t.Elem().IsInt() && stored.Elem().IsFloat():
 		return nil, fmt.Errorf("want %s, but the .npy file holds %s", t, stored)

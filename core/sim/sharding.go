@@ -27,7 +27,7 @@ func (s sharding) holders(cores int) []int64 {
 
 func (s sharding) check(cores int) error {
 	holders := s.holders(cores)
-	if tiles := product(s.grid); slices.Min(holders) < 0 || slices.Max(holders) >= int64(cores) || tiles <= 0 || int64(len(holders))%tiles != 0 {
+	if tiles := ir.Product(s.grid); slices.Min(holders) < 0 || slices.Max(holders) >= int64(cores) || tiles <= 0 || int64(len(holders))%tiles != 0 {
 		return fmt.Errorf("has a sharding into %v tiles on cores %v, but a replica has %d cores", s.grid, holders, cores)
 	}
 	return nil
@@ -44,7 +44,7 @@ func (s sharding) gather(byCore [][]*kernel.Tensor, declared *ir.Type) (*kernel.
 		if len(byCore[core]) == 0 {
 			return nil, errors.New("has fewer operands than its program takes")
 		}
-		if int64(i)%(int64(len(holders))/product(s.grid)) == 0 {
+		if int64(i)%(int64(len(holders))/ir.Product(s.grid)) == 0 {
 			tiles = append(tiles, byCore[core][0])
 		}
 		byCore[core] = byCore[core][1:]
@@ -64,7 +64,7 @@ func (s sharding) scatter(byCore [][]*kernel.Tensor, t *kernel.Tensor) (err erro
 		return err
 	}
 	tiles, holders := []*kernel.Tensor{t}, s.holders(len(byCore))
-	if product(s.grid) > 1 {
+	if ir.Product(s.grid) > 1 {
 		if tiles, err = kernel.Tiles(t, s.grid); err != nil {
 			return err
 		}
@@ -78,7 +78,7 @@ func (s sharding) scatter(byCore [][]*kernel.Tensor, t *kernel.Tensor) (err erro
 func init() {
 	handle(func(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
 		grid := partitionGrid(op, inputs[0], len(inputs))
-		if product(grid) == 1 {
+		if ir.Product(grid) == 1 {
 			return inputs[:1], nil
 		}
 		joined, err := untileEvenly(inputs, grid)

@@ -64,7 +64,7 @@ func (s *Summary) measure(t *kernel.Tensor) {
 }
 
 func (s *Summary) draw(t *kernel.Tensor) {
-	width := product(t.Shape[max(0, len(t.Shape)-1):])
+	width := ir.Product(t.Shape[max(0, len(t.Shape)-1):])
 	height := t.Len() / width
 	rows, columns := min(height, HeatMapSide), min(width, HeatMapSide)
 	sums, counts := make([]float64, rows*columns), make([]float64, rows*columns)

@@ -58,13 +58,13 @@ func matmulOf(op *ir.Op, inputs []*kernel.Tensor, result []int64) Matmul {
 		}
 		sizes := equation.Sizes(a, inputs[1].Shape)
 		size := func(labels []rune) int64 {
-			return product(ir.Map(labels, func(label rune) int64 { return sizes[label] }))
+			return ir.Product(ir.Map(labels, func(label rune) int64 { return sizes[label] }))
 		}
 		batch, rows, inner, columns := equation.Roles()
 		return Matmul{size(batch), size(rows), size(inner), size(columns)}
 	case len(result) < 2:
 	case (strings.Contains(name, "MatMul") || op.Is("tfl.batch_matmul")) && len(a) >= 2:
-		m := Matmul{product(result[:len(result)-2]), result[len(result)-2], a[len(a)-1], result[len(result)-1]}
+		m := Matmul{ir.Product(result[:len(result)-2]), result[len(result)-2], a[len(a)-1], result[len(result)-1]}
 		if op.Attr("transpose_a").Bool() || op.Attr("adj_x").Bool() {
 			m.K = a[len(a)-2]
 		}
@@ -76,7 +76,7 @@ func matmulOf(op *ir.Op, inputs []*kernel.Tensor, result []int64) Matmul {
 		return unrolled(inputs[1].Shape, result)
 	case op.Is("tfl.conv_2d", "tfl.fully_connected") && len(inputs[1].Shape) > 1:
 		filter := inputs[1].Shape
-		return unrolled([]int64{product(filter[1:]), filter[0]}, result)
+		return unrolled([]int64{ir.Product(filter[1:]), filter[0]}, result)
 	case op.Is("tf.Conv2DBackpropInput", "tf.Conv3DBackpropInputV2"):
 		m := unrolled(inputs[1].Shape, inputs[2].Shape)
 		return Matmul{m.Batch, m.M, m.N, m.K}
@@ -89,11 +89,11 @@ func matmulOf(op *ir.Op, inputs []*kernel.Tensor, result []int64) Matmul {
 
 // unrolled returns the product of a convolution's patches with its filter.
 func unrolled(filter, output []int64) Matmul {
-	if len(filter) == 0 || product(filter) == 0 {
+	if len(filter) == 0 || ir.Product(filter) == 0 {
 		return Matmul{}
 	}
 	features := filter[len(filter)-1]
-	return Matmul{1, product(output) / features, product(filter) / features, features}
+	return Matmul{1, ir.Product(output) / features, ir.Product(filter) / features, features}
 }
 
 // A core keeps the two minor dimensions of a tensor in tiles of this size.

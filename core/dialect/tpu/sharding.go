@@ -62,7 +62,7 @@ func (s Sharding) Cores() []int64 {
 		var next []int64
 		for _, core := range cores {
 			for i := range shape[axis] {
-				next = append(next, core+i*product(shape[axis+1:]))
+				next = append(next, core+i*ir.Product(shape[axis+1:]))
 			}
 		}
 		cores = next
@@ -70,18 +70,10 @@ func (s Sharding) Cores() []int64 {
 	return cores
 }
 
-func product(values []int64) int64 {
-	total := int64(1)
-	for _, value := range values {
-		total *= value
-	}
-	return total
-}
-
 // TileOf returns, for each of a replica's cores, the row-major number of its tile.
 func (s Sharding) TileOf(cores int) ([]int, error) {
 	grid, listed := s.Grid(), s.Cores()
-	if tiles := product(grid); len(listed) != cores || slices.ContainsFunc(grid, func(n int64) bool { return n < 1 || n > maxTiles }) ||
+	if tiles := ir.Product(grid); len(listed) != cores || slices.ContainsFunc(grid, func(n int64) bool { return n < 1 || n > maxTiles }) ||
 		tiles < 1 || int64(cores)%tiles != 0 {
 		return nil, fmt.Errorf("the sharding %s does not fit %d cores", s, cores)
 	}
@@ -90,7 +82,7 @@ func (s Sharding) TileOf(cores int) ([]int, error) {
 		if core < 0 || core >= int64(cores) || tileOf[core] >= 0 {
 			return nil, fmt.Errorf("the sharding %s does not name each of %d cores once", s, cores)
 		}
-		tileOf[core] = i / (cores / int(product(grid)))
+		tileOf[core] = i / (cores / int(ir.Product(grid)))
 	}
 	return tileOf, nil
 }

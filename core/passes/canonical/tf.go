@@ -24,16 +24,6 @@ func replaceInPlace(r *rewrite.Rewriter, op *ir.Op, name string, operands []*ir.
 	return r.ReplaceWithOp(name, operands, append(placement(op), attrs...)...)
 }
 
-// properties returns the attributes of op that belong to its definition.
-func properties(op *ir.Op) (attrs []ir.NamedAttr) {
-	for _, attr := range op.Attrs() {
-		if op.Def().IsProperty(attr.Name) {
-			attrs = append(attrs, attr)
-		}
-	}
-	return attrs
-}
-
 func constantOperand(op *ir.Op, i int) *ir.Attr { return dialect.Constant(op.Operand(i)) }
 
 func scalarConstant(r *rewrite.Rewriter, elem *ir.Type, value int64) *ir.Value {

@@ -96,7 +96,7 @@ func (u upgrade) apply(r *rewrite.Rewriter, op *ir.Op) bool {
 	if u.operands != nil {
 		operands = u.operands(r, op)
 	}
-	attrs := slices.Concat(u.defaults, slices.DeleteFunc(properties(op), func(a ir.NamedAttr) bool { return !successor.IsProperty(a.Name) }))
+	attrs := slices.Concat(u.defaults, slices.DeleteFunc(op.Def().PropertiesIn(op.Attrs()), func(a ir.NamedAttr) bool { return !successor.IsProperty(a.Name) }))
 	if successor.Has(ir.OperandSegments) {
 		attrs = append(attrs, ir.Named(dialect.SegmentsAttr, dialect.Segments(len(operands)/2, len(operands)/2)))
 	}
@@ -116,12 +116,12 @@ func upgradeTableUser(r *rewrite.Rewriter, op *ir.Op) bool {
 	empty := ir.String("")
 	table := r.Value("tf.HashTableV2", nil, ir.Tensor(tf.Resource()), slices.Concat(
 		[]ir.NamedAttr{ir.Named("container", empty), ir.Named("shared_name", empty), ir.Named("use_node_name_sharing", no)},
-		properties(old), placement(old))...)
+		old.Def().PropertiesIn(old.Attrs()), placement(old))...)
 	var attrs []ir.NamedAttr
 	if op.Is("tf.InitializeTableFromTextFile") {
 		attrs = append(attrs, ir.Named("delimiter", ir.String("\t")), ir.Named("offset", ir.Int64(0)), ir.Named("vocab_size", ir.Int64(-1)))
 	}
-	replaceInPlace(r, op, op.Name()+"V2", slices.Concat(ir.Values(table), op.Operands()[1:]), append(attrs, properties(op)...)...)
+	replaceInPlace(r, op, op.Name()+"V2", slices.Concat(ir.Values(table), op.Operands()[1:]), append(attrs, op.Def().PropertiesIn(op.Attrs())...)...)
 	if old.Unused() {
 		old.Erase()
 	}

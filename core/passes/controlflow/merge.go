@@ -87,7 +87,7 @@ func merge(branches, dependents []*ir.Op) {
 	last := branches[len(branches)-1]
 	stateless := !slices.ContainsFunc(branches, func(op *ir.Op) bool { return !op.Attr("is_stateless").Bool() })
 	merged := ir.Before(last).From(branches[0]).Op(tf.IfRegion, last.Operands(), nil,
-		properties(branches[0], tf.IfRegion).With("is_stateless", ir.Bool(stateless))...)
+		branches[0].Def().PropertiesIn(branches[0].Attrs()).With("is_stateless", ir.Bool(stateless))...)
 	yields := []*ir.Op{ir.AtEnd(merged.AddRegion().AddBlock()).Op(tf.Yield, nil, nil), ir.AtEnd(merged.AddRegion().AddBlock()).Op(tf.Yield, nil, nil)}
 	for k, branch := range branches {
 		for side, yield := range yields {

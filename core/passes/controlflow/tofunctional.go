@@ -168,7 +168,7 @@ func (o *outliner) branch(op *ir.Op) {
 			selector = selector.Def().Operand(0)
 		}
 	}
-	replaceByFunctional(op, name, append(ir.Values(selector), arguments...), nil, properties(op, name), functions)
+	replaceByFunctional(op, name, append(ir.Values(selector), arguments...), nil, ir.Lookup(name).PropertiesIn(op.Attrs()), functions)
 }
 
 func eraseIfUnused(op *ir.Op) {
@@ -216,7 +216,7 @@ func (o *outliner) loop(op *ir.Op) error {
 }
 
 func (o *outliner) generator(op *ir.Op) {
-	attrs, name := properties(op, generator), ""
+	attrs, name := ir.Lookup(generator).PropertiesIn(op.Attrs()), ""
 	var operands []*ir.Value
 	var sizes []int
 	for i, region := range op.Regions() {

@@ -83,15 +83,9 @@ func callIn(block *ir.Block, fn *ir.Op, arguments []*ir.Value) *ir.Op {
 	return b.Op(tf.Yield, b.Op(funcs.Call, arguments, signature.Results(), ir.Named("callee", funcs.Ref(fn))).Results(), nil)
 }
 
-// properties returns those of op's attributes that an op of another name has as its own too.
-func properties(op *ir.Op, name string) ir.Attrs {
-	def := ir.Lookup(name)
-	return slices.DeleteFunc(slices.Clone(op.Attrs()), func(entry ir.NamedAttr) bool { return !def.IsProperty(entry.Name) })
-}
-
 func branchWithRegions(op *ir.Op, functions []*ir.Op) *ir.Op {
 	b, name, selector := ir.Before(op), op.Name()+"Region", op.Operand(0)
-	attrs := properties(op, name)
+	attrs := ir.Lookup(name).PropertiesIn(op.Attrs())
 	if op.Is("tf.If") {
 		if selector = toBool(b, selector); selector != op.Operand(0) {
 			tf.CopyPlacement(op, selector.Def())
@@ -106,7 +100,7 @@ func branchWithRegions(op *ir.Op, functions []*ir.Op) *ir.Op {
 }
 
 func loopAttrs(op *ir.Op, name string) ir.Attrs {
-	return properties(op, name).With("parallel_iterations", ir.Int64(op.Attr("parallel_iterations").IntOr(10)))
+	return ir.Lookup(name).PropertiesIn(op.Attrs()).With("parallel_iterations", ir.Int64(op.Attr("parallel_iterations").IntOr(10)))
 }
 
 func loopWithRegions(op *ir.Op, functions []*ir.Op, yieldArguments bool) *ir.Op {
@@ -121,7 +115,7 @@ func loopWithRegions(op *ir.Op, functions []*ir.Op, yieldArguments bool) *ir.Op 
 }
 
 func generatorWithRegions(op *ir.Op, functions []*ir.Op) *ir.Op {
-	made := ir.Before(op).Op(generatorRegion, op.Operands(), op.ResultTypes(), properties(op, generatorRegion)...)
+	made := ir.Before(op).Op(generatorRegion, op.Operands(), op.ResultTypes(), ir.Lookup(generatorRegion).PropertiesIn(op.Attrs())...)
 	made.SetAttr(dialect.SegmentsAttr, op.Attr(dialect.SegmentsAttr))
 	for _, fn := range functions {
 		block := made.AddRegion().AddBlock(funcs.Type(fn).Inputs()...)

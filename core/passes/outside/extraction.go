@@ -136,7 +136,7 @@ func (e *extraction) mirror(op *ir.Op) error {
 	attrs, operands := ir.MakeAttrs(ir.Named("parallel_iterations", ir.Int64(op.Attr("parallel_iterations").IntOr(10)))), ir.Values()
 	if op.Is(tf.IfRegion) {
 		operands = op.Operands()
-		attrs = slices.DeleteFunc(slices.Clone(op.Attrs()), func(entry ir.NamedAttr) bool { return !op.Def().IsProperty(entry.Name) })
+		attrs = op.Def().PropertiesIn(op.Attrs())
 	}
 	twin := ir.Before(op).Op(op.Name(), operands, nil, attrs.With("is_stateless", ir.Bool(false))...)
 	twin.SetAttr(tf.OutsideAttr, ir.String("mirror"))
