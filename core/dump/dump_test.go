@@ -187,3 +187,11 @@ func TestHandOver(t *testing.T) {
 		}
 	}
 }
+
+func TestALogWithoutItsIndentationSaysSo(t *testing.T) {
+	text := module(function("f", 1))
+	d := read(t, File{Name: "pasted.log", Text: entry("After CSE (cse)", strings.ReplaceAll(text, "  ", "")) + entry("After CSE (cse)", text)})
+	if !strings.Contains(d.Passes[0].Problem, "not indented") || d.Passes[1].Problem != "" {
+		t.Errorf("the problems are %q and %q", d.Passes[0].Problem, d.Passes[1].Problem)
+	}
+}

@@ -185,7 +185,7 @@ func (d *Dump) follow(runs []*run) {
 		case r.failed:
 			p.Problem, p.failed = failure(r), true
 		case p.after != p.before && p.after.cutOff() != nil:
-			p.Problem = cutOffMessage
+			p.Problem = p.after.cutOff().whyCutOff()
 		case len(after) == 0 && i == len(runs)-1 && !printsAfter:
 			p.Problem = "the dump has no IR from after this pass"
 		case len(after) == 0 && i == len(runs)-1 && alwaysAfter && i > 1:

@@ -22,6 +22,8 @@ type record struct {
 	text string
 	// whole is false if the text is one function, and not the module around it.
 	whole, cutOff bool
+	// unindented tells that ops inside it start in the first column, so that its end cannot be found.
+	unindented bool
 	// diagnostics are the errors that were printed since the record before.
 	diagnostics []string
 	// symbol is the name that the text's op defines, even if that is a module.
@@ -155,6 +157,7 @@ func (s *scanner) readIR(r *record) {
 			stage = resources
 		default:
 			belongs = stage == inside && (line[0] == ' ' || line[0] == '^')
+			r.unindented = r.unindented || stage == inside && (opensOp(trimmed) || line[0] == '%' && strings.Contains(line, " = "))
 		}
 		if !belongs && stage == behind {
 			break
@@ -165,7 +168,7 @@ func (s *scanner) readIR(r *record) {
 		s.take(line)
 	}
 	r.text = strings.TrimRight(strings.Join(append(pieces, start[:len(start)-len(s.rest)]), "\n"), " \r\n")
-	r.cutOff = stage != behind
+	r.cutOff = stage != behind || r.unindented
 	r.whole = r.whole || stage == ahead && r.on == ""
 }
 

@@ -104,7 +104,7 @@ func (s *state) cutOff() *record {
 // parse reads the state's text. An error gives its place in the file that the text came from.
 func (s *state) parse() (*ir.Snapshot, error) {
 	if r := s.cutOff(); r != nil {
-		return nil, &Error{r.file, ir.Error{Pos: ir.Pos{Line: int32(r.line + strings.Count(r.text, "\n")), Col: 1}, Message: cutOffMessage}}
+		return nil, &Error{r.file, ir.Error{Pos: ir.Pos{Line: int32(r.line + strings.Count(r.text, "\n")), Col: 1}, Message: r.whyCutOff()}}
 	}
 	pieces := s.pieces()
 	text := join(pieces)
@@ -132,7 +132,12 @@ func (s *state) parse() (*ir.Snapshot, error) {
 
 var prettyLocation = regexp.MustCompile(`(?m) (\[unknown\]|[^\s"(]+:\d+:\d+)\r?$`)
 
-const cutOffMessage = "the IR of this step is cut off"
+func (r *record) whyCutOff() string {
+	if r.unindented {
+		return "the IR of this step is not indented as the compiler printed it"
+	}
+	return "the IR of this step is cut off"
+}
 
 // Error is a fault in one of a dump's files.
 type Error struct {
