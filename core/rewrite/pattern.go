@@ -92,6 +92,11 @@ func (r *Rewriter) Decline(format string, arguments ...any) bool {
 	return r.trace.Decline(r.root, r.pattern.Name, format, arguments...)
 }
 
+// Warn tells that the pattern is about to change what the program computes, as TensorFlow's does.
+func (r *Rewriter) Warn(how string) {
+	r.trace.Remark(r.root, "%q changes the result here, as it does in TensorFlow: %s", r.pattern.Name, how)
+}
+
 // Fail ends the pass with err, and returns false.
 func (r *Rewriter) Fail(err error) bool {
 	r.err = err

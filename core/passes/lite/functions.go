@@ -83,6 +83,8 @@ var tinyEpsilon = when(func(m *match) bool {
 func l2Normalization(m *match) bool {
 	if x := m.typeOf("x"); !isLastAxis(m.attr("axis"), x) && !slices.Equal(m.ints("axis"), count(x.Rank())) {
 		return m.Decline("the sum is neither along the last axis nor along all")
+	} else if !isLastAxis(m.attr("axis"), x) && x.Rank() > 1 && x.NumElements() != x.Dim(-1) {
+		m.Warn("each row is divided by its own norm, not by that of the whole")
 	}
 	return m.replaceBy("tfl.l2_normalization", ir.Values(m.v("x")))
 }

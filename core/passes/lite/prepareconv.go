@@ -48,6 +48,17 @@ func (m *match) convolution(name string, x, filter *ir.Value, channels int64, ex
 	return m.replaceBy(name, ir.Values(x, filter, m.constant(ir.Dense(filter.Type().WithShape(channels), 0))), attrs...)
 }
 
+// padsEvenly reports whether what is padded and not cropped again is what SAME would add, as far as the filter's type tells.
+func padsEvenly(filter *ir.Type, blocks, paddings, crops []int64) bool {
+	for axis, block := range blocks {
+		total := (filter.Dim(axis) - 1) * block
+		if total >= 0 && (paddings[2*axis]-crops[2*axis] != total/2 || paddings[2*axis+1]-crops[2*axis+1] != total-total/2) {
+			return false
+		}
+	}
+	return true
+}
+
 // dilationRules undo how TensorFlow's Python spells a dilated convolution.
 var dilationRules = []rewrite.Pattern{
 	rule("dilate the convolution", "BatchToSpaceND(conv=Conv2D|DepthwiseConv2dNative(SpaceToBatchND(x, #blocks, #paddings)!, filter)!, #again, #crops)",
@@ -62,6 +73,8 @@ var dilationRules = []rewrite.Pattern{
 			padding := "SAME"
 			if slices.Equal(paddings, crops) {
 				padding = "VALID"
+			} else if !padsEvenly(m.typeOf("filter"), blocks, paddings, crops) {
+				m.Warn("SAME is not the padding that the convolution had")
 			}
 			return m.Replace(m.like(conv, m.resultType(), ir.Values(m.v("x"), m.v("filter")),
 				ir.Named("padding", ir.String(padding)), ir.Named("dilations", ir.IntArray(1, blocks[0], blocks[1], 1))))

@@ -65,6 +65,9 @@ func sliceByOffset(m *match) bool {
 	if m.root.Attr("offset").Bool() || m.mask("begin")|m.mask("end")|m.mask("ellipsis") != 0 || !m.typeOf("begin").IsStatic() {
 		return m.Decline("it has an offset already, or ignores some of its indexes")
 	}
+	if m.root.Operand(2).Def().Is("tfl.sub") {
+		m.Warn("the offset is added to the beginning, not taken from it")
+	}
 	offset := m.attr("offset")
 	if offset.IsSplat() {
 		offset = offset.Reshaped(m.typeOf("begin"))
