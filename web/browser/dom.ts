@@ -16,6 +16,7 @@ export function patch({ id, html }: { id: string; html: string }) {
         !(name === "value" && isTyped(node)) &&
         !(name === "checked" && node.matches("[type=radio]")),
       beforeNodeMorphed: (old, fresh) => {
+        if (old.isEqualNode(fresh)) return false; // a step changes two rows of the pass list, and morphing all is slow
         if (!(old instanceof HTMLElement && fresh instanceof HTMLElement)) return true;
         if (old.dataset.key === fresh.dataset.key) return !(old instanceof HTMLTextAreaElement);
         if (isTyped(old) && isTyped(fresh)) old.value = fresh.value;
