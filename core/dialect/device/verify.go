@@ -76,3 +76,9 @@ func checkReplicateResults(_ *dialect.Verifier, op *ir.Op) error {
 }
 
 func compatible(a, b *ir.Type) bool { return a.Elem() == b.Elem() && ir.CompatibleShapes(a, b) }
+
+// CheckReturn checks that a launch or cluster returns a value for each result. TensorFlow's verifier lets that pass, so
+// it is up to the passes that rely on it.
+func CheckReturn(op *ir.Op) error {
+	return dialect.Exactly(op.NumResults()).Check(op, "returned values", op.Body().Last().NumOperands())
+}

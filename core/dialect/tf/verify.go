@@ -8,6 +8,10 @@ import (
 func init() {
 	dialect.RegisterChecks("tf", checkOperandCount)
 	dialect.RegisterChecks("tf.Const", dialect.Counts(dialect.Exactly(0), dialect.Exactly(1)), dialect.Needs(ir.NoAttr, "value"))
+	dialect.RegisterChecks("tf.TPUPartitionedInputV2", dialect.Counts(dialect.AtLeast(1), dialect.Exactly(1)))
+	dialect.RegisterChecks("tf.TPUAnnotateTensorsWithDynamicShape", func(_ *dialect.Verifier, op *ir.Op) error {
+		return dialect.Exactly(op.NumOperands()).Check(op, "results", op.NumResults())
+	})
 	dialect.RegisterChecks("tf.If", calling(1, "then_branch", "else_branch"))
 	dialect.RegisterChecks("tf.Case", calling(1, "branches"))
 	dialect.RegisterChecks("tf.While", calling(0, "cond", "body"))
@@ -42,7 +46,10 @@ func calling(skipped int, attrs ...string) dialect.Check {
 			return err
 		}
 		for _, name := range attrs {
-			if reference := op.Attr(name); reference.Kind() == ir.SymbolAttr {
+			for _, reference := range append([]*ir.Attr{op.Attr(name)}, op.Attr(name).Elems()...) {
+				if reference.Kind() != ir.SymbolAttr {
+					continue
+				}
 				if takes := len(v.Symbol(op, reference).Attr("function_type").Type().Inputs()); takes != op.NumOperands()-skipped {
 					return op.Errorf("passes %d values to %s, which takes %d", op.NumOperands()-skipped, reference, takes)
 				}

@@ -11,6 +11,14 @@ import (
 
 func init() {
 	dialect.RegisterEffects(func(*ir.Op) dialect.Effects { return 0 }, "tfl.quantize", "tfl.dequantize")
+	one := dialect.Counts(dialect.Exactly(1), dialect.Exactly(1))
+	dialect.RegisterChecks("tfl.dequantize", one)
+	dialect.RegisterChecks("tfl.quantize", one, func(_ *dialect.Verifier, op *ir.Op) error {
+		if t := op.Result(0).Type(); t.Elem().IsFloat() {
+			return op.Errorf("must give a quantized type, not %s", t)
+		}
+		return nil
+	})
 	for _, def := range ir.KnownOps() {
 		if def.Dialect == "tfl" && def.Has(ir.SameScales) {
 			dialect.RegisterChecks(def.Name, checkSameScale)

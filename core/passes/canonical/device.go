@@ -17,13 +17,16 @@ func init() {
 }
 
 func dropEmptyLaunch(r *rewrite.Rewriter, launch *ir.Op) bool {
-	if launch.Body().Len() != 1 {
-		return r.Decline("the launch has ops")
+	if launch.Body().Len() != 1 || device.CheckReturn(launch) != nil {
+		return r.Decline("the launch has ops, or does not return its results")
 	}
 	return r.Replace(launch.Body().Last().Operands()...)
 }
 
 func bypassCluster(r *rewrite.Rewriter, cluster *ir.Op) bool {
+	if err := device.CheckReturn(cluster); err != nil {
+		return r.Decline("%s", err)
+	}
 	end := cluster.Body().Last()
 	passesThrough := make([]bool, end.NumOperands())
 	for i, value := range end.Operands() {

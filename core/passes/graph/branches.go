@@ -187,6 +187,9 @@ func finishBranches(c *pass.Context, island *ir.Op, branches []*ir.Op, group str
 
 func dissolveLaunches(c *pass.Context, fn *ir.Op) error {
 	for _, launch := range fn.Find(device.Launch) {
+		if err := device.CheckReturn(launch); err != nil {
+			return err
+		}
 		c.Rewrite("dissolve launch", launch)
 		for op := range launch.Region(0).Walk() {
 			if !tf.Owns(op) || op.Is(tf.Yield) {

@@ -1,6 +1,7 @@
 package outside
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -145,7 +146,7 @@ func liftOut(c *pass.Context, cluster *ir.Op, name string, ops []*ir.Op, b ir.Bu
 		return nil
 	}
 	host, err := tpu.HostOf(cluster, 0)
-	if err != nil {
+	if err = cmp.Or(err, device.CheckReturn(cluster)); err != nil {
 		return err
 	}
 	c.Rewrite(name, ops...)

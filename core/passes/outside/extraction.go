@@ -87,6 +87,9 @@ func holdsMarked(op *ir.Op) bool {
 }
 
 func (e *extraction) run() error {
+	if err := device.CheckReturn(e.cluster); err != nil {
+		return err
+	}
 	e.Rewrite("open a launch on each host", e.cluster)
 	if err := e.openHosts(); err != nil {
 		return err

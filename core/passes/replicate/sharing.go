@@ -58,6 +58,9 @@ func annotateShared(c *pass.Context, module *ir.Op) error {
 			c.Decline(call, "mark shared arguments", "it is in no replicate")
 			continue
 		}
+		if takes := len(funcs.Type(fn).Inputs()); takes > call.NumOperands() {
+			return call.Errorf("passes %d values to a function that takes %d", call.NumOperands(), takes)
+		}
 		c.Rewrite("mark shared arguments", call)
 		mirrored := replicate.Attr(tf.MirroredAttr).Ints()
 		funcs.UpdateArgAttrs(fn, func(i int, attrs ir.Attrs) ir.Attrs {

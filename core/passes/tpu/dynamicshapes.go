@@ -92,6 +92,9 @@ func extractDynamicCopies(c *pass.Context, fn *ir.Op) error {
 			c.Decline(op, name, "it is in no launch, or the host goes on to use its results")
 			continue
 		}
+		if err := device.CheckReturn(host); err != nil {
+			return err
+		}
 		core := tf.CoreAlias(0)
 		if tf.Device(host) != tf.HostAlias(0) {
 			devices, _ := tpu.Devices(fn.Parent())

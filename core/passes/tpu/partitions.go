@@ -101,7 +101,7 @@ func partsOf(input *ir.Op, cores int) ([]*ir.Value, error) {
 func replicateBeforePartitioning(c *pass.Context, fn *ir.Op) error {
 	cores := 0
 	if metadata := fn.Find("tf.TPUReplicateMetadata"); len(metadata) > 0 {
-		cores = int(metadata[0].Attr(coresAttr).IntOr(1))
+		cores = int(min(max(metadata[0].Attr(coresAttr).IntOr(1), 0), 1<<16))
 	}
 	for _, replicated := range fn.Find(replicatedInput) {
 		inputs := ir.Map(replicated.Operands(), (*ir.Value).Def)
@@ -127,7 +127,7 @@ func replicateBeforePartitioning(c *pass.Context, fn *ir.Op) error {
 
 func transposeInputs(replicated *ir.Op, inputs []*ir.Op, cores int) error {
 	first, b := inputs[0], ir.Before(replicated)
-	if cores == 0 && !first.Attr(packedAttr).Bool() {
+	if cores <= 0 && !first.Attr(packedAttr).Bool() {
 		cores = first.NumOperands()
 	}
 	perCore := make([][]*ir.Value, cores)

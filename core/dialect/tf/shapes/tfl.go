@@ -16,7 +16,7 @@ func init() {
 	define("tfl.reshape", reshape)
 	defineMany("tfl.unpack", func(q query) []*ir.Type { return q.forAll(removeDim(q.in(0), q.Attr("axis").Int())) })
 	define("tfl.conv_2d", func(q query) *ir.Type {
-		if q.in(0).Rank() != 4 || q.in(1).Rank() != 4 {
+		if q.in(0).Rank() != 4 || q.in(1).Rank() != 4 || !q.hasWindow() {
 			return nil
 		}
 		count := func(axis int, letter string) int64 {
@@ -35,4 +35,8 @@ func init() {
 		}
 		return withDim(q.in(0), -1, q.in(outputState).Dim(1))
 	})
+}
+
+func (q query) hasWindow() bool {
+	return q.HasAttr("padding") && q.HasAttr("stride_h") && q.HasAttr("stride_w") && q.HasAttr("dilation_h_factor") && q.HasAttr("dilation_w_factor")
 }
