@@ -73,6 +73,10 @@ func Constant(value *ir.Value) *ir.Attr {
 
 // Fold tries the op's own folder, then its traits, and then its dialect's folder. It answers as a Folder does.
 func Fold(op *ir.Op) ([]Folded, error) {
+	// A terminator with thousands of operands is tried again whenever one of them changes.
+	if folders[op.Name()] == nil && folders[op.Dialect()] == nil && !op.Has(ir.Commutative|ir.Idempotent|ir.Involution) {
+		return nil, ErrNoFolder
+	}
 	constants := make([]*ir.Attr, op.NumOperands())
 	for i := range constants {
 		constants[i] = Constant(op.Operand(i))

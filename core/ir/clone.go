@@ -1,5 +1,7 @@
 package ir
 
+import "cmp"
+
 // Mapping says which value stands for which in a copy. Cloning adds to it.
 type Mapping map[*Value]*Value
 
@@ -82,11 +84,6 @@ func (c *cloner) finish() {
 	for _, pair := range c.pairs {
 		source, clone := pair[0], pair[1]
 		clone.linkOperands(c.values.GetAll(source.Operands()))
-		for _, successor := range source.successors {
-			if copied := c.blocks[successor]; copied != nil {
-				successor = copied
-			}
-			clone.successors = append(clone.successors, successor)
-		}
+		clone.setSuccessors(Map(source.Successors(), func(block *Block) *Block { return cmp.Or(c.blocks[block], block) }))
 	}
 }

@@ -4,21 +4,25 @@ import "slices"
 
 // Op is an operation. Name, Is, Has, Attr, Parent, Operand and Result accept a nil op, so that matches can be chained.
 type Op struct {
+	// Each group fills a cache line. A walk over a large program reads only the first.
 	def        *OpDef
-	attrs      Attrs
-	operands   []operand
-	results    []*Value
+	next       *Op
 	regions    []*Region
-	successors []*Block
-	loc        Loc
-	block      *Block
-	prev, next *Op
-	order      uint64
-	program    *Program
 	frozen     *Node
 	id, origin ID
 	dirty      bool
 	erased     bool
+
+	operands []operand
+	results  []*Value
+	block    *Block
+	order    uint64
+
+	attrs      Attrs
+	loc        Loc
+	prev       *Op
+	program    *Program
+	successors *[]*Block
 }
 
 // State is everything that makes an op.
@@ -34,7 +38,8 @@ type State struct {
 
 // NewOp makes an op that is in no block yet. Passes use a [Builder] instead, which records where the op came from.
 func NewOp(s State) *Op {
-	op := &Op{def: s.Def, attrs: s.Attrs, loc: s.Loc, successors: s.Successors, regions: s.Regions}
+	op := &Op{def: s.Def, attrs: s.Attrs, loc: s.Loc, regions: s.Regions}
+	op.setSuccessors(s.Successors)
 	for _, entry := range s.Def.Defaults {
 		if op.attrs.Get(entry.Name) == nil {
 			op.attrs = op.attrs.With(entry.Name, entry.Value)
@@ -292,11 +297,22 @@ func (op *Op) AddRegion() *Region {
 }
 
 // Successors returns the blocks to which a terminator may branch. The caller must not change the list.
-func (op *Op) Successors() []*Block { return op.successors }
+func (op *Op) Successors() []*Block {
+	if op.successors == nil {
+		return nil
+	}
+	return *op.successors
+}
+
+func (op *Op) setSuccessors(blocks []*Block) {
+	if op.successors = nil; len(blocks) > 0 {
+		op.successors = new(slices.Clone(blocks))
+	}
+}
 
 // SetSuccessors replaces them.
 func (op *Op) SetSuccessors(blocks ...*Block) {
-	op.successors = slices.Clone(blocks)
+	op.setSuccessors(blocks)
 	op.notify(Modified)
 }
 

@@ -116,7 +116,7 @@ func (op *Op) freeze() *Node {
 	same := old.Def == op.def && old.Loc == op.loc && slices.Equal(old.Attrs, op.attrs)
 	node := Node{ID: op.id, Origin: op.origin, Def: op.def, Loc: op.loc, Attrs: op.attrs}
 	node.Operands = share(old.Operands, len(op.operands), &same, func(i int) ID { return op.operands[i].value.idOrZero() })
-	node.Successors = share(old.Successors, len(op.successors), &same, func(i int) ID { return op.successors[i].id })
+	node.Successors = share(old.Successors, len(op.Successors()), &same, func(i int) ID { return op.Successors()[i].id })
 	node.Results = shareDefinitions(old.Results, op.results, &same)
 	if len(op.regions) > 0 || len(old.Regions) > 0 {
 		node.Regions = op.freezeRegions(old.Regions, &same)

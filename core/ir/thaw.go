@@ -15,9 +15,7 @@ func (s *Snapshot) Thaw() *Program {
 			operands = append(operands, t.values[id])
 		}
 		op.linkOperands(operands)
-		for _, id := range op.frozen.Successors {
-			op.successors = append(op.successors, t.block(id))
-		}
+		op.setSuccessors(Map(op.frozen.Successors, t.block))
 		op.program, op.dirty = t.program, false
 	}
 	return t.program
