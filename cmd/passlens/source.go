@@ -55,6 +55,7 @@ func readSource(command *cobra.Command, arguments []string) (source, error) {
 // readFile reads the file that the arguments name, or else standard input.
 func readFile(command *cobra.Command, arguments []string) (source, error) {
 	name, input := "<stdin>", command.InOrStdin()
+	var text strings.Builder
 	if len(arguments) > 0 && arguments[0] != "-" {
 		file, err := os.Open(arguments[0])
 		if err != nil {
@@ -64,9 +65,10 @@ func readFile(command *cobra.Command, arguments []string) (source, error) {
 		name, input = arguments[0], file
 		if info, err := file.Stat(); err == nil && info.Size() > syntax.MaxBytes {
 			return source{}, fmt.Errorf("%s is larger than %d MiB, which is the limit", name, syntax.MaxBytes>>20)
+		} else if err == nil {
+			text.Grow(int(info.Size()))
 		}
 	}
-	var text strings.Builder
 	if _, err := io.Copy(&text, io.LimitReader(input, syntax.MaxBytes+1)); err != nil {
 		return source{}, fmt.Errorf("%s: %w", name, err)
 	}

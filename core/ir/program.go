@@ -67,6 +67,9 @@ func (p *Program) Changes() int { return p.changes }
 // MaxOpID returns the highest ID that an op has had.
 func (p *Program) MaxOpID() ID { return p.last.op }
 
+// MaxValueID returns the highest ID that a value or a block has had.
+func (p *Program) MaxValueID() ID { return p.last.value }
+
 // Listen calls listener on each change until stop is called. Listeners stop in the reverse order of their start.
 func (p *Program) Listen(listener func(Event)) (stop func()) {
 	before := p.listeners

@@ -2,14 +2,34 @@ package syntax
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/passlens/passlens/core/ir"
 )
 
-// valueName is %text, or %text#member for one of several results that share a name.
+// spelling is a name in two parts: %stem, %stem_number, or with no stem %number.
+type spelling struct {
+	stem   string
+	number int32 // -1 for none
+}
+
+// spell splits a name, less its %. Equal spellings mean equal names.
+func spell(name string) spelling {
+	stem := name
+	for stem != "" && isDigit(stem[len(stem)-1]) {
+		stem = stem[:len(stem)-1]
+	}
+	digits := name[len(stem):]
+	if digits == "" || len(digits) > 9 || digits[0] == '0' && len(digits) > 1 || stem != "" && (len(stem) < 2 || stem[len(stem)-1] != '_') {
+		return spelling{name, -1}
+	}
+	number, _ := strconv.Atoi(digits)
+	return spelling{strings.TrimSuffix(stem, "_"), int32(number)}
+}
+
+// valueName is %spelling, or %spelling#member for one of several results that share a name.
 type valueName struct {
-	text   string
-	number int32 // stands in for the text of a plain %12
+	spelling
 	member int32
 	size   int32 // of the group; 0 for a value that has no name
 }
@@ -20,12 +40,14 @@ type namer struct {
 	generic bool
 	byID    []valueName
 	orphans map[*ir.Value]valueName // of ops that are in no program
-	used    map[string]bool
-	taken   []string
+	used    map[spelling]bool       // the suggestions that were free
+	taken   []spelling              // the same, in order
+	stems   []string                // of the names that conflicts have made, by their number
 	next    counters
+	ops     int
 }
 
-type counters struct{ value, argument, conflict int32 }
+type counters struct{ value, argument int32 }
 
 func (n *namer) of(value *ir.Value) valueName {
 	switch {
@@ -52,7 +74,10 @@ func (n *namer) set(value *ir.Value, name valueName) {
 }
 
 func newNamer(root *ir.Op, generic bool) *namer {
-	n := &namer{generic: generic, orphans: map[*ir.Value]valueName{}, used: map[string]bool{}}
+	n := &namer{generic: generic, orphans: map[*ir.Value]valueName{}, used: map[spelling]bool{}}
+	if program := root.Program(); program != nil && program.Root() == root {
+		n.byID = make([]valueName, program.MaxValueID()+1)
+	}
 	n.results(root)
 	n.regionsOf(root)
 	return n
@@ -65,7 +90,7 @@ func (n *namer) regionsOf(op *ir.Op) {
 }
 
 func (n *namer) region(region *ir.Region) {
-	outer, taken := n.next, len(n.taken)
+	outer, taken, conflicts := n.next, len(n.taken), len(n.stems)
 	blocks := region.Blocks()
 	for _, block := range blocks {
 		n.arguments(block)
@@ -82,7 +107,7 @@ func (n *namer) region(region *ir.Region) {
 		for _, name := range n.taken[taken:] {
 			delete(n.used, name)
 		}
-		n.next, n.taken = outer, n.taken[:taken]
+		n.next, n.taken, n.stems = outer, n.taken[:taken], n.stems[:conflicts]
 	}
 }
 
@@ -102,7 +127,7 @@ func (n *namer) arguments(block *ir.Block) {
 
 func (n *namer) results(op *ir.Op) {
 	results := op.Results()
-	if len(results) == 0 {
+	if n.ops++; len(results) == 0 {
 		return
 	}
 	first, name := 0, ""
@@ -124,10 +149,7 @@ func (n *namer) group(values []*ir.Value, suggestion string) {
 		name.number = n.next.value
 		n.next.value++
 	} else {
-		for name.text = suggestion; n.used[name.text]; n.next.conflict++ {
-			name.text = suggestion + "_" + strconv.Itoa(int(n.next.conflict))
-		}
-		n.used[name.text], n.taken = true, append(n.taken, name.text)
+		name.spelling = n.claim(suggestion)
 	}
 	for i, value := range values {
 		name.member = int32(i)
@@ -135,14 +157,32 @@ func (n *namer) group(values []*ir.Value, suggestion string) {
 	}
 }
 
-func (name valueName) appendGroup(text []byte) []byte {
-	switch {
-	case name.size == 0:
-		return append(text, "<<UNKNOWN SSA VALUE>>"...)
-	case name.text == "":
-		return strconv.AppendInt(append(text, '%'), int64(name.number), 10)
+// claim returns the suggestion if it is free, and else gives it the number of the next conflict.
+func (n *namer) claim(suggestion string) spelling {
+	name := spell(suggestion)
+	if made := name.number >= 0 && int(name.number) < len(n.stems) && n.stems[name.number] == name.stem; !made && !n.used[name] {
+		n.used[name], n.taken = true, append(n.taken, name)
+		return name
 	}
-	return append(append(text, '%'), name.text...)
+	for {
+		name = spelling{suggestion, int32(len(n.stems))}
+		if n.stems = append(withRoom(n.stems), suggestion); !n.used[name] {
+			return name
+		}
+	}
+}
+
+func (name valueName) appendGroup(text []byte) []byte {
+	if name.size == 0 {
+		return append(text, "<<UNKNOWN SSA VALUE>>"...)
+	}
+	if text = append(append(text, '%'), name.stem...); name.number < 0 {
+		return text
+	}
+	if name.stem != "" {
+		text = append(text, '_')
+	}
+	return strconv.AppendInt(text, int64(name.number), 10)
 }
 
 func (name valueName) append(text []byte) []byte {

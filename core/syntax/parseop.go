@@ -55,7 +55,11 @@ func (p *Parser) Reject(d *Draft, format string, arguments ...any) {
 func (p *Parser) Op(block *ir.Block) *ir.Op {
 	var buffer [4]Ref
 	names := p.resultNames(buffer[:0]) // here an index is the number of results that share the name
-	d := &Draft{start: p.token.start}
+	for len(p.drafts) <= p.depth {
+		p.drafts = append(p.drafts, &Draft{})
+	}
+	d := p.drafts[p.depth]
+	*d = Draft{start: p.token.start}
 	for _, name := range names {
 		d.NamedResults += name.index
 	}
@@ -260,13 +264,13 @@ func (p *Parser) Region(d *Draft, args ...Arg) *ir.Region {
 		p.names = newNameScope()
 	}
 	p.blocks, p.dialect = &blockScope{}, defaultDialect(d.Def, dialect)
-	defined := len(p.names.order)
+	defined := len(p.names.defined.list)
 	region := p.regionBody(args)
 	p.checkBlocks()
 	if p.names != names {
 		p.checkNames()
 	} else {
-		names.forgetAfter(defined)
+		names.defined.forgetAfter(defined)
 	}
 	p.names, p.blocks, p.dialect = names, blocks, dialect
 	d.Regions = append(d.Regions, region)

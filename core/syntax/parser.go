@@ -31,6 +31,7 @@ type Parser struct {
 	blocks    *blockScope
 	dialect   string // of op names without one
 	depth     int
+	drafts    []*Draft // one for each depth, used again for every op
 	ops       int
 	aliases   map[string]alias
 	deepest   int // of the alias being defined

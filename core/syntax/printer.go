@@ -63,9 +63,12 @@ func Print(op *ir.Op, options Options) string { return list(op, options, false).
 // List is like Print, but also tells where each op is.
 func List(op *ir.Op, options Options) *Listing { return list(op, options, true) }
 
+const usualOpBytes = 128
+
 func list(op *ir.Op, options Options, keepSpans bool) *Listing {
 	p := &Printer{options: options, names: newNamer(op, options.Generic), labels: map[*ir.Block]int{}, dialect: "builtin",
 		keepSpans: keepSpans}
+	p.text = make([]byte, 0, p.names.ops*usualOpBytes)
 	p.op(op)
 	p.Text("\n")
 	p.locationAliases()
@@ -201,6 +204,7 @@ func (p *Printer) Arg(argument *ir.Value, attrs ir.Attrs) *Printer {
 }
 
 func (p *Printer) op(op *ir.Op) {
+	p.text = withRoom(p.text)
 	span := p.beginSpan(op)
 	for i := 0; i < op.NumResults(); {
 		name := p.names.of(op.Result(i))
@@ -224,6 +228,14 @@ func (p *Printer) op(op *ir.Op) {
 	}
 	p.location(op)
 	p.endSpan(span)
+}
+
+// withRoom doubles a list that is nearly full. Left to append, a large one grows by a quarter, and is copied five times over.
+func withRoom[T any](list []T) []T {
+	if cap(list)-len(list) < len(list)/16 {
+		return append(make([]T, 0, 2*cap(list)), list...)
+	}
+	return list
 }
 
 // WrappedOp writes an op in generic form without its results.

@@ -22,8 +22,7 @@ func (r Ref) String() string {
 
 // nameScope holds the values of one isolated region and of those inside it.
 type nameScope struct {
-	defined map[string][]*ir.Value
-	order   []string // of definition, so that the end of a region can forget its own
+	defined definitions
 	forward map[string][]forwardRef
 }
 
@@ -34,19 +33,12 @@ type forwardRef struct {
 }
 
 func newNameScope() *nameScope {
-	return &nameScope{defined: map[string][]*ir.Value{}, forward: map[string][]forwardRef{}}
-}
-
-func (s *nameScope) forgetAfter(count int) {
-	for _, name := range s.order[count:] {
-		delete(s.defined, name)
-	}
-	s.order = s.order[:count]
+	return &nameScope{forward: map[string][]forwardRef{}}
 }
 
 // resolve returns the value that ref names. The type is the one that the use gives, or nil if it gives none.
 func (p *Parser) resolve(ref Ref, t *ir.Type) *ir.Value {
-	if values, found := p.names.defined[ref.name]; found {
+	if values := p.names.defined.find(ref.name); values != nil {
 		return p.pick(values, ref, t)
 	}
 	standIn := ir.Placeholder(t)
@@ -69,7 +61,7 @@ func (p *Parser) pick(values []*ir.Value, ref Ref, t *ir.Type) *ir.Value {
 
 // TypeOf returns the type of a value that is already defined, or nil.
 func (p *Parser) TypeOf(ref Ref) *ir.Type {
-	if values := p.names.defined[ref.name]; ref.index < len(values) {
+	if values := p.names.defined.find(ref.name); ref.index < len(values) {
 		return values[ref.index].Type()
 	}
 	return nil
@@ -77,11 +69,10 @@ func (p *Parser) TypeOf(ref Ref) *ir.Type {
 
 func (p *Parser) define(name Ref, values []*ir.Value) {
 	s := p.names
-	if _, taken := s.defined[name.name]; taken {
+	if s.defined.find(name.name) != nil {
 		p.failAt(name.start, "%s is defined twice", name.name)
 	}
-	s.defined[name.name], s.order = values, append(s.order, name.name)
-	if len(s.forward) == 0 {
+	if s.defined.add(name.name, values); len(s.forward) == 0 {
 		return
 	}
 	for _, use := range s.forward[name.name] {

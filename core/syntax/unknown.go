@@ -268,7 +268,7 @@ func (s *skimmer) settleValues(beforeRegion bool) (arguments []Arg) {
 	for _, value := range s.values {
 		s.form.WriteString(form[done:value.gap])
 		done = value.gap
-		_, defined := s.names.defined[value.name]
+		defined := s.names.defined.find(value.name) != nil
 		switch {
 		case beforeRegion && (s.isolated || !defined):
 			if _, declared := indices[value.name]; !declared {
