@@ -28,8 +28,11 @@ func checkParallelExecute(_ *dialect.Verifier, op *ir.Op) error {
 
 func checkReplicas(_ *dialect.Verifier, op *ir.Op) error {
 	n := Replicas(op)
-	if n < 2 || n > maxReplicas {
-		return op.Errorf("needs an 'n' from 2 to %d", maxReplicas)
+	if n < 2 || n > maxReplicas || op.Attr("n").Type() != ir.I32 {
+		return op.Errorf("needs an 'n' of type i32, from 2 to %d", maxReplicas)
+	}
+	if op.HasAttr("devices") && op.Attr("devices").Kind() != ir.DictAttr {
+		return op.Errorf("needs a dictionary as its 'devices'")
 	}
 	for _, entry := range op.Attr("devices").Entries() {
 		for _, name := range entry.Value.Elems() {

@@ -23,12 +23,12 @@ func init() {
 	}
 	node(Island, exactly(0), atLeast(1), dialect.Bodies(one, Yield), checkIsland)
 	node(Switch, exactly(2), exactly(3), checkPredicate, forwards(func(op *ir.Op) ([]*ir.Value, []*ir.Value) { return op.Operands()[:1], Outputs(op) }))
-	node(SwitchN, exactly(2), atLeast(1), checkSwitchN, forwards(func(op *ir.Op) ([]*ir.Value, []*ir.Value) { return op.Operands()[:1], Outputs(op) }))
+	node(SwitchN, exactly(2), atLeast(1), checkSwitchN, operandOf(1, ir.I32), forwards(func(op *ir.Op) ([]*ir.Value, []*ir.Value) { return op.Operands()[:1], Outputs(op) }))
 	toFirstResult := forwards(func(op *ir.Op) ([]*ir.Value, []*ir.Value) { return DataOperands(op), op.Results()[:1] })
-	node(Merge, atLeast(1), exactly(3), checkTensorOutputs, toFirstResult)
+	node(Merge, atLeast(1), exactly(3), checkTensorOutputs, resultOf(1, ir.I32), toFirstResult)
 	node(Enter, one, exactly(2), dialect.Needs(ir.StringAttr, "frame_name"), toFirstResult)
 	node(Exit, one, exactly(2), toFirstResult)
-	node(LoopCond, one, exactly(2))
+	node(LoopCond, one, exactly(2), operandOf(0, ir.I1), resultOf(0, ir.I1))
 	node(ControlTrigger, exactly(0), one)
 	node(Source, exactly(0), exactly(3), checkSource)
 	node(Sink, exactly(2), exactly(0), checkSink)
@@ -80,6 +80,21 @@ func checkYield(_ *dialect.Verifier, yield *ir.Op) error {
 func checkPredicate(_ *dialect.Verifier, op *ir.Op) error {
 	if t := op.Operand(1).Type(); !t.IsTensor() || tf.DropRef(t).Elem() != ir.I1 {
 		return op.Errorf("needs a tensor of i1 as its predicate, not %s", t)
+	}
+	return nil
+}
+
+func operandOf(i int, elem *ir.Type) dialect.Check {
+	return func(_ *dialect.Verifier, op *ir.Op) error { return tensorOf(op, "operand", i, op.Operand(i), elem) }
+}
+
+func resultOf(i int, elem *ir.Type) dialect.Check {
+	return func(_ *dialect.Verifier, op *ir.Op) error { return tensorOf(op, "result", i, op.Result(i), elem) }
+}
+
+func tensorOf(op *ir.Op, role string, i int, value *ir.Value, elem *ir.Type) error {
+	if t := value.Type(); !t.IsTensor() || t.Elem() != elem {
+		return op.Errorf("needs a tensor of %s as %s #%d, not %s", elem, role, i, t)
 	}
 	return nil
 }
