@@ -28,8 +28,12 @@ func (a *App) changes() g.Node {
 			g.If(group == listed.Group, h.Data("reveal", string(encode(group)))), g.If(group.Mark != "", sign(group.Mark)), label)
 	}
 	memberRow := func(member protocol.Member) g.Node {
+		label := g.Group{g.Text(member.Name + " "), span("muted", member.Note)}
+		if member.Name == listed.Name && member.Note != "" {
+			label = g.Group{g.Text(member.Note)} // the group gives the name, which would crowd out the note
+		}
 		return a.button("line member", func() { a.showOp(member.Op) }, current(member.Op == a.view.Op),
-			h.Span(h.Class("mono clip"), g.Text(member.Name+" "), span("muted", member.Note)),
+			h.Span(h.Class("mono clip"), h.Title(member.Name+" "+member.Note), label),
 			g.If(member.Old+member.New != "", div("value", choose(listed.Valued, delAndIns(member.Old, member.New), h.Span(h.Title(member.New), g.Text(member.New))))))
 	}
 	turn := func(count, by int, what string) g.Node {
