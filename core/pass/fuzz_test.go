@@ -12,6 +12,7 @@ import (
 func FuzzPipeline(f *testing.F) {
 	f.Add("builtin.module(func.func(cse,canonicalize{max-iterations=3 top-down=false}),any(inline))")
 	f.Add(`tf-simple-device-assignment{default-device="a b"}, tf-standard-pipeline`)
+	f.Add(`tf-simple-device-assignment{default-device="{"}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		pipeline, err := pass.Parse(text)
 		if fault, is := errors.AsType[*pass.PipelineError](err); err != nil && (!is || fault.Offset > len(text) || fault.Error() == "") {

@@ -50,11 +50,19 @@ func (s Step) String() string {
 }
 
 func (s Step) optionText(name string) string {
-	value := s.Options[name]
-	if strings.ContainsAny(value, " \t\n{}\"'") {
-		value = "{" + value + "}"
+	text, _ := spell(s.Options[name])
+	return name + "=" + text
+}
+
+// spell wraps an option's value so that it reads back, and reports whether it could: the text has no escapes.
+func spell(value string) (text string, ok bool) {
+	for _, text = range []string{value, "{" + value + "}", `"` + value + `"`, "'" + value + "'"} {
+		p := pipelineParser{text: text + "}"}
+		if read, err := p.optionValue(); err == nil && read == value && p.at == len(text) {
+			return text, true
+		}
 	}
-	return name + "=" + value
+	return text, false
 }
 
 // String returns the pipeline as a bare list, which Parse reads back.
@@ -189,7 +197,10 @@ func (p *pipelineParser) options(step Step) error {
 		}
 		name, value := p.until(" \t\r\n=}"), "true"
 		if p.accept('=') {
-			value = p.optionValue()
+			var err error
+			if value, err = p.optionValue(); err != nil {
+				return err
+			}
 		}
 		option := step.Pass.option(name)
 		if option == nil {
@@ -202,13 +213,16 @@ func (p *pipelineParser) options(step Step) error {
 		if earlier := step.Options[name]; earlier != "" && option.Kind == ListOption {
 			value = earlier + "," + value
 		}
+		if _, ok := spell(value); !ok {
+			return p.errorAt(start, "the values of %s mix quotes and braces that do not pair up", name)
+		}
 		step.Options[name] = value
 	}
 	return nil
 }
 
 // optionValue reads up to a space or the closing brace. Braces or quotes around a value let it hold those.
-func (p *pipelineParser) optionValue() string {
+func (p *pipelineParser) optionValue() (string, error) {
 	start, depth := p.at, 0
 	for ; p.at < len(p.text) && (depth > 0 || !strings.ContainsRune(" \t\r\n}", rune(p.text[p.at]))); p.at++ {
 		switch c := p.text[p.at]; c {
@@ -217,14 +231,18 @@ func (p *pipelineParser) optionValue() string {
 		case '}':
 			depth--
 		case '"', '\'':
-			p.at += 1 + strings.IndexByte(p.text[p.at+1:], c)
+			length := strings.IndexByte(p.text[p.at+1:], c)
+			if length < 0 {
+				return "", p.errorAt(p.at, "this quote is never closed")
+			}
+			p.at += 1 + length
 		}
 	}
 	value := p.text[start:p.at]
 	if len(value) >= 2 && slices.Contains([]string{"{}", `""`, "''"}, value[:1]+value[len(value)-1:]) {
-		return value[1 : len(value)-1]
+		return value[1 : len(value)-1], nil
 	}
-	return value
+	return value, nil
 }
 
 // wants says what the option takes if value is not that, and returns "" otherwise.

@@ -32,6 +32,17 @@ func TestSpellingsOfAPipeline(t *testing.T) {
 	}
 }
 
+func TestOptionValuesReadBack(t *testing.T) {
+	step := parse(t, "tf-simple-device-assignment")[0]
+	for _, value := range []string{"", "a b", "a\rb", "{", "}{", "{a}", "it's", `"a"`, `a "b`, `'a' "b"`} {
+		step.Options["default-device"] = value
+		text := pass.Pipeline{step, step}.String()
+		if again := parse(t, text); len(again) != 2 || again[0].Options["default-device"] != value {
+			t.Errorf("%q is written as %s, which reads back as %s", value, text, again)
+		}
+	}
+}
+
 func TestWrongPipelines(t *testing.T) {
 	for text, words := range map[string]string{
 		"cse,canonicalise":           `did you mean "canonicalize"`,
@@ -39,6 +50,8 @@ func TestWrongPipelines(t *testing.T) {
 		"inline{max-iterations=two}": "two",
 		"func.func(tf-tpu-rewrite)":  "builtin.module",
 		"builtin.module(cse":         ")",
+		"inline{max-iterations='2}":  "quote is never closed",
+		`tf-executor-graph-pruning{ops-to-preserve="{'" ops-to-preserve='"'}`: "do not pair up",
 	} {
 		_, err := pass.Parse(text)
 		if fault, ok := errors.AsType[*pass.PipelineError](err); !ok || !strings.Contains(fault.Message, words) {
