@@ -20,6 +20,7 @@ func FuzzIR(f *testing.F) {
 	f.Add("!a = b<=)")
 	f.Add(`"stablehlo.rng"() {rng_distribution = #stablehlo<rng_distribution A b.c>} : () -> ()`)
 	f.Add(`"a.b"() {a = #stablehlo.gather<offset_dims = [1>, 2], index_vector_dim = 3 - >} : () -> ()`)
+	f.Add("!a = !b.c<%>\nmy.op !a")
 	f.Fuzz(func(t *testing.T, text string) {
 		program, err := syntax.Parse(text)
 		if err != nil {

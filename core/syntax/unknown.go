@@ -179,12 +179,13 @@ func (s *skimmer) piece() {
 	s.last = ""
 }
 
-// angled passes over name<...>, unless there are values in it.
+// angled passes over name<...>, unless there are values in it. A dialect's type or attribute holds none.
 func (s *skimmer) angled() bool {
+	isKeyword := s.AtWord()
 	s.next()
 	start := s.token.start
 	s.seek(s.closing(start))
-	return !strings.Contains(s.source[start:s.previous], "%")
+	return !isKeyword || !strings.Contains(s.source[start:s.previous], "%")
 }
 
 func (s *skimmer) declaredType() (t *ir.Type) {

@@ -67,6 +67,15 @@ func TestUnknownFormsYieldTheirParts(t *testing.T) {
 	}
 }
 
+func TestAPercentSignInADialectAttributeIsNoValue(t *testing.T) {
+	const want = "module {\n  my.op #my.share<50%>\n}\n"
+	for _, text := range []string{want, "#half = #my.share<50%>\nmy.op #half"} {
+		if got := syntax.Print(mustParse(t, text), syntax.Options{}); got != want {
+			t.Errorf("got\n%s\nwant\n%s", got, want)
+		}
+	}
+}
+
 func TestOldSpellings(t *testing.T) {
 	got := syntax.Print(mustParse(t, `func @f(%v: tensor<!tf.resource>) -> i32 attributes {s = #tf.shape<2>} {
   %0 = constant 1 : i32
