@@ -58,6 +58,11 @@ func TestTimelineColoursAndTrace(t *testing.T) {
 	p.expect(".lanes", "host", "core 0", "core 1")
 	p.click(".lane .collective", "")
 	p.expect(inspector+" h2", "tf.CrossReplicaSum")
+	p.expect(".lane-legend output", "tf.CrossReplicaSum on core 0")
+	p.press(kb.ArrowDown)
+	p.expect(".lane-legend output", "tf.CrossReplicaSum on core 1")
+	p.press(kb.ArrowUp + kb.ArrowUp)
+	p.expect(".lane-legend output", "on host")
 	trace, err := os.ReadFile(p.download("outside_compilation."+strings.Fields(p.text(currentStep))[0]+".trace.json", func() { p.click("#dock button", "Chrome trace") }))
 	if err != nil || !strings.Contains(string(trace), `"tf.Cumsum"`) {
 		t.Errorf("the trace lacks the host's op (%v)", err)

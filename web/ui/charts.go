@@ -117,24 +117,3 @@ func (a *App) hoverCard() g.Node {
 	q := fetch(a, protocol.ShowValue, a.hoveredValue())
 	return g.If(q.fresh && len(q.value) > 0, div("hover card", g.Map(q.value[:min(len(q.value), maxReplicas)], tensorCard)))
 }
-
-func (a *App) lanes(run protocol.Run) g.Node {
-	const width, thinnest = 1000, 1.2
-	scale := width / max(run.Microseconds, 1e-9)
-	show := func(bar protocol.Bar) func() {
-		return func() { a.goTo(protocol.Place{At: protocol.At{Step: a.run.step}, Op: bar.Op}) }
-	}
-	lane := func(lane protocol.Lane) g.Node {
-		return g.Group{span("muted", lane.Name), chart("lane", width, 1, g.Map(lane.Bars, func(bar protocol.Bar) g.Node {
-			return rect(bar.Start*scale, 0, max(bar.Duration*scale, thinnest), 1, h.Class(bar.Kind+choose(bar.Op == a.view.Op, " selected", "")),
-				a.click(show(bar)), g.El("title", g.Text(bar.Name+", "+duration(bar.Duration))))
-		}))}
-	}
-	ticks := g.Map([]float64{0, 0.25, 0.5, 0.75, 1}, func(share float64) g.Node { return span("muted", duration(share*run.Microseconds)) })
-	costliest := g.Map(run.Costliest, func(bar protocol.Bar) g.Node {
-		return h.Span(a.button("link", show(bar), g.Text(bar.Name)), span("muted", " "+duration(bar.Duration)))
-	})
-	return g.Group{div("lanes", g.Map(run.Lanes, lane), div("ticks", ticks)), div("ends costliest", span("muted", "Costliest:"), costliest),
-		div("lane-legend", g.Map([]string{"compute", "transfer", "collective"}, func(kind string) g.Node { return span(kind, kind) }),
-			a.button("link", func() { saveReply(a, protocol.ExportTrace, none{}, download, a.stepFileName(".trace.json")) }, g.Text("Export as Chrome trace")))}
-}

@@ -89,6 +89,7 @@ var localKeys = []commandGroup{
 	{"In the graph", []command{{name: "Along the edges", keys: "↑ ↓"}, {name: "Along the row", keys: "← →"}, {name: "Fold, open, or go to the callee", keys: "Enter"},
 		{name: "Delete the op", keys: "Delete"}, {name: "Deselect", keys: "Esc"}}},
 	{"In the pass list", []command{{name: "Step", keys: "↑ ↓"}, {name: "Out of or into a pass", keys: "← →"}, {name: "Also unchanged steps", keys: "Shift+↓"}}},
+	{"In a run's timeline", []command{{name: "Earlier or later", keys: "← →"}, {name: "Another core", keys: "↑ ↓"}}},
 	{"In the text", []command{{name: "Apply the edit", keys: "Ctrl+Enter"}, {name: "Go to the definition", keys: "F12"}, {name: "Complete a name", keys: "Ctrl+Space"}, {name: "Find", keys: "Ctrl+f"}}},
 }
 
@@ -151,6 +152,8 @@ func (a *App) zoneKeys(zone string) map[string]func() {
 	case "outline":
 		return map[string]func(){"ArrowDown": by(a.moveInOutline, 1), "ArrowUp": by(a.moveInOutline, -1), "ArrowRight": by(a.foldInOutline, 1), "ArrowLeft": by(a.foldInOutline, -1),
 			"Enter": func() { a.enter(a.selectedBox()) }}
+	case "timeline":
+		return map[string]func(){"ArrowRight": by(a.moveAlongLane, 1), "ArrowLeft": by(a.moveAlongLane, -1), "ArrowDown": by(a.moveAcrossLanes, 1), "ArrowUp": by(a.moveAcrossLanes, -1)}
 	case "search":
 		return map[string]func(){"Enter": by(a.nextMatch, 1), "ArrowDown": by(a.nextMatch, 1), "Shift+Enter": by(a.nextMatch, -1), "ArrowUp": by(a.nextMatch, -1)}
 	case "chooser":

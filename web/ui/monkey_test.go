@@ -111,7 +111,7 @@ func randomEvent(a *App, random *rand.Rand) Event {
 		for _, c := range a.commands() {
 			keys = append(keys, strings.Fields(c.keys)...)
 		}
-		return Event{Type: "key", Handler: pick("", "graph", "passes", "outline", "search"), Value: pick(keys...)}
+		return Event{Type: "key", Handler: pick("", "graph", "passes", "outline", "search", "timeline"), Value: pick(keys...)}
 	}
 	id := pick(slices.Sorted(maps.Keys(a.panels))...)
 	if a.dialog != nil {

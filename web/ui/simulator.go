@@ -21,6 +21,7 @@ type runState struct {
 	step, revision int
 	verdict        *result[protocol.Verdict]
 	view           string
+	cursor         barCursor
 	// editing is one more than the index of the argument that shows a form.
 	editing int
 	refusal *protocol.Fault
@@ -60,7 +61,7 @@ func (a *App) forgetLastRun() {
 	for _, method := range []string{string(protocol.ShowHardware), string(protocol.ListValues), string(protocol.ShowValue)} {
 		delete(a.queries, method)
 	}
-	a.graph.asked = ""
+	a.graph.asked, a.run.cursor = "", barCursor{}
 }
 
 func (a *App) checkSteps() {
