@@ -107,9 +107,24 @@ func TestEditTheTextOfALaterStep(t *testing.T) {
 	p.write("tpu")
 	p.click(step, "input") // an edit that is left waits for its step
 	p.click(step, "tf-simple-device-assignment")
+	p.expect(".banner", "Your edit will be a step")
+	p.load(p.address())
+	p.expect(editor, `"tpu"`)
 	p.click(".banner button", "Apply")
 	p.expect(currentStep, "edit the text")
 	p.expect("#dock", "device changed on 1 op")
+
+	p.click(step, "tf-simple-device-assignment")
+	at = p.find(editor+" span", `"gpu"`)
+	p.do(chromedp.MouseClickXY(at.X, at.Y, chromedp.ClickCount(2)))
+	p.write("regretted")
+	p.click(".banner button", "Discard")
+	p.settle()
+	p.load(p.address())
+	p.expect(editor, `"gpu"`)
+	if text := p.text(editor); strings.Contains(text, "regretted") || strings.Contains(text, `"tpu"`) {
+		t.Errorf("an edit that was applied or discarded is back in %s", text)
+	}
 }
 
 func TestReduceAFailure(t *testing.T) {

@@ -8,6 +8,7 @@ import { Compartment, EditorState, type Extension, Text } from "@codemirror/stat
 import { EditorView, highlightActiveLine, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
 import { element, emit, type Fault } from "./bridge";
 import { diffMarks, type Marks } from "./diff";
+import { base, drafts } from "./drafts";
 import { theme } from "./editortheme";
 import { call } from "./engine";
 import { mlir } from "./mlir";
@@ -18,8 +19,6 @@ export interface TextView {
   wrap: boolean;
   /** The editor holds what the user is typing, and only the places of the ops and the fault are new. */
   keep: boolean;
-  /** The editor holds an edit that has not been applied, which is to come back with its step. */
-  draft: boolean;
 }
 
 interface Printed extends Marks {
@@ -44,13 +43,13 @@ let spans: Span[] = [];
 let selected = 0;
 let shown = 0;
 let pause = 0;
-let printed = "";
-/** Edits that were left without being applied, by the text that they were made to. */
-const drafts = new Map<string, string>();
+/** Where what is typed waits to be applied. The input's text takes effect at once, and has no such place. */
+let waiting: Map<string, string> | undefined;
 
 function tellOfTyping() {
   clearTimeout(pause);
   pause = 0;
+  waiting?.set(base.text, read());
   emit({ type: "typed" });
 }
 
@@ -87,7 +86,6 @@ function extensions({ request, editable }: TextView, doc: Text, marks: Marks): E
 
 export async function show(wanted: TextView) {
   const turn = ++shown;
-  if (wanted.draft) drafts.set(printed, read());
   if (!wanted.keep) {
     clearTimeout(pause);
     pause = 0;
@@ -106,11 +104,10 @@ export async function show(wanted: TextView) {
     view.setState(EditorState.create({ doc, extensions: extensions(wanted, doc, text) }));
     view.dispatch({ effects: wrapping.reconfigure(wanted.wrap ? EditorView.lineWrapping : []) });
     reveal(selected);
-    printed = text.text;
-    if (wanted.editable && drafts.has(printed)) {
-      view.dispatch({ changes: { from: 0, to: doc.length, insert: drafts.get(printed) } });
-      drafts.delete(printed);
-    }
+    base.text = text.text;
+    waiting = wanted.editable && wanted.request.step > 0 ? drafts() : undefined;
+    const draft = waiting?.get(base.text);
+    if (draft !== undefined) view.dispatch({ changes: { from: 0, to: doc.length, insert: draft } });
   }
   mark(text.fault);
 }

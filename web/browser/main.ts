@@ -2,6 +2,7 @@
 import { type Bytes, element, emit, enterGo, type Fault, failure, type Reply } from "./bridge";
 import { paint, setStyles, watchGestures } from "./canvas";
 import { patch, watchPage } from "./dom";
+import { base, drafts } from "./drafts";
 import type { TextView } from "./editor";
 import * as engine from "./engine";
 import { download, files, packLink, pick, rasterize, unpackLink, watchFiles } from "./files";
@@ -49,14 +50,15 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   offerWork: async (id: string) => {
     const work = await loadWork(id);
     files.offered = work.files;
-    return work;
+    for (const [text, draft] of work.drafts ?? []) drafts(work.files).set(text, draft);
+    return { plan: work.plan, undo: work.undo, redo: work.redo };
   },
   offerCurrent: () => {
     files.offered = files.current;
   },
   autosave: async (work: { id: string; name: string; plan: object }) => {
     const id = work.id || crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36) || "";
-    await saveWork({ ...work, id, files: files.current, saved: Date.now() });
+    await saveWork({ ...work, id, files: files.current, drafts: [...drafts()], saved: Date.now() });
     return id;
   },
   download,
@@ -71,6 +73,7 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   selectText: async (op: number) => (await editor()).select(op),
   markText: async (fault: Fault | null) => (await editor()).mark(fault),
   readText: async () => (await editor()).read(),
+  dropDraft: () => void drafts().delete(base.text),
 };
 
 function frame(time: number) {

@@ -8,6 +8,7 @@ export interface Work {
   undo?: object[];
   redo?: object[];
   files: File[];
+  drafts?: [text: string, edited: string][];
   saved: number;
 }
 

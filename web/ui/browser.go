@@ -75,6 +75,8 @@ const (
 	selectText protocol.Method[protocol.ID, none]     = "selectText"
 	markText   protocol.Method[*protocol.Fault, none] = "markText"
 	readText   protocol.Method[none, string]          = "readText"
+	// dropDraft forgets the edit of the text in view that has not been applied.
+	dropDraft protocol.Method[none, none] = "dropDraft"
 )
 
 type panelHTML struct {
@@ -112,7 +114,6 @@ type textView struct {
 	Editable bool                  `json:"editable"`
 	Wrap     bool                  `json:"wrap"`
 	Keep     bool                  `json:"keep"`
-	Draft    bool                  `json:"draft"`
 }
 
 func encode[T any](value T) []byte {

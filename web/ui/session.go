@@ -257,6 +257,9 @@ func (a *App) edit(edit protocol.Edit, refused func(*protocol.Fault)) {
 			refused(r.fault)
 			return
 		}
+		if edit.Kind == protocol.SetText {
+			tell(a, dropDraft, none{})
+		}
 		a.view.At, a.dialog, a.inspected.editing = at, nil, ""
 		a.text.typing = a.text.typing && edit.Kind != protocol.SetText && !a.editsInput()
 		a.insert(protocol.Entry{Edit: edit})

@@ -20,13 +20,11 @@ func (a *App) syncText() {
 		return
 	}
 	view := textView{Request: protocol.PrintRequest{At: a.view.At, Diff: a.tab == diffTab}, Editable: a.tab == textTab && a.view.Rewrite == 0 && !a.showsDump(), Wrap: t.wrap}
-	draft := false
 	if view.Request != t.shown.Request || a.generation != t.generation {
-		draft = t.typing && t.shown.Request.Step > 0
 		t.typing, t.fault = false, nil
 	}
 	if view != t.shown || a.generation != t.generation || a.revision != t.revision {
-		t.shown, t.generation, t.revision, view.Keep, view.Draft = view, a.generation, a.revision, t.typing, draft
+		t.shown, t.generation, t.revision, view.Keep = view, a.generation, a.revision, t.typing
 		ask(a, showText, view, func(none) {}) // so that the page counts as busy meanwhile
 	}
 	if t.selected != a.view.Op {
@@ -41,6 +39,7 @@ func (a *App) editsInput() bool { return a.view.At == protocol.At{} && !a.showsD
 func (a *App) typed() {
 	continued := a.text.typing
 	if a.text.typing = true; !a.editsInput() {
+		a.autosave() // for the draft, which the browser holds
 		return
 	}
 	ask(a, readText, none{}, func(input string) {
@@ -69,7 +68,13 @@ func (a *App) applyText() {
 	})
 }
 
-func (a *App) discardText() { a.text = text{wrap: a.text.wrap} }
+func (a *App) discardText() {
+	tell(a, dropDraft, none{})
+	a.autosave()
+	a.resetText()
+}
+
+func (a *App) resetText() { a.text = text{wrap: a.text.wrap} }
 
 // showInputFault leads to an error in the input. The engine keeps the last timeline that parsed, and so does the page.
 func (a *App) showInputFault() {
@@ -79,5 +84,5 @@ func (a *App) showInputFault() {
 		return
 	}
 	a.view, a.tab = protocol.Place{}, textTab
-	a.discardText()
+	a.resetText()
 }
