@@ -259,9 +259,10 @@ func (a *App) edit(edit protocol.Edit, refused func(*protocol.Fault)) {
 		}
 		if edit.Kind == protocol.SetText {
 			tell(a, dropDraft, none{})
+			a.text.typing = false
 		}
 		a.view.At, a.dialog, a.inspected.editing = at, nil, ""
-		a.text.typing = a.text.typing && edit.Kind != protocol.SetText && !a.editsInput()
+		a.text.typing = a.text.typing && !a.editsInput()
 		a.insert(protocol.Entry{Edit: edit})
 		a.view.Step += back
 	})

@@ -28,21 +28,24 @@ func (a *App) moveAlongLane(by int) {
 	if at := a.run.cursor; at.placed {
 		a.pointAtBar(at.lane, max(0, min(at.bar+by, len(a.run.outcome.value.Lanes[at.lane].Bars)-1)))
 	} else {
-		a.moveAcrossLanes(1)
+		a.pointAtTime(0, 1, 0)
 	}
 }
 
-// moveAcrossLanes goes to what the next lane with any work is doing at the same time, or else did last.
 func (a *App) moveAcrossLanes(by int) {
+	if at := a.run.cursor; at.placed {
+		a.pointAtTime(at.lane+by, by, a.run.outcome.value.Lanes[at.lane].Bars[at.bar].Start)
+	} else {
+		a.pointAtTime(0, 1, 0)
+	}
+}
+
+// pointAtTime finds the first lane with any work, from lane in steps of by, and goes to what it does at a time or did last.
+func (a *App) pointAtTime(lane, by int, time float64) {
 	if a.run.outcome == nil {
 		return
 	}
-	lanes, lane, time := a.run.outcome.value.Lanes, 0, 0.0
-	if at := a.run.cursor; at.placed {
-		lane, time = at.lane+by, lanes[at.lane].Bars[at.bar].Start
-	} else {
-		by = 1
-	}
+	lanes := a.run.outcome.value.Lanes
 	for ; 0 <= lane && lane < len(lanes); lane += by {
 		if bars := lanes[lane].Bars; len(bars) > 0 {
 			later := slices.IndexFunc(bars, func(bar protocol.Bar) bool { return bar.Start > time })
