@@ -31,15 +31,12 @@ func TestDistAndInstalledBinariesServe(t *testing.T) {
 	if output, err := install.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
+	goCache := (&page{TB: t}).output("go", "env", "GOCACHE")
 	for binary, path := range map[string]string{filepath.Join(checkout, "dist", "passlens"): "", filepath.Join(bin, "passlens"): os.Getenv("PATH")} {
 		p, home := newTab(t, browser, chromedp.WithNewBrowserContext()), t.TempDir()
 		serve := exec.CommandContext(t.Context(), binary, "serve", "--no-open", "--addr", "127.0.0.1:0", writeFile(t, filepath.Join(home, "mine.mlir"), program))
 		serve.Dir, serve.Stderr = home, os.Stderr
-		serve.Env = append(os.Environ(), "PATH="+path, "XDG_CACHE_HOME="+home, "GOCACHE="+strings.TrimSpace(string(goCache)))
+		serve.Env = append(os.Environ(), "PATH="+path, "XDG_CACHE_HOME="+home, "GOCACHE="+string(goCache))
 		output, err := serve.StdoutPipe()
 		p.check(err)
 		p.check(serve.Start())
