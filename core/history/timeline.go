@@ -26,6 +26,9 @@ type Step struct {
 	// Err is why the step failed or why its IR is not valid. It is or wraps an *ir.Error.
 	Err      error
 	Rewrites int
+	// Unprinted is set on a step of a dump if passes that the dump does not show may have run before it. Its change may
+	// then be theirs.
+	Unprinted bool
 	// Remarks are the pass's findings that are no faults.
 	Remarks []Remark
 	// Diff compares Before with After, once.
