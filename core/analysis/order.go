@@ -102,7 +102,8 @@ func (s *accessState) record(op *ir.Op, accesses []Access) (before []*ir.Op) {
 		followsUnknown := s.private[access.Resource]
 		for _, resource := range conflicts {
 			before = append(before, s.toFollow(resource, access.Writes)...)
-			followsUnknown = followsUnknown || !s.private[resource] && s.followsUnknown(resource, access.Writes)
+			// As in TensorFlow, a later transfer counts as following the unknown accesses, though no edge says so.
+			followsUnknown = followsUnknown || s.followsUnknown(resource, access.Writes)
 		}
 		if !followsUnknown {
 			before = append(before, s.toFollow(UnknownResource, access.Writes)...)
@@ -138,13 +139,21 @@ func (s *accessState) followsUnknown(resource Resource, writes bool) bool {
 func (s *accessState) update(op *ir.Op, access Access) {
 	if access.Resource == UnknownResource {
 		for resource, log := range s.logs {
-			if log.followsUnknownReads = false; access.Writes && !s.private[resource] {
+			switch {
+			case !access.Writes:
+				log.followsUnknownReads = false
+			case s.private[resource]:
+				*log = accessLog{writes: log.writes, reads: log.reads}
+			default:
 				delete(s.logs, resource)
 			}
 		}
 	}
 	if access.Writes {
-		s.setWrites(access.Resource, []*ir.Op{op})
+		s.logs[access.Resource] = &accessLog{
+			writes:              []*ir.Op{op},
+			followsUnknownReads: true, followsUnknownWrite: true, writeFollowsUnknownWrite: true,
+		}
 		return
 	}
 	if s.logs[access.Resource] == nil {
@@ -152,10 +161,6 @@ func (s *accessState) update(op *ir.Op, access Access) {
 	}
 	log := s.logs[access.Resource]
 	log.reads, log.followsUnknownWrite = append(log.reads, op), true
-}
-
-func (s *accessState) setWrites(resource Resource, writes []*ir.Op) {
-	s.logs[resource] = &accessLog{writes: writes, followsUnknownReads: true, followsUnknownWrite: true, writeFollowsUnknownWrite: true}
 }
 
 // moveTo leaves the lanes that the next op is not in, and enters those that it is in.
@@ -188,9 +193,10 @@ func (s *accessState) addLatest(to map[Resource][]*ir.Op) {
 	}
 }
 
+// restore starts afresh from these accesses. They may come from different lanes, so none is known to follow another.
 func (s *accessState) restore(latest map[Resource][]*ir.Op) {
 	clear(s.logs)
 	for resource, ops := range latest {
-		s.setWrites(resource, ops)
+		s.logs[resource] = &accessLog{writes: ops}
 	}
 }

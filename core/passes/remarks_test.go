@@ -25,3 +25,27 @@ func.func @main(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
 		}
 	}
 }
+
+func TestAnEffectThatGetsNoControlEdgeSaysSo(t *testing.T) {
+	const printThen = `
+func.func @f(%s: tensor<!tf_type.string>, %key: tensor<3x!tf_type.string>, %v: tensor<!tf_type.resource>) {
+  tf_executor.graph {
+    %a = tf_executor.island wraps "tf.PrintV2"(%s) {_parallel_execution_ids = "p0:0"} : (tensor<!tf_type.string>) -> ()
+    %x, %b = tf_executor.island wraps NEXT
+    tf_executor.fetch
+  }
+  return
+}`
+	const read = `"tf.ReadVariableOp"(%v) {_parallel_execution_ids = "p0:1"} : (tensor<!tf_type.resource>) -> tensor<f32>`
+	const receive = `"tf._XlaRecvAtHost"(%key) {key = "k", device_ordinal = 0} : (tensor<3x!tf_type.string>) -> tensor<f32>`
+	for _, c := range []struct {
+		next, fetch string
+		remarks     int
+	}{{read, "fetch %control, %control_0 :", 0}, {receive, "fetch %control_0 :", 1}} {
+		input := strings.Replace(printThen, "NEXT", c.next, 1)
+		text, timeline := outcome(t, input, "tf-executor-update-control-dependencies")
+		if remarks := timeline.Last().Remarks; !strings.Contains(text, c.fetch) || len(remarks) != c.remarks {
+			t.Errorf("%v on\n%s\nwant %d remarks and %q", remarks, text, c.remarks, c.fetch)
+		}
+	}
+}

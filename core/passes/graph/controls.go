@@ -96,8 +96,19 @@ func updateControls(c *pass.Context, module *ir.Op) error {
 				}
 			}
 		}
+		remarkOnLostEffects(c, nodes, order)
 	}
 	return nil
+}
+
+// remarkOnLostEffects points out the ops with side effects that TensorFlow's ordering leaves without a path to the fetch.
+func remarkOnLostEffects(c *pass.Context, nodes []*ir.Op, order *analysis.Order) {
+	for _, node := range nodes {
+		if node.Is(executor.Island) && node.Unused() && len(order.Accesses(node)) > 0 {
+			c.Remark(executor.Wrapped(node), "has side effects, but as in TensorFlow the fetch gets no control edge from it "+
+				"because a transfer between host and device follows it; pruning will remove it, so it never runs")
+		}
+	}
 }
 
 func controlsOf(nodes []*ir.Op) (controls []*ir.Value) {

@@ -169,17 +169,20 @@ func (e *extraction) nextChannel() int {
 func (e *extraction) joinInParallel() {
 	first, returned := e.hosts[0].launch, e.cluster.Body().Last().Operands()
 	fromHost := func(i int) bool { return returned[i].Block() == first.Body() }
-	for i, value := range returned {
-		if fromHost(i) {
-			first.Body().Last().AddOperands(value)
-			e.cluster.Result(i).ReplaceUses(first.AddResult(value.Type()))
+	for op := range first.Body().Ops() {
+		for i, value := range returned {
+			if value.Def() == op {
+				first.Body().Last().AddOperands(value)
+				e.cluster.Result(i).ReplaceUses(first.AddResult(value.Type()))
+			}
 		}
 	}
 	dropResults(e.cluster, fromHost)
 	var members []*ir.Op
 	for _, h := range e.hosts {
+		// An idle host keeps its placeholders while another has transfers: an empty launch could not become an island.
 		for _, placeholder := range ir.Values(h.key, h.ordinal) {
-			if placeholder != nil && placeholder.Unused() {
+			if placeholder != nil && e.channels == 0 {
 				placeholder.Def().Erase()
 			}
 		}
