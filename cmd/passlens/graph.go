@@ -26,8 +26,11 @@ func graphCommand() *cobra.Command {
 	flags.BoolVar(&options.SplitConstants, "split-constants", false, "draw constants as ops, not as chips")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		timeline, input, err := loadTimeline(command, arguments, *pipeline)
-		if err != nil {
+		if err != nil && (timeline == nil || flags.Changed("step")) {
 			return err
+		}
+		if err != nil {
+			command.PrintErrf("The input is drawn, with no pass run. %v\n", err)
 		}
 		step, change := timeline.Last(), scene.Change{}
 		if flags.Changed("step") {

@@ -91,6 +91,7 @@ func stepTable(summaries []stepSummary) string {
 }
 
 func stepDiff(step *history.Step) string {
+	asRead := syntax.Options{AsRead: true}
 	return udiff.Unified("before "+step.Name, "after "+step.Name,
-		history.List(step.Before, syntax.Options{}).Text, history.List(step.After, syntax.Options{}).Text)
+		history.List(step.Before, asRead).Text, history.List(step.After, asRead).Text)
 }

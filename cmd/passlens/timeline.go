@@ -20,7 +20,8 @@ func loadTimeline(command *cobra.Command, arguments []string, pipelineText strin
 }
 
 // loadHistory opens the program or the dump that the arguments name, and runs a pipeline from its end. A reproducer
-// brings its own pipeline. A pass that fails ends the timeline, and is no error here.
+// brings its own pipeline. A pass that fails ends the timeline, and is no error here. If the reproducer's
+// pipeline cannot be read, the error comes with a timeline of just the input.
 func loadHistory(command *cobra.Command, arguments []string, pipelineText string) (*history.Timeline, []dump.Pass, source, error) {
 	pipeline, err := pass.Parse(pipelineText)
 	if err != nil {
@@ -40,12 +41,12 @@ func loadHistory(command *cobra.Command, arguments []string, pipelineText string
 	if err != nil {
 		return nil, nil, input, input.locate(err)
 	}
+	timeline := history.Start(program)
 	if pipelineText == "" {
 		if pipeline, err = pass.Parse(d.Pipeline); err != nil {
-			return nil, nil, input, errors.New(input.name + ": in the reproducer's pipeline: " + err.Error())
+			return timeline, nil, input, errors.New(input.name + ": in the reproducer's pipeline: " + err.Error())
 		}
 	}
-	timeline := history.Start(program)
 	timeline.Run(pipeline...)
 	return timeline, nil, input, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/syntax"
 )
 
 // Symbols is the symbol table of one module. It knows of the changes that go through it.
@@ -90,12 +91,12 @@ type SymbolUse struct {
 	Reference *ir.Attr
 }
 
-// OwnSymbolUses returns the references in op's own attributes.
+// OwnSymbolUses returns the references in op's own attributes, and in its text if its syntax is unknown.
 func OwnSymbolUses(op *ir.Op) []SymbolUse { return appendUses(nil, op) }
 
 func appendUses(uses []SymbolUse, op *ir.Op) []SymbolUse {
 	for _, entry := range op.Attrs() {
-		mapSymbols(entry.Value, func(reference *ir.Attr) *ir.Attr {
+		syntax.MapSymbols(entry, func(reference *ir.Attr) *ir.Attr {
 			uses = append(uses, SymbolUse{op, entry.Name, reference})
 			return reference
 		})
@@ -125,37 +126,13 @@ func SymbolUses(op *ir.Op) []SymbolUse {
 
 // Retarget makes the use refer to another name. So do equal references in the same attribute.
 func (u SymbolUse) Retarget(name string) {
-	u.User.SetAttr(u.Attr, mapSymbols(u.User.Attr(u.Attr), func(reference *ir.Attr) *ir.Attr {
+	attr := ir.Named(u.Attr, u.User.Attr(u.Attr))
+	u.User.SetAttr(u.Attr, syntax.MapSymbols(attr, func(reference *ir.Attr) *ir.Attr {
 		if reference == u.Reference {
 			return ir.Symbol(name, reference.Strings()...)
 		}
 		return reference
 	}))
-}
-
-func mapSymbols(attr *ir.Attr, f func(*ir.Attr) *ir.Attr) *ir.Attr {
-	mapped := attr
-	switch attr.Kind() {
-	case ir.SymbolAttr:
-		return f(attr)
-	case ir.FuncAttr:
-		return ir.Func(mapSymbols(attr.At(0), f), mapSymbols(attr.At(1), f))
-	case ir.ArrayAttr:
-		for i, elem := range attr.Elems() {
-			if next := mapSymbols(elem, f); next != elem {
-				elems := append([]*ir.Attr(nil), mapped.Elems()...)
-				elems[i] = next
-				mapped = ir.Array(elems...)
-			}
-		}
-	case ir.DictAttr:
-		for _, entry := range attr.Entries() {
-			if next := mapSymbols(entry.Value, f); next != entry.Value {
-				mapped = ir.Dict(mapped.Entries().With(entry.Name, next)...)
-			}
-		}
-	}
-	return mapped
 }
 
 // Referenced returns the symbols that op and the ops inside it refer to, each once.

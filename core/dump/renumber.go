@@ -27,7 +27,7 @@ func (m *matcher) match(before, after *ir.Snapshot) *ir.Snapshot {
 		r.nameValues(node)
 	}
 	root := r.rebuild(after.Root)
-	return ir.NewSnapshot(root, after.Trailer, m.lastOp, m.lastValue)
+	return ir.NewSnapshot(root, after.TrailerFor(root), m.lastOp, m.lastValue)
 }
 
 type renumbering struct {

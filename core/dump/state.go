@@ -89,6 +89,10 @@ func (s *state) pieces() []piece {
 
 func (p piece) String() string { return p.text[p.start:p.end] }
 
+func (p piece) inFile() ir.Part {
+	return ir.Part{File: p.file, Line: p.line + strings.Count(p.text[:p.start], "\n"), Text: p.String()}
+}
+
 func join(pieces []piece) string { return strings.Join(ir.Map(pieces, piece.String), "\n") }
 
 // cutOff returns a record of the state that ends too early, or nil.
@@ -114,12 +118,13 @@ func (s *state) parse() (*ir.Snapshot, error) {
 	program, err := syntax.Parse(text)
 	fault, failed := errors.AsType[*ir.Error](err)
 	if !failed {
+		program.Trailer.Source.Parts = ir.Map(pieces, piece.inFile)
 		return program.Freeze(), nil
 	}
 	for i, p := range pieces {
 		lines := int32(strings.Count(p.String(), "\n") + 1)
 		if fault.Line <= lines || i == len(pieces)-1 {
-			fault.Line += int32(p.line - 1 + strings.Count(p.text[:p.start], "\n"))
+			fault.Line += int32(p.inFile().Line - 1)
 			if prettyLocation.MatchString(p.text) {
 				fault.Message += "; --mlir-pretty-debuginfo seems to have printed this, and no MLIR parser reads its locations"
 			}

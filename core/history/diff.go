@@ -179,12 +179,14 @@ func longestRise(values []int) []bool {
 	return marked
 }
 
+// SameType reports whether two values have one type, as far as that is known.
+func SameType(a, b ir.Definition) bool { return !ir.TypesDiffer(a.Type, b.Type) }
+
 func (c *comparison) own(before, after *ir.Node) {
-	sameType := func(a, b ir.Definition) bool { return a.Type == b.Type }
-	sameArgs := func(a, b *ir.BlockNode) bool { return slices.EqualFunc(a.Args, b.Args, sameType) }
+	sameArgs := func(a, b *ir.BlockNode) bool { return slices.EqualFunc(a.Args, b.Args, SameType) }
 	if before == after || before.Name() == after.Name() && slices.Equal(before.Attrs, after.Attrs) &&
 		slices.Equal(before.Operands, after.Operands) && slices.Equal(before.Successors, after.Successors) &&
-		slices.EqualFunc(before.Results, after.Results, sameType) && slices.EqualFunc(blocksOf(before), blocksOf(after), sameArgs) {
+		slices.EqualFunc(before.Results, after.Results, SameType) && slices.EqualFunc(blocksOf(before), blocksOf(after), sameArgs) {
 		return
 	}
 	c.Modified = append(c.Modified, Modification{before, after})

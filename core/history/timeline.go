@@ -130,3 +130,24 @@ func List(snapshot *ir.Snapshot, options syntax.Options) *syntax.Listing {
 	options.Generic = options.Generic || dialect.Verify(root) != nil
 	return syntax.List(root, options)
 }
+
+// maxNamed is the size of program beyond which naming all its values, only to show a few, takes too long.
+const maxNamed = 50_000
+
+// Names returns a function that gives the name of a value or a block in a text printed with AsRead, or "".
+func Names(snapshot *ir.Snapshot) func(ir.ID) string {
+	if snapshot.AsRead() {
+		return snapshot.Source().Name
+	}
+	names := sync.OnceValue(func() func(ir.ID) string {
+		ops := 0
+		for range snapshot.Root.Walk() {
+			ops++
+		}
+		if ops > maxNamed {
+			return snapshot.Source().Name
+		}
+		return syntax.Names(snapshot.Thaw().Root())
+	})
+	return func(id ir.ID) string { return names()(id) }
+}

@@ -151,7 +151,7 @@ func (a *Attr) appendElements(text []byte) []byte {
 
 func (a *Attr) appendHex(text []byte) []byte {
 	raw := []byte(a.str)
-	if a.typ.elem == I1 {
+	if a.typ.elem == I1 && a.bits != bytePerBool {
 		raw = make([]byte, (len(a.str)+7)/8)
 		for i := range len(a.str) {
 			raw[i/8] |= a.str[i] << (i % 8)

@@ -20,6 +20,17 @@ func DenseRaw(t *Type, raw string) *Attr {
 	return leafAttr(attrKey{kind: DenseAttr, typ: t, str: raw})
 }
 
+// bytePerBool marks, in its bits, dense i1 elements that print a byte for each and not a bit.
+const bytePerBool = 1
+
+// DenseBoolBytes is DenseRaw for i1 elements that are written with a byte for each, as newer MLIR does. They print so.
+func DenseBoolBytes(t *Type, raw string) *Attr {
+	if len(raw) <= hexThreshold || raw[1:] == raw[:len(raw)-1] {
+		return DenseRaw(t, raw)
+	}
+	return leafAttr(attrKey{kind: DenseAttr, typ: t, str: raw, bits: bytePerBool})
+}
+
 // AppendElement appends the bits of one number of scalar type t in the form that DenseRaw takes.
 func AppendElement(raw []byte, t *Type, bits uint64) []byte {
 	bits = truncate(t, bits)
@@ -104,6 +115,9 @@ func (a *Attr) Reshaped(t *Type) *Attr {
 	}
 	if t.NumElements() == 0 {
 		return DenseRaw(t, "")
+	}
+	if a.bits == bytePerBool {
+		return DenseBoolBytes(t, a.str)
 	}
 	return DenseRaw(t, a.str)
 }

@@ -34,6 +34,8 @@ type Event struct {
 type Trailer struct {
 	// Resources are the entries of the file's {-# ... #-} section.
 	Resources []Resource
+	// Source is nil for a program that was not parsed.
+	Source *Source
 }
 
 // Resource is one entry of a file's metadata: Section { Group { Key: Value } }. Value is as it was written.
@@ -47,6 +49,7 @@ type Program struct {
 	changes   int
 	listeners []func(Event)
 	embedded  map[*Attr]*Node
+	parsed    *Source // if this very program was parsed, and not thawed
 }
 
 type lastIDs struct{ op, value ID }

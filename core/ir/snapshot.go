@@ -102,7 +102,11 @@ func NewSnapshot(root *Node, trailer *Trailer, maxOpID, maxValueID ID) *Snapshot
 
 // Freeze returns the program as it is now. It visits only what changed since the last call, and what holds that.
 func (p *Program) Freeze() *Snapshot {
-	return &Snapshot{p.root.freeze(), p.Trailer, p.last, p.embedded}
+	root := p.root.freeze()
+	if p.parsed != nil && p.changes == 0 {
+		p.parsed.root = root
+	}
+	return &Snapshot{root, p.Trailer, p.last, p.embedded}
 }
 
 func (op *Op) freeze() *Node {

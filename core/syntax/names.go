@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -45,6 +46,10 @@ type namer struct {
 	stems   []string                // of the names that conflicts have made, by their number
 	next    counters
 	ops     int
+	source  *ir.Source
+	// keptIn has, for each isolated op, the names from the source that are kept in it; reserved is that of the op at hand.
+	keptIn   map[*ir.Op]map[spelling]bool
+	reserved map[spelling]bool
 }
 
 type counters struct{ value, argument int32 }
@@ -73,10 +78,14 @@ func (n *namer) set(value *ir.Value, name valueName) {
 	n.byID[id] = name
 }
 
-func newNamer(root *ir.Op, generic bool) *namer {
-	n := &namer{generic: generic, orphans: map[*ir.Value]valueName{}, used: map[spelling]bool{}}
+func newNamer(root *ir.Op, options Options) *namer {
+	n := &namer{generic: options.Generic && !options.AsRead, orphans: map[*ir.Value]valueName{}, used: map[spelling]bool{}}
 	if program := root.Program(); program != nil && program.Root() == root {
 		n.byID = make([]valueName, program.MaxValueID()+1)
+		n.source = program.Trailer.Source
+	}
+	if options.AsRead {
+		n.keepNames(root)
 	}
 	n.results(root)
 	n.regionsOf(root)
@@ -84,9 +93,23 @@ func newNamer(root *ir.Op, generic bool) *namer {
 }
 
 func (n *namer) regionsOf(op *ir.Op) {
+	if len(op.Regions()) == 0 {
+		return
+	}
+	reserved, next, used := n.reserved, n.next, n.used
+	kept := n.keptIn[op]
+	if kept != nil {
+		n.reserved = kept
+	}
+	// A function starts afresh, also where the graph shows it inside the op that embeds it.
+	if kept != nil && op.HasAttr("sym_name") {
+		n.next, n.used = counters{}, map[spelling]bool{}
+		defer func() { n.next, n.used = next, used }()
+	}
 	for i := len(op.Regions()) - 1; i >= 0; i-- {
 		n.region(op.Region(i))
 	}
+	n.reserved = reserved
 }
 
 func (n *namer) region(region *ir.Region) {
@@ -113,11 +136,14 @@ func (n *namer) region(region *ir.Region) {
 
 func (n *namer) arguments(block *ir.Block) {
 	for _, argument := range block.Args() {
-		suggestion := ""
+		if n.isNamed(argument) {
+			continue
+		}
+		suggestion := n.chosenName(block.Parent(), argument)
 		if suggest := argNamers[block.Parent().Name()]; suggest != nil && !n.generic {
 			suggestion = suggest(argument)
 		}
-		if suggestion == "" && block.IsEntry() {
+		for block.IsEntry() && (suggestion == "" || n.reserved[spelling{suggestion, -1}]) {
 			suggestion = "arg" + strconv.Itoa(int(n.next.argument))
 			n.next.argument++
 		}
@@ -130,8 +156,16 @@ func (n *namer) results(op *ir.Op) {
 	if n.ops++; len(results) == 0 {
 		return
 	}
+	suggest := resultNamers[op.Name()]
+	if suggest == nil && !op.Def().Known {
+		suggest = n.chosenResultName
+	}
+	if slices.ContainsFunc(results, n.isNamed) {
+		n.newResults(op, suggest)
+		return
+	}
 	first, name := 0, ""
-	if suggest := resultNamers[op.Name()]; suggest != nil && !n.generic {
+	if suggest != nil && !n.generic {
 		name = suggest(op, 0)
 		for i := 1; i < len(results); i++ {
 			if next := suggest(op, i); next != "" {
@@ -143,30 +177,49 @@ func (n *namer) results(op *ir.Op) {
 	n.group(results[first:], name)
 }
 
-func (n *namer) group(values []*ir.Value, suggestion string) {
-	name := valueName{size: int32(len(values))}
-	if suggestion == "" {
-		name.number = n.next.value
-		n.next.value++
-	} else {
-		name.spelling = n.claim(suggestion)
+func (n *namer) isNamed(value *ir.Value) bool { return n.keptIn != nil && n.of(value).size > 0 }
+
+// newResults names the results that an op has gained beside those that keep their names.
+func (n *namer) newResults(op *ir.Op, suggest ResultNamer) {
+	for i, result := range op.Results() {
+		switch {
+		case n.isNamed(result):
+		case suggest != nil:
+			n.group(ir.Values(result), suggest(op, i))
+		default:
+			n.group(ir.Values(result), "")
+		}
 	}
+}
+
+func (n *namer) group(values []*ir.Value, suggestion string) {
+	if suggestion != "" {
+		n.setGroup(values, n.claim(suggestion))
+		return
+	}
+	for n.reserved[spelling{number: n.next.value}] {
+		n.next.value++
+	}
+	n.setGroup(values, spelling{number: n.next.value})
+	n.next.value++
+}
+
+func (n *namer) setGroup(values []*ir.Value, name spelling) {
 	for i, value := range values {
-		name.member = int32(i)
-		n.set(value, name)
+		n.set(value, valueName{name, int32(i), int32(len(values))})
 	}
 }
 
 // claim returns the suggestion if it is free, and else gives it the number of the next conflict.
 func (n *namer) claim(suggestion string) spelling {
 	name := spell(suggestion)
-	if made := name.number >= 0 && int(name.number) < len(n.stems) && n.stems[name.number] == name.stem; !made && !n.used[name] {
+	if made := name.number >= 0 && int(name.number) < len(n.stems) && n.stems[name.number] == name.stem; !made && !n.used[name] && !n.reserved[name] {
 		n.used[name], n.taken = true, append(n.taken, name)
 		return name
 	}
 	for {
 		name = spelling{suggestion, int32(len(n.stems))}
-		if n.stems = append(withRoom(n.stems), suggestion); !n.used[name] {
+		if n.stems = append(withRoom(n.stems), suggestion); !n.used[name] && !n.reserved[name] {
 			return name
 		}
 	}

@@ -29,7 +29,9 @@ func (p *Parser) denseAttr() *ir.Attr {
 	end := p.previous
 	p.seek(start + 1)
 	var attr *ir.Attr
-	if isNumber {
+	if isNumber && p.token.kind == stringToken {
+		attr = p.hexElements(t)
+	} else if isNumber {
 		attr = ir.DenseRaw(t, p.denseNumbers(t))
 	} else {
 		var values []string
@@ -42,9 +44,6 @@ func (p *Parser) denseAttr() *ir.Attr {
 }
 
 func (p *Parser) denseNumbers(t *ir.Type) string {
-	if p.token.kind == stringToken {
-		return p.hexElements(t)
-	}
 	var raw []byte
 	part := t.Elem().Part()
 	p.elements(t, func() {
@@ -83,7 +82,7 @@ func (p *Parser) elements(t *ir.Type, element func()) {
 	}
 }
 
-func (p *Parser) hexElements(t *ir.Type) string {
+func (p *Parser) hexElements(t *ir.Type) *ir.Attr {
 	start := p.token.start
 	digits, isHex := strings.CutPrefix(p.Quoted(), "0x")
 	raw, err := hex.DecodeString(digits)
@@ -97,13 +96,18 @@ func (p *Parser) hexElements(t *ir.Type) string {
 		for i := range bits {
 			bits[i] = raw[i/8] >> (i % 8) & 1
 		}
-		return string(bits)
+		return ir.DenseRaw(t, string(bits))
+	case t.Elem() == ir.I1 && size == count:
+		for i := range raw {
+			raw[i] = min(raw[i], 1)
+		}
+		return ir.DenseBoolBytes(t, string(raw))
 	case t.Elem() == ir.I1 && size == 1:
-		return string([]byte{raw[0] & 1})
+		return ir.DenseRaw(t, string([]byte{raw[0] & 1}))
 	case t.Elem() == ir.I1 || size != width && (size%width != 0 || size/width != count):
 		p.failAt(start, "%d bytes do not fit %s", size, t)
 	}
-	return string(raw)
+	return ir.DenseRaw(t, string(raw))
 }
 
 func (p *Parser) denseArray() *ir.Attr {

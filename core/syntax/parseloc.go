@@ -35,8 +35,8 @@ func (p *Parser) shareLocation(from *ir.Op, to ...*ir.Op) {
 	}
 }
 
-func (p *Parser) resolveLocations() {
-	for _, deferred := range p.locations {
+func (p *Parser) resolveLocations(locations []deferredLocation) {
+	for _, deferred := range locations {
 		p.seek(deferred.start)
 		if attr := p.locationAttr(); deferred.op != nil {
 			deferred.op.SetLoc(ir.Loc{Pos: deferred.op.Loc().Pos, Attr: attr})

@@ -23,8 +23,8 @@ type Draft struct {
 	NamedResults int
 	start        int
 	wrapped      *ir.Op
-	// For an unknown form: its result types are guesses, and its regions see no values from outside.
-	guessed, isolated bool
+	// For an unknown form: its users may give its results their types, and its regions see no values from outside.
+	open, isolated bool
 }
 
 // Set sets an attribute.
@@ -54,6 +54,7 @@ func (p *Parser) Reject(d *Draft, format string, arguments ...any) {
 // Op reads an op with its result names, and appends it to block.
 func (p *Parser) Op(block *ir.Block) *ir.Op {
 	var buffer [4]Ref
+	firstLine := p.position(p.token.start).Line
 	names := p.resultNames(buffer[:0]) // here an index is the number of results that share the name
 	for len(p.drafts) <= p.depth {
 		p.drafts = append(p.drafts, &Draft{})
@@ -74,9 +75,12 @@ func (p *Parser) Op(block *ir.Block) *ir.Op {
 		p.Reject(d, "has %d results, but %d are named", op.NumResults(), d.NamedResults)
 	}
 	results := op.Results()
-	if d.guessed {
-		p.guessed.AddAll(results...)
+	if d.open {
+		for _, result := range results {
+			p.open[result] = true
+		}
 	}
+	p.record.ops = append(withRoom(p.record.ops), opLines{op, ir.Lines{First: firstLine, Last: p.position(p.previous).Line}})
 	for _, name := range names {
 		p.define(name, results[:name.index])
 		results = results[name.index:]
@@ -144,19 +148,35 @@ func (p *Parser) genericOp(d *Draft) {
 	p.GenericTail(d)
 }
 
+// propertiesAttr holds the properties of an unknown op whole, if they are no dictionary or share a name with an attribute.
+const propertiesAttr = "<properties>"
+
 // GenericTail reads what follows the operands in the generic form: properties, regions, attributes and types.
 func (p *Parser) GenericTail(d *Draft) {
+	var properties, attrs ir.Attrs
 	if p.Accept("<") {
-		d.SetAll(p.Dict())
-		p.Expect(">")
-		if !d.Def.Known {
-			d.Def = ir.LookupWithProperties(d.Def.Name, ir.Map(d.Attrs, func(a ir.NamedAttr) string { return a.Name }))
+		if d.Def.Known || p.At("{") {
+			properties = p.Dict()
+		} else {
+			d.Set(propertiesAttr, p.Attr())
 		}
+		p.Expect(">")
 	}
 	if p.At("(") {
 		p.List("(", ")", func() { p.Region(d) })
 	}
-	p.AttrDict(d)
+	if p.At("{") {
+		attrs = p.Dict()
+	}
+	if !d.Def.Known && len(properties) > 0 {
+		if slices.ContainsFunc(properties, func(a ir.NamedAttr) bool { return attrs.Get(a.Name) != nil }) {
+			properties = ir.MakeAttrs(ir.Named(propertiesAttr, ir.Dict(properties...)))
+		} else {
+			d.Def = ir.LookupWithProperties(d.Def.Name, ir.Map(properties, func(a ir.NamedAttr) string { return a.Name }))
+		}
+	}
+	d.SetAll(properties)
+	d.SetAll(attrs)
 	p.Expect(":")
 	d.OperandTypes, d.Types = p.Signature()
 }
@@ -227,7 +247,7 @@ type Arg struct {
 	Attrs    ir.Attrs
 	name     Ref
 	location int
-	guessed  bool
+	open     bool
 }
 
 // NamedArg returns an argument whose name and type the text gives apart.
@@ -246,8 +266,8 @@ func (p *Parser) Arg() Arg {
 
 func (p *Parser) addArg(block *ir.Block, arg Arg) {
 	value := block.AddArg(arg.Type)
-	if arg.guessed {
-		p.guessed.Add(value)
+	if arg.open {
+		p.open[value] = true
 	}
 	p.define(arg.name, []*ir.Value{value})
 	if arg.location > 0 {
@@ -259,7 +279,8 @@ func (p *Parser) addArg(block *ir.Block, arg Arg) {
 func (p *Parser) Region(d *Draft, args ...Arg) *ir.Region {
 	p.enter()
 	defer p.leave()
-	names, blocks, dialect := p.names, p.blocks, p.dialect
+	names, blocks, dialect, start := p.names, p.blocks, p.dialect, p.regionStart
+	p.regionStart = p.token.start
 	if d.Def.Has(ir.IsolatedFromAbove) || d.isolated {
 		p.names = newNameScope()
 	}
@@ -272,7 +293,7 @@ func (p *Parser) Region(d *Draft, args ...Arg) *ir.Region {
 	} else {
 		names.defined.forgetAfter(defined)
 	}
-	p.names, p.blocks, p.dialect = names, blocks, dialect
+	p.names, p.blocks, p.dialect, p.regionStart = names, blocks, dialect, start
 	d.Regions = append(d.Regions, region)
 	return region
 }
@@ -284,10 +305,15 @@ var selfNamingDialects = []string{"pdl", "transform", "irdl", "emitc"}
 func defaultDialect(def *ir.OpDef, outer string) string {
 	if format := formats[def.Name]; format != nil && format.DefaultDialect != "" {
 		return format.DefaultDialect
-	} else if format == nil && strings.HasSuffix(def.Name, "func") || slices.Contains(selfNamingDialects, def.Dialect) {
+	} else if lendsDialect(def) {
 		return def.Dialect
 	}
 	return outer
+}
+
+// lendsDialect reports whether the ops inside an unknown op may leave out the name of its dialect.
+func lendsDialect(def *ir.OpDef) bool {
+	return formats[def.Name] == nil && strings.HasSuffix(def.Name, "func") || slices.Contains(selfNamingDialects, def.Dialect)
 }
 
 func (p *Parser) regionBody(args []Arg) *ir.Region {
@@ -318,7 +344,7 @@ func (p *Parser) blockLabel(region *ir.Region) *ir.Block {
 	if block.Region() != nil {
 		p.Failf("the block %s is defined twice", p.token.text)
 	}
-	p.next()
+	p.record.labels[block] = p.next()
 	region.Insert(len(region.Blocks()), block)
 	if p.At("(") {
 		p.List("(", ")", func() { p.addArg(block, p.Arg()) })

@@ -41,7 +41,14 @@ type Parser struct {
 	dicts     map[string]ir.Attrs
 	locations []deferredLocation
 	trailer   ir.Trailer
-	guessed   ir.Set[*ir.Value] // the values whose types are guesses
+	opaques   map[string]*ir.Type // by their text without spacing
+	// open holds the values of unknown forms that no known op has used yet. Such a use has the last word on the type.
+	open map[*ir.Value]bool
+	// earlyUses holds the starts of operands that stand before a region of an unknown op, and are defined later.
+	earlyUses   map[int]bool
+	regionStart int
+	record      record
+	split
 }
 
 type alias struct {
@@ -49,6 +56,7 @@ type alias struct {
 	typ   *ir.Type
 	bytes int
 	depth int
+	start int
 }
 
 // Parse reads a module. Ops that stand outside any module are put into one. The error is an *ir.Error.
@@ -56,11 +64,19 @@ func Parse(source string) (*ir.Program, error) {
 	if advice := otherFormat(source); advice != "" {
 		return nil, &ir.Error{Pos: ir.Pos{Line: 1, Col: 1}, Message: advice}
 	}
-	return parse(source, func(p *Parser) *ir.Program {
+	earlyUses := map[int]bool{}
+	read := func(p *Parser) *ir.Program {
+		p.earlyUses, p.open, p.record.labels = earlyUses, map[*ir.Value]bool{}, map[*ir.Block]string{}
 		program := ir.NewProgram(p.file())
-		program.Trailer = &ir.Trailer{Resources: p.trailer.Resources}
+		program.Trailer.Resources = p.trailer.Resources
+		p.record.attach(program, p.source)
 		return program
-	})
+	}
+	program, err := parse(source, read)
+	if len(earlyUses) > 0 {
+		return parse(source, read)
+	}
+	return program, err
 }
 
 // ParseType reads a text that is one type.
@@ -81,6 +97,7 @@ func parse[T any](source string, production func(*Parser) T) (result T, err erro
 		}
 	}()
 	p := &Parser{aliases: map[string]alias{}, types: map[string]*ir.Type{}, dicts: map[string]ir.Attrs{}}
+	p.opaques = map[string]*ir.Type{}
 	p.source = strings.TrimPrefix(source, "\uFEFF")
 	if len(source) > MaxBytes {
 		p.failAt(0, "the text is larger than %d MiB, which is the limit", MaxBytes>>20)
@@ -110,10 +127,11 @@ func (p *Parser) file() *ir.Op {
 	if len(p.source) > 8*MaxOps {
 		p.countOps()
 	}
-	module := ir.NewOp(ir.State{Def: ir.Lookup("builtin.module"), Loc: ir.Loc{Pos: ir.Pos{Line: 1, Col: 1}}})
-	body := module.AddRegion().AddBlock()
+	module := newModule(ir.Pos{Line: 1, Col: 1})
+	body := module.Body()
 	p.names, p.blocks, p.dialect = newNameScope(), &blockScope{}, "builtin"
 	for p.token.kind != endToken {
+		p.watchSeparator(body)
 		switch {
 		case p.token.kind == hashToken || p.token.kind == bangToken:
 			p.aliasDefinition()
@@ -125,7 +143,8 @@ func (p *Parser) file() *ir.Op {
 	}
 	p.checkNames()
 	p.checkBlocks()
-	p.resolveLocations()
+	p.resolveLocations(p.locations)
+	p.separateParts(body)
 	if body.Len() == 1 && body.First().Is("builtin.module") {
 		return body.First().Detach()
 	}
@@ -135,11 +154,13 @@ func (p *Parser) file() *ir.Op {
 func (p *Parser) aliasDefinition() {
 	start, before := p.token.start, p.expanded
 	name := p.next()
-	if _, taken := p.aliases[name]; taken {
+	if earlier, taken := p.aliases[name]; taken && earlier.start >= p.partStart {
 		p.failAt(start, "the alias %s is defined twice", name)
+	} else if taken {
+		p.settleEarlierParts()
 	}
 	p.Expect("=")
-	var defined alias
+	defined := alias{start: start}
 	p.deepest = 0
 	if name[0] == '!' {
 		defined.typ = p.Type()
@@ -319,6 +340,7 @@ func (p *Parser) Bracketed() string {
 
 func (p *Parser) tidy(start, end int) string {
 	var text strings.Builder
+	locationEnd := 0
 	for offset := start; offset < end; {
 		if after := p.skipSpace(offset); after > offset {
 			if !strings.ContainsRune("<([{", rune(p.source[offset-1])) && !strings.ContainsRune(">)]},", rune(p.byteAt(after))) ||
@@ -330,9 +352,15 @@ func (p *Parser) tidy(start, end int) string {
 		}
 		kind, stop := p.scan(offset)
 		word := p.source[offset:stop]
+		if word == "loc" && p.byteAt(stop) == '(' && stop < end && offset >= locationEnd {
+			locationEnd = p.closing(stop)
+		}
 		if _, isAlias := p.aliases[word]; isAlias && (kind == hashToken || kind == bangToken) && p.byteAt(stop) != '<' {
 			found := p.useAlias(word, offset)
 			word = found.attr.String() + found.typ.String()
+			if offset < locationEnd && found.attr.Kind() == ir.LocationAttr {
+				word = ir.Loc{Attr: found.attr}.Text()
+			}
 		}
 		text.WriteString(word)
 		offset = stop

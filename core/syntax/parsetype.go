@@ -90,7 +90,7 @@ func (p *Parser) namedType() *ir.Type {
 		return p.vectorType()
 	case "memref":
 		p.next()
-		return ir.OpaqueType(word + p.Bracketed())
+		return p.opaqueType(word + p.Bracketed())
 	case "tuple":
 		p.next()
 		return ir.Tuple(p.typeList("<", ">")...)
@@ -113,6 +113,8 @@ func scalarType(word string) *ir.Type {
 		return ir.Index
 	case "none":
 		return ir.None
+	case "token":
+		return ir.OpaqueType("token")
 	}
 	sign, digits, _ := strings.Cut(word, "i")
 	if width, err := strconv.ParseUint(digits, 10, 24); err == nil {
@@ -224,7 +226,16 @@ func (p *Parser) dialectType() *ir.Type {
 		p.failAt(start, "unknown %s type: %s", dialect, name)
 	}
 	if hasBody {
-		return ir.OpaqueType(word + p.Bracketed())
+		return p.opaqueType(word + p.Bracketed())
 	}
 	return ir.DialectType(strings.Clone(word[1:]))
+}
+
+// opaqueType gives texts that differ only in their spacing one type, which is spelt as the first of them.
+func (p *Parser) opaqueType(text string) *ir.Type {
+	key := ir.Unspaced(text)
+	if p.opaques[key] == nil {
+		p.opaques[key] = ir.OpaqueType(text)
+	}
+	return p.opaques[key]
 }

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,9 @@ type Options struct {
 	InlineLocations bool
 	// Elide, if positive, replaces dense constants of more elements by dense_resource<__elided__>.
 	Elide int
+	// AsRead keeps the names that values and blocks have in the source, and the text of ops in unknown syntax even
+	// among generic ones.
+	AsRead bool
 }
 
 // Span is the range of bytes that one op takes in a printed text.
@@ -47,7 +51,7 @@ type Printer struct {
 	options   Options
 	text      []byte
 	names     *namer
-	labels    map[*ir.Block]int
+	labels    map[*ir.Block]string
 	indent    int
 	dialect   string
 	shown     []string
@@ -66,7 +70,7 @@ func List(op *ir.Op, options Options) *Listing { return list(op, options, true) 
 const usualOpBytes = 128
 
 func list(op *ir.Op, options Options, keepSpans bool) *Listing {
-	p := &Printer{options: options, names: newNamer(op, options.Generic), labels: map[*ir.Block]int{}, dialect: "builtin",
+	p := &Printer{options: options, names: newNamer(op, options), labels: map[*ir.Block]string{}, dialect: "builtin",
 		keepSpans: keepSpans}
 	p.text = make([]byte, 0, p.names.ops*usualOpBytes)
 	p.op(op)
@@ -191,12 +195,16 @@ func (p *Printer) entries(opening string, attrs ir.Attrs, closing string, keep f
 
 // Successor writes the label of a block.
 func (p *Printer) Successor(block *ir.Block) *Printer {
-	return p.Text("^bb").Int(int64(p.labels[block]))
+	return p.Text(cmp.Or(p.labels[block], "^bb0"))
 }
 
 // Arg writes `%name: type`, with these attributes and its location.
 func (p *Printer) Arg(argument *ir.Value, attrs ir.Attrs) *Printer {
 	p.Value(argument).Text(": ").Type(argument.Type()).AttrDict(attrs)
+	return p.argumentLocation(argument)
+}
+
+func (p *Printer) argumentLocation(argument *ir.Value) *Printer {
 	if p.options.Locations && argument.Loc() != nil {
 		p.Text(" ").Text(argument.Loc().String())
 	}
@@ -278,8 +286,12 @@ func (p *Printer) GenericTail(op *ir.Op) {
 		}
 		p.Text("]")
 	}
-	def := op.Def()
-	p.entries(" <{", op.Attrs(), "}>", def.IsProperty)
+	def, attrs := op.Def(), op.Attrs()
+	if whole := attrs.Get(propertiesAttr); whole != nil && !def.Known {
+		p.Text(" <").Attr(whole).Text(">")
+		attrs = attrs.Without(propertiesAttr)
+	}
+	p.entries(" <{", attrs, "}>", def.IsProperty)
 	if len(op.Regions()) > 0 {
 		p.Text(" (")
 		for i, region := range op.Regions() {
@@ -287,7 +299,7 @@ func (p *Printer) GenericTail(op *ir.Op) {
 		}
 		p.Text(")")
 	}
-	p.AttrDict(op.Attrs(), def.Properties...).Text(" : ").Signature(op)
+	p.AttrDict(attrs, def.Properties...).Text(" : ").Signature(op)
 }
 
 // RegionStyle says what a custom form leaves out of a region.
@@ -326,12 +338,14 @@ func (p *Printer) Region(region *ir.Region, style RegionStyle) *Printer {
 }
 
 func (p *Printer) labelBlocks(region *ir.Region) map[*ir.Block][]*ir.Block {
-	if len(region.Blocks()) < 2 {
+	if len(region.Blocks()) < 2 && !p.options.AsRead {
 		return nil
 	}
+	labels := p.names.labels(region)
 	predecessors := map[*ir.Block][]*ir.Block{}
 	for i, block := range region.Blocks() {
-		if p.labels[block] = i; block.Last() != nil {
+		p.labels[block] = labels[i]
+		if block.Last() != nil {
 			for _, successor := range block.Last().Successors() {
 				predecessors[successor] = append(predecessors[successor], block)
 			}

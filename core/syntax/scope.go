@@ -20,10 +20,14 @@ func (r Ref) String() string {
 	return r.name
 }
 
+func (r Ref) same(other Ref) bool { return r.name == other.name && r.index == other.index }
+
 // nameScope holds the values of one isolated region and of those inside it.
 type nameScope struct {
 	defined definitions
 	forward map[string][]forwardRef
+	// assumed holds the starts of the names that an unknown op was only assumed to declare.
+	assumed map[string][]int
 }
 
 // forwardRef is a use that came before its definition.
@@ -33,7 +37,7 @@ type forwardRef struct {
 }
 
 func newNameScope() *nameScope {
-	return &nameScope{forward: map[string][]forwardRef{}}
+	return &nameScope{forward: map[string][]forwardRef{}, assumed: map[string][]int{}}
 }
 
 // resolve returns the value that ref names. The type is the one that the use gives, or nil if it gives none.
@@ -51,9 +55,10 @@ func (p *Parser) pick(values []*ir.Value, ref Ref, t *ir.Type) *ir.Value {
 		p.failAt(ref.start, "there is no %s: %s has %d results", ref, ref.name, len(values))
 	}
 	value := values[ref.index]
-	if t != nil && t != value.Type() && p.guessed.Has(value) {
+	if t != nil && t != ir.Unknown && p.open[value] {
 		value.SetType(t)
-	} else if t != nil && t != value.Type() {
+		delete(p.open, value)
+	} else if t != nil && t != value.Type() && t != ir.Unknown {
 		p.failAt(ref.start, "%s is used as %s, but it is defined as %s", ref, t, value.Type())
 	}
 	return value
@@ -72,6 +77,8 @@ func (p *Parser) define(name Ref, values []*ir.Value) {
 	if s.defined.find(name.name) != nil {
 		p.failAt(name.start, "%s is defined twice", name.name)
 	}
+	p.record.values = append(withRoom(p.record.values), definition{name.name, values})
+	p.noteEarlyUses(name.name)
 	if s.defined.add(name.name, values); len(s.forward) == 0 {
 		return
 	}

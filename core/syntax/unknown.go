@@ -1,7 +1,7 @@
 package syntax
 
 import (
-	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,11 +10,9 @@ import (
 )
 
 // FormAttr holds the text of an op whose custom form is not known, with gaps for the parts that the IR holds:
-// %0 for an operand, %arg0 for an argument of the next region, ^0 for a successor, {#0} for a region, and {attributes}.
+// %0 for an operand, %arg0 for an argument of the next region, {loc0} for that argument's location, ^0 for a
+// successor, {#0} for a region, and {attributes}. An argument whose name may matter has it behind its gap: %arg0`clk`.
 const FormAttr = "custom_form"
-
-// UnknownType is that of a value whose type such a text does not tell.
-var UnknownType = ir.OpaqueType("!passlens.unknown")
 
 // closedDialects have no custom forms but those that are registered, so any other is a mistake.
 var closedDialects = []string{"builtin", "func", "tf", "tf_device", "tf_executor", "tf_saved_model"}
@@ -28,20 +26,8 @@ type skimmer struct {
 	isolated bool
 	// values are those named since the last region. Each is an operand or an argument of the next region.
 	values []mention
-	// groups are the types after each ':', '->' or keyword outside brackets.
-	groups []typeGroup
 	last   string // the token before
-}
-
-type mention struct {
-	Ref
-	gap int      // in the form
-	typ *ir.Type // if the text says `%name: type` or `%name = %initial`
-}
-
-type typeGroup struct {
-	after string
-	types []*ir.Type
+	proofs
 }
 
 func (p *Parser) unknownOp(d *Draft) {
@@ -50,6 +36,10 @@ func (p *Parser) unknownOp(d *Draft) {
 		s.isolated = s.symbol()
 	}
 	for !s.atEnd() {
+		if s.depth > 0 && s.atLocation() && len(s.values) > 0 {
+			s.argumentLocation()
+			continue
+		}
 		if s.token.start > s.previous {
 			s.form.WriteByte(' ')
 		}
@@ -59,24 +49,46 @@ func (p *Parser) unknownOp(d *Draft) {
 		p.Reject(d, "has a bracket that is never closed")
 	}
 	s.settleValues(false)
-	d.Types, d.guessed = s.resultTypes(), true
+	s.settleTypes()
 	d.Set(FormAttr, ir.String(s.form.String()))
 }
 
-// symbol reports whether the op looks like a function or a global, and if so notes its name.
+var (
+	definerName = regexp.MustCompile(`(func|module|global)(_v\d+)?$`)
+	userName    = regexp.MustCompile(`_func|_global`)
+)
+
+// symbol reports whether the op defines a symbol, and if so notes its name. An op does if it is named like a function
+// or a global, gives a visibility, or declares arguments.
 func (s *skimmer) symbol() bool {
 	saved := s.lexer
 	defer func() { s.lexer = saved }()
-	name := s.draft.Def.Name
+	hasVisibility := false
 	for (s.AtWord() || s.token.kind == stringToken) && !s.startsLine() {
-		s.next()
+		word := strings.Trim(s.next(), `"`)
+		hasVisibility = hasVisibility || word == "public" || word == "private" || word == "nested"
 	}
-	if !s.AtSymbol() || s.startsLine() || !slices.ContainsFunc([]string{"func", "module", "global"}, func(kind string) bool { return strings.HasSuffix(name, kind) }) ||
-		strings.Contains(name, "_func") || strings.Contains(name, "_global") {
+	if !s.AtSymbol() || s.startsLine() {
 		return false
 	}
-	s.draft.Set("sym_name", ir.String(s.SymbolName()))
+	symbol, name := s.SymbolName(), s.draft.Def.Name
+	namedSo := definerName.MatchString(name) && !userName.MatchString(name)
+	if !namedSo && !hasVisibility && !s.declaresArguments() {
+		return false
+	}
+	s.draft.Set("sym_name", ir.String(symbol))
 	return true
+}
+
+// declaresArguments reports whether `(%new: type` or `(word %new: type` comes next. It moves on.
+func (s *skimmer) declaresArguments() bool {
+	if !s.Accept("(") {
+		return false
+	}
+	if s.AtWord() {
+		s.next()
+	}
+	return s.AtOperand() && s.names.defined.find(s.next()) == nil && s.At(":")
 }
 
 func (p *Parser) startsLine() bool {
@@ -111,10 +123,25 @@ func (s *skimmer) atEnd() bool {
 		return true
 	case s.depth > 0:
 		return false
-	case s.At("}") || s.At("{-#") || s.At("loc") && s.byteAt(s.token.start+3) == '(':
-		return true
+	case s.last == ",":
+		return s.At("}") || s.atLocation() || s.startsLine() && s.lookAhead(s.atSureOp)
+	case s.last == ":" || s.last == "=" || s.last == "->":
+		return s.At("}") || s.atLocation()
 	}
-	return s.startsLine() && !slices.Contains([]string{",", ":", "=", "->"}, s.last) && s.lookAhead(s.atOp)
+	return s.atBoundary()
+}
+
+// atBoundary reports whether an op that is whole ends here.
+func (p *Parser) atBoundary() bool {
+	return p.token.kind == endToken || p.At("}") || p.At("{-#") || p.atLocation() || p.startsLine() && p.lookAhead(p.atOp)
+}
+
+// atLocation tells a location from a keyword of the same spelling.
+func (p *Parser) atLocation() bool {
+	return p.At("loc") && p.lookAhead(func() bool {
+		p.Expect("loc", "(")
+		return p.token.kind == hashToken || p.token.kind == stringToken || p.At("unknown") || p.At("callsite") || p.At("fused")
+	})
 }
 
 // atOp reports whether an op, a block or an alias starts here. It moves on.
@@ -139,29 +166,38 @@ func (p *Parser) atOp() bool {
 	return (kind == hashToken || kind == bangToken) && p.At("=")
 }
 
+// atSureOp is atOp for the line after a comma, where a list may go on with a word or a block.
+func (p *Parser) atSureOp() bool {
+	return p.token.kind != blockToken && (!p.AtWord() || p.namesOp(p.token.text)) && p.atOp()
+}
+
+// namesOp reports whether a word is known to be the name of an op.
+func (p *Parser) namesOp(word string) bool {
+	return strings.Contains(word, ".") || formats[p.dialect+"."+word] != nil || oldNames[word] != ""
+}
+
 // isBareOp reports whether a word without a dialect can name an op. In an unknown op's region any word can, but for
 // those with which a form goes on.
 func (p *Parser) isBareOp(word string) bool {
-	if formats[p.dialect+"."+word] != nil || oldNames[word] != "" {
+	if p.namesOp(word) {
 		return true
 	}
-	return !slices.Contains(closedDialects, p.dialect) && !slices.Contains([]string{"case", "default", "else", "do", "ins", "outs", "attributes"}, word) &&
-		!p.At("(") && !p.At("{")
+	goesOn := slices.Contains([]string{"case", "default", "else", "do", "ins", "outs", "attributes"}, word)
+	return !slices.Contains(closedDialects, p.dialect) && !goesOn && !p.At("(") && !p.At("{")
 }
 
 func (s *skimmer) piece() {
 	start, text := s.token.start, s.token.text
+	s.watchTypes()
 	switch kind := s.token.kind; {
 	case kind == valueToken:
-		s.values = append(s.values, mention{Ref: s.Operand(), gap: s.form.Len(), typ: s.declaredType()})
+		s.mention()
 	case kind == blockToken:
 		s.form.WriteString("^" + strconv.Itoa(len(s.draft.Successors)))
 		s.draft.Successors = append(s.draft.Successors, s.Successor())
 	case s.At("{") && s.atRegion():
 		s.region()
 	case s.At("{") && s.depth == 0 && s.last != "=" && s.attempt(s.dictionary):
-	case s.depth == 0 && slices.Contains([]string{":", "->", "to", "into"}, text) && s.attempt(s.types):
-		s.form.WriteString(s.tidy(start, s.previous))
 	case (kind == wordToken || kind == hashToken || kind == bangToken) && s.byteAt(start+len(text)) == '<' && s.attempt(s.angled):
 		s.form.WriteString(s.tidy(start, s.previous))
 	default:
@@ -188,29 +224,25 @@ func (s *skimmer) angled() bool {
 	return !isKeyword || !strings.Contains(s.source[start:s.previous], "%")
 }
 
-func (s *skimmer) declaredType() (t *ir.Type) {
-	s.lookAhead(func() bool {
-		if s.Accept("=") && s.AtOperand() {
-			t = s.TypeOf(s.Operand())
-		} else if s.Accept(":") {
-			t = s.Type()
-		}
-		return true
-	})
-	return t
-}
-
 // atRegion tells a region from a dictionary or a list in braces.
 func (s *skimmer) atRegion() bool {
 	return s.lookAhead(func() bool {
 		s.next()
-		if onNewLine := s.startsLine(); s.At("}") {
+		onNewLine := s.startsLine()
+		if s.At("}") {
 			return onNewLine
-		} else if s.AtWord() {
-			word := s.next()
-			return !s.At("=") && !s.At(",") && (onNewLine || !s.At("}") && strings.Contains(word, "."))
 		}
-		return s.token.kind != hashToken && s.token.kind != bangToken && s.atOp()
+		if !s.AtWord() {
+			return s.token.kind != hashToken && s.token.kind != bangToken && s.atOp()
+		}
+		word := s.next()
+		if s.At("=") || s.At(",") {
+			return false
+		}
+		if !onNewLine {
+			return !s.At("}") && strings.Contains(word, ".")
+		}
+		return s.namesOp(word) || !s.At(":") && (s.isolated || lendsDialect(s.draft.Def))
 	})
 }
 
@@ -225,65 +257,10 @@ func (s *skimmer) dictionary() bool {
 
 const attributesGap = "{attributes}"
 
-func (s *skimmer) types() bool {
-	group := typeGroup{after: s.next()}
-	if s.At("(") {
-		group.types = s.parenthesizedTypes()
-	} else {
-		for more := true; more; more = s.attempt(func() bool { return s.Accept(",") && s.lookAhead(func() bool { return s.Type() != nil }) }) {
-			group.types = append(group.types, s.Type())
-		}
-	}
-	s.groups = append(s.groups, group)
-	return true
-}
-
-// resultTypes takes the types after an arrow or a "to", or else the last ones. A later use with a type corrects a wrong guess.
-func (s *skimmer) resultTypes() []*ir.Type {
-	count := s.draft.NamedResults
-	for _, arrowsOnly := range []bool{true, false} {
-		for _, group := range slices.Backward(s.groups) {
-			if len(group.types) >= count && (group.after != ":" || !arrowsOnly) {
-				return group.types[len(group.types)-count:]
-			}
-		}
-	}
-	return slices.Repeat([]*ir.Type{UnknownType}, count)
-}
-
 func (s *skimmer) region() {
-	arguments := s.settleValues(true)
+	hasLabel := s.byteAt(s.skipSpace(s.token.start+1)) == '^' // then the label declares the arguments
+	arguments := s.settleValues(!hasLabel)
 	s.form.WriteString("{#" + strconv.Itoa(len(s.draft.Regions)) + "}")
 	s.draft.isolated = s.isolated
 	s.Region(s.draft, arguments...)
-}
-
-// settleValues fills the gaps of the values named so far. One that is not defined is an argument if a region follows.
-func (s *skimmer) settleValues(beforeRegion bool) (arguments []Arg) {
-	form, done := s.form.String(), 0
-	if len(s.values) > 0 {
-		s.form.Reset()
-		defer func() { s.form.WriteString(form[done:]) }()
-	}
-	indices := map[string]int{}
-	for _, value := range s.values {
-		s.form.WriteString(form[done:value.gap])
-		done = value.gap
-		defined := s.names.defined.find(value.name) != nil
-		switch {
-		case beforeRegion && (s.isolated || !defined):
-			if _, declared := indices[value.name]; !declared {
-				indices[value.name] = len(arguments)
-				arguments = append(arguments, Arg{name: value.Ref, Type: cmp.Or(value.typ, UnknownType), guessed: true})
-			}
-			s.form.WriteString("%arg" + strconv.Itoa(indices[value.name]))
-		case s.isolated:
-			s.form.WriteString("%_" + value.name[1:]) // a declaration names its arguments
-		default:
-			s.form.WriteString("%" + strconv.Itoa(len(s.draft.Operands)))
-			s.draft.AddOperands(nil, value.Ref)
-		}
-	}
-	s.values = s.values[:0]
-	return arguments
 }

@@ -5,9 +5,9 @@ import { bracketMatching } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 import { Compartment, EditorState, type Extension, Text } from "@codemirror/state";
-import { EditorView, highlightActiveLine, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
+import { EditorView, highlightActiveLine, keymap, type ViewUpdate } from "@codemirror/view";
 import { element, emit, type Fault } from "./bridge";
-import { diffMarks, type Marks } from "./diff";
+import { diffMarks, gutter, type Marks } from "./diff";
 import { base, drafts } from "./drafts";
 import { theme } from "./editortheme";
 import { call } from "./engine";
@@ -70,7 +70,9 @@ function onUpdate(update: ViewUpdate) {
 function extensions({ request, editable }: TextView, doc: Text, marks: Marks): Extension[] {
   return [
     [mlir, theme, highlightActiveLine(), highlightSelectionMatches(), bracketMatching()],
-    request.diff ? diffMarks(doc, marks) : [lineNumbers(), lintGutter(), history(), autocompletion({ icons: false })],
+    request.diff
+      ? diffMarks(doc, marks)
+      : [gutter(marks.numbers), lintGutter(), history(), autocompletion({ icons: false })],
     wrapping.of([]),
     keymap.of([{ key: "Mod-Enter", run: () => emit({ type: "applyText" }) }]),
     keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
@@ -84,6 +86,19 @@ function extensions({ request, editable }: TextView, doc: Text, marks: Marks): E
   ];
 }
 
+/** Autosaves of version 1 hold a draft under the text with its values renumbered. */
+async function adoptDraft({ request }: TextView, text: string) {
+  const kept = drafts();
+  if (kept.size === 0 || kept.has(text)) return;
+  const reply = await call("print", JSON.stringify({ ...request, renumbered: true }));
+  if (!reply || reply.failed) return;
+  const renumbered: Printed = JSON.parse(reply.json);
+  const draft = kept.get(renumbered.text);
+  if (draft === undefined) return;
+  kept.delete(renumbered.text);
+  kept.set(text, draft);
+}
+
 export async function show(wanted: TextView) {
   const turn = ++shown;
   if (!wanted.keep) {
@@ -94,6 +109,9 @@ export async function show(wanted: TextView) {
   const reply = await call("print", JSON.stringify(wanted.request));
   if (turn !== shown || !reply || reply.failed) return;
   const text: Printed = JSON.parse(reply.json);
+  const hasDrafts = wanted.editable && wanted.request.step > 0;
+  if (hasDrafts && !wanted.keep) await adoptDraft(wanted, text.text);
+  if (turn !== shown) return;
   const numbers = text.spans ?? [];
   spans = Array.from({ length: numbers.length / 3 }, (_, i) => {
     const [op = 0, first = 0, last = 0] = numbers.slice(3 * i, 3 * i + 3);
@@ -105,7 +123,7 @@ export async function show(wanted: TextView) {
     view.dispatch({ effects: wrapping.reconfigure(wanted.wrap ? EditorView.lineWrapping : []) });
     reveal(selected);
     base.text = text.text;
-    waiting = wanted.editable && wanted.request.step > 0 ? drafts() : undefined;
+    waiting = hasDrafts ? drafts() : undefined;
     const draft = waiting?.get(base.text);
     if (draft !== undefined) view.dispatch({ changes: { from: 0, to: doc.length, insert: draft } });
   }

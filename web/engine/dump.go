@@ -104,8 +104,8 @@ func dumpFault(err error) *protocol.Fault {
 // handOver returns a step's IR with IDs in the order of its text. Those of the dump depend on the order in which its steps
 // were opened, so a saved edit could not refer to them.
 func (d *dumpView) handOver(step int) *ir.Program {
-	thawed := d.step(step).After.Thaw()
-	program := ir.NewProgram(thawed.Root().Clone(ir.Mapping{}))
-	program.Trailer = thawed.Trailer
+	snapshot := d.step(step).After
+	program := ir.NewProgram(snapshot.Thaw().Root().Clone(ir.Mapping{}))
+	program.Trailer = snapshot.TrailerFor(program.Freeze().Root)
 	return program
 }

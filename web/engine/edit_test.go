@@ -26,12 +26,12 @@ func TestEdits(t *testing.T) {
 	abs, add := find(t, e, 0, "abs")[0], find(t, e, 0, "addv2")[0]
 	argument := must(t, e, protocol.Inspect, protocol.Place{Op: abs}).Operands[0].ID
 	for want, edit := range map[string]protocol.Edit{
-		`{n = 3 : i64, note`:     {Kind: protocol.SetAttr, Op: abs, OpName: "tf.Abs", Name: "n", Text: "3"},
-		`%0 = "tf.Abs"(%arg0) :`: {Kind: protocol.RemoveAttr, Op: abs, OpName: "tf.Abs", Name: "note"},
-		`-> tensor<*xf32>`:       {Kind: protocol.SetType, Op: abs, OpName: "tf.Abs", Text: "tensor<*xf32>"},
-		`"tf.AddV2"(%0, %arg0)`:  {Kind: protocol.SetOperand, Op: add, OpName: "tf.AddV2", Index: 1, Value: argument},
-		`%1 = "tf.Mul"(%0, %0)`:  {Kind: protocol.InsertOp, Op: abs, OpName: "tf.Abs", Name: "tf.Mul"},
-		`"tf.AddV2"(%arg0, %0)`:  {Kind: protocol.BypassOp, Op: abs, OpName: "tf.Abs"},
+		`{n = 3 : i64, note`:    {Kind: protocol.SetAttr, Op: abs, OpName: "tf.Abs", Name: "n", Text: "3"},
+		`%0 = "tf.Abs"(%x) :`:   {Kind: protocol.RemoveAttr, Op: abs, OpName: "tf.Abs", Name: "note"},
+		`-> tensor<*xf32>`:      {Kind: protocol.SetType, Op: abs, OpName: "tf.Abs", Text: "tensor<*xf32>"},
+		`"tf.AddV2"(%0, %x)`:    {Kind: protocol.SetOperand, Op: add, OpName: "tf.AddV2", Index: 1, Value: argument},
+		`%3 = "tf.Mul"(%0, %0)`: {Kind: protocol.InsertOp, Op: abs, OpName: "tf.Abs", Name: "tf.Mul"},
+		`"tf.AddV2"(%x, %1)`:    {Kind: protocol.BypassOp, Op: abs, OpName: "tf.Abs"},
 	} {
 		if follow(t, e, protocol.Entry{Edit: edit}); !strings.Contains(textOf(t, e, 1), want) {
 			t.Errorf("%s gives no %s:\n%s", edit.Kind, want, textOf(t, e, 1))

@@ -108,7 +108,7 @@ func TestStepsAndInspector(t *testing.T) {
 	same(t, gone.Mark, protocol.Removed)
 	same(t, gone.History[1].Related, []protocol.Ref{{Op: abs[0], Name: "tf.Abs"}})
 	kept := must(t, e, protocol.Inspect, protocol.Place{At: at(2), Op: abs[0]})
-	same(t, []any{kept.Results[0].Name, kept.Results[0].Uses, kept.Operands[0].Ends[0].Name, kept.Location}, []any{"%0", 2, "argument 0", "line 3 of the input"})
+	same(t, []any{kept.Results[0].Name, kept.Results[0].Uses, kept.Operands[0].Ends[0].Name, kept.Line}, []any{"%0", 2, "argument 0", "line 3 of the input"})
 	stop := must(t, e, protocol.RunUntil, protocol.Breakpoint{Kind: protocol.OpGoes, Name: "Abs"})
 	same(t, stop, protocol.Place{At: protocol.At{Step: 2, Rewrite: 1}, Op: abs[1]})
 	_, fault := try(e, protocol.Describe, at(3))

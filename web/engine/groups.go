@@ -7,6 +7,7 @@ import (
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -65,7 +66,11 @@ func (e *Engine) listMembers(page protocol.MemberPage) (reply protocol.Members, 
 
 func (m *moment) attrGroups() []group {
 	return ir.Map(m.diff.AttrGroups(), func(g history.AttrGroup) group {
-		return groupOf(protocol.Group{Name: g.Name, Mark: protocol.Mark(g.Verb), Valued: true}, g.Changes, func(change history.AttrChange) protocol.Member {
+		return groupOf(protocol.Group{Name: attrLabel(g.Name), Mark: protocol.Mark(g.Verb), Valued: true}, g.Changes, func(change history.AttrChange) protocol.Member {
+			if change.Name == syntax.FormAttr {
+				node := m.node(change.Op)
+				return memberOf(node, m.before.ownText(m.before.node(change.Op)), m.after.ownText(node))
+			}
 			old, now := changedFields(fieldsOf(change.Name, change.Old), fieldsOf(change.Name, change.New))
 			return memberOf(m.node(change.Op), cmp.Or(old, attrText(change.Old, fullValue)), cmp.Or(now, attrText(change.New, fullValue)))
 		})
@@ -82,7 +87,7 @@ func (m *moment) typeGroup() group {
 	for _, change := range m.diff.Modified {
 		before, after := slices.Concat(change.Before.Results, arguments(change.Before)), slices.Concat(change.After.Results, arguments(change.After))
 		for i := range min(len(before), len(after)) {
-			if before[i].ID == after[i].ID && before[i].Type != after[i].Type {
+			if before[i].ID == after[i].ID && ir.TypesDiffer(before[i].Type, after[i].Type) {
 				found = append(found, retyping{change.After, before[i].Type, after[i].Type})
 				break
 			}
@@ -105,7 +110,7 @@ func opGroups(mark protocol.Mark, nodes []*ir.Node, member func(*ir.Node) protoc
 }
 
 func withTypes(node *ir.Node) protocol.Member {
-	types := ir.Map(node.Results[:min(len(node.Results), maxEnds)], func(result ir.Definition) string { return result.Type.String() })
+	types := ir.Map(node.Results[:min(len(node.Results), maxEnds)], func(result ir.Definition) string { return typeText(result.Type) })
 	return memberOf(node, "", strings.Join(types, ", "))
 }
 

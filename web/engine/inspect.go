@@ -7,6 +7,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -15,8 +16,6 @@ const (
 	maxListed = 200
 	// maxEnds bounds the users that are named for one value.
 	maxEnds = 6
-	// maxNamed is the size of program beyond which printing it, only to learn the names of values, takes too long.
-	maxNamed = 20_000
 )
 
 func init() { handle(protocol.Inspect, (*Engine).inspect) }
@@ -34,9 +33,13 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 	if old == nil {
 		old = node
 	}
-	op := protocol.Op{Ref: refOf(node), Mark: m.marks[id], Location: e.location(node.Loc), Parents: refsOf(s.parents(node)),
+	op := protocol.Op{Ref: refOf(node), Mark: m.marks[id], Location: shorten(node.Loc.Text(), briefValue),
+		Line: e.lineOf(s, node), Parents: refsOf(s.parents(node)),
 		Results: s.defined(node.Results, old.Results), Arguments: s.defined(arguments(node), arguments(old)),
-		Attrs: attrRows(old.Attrs, node.Attrs), History: e.historyOf(id), Embedded: s.index().embedded[id]}
+		Attrs:   attrRows(old.Attrs.Without(syntax.FormAttr), node.Attrs.Without(syntax.FormAttr)),
+		History: e.historyOf(id), Embedded: s.index().embedded[id]}
+	rewritten := old.Attrs.Get(syntax.FormAttr) != node.Attrs.Get(syntax.FormAttr)
+	op.Text = diffRow(ownTextLabel, m.before.ownText(old), s.ownText(node), rewritten)
 	if m.fault != nil && m.fault.Op == place.Op {
 		op.Fault = m.fault
 	}
@@ -48,6 +51,9 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 			if was = m.before.index().values[old.Operands[i]].Type; old.Operands[i] != operand {
 				row.Was = m.before.producer(old.Operands[i]).Name
 			}
+		}
+		if !ir.TypesDiffer(was, now) {
+			was = now
 		}
 		row.Fields = fieldRows(quantFields(was), quantFields(now))
 		op.Operands = append(op.Operands, row)
@@ -70,6 +76,8 @@ func refOf(node *ir.Node) protocol.Ref {
 		ref.Note = "wraps " + inner.Name()
 	} else if value := node.Attrs.Get("value"); len(node.Operands) == 0 && value != nil && len(value.Raw()) <= briefValue {
 		ref.Note = shorten(value.Bare(), briefValue/3)
+	} else if len(node.Operands)+len(node.Successors)+len(node.Regions) == 0 && ref.Note == "" {
+		ref.Note = shorten(syntax.OwnText(node, nil), briefValue/3)
 	}
 	return ref
 }
@@ -86,22 +94,11 @@ func wrapped(node *ir.Node) *ir.Node {
 	return node.Regions[0][0].Ops[0]
 }
 
-func (e *Engine) location(loc ir.Loc) string {
-	if loc.Attr != nil {
-		return shorten(loc.Text(), briefValue)
-	}
-	if loc.Line > 0 && e.document.dump == nil {
-		return fmt.Sprintf("line %d of the input", loc.Line)
-	}
-	return ""
-}
-
 func (s *state) valueName(id ir.ID) string {
-	x := s.index()
-	if v := x.values[id]; v.owner == nil || x.embedded[v.owner.ID] || len(x.ops) > maxNamed {
+	if v := s.index().values[id]; v.owner == nil || s.index().embedded[v.owner.ID] {
 		return ""
 	}
-	return s.listing().ValueName(id)
+	return s.name(id)
 }
 
 func (s *state) producer(id ir.ID) protocol.Ref {
@@ -118,14 +115,14 @@ func (s *state) producer(id ir.ID) protocol.Ref {
 }
 
 func (s *state) operand(id ir.ID) protocol.Value {
-	return protocol.Value{ID: protocol.ID(id), Name: s.valueName(id), Type: s.index().values[id].Type.String(), Ends: []protocol.Ref{s.producer(id)}}
+	return protocol.Value{ID: protocol.ID(id), Name: s.valueName(id), Type: typeText(s.index().values[id].Type), Ends: []protocol.Ref{s.producer(id)}}
 }
 
 // defined describes results or block arguments, with their users.
 func (s *state) defined(now, before []ir.Definition) []protocol.Value {
 	rows, byID := make([]protocol.Value, min(len(now), maxListed)), map[ir.ID]*protocol.Value{}
 	for i := range rows {
-		rows[i] = protocol.Value{ID: protocol.ID(now[i].ID), Name: s.valueName(now[i].ID), Type: now[i].Type.String()}
+		rows[i] = protocol.Value{ID: protocol.ID(now[i].ID), Name: s.valueName(now[i].ID), Type: typeText(now[i].Type)}
 		rows[i].Fields = fieldRows(quantFields(now[i].Type), quantFields(now[i].Type))
 		byID[now[i].ID] = &rows[i]
 	}
@@ -133,7 +130,7 @@ func (s *state) defined(now, before []ir.Definition) []protocol.Value {
 		return nil
 	}
 	for _, old := range before {
-		if row := byID[old.ID]; row != nil && row.Type != old.Type.String() {
+		if row := byID[old.ID]; row != nil && ir.TypesDiffer(old.Type, s.index().values[old.ID].Type) {
 			row.Was, row.Fields = old.Type.String(), fieldRows(quantFields(old.Type), quantFields(s.index().values[old.ID].Type))
 		}
 	}
@@ -152,7 +149,7 @@ func (s *state) defined(now, before []ir.Definition) []protocol.Value {
 // calls returns the symbols that an op names, and the ops that name it, within its module.
 func (s *state) calls(node *ir.Node) (callees, callers []protocol.Ref) {
 	parents := slices.DeleteFunc(s.parents(node), func(parent *ir.Node) bool { return parent.Name() != "builtin.module" })
-	own, named := node.Attrs.Get(dialect.SymbolNameAttr).Str(), symbolsIn(node)
+	own, named := node.Attrs.Get(dialect.SymbolNameAttr).Str(), syntax.SymbolsNamed(node)
 	if len(parents) == 0 || own == "" && len(named) == 0 {
 		return nil, nil
 	}
@@ -160,29 +157,11 @@ func (s *state) calls(node *ir.Node) (callees, callers []protocol.Ref) {
 		if slices.Contains(named, other.Attrs.Get(dialect.SymbolNameAttr).Str()) {
 			callees = append(callees, refOf(other))
 		}
-		if own != "" && len(callers) < maxListed && slices.Contains(symbolsIn(other), own) {
+		if own != "" && len(callers) < maxListed && slices.Contains(syntax.SymbolsNamed(other), own) {
 			callers = append(callers, refOf(other))
 		}
 	}
 	return callees, callers
-}
-
-func symbolsIn(node *ir.Node) (names []string) {
-	var add func(attr *ir.Attr)
-	add = func(attr *ir.Attr) {
-		switch attr.Kind() {
-		case ir.SymbolAttr:
-			names = append(names, attr.Str())
-		case ir.ArrayAttr, ir.FuncAttr:
-			for _, elem := range attr.Elems() {
-				add(elem)
-			}
-		}
-	}
-	for _, attr := range node.Attrs {
-		add(attr.Value)
-	}
-	return names
 }
 
 func shorten(text string, limit int) string {

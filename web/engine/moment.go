@@ -83,6 +83,8 @@ type state struct {
 	index    func() *index
 	listing  func() *syntax.Listing
 	unpacked func() *ir.Snapshot
+	name     func(ir.ID) string // of a value or a block
+	places   func() []ir.Place  // of the lines of the source
 }
 
 // index holds the ops of a snapshot and of the programs embedded in it.
@@ -105,8 +107,10 @@ func (e *Engine) state(snapshot *ir.Snapshot) *state {
 	return e.states.get(snapshot, func() *state {
 		return &state{snapshot,
 			sync.OnceValue(func() *index { return newIndex(snapshot) }),
-			sync.OnceValue(func() *syntax.Listing { return history.List(snapshot, syntax.Options{}) }),
-			sync.OnceValue(func() *ir.Snapshot { return unpack(snapshot) })}
+			sync.OnceValue(func() *syntax.Listing { return history.List(snapshot, syntax.Options{AsRead: true}) }),
+			sync.OnceValue(func() *ir.Snapshot { return unpack(snapshot) }),
+			history.Names(snapshot),
+			sync.OnceValue(snapshot.Source().Places)}
 	})
 }
 

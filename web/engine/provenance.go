@@ -72,7 +72,7 @@ func describeChange(change history.Modification) string {
 		var names []string
 		for _, attr := range attrs {
 			if attr.Verb() == verb {
-				names = append(names, attr.Name)
+				names = append(names, attrLabel(attr.Name))
 			}
 		}
 		if names != nil {
@@ -82,7 +82,7 @@ func describeChange(change history.Modification) string {
 	if !slices.Equal(change.Before.Operands, change.After.Operands) {
 		parts = append(parts, "changed operands")
 	}
-	if !slices.EqualFunc(change.Before.Results, change.After.Results, func(a, b ir.Definition) bool { return a.Type == b.Type }) {
+	if !slices.EqualFunc(change.Before.Results, change.After.Results, history.SameType) {
 		parts = append(parts, "changed result types")
 	}
 	if len(parts) == 0 {

@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
 )
 
 func init() { handle(protocol.Search, (*Engine).search) }
 
 // term is one condition of a search. It returns what it found in an op besides its name.
-type term func(node *ir.Node) (found string, matches bool)
+type term func(s *state, node *ir.Node) (found string, matches bool)
 
 func (e *Engine) search(query protocol.Query) (matches protocol.Matches, _ error) {
 	const maxShown = 50
@@ -26,7 +27,7 @@ func (e *Engine) search(query protocol.Query) (matches protocol.Matches, _ error
 	for _, node := range state.index().ops {
 		shown := ""
 		fails := func(t term) bool {
-			found, holds := t(node)
+			found, holds := t(state, node)
 			if found != "" {
 				shown = found
 			}
@@ -46,7 +47,7 @@ func (e *Engine) search(query protocol.Query) (matches protocol.Matches, _ error
 func whereabouts(s *state, node *ir.Node) string {
 	text := refOf(node).Note
 	if text == "" && len(node.Results) > 0 {
-		text = node.Results[0].Type.String()
+		text = typeText(node.Results[0].Type)
 	}
 	for _, parent := range slices.Backward(s.parents(node)) {
 		if symbol := refOf(parent).Note; strings.HasPrefix(symbol, "@") {
@@ -70,7 +71,7 @@ func parseQuery(text string) (terms []term, _ error) {
 			terms = append(terms, inAttr(containing(name), containing(value)))
 		} else if name, isOp := strings.CutPrefix(word, "op:"); isOp {
 			named := remembered(containing(name))
-			terms = append(terms, func(node *ir.Node) (string, bool) { return "", named(node.Name()) })
+			terms = append(terms, func(_ *state, node *ir.Node) (string, bool) { return "", named(node.Name()) })
 		} else {
 			terms = append(terms, anywhere(containing(word)))
 		}
@@ -98,31 +99,35 @@ func remembered[Key comparable](test func(Key) bool) func(Key) bool {
 
 func anywhere(test func(string) bool) term {
 	word := remembered(test)
-	attr := attrTerm(func(a ir.NamedAttr) bool { return test(a.Name + " = " + searchable(a.Value)) })
-	return func(node *ir.Node) (string, bool) {
+	attr := attrTerm(func(a ir.NamedAttr) bool { return test(attrLabel(a.Name) + " = " + searchable(a.Value)) })
+	return func(s *state, node *ir.Node) (string, bool) {
 		if word(node.Name()) || node.Loc.Attr != nil && test(node.Loc.Name()) {
 			return "", true
 		}
 		for _, result := range node.Results {
-			if wrapped(node) == nil && word(result.Type.String()) {
-				return result.Type.String(), true
+			if wrapped(node) == nil && word(typeText(result.Type)) {
+				return typeText(result.Type), true
 			}
 		}
-		return attr(node)
+		return attr(s, node)
 	}
 }
 
 func inAttr(name, value func(string) bool) term {
-	return attrTerm(func(a ir.NamedAttr) bool { return name(a.Name) && value(searchable(a.Value)) })
+	return attrTerm(func(a ir.NamedAttr) bool { return name(attrLabel(a.Name)) && value(searchable(a.Value)) })
 }
 
 func attrTerm(test func(ir.NamedAttr) bool) term {
 	test = remembered(test)
-	return func(node *ir.Node) (string, bool) {
-		if at := slices.IndexFunc(node.Attrs, test); at >= 0 {
-			return node.Attrs[at].Name + " = " + attrText(node.Attrs[at].Value, briefValue), true
+	return func(s *state, node *ir.Node) (string, bool) {
+		at := slices.IndexFunc(node.Attrs, test)
+		if at < 0 {
+			return "", false
 		}
-		return "", false
+		if node.Attrs[at].Name == syntax.FormAttr {
+			return shorten(s.ownText(node), briefValue), true
+		}
+		return node.Attrs[at].Name + " = " + attrText(node.Attrs[at].Value, briefValue), true
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/history"
-	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -21,12 +20,17 @@ func (e *Engine) print(request protocol.PrintRequest) (protocol.Text, error) {
 	}
 	m := e.moment(request.At)
 	if request.At == (protocol.At{}) && !request.Diff && e.inputText() != "" {
-		return protocol.Text{Text: e.inputText(), Spans: sourceSpans(m.after.Root), Fault: m.fault}, nil
+		return protocol.Text{Text: e.inputText(), Spans: m.after.sourceSpans(), Fault: m.fault}, nil
 	}
 	var text protocol.Text
-	if request.Diff {
-		text = m.textDiff()
-	} else {
+	switch {
+	case request.Diff:
+		text = m.textDiff(e.showsDump())
+	case request.Renumbered:
+		text.Text = history.List(m.after.Snapshot, syntax.Options{}).Text
+	case e.showsDump() && m.after.AsRead():
+		text = m.after.sourceText()
+	default:
 		text = protocol.Text{Text: m.after.listing().Text, Spans: lineSpans(m.after.listing())}
 	}
 	if m.fault != nil {
@@ -51,24 +55,12 @@ func lineSpans(listing *syntax.Listing) (spans []int) {
 	return spans
 }
 
-// sourceSpans gives each op the line on which the parser found it. A terminator that the text leaves out has the line
-// of its parent, and gets none.
-func sourceSpans(root *ir.Node) (spans []int) {
-	line := int32(0)
-	for node := range root.Walk() {
-		if node.Loc.Line > line || node.Loc.Line == line && line > 0 && !node.Def.Has(ir.Terminator) {
-			line = node.Loc.Line
-			spans = append(spans, int(node.ID), int(line), int(line))
-		}
-	}
-	return spans
-}
-
 func (e *Engine) export(at protocol.At) (protocol.None, error) {
 	snapshot, located := e.moment(at).after.Snapshot, false
 	for node := range snapshot.Root.Walk() {
 		located = located || node.Loc.Attr != nil
 	}
-	e.bytes = []byte(history.List(snapshot, syntax.Options{Locations: located, File: e.document.Name}).Text)
+	options := syntax.Options{Locations: located, File: e.document.Name, AsRead: true}
+	e.bytes = []byte(history.List(snapshot, options).Text)
 	return protocol.None{}, nil
 }

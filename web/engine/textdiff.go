@@ -20,6 +20,8 @@ import (
 type line struct {
 	lineKey
 	text string
+	// number is that of the line in the file, if it is the first or the last of an op that was read from one.
+	number int
 }
 
 // lineKey names a line by its innermost op, and by how many of that op's lines come before it.
@@ -28,12 +30,16 @@ type lineKey struct {
 	ordinal int
 }
 
-func linesOf(listing *syntax.Listing) []line {
+func (s *state) lines() []line {
+	listing := s.listing()
 	lines := ir.Map(strings.Split(strings.TrimSuffix(listing.Text, "\n"), "\n"), func(text string) line { return line{text: text} })
 	for span := range slices.Chunk(lineSpans(listing), 3) {
 		for i := span[1] - 1; i < span[2]; i++ {
 			lines[i].op = ir.ID(span[0])
 		}
+		first, last := s.placesOf(ir.ID(span[0]))
+		lines[span[2]-1].number = last.Line
+		lines[span[1]-1].number = first.Line
 	}
 	seen := map[ir.ID]int{}
 	for i, l := range lines {
@@ -45,6 +51,7 @@ func linesOf(listing *syntax.Listing) []line {
 // diffLine is a line of the diff, in pieces that are kept, removed or added.
 type diffLine struct {
 	op     ir.ID
+	number int
 	mark   protocol.Mark
 	pieces []piece
 }
@@ -55,7 +62,7 @@ type piece struct {
 }
 
 func (m *moment) diffLines() (diff []diffLine) {
-	before, after := linesOf(m.before.listing()), linesOf(m.after.listing())
+	before, after := m.before.lines(), m.after.lines()
 	old, lasts := map[lineKey]string{}, map[lineKey]bool{}
 	for _, l := range after {
 		lasts[l.lineKey] = true
@@ -64,14 +71,14 @@ func (m *moment) diffLines() (diff []diffLine) {
 	anchor, removedAfter := lineKey{ordinal: -1}, map[lineKey][]diffLine{}
 	for _, l := range before {
 		if old[l.lineKey] = l.text; !lasts[l.lineKey] && m.marks[l.op] != "" {
-			removedAfter[anchor] = append(removedAfter[anchor], diffLine{l.op, protocol.Removed, []piece{{text: l.text}}})
+			removedAfter[anchor] = append(removedAfter[anchor], diffLine{l.op, l.number, protocol.Removed, []piece{{text: l.text}}})
 		} else if lasts[l.lineKey] {
 			anchor = l.lineKey
 		}
 	}
 	diff = removedAfter[lineKey{ordinal: -1}]
 	for _, l := range after {
-		row := diffLine{op: l.op, pieces: []piece{{text: l.text}}}
+		row := diffLine{op: l.op, number: l.number, pieces: []piece{{text: l.text}}}
 		if was, existed := old[l.lineKey]; !existed {
 			row.mark = protocol.Added
 		} else if pieces := m.diffTokens(l.op, was, l.text); pieces != nil {
@@ -108,12 +115,12 @@ func (m *moment) diffTokens(op ir.ID, was, now string) (pieces []piece) {
 	letters := map[string]rune{}
 	spell := func(words []string, s, other *state) []rune {
 		operands := s.operandWords(op, other)
-		operand := 0
+		operand, significant := 0, s.namesThatMatter(op)
 		return ir.Map(words, func(word string) rune {
 			if word[0] == '%' {
 				if operand < len(operands) && word == operands[operand].name {
 					word, operand = operands[operand].word, operand+1
-				} else {
+				} else if !slices.Contains(significant, word) {
 					word = ""
 				}
 			}
@@ -133,6 +140,13 @@ func (m *moment) diffTokens(op ir.ID, was, now string) (pieces []piece) {
 		return nil
 	}
 	return slices.Concat([]piece{{text: now[:len(now)-len(body)]}}, pieces, []piece{{text: strings.Join(b[at:], "")}})
+}
+
+func (s *state) namesThatMatter(op ir.ID) []string {
+	if node := s.node(op); node != nil {
+		return syntax.NamesThatMatter(node)
+	}
+	return nil
 }
 
 // joinClose makes one change of those that have only a space or a bracket between them.
@@ -164,8 +178,8 @@ func (s *state) operandWords(op ir.ID, other *state) (words []operandWord) {
 	return words
 }
 
-// textDiff leaves out the unchanged lines that are not near a change.
-func (m *moment) textDiff() protocol.Text {
+// textDiff leaves out the unchanged lines that are not near a change. If numbered, lines have their numbers in the files.
+func (m *moment) textDiff(numbered bool) protocol.Text {
 	const context = 3
 	lines, result := m.diffLines(), protocol.Text{}
 	var text strings.Builder
@@ -195,6 +209,9 @@ func (m *moment) textDiff() protocol.Text {
 			}
 		}
 		write("\n")
+		if numbered {
+			result.Numbers = append(result.Numbers, l.number)
+		}
 		result.Lines, i = append(result.Lines, l.mark), i+1
 		result.Spans = append(result.Spans, int(l.op), len(result.Lines), len(result.Lines))
 	}

@@ -89,8 +89,11 @@ type RewriteCount struct {
 // Op is what the inspector shows. Its Op is 0 if the op is neither in the IR nor was just removed from it.
 type Op struct {
 	Ref
-	Mark     Mark
-	Location string
+	Mark Mark
+	// Location is its loc(...), and Line says where it stands in what was opened.
+	Location, Line string
+	// Text has the op as it was written, if its syntax is unknown.
+	Text Attr
 	// Parents are the ops around it, the outermost first.
 	Parents                      []Ref
 	Operands, Results, Arguments []Value
@@ -102,6 +105,9 @@ type Op struct {
 	// Embedded is set for an op of a program that is serialized in an attribute, which cannot be edited.
 	Embedded bool
 }
+
+// UnknownType is shown for the type of a value where the text does not prove one.
+const UnknownType = "unknown type"
 
 // Value is an operand, a result or a block argument.
 type Value struct {
@@ -143,6 +149,8 @@ type Event struct {
 type PrintRequest struct {
 	At
 	Diff bool `json:"diff"`
+	// Renumbered asks for values named as MLIR prints them. Autosaves of version 1 hold their drafts under that text.
+	Renumbered bool `json:"renumbered"`
 }
 
 // Text is IR as text.
@@ -154,6 +162,8 @@ type Text struct {
 	// Spans has three numbers for each op: its ID, and its first and last line. Outer ops come first.
 	Spans []int  `json:"spans"`
 	Fault *Fault `json:"fault"`
+	// Numbers, for a dump, has the number of each line in its file, or 0.
+	Numbers []int `json:"numbers"`
 }
 
 // Range is a part of a text, in UTF-16 units.

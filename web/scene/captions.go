@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +15,7 @@ import (
 // The most characters of each kind of text. The inspector shows the whole.
 const titleLimit, subtitleLimit, chipLimit, valueLimit = 44, 26, 12, 60
 
-func captions(node *ir.Node) (title, subtitle string) {
+func (m *model) captions(node *ir.Node) (title, subtitle string) {
 	title = node.Name()
 	if name := symbolName(node); name != "" {
 		title, subtitle = "@"+name, title
@@ -22,12 +23,25 @@ func captions(node *ir.Node) (title, subtitle string) {
 		subtitle = "@" + name
 	} else if isConstant(node) {
 		subtitle = chipText(node)
-	} else if name := node.Loc.Name(); len(name) > subtitleLimit {
+	} else if name := node.Loc.Name(); name == "" {
+		subtitle = m.ownText(node)
+	} else if len(name) > subtitleLimit {
 		subtitle = "…" + strings.ToValidUTF8(name[len(name)-subtitleLimit+1:], "")
 	} else {
 		subtitle = name
 	}
 	return display.Shorten(title, titleLimit), display.Shorten(subtitle, subtitleLimit)
+}
+
+// ownText returns what follows the name of an op in unknown syntax, or "".
+func (m *model) ownText(node *ir.Node) string {
+	if node.Attrs.Get(syntax.FormAttr) == nil {
+		return ""
+	}
+	if m.marks[node.ID]&display.Removed != 0 {
+		return syntax.OwnText(node, m.formerName)
+	}
+	return syntax.OwnText(node, m.name)
 }
 
 func stringAttr(attrs ir.Attrs, name string) string {
@@ -46,6 +60,9 @@ func callee(node *ir.Node) string {
 			return attr.Value.Str()
 		}
 	}
+	if node.Attrs.Get(syntax.FormAttr) != nil && symbolName(node) == "" {
+		return cmp.Or(syntax.SymbolsNamed(node)...)
+	}
 	return ""
 }
 
@@ -61,8 +78,8 @@ func countOps(count int) string {
 	return strconv.Itoa(count) + " ops"
 }
 
-func argumentTitle(owner *ir.Node, i int, entry bool) string {
-	title := "arg" + strconv.Itoa(i)
+func argumentTitle(owner *ir.Node, i int, entry bool, name string) string {
+	title := cmp.Or(display.Shorten(name, titleLimit), "argument "+strconv.Itoa(i))
 	if all := owner.Attrs.Get("arg_attrs"); entry && all != nil && all.Kind() == ir.ArrayAttr && i < all.Len() {
 		if name := stringAttr(all.At(i).Entries(), "tf._user_specified_name"); name != "" {
 			title += " " + display.Shorten(name, 16)
@@ -84,10 +101,23 @@ func chipText(node *ir.Node) string {
 			text = shortElements(value)
 		}
 	}
-	if (text == "" || len(text) > chipLimit) && len(node.Results) > 0 {
+	if value == nil {
+		text = literalIn(syntax.OwnText(node, nil))
+	}
+	if (text == "" || len(text) > chipLimit) && len(node.Results) > 0 && node.Results[0].Type != ir.Unknown {
 		text = typeLabel(node.Results[0].Type)
 	}
 	return display.Shorten(text, chipLimit)
+}
+
+// literalIn takes the 1 from a constant's own text, such as `1 : i32` or `(1 : index) : i64`.
+func literalIn(text string) string {
+	literal, _, _ := strings.Cut(text, " : ")
+	literal = strings.Trim(literal, "()")
+	if number, err := strconv.ParseFloat(literal, 64); err == nil && strings.Contains(literal, ".") {
+		return strconv.FormatFloat(number, 'g', 4, 64)
+	}
+	return literal
 }
 
 func shortElements(value *ir.Attr) string {
@@ -112,8 +142,8 @@ func shortElements(value *ir.Attr) string {
 
 // typeLabel writes tensor<4x?xf32> as 4×?×f32.
 func typeLabel(t *ir.Type) string {
-	if t == syntax.UnknownType {
-		return ""
+	if t == ir.Unknown {
+		return "?"
 	}
 	if !t.IsTensor() {
 		if params := t.Params(); t.Kind() == ir.DialectKind && len(params) == 1 {
@@ -144,11 +174,15 @@ type detailer struct {
 	text   []byte
 }
 
-var captionedAttrs = []string{"sym_name", "function_type", "arg_attrs", "res_attrs"}
+var captionedAttrs = []string{"sym_name", "function_type", "arg_attrs", "res_attrs", syntax.FormAttr}
 
 // describe gives a line to each attribute that says something; those that start with an underscore come last.
-func (d *detailer) describe(node *ir.Node) string {
+// The op's own text, if it has one, comes first.
+func (d *detailer) describe(node *ir.Node, ownText string) string {
 	d.text = d.text[:0]
+	if ownText != "" {
+		d.text = append(append(d.text, display.Shorten(ownText, valueLimit)...), '\n')
+	}
 	for _, internal := range [...]bool{false, true} {
 		for _, attr := range node.Attrs {
 			if strings.HasPrefix(attr.Name, "_") != internal || slices.Contains(captionedAttrs, attr.Name) {

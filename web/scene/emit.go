@@ -85,7 +85,8 @@ func (e *emitter) addBox(it *item, box display.Box, color string) int32 {
 	index := int32(len(e.picture.Boxes))
 	box.Op, box.Value, box.Mark = uint32(it.op), uint32(it.value), it.mark
 	if it.node != nil && box.Kind != display.Chip {
-		box.Detail, box.Callee = e.text(e.details.describe(it.node)), uint32(e.functions[callee(it.node)])
+		box.Detail = e.text(e.details.describe(it.node, e.ownText(it.node)))
+		box.Callee = uint32(e.functions[callee(it.node)])
 	}
 	for _, op := range it.hidden {
 		e.picture.Aliases = append(e.picture.Aliases, display.Alias{Op: uint32(op), Box: index})

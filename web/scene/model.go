@@ -1,10 +1,12 @@
 package scene
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect/executor"
+	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/web/scene/display"
 )
@@ -16,6 +18,8 @@ type model struct {
 	wires     []wire
 	functions map[string]ir.ID
 	revealed  map[ir.ID]bool
+	// name gives that of a value or a block, and formerName the one before the step.
+	name, formerName func(ir.ID) string
 	// By op ID.
 	marks  []display.Mark
 	itemOf []*item
@@ -48,6 +52,8 @@ func newModel(snapshot *ir.Snapshot, change Change, options Options) *model {
 	}
 	m := &model{Options: options, functions: map[string]ir.ID{}, revealed: map[ir.ID]bool{},
 		marks: make([]display.Mark, ops+1), itemOf: make([]*item, ops+1), sources: make([]source, values+1)}
+	m.name = history.Names(snapshot)
+	m.formerName = history.Names(cmp.Or(change.Before, snapshot))
 	m.markChanges(change.Diff)
 	m.listFunctions(snapshot.Root)
 	if options.Reveal != 0 {
@@ -129,7 +135,7 @@ func (m *model) addBox(parent *item, node *ir.Node) *item {
 		m.addUses(it, op.Operands, operandUse)
 	}
 	it.op, it.mark, m.itemOf[it.node.ID] = it.node.ID, it.mark|m.marks[it.node.ID], it
-	it.title, it.subtitle = captions(it.node)
+	it.title, it.subtitle = m.captions(it.node)
 	m.addUses(it, node.Operands, operandUse)
 	m.addUses(it, node.Successors, successorUse)
 	for _, result := range node.Results {
@@ -187,7 +193,10 @@ func (m *model) addRegions(it *item) {
 		for b, block := range region {
 			holder := it
 			if len(regions) > 1 || len(region) > 1 {
-				holder = it.add(&item{itemKey: itemKey{it.op, block.ID}, kind: display.Block, title: fmt.Sprint("^bb", b)})
+				holder = it.add(&item{itemKey: itemKey{it.op, block.ID}, kind: display.Block, title: m.name(block.ID)})
+				if holder.title == "" {
+					holder.title = fmt.Sprint("block ", b)
+				}
 				if len(regions) > 1 && b == 0 {
 					holder.title = fmt.Sprint("region ", r)
 				}
@@ -195,7 +204,7 @@ func (m *model) addRegions(it *item) {
 			}
 			for i, arg := range block.Args {
 				argument := holder.add(&item{itemKey: itemKey{it.op, arg.ID}, kind: display.Argument, outputs: 1})
-				argument.title = argumentTitle(it.node, i, r+b == 0)
+				argument.title = argumentTitle(it.node, i, r+b == 0, m.name(arg.ID))
 				m.define(arg, argument, 0)
 			}
 			m.addOps(holder, block.Ops)

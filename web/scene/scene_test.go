@@ -107,9 +107,9 @@ func checkPicture(t *testing.T, p *display.Picture) {
 
 func TestEdgesReachTheRealOp(t *testing.T) {
 	p := build(t, Options{})
-	wantEdge(t, p, "arg0", "tf.Mul", display.Data, true)
+	wantEdge(t, p, "%x", "tf.Mul", display.Data, true)
 	wantEdge(t, p, "tf.Mul", "tf.Neg", display.Control, true)
-	wantEdge(t, p, "cf.cond_br", "^bb1", display.Branch, true)
+	wantEdge(t, p, "cf.cond_br", "^head", display.Branch, true)
 	wantEdge(t, p, "x.step", "func.return", display.Data, true)
 	wantEdge(t, build(t, Options{HideControl: true}), "tf.Mul", "tf.Neg", display.Control, false)
 	wantEdge(t, build(t, Options{SplitConstants: true}), "tf.Const", "tf.Mul", display.Data, true)
@@ -125,14 +125,14 @@ func TestFolding(t *testing.T) {
 	open := build(t, Options{})
 	graph, mul := boxOf(open, "tf_executor.graph").Op, boxOf(open, "tf.Mul").Op
 	folded := build(t, Options{Folded: map[uint32]bool{graph: true}})
-	wantEdge(t, folded, "arg0", "tf_executor.graph", display.Data, true)
+	wantEdge(t, folded, "%x", "tf_executor.graph", display.Data, true)
 	if folded.Find(mul) != folded.Find(graph) {
 		t.Error("the folded op does not stand for what it holds")
 	}
 	scoped := build(t, Options{Scopes: true})
 	wantEdge(t, scoped, "dense", "tf.Abs", display.Data, true)
 	wantEdge(t, build(t, Options{Scopes: true, Folded: map[uint32]bool{boxOf(scoped, "dense").Op: false}}), "tf.Neg", "tf.Abs", display.Data, true)
-	wantEdge(t, build(t, Options{Scopes: true, Folded: map[uint32]bool{graph: true}, Reveal: mul}), "arg0", "tf.Mul", display.Data, true)
+	wantEdge(t, build(t, Options{Scopes: true, Folded: map[uint32]bool{graph: true}, Reveal: mul}), "%x", "tf.Mul", display.Data, true)
 }
 
 func removeNeg(p *ir.Program) Change {

@@ -35,6 +35,7 @@ func (a *App) inspector() g.Node {
 				g.If(op.Note != "", h.P(h.Class("note"), g.Text(op.Note))), problem(op.Fault), a.opActions(op), a.refusalAt("op"),
 				g.If(a.canEdit(op) && a.editsBeforePass(), hint("An edit now goes in before the pass, which then runs again."))),
 			g.Iff(a.why.open, a.whyNot),
+			g.If(op.Text.Value+op.Text.Old != "", section("Text", nil, oldAndNew(op.Text))),
 			a.valuesSection(),
 			a.attrSection(op),
 			a.valueSection("Operands", op.Operands, func(i int, v protocol.Value) g.Node { return a.operandRow(op, i, v) }),
@@ -43,7 +44,9 @@ func (a *App) inspector() g.Node {
 			g.If(len(op.Callees) > 0, section("Refers to", nil, a.opLinks(op.Callees))),
 			g.If(len(op.Callers) > 0, section("Referred to by", nil, a.opLinks(op.Callers))),
 			a.historySection(op.History),
-			g.If(op.Location != "", section("Location", nil, h.P(h.Class("value"), g.Text(op.Location)))),
+			g.If(op.Location+op.Line != "", section("Location", nil,
+				g.If(op.Line != "", h.P(h.Class("value"), g.Text(op.Line))),
+				g.If(op.Location != "", h.P(h.Class("value"), g.Text(op.Location))))),
 		}
 	}))
 }
@@ -108,11 +111,18 @@ func (a *App) valueSection(title string, values []protocol.Value, row func(int, 
 
 func (a *App) valueRow(v protocol.Value, direction string, tools g.Node) g.Node {
 	return div(choose(v.Was != "", "row changed", "row"),
-		div("row-head", g.If(v.Name != "", span("ssa", v.Name)), h.Span(h.Class("type"), h.Title(v.Type), g.Text(briefType(v.Type))), g.If(tools != nil, div("row-tools", tools))),
+		div("row-head", g.If(v.Name != "", span("ssa", v.Name)), typeSpan(v.Type), g.If(tools != nil, div("row-tools", tools))),
 		g.If(len(v.Fields) > 0, fieldList(v.Fields, true)),
 		div("ends", span("muted", choose(len(v.Ends) > 0, direction, "unused")), a.opLinks(v.Ends),
 			g.If(v.Uses > len(v.Ends), span("muted", "and "+number(v.Uses-len(v.Ends))+" more"))),
 		g.If(v.Was != "" && briefType(v.Was) != briefType(v.Type), div("ends", span("muted", "was"), h.Del(h.Class("mono"), h.Title(v.Was), g.Text(briefType(v.Was))))))
+}
+
+func typeSpan(text string) g.Node {
+	if text == protocol.UnknownType {
+		return h.Span(h.Class("muted"), h.Title("Passlens does not know this op's syntax, and the text proves no type"), g.Text(text))
+	}
+	return h.Span(h.Class("type"), h.Title(text), g.Text(briefType(text)))
 }
 
 // briefType leaves out the parameters of a quantized type, which are shown as fields.
@@ -147,7 +157,7 @@ func (a *App) resultRow(op protocol.Op, i int, v protocol.Value) g.Node {
 	}
 	return a.rowForm(row, func(fields map[string]string) {
 		a.editOp(op, protocol.Edit{Kind: protocol.SetType, Index: i, Text: fields["type"]})
-	}, field("type", "Type", v.Type, h.AutoFocus()))
+	}, field("type", "Type", choose(v.Type == protocol.UnknownType, "", v.Type), h.AutoFocus()))
 }
 
 func (a *App) historySection(events []protocol.Event) g.Node {

@@ -46,7 +46,7 @@ func init() {
 	syntax.NameResults(syntax.Named("sum", "overflow"), "arith.addui_extended")
 	dialect.RegisterChecks(Constant, dialect.Counts(dialect.Exactly(0), dialect.Exactly(1)), dialect.Needs(ir.NoAttr, "value"),
 		func(_ *dialect.Verifier, op *ir.Op) error {
-			return dialect.SameTypes(op, "a value", ir.Types(op.Attr("value").Type()), "its results", op.ResultTypes())
+			return dialect.SameTypes(op, "a value", ir.Types(constantType(op.Attr("value"))), "its results", op.ResultTypes())
 		})
 }
 
@@ -74,14 +74,22 @@ func flags(word, name string) syntax.Part {
 var constantValue = syntax.Part{
 	Parse: func(p *syntax.Parser, d *syntax.Draft) {
 		value := p.Attr()
-		if value.Type() == nil {
+		if constantType(value) == nil {
 			p.Reject(d, "needs a value that has a type")
 		}
 		d.Set("value", value)
-		d.Types = ir.Types(value.Type())
+		d.Types = ir.Types(constantType(value))
 	},
 	Print: func(p *syntax.Printer, op *ir.Op) { p.Text(" ").Attr(op.Attr("value")) },
 	Shows: []string{"value"},
+}
+
+// constantType allows for the `constant unit` of older MLIR, which stood for an operand that is left out.
+func constantType(value *ir.Attr) *ir.Type {
+	if value == ir.Unit {
+		return ir.None
+	}
+	return value.Type()
 }
 
 func constantName(op *ir.Op, _ int) string {

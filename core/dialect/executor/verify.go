@@ -23,9 +23,10 @@ func init() {
 	}
 	node(Island, exactly(0), atLeast(1), dialect.Bodies(one, Yield), checkIsland)
 	node(Switch, exactly(2), exactly(3), checkPredicate, forwards(func(op *ir.Op) ([]*ir.Value, []*ir.Value) { return op.Operands()[:1], Outputs(op) }))
-	node(SwitchN, exactly(2), atLeast(1), checkSwitchN, operandOf(1, ir.I32), forwards(func(op *ir.Op) ([]*ir.Value, []*ir.Value) { return op.Operands()[:1], Outputs(op) }))
+	node(SwitchN, exactly(2), atLeast(1), checkSwitchN, checkTensorData, checkTensorOutputs,
+		operandOf(1, ir.I32), forwards(func(op *ir.Op) ([]*ir.Value, []*ir.Value) { return op.Operands()[:1], Outputs(op) }))
 	toFirstResult := forwards(func(op *ir.Op) ([]*ir.Value, []*ir.Value) { return DataOperands(op), op.Results()[:1] })
-	node(Merge, atLeast(1), exactly(3), checkTensorOutputs, resultOf(1, ir.I32), toFirstResult)
+	node(Merge, atLeast(1), exactly(3), checkTensorData, checkTensorOutputs, resultOf(1, ir.I32), toFirstResult)
 	node(Enter, one, exactly(2), dialect.Needs(ir.StringAttr, "frame_name"), toFirstResult)
 	node(Exit, one, exactly(2), toFirstResult)
 	node(LoopCond, one, exactly(2), operandOf(0, ir.I1), resultOf(0, ir.I1))
@@ -99,14 +100,20 @@ func tensorOf(op *ir.Op, role string, i int, value *ir.Value, elem *ir.Type) err
 	return nil
 }
 
-func checkSwitchN(v *dialect.Verifier, op *ir.Op) error {
+func checkSwitchN(_ *dialect.Verifier, op *ir.Op) error {
 	if outputs := op.Attr("num_outs").IntOr(-1); outputs != int64(len(Outputs(op))) {
 		return op.Errorf("has %d outputs, and needs that as 'num_outs'", len(Outputs(op)))
 	}
-	if t := op.Operand(0).Type(); !t.IsTensor() {
-		return op.Errorf("needs a tensor as its data, not %s", t)
+	return nil
+}
+
+func checkTensorData(_ *dialect.Verifier, op *ir.Op) error {
+	for i, data := range DataOperands(op) {
+		if !data.Type().IsTensor() {
+			return op.Errorf("needs a tensor as operand #%d, not %s", i, data.Type())
+		}
 	}
-	return checkTensorOutputs(v, op)
+	return nil
 }
 
 func checkTensorOutputs(_ *dialect.Verifier, op *ir.Op) error {

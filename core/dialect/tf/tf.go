@@ -2,6 +2,8 @@
 package tf
 
 import (
+	"strings"
+
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
@@ -26,9 +28,19 @@ func init() {
 	syntax.RegisterTypes("tf_type", parseType)
 	syntax.RegisterAttr("tf_type.shape", func(p *syntax.Parser) *ir.Attr { return ir.Shape(p.Shape()) })
 	syntax.RegisterAttr("tf_type.func", parseFuncAttr)
+	syntax.RespellAttrs("tf_type", respellTensorProto)
 	dialect.RegisterMaterializer("tf", func(b ir.Builder, value *ir.Attr, t *ir.Type) *ir.Op {
 		return b.Op("tf.Const", nil, ir.Types(t), ir.Named("value", value))
 	})
+}
+
+// respellTensorProto writes the hex digits of a serialized tensor as capitals, as TensorFlow does.
+func respellTensorProto(text string) string {
+	const opening = `#tf_type<tensor_proto : "0x`
+	if digits, isProto := strings.CutPrefix(text, opening); isProto {
+		return opening + strings.ToUpper(digits)
+	}
+	return text
 }
 
 func parseFuncAttr(p *syntax.Parser) *ir.Attr {

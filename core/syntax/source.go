@@ -1,0 +1,53 @@
+package syntax
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+// record is what the parser notes for the program's [ir.Source]. It is by pointer, as there are no IDs yet.
+type record struct {
+	values []definition
+	labels map[*ir.Block]string
+	ops    []opLines
+}
+
+type opLines struct {
+	op *ir.Op
+	ir.Lines
+}
+
+func (r *record) attach(program *ir.Program, text string) {
+	names := make([]string, program.MaxValueID()+1)
+	// The names get storage of their own, or they would keep alive a text that was only put together for parsing.
+	var storage strings.Builder
+	keep := func(id ir.ID, parts ...string) {
+		start := storage.Len()
+		for _, part := range parts {
+			storage.WriteString(part)
+		}
+		names[id] = storage.String()[start:]
+	}
+	const usualNameBytes = 8
+	storage.Grow(usualNameBytes * len(r.values))
+	for _, defined := range r.values {
+		for i, value := range defined.values {
+			if len(defined.values) == 1 {
+				keep(value.ID(), defined.name)
+			} else {
+				keep(value.ID(), defined.name, "#", strconv.Itoa(i))
+			}
+		}
+	}
+	for block, label := range r.labels {
+		keep(block.ID(), label)
+	}
+	lines := make([]ir.Lines, program.MaxOpID()+1)
+	for _, read := range r.ops {
+		lines[read.op.ID()] = read.Lines
+	}
+	names[0], lines[0] = "", ir.Lines{} // of what a form read and then dropped
+	program.SetSource(text, names, lines)
+}
