@@ -32,6 +32,7 @@ func checkCommand() *cobra.Command {
 	pipeline := command.Flags().StringP("pass-pipeline", "p", "", "the passes to run, as `pipeline` text")
 	inputs := addInputFlags(command)
 	asJSON := command.Flags().Bool("json", false, "print JSON")
+	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		timeline, input, err := loadTimeline(command, paths, *pipeline)
 		if err != nil {

@@ -24,6 +24,7 @@ func graphCommand() *cobra.Command {
 	flags.BoolVar(&options.HideControl, "hide-control", false, "leave out control edges")
 	flags.BoolVar(&options.SplitIslands, "split-islands", false, "draw each island as a box around its op")
 	flags.BoolVar(&options.SplitConstants, "split-constants", false, "draw constants as ops, not as chips")
+	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		timeline, input, err := loadTimeline(command, arguments, *pipeline)
 		if err != nil && (timeline == nil || flags.Changed("step")) {

@@ -54,7 +54,7 @@ func execute(arguments []string, stdin io.Reader, stdout, stderr io.Writer) (cod
 	for _, command := range commands {
 		root.AddCommand(command())
 	}
-	root.SetArgs(arguments)
+	root.SetArgs(doubleDashes(root, arguments))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -40,13 +40,13 @@ func (s source) locate(err error) error {
 	return err
 }
 
-// readSource is readFile for a text that may be gzipped.
+// readSource is readFile for a text that may be compressed, or in UTF-16.
 func readSource(command *cobra.Command, arguments []string) (source, error) {
 	input, err := readFile(command, arguments)
 	if err != nil {
 		return source{}, err
 	}
-	if input.text, err = dump.Gunzip(input.text); err != nil {
+	if input.text, err = dump.Unpack(input.text); err != nil {
 		return source{}, fmt.Errorf("%s: %w", input.name, err)
 	}
 	return input, nil

@@ -24,6 +24,25 @@ type stepSummary struct {
 	Moved    int    `json:"moved"`
 	Rewrites int    `json:"rewrites"`
 	Error    string `json:"error,omitempty"`
+	// Unprinted and Note are those of a dump's pass.
+	Unprinted bool   `json:"unprinted,omitempty"`
+	Note      string `json:"note,omitempty"`
+}
+
+type stepsOutput struct {
+	Steps      []stepSummary `json:"steps"`
+	Note       string        `json:"note,omitempty"`
+	Module     string        `json:"module,omitempty"`
+	Modules    []string      `json:"modules,omitempty"`
+	PassedOver []string      `json:"passed_over,omitempty"`
+}
+
+func describeSteps(steps []*history.Step, d *dump.Dump) stepsOutput {
+	output := stepsOutput{Steps: summarize(steps, d.Passes), Note: d.Caveat, PassedOver: d.PassedOver}
+	if len(d.Modules) > 1 {
+		output.Module, output.Modules = d.Module, d.ModuleNames()
+	}
+	return output
 }
 
 func stepsCommand() *cobra.Command {
@@ -31,21 +50,28 @@ func stepsCommand() *cobra.Command {
 	pipeline := command.Flags().StringP("pass-pipeline", "p", "", "the passes to run, as `pipeline` text")
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	only := command.Flags().Int("step", 0, "print the diff of step `N`, counted from 1")
+	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
-		timeline, passes, input, err := loadHistory(command, arguments, *pipeline)
+		timeline, d, input, err := loadHistory(command, arguments, *pipeline)
 		if err != nil {
 			return err
 		}
-		steps := timeline.Steps[1:]
+		steps, passes := timeline.Steps[1:], d.Passes
 		switch {
 		case command.Flags().Changed("step") && (*only < 1 || *only > len(steps)):
 			return usageError{fmt.Errorf("--step takes a number from 1 to %d", len(steps))}
 		case *only > 0:
+			if *only <= len(passes) && passes[*only-1].Note != "" {
+				command.PrintErrln("note:", passes[*only-1].Note)
+			}
 			err = writeOutput(command, "", stepDiff(steps[*only-1]))
 		case *asJSON:
-			err = writeJSON(command, map[string][]stepSummary{"steps": summarize(steps, passes)})
+			err = writeJSON(command, describeSteps(steps, d))
 		default:
 			err = writeOutput(command, "", stepTable(summarize(steps, passes)))
+			if d.Caveat != "" {
+				command.PrintErrln("note:", d.Caveat)
+			}
 		}
 		if err != nil || len(steps) == len(passes) && passes != nil {
 			return err // a dump's failures are its content, and no fault of the call
@@ -67,6 +93,7 @@ func summarize(steps []*history.Step, passes []dump.Pass) []stepSummary {
 		}
 		if i < len(passes) {
 			summaries[i].Changed, summaries[i].Error = passes[i].Changed, passes[i].Problem
+			summaries[i].Unprinted, summaries[i].Note = passes[i].Unprinted, passes[i].Note
 			if errors.As(step.Err, new(*dump.Error)) {
 				summaries[i].Error = step.Err.Error()
 			}
@@ -78,16 +105,25 @@ func summarize(steps []*history.Step, passes []dump.Pass) []stepSummary {
 func stepTable(summaries []stepSummary) string {
 	var table strings.Builder
 	for i, s := range summaries {
-		outcome := fmt.Sprintf("+%d -%d ~%d, %d moved, %d rewrites", s.Added, s.Removed, s.Modified, s.Moved, s.Rewrites)
-		if s.Error != "" {
-			reason, _, _ := strings.Cut(s.Error, "\n")
-			outcome = "failed: " + reason
-		} else if !s.Changed {
-			outcome = "unchanged"
-		}
-		fmt.Fprintf(&table, "%3d  %-50s %s\n", i+1, s.Pass, outcome)
+		fmt.Fprintf(&table, "%3d  %-50s %s\n", i+1, s.Pass, s.outcome())
 	}
 	return table.String()
+}
+
+func (s stepSummary) outcome() string {
+	counts := fmt.Sprintf("+%d -%d ~%d, %d moved, %d rewrites", s.Added, s.Removed, s.Modified, s.Moved, s.Rewrites)
+	switch {
+	case s.Error != "":
+		reason, _, _ := strings.Cut(s.Error, "\n")
+		return "failed: " + reason
+	case s.Note != "" && s.Added+s.Removed+s.Modified+s.Moved == 0:
+		return "not known: " + s.Note
+	case s.Note != "":
+		return counts + "; " + s.Note
+	case !s.Changed:
+		return "unchanged"
+	}
+	return counts
 }
 
 func stepDiff(step *history.Step) string {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,12 +24,12 @@ func loadTimeline(command *cobra.Command, arguments []string, pipelineText strin
 // loadHistory opens the program or the dump that the arguments name, and runs a pipeline from its end. A reproducer
 // brings its own pipeline. A pass that fails ends the timeline, and is no error here. If the reproducer's
 // pipeline cannot be read, the error comes with a timeline of just the input.
-func loadHistory(command *cobra.Command, arguments []string, pipelineText string) (*history.Timeline, []dump.Pass, source, error) {
+func loadHistory(command *cobra.Command, arguments []string, pipelineText string) (*history.Timeline, *dump.Dump, source, error) {
 	pipeline, err := pass.Parse(pipelineText)
 	if err != nil {
 		return nil, nil, source{}, err
 	}
-	d, err := readDump(command, arguments)
+	d, err := readModule(command, arguments)
 	if err != nil {
 		return nil, nil, source{}, err
 	}
@@ -35,7 +37,7 @@ func loadHistory(command *cobra.Command, arguments []string, pipelineText string
 	if len(d.Passes) > 0 {
 		timeline := d.Timeline()
 		timeline.Run(pipeline...)
-		return timeline, d.Passes, source{name: cmp.Or(append(arguments, "<stdin>")...)}, nil
+		return timeline, d, source{name: cmp.Or(append(arguments, "<stdin>")...)}, nil
 	}
 	program, err := pass.Load(input.text)
 	if err != nil {
@@ -44,11 +46,50 @@ func loadHistory(command *cobra.Command, arguments []string, pipelineText string
 	timeline := history.Start(program)
 	if pipelineText == "" {
 		if pipeline, err = pass.Parse(d.Pipeline); err != nil {
-			return timeline, nil, input, errors.New(input.name + ": in the reproducer's pipeline: " + err.Error())
+			return timeline, d, input, errors.New(input.name + ": in the reproducer's pipeline: " + err.Error())
 		}
 	}
 	timeline.Run(pipeline...)
-	return timeline, nil, input, nil
+	return timeline, d, input, nil
+}
+
+// addModuleFlag is for the commands that call loadHistory.
+func addModuleFlag(command *cobra.Command) {
+	command.Flags().String("module", "", "of several unrelated modules, take the one of this `name`, not the largest")
+}
+
+// readModule is readDump for the module that the user chose. It tells of what that leaves out.
+func readModule(command *cobra.Command, arguments []string) (*dump.Dump, error) {
+	largest, err := readDump(command, arguments)
+	if err != nil {
+		return nil, err
+	}
+	name, _ := command.Flags().GetString("module") // a command without the flag takes the largest
+	d, err := largest.Choose(name)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	if name == "" && len(d.Modules) > 1 {
+		others := slices.DeleteFunc(d.ModuleNames(), func(other string) bool { return other == d.Module })
+		command.PrintErrf("note: of %d unrelated modules this is the largest, %s; --module NAME takes another: %s\n",
+			len(d.Modules), d.Module, strings.Join(others, ", "))
+	}
+	if len(d.PassedOver) > 0 {
+		command.PrintErrf("note: files passed over: %s\n", someOf(d.PassedOver))
+	}
+	if d.CutOff != nil {
+		command.PrintErrf("note: %v\n", d.CutOff)
+	}
+	return d, nil
+}
+
+func someOf(names []string) string {
+	const most = 20
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	rest := len(names) - most
+	return fmt.Sprintf("%s and %d more, which `steps --json` lists", strings.Join(names[:most], ", "), rest)
 }
 
 // readDump reads a folder, one or more files, or standard input.

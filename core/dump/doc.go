@@ -1,7 +1,7 @@
 // Package dump reads what compilers write about their passes, and turns it into the steps of a history.
 //
-// [Read] takes whatever the user brought: a log, a folder's files, a zip, two programs, a crash reproducer, or one
-// plain program; any may be gzipped. It only indexes, so it is quick:
+// [Read] takes whatever the user brought: a log, a folder's files, an archive, two programs, a crash reproducer,
+// or one plain program; any may be compressed. It only indexes, so it is quick:
 //
 //	d, err := dump.Read(dump.File{Name: name, Text: text})
 //	if len(d.Passes) == 0 {

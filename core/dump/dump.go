@@ -17,6 +17,15 @@ type Dump struct {
 	Name, Source string
 	// Pipeline is the text of the pipeline that a reproducer among the files gave, or "".
 	Pipeline string
+	// Module is the name of the program that this is. Modules has all the unrelated ones that the files hold.
+	Module  string
+	Modules []*Dump
+	// PassedOver names the files that belong to none of them.
+	PassedOver []string
+	// Caveat says what a log of this kind cannot prove, or is "".
+	Caveat string
+	// CutOff tells of a compressed file or an archive that ends too early, or is nil.
+	CutOff error
 
 	matcher matcher
 	// latest was opened last; a step far from all that are open takes its IDs from there.
@@ -35,10 +44,16 @@ type Pass struct {
 	Changed bool
 	// Blind is set if the dump has no IR from before the pass. It counts as changed, but its diff is empty.
 	Blind bool
+	// Unprinted is set if work that the dump does not show may have been done between the step before and this one's end.
+	Unprinted bool
+	// Note says what the dump leaves unknown about the pass, or is "". A pass with a note cannot be called unchanged.
+	Note string
 	// Problem is the diagnostics of a pass that failed, or says that the dump is cut off; or it is "".
 	Problem string
 
 	failed        bool
+	onOps         bool // it ran on ops inside the program
+	inexact       bool // its two IRs are not just what it was given and what it left
 	before, after *state
 	step          *history.Step
 }
@@ -73,6 +88,7 @@ func (d *Dump) Step(n int) *history.Step {
 	d.latest, d.latestStep = after.snapshot, n
 	if p.step == nil || p.step.Before != before.snapshot || p.step.After != after.snapshot {
 		p.step = history.NewStep(p.Name, before.snapshot, after.snapshot)
+		p.step.Unprinted = p.Unprinted
 		if p.step.Err = p.after.err; p.failed {
 			p.step.Err = &ir.Error{Pos: ir.Pos{Line: 1, Col: 1}, Op: culprit(after.snapshot, p.Problem), Message: p.Problem}
 		}
@@ -161,16 +177,16 @@ func (d *Dump) Timeline() *history.Timeline {
 // Continue returns a timeline whose input is the IR after step n, with the same op IDs.
 func (d *Dump) Continue(n int) *history.Timeline { return history.Start(d.Step(n).After.Thaw()) }
 
-// CanCheck reports whether we have the pass of step n, and the dump has its input.
+// CanCheck reports whether we have the pass of step n, and the dump has its input and its result.
 func (d *Dump) CanCheck(n int) bool {
-	return n > 0 && !d.Passes[n-1].Blind && pass.Lookup(d.Passes[n-1].Name) != nil
+	return n > 0 && !d.Passes[n-1].inexact && pass.Lookup(d.Passes[n-1].Name) != nil
 }
 
 // Check runs our pass of the same name on the input of step n. The step that it returns leads from our result to the
 // dump's, so its diff is empty if they agree.
 func (d *Dump) Check(n int) (*history.Step, error) {
 	if !d.CanCheck(n) {
-		return nil, fmt.Errorf("step %d names no pass that Passlens has, or the dump lacks its input", n)
+		return nil, fmt.Errorf("step %d names no pass that Passlens has, or the dump lacks its input or result", n)
 	}
 	p, theirs := d.Passes[n-1], d.Step(n)
 	if theirs.Err != nil {

@@ -71,7 +71,7 @@ func TestLogs(t *testing.T) {
 	}
 	for _, c := range []struct{ name, log, want string }{
 		{"before and after", entry("Before A (a)", module(f0)) + entry("After A (a)", module(f1)) + entry("Before B (b)", module(f1)) + entry("After B (b)", module(f1)), "a~1 b"},
-		{"before only", entry("Before A (a)", module(f0, g0)) + entry("Before B (b)", f1) + entry("Before B (b)", g1) + entry("Before C (c)", module(f1, g1)), "a~2 b c!"},
+		{"before only", entry("Before A (a)", module(f0, g0)) + entry("Before B (b)", f1) + entry("Before B (b)", g1) + entry("Before C (c)", module(f1, g1)), "a~2 b c"},
 		{"threads", start + entry("After A (a)", g1) + entry("After A (a)", f1) + entry("After B (b)", f2) + entry("After B (b)", g1) + entry("After C (c)", module(f2, g1)), "start? a~2 b~1 c"},
 		{"only changes", start + entry("After B (b)", f1) + entry("After A (a)", g1) + entry("After B (b)", function("g", 2)), "start? a~1 b~2"},
 		{"functions in module scope", start + entry("After A (a) ('func.func' operation: @f)", module(f1, g0)) + entry("After B (b) ('func.func' operation: @f)", module(f2, g0)) +
@@ -93,7 +93,7 @@ func TestLogs(t *testing.T) {
 		{"nothing readable", entry("After A (a)", "???"), "a!"},
 	} {
 		for _, log := range []string{c.log, "\uFEFF" + strings.ReplaceAll(c.log, "\n", "\r\n")} {
-			if got := outline(t, read(t, File{"x.log", log})); got != c.want {
+			if got := outline(t, read(t, File{Name: "x.log", Text: log})); got != c.want {
 				t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 			}
 		}
@@ -101,7 +101,7 @@ func TestLogs(t *testing.T) {
 }
 
 func TestFaultsHaveTheirPlace(t *testing.T) {
-	d := read(t, File{"x.log", entry("After A (a)", module(function("f", 0))) + "x.py:3:1: error: 'my.op' op is odd\n" +
+	d := read(t, File{Name: "x.log", Text: entry("After A (a)", module(function("f", 0))) + "x.py:3:1: error: 'my.op' op is odd\n" +
 		entry("After B Failed (b)", function("f", 1)) + entry("After C (c)", "func.func @f() {\n  return %9 : f32\n}")})
 	if step := d.Step(2); !strings.Contains(d.Passes[1].Problem, "is odd") || step.After.Find(step.Fault().Op).Name() != "my.op" {
 		t.Errorf("got the problem %q and the fault %+v", d.Passes[1].Problem, step.Fault())
@@ -130,7 +130,7 @@ func TestFoldersAndArchives(t *testing.T) {
 		if err = errors.Join(err, archive.AddFS(folder), archive.Close()); err != nil {
 			t.Fatal(err)
 		}
-		if got, fromZip := outline(t, d), outline(t, read(t, File{"x.zip", zipped.String()})); got != want || fromZip != want {
+		if got, fromZip := outline(t, d), outline(t, read(t, File{Name: "x.zip", Text: zipped.String()})); got != want || fromZip != want {
 			t.Errorf("got %q from the folder and %q from its zip, want %q", got, fromZip, want)
 		}
 	}
@@ -146,7 +146,7 @@ func TestReproducer(t *testing.T) {
 		if _, err := writer.Write([]byte(text)); errors.Join(err, writer.Close()) != nil {
 			t.Fatal(err)
 		}
-		if d := read(t, File{"crash.mlir.gz", packed.String()}); len(d.Passes) > 0 || d.Source != text || d.Pipeline != "builtin.module(cse)" {
+		if d := read(t, File{Name: "crash.mlir.gz", Text: packed.String()}); len(d.Passes) > 0 || d.Source != text || d.Pipeline != "builtin.module(cse)" {
 			t.Errorf("got %+v", d)
 		}
 	}
@@ -157,7 +157,7 @@ func TestStepsOpenInAnyOrder(t *testing.T) {
 	for n := range 6 {
 		log += entry("After A (a)", module(function("f", n)))
 	}
-	d := read(t, File{"x.log", log})
+	d := read(t, File{Name: "x.log", Text: log})
 	op := d.Step(5).Diff().Modified[0].After.ID
 	if d.Passes[0].after.snapshot != nil {
 		t.Error("the first step was parsed, though nobody asked")
@@ -178,7 +178,7 @@ func TestHandOver(t *testing.T) {
 	}
 	twice, once := body("  %1 = arith.addi %x, %x : i32\n  return %0, %1"), body("  return %0, %0")
 	for result, agrees := range map[string]bool{once: true, twice: false} {
-		d := read(t, File{"x.log", entry("Before CSE (cse)", twice) + entry("After CSE (cse)", result)})
+		d := read(t, File{Name: "x.log", Text: entry("Before CSE (cse)", twice) + entry("After CSE (cse)", result)})
 		if step, err := d.Check(1); err != nil || step.Diff().Empty() != agrees {
 			t.Errorf("got the error %v, or a wrong verdict; want %v", err, agrees)
 		}

@@ -1,32 +1,41 @@
 package dump
 
 import (
+	"archive/tar"
 	"archive/zip"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/passlens/passlens/core/syntax"
 )
 
 // File is a file's name, with slashes, and its bytes.
-type File struct{ Name, Text string }
+type File struct {
+	Name, Text string
+	// InFolder is set if the file came with its folder, and was not chosen by itself.
+	InFolder bool
+}
 
 // maxFiles is the most files of one dump. All together may hold syntax.MaxBytes once unpacked.
 const maxFiles = 100_000
 
-// Wanted reports whether a file in a folder or a zip can belong to a dump, so that others need not be read.
+// Wanted reports whether a file in a folder or an archive can belong to a dump, so that others need not be read.
 func Wanted(name string) bool {
 	base := path.Base(name)
-	kind := path.Ext(strings.TrimSuffix(base, ".gz"))
-	return !strings.HasPrefix(base, ".") && (kind == ".mlir" || kind == ".log" || kind == ".txt" || base == "saved_model.pb")
+	if slices.Contains([]string{".gz", ".xz", ".zst"}, path.Ext(base)) {
+		base = strings.TrimSuffix(base, path.Ext(base))
+	}
+	isText := slices.Contains([]string{".mlir", ".log", ".txt"}, path.Ext(base))
+	return !strings.HasPrefix(base, ".") && (isText || base == "saved_model.pb")
 }
+
+// Hidden reports whether a file, or a folder that it is in, is one that people do not see. It is not worth naming.
+func Hidden(name string) bool { return strings.Contains("/"+name, "/.") }
 
 // ReadFolder is Read for the wanted files in a folder and below it.
 func ReadFolder(folder fs.FS) (*Dump, error) {
@@ -37,41 +46,51 @@ func ReadFolder(folder fs.FS) (*Dump, error) {
 	return u.index()
 }
 
-// Read indexes files. Several programs without banners are taken as the stages of one, in the order of their names.
+// Read indexes files. Several programs without banners are taken as the stages of one, in the order of their names. Of
+// unrelated modules it returns the largest, which lists them all.
 func Read(files ...File) (*Dump, error) {
 	u := &unpacker{room: syntax.MaxBytes}
 	for _, file := range files {
-		if !strings.HasPrefix(file.Text, "PK\x03\x04") {
-			if err := u.add(file); err != nil {
-				return nil, err
-			}
+		if file.InFolder && !u.wants(file.Name) {
 			continue
 		}
-		archive, err := zip.NewReader(strings.NewReader(file.Text), int64(len(file.Text)))
-		if err == nil {
-			err = u.folder(archive)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file.Name, err)
+		if err := u.add(file); err != nil {
+			return nil, err
 		}
 	}
 	return u.index()
 }
 
 type unpacker struct {
-	files []File
-	room  int
-	// cutOff tells of a gzipped file that ends too early.
+	files      []File
+	passedOver []string
+	room       int
+	// cutOff tells of a compressed file that ends too early.
 	cutOff error
 }
 
 // index accepts a log that is cut off, since its earlier steps are whole, but no such program.
 func (u *unpacker) index() (*Dump, error) {
-	d, err := index(u.files)
-	if err == nil && len(d.Passes) == 0 && u.cutOff != nil {
+	d, err := index(u.files, u.passedOver)
+	if u.cutOff != nil && (err != nil || len(d.Passes) == 0) {
 		return nil, u.cutOff
 	}
-	return d, err
+	if err != nil {
+		return nil, err
+	}
+	for _, module := range d.Modules {
+		module.CutOff = u.cutOff
+	}
+	return d, nil
+}
+
+// wants is Wanted, but notes the files that it turns down.
+func (u *unpacker) wants(name string) bool {
+	wanted := Wanted(name)
+	if !wanted && !Hidden(name) {
+		u.passedOver = append(u.passedOver, name)
+	}
+	return wanted
 }
 
 // folder goes by the sizes that the files claim, so that too much is refused before any is read.
@@ -80,7 +99,7 @@ func (u *unpacker) folder(folder fs.FS) error {
 	var sizes []int64
 	room := int64(u.room)
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !Wanted(name) {
+		if err != nil || entry.IsDir() || !u.wants(name) {
 			return err
 		}
 		info, err := fs.Stat(folder, name)
@@ -109,93 +128,85 @@ func (u *unpacker) read(folder fs.FS, name string, size int64) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	return u.add(File{name, text})
+	return u.add(File{name, text, true})
 }
 
-func (u *unpacker) add(file File) (err error) {
-	if file.Text, err = gunzip(file.Text, u.room); errors.Is(err, io.ErrUnexpectedEOF) {
-		u.cutOff = fmt.Errorf("%s is cut off: %w", file.Name, err)
-	} else if err != nil {
+func (u *unpacker) add(file File) error {
+	data, err := decompress(file.Text, u.room)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		u.cutOff, err = fmt.Errorf("the file %s is cut off: %w", file.Name, err), nil
+	}
+	const tarMagicAt = 257
+	switch {
+	case err != nil:
+	case !file.InFolder && strings.HasPrefix(data, "PK\x03\x04"):
+		err = u.zip(data)
+	case !file.InFolder && isTarMagic(data[min(len(data), tarMagicAt):]):
+		err = u.tar(file.Name, data)
+	default:
+		err = u.keep(file, data)
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w", file.Name, err)
 	}
-	if u.room -= len(file.Text); u.room < 0 {
-		return fmt.Errorf("%s: %w", file.Name, errTooLarge)
+	return nil
+}
+
+func isTarMagic(data string) bool {
+	return strings.HasPrefix(data, "ustar\x00") || strings.HasPrefix(data, "ustar  \x00")
+}
+
+func (u *unpacker) keep(file File, data string) (err error) {
+	u.room -= len(data)
+	if u.room < 0 {
+		return errTooLarge
 	}
 	if len(u.files) == maxFiles {
 		return fmt.Errorf("the dump has more than %d files, which is the limit", maxFiles)
 	}
-	file.Text = strings.TrimPrefix(file.Text, "\uFEFF")
+	file.Text, err = decode(data)
 	u.files = append(u.files, file)
-	return nil
+	return err
 }
 
-// sortFiles orders files by the counters in their names, whatever folder they are in.
-func sortFiles(files []File) {
-	type key struct {
-		stem     string
-		counters []int
+func (u *unpacker) zip(data string) error {
+	archive, err := zip.NewReader(strings.NewReader(data), int64(len(data)))
+	if err != nil {
+		return err
 	}
-	keys := map[string]key{}
-	for _, file := range files {
-		stem, counters := countersOf(path.Base(file.Name))
-		keys[file.Name] = key{stem, counters}
-	}
-	lateness := func(f File) int {
-		name := strings.ToLower(f.Name)
-		return strings.Count(name, "after") + strings.Count(name, "output") - strings.Count(name, "before") - strings.Count(name, "input")
-	}
-	slices.SortStableFunc(files, func(a, b File) int {
-		p, q := keys[a.Name], keys[b.Name]
-		return cmp.Or(cmp.Compare(p.stem, q.stem), slices.Compare(p.counters, q.counters), lateness(a)-lateness(b))
-	})
+	return u.folder(archive)
 }
 
-// countersOf finds TensorFlow's counter, as in "step_1.0012.bridge.after_CSE.mlir", or else the first run of numbers,
-// as in "3_0_cse.mlir" or "stage-10.mlir". The stem is what comes before them.
-func countersOf(name string) (stem string, counters []int) {
-	fields := strings.Split(name, ".")
-	for i := 1; i < len(fields); i++ {
-		if n, err := strconv.Atoi(fields[i]); err == nil && len(fields[i]) >= 4 {
-			return strings.Join(fields[:i], "."), []int{n}
+// tar takes the members in the order of their names, as a folder gives them.
+func (u *unpacker) tar(name, data string) error {
+	first := len(u.files)
+	err := u.members(tar.NewReader(strings.NewReader(data)))
+	slices.SortStableFunc(u.files[first:], func(a, b File) int { return strings.Compare(a.Name, b.Name) })
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		u.cutOff, err = fmt.Errorf("the file %s is cut off: %w", name, err), nil
+	}
+	return err
+}
+
+func (u *unpacker) members(archive *tar.Reader) error {
+	for {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
 		}
-	}
-	start := strings.IndexAny(name, "0123456789")
-	if start < 0 {
-		return "", nil
-	}
-	for field := range strings.FieldsFuncSeq(name[start:], func(r rune) bool { return r == '_' || r == '.' || r == '-' }) {
-		n, err := strconv.Atoi(field)
 		if err != nil {
-			break
+			return err
 		}
-		counters = append(counters, n)
-	}
-	if counters == nil {
-		return "", nil
-	}
-	return name[:start], counters
-}
-
-// reproducerPipeline returns the pipeline that a crash reproducer carries, in either of its spellings, or "".
-func reproducerPipeline(text string) string {
-	if _, rest, found := strings.Cut(text, "mlir_reproducer:"); found {
-		_, rest, _ = strings.Cut(rest, "pipeline:")
-		rest = strings.TrimSpace(rest)
-		for end := 1; end < len(rest); end++ {
-			switch rest[end] {
-			case '\\':
-				end++
-			case '"':
-				quoted, _ := syntax.ParseAttr(rest[:end+1])
-				return quoted.Str()
-			}
+		name := path.Clean(header.Name)
+		if header.Typeflag != tar.TypeReg || !u.wants(name) {
+			continue
+		}
+		if header.Size > int64(u.room) {
+			return errTooLarge
+		}
+		text, cutOff := readUpTo(archive, header.Size)
+		if err := errors.Join(u.add(File{name, text, true}), cutOff); err != nil {
+			return err
 		}
 	}
-	if rest, found := strings.CutPrefix(text, "// configuration: "); found {
-		line, _, _ := strings.Cut(rest, "\n")
-		_, rest, _ = strings.Cut(line, "-pass-pipeline='")
-		rest, _, _ = strings.Cut(rest, "'")
-		return rest
-	}
-	return ""
 }

@@ -10,9 +10,9 @@ func FuzzDump(f *testing.F) {
 	f.Add("// *** IR Dump After X ***\n#m = 1\n"+function("f", 1)+entry("After CSEPass: cse{a=1}", function("g", 2)), "I0101 noise\r\n", uint8(2))
 	f.Add(one, two+`{-# external_resources: { mlir_reproducer: { pipeline: "builtin.module(cse)" } } #-}`, uint8(1))
 	f.Fuzz(func(t *testing.T, first, second string, jump uint8) {
-		files := []File{{"m.0001.bridge.before_CSE.mlir", first}, {"m.0002.bridge.after_CSE.mlir", second}}
+		files := []File{{Name: "m.0001.bridge.before_CSE.mlir", Text: first}, {Name: "m.0002.bridge.after_CSE.mlir", Text: second}}
 		if second == "" {
-			files = []File{{"compiler.log", first}}
+			files = []File{{Name: "compiler.log", Text: first}}
 		}
 		d, err := Read(files...)
 		if err != nil || len(d.Passes) == 0 {

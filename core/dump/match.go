@@ -55,7 +55,32 @@ func pairOps(before, after *ir.Snapshot) []*vertex {
 	p.spread()
 	p.by(ifAsMany, func(v *vertex, isBefore bool) hash { return identity(v.parent, isBefore) })
 	p.spread()
+	p.keepEffectsInOrder(earlier)
 	return later
+}
+
+// keepEffectsInOrder pairs ops anew that differ only in when they run, such as two loads of one address. Their users
+// cannot tell which is which: if those have changed places, it is the users that changed.
+func (p *pairing) keepEffectsInOrder(earlier []*vertex) {
+	key := func(v *vertex, isBefore bool) hash {
+		return v.content.and(inputKey(v, isBefore)).and(identity(v.parent, isBefore)).and(p.attrKey(v.Loc.Attr))
+	}
+	twins := map[hash][]*vertex{}
+	for _, v := range earlier {
+		if !paired(v) || len(v.Regions) > 0 || v.Def.Has(ir.Pure) || v.Def.Has(ir.ConstantLike) {
+			continue
+		}
+		if k := key(v, true); k == key(v.partner, false) {
+			twins[k] = append(twins[k], v)
+		}
+	}
+	for _, group := range twins {
+		partners := ir.Map(group, func(v *vertex) *vertex { return v.partner })
+		slices.SortFunc(partners, func(a, b *vertex) int { return a.index - b.index })
+		for i, v := range group {
+			v.partner, partners[i].partner = partners[i], v
+		}
+	}
 }
 
 // connected withholds a key from wrappers and from ops without neighbours, of which the flow says nothing.

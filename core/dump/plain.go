@@ -8,34 +8,42 @@ import (
 	"github.com/passlens/passlens/core/syntax"
 )
 
-// plain removes what differs between a function that is printed alone and in its module: indentation, aliases and,
-// in generic form, the numbers of values.
-func plain(text string) string {
+// plain removes what differs between an op that is printed alone and in its module: indentation, aliases and the names
+// of values.
+func plain(text string, known aliases) string {
 	var lines strings.Builder
 	lines.Grow(len(text))
-	var numbers map[string]int
-	renumber := func(name string) string {
-		if numbers[name] == 0 {
-			numbers[name] = len(numbers) + 1
-		}
-		return "%" + strconv.Itoa(numbers[name])
-	}
+	numbers := map[string]int{}
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line == "" || isAlias(line) {
+		line = strings.TrimSpace(line)
+		if isAlias(line) {
 			continue
 		}
-		if line[0] == '"' && isFunction(line) {
-			numbers = map[string]int{}
-		}
-		if numbers != nil {
-			line = numberedValue.ReplaceAllStringFunc(line, renumber)
+		line = strings.TrimPrefix(line, "builtin.")
+		for {
+			at := strings.IndexAny(line, `%"`)
+			if at < 0 {
+				break
+			}
+			end := at + wordLength(line[at:])
+			word := line[at:end]
+			if word[0] == '%' {
+				if numbers[word] == 0 {
+					numbers[word] = len(numbers) + 1
+				}
+				word = "%" + strconv.Itoa(numbers[word])
+			}
+			lines.WriteString(line[:at])
+			lines.WriteString(word)
+			line = line[end:]
 		}
 		lines.WriteString(line)
 	}
-	return aliasesOf(text).expand(lines.String(), 0)
+	return known.expand(lines.String(), 0)
 }
 
-var numberedValue = regexp.MustCompile(`%(arg)?\d+`)
+// mnemonic matches the name of a dialect's attribute or type. An op's own syntax may leave it out, but an alias has it.
+var mnemonic = regexp.MustCompile(`[#!]\w+\.[\w.]+<`)
 
 // aliases maps names to their text, in which other aliases are written out on first use.
 type aliases map[string]*alias
@@ -45,9 +53,14 @@ type alias struct {
 	expanded bool
 }
 
-func aliasesOf(text string) aliases {
+// definedAliases returns the aliases that the record's text defines.
+func (r *record) definedAliases() aliases {
+	if r.aliases != nil {
+		return r.aliases
+	}
 	found := aliases{}
-	for line := range strings.Lines(text) {
+	r.aliases = found
+	for line := range strings.Lines(r.text) {
 		if isAlias(line) {
 			name, value, _ := strings.Cut(strings.TrimSpace(line), " = ")
 			if inner, isLocation := strings.CutPrefix(value, "loc("); isLocation {

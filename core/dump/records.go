@@ -10,9 +10,18 @@ type banner struct {
 	after, failed bool
 	// class is the name of the pass's C++ class, and name that of its flag; either may be "".
 	class, name, options string
-	// on is the symbol of the op that the pass ran on, or "" for the whole module.
+	// on is the symbol of the op that the pass ran on, or "" for the whole module or an op without one.
 	on string
+	// anchor is the name of that op. Only a banner in module scope gives it.
+	anchor string
+	// doubtful is set if LLVM writes such banners too.
+	doubtful bool
 }
+
+// passKey tells one pass from another.
+type passKey struct{ class, name string }
+
+func (b banner) pass() passKey { return passKey{b.class, b.name} }
 
 // record is one printed IR.
 type record struct {
@@ -20,28 +29,51 @@ type record struct {
 	file string
 	line int // of the text's start
 	text string
-	// whole is false if the text is one function, and not the module around it.
+	// whole is false if the text is one op, and not the program around it.
 	whole, cutOff bool
 	// unindented tells that ops inside it start in the first column, so that its end cannot be found.
 	unindented bool
 	// diagnostics are the errors that were printed since the record before.
 	diagnostics []string
-	// symbol is the name that the text's op defines, even if that is a module.
-	symbol string
-	// module is the record that a function was cut from, or nil.
+	// op is the name of the text's op, and symbol the name that it defines.
+	op, symbol string
+	// blanks counts the empty lines that follow the text.
+	blanks int
+	// address leads to the op that the pass ran on, and rank orders that op among those printed alone.
+	address address
+	rank    int
+	// guessed is set if another op fits the text as well.
+	guessed bool
+	// module is the record that an op was cut from, or nil.
 	module *record
-	nth    int // among the module's symbols of that name
 
-	symbols map[string][]extent
+	root    *part
+	aliases aliases
 }
 
 const bannerWords = "IR Dump "
 
+// bannerLead returns what a line has in front of its banner. One that a comment quotes does not count.
+func bannerLead(line string) (lead string, found bool) {
+	lead, _, found = strings.Cut(line, bannerWords)
+	if !found {
+		return "", false
+	}
+	for _, opening := range []string{"// -----// ", "//-----// ", "-----// ", "// *** ", "*** "} {
+		if lead, found := strings.CutSuffix(lead, opening); found {
+			return lead, !strings.HasPrefix(strings.TrimSpace(lead), "// CHECK")
+		}
+	}
+	return "", false
+}
+
 func parseBanner(line string) (b banner, ok bool) {
-	lead, rest, found := strings.Cut(line, bannerWords)
-	if !found || !strings.HasSuffix(lead, "-----// ") && !strings.HasSuffix(lead, "*** ") || strings.HasPrefix(lead, "  ") {
+	lead, found := bannerLead(line)
+	if !found || strings.HasPrefix(lead, "  ") {
 		return b, false
 	}
+	b.doubtful = line[len(lead)] == '*'
+	_, rest, _ := strings.Cut(line, bannerWords)
 	if rest, b.after = strings.CutPrefix(rest, "After "); !b.after {
 		if rest, ok = strings.CutPrefix(rest, "Before "); !ok {
 			return b, false
@@ -50,10 +82,9 @@ func parseBanner(line string) (b banner, ok bool) {
 	rest, _, _ = strings.Cut(rest, " //-----")
 	rest, _, _ = strings.Cut(rest, " ***")
 	if at := strings.LastIndex(rest, " ('"); at >= 0 {
-		if anchor := rest[at:]; !strings.Contains(anchor, "'builtin.module'") && !strings.Contains(anchor, "'module'") {
-			_, symbol, _ := strings.Cut(anchor, ": @")
-			b.on = strings.Trim(symbol, `") `+"\r\n")
-		}
+		b.anchor, _, _ = strings.Cut(rest[at+len(" ('"):], "'")
+		_, symbol, _ := strings.Cut(rest[at:], ": @")
+		b.on = strings.Trim(symbol, `") `+"\r\n")
 		rest = rest[:at]
 	}
 	rest, b.failed = strings.CutSuffix(strings.TrimSpace(rest), " Failed")
@@ -73,13 +104,16 @@ func parseBanner(line string) (b banner, ok bool) {
 
 // scan finds the records of a file. What is not IR is passed over, but for errors.
 func scan(file File) (records []*record) {
-	s := &scanner{rest: file.Text, line: 1}
+	s := &scanner{rest: clean(file.Text), line: 1}
 	var diagnostics []string
 	for s.rest != "" {
 		line := s.next()
 		if b, ok := parseBanner(line); ok {
 			r := &record{banner: b, file: file.Name, diagnostics: diagnostics}
 			s.readIR(r)
+			if b.doubtful && r.op == "" {
+				continue
+			}
 			records, diagnostics = append(records, r), nil
 		} else if isDiagnostic(line) && len(diagnostics) < 20 {
 			diagnostics = append(diagnostics, strings.TrimSpace(line))
@@ -167,13 +201,15 @@ func (s *scanner) readIR(r *record) {
 		}
 		s.take(line)
 	}
-	r.text = strings.TrimRight(strings.Join(append(pieces, start[:len(start)-len(s.rest)]), "\n"), " \r\n")
+	text := strings.Join(append(pieces, start[:len(start)-len(s.rest)]), "\n")
+	r.text = strings.TrimRight(text, " \r\n")
+	r.blanks = strings.Count(text[len(r.text):], "\n") - 1
 	r.cutOff = stage != behind || r.unindented
-	r.whole = r.whole || stage == ahead && r.on == ""
+	r.whole = r.whole || stage == ahead
 }
 
 func isAlias(line string) bool {
-	if line[0] != '#' && line[0] != '!' {
+	if line == "" || line[0] != '#' && line[0] != '!' {
 		return false
 	}
 	name, _, found := strings.Cut(line, " = ")
@@ -199,12 +235,15 @@ func opensOp(line string) bool {
 
 // describe notes what the first and the last line of the IR say about its scope.
 func (r *record) describe(first, last string) {
-	name, _ := opName(first)
+	r.op, _ = opName(first)
 	r.symbol = symbolBetween(first, last)
-	if r.whole = name == "module" || name == "builtin.module" || r.symbol == ""; !r.whole {
+	r.whole = isModule(r.op)
+	if !r.whole && r.anchor == "" {
 		r.on = r.symbol
 	}
 }
+
+func isModule(op string) bool { return op == "module" || op == "builtin.module" }
 
 // symbolBetween also looks behind an op's regions, where the generic form has the attributes that are no properties.
 func symbolBetween(first, last string) string {
@@ -214,10 +253,7 @@ func symbolBetween(first, last string) string {
 	return symbolOf(`"` + last)
 }
 
-func isFunction(line string) bool {
-	name, _ := opName(line)
-	return strings.HasSuffix(name, "func")
-}
+func isFunction(op string) bool { return strings.HasSuffix(op, "func") }
 
 // symbolOf returns the name that the op on a line defines, or "".
 func symbolOf(line string) string {
@@ -227,14 +263,31 @@ func symbolOf(line string) string {
 		rest, _, _ = strings.Cut(rest, `"`)
 		return rest
 	}
-	words, rest, found := strings.Cut(rest, "@")
-	if !found || strings.ContainsAny(words, "%({=") {
-		return ""
-	}
+	rest = behindAt(rest)
 	if quoted, isQuoted := strings.CutPrefix(rest, `"`); isQuoted {
 		rest, _, _ = strings.Cut(quoted, `"`)
 		return rest
 	}
 	symbol, _ := opName(strings.TrimSpace(rest))
 	return symbol
+}
+
+// behindAt returns what follows the first @ outside brackets, or "" if a value or an attribute comes before it.
+func behindAt(text string) string {
+	depth := 0
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '%':
+			return ""
+		case strings.IndexByte("{([", c) >= 0:
+			depth++
+		case strings.IndexByte("})]", c) >= 0:
+			depth--
+		case depth == 0 && c == '=':
+			return ""
+		case depth == 0 && c == '@':
+			return text[i+1:]
+		}
+	}
+	return ""
 }

@@ -3,6 +3,7 @@ package dump
 import (
 	"slices"
 
+	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 )
 
@@ -16,6 +17,7 @@ type matcher struct{ lastOp, lastValue ir.ID }
 func (m *matcher) match(before, after *ir.Snapshot) *ir.Snapshot {
 	r := &renumbering{matcher: m, values: make([]ir.ID, after.MaxValueID()+1), partners: make([]*ir.Node, after.MaxOpID()+1)}
 	if before != nil {
+		r.blobs = history.CompareBlobs(before, after)
 		m.lastOp, m.lastValue = max(m.lastOp, before.MaxOpID()), max(m.lastValue, before.MaxValueID())
 		for _, v := range pairOps(before, after) {
 			if v.partner != nil {
@@ -34,6 +36,7 @@ type renumbering struct {
 	*matcher
 	values   []ir.ID    // by value or block of the later snapshot
 	partners []*ir.Node // by its op
+	blobs    history.ChangedBlobs
 }
 
 var nothing = &ir.Node{}
@@ -108,6 +111,9 @@ func (r *renumbering) rebuild(node *ir.Node) *ir.Node {
 			}
 		}
 		fresh.Regions = append(fresh.Regions, blocks)
+	}
+	if r.blobs.UsedBy(node) {
+		return fresh
 	}
 	if fresh.Def == old.Def && fresh.Loc.Attr == old.Loc.Attr && slices.Equal(fresh.Attrs, old.Attrs) && slices.Equal(fresh.Operands, old.Operands) &&
 		slices.Equal(fresh.Successors, old.Successors) && slices.Equal(fresh.Results, old.Results) && slices.EqualFunc(fresh.Regions, old.Regions, slices.Equal) {

@@ -5,184 +5,133 @@ import (
 	"strings"
 )
 
-// outline finds the symbols that a module holds, also in modules inside it. These may use a name again.
-func (r *record) outline() map[string][]extent {
-	if r.symbols != nil {
-		return r.symbols
+// with returns the state after some records. It returns s itself if they say nothing new.
+func (s *state) with(records []*record) *state {
+	if len(records) == 0 {
+		return s
 	}
-	r.symbols = map[string][]extent{}
-	add := func(symbol string, at extent) {
-		if symbol != "" {
-			r.symbols[symbol] = append(r.symbols[symbol], at)
-		}
+	e := &splicer{root: &part{}, positions: map[*part]map[key]int{}}
+	next := &state{}
+	if s != nil {
+		e.root = s.root
 	}
-	type opened struct {
-		line          string
-		start, indent int
-	}
-	var open []opened
-	offset := 0
-	for line := range strings.Lines(r.text) {
-		start, content := offset, strings.TrimLeft(line, " ")
-		offset += len(line)
-		indent, last := len(line)-len(content), len(open)-1
-		content = strings.TrimSpace(content)
-		switch opens := strings.HasSuffix(content, "{"); {
-		case indent == 0 || content == "":
-		case last >= 0 && indent == open[last].indent && content[0] == '}' && !opens:
-			add(symbolBetween(open[last].line, content), extent{open[last].start, offset})
-			open = open[:last]
-		case content[0] == '%' || content[0] == '}' || last >= 0 && isFunction(open[last].line):
-		case opens:
-			open = append(open, opened{content, start, indent})
-		default:
-			add(symbolOf(content), extent{start, offset})
-		}
-	}
-	return r.symbols
-}
-
-func count(outline map[string][]extent) (symbols int) {
-	for _, places := range outline {
-		symbols += len(places)
-	}
-	return symbols
-}
-
-func (s *state) symbolCount() (symbols int) {
-	for _, f := range s.functions {
-		symbols += 1 + count(f.inner())
-	}
-	return symbols
-}
-
-// placeOf returns the part of a module that a function takes the place of, or the zero extent. Of several with its
-// name, that is the one with its signature.
-func (r *record) placeOf(function *record) extent {
-	places := r.outline()[function.on]
-	if len(places) == 0 {
-		return extent{}
-	}
-	nth := function.nth
-	if len(places) > 1 && function.module == nil {
-		nth = slices.IndexFunc(places, func(at extent) bool { return signature(r.text[at.start:]) == signature(function.text) })
-	}
-	return places[min(max(nth, 0), len(places)-1)]
-}
-
-// signature returns the first line of an op, up to any location, which a module prints as an alias.
-func signature(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text[:min(len(text), 1<<12)]), "\n")
-	line, _, _ = strings.Cut(line, " loc(")
-	return strings.TrimSpace(line)
-}
-
-// functionsOf cuts from each module what its pass ran on, with the aliases written out.
-func functionsOf(records []*record) (functions []*record) {
 	for _, r := range records {
-		if !r.whole || len(r.outline()[r.on]) == 0 {
-			functions = append(functions, r)
+		if r.cutOff {
+			next.cutOff = r
+		}
+		e.add(r)
+	}
+	for p := range e.positions {
+		if p.record == nil {
+			slices.SortStableFunc(p.inner, func(a, b *part) int { return a.rank - b.rank })
+		}
+	}
+	if s != nil && next.cutOff == nil && (!e.changed || s.root.same(e.root)) {
+		return s
+	}
+	next.root = e.root
+	return next
+}
+
+// splicer puts records in their places. It copies each part on the way to them once.
+type splicer struct {
+	root *part
+	// positions indexes the inner parts of each copy.
+	positions map[*part]map[key]int
+	changed   bool
+}
+
+func (e *splicer) add(r *record) {
+	if r.whole {
+		e.root, e.changed = r.outline(), true
+		return
+	}
+	if e.root.record == nil && r.module != nil {
+		e.root, e.changed = r.module.outline(), true
+	}
+	e.root = e.put(e.root, r.address, r)
+}
+
+// put returns p with the record's op at an address below it.
+func (e *splicer) put(p *part, at address, r *record) *part {
+	if len(at) == 0 {
+		if p.same(r.outline()) {
+			return p
+		}
+		e.changed = true
+		fresh := *r.outline()
+		fresh.key, fresh.rank = p.key, r.rank
+		return &fresh
+	}
+	p = e.own(p)
+	i, known := e.positions[p][at[0]]
+	if !known {
+		i = len(p.inner)
+		e.positions[p][at[0]] = i
+		p.inner = append(p.inner, &part{key: at[0], rank: r.rank})
+	}
+	p.inner[i] = e.put(p.inner[i], at[1:], r)
+	return p
+}
+
+func (e *splicer) own(p *part) *part {
+	if e.positions[p] != nil {
+		return p
+	}
+	own := *p
+	own.inner, own.spliced = slices.Clone(p.inner), true
+	positions := make(map[key]int, len(p.inner))
+	for i, inner := range p.inner {
+		positions[inner.key] = i
+	}
+	e.positions[&own] = positions
+	return &own
+}
+
+// compare holds a later state against what is known of this one. It reports whether something known differs, and whether
+// the later one has ops of which nothing was known.
+func (s *state) compare(later *state) (differs, reveals bool) {
+	if s == later || s == nil {
+		return false, s != later
+	}
+	return s.root.compare(later.root)
+}
+
+func (p *part) compare(later *part) (differs, reveals bool) {
+	if p.record != nil {
+		return !p.same(later), false
+	}
+	known := map[key]*part{}
+	for _, inner := range p.inner {
+		known[inner.key] = inner
+	}
+	for _, inner := range later.inner {
+		innerDiffers, innerReveals := false, true
+		if earlier := known[inner.key]; earlier != nil {
+			innerDiffers, innerReveals = earlier.compare(inner)
+		}
+		delete(known, inner.key)
+		differs, reveals = differs || innerDiffers, reveals || innerReveals
+	}
+	return differs || len(known) > 0, reveals
+}
+
+// cutOut replaces each module by the op in it that its pass ran on, with the aliases written out.
+func cutOut(records []*record) []*record {
+	ops := slices.Clone(records)
+	for i, r := range records {
+		if !r.whole || len(r.address) == 0 {
 			continue
 		}
-		for nth, at := range r.outline()[r.on] {
-			text := r.text[at.start:at.end]
-			indent := text[:len(text)-len(strings.TrimLeft(text, " "))]
-			text = strings.ReplaceAll(text[len(indent):], "\n"+indent, "\n")
-			functions = append(functions, &record{banner: r.banner, file: r.file, line: r.line + strings.Count(r.text[:at.start], "\n"),
-				text: aliasesOf(r.text).expand(text, 0), diagnostics: r.diagnostics, module: r, nth: nth})
+		p := r.outline().find(r.address)
+		text := p.String()
+		indent := text[:len(text)-len(strings.TrimLeft(text, " "))]
+		text = strings.ReplaceAll(text[len(indent):], "\n"+indent, "\n")
+		ops[i] = &record{
+			banner: r.banner, file: r.file, line: r.line + strings.Count(r.text[:p.start], "\n"),
+			text: r.definedAliases().expand(text, 0), diagnostics: r.diagnostics,
+			op: r.anchor, symbol: p.defines, address: r.address, module: r,
 		}
 	}
-	return functions
-}
-
-// markInnerModules finds the records of named modules that lie inside another, and so are no whole programs.
-func markInnerModules(records []*record) {
-	var outer *record
-	visit := func(r *record) {
-		if !r.whole {
-			return
-		}
-		if r.symbol != "" && outer != nil && outer.symbol != r.symbol && len(outer.outline()[r.symbol]) > 0 {
-			r.whole, r.on = false, r.symbol
-		} else if outer == nil || r.symbol == "" || outer.symbol != "" {
-			outer = r
-		}
-	}
-	for _, r := range records {
-		visit(r)
-	}
-	for _, r := range slices.Backward(records) {
-		visit(r)
-	}
-}
-
-// spliced finds a state's functions by what they replace, and by the symbols that they hold.
-type spliced struct {
-	byPlace map[slot]int
-	holding map[string]int
-}
-
-type slot struct {
-	symbol string
-	at     extent
-}
-
-func (s *state) slotOf(function *record) slot {
-	if s.module == nil {
-		return slot{symbol: function.on}
-	}
-	return slot{function.on, s.module.placeOf(function)}
-}
-
-func (s *state) put(i int, r *record) {
-	s.functions[i], s.index.byPlace[s.slotOf(r)] = r, i
-	for symbol := range r.inner() {
-		s.index.holding[symbol] = i
-	}
-}
-
-// inner is the outline of a record that is no function, such as a GPU module.
-func (r *record) inner() map[string][]extent {
-	if isFunction(signature(r.text)) {
-		return nil
-	}
-	return r.outline()
-}
-
-// holds says whether a function belongs inside a record that has one of its name.
-func (s *state) holds(outer, function *record) bool {
-	around, at := s.slotOf(outer).at, s.slotOf(function).at
-	return outer != function && len(outer.inner()[function.on]) > 0 && (at == extent{} || around.start < at.start && at.end <= around.end)
-}
-
-// splice adds a function, or an op that holds functions, in place of its earlier text.
-func (s *state) splice(r *record) {
-	if s.index == nil {
-		s.index = &spliced{map[slot]int{}, map[string]int{}}
-		for i, f := range s.functions {
-			s.put(i, f)
-		}
-	}
-	if i, known := s.index.byPlace[s.slotOf(r)]; known && len(r.inner()) == 0 {
-		s.put(i, r)
-	} else if i, held := s.index.holding[r.on]; held && !r.cutOff && s.holds(s.functions[i], r) {
-		s.put(i, s.functions[i].with(r))
-	} else if len(r.inner()) == 0 {
-		s.functions = append(s.functions, nil)
-		s.put(len(s.functions)-1, r)
-	} else {
-		own := s.slotOf(r)
-		replaced := func(f *record) bool { return s.slotOf(f) == own || s.holds(r, f) }
-		s.functions, s.index = append(slices.DeleteFunc(s.functions, replaced), r), nil
-	}
-}
-
-// with returns a record in which a function that it holds has a new text.
-func (r *record) with(function *record) *record {
-	at := r.placeOf(function)
-	old := r.text[at.start:at.end]
-	indent := old[:len(old)-len(strings.TrimLeft(old, " "))]
-	text := indent + strings.ReplaceAll(strings.TrimSpace(function.text), "\n", "\n"+indent) + "\n"
-	return &record{banner: r.banner, file: function.file, line: function.line - strings.Count(r.text[:at.start], "\n"),
-		text: r.text[:at.start] + text + r.text[at.end:], module: r.module, nth: r.nth}
+	return ops
 }

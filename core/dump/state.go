@@ -1,62 +1,24 @@
 package dump
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 )
 
-// state is the program at one moment: the last module that was printed, with the functions printed since then.
+// state is the program at one moment: the last module that was printed, with the ops printed since then.
 type state struct {
-	module    *record // nil if none has been
-	functions []*record
-	index     *spliced // only while records are added
+	root *part
+	// cutOff is a record of the state that ends too early, or nil.
+	cutOff *record
 	// snapshot has its IDs from matching with that of a neighbour; links holds those that agree with it.
 	snapshot *ir.Snapshot
 	links    []*ir.Snapshot
 	err      error
-}
-
-// with returns the state after some records. It returns s itself if they say nothing new.
-func (s *state) with(records []*record) *state {
-	if len(records) == 0 {
-		return s
-	}
-	next := &state{}
-	if s != nil {
-		next.module, next.functions = s.module, slices.Clone(s.functions)
-	}
-	for _, r := range records {
-		if r.whole {
-			next = &state{module: r}
-		} else {
-			next.module = cmp.Or(next.module, r.module)
-			next.splice(r)
-		}
-	}
-	next.index = nil
-	if s == nil || !s.same(next) {
-		return next
-	}
-	return s
-}
-
-func (s *state) same(other *state) bool {
-	if len(s.functions) == 0 && len(other.functions) == 0 {
-		return s.module.text == other.module.text
-	}
-	return plain(join(s.pieces())) == plain(join(other.pieces()))
-}
-
-// sameFunctions reports whether a first module holds just the functions that were known before it.
-func (s *state) sameFunctions(later *state) bool {
-	return s.module == nil && later.module != nil && count(later.module.outline()) == s.symbolCount() && later.with(s.functions) == later
 }
 
 // piece is a part of a record's text.
@@ -67,24 +29,25 @@ type piece struct {
 
 type extent struct{ start, end int }
 
-func (s *state) pieces() []piece {
-	entire := func(r *record) piece { return piece{r, extent{0, len(r.text)}} }
-	if s.module == nil {
-		return ir.Map(s.functions, entire)
+func (s *state) pieces() []piece { return s.root.appendPieces(nil) }
+
+func (p *part) appendPieces(pieces []piece) []piece {
+	if p.record != nil && !p.spliced {
+		return append(pieces, p.piece)
 	}
-	if len(s.functions) == 0 {
-		return []piece{entire(s.module)}
-	}
-	closing := strings.LastIndex(s.module.text, "\n}") + 1
-	place := func(f *record) extent { return cmp.Or(s.module.placeOf(f), extent{closing, closing}) }
-	var pieces []piece
-	done := 0
-	for _, f := range slices.SortedStableFunc(slices.Values(s.functions), func(a, b *record) int { return place(a).start - place(b).start }) {
-		if at := place(f); at.start >= done {
-			pieces, done = append(pieces, piece{s.module, extent{done, at.start}}, entire(f)), at.end
+	done := p.start
+	for i, inner := range p.inner {
+		if p.record != nil {
+			slot := p.slot(i)
+			pieces = append(pieces, piece{p.record, extent{done, slot.start}})
+			done = slot.end
 		}
+		pieces = inner.appendPieces(pieces)
 	}
-	return append(pieces, piece{s.module, extent{done, len(s.module.text)}})
+	if p.record == nil {
+		return pieces
+	}
+	return append(pieces, piece{p.record, extent{done, p.end}})
 }
 
 func (p piece) String() string { return p.text[p.start:p.end] }
@@ -95,24 +58,14 @@ func (p piece) inFile() ir.Part {
 
 func join(pieces []piece) string { return strings.Join(ir.Map(pieces, piece.String), "\n") }
 
-// cutOff returns a record of the state that ends too early, or nil.
-func (s *state) cutOff() *record {
-	for _, r := range append([]*record{s.module}, s.functions...) {
-		if r != nil && r.cutOff {
-			return r
-		}
-	}
-	return nil
-}
-
 // parse reads the state's text. An error gives its place in the file that the text came from.
 func (s *state) parse() (*ir.Snapshot, error) {
-	if r := s.cutOff(); r != nil {
+	if r := s.cutOff; r != nil {
 		return nil, &Error{r.file, ir.Error{Pos: ir.Pos{Line: int32(r.line + strings.Count(r.text, "\n")), Col: 1}, Message: r.whyCutOff()}}
 	}
 	pieces := s.pieces()
 	text := join(pieces)
-	if s.module == nil && len(pieces) == 1 && strings.HasPrefix(text, "module") {
+	if s.root.record == nil && len(s.root.inner) == 1 && strings.HasPrefix(text, "module") {
 		text = "module { " + text + "\n}" // alone, an inner module would pass for the program
 	}
 	program, err := syntax.Parse(text)

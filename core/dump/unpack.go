@@ -7,41 +7,91 @@ import (
 	"io"
 	"strings"
 
+	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/passlens/passlens/core/syntax"
 )
 
 var errTooLarge = fmt.Errorf("it holds more than %d MiB, which is the limit", syntax.MaxBytes>>20)
 
-// Gunzip unpacks a file's bytes if they are gzipped. It refuses a text past the limit without taking memory for it. Of
-// a file that is cut off it returns what there is, with io.ErrUnexpectedEOF.
-func Gunzip(data string) (string, error) { return gunzip(data, syntax.MaxBytes) }
+// Unpack turns a file's bytes into its text: it undoes gzip, xz or zstd, and follows a byte order mark. It refuses a
+// text past the limit without taking memory for it.
+func Unpack(data string) (string, error) {
+	data, err := decompress(data, syntax.MaxBytes)
+	if err != nil {
+		return "", err
+	}
+	return decode(data)
+}
 
-func gunzip(data string, room int) (string, error) {
-	if !strings.HasPrefix(data, "\x1f\x8b") {
-		return data, nil
+func decode(data string) (string, error) {
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), data)
+	return text, err
+}
+
+const (
+	gzipMagic = "\x1f\x8b"
+	xzMagic   = "\xfd7zXZ\x00"
+	zstdMagic = "\x28\xb5\x2f\xfd"
+)
+
+// decompressor returns nil for bytes that are not compressed.
+func decompressor(data string) (io.Reader, error) {
+	packed := strings.NewReader(data)
+	switch {
+	case strings.HasPrefix(data, gzipMagic):
+		return gzip.NewReader(packed)
+	case strings.HasPrefix(data, xzMagic):
+		return xz.NewReader(packed)
+	case strings.HasPrefix(data, zstdMagic):
+		// A decoder without concurrency starts nothing that would have to be closed.
+		return zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(syntax.MaxBytes))
 	}
-	// The trailer gives the size, unless the file is cut off, joined from several, or huge. Then a first pass counts.
-	const bestRatio = 1032
-	size := int64(binary.LittleEndian.Uint32(append([]byte(data[max(0, len(data)-4):]), 0, 0)))
-	if size > int64(room) || size > bestRatio*int64(len(data)) {
-		size = 0
-	}
+	return nil, nil
+}
+
+// decompress returns what there is of a file that is cut off, with io.ErrUnexpectedEOF. If the guess at the size is too
+// low, the first pass only counts.
+func decompress(data string, room int) (string, error) {
+	size := likelySize(data, int64(room))
 	for {
-		reader, err := gzip.NewReader(strings.NewReader(data))
+		reader, err := decompressor(data)
 		if err != nil {
 			return "", err
+		}
+		if reader == nil {
+			return data, nil
 		}
 		text, err := readUpTo(reader, size)
 		if err != nil {
 			return text, err
 		}
 		more, err := io.Copy(io.Discard, io.LimitReader(reader, int64(room)-size+1))
-		if size += more; size > int64(room) {
+		size += more
+		if size > int64(room) {
 			return "", errTooLarge
-		} else if more == 0 {
+		}
+		if more == 0 {
 			return text, err
 		}
 	}
+}
+
+func likelySize(data string, room int64) int64 {
+	const usualRatio, bestGzipRatio, modest = 200, 1032, 16 << 20
+	packed := int64(len(data))
+	if !strings.HasPrefix(data, gzipMagic) || packed < 4 {
+		return min(usualRatio*packed, modest, room)
+	}
+	// The trailer gives the size, unless the file is cut off, joined from several, or huge.
+	size := int64(binary.LittleEndian.Uint32([]byte(data[packed-4:])))
+	if size > min(room, bestGzipRatio*packed) {
+		return 0
+	}
+	return size
 }
 
 func readUpTo(r io.Reader, size int64) (string, error) {

@@ -12,7 +12,7 @@ import (
 	"github.com/passlens/passlens/core/syntax"
 )
 
-func TestGunzipTrustsNoTrailer(t *testing.T) {
+func TestDecompressTrustsNoTrailer(t *testing.T) {
 	pack := func(text string) string {
 		var packed bytes.Buffer
 		packer := gzip.NewWriter(&packed)
@@ -33,7 +33,7 @@ func TestGunzipTrustsNoTrailer(t *testing.T) {
 		"too long":         {pack(long + long), "", errTooLarge},
 		"too long, joined": {pack(long) + pack(long), "", errTooLarge},
 	} {
-		if got, err := gunzip(c.data, 100); got != c.want || !errors.Is(err, c.err) {
+		if got, err := decompress(c.data, 100); got != c.want || !errors.Is(err, c.err) {
 			t.Errorf("%s: got %q and %v, want %q and %v", name, got, err, c.want, c.err)
 		}
 	}
@@ -50,7 +50,7 @@ func TestAZipIsRefusedByTheSizesThatItClaims(t *testing.T) {
 	if err := archive.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Read(File{"x.zip", packed.String()}); !errors.Is(err, errTooLarge) {
+	if _, err := Read(File{Name: "x.zip", Text: packed.String()}); !errors.Is(err, errTooLarge) {
 		t.Errorf("got %v, want %v", err, errTooLarge)
 	}
 }

@@ -25,7 +25,7 @@ func (d *Diff) Empty() bool { return len(d.Added)+len(d.Removed)+len(d.Moved)+le
 
 // Compare finds the difference by op ID. It does not look into ops that the snapshots share.
 func Compare(before, after *ir.Snapshot) *Diff {
-	c := &comparison{left: map[ir.ID]placed{}}
+	c := &comparison{left: map[ir.ID]placed{}, blobs: CompareBlobs(before, after)}
 	if before.Root.ID == after.Root.ID {
 		c.pair(before.Root, after.Root)
 	} else {
@@ -57,6 +57,7 @@ type comparison struct {
 	left        map[ir.ID]placed
 	leftInOrder []*ir.Node
 	arrived     []placed
+	blobs       ChangedBlobs
 }
 
 type placed struct {
@@ -185,6 +186,7 @@ func SameType(a, b ir.Definition) bool { return !ir.TypesDiffer(a.Type, b.Type) 
 func (c *comparison) own(before, after *ir.Node) {
 	sameArgs := func(a, b *ir.BlockNode) bool { return slices.EqualFunc(a.Args, b.Args, SameType) }
 	if before == after || before.Name() == after.Name() && slices.Equal(before.Attrs, after.Attrs) &&
+		!c.blobs.UsedBy(after) &&
 		slices.Equal(before.Operands, after.Operands) && slices.Equal(before.Successors, after.Successors) &&
 		slices.EqualFunc(before.Results, after.Results, SameType) && slices.EqualFunc(blocksOf(before), blocksOf(after), sameArgs) {
 		return

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 )
@@ -8,8 +9,14 @@ import (
 // otherFormat says what to do about a file that is a model, but no MLIR text. It returns "" for any other.
 func otherFormat(source string) string {
 	const (
-		graphDef   = "turn it into text with `tf-mlir-translate --graphdef-to-mlir FILE`, or with tf.mlir.experimental.convert_graph_def in Python"
-		savedModel = "turn its folder into text with `tf-mlir-translate --savedmodel-signaturedefs-to-mlir FOLDER`, or with tf.mlir.experimental.convert_saved_model in Python"
+		// Without an empty pipeline, TensorFlow prunes every node, since none is marked as an output.
+		graphDef    = "in Python, `tf.mlir.experimental.convert_graph_def(%s, pass_pipeline='')` returns its text"
+		binaryGraph = "tf.compat.v1.GraphDef.FromString(open(FILE, 'rb').read())"
+		savedModel  = "in Python, `tf.mlir.experimental.convert_saved_model(FOLDER, '')` returns its text, " +
+			"or for TensorFlow 1 `tf.mlir.experimental.convert_saved_model_v1(FOLDER, '', 'serve', True, False)`"
+		lite = "in Python, `tf.lite.experimental.Analyzer.analyze(model_path=FILE, experimental_use_mlir=True)` " +
+			"prints its text, below a title line that is no part of it"
+		hlo = "open the StableHLO that it was compiled from, which in JAX is `jax.jit(f).lower(*args).as_text()`"
 	)
 	head := source[:min(len(source), 512)]
 	binary := strings.ContainsFunc(head, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) })
@@ -18,15 +25,15 @@ func otherFormat(source string) string {
 	case strings.HasPrefix(head, "ML\xefR"):
 		return "this is MLIR bytecode; turn it into text with `mlir-opt --allow-unregistered-dialect FILE`, or with your compiler's own opt tool"
 	case binary && len(head) >= 8 && head[4:8] == "TFL3":
-		return "this is a TensorFlow Lite model (.tflite); turn it into text with `flatbuffer_translate --tflite-flatbuffer-to-mlir FILE`"
+		return "this is a TensorFlow Lite model (.tflite); " + lite
 	case strings.HasPrefix(head, "\x08\x01\x12") || strings.HasPrefix(text, "saved_model_schema_version"):
 		return "this is a TensorFlow SavedModel; " + savedModel
-	case binary && head[0] == '\n' && strings.Contains(head, "\x12") || strings.HasPrefix(text, "node {"):
-		return "this is a TensorFlow GraphDef; " + graphDef
+	case binary && head[0] == '\n' && strings.Contains(head, "\x12"):
+		return "this is a TensorFlow GraphDef; " + fmt.Sprintf(graphDef, binaryGraph)
+	case strings.HasPrefix(text, "node {"):
+		return "this is a TensorFlow GraphDef; " + fmt.Sprintf(graphDef, "open(FILE).read()")
 	case strings.HasPrefix(text, "HloModule "):
-		return "this is XLA's HLO text; turn it into MLIR with `xla-translate --hlo-text-to-mlir-hlo FILE`"
-	case strings.HasPrefix(head, "\xff\xfe") || strings.HasPrefix(head, "\xfe\xff"):
-		return "this text is in UTF-16; save it as UTF-8"
+		return "this is XLA's HLO text; " + hlo
 	}
 	return ""
 }

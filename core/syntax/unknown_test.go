@@ -92,7 +92,7 @@ func TestOldSpellings(t *testing.T) {
 func TestWhatCannotBeReadIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"ML\xefR\x0dMLIR":            "bytecode",
-		"\x1c\x00\x00\x00TFL3":       "flatbuffer_translate",
+		"\x1c\x00\x00\x00TFL3":       "Analyzer.analyze",
 		"\x08\x01\x12\x99\x01":       "SavedModel",
 		"\n\x2e\n\x01x\x12\x0bPlace": "GraphDef",
 		"node {\n  name: \"x\"\n}":   "GraphDef",

@@ -18,7 +18,9 @@ async function read(all: File[]) {
   if (files.reduce((sum, file) => sum + file.size, 0) > maxMegabytes * 2 ** 20) {
     throw new Error(`that is more than the limit of ${maxMegabytes} MB`);
   }
-  return Promise.all(files.map(async (file) => ({ name: file.name, data: new Uint8Array(await file.arrayBuffer()) })));
+  // The others go by name alone, so that the page can list them.
+  const content = async (file: File) => (passlensWanted(file.name) ? file.arrayBuffer() : new ArrayBuffer(0));
+  return Promise.all(all.map(async (file) => ({ name: file.name, data: new Uint8Array(await content(file)) })));
 }
 
 async function answer({ method, json, files }: Request): Promise<Reply> {

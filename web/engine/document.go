@@ -18,6 +18,9 @@ type document struct {
 	Project
 	// dump is nil for a plain program.
 	dump *dumpView
+	// read is what the files hold, and module the name that chose one of its modules. It is nil without files.
+	read   *dump.Dump
+	module string
 }
 
 func init() {
@@ -31,21 +34,58 @@ func (e *Engine) open(protocol.None) (protocol.Document, error) {
 		return protocol.Document{}, err
 	}
 	*e = Engine{document: d}
-	return protocol.Document{Name: d.Name, Dump: d.dump != nil, Plan: d.Plan, View: d.View}, nil
+	opened := protocol.Document{Name: d.Name, Dump: d.dump != nil, Plan: d.Plan, View: d.View}
+	if d.read != nil {
+		opened.PassedOver = d.read.PassedOver
+	}
+	if d.hasModules() {
+		opened.Largest = d.read.Module
+		opened.Modules = ir.Map(d.read.Modules, func(module *dump.Dump) protocol.Module {
+			return protocol.Module{Name: module.Module, Dump: len(module.Passes) > 0, Entries: ownEntries(module)}
+		})
+	}
+	return opened, nil
+}
+
+func (d *document) hasModules() bool { return d.read != nil && len(d.read.Modules) > 1 }
+
+// chooseModule drops all that was worked out for another module.
+func (e *Engine) chooseModule(name string) error {
+	d := e.document
+	if name == d.module || !d.hasModules() {
+		return nil
+	}
+	module, err := d.read.Choose(name)
+	if err != nil {
+		return err
+	}
+	d.show(module)
+	d.module = name
+	*e = Engine{document: d, asked: e.asked}
+	return nil
+}
+
+func (d *document) show(module *dump.Dump) {
+	d.Text, d.dump = module.Source, nil
+	if len(module.Passes) > 0 {
+		d.dump = &dumpView{Dump: module}
+	}
 }
 
 // Wanted says whether a file need be read at all: of a folder, only those that can belong to a dump.
-func Wanted(name string) bool { return !strings.Contains(name, "/") || dump.Wanted(name) }
+func Wanted(name string) bool { return !inFolder(name) || dump.Wanted(name) }
+
+func inFolder(name string) bool { return strings.Contains(name, "/") }
 
 func readDocument(files []File) (*document, error) {
 	if len(files) == 0 {
-		return nil, errors.New("the folder has no .mlir, .log or .txt file")
+		return nil, errors.New("the folder is empty")
 	}
 	if len(files) > 1 || !isProject(files[0].Data) {
 		folder, _, _ := strings.Cut(files[0].Name, "/")
 		return readFiles(Project{Name: folder, Files: files})
 	}
-	text, err := dump.Gunzip(string(files[0].Data))
+	text, err := dump.Unpack(string(files[0].Data))
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be unpacked: %w", files[0].Name, err)
 	}
@@ -60,19 +100,30 @@ func readDocument(files []File) (*document, error) {
 func readFiles(project Project) (*document, error) {
 	read, err := dump.Read(ir.Map(project.Files, func(file File) dump.File {
 		// A log can be hundreds of megabytes, and nothing writes to it.
-		return dump.File{Name: file.Name, Text: unsafe.String(unsafe.SliceData(file.Data), len(file.Data))}
+		text := unsafe.String(unsafe.SliceData(file.Data), len(file.Data))
+		return dump.File{Name: file.Name, Text: text, InFolder: inFolder(file.Name)}
 	})...)
 	if err != nil {
 		return nil, err
 	}
-	if len(read.Passes) > 0 {
-		return &document{project, &dumpView{Dump: read}}, nil
+	d := &document{Project: project, read: read}
+	d.show(read)
+	if d.dump == nil && !d.hasModules() {
+		d.Files = nil
 	}
-	project.Text, project.Files = read.Source, nil
-	if project.Plan.Entries, err = readPipeline(read.Pipeline); err != nil {
-		project.Plan.Entries = []protocol.Entry{{Pass: read.Pipeline}} // it fails as a step, and can be mended
+	if isNew := project.Format == ""; d.dump == nil && isNew {
+		d.Plan.Entries = ownEntries(read)
 	}
-	return &document{Project: project}, nil
+	return d, nil
+}
+
+// ownEntries returns the pipeline of a reproducer.
+func ownEntries(module *dump.Dump) []protocol.Entry {
+	entries, err := readPipeline(module.Pipeline)
+	if err != nil {
+		return []protocol.Entry{{Pass: module.Pipeline}} // it fails as a step, and can be mended
+	}
+	return entries
 }
 
 func (e *Engine) inputText() string { return cmp.Or(e.plan.Input, e.document.Text) }

@@ -77,7 +77,8 @@ func (d *dumpView) list() protocol.Timeline {
 	}
 	steps := []protocol.Step{{Name: history.InputName, Entry: -1, Fault: dumpFault(d.step(0).Err)}}
 	for i, p := range d.Passes {
-		row := protocol.Step{Name: p.Name, Function: p.Function, Nested: p.Depth > 0, Entry: -1, Changed: p.Changed, Blind: p.Blind, Ours: d.CanCheck(i + 1)}
+		row := protocol.Step{Name: p.Name, Function: p.Function, Nested: p.Depth > 0, Entry: -1, Changed: p.Changed}
+		row.Note, row.Ours = p.Note, d.CanCheck(i+1)
 		if d.whole != nil {
 			row.Counts, row.Fault = countsOf(d.step(i+1).Diff()), dumpFault(d.step(i+1).Err)
 		}
@@ -86,7 +87,14 @@ func (d *dumpView) list() protocol.Timeline {
 		}
 		steps = append(steps, row)
 	}
-	return protocol.Timeline{Steps: steps, Ready: len(steps), Done: true, Unread: d.whole == nil}
+	timeline := protocol.Timeline{Steps: steps, Ready: len(steps), Done: true, Unread: d.whole == nil}
+	if d.Caveat != "" {
+		timeline.Caveats = append(timeline.Caveats, d.Caveat)
+	}
+	if d.CutOff != nil {
+		timeline.Caveats = append(timeline.Caveats, d.CutOff.Error())
+	}
+	return timeline
 }
 
 // dumpFault keeps the place in the message, since the page does not show the dump's files.

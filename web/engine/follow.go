@@ -37,6 +37,9 @@ func (e *Engine) follow(plan protocol.Plan) (protocol.Timeline, error) {
 	}
 	start := time.Now()
 	e.asked = plan
+	if err := e.chooseModule(plan.Module); err != nil {
+		return protocol.Timeline{}, err
+	}
 	if err := e.adopt(plan); err != nil {
 		return protocol.Timeline{}, err
 	}

@@ -54,7 +54,7 @@ const byteOrderMark = "\uFEFF"
 
 func decodeProject(data []byte) (project Project, err error) {
 	// A field of another type is no reason to hide that the version is a later one.
-	err = json.Unmarshal(bytes.TrimPrefix(data, []byte(byteOrderMark)), &project)
+	err = json.Unmarshal(data, &project)
 	switch {
 	case project.Format == projectFormat && project.Version != projectVersion:
 		return project, fmt.Errorf("the project has version %d, and this Passlens reads version %d", project.Version, projectVersion)
@@ -73,7 +73,10 @@ func (e *Engine) save(view protocol.Place) (_ protocol.None, err error) {
 		refuse("no document is open")
 	}
 	project := e.document.Project
-	if project.Plan, project.View = e.asked, view; e.document.dump == nil {
+	project.Plan, project.View = e.asked, view
+	if project.Files != nil {
+		project.Text = ""
+	} else {
 		project.Text, project.Plan.Input = cmp.Or(e.asked.Input, project.Text), ""
 	}
 	e.bytes, err = project.Encode()

@@ -8,10 +8,25 @@ type Document struct {
 	// Plan and View are those of a saved project.
 	Plan Plan
 	View Place
+	// Modules are the unrelated programs in the files, if there are several. Largest names the one that opens first.
+	Modules []Module
+	Largest string
+	// PassedOver names the files that are no part of any.
+	PassedOver []string
+}
+
+// Module is one of several programs in a document.
+type Module struct {
+	Name string
+	Dump bool
+	// Entries are the pipeline that it brings, if it is a reproducer.
+	Entries []Entry
 }
 
 // Plan is all that the user has done to a document. Since every pass is deterministic, it gives the whole timeline.
 type Plan struct {
+	// Module names one of the document's modules, or is empty for the largest.
+	Module string `json:"module,omitempty"`
 	// Input, unless it is empty, takes the place of the document's text.
 	Input string `json:"input,omitempty"`
 	// HandOver makes the step From of a dump the input of the entries. Without it, a dump shows its own steps.
@@ -71,6 +86,8 @@ type Timeline struct {
 	Done  bool
 	// Unread marks a large dump whose steps are parsed as they are shown, so that ops have no history yet.
 	Unread bool
+	// Caveats say what a dump as a whole cannot prove.
+	Caveats []string `json:",omitempty"`
 }
 
 // Step is a row of the pass list.
@@ -88,8 +105,10 @@ type Step struct {
 	// The rest is for dumps. Function is the one that the pass ran on, and Nested says that it ran inside another.
 	Function string `json:",omitempty"`
 	Nested   bool   `json:",omitempty"`
-	// Blind says that the IR from before it is missing, and Ours that it can be compared with a pass of ours.
-	Blind, Ours bool `json:",omitempty"`
+	// Note says what the dump leaves unknown about it.
+	Note string `json:",omitempty"`
+	// Ours says that it can be compared with a pass of ours.
+	Ours bool `json:",omitempty"`
 }
 
 // Counts are numbers of ops.

@@ -70,11 +70,18 @@ func servePath(w http.ResponseWriter, r *http.Request, path string) {
 	}
 }
 
-// zipFolder stores the regular files that can belong to a dump, and so follows no link out of the folder.
+// zipFolder stores the regular files that can belong to a dump, and so follows no link out of the folder. Of the
+// others it stores the names, for the page to list.
 func zipFolder(w io.Writer, folder fs.FS) error {
 	archive := zip.NewWriter(w)
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || !dump.Wanted(name) {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		if !dump.Wanted(name) {
+			if !dump.Hidden(name) {
+				_, err = archive.CreateHeader(&zip.FileHeader{Name: name})
+			}
 			return err
 		}
 		data, err := fs.ReadFile(folder, name)

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"errors"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -56,8 +57,15 @@ func TestOnlyTheSiteAndThePathAreServed(t *testing.T) {
 	}
 	response := get(folder, "localhost", "/served")
 	archive, err := zip.NewReader(bytes.NewReader(response.Body.Bytes()), int64(response.Body.Len()))
-	if err != nil || len(archive.File) != 1 || archive.File[0].Name != "a.mlir" {
-		t.Errorf("got %v and %v, want a zip of a.mlir", archive, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sizes := map[string]uint64{}
+	for _, member := range archive.File {
+		sizes[member.Name] = member.UncompressedSize64
+	}
+	if want := map[string]uint64{"a.mlir": 19, "index.html": 0, "notes.doc": 0}; !maps.Equal(sizes, want) {
+		t.Errorf("got a zip of %v, want %v", sizes, want)
 	}
 	if policy := response.Header().Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'self';") {
 		t.Errorf("got the policy %q", policy)

@@ -20,6 +20,9 @@ const rewritesPerPage = 40
 // notable says whether a step has a row of its own, and is one that stepping stops at.
 func (a *App) notable(i int) bool {
 	step := a.timeline.Steps[i]
+	if step.Note != "" {
+		return true
+	}
 	return i == 0 || step.Changed || step.Remarks > 0 || step.Fault != nil || step.Entry >= 0 && step.Entry < len(a.plan.Entries) && (a.plan.Entries[step.Entry].Off || a.plan.Entries[step.Entry].Pass == "")
 }
 
@@ -100,6 +103,7 @@ func (a *App) passList() g.Node {
 	return g.Group{
 		div("panel-head", h.H2(g.Text("Passes")), g.If(len(steps) > 1, span("muted clip", number(changed)+" of "+number(len(steps)-1)+" change the IR")),
 			a.iconButton("plus", "Add a pass after this step (A)", a.openPicker, disabledIf(stuck))),
+		a.sources(),
 		div("scroll", div("steps", h.ID("steps"), h.Role("listbox"), h.Aria("label", "Passes"), h.TabIndex("0"), h.Data("keys", "passes"),
 			g.If(at.Step < len(steps), h.Aria("activedescendant", rowID(at))), rows),
 			g.If(len(steps) == 1, div("empty", hint("No passes yet."), a.button("button", a.openPicker, g.Text("Add a pass"))))),
@@ -158,6 +162,12 @@ func (a *App) stepRow(i int) g.Node {
 		class, outcome = "step off", span("muted", "switched off")
 	case step.Fault != nil:
 		class, outcome = "step failed", span("removed", choose(entry.Pass != "", "failed", choose(a.showsDump(), "has an error", "not valid")))
+	case step.Note != "":
+		outcome = g.Group{
+			g.If(step.Counts != protocol.Counts{}, counts(step.Counts)),
+			g.If(a.differsAt(i), span("badge removed", "changes the numbers")),
+			h.Span(h.Class("muted clip"), h.Title(sentence(step.Note)), g.Text("not fully known")),
+		}
 	case step.Changed:
 		outcome = g.Group{counts(step.Counts), g.If(a.differsAt(i), span("badge removed", "changes the numbers")), g.If(step.Rewrites > 1 && i == a.view.Step, h.Span(h.Class("rewrite-count"),
 			a.click(choose(a.view.Rewrite > 0, a.stepOut, a.stepInto)), icon(choose(a.view.Rewrite > 0, "down", "right")), h.Title("Step through its "+plural(step.Rewrites, "rewrite")), g.Text(choose(step.Counts.Removed+step.Counts.Modified < 100, plural(step.Rewrites, "rewrite"), number(step.Rewrites)))))}

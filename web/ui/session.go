@@ -101,6 +101,9 @@ func (a *App) loadLists() {
 
 // follow has the engine work through the plan, a slice at a time.
 func (a *App) follow() {
+	if len(a.document.Modules) > 0 {
+		a.document.Dump = a.module().Dump
+	}
 	a.sent++
 	a.activity, a.timeline.Ready = "Reading", 0 // nothing is fetched until the engine has the plan
 	a.goOn(a.sent)
@@ -197,7 +200,9 @@ func (a *App) travel(from, to *[]protocol.Plan) {
 	}
 	was := a.plan
 	a.plan, *from, *to = (*from)[len(*from)-1], (*from)[:len(*from)-1], append(*to, was)
-	if same := commonPrefix(was.Entries, a.plan.Entries); was.HandOver != a.plan.HandOver {
+	if same := commonPrefix(was.Entries, a.plan.Entries); was.Module != a.plan.Module {
+		a.leaveModule()
+	} else if was.HandOver != a.plan.HandOver {
 		a.view = protocol.Place{At: protocol.At{Step: was.From}}
 		a.graph.forget()
 	} else if !slices.Equal(was.Entries, a.plan.Entries) {
@@ -226,7 +231,8 @@ func (a *App) insert(entries ...protocol.Entry) {
 func (a *App) changeEntries(edit func([]protocol.Entry) []protocol.Entry) {
 	a.change(func(plan *protocol.Plan) {
 		if a.showsDump() {
-			*plan, a.view = protocol.Plan{HandOver: true, From: a.view.Step, Inputs: plan.Inputs}, protocol.Place{}
+			*plan = protocol.Plan{Module: plan.Module, HandOver: true, From: a.view.Step, Inputs: plan.Inputs}
+			a.view = protocol.Place{}
 			a.graph.forget()
 		}
 		plan.Entries = edit(plan.Entries)
@@ -240,7 +246,7 @@ func (a *App) handOver() { a.changeEntries(func([]protocol.Entry) []protocol.Ent
 func (a *App) returnToDump() {
 	a.view = protocol.Place{At: protocol.At{Step: a.plan.From}}
 	a.graph.forget()
-	a.change(func(plan *protocol.Plan) { *plan = protocol.Plan{Inputs: plan.Inputs} })
+	a.change(func(plan *protocol.Plan) { *plan = protocol.Plan{Module: plan.Module, Inputs: plan.Inputs} })
 }
 
 func (a *App) readDump() {

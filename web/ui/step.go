@@ -3,6 +3,8 @@ package ui
 import (
 	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -91,10 +93,16 @@ func (a *App) dumpActions(step protocol.Step) g.Node {
 		return div("actions", a.button("button small", a.returnToDump, g.Text("Back to step "+strconv.Itoa(a.plan.From)+" of the dump")))
 	}
 	return g.If(a.document.Dump, g.Group{
-		g.If(step.Blind, hint("The dump has no IR from before this pass, so there is nothing to compare it with.")),
+		g.If(step.Note != "", hint(sentence(step.Note))),
+		g.If(a.view.Step == 0, g.Map(a.timeline.Caveats, func(caveat string) g.Node { return hint(sentence(caveat)) })),
 		div("actions", a.button("button small", a.handOver, h.Title("Edit this IR, and run our passes on it"), g.Text("Go on from here")),
 			g.If(step.Ours, a.button("button small", func() { a.view.At = protocol.At{Step: a.view.Step, Ours: !a.view.Ours} },
 				h.Aria("pressed", strconv.FormatBool(a.view.Ours)), g.Text("Compare with our pass"))))})
+}
+
+func sentence(note string) string {
+	first, size := utf8.DecodeRuneInString(note)
+	return strings.ToUpper(string(first)) + note[size:] + "."
 }
 
 func (a *App) optionsForm(pass protocol.Pass, step protocol.Step) g.Node {

@@ -1,0 +1,116 @@
+package dump
+
+import (
+	"regexp"
+	"strings"
+)
+
+// clean returns a log as the compiler wrote it, line for line: without colour, without the prefix that a CI or a test
+// runner puts on each line, and indented with spaces.
+func clean(log string) string {
+	if strings.Contains(log, "\x1b") {
+		log = colour.ReplaceAllString(log, "")
+	}
+	if !strings.Contains(log, "\n\t") && !hasLeads(log) {
+		return log
+	}
+	var cleaned strings.Builder
+	cleaned.Grow(len(log))
+	prefix := ""
+	for line := range strings.Lines(log) {
+		log = log[len(line):]
+		line = expandTabs(line)
+		if lead, found := bannerLead(line); found && endsBanner(line) {
+			prefix = learnPrefix(lead, log, prefix)
+			cleaned.WriteString(line[len(lead):])
+			continue
+		}
+		rest, found := cutPrefix(line, prefix)
+		if !found {
+			rest = strings.TrimLeft(line, " ") // other output, which must not pass for an indented op
+		}
+		cleaned.WriteString(expandTabs(rest))
+	}
+	return cleaned.String()
+}
+
+var colour = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+
+func hasLeads(log string) bool {
+	for line := range strings.Lines(log) {
+		if lead, found := bannerLead(line); found && lead != "" && endsBanner(line) {
+			return true
+		}
+	}
+	return false
+}
+
+// endsBanner tells a banner from a string that quotes one.
+func endsBanner(line string) bool {
+	line = strings.TrimSpace(line)
+	return strings.HasSuffix(line, "//") || strings.HasSuffix(line, "***")
+}
+
+// expandTabs keeps the order of indentations, whatever width a tab stood for.
+func expandTabs(line string) string {
+	content := strings.TrimLeft(line, " \t")
+	indent := line[:len(line)-len(content)]
+	if !strings.Contains(indent, "\t") {
+		return line
+	}
+	return strings.ReplaceAll(indent, "\t", "        ") + content
+}
+
+// learnPrefix finds how much of a banner's lead the following lines have too: the most behind which IR begins. A logger
+// may have put more on the banner alone.
+func learnPrefix(lead, following, last string) string {
+	const longestPrefix, linesTried = 300, 10
+	lines := strings.SplitN(following, "\n", linesTried+1)
+	lines = lines[:min(len(lines), linesTried)]
+	for length := min(len(lead), longestPrefix); length >= 0; length-- {
+		for _, line := range lines {
+			rest, found := cutPrefix(expandTabs(line), lead[:length])
+			if found && (opensOp(strings.TrimRight(rest, " \r")) || isAlias(rest)) {
+				return lead[:length]
+			}
+		}
+	}
+	return last
+}
+
+// cutPrefix removes a prefix like the given one, in which numbers and their padding may differ, as times do. The number
+// of a ctest test or a docker step may not, since the lines of others can come in between.
+func cutPrefix(line, prefix string) (rest string, found bool) {
+	const digits = "0123456789"
+	if job := jobNumber(prefix); job != "" {
+		line, found = strings.CutPrefix(line, job)
+		if !found {
+			return "", false
+		}
+		prefix = prefix[len(job):]
+	}
+	for prefix != "" {
+		wanted, given := strings.TrimLeft(prefix, " "), strings.TrimLeft(line, " ")
+		switch {
+		case startsWithDigit(wanted) && startsWithDigit(given):
+			prefix, line = strings.TrimLeft(wanted, digits), strings.TrimLeft(given, digits)
+		case line != "" && line[0] == prefix[0]:
+			prefix, line = prefix[1:], line[1:]
+		default:
+			// An empty line may have lost the prefix's last spaces.
+			return line, wanted == "" && strings.TrimSpace(line) == ""
+		}
+	}
+	return line, true
+}
+
+// jobNumber returns the "12:" or "#12" that starts a prefix, or "".
+func jobNumber(prefix string) string {
+	word, _, _ := strings.Cut(prefix, " ")
+	if marks := strings.Trim(word, "0123456789"); marks == ":" && word[len(word)-1] == ':' || marks == "#" {
+		return prefix[:min(len(word), len(prefix))]
+	}
+	return ""
+}
+
+func startsWithDigit(text string) bool { return text != "" && '0' <= text[0] && text[0] <= '9' }

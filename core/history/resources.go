@@ -1,0 +1,50 @@
+package history
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+// ChangedBlobs holds the keys of the dense resources that have other bytes in one snapshot than in another.
+type ChangedBlobs map[string]bool
+
+// CompareBlobs finds the blobs that both snapshots have, and that differ.
+func CompareBlobs(before, after *ir.Snapshot) ChangedBlobs {
+	if before.Trailer == after.Trailer || before.Trailer == nil || after.Trailer == nil {
+		return nil
+	}
+	earlier := map[string]string{}
+	for _, resource := range before.Trailer.Resources {
+		if resource.Group == "builtin" {
+			earlier[resource.Key] = resource.Value
+		}
+	}
+	changed := ChangedBlobs{}
+	for _, resource := range after.Trailer.Resources {
+		if was, existed := earlier[resource.Key]; existed && resource.Group == "builtin" && was != resource.Value {
+			changed[strings.Trim(resource.Key, `"`)] = true
+		}
+	}
+	return changed
+}
+
+// UsedBy reports whether an op's own attributes name one of the blobs.
+func (c ChangedBlobs) UsedBy(node *ir.Node) bool {
+	if len(c) == 0 {
+		return false
+	}
+	for _, attr := range node.Attrs {
+		uses := strings.Split(attr.Value.String(), "dense_resource<")[1:]
+		if slices.ContainsFunc(uses, c.startsWithKey) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c ChangedBlobs) startsWithKey(text string) bool {
+	key, _, _ := strings.Cut(text, ">")
+	return c[strings.Trim(key, `"\`)]
+}
