@@ -109,6 +109,14 @@ type Context struct {
 	*rewrite.Trace
 	step Step
 	left error
+	said ir.Set[string]
+}
+
+// RemarkOnce makes a remark unless the step has made the same one already, as about another function.
+func (c *Context) RemarkOnce(op *ir.Op, text string) {
+	if c.said.Add(text) {
+		c.Remark(op, "%s", text)
+	}
 }
 
 // String returns the text of an option, which the pass must have declared.

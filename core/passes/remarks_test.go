@@ -49,3 +49,42 @@ func.func @f(%s: tensor<!tf_type.string>, %key: tensor<3x!tf_type.string>, %v: t
 		}
 	}
 }
+
+func TestCanonicalizeNamesEachDialectWithoutRulesOnce(t *testing.T) {
+	const function = `
+func.func @NAME(%x: tensor<f32>) -> tensor<f32> {
+  %one = arith.constant dense<1.0> : tensor<f32>
+  %0 = "tf.Sub"(%x, %one) : (tensor<f32>, tensor<f32>) -> tensor<f32>
+  %1 = "toy.double"(%0) : (tensor<f32>) -> tensor<f32>
+  %2 = "toy.halve"(%1) : (tensor<f32>) -> tensor<f32>
+  return %2 : tensor<f32>
+}`
+	input := strings.Replace(function, "NAME", "f", 1) + strings.Replace(function, "NAME", "g", 1)
+	_, timeline := outcome(t, input, "func.func(canonicalize)")
+	if remarks := timeline.Last().Remarks; len(remarks) != 1 || !strings.Contains(remarks[0].Text, "the toy dialect") {
+		t.Errorf("got %v, want one remark on the toy dialect", remarks)
+	}
+}
+
+func TestAModelWithoutRangesSaysThatItStayedInFloat(t *testing.T) {
+	const model = `
+module attributes {tf.versions = {producer = 2129 : i32}} {
+func.func @main(%in: tensor<1x2xf32>) -> tensor<1x2xf32> {
+  %w = "tf.Const"() {value = dense<[[0.5, -1.0], [0.25, 2.0]]> : tensor<2x2xf32>} : () -> tensor<2x2xf32>
+  %low = "tf.Const"() {value = dense<-8.0> : tensor<f32>} : () -> tensor<f32>
+  %high = "tf.Const"() {value = dense<8.0> : tensor<f32>} : () -> tensor<f32>
+  %x = RANGE(%in, %low, %high) : (tensor<1x2xf32>, tensor<f32>, tensor<f32>) -> tensor<1x2xf32>
+  %y = "tf.MatMul"(%x, %w) : (tensor<1x2xf32>, tensor<2x2xf32>) -> tensor<1x2xf32>
+  %out = RANGE(%y, %low, %high) : (tensor<1x2xf32>, tensor<f32>, tensor<f32>) -> tensor<1x2xf32>
+  return %out : tensor<1x2xf32>
+}
+}`
+	_, timeline := outcome(t, strings.ReplaceAll(model, "RANGE", `"tf.ClipByValue"`), "tf-to-tflite-int8")
+	if remarks := timeline.Last().Remarks; len(remarks) != 1 || !strings.Contains(remarks[0].Text, "stayed in float") {
+		t.Errorf("without ranges: got %v, want one remark", remarks)
+	}
+	_, timeline = outcome(t, strings.ReplaceAll(model, "RANGE", `"tf.FakeQuantWithMinMaxVars"`), "tf-to-tflite-int8")
+	if remarks := timeline.Last().Remarks; len(remarks) != 0 {
+		t.Errorf("with ranges: got %v, want no remark", remarks)
+	}
+}

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/passlens/passlens/core/ir"
 )
@@ -34,7 +35,12 @@ func (p Pattern) WithBenefit(benefit int) Pattern {
 type Patterns struct {
 	byRoot map[string][]*Pattern
 	forAll []*Pattern
+	// dialects are those of the roots.
+	dialects ir.Set[string]
 }
+
+// Covers reports whether some pattern is meant for an op of a dialect.
+func (p *Patterns) Covers(dialect string) bool { return p.dialects.Has(dialect) }
 
 // Index prepares lists of patterns for the driver.
 func Index(lists ...[]Pattern) *Patterns {
@@ -44,6 +50,8 @@ func Index(lists ...[]Pattern) *Patterns {
 	for i := range sorted {
 		pattern := &sorted[i]
 		for _, root := range pattern.Roots {
+			dialect, _, _ := strings.Cut(root, ".")
+			index.dialects.Add(dialect)
 			if index.byRoot[root] == nil {
 				index.byRoot[root] = slices.Clone(index.forAll)
 			}
@@ -93,8 +101,11 @@ func (r *Rewriter) Decline(format string, arguments ...any) bool {
 }
 
 // Warn tells that the pattern is about to change what the program computes, as TensorFlow's does.
-func (r *Rewriter) Warn(how string) {
-	r.trace.Remark(r.root, "%q changes the result here, as it does in TensorFlow: %s", r.pattern.Name, how)
+func (r *Rewriter) Warn(how string) { r.WarnOn(r.root, how) }
+
+// WarnOn is Warn about another op than the one that the pattern looks at.
+func (r *Rewriter) WarnOn(op *ir.Op, how string) {
+	r.trace.Remark(op, "%q changes the result here, as it does in TensorFlow: %s", r.pattern.Name, how)
 }
 
 // Fail ends the pass with err, and returns false.

@@ -92,13 +92,19 @@ func bypassBranches(r *rewrite.Rewriter, op *ir.Op) bool {
 	bypassed := make([]bool, op.NumResults())
 	for i, result := range op.Results() {
 		v := yields[0].Operand(i)
-		if v.Block() != yields[0].Block() && v.Type() == result.Type() && !tf.IsResource(v.Type()) && !slices.ContainsFunc(yields, func(yield *ir.Op) bool { return yield.Operand(i) != v }) {
-			result.ReplaceUses(v)
-			bypassed[i] = true
+		fits := v.Type() == result.Type() || !result.AnyUse(func(use ir.Use) bool { return !tf.Owns(use.Op) })
+		bypassed[i] = v.Block() != yields[0].Block() && fits
+		if bypassed[i] && slices.ContainsFunc(yields, func(yield *ir.Op) bool { return yield.Operand(i) != v }) {
+			return r.Decline("result #%d is an outside value in the first branch, and something else in another", i)
 		}
 	}
 	if !slices.Contains(bypassed, true) {
 		return r.Decline("no result is the same outside value in all branches")
+	}
+	for i, result := range op.Results() {
+		if bypassed[i] {
+			result.ReplaceUses(yields[0].Operand(i))
+		}
 	}
 	for _, yield := range yields {
 		yield.EraseOperands(func(i int) bool { return bypassed[i] })
@@ -110,12 +116,13 @@ func bypassBranches(r *rewrite.Rewriter, op *ir.Op) bool {
 func castLoopOperands(r *rewrite.Rewriter, loop *ir.Op) bool {
 	changed := false
 	for i, argument := range loop.Region(1).Entry().Args() {
-		if operand := loop.Operand(i); operand.Type() != argument.Type() {
+		operand, tested := loop.Operand(i), loop.Region(0).Entry().Arg(i)
+		if operand.Type() != argument.Type() && tested.Type() == argument.Type() {
 			loop.SetOperand(i, tf.CastTo(r.Builder, operand, argument.Type()))
 			changed = true
 		}
 	}
-	return changed || r.Decline("each operand has the type of the body's argument")
+	return changed || r.Decline("each operand has the type that condition and body agree on")
 }
 
 func throughIdentities(v *ir.Value) *ir.Value {

@@ -141,11 +141,10 @@ func requireCompatibleShapes(r *rewrite.Rewriter, op *ir.Op) bool {
 	switch {
 	case op.Attr(shapeErrorAttr) != ir.Bool(false):
 		return r.Decline("incompatible shapes are an error already")
-	case (x != y || !x.IsStatic()) && x.Rank() != 0 && y.Rank() != 0 || !x.HasRank() || !y.HasRank():
-		return r.Decline("the shapes may be incompatible")
+	case !resultType(op).HasRank() || resultType(op).Rank() == 0 && (x.Rank() != 0 || y.Rank() != 0):
+		return r.Decline("the result's type leaves room for the scalar that tells of incompatible shapes")
 	}
-	shape, _ := ir.BroadcastShapes(x.Shape(), y.Shape())
-	return r.Replace(r.Value(op.Name(), op.Operands(), ir.Tensor(ir.I1, shape...), append(placement(op), ir.Named(shapeErrorAttr, ir.Bool(true)))...))
+	return replaceInPlace(r, op, op.Name(), op.Operands(), ir.Named(shapeErrorAttr, ir.Bool(true)))
 }
 
 func flagOf(op *ir.Op, name, as string) ir.NamedAttr {

@@ -1,8 +1,6 @@
 package cluster
 
 import (
-	"slices"
-
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
@@ -19,10 +17,11 @@ func replicate(c *pass.Context, cluster, metadata *ir.Op) error {
 	replicas, cores := int(metadata.Attr("num_replicas").Int()), int(metadata.Attr("num_cores_per_replica").IntOr(1))
 	if replicas < 1 {
 		return cluster.Errorf("needs num_replicas of at least 1")
-	} else if replicas == 1 {
-		return nil
 	}
 	c.Rewrite("replicate cluster", cluster)
+	if err := exposePartitions(cluster, replicas, cores); err != nil || replicas == 1 {
+		return err
+	}
 	inputs, err := replicatedInputsOf(cluster, replicas, cores)
 	if err != nil {
 		return err
@@ -54,7 +53,7 @@ func replicate(c *pass.Context, cluster, metadata *ir.Op) error {
 		}
 	}
 	op.Body().Append(cluster)
-	return returnReplicated(op, cluster, cores)
+	return returnReplicated(op, cluster)
 }
 
 // replicatedInputsOf returns the TPUReplicatedInputs that feed a cluster, the packed ones last.
@@ -88,7 +87,7 @@ func replicatedInputsOf(cluster *ir.Op, replicas, cores int) ([]*ir.Op, error) {
 }
 
 // returnReplicated gives the replicate its results, and hands them to the users of the cluster's.
-func returnReplicated(op, cluster *ir.Op, cores int) error {
+func returnReplicated(op, cluster *ir.Op) error {
 	replicas := device.Replicas(op)
 	var returned []*ir.Value
 	give := func(value *ir.Value) (perReplica []*ir.Value) {
@@ -100,10 +99,7 @@ func returnReplicated(op, cluster *ir.Op, cores int) error {
 	}
 	for _, result := range cluster.Results() {
 		uses := result.Uses()
-		if partitions := partitionsOf(result, replicas); partitions != nil {
-			if partitions[0].NumResults() != cores {
-				return partitions[0].Errorf("needs a result for each of %d cores, but has %d", cores, partitions[0].NumResults())
-			}
+		if partitions := partitionsOf(result); partitions != nil {
 			inner := ir.AtEnd(op.Body()).Clone(partitions[0], ir.Mapping{partitions[0].Operand(0): result})
 			for core, shard := range inner.Results() {
 				for replica, value := range give(shard) {
@@ -130,15 +126,47 @@ func returnReplicated(op, cluster *ir.Op, cores int) error {
 	return nil
 }
 
-// partitionsOf returns the op that splits a result among the cores of each replica, if all replicas have one.
-func partitionsOf(result *ir.Value, replicas int) []*ir.Op {
-	output := result.OnlyUser()
-	if !output.Is(replicatedOutput) || output.NumResults() != replicas {
+// partitionsOf returns the ops that split a result among the cores, in the order of the replicas that have one.
+func partitionsOf(result *ir.Value) (partitions []*ir.Op) {
+	output := soleUser(result, replicatedOutput)
+	if output == nil {
 		return nil
 	}
-	users := ir.Map(output.Results(), (*ir.Value).OnlyUser)
-	if slices.ContainsFunc(users, func(op *ir.Op) bool { return !op.Is(partitionedOutput) || op.NumResults() != users[0].NumResults() }) {
+	for _, perReplica := range output.Results() {
+		if partition := soleUser(perReplica, partitionedOutput); partition != nil {
+			partitions = append(partitions, partition)
+		}
+	}
+	return partitions
+}
+
+// soleUser returns the op of some name that a value reaches through identities alone and without a fork, or nil.
+func soleUser(value *ir.Value, name string) *ir.Op {
+	for value.HasOneUse() && value.OnlyUser().Is("tf.Identity") {
+		value = value.OnlyUser().Result(0)
+	}
+	if !value.HasOneUse() || !value.OnlyUser().Is(name) {
 		return nil
 	}
-	return users
+	return value.OnlyUser()
+}
+
+// exposePartitions checks that all replicas partition a result or none does, and removes the identities before those ops.
+func exposePartitions(cluster *ir.Op, replicas, cores int) error {
+	for _, result := range cluster.Results() {
+		partitions := partitionsOf(result)
+		for _, partition := range partitions {
+			if len(partitions) != replicas {
+				return partition.Errorf("splits a result of %d replicas, but %d must do so or none", len(partitions), replicas)
+			}
+			if replicas > 1 && partition.NumResults() != cores {
+				return partition.Errorf("needs a result for each of %d cores, but has %d", cores, partition.NumResults())
+			}
+			for partition.Operand(0).Def().Is("tf.Identity") {
+				identity := partition.Operand(0).Def()
+				identity.Replace(identity.Operand(0))
+			}
+		}
+	}
+	return nil
 }

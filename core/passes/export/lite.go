@@ -42,9 +42,9 @@ func.func @tfl_wrapped_jax_random_uniform(%key: tensor<2xui32>) -> tuple<tensor<
 	pass.Register(pass.Pass{
 		Name: "tfl-raise-custom-ops", Class: "RaiseCustomOpsPass", On: pass.Func, Run: wrapCustomOps,
 		Summary: "Wrap the ops that later passes must not touch",
-		Doc: `An unknown op, or one that the option names, moves into a tfl.custom_tf. Folding does not look inside, which
+		Doc: `Each unknown op, or else each that the option names, moves into a tfl.custom_tf. Folding does not look inside, which
 			keeps a FakeQuant of a constant alive until tfl-prepare-tf reads its range.`,
-		Options: []pass.Option{{Name: "test-raise-tf-targets", Kind: pass.ListOption, Help: "Known ops to wrap as well"}},
+		Options: []pass.Option{{Name: "test-raise-tf-targets", Kind: pass.ListOption, Help: "Ops to wrap in place of the unknown ones"}},
 		Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "tf.MyOwnOp"(%x) {level = 3} : (tensor<4xf32>) -> tensor<4xf32>
@@ -124,9 +124,10 @@ func legalizeRandom(c *pass.Context, fn *ir.Op) error {
 
 func wrapCustomOps(c *pass.Context, fn *ir.Op) error {
 	const wrapperName = "tfl.custom_tf"
+	targets := c.List("test-raise-tf-targets")
 	for _, op := range slices.Collect(fn.Region(0).WalkPost()) {
-		if op.Enclosing(wrapperName) != nil || op.Def().Known && !slices.Contains(c.List("test-raise-tf-targets"), op.Name()) {
-			c.Decline(op, "wrap custom op", "it is a known op, or wrapped already")
+		if op.Enclosing(wrapperName) != nil || !op.Is(targets...) && (op.Def().Known || len(targets) > 0) {
+			c.Decline(op, "wrap custom op", "it is a known op, not among the targets, or wrapped already")
 			continue
 		}
 		c.Rewrite("wrap custom op", op)

@@ -2,6 +2,8 @@
 package generic
 
 import (
+	"fmt"
+
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
@@ -12,7 +14,8 @@ func init() {
 		Name: "canonicalize", Class: "Canonicalizer", On: pass.Any, Run: canonicalize,
 		Summary: "Fold constants and simplify ops",
 		Doc: `Removes dead ops, merges and hoists constants, folds, and applies each op's simplifying patterns until
-			nothing changes. Later passes then meet one spelling of each computation, and need match no other.`,
+			nothing changes. Later passes then meet one spelling of each computation, and need match no other. A remark
+			names each dialect of the input for which Passlens has no patterns.`,
 		Options: []pass.Option{
 			{Name: "top-down", Kind: pass.BoolOption, Default: "true", Help: "Visit ops in the order of the text"},
 			{Name: "max-iterations", Kind: pass.IntOption, Default: "10", Help: "Sweeps over all ops; -1 for no limit"},
@@ -31,6 +34,7 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 }
 
 func canonicalize(c *pass.Context, root *ir.Op) error {
+	remarkOnUnknownDialects(c, root)
 	converged, err := rewrite.Greedily(c.Trace, root, rewrite.Canonical(), rewrite.Config{
 		TopDown:     c.Bool("top-down"),
 		MaxRounds:   int(c.Int("max-iterations")),
@@ -41,4 +45,16 @@ func canonicalize(c *pass.Context, root *ir.Op) error {
 		return root.Errorf("still changes after %d sweeps", c.Int("max-iterations"))
 	}
 	return err
+}
+
+// remarkOnUnknownDialects keeps an op that stays as it is from being taken for one that MLIR would not simplify.
+func remarkOnUnknownDialects(c *pass.Context, root *ir.Op) {
+	var seen ir.Set[string]
+	seen.AddAll("builtin", "func")
+	for op := range root.Walk() {
+		if !op.Has(ir.ConstantLike) && seen.Add(op.Dialect()) && !rewrite.Canonical().Covers(op.Dialect()) {
+			const text = "canonicalize has no rules for the %s dialect here, so MLIR's own may simplify more of its ops"
+			c.RemarkOnce(op, fmt.Sprintf(text, op.Dialect()))
+		}
+	}
 }

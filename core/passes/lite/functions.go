@@ -25,20 +25,20 @@ var (
 // functionRules recognize functions that a model has spelled out in simpler ops.
 var functionRules = []rewrite.Pattern{
 	rule("use relu", "maximum(x, 0)", floats("x"), keepsType("x"), becomes("relu(x)")),
-	rule("use relu6", "minimum(relu(x), 6)", floats("x"), becomes("relu6(x)")),
-	rule("use relu6", "relu(minimum(x, 6))", floats("x"), becomes("relu6(x)")),
+	rule("use relu6", "minimum(relu(x), 6)", becomes("relu6(x)")),
+	rule("use relu6", "relu(minimum(x, 6))", becomes("relu6(x)")),
 	rule("use relu_n1_to_1", "minimum(maximum(x, -1), 1)", floats("x"), becomes("relu_n1_to_1(x)")),
 	rule("use relu_n1_to_1", "maximum(minimum(x, 1), -1)", floats("x"), becomes("relu_n1_to_1(x)")),
 	rule("use relu_0_to_1", "minimum(maximum(x, 0), 1)", floats("x"), becomes("relu_0_to_1(x)")),
 	rule("use relu_0_to_1", "maximum(minimum(x, 1), 0)", floats("x"), becomes("relu_0_to_1(x)")),
 	rule("use leaky_relu", "maximum(mul(x, #alpha)!, x)", f32("alpha"), when(func(m *match) bool {
-		return m.attr("alpha").Len() == 1 && m.attr("alpha").FloatAt(0) < 1
-	}, "the factor is not one number below 1"), leakyRelu),
+		return m.attr("alpha").Len() == 1 && math.Abs(m.attr("alpha").FloatAt(0)) < 1
+	}, "the factor is not one number between -1 and 1"), leakyRelu),
 	rule("use leaky_relu", "select(greater_equal(x, 0)!, x, mul(x, #alpha)!)", f32("alpha"),
 		when(func(m *match) bool { return m.attr("alpha").IsSplat() }, "the factors differ"), leakyRelu),
 	rule("use prelu", "add(relu(x)!, mul(relu(neg(x)!)!, alpha)!)",
 		when(func(m *match) bool { return m.typeOf("alpha").Rank() == m.typeOf("x").Rank()-1 }, "the factors are not those of one example"), becomes("prelu(x, neg(alpha))")),
-	rule("use elu", "select(p=greater(x, 0), x, sub(exp(select(p, 0, x)!)!, 1)!)", becomes("elu(x)")),
+	rule("use elu", "select(greater(x, 0), x, sub(exp(select(greater(x, 0), 0, x)!)!, 1)!)", becomes("elu(x)")),
 	rule("use logistic", "div(1, add(exp(neg(x)!)!, 1)!)", floats("x"), becomes("logistic(x)")),
 
 	rule("use hard_swish", "mul(mul(x, add:RELU6(x, 3)), "+sixth+")", hardSwish),
@@ -58,12 +58,27 @@ var functionRules = []rewrite.Pattern{
 	rule("use l2_normalization", "mul(x, rsqrt(add|maximum(sum(square(x), #axis), #epsilon)))", tinyEpsilon, l2Normalization),
 	rule("use l2_normalization", "div(x, sqrt(add|maximum(sum(square(x), #axis), #epsilon)))", tinyEpsilon, l2Normalization),
 
-	rule("use softmax", "div(e=exp(x), total=sum(e, #axis)!)", alongLastAxis("axis"), keepsDims("total"), becomes("softmax(x)", ir.Named("beta", ir.Float(ir.F32, 1)))),
+	rule("use softmax", "div(e=exp(x), total=sum(e, #axis)!)", alongLastAxis("axis"), keepsDims("total"),
+		when(func(m *match) bool { return len(m.v("e").Uses()) == 2 }, "the exponentials have other users"),
+		becomes("softmax(x)", ir.Named("beta", ir.Float(ir.F32, 1)))),
 	rule("let softmax subtract the maximum", "softmax(sub(x, top=reduce_max(x, #axis)!)!)", alongLastAxis("axis"), keepsDims("top"), takesX),
-	rule("let softmax subtract the maximum", "softmax(sub(x, top=reshape(maximum(reduce_max(x, #axis)!, -inf)!)!)!)", alongLastAxis("axis"),
+	rule("let softmax subtract the maximum", "softmax(sub(x, top=reshape(maximum(reduce_max(x, #axis)!, #floor)!)!)!)", alongLastAxis("axis"),
+		when(func(m *match) bool {
+			return m.attr("floor").IsSplat() && m.attr("floor").FloatAt(0) <= -math.MaxFloat32
+		}, "the maximum is bounded from below"),
 		when(func(m *match) bool { return m.typeOf("top") == withLast(m.typeOf("x"), 1) }, "the maximum is not one for each row"), takesX),
 	rule("skip a softmax that keeps the order", "arg_max|arg_min(s=softmax|log_softmax(x)!, #axis)", alongLastAxis("axis"),
-		when(func(m *match) bool { return m.op("s").Is("tfl.log_softmax") || m.op("s").Attr("beta").Float() > 0 }, "beta is not positive"), takesX),
+		skipSoftmax),
+}
+
+func skipSoftmax(m *match) bool {
+	switch beta := m.op("s").Attr("beta"); {
+	case beta.Float() < 0:
+		return m.Decline("beta is negative")
+	case beta != nil && beta.Float() == 0:
+		m.Warn("with a beta of 0 all probabilities were equal")
+	}
+	return takesX(m)
 }
 
 // takesX gives the root x as its first operand.
@@ -115,12 +130,13 @@ var arithmeticRules = []rewrite.Pattern{
 		return m.replaceBy("tfl.mul", ir.Values(m.v("x"), m.constant(reciprocals)), activationLike(m.root))
 	}),
 	rule("drop a factor of 1", "mul(x, 1)", keepsType("x"), becomes("x")),
-	rule("drop a power of 1", "pow(x, 1)", floats("x"), keepsType("x"), becomes("x")),
-	rule("multiply instead of squaring", "pow(x, 2)", floats("x"), becomes("mul(x, x)")),
-	rule("use sqrt", "pow(x, 0.5)", becomes("sqrt(x)")),
-	rule("use rsqrt", "pow(x, -0.5)", becomes("rsqrt(x)")),
+	rule("drop a power of 1", "pow(x, n=1)", f32Scalar("n"), keepsType("x"), becomes("x")),
+	rule("multiply instead of squaring", "pow(x, n=2)", f32Scalar("n"), becomes("mul(x, x)")),
+	rule("use sqrt", "pow(x, n=0.5)", f32Scalar("n"), becomes("sqrt(x)")),
+	rule("use rsqrt", "pow(x, n=-0.5)", f32Scalar("n"), becomes("rsqrt(x)")),
 	rule("drop a relu of a square", "relu(x=squared_difference())", keepsType("x"), becomes("x")),
-	rule("drop a reduction of nothing", "sum|mean|reduce_max|reduce_min|reduce_prod|reduce_any|reduce_all(x)", static("x"), keepsType("x"), becomes("x")),
+	rule("drop a reduction of nothing", "sum|mean|reduce_max|reduce_min|reduce_prod|reduce_any|reduce_all(x, #axes)",
+		ranked("x"), keepsType("x"), becomes("x")),
 	rule("drop a running sum of one", "cumsum(x, #axis)", keepsType("x"), when(func(m *match) bool {
 		return !m.root.Attr("exclusive").Bool() && m.attr("axis").Len() == 1 && m.typeOf("x").Dim(int(m.attr("axis").IntAt(0))) == 1
 	}, "it is exclusive, or the axis is longer than 1"), becomes("x")),

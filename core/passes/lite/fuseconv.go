@@ -6,7 +6,6 @@ import (
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/quant"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
@@ -81,11 +80,20 @@ func (m *match) biasOrZeros(shape ...int64) *ir.Value {
 	return m.v("bias")
 }
 
-func shiftBias(m *match) bool {
-	value := m.v("value")
-	if !isNone(m.v("bias")) {
-		value = m.row("value")
+// forBias builds the constant as the convolution's bias takes it: TensorFlow flattens it unless the convolution is transposed.
+func (m *match) forBias() *ir.Value {
+	if m.op("conv").Is("tfl.transpose_conv") {
+		return m.v("value")
 	}
+	return m.row("value")
+}
+
+func shiftBias(m *match) bool {
+	if t := m.typeOf("value"); isNone(m.v("bias")) && t.Elem().Width() == 16 {
+		m.Warn("the bias of a transpose_conv in 16-bit floats is left at zero")
+		return m.absorb(m.op("conv"), m.v("filter"), m.biasOrZeros(t.Shape()...))
+	}
+	value := m.forBias()
 	return m.absorb(m.op("conv"), m.v("filter"), m.binary(m.root.Name(), m.biasOrZeros(), value))
 }
 
@@ -98,7 +106,7 @@ func (m *match) scaledBias(factor *ir.Value) *ir.Value {
 }
 
 func scaleFilter(m *match) bool {
-	return m.absorb(m.op("conv"), m.binary(m.root.Name(), m.v("filter"), m.alongChannels("value", m.op("conv"))), m.scaledBias(m.row("value")))
+	return m.absorb(m.op("conv"), m.binary(m.root.Name(), m.v("filter"), m.alongChannels("value", m.op("conv"))), m.scaledBias(m.forBias()))
 }
 
 func scaleQuantizedFilter(m *match) bool {
@@ -113,8 +121,12 @@ func scaleQuantizedFilter(m *match) bool {
 	for i, factor := range factors {
 		q.Scales[i] *= max(factor, -factor)
 	}
+	if activationOf(m.root) != noActivation {
+		m.Warn("the activation of the mul is dropped")
+	}
 	filter := m.binary("tfl.mul", m.v("filter"), m.alongChannels("factor", m.op("conv")))
-	return m.absorb(m.op("conv"), roundTrip(m.Builder, filter, m.typeOf("q").WithElem(ir.QuantType(q))), m.scaledBias(m.v("factor")))
+	filter = roundTrip(m.Builder, filter, m.typeOf("q").WithElem(ir.QuantType(q)))
+	return m.Replace(m.like(m.op("conv"), m.resultType(), ir.Values(m.v("x"), filter, m.scaledBias(m.v("factor")))))
 }
 
 func padInConvolution(m *match) bool {
@@ -125,13 +137,11 @@ func padInConvolution(m *match) bool {
 	want := []int64{0, 0}
 	for i, axis := range axes {
 		size, width := m.typeOf("x").Dim(i+1), m.typeOf("filter").Dim(i+first)
-		stride, dilation := m.root.Attr("stride_"+string(axis)), m.root.Attr("dilation_"+string(axis)+"_factor")
-		same := ir.MakeAttrs(ir.Named("padding", ir.String("SAME")), ir.Named("strides", ir.IntArray(stride.Int())), ir.Named("dilations", ir.IntArray(dilation.Int())))
-		sweep, err := kernel.SweepOf(same, 0, size, width)
-		if err != nil || size == ir.Dynamic {
+		stride, dilation := m.root.Attr("stride_"+string(axis)).Int(), m.root.Attr("dilation_"+string(axis)+"_factor").IntOr(1)
+		if size == ir.Dynamic || stride < 1 {
 			return m.Decline("the size of the image or the stride is not known")
 		}
-		want = append(want, sweep.Before, max(0, (sweep.Count-1)*sweep.Stride+(width-1)*sweep.Dilation+1-size)-sweep.Before)
+		want = append(want, samePadding(size, width, stride, dilation)...)
 	}
 	if m.root.Attr("padding").Str() != "VALID" || !slices.Equal(m.ints("paddings"), append(want, 0, 0)) {
 		return m.Decline("the paddings do not come to SAME")

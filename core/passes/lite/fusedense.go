@@ -12,7 +12,7 @@ import (
 const maxScaledWeights = 1 << 25
 
 var denseFusions = []rewrite.Pattern{
-	rule("flatten the bias", "add(layer=fully_connected|conv_2d:*(), #value)", static("layer"), isHighRow, func(m *match) bool {
+	rule("flatten the bias", "add(layer=fully_connected|conv_2d:*(), #value)", static("layer"), isHighRow, onlyBiases, func(m *match) bool {
 		return m.replaceBy("tfl.add", ir.Values(m.v("layer"), m.row("value")))
 	}),
 	late("flatten the quantized bias", "add(fc=fully_connected:*(), dequantize(q=quantize(#value)))", isHighRow,
@@ -46,6 +46,14 @@ var (
 		t := m.typeOf("value")
 		return isRow(t) && t.Rank() >= 2 && t.Rank() <= maxBroadcastRank
 	}, "the constant is not a vector with leading dimensions of size 1")
+	onlyBiases = when(func(m *match) bool {
+		if m.op("layer").Is("tfl.conv_2d") {
+			return m.v("value").HasOneUse()
+		}
+		return !m.v("value").AnyUse(func(use ir.Use) bool {
+			return !use.Op.Is("tfl.add") || !use.Op.Operand(0).Def().Is("tfl.fully_connected")
+		})
+	}, "the constant has other users, which would keep it")
 	isInputVector = when(func(m *match) bool {
 		return m.typeOf("value").Rank() == 1 && m.typeOf("x") == m.root.Operand(0).Type()
 	}, "the second operand is not a vector along the input")

@@ -10,15 +10,16 @@ import (
 var earlyReshapeRules = []rewrite.Pattern{
 	rule("let the matmul broadcast", "reshape(p=batch_matmul(r=reshape(x), w))", static("x r p"), unflattenRows),
 	rule("let the layer drop the batch", "fully_connected:*(r=reshape(x))", static("x r"), flattenInLayer),
+	rule("broadcast in fewer dimensions", "wide=broadcast_to(r=reshape(x))", static("r wide"), squeezeAroundBroadcast),
 }
 
 var batchMatmulRules = []rewrite.Pattern{
 	rule("use a fully connected layer", "batch_matmul(x, transpose(w, #order))", swapsMatrices, matrix("w"), notAdjoint(0), notAdjoint(1), func(m *match) bool {
 		return m.replaceBy("tfl.fully_connected", ir.Values(m.v("x"), m.v("w"), m.none()), append(denseAttrs(true), ir.Named(asymmetricAttr, m.root.Attr(asymmetricAttr)))...)
 	}),
-	rule("let the matmul transpose", "batch_matmul(_, transpose(x, #order))", swapsMatrices, notAdjoint(1), transposeInMatmul(1)),
+	rule("let the matmul transpose", "batch_matmul(_, transpose(x, #order)!)", swapsMatrices, notAdjoint(1), transposeInMatmul(1)),
 	rule("let the matmul transpose", "batch_matmul(transpose(x, #order))", swapsMatrices, notAdjoint(0), transposeInMatmul(0)),
-	rule("swap the operands instead of transposing", "transpose(p=batch_matmul(a, b)!, #order)", swapsMatrices, matrix("p"),
+	rule("swap the operands instead of transposing", "transpose(p=batch_matmul(a, b), #order)", swapsMatrices,
 		when(func(m *match) bool { return !adjoint(m.op("p"), 0) && adjoint(m.op("p"), 1) }, "the matmul does not transpose just its second operand"),
 		func(m *match) bool {
 			return m.Replace(m.like(m.op("p"), m.resultType(), ir.Values(m.v("b"), m.v("a"))))
@@ -80,9 +81,15 @@ func transposeReshapedOperand(m *match) bool {
 // multiplyWithoutTransposing turns (wᵀ · xᵀ)ᵀ, with the rows of x flattened in between, into x · w.
 func multiplyWithoutTransposing(m *match) bool {
 	x, matmul := m.typeOf("x"), m.op("p")
-	if x.Rank() != 3 || m.typeOf("w").Rank() != 2 || adjoint(matmul, 1) || !slices.Equal(m.ints("in"), []int64{2, 0, 1}) || !slices.Equal(m.ints("out"), []int64{1, 2, 0}) ||
-		matmul.Operand(1).Type().Dim(0) != x.Dim(2) || !slices.Equal(withLast(x, m.typeOf("p").Dim(0)).Shape(), m.resultType().Shape()) {
-		return m.Decline("the transposes do not move the last dimension to the front and back again")
+	if x.Rank() < 3 || m.typeOf("w").Rank() != 2 || adjoint(matmul, 1) {
+		return m.Decline("it does not multiply a matrix by rows of a batch")
 	}
-	return m.Replace(m.like(matmul, m.resultType(), ir.Values(m.v("x"), m.v("w")), boolAttr("adj_x", false), boolAttr("adj_y", !adjoint(matmul, 0))))
+	rows := x.WithShape(x.Dim(0), x.Dim(1), product(x.Shape()[2:]))
+	there := slices.Equal(m.ints("in"), append(count(x.Rank())[2:], 0, 1)) && matmul.Operand(1).Type().Dim(0) == rows.Dim(2)
+	back := slices.Equal(m.ints("out"), []int64{1, 2, 0})
+	if !there || !back || !slices.Equal(withLast(rows, m.typeOf("p").Dim(0)).Shape(), m.resultType().Shape()) {
+		return m.Decline("the transposes do not move the last dimensions to the front and back again")
+	}
+	operands := ir.Values(m.reshaped("tfl.reshape", m.v("x"), rows.Shape()...), m.v("w"))
+	return m.Replace(m.like(matmul, m.resultType(), operands, boolAttr("adj_x", false), boolAttr("adj_y", !adjoint(matmul, 0))))
 }

@@ -18,9 +18,7 @@ var layoutRules = []rewrite.Pattern{
 	rule("compute before reshaping", binaries+":*(r=reshape(x, #shape)!, #c)", lowRank("x r c"), when(func(m *match) bool {
 		return isTail(m.typeOf("c"), m.typeOf("r")) && isTail(m.typeOf("c"), m.typeOf("x"))
 	}, "the constant does not broadcast alike before and after the reshape"), func(m *match) bool { return m.beforeReshape(m.v("c")) }),
-	rule("compute before reshaping", binaries+":*(r=reshape(x, #shape)!, s=reshape(y, #again)!)", static("x r"), when(func(m *match) bool {
-		return m.typeOf("r") == m.typeOf("s") && m.typeOf("x") == m.typeOf("y")
-	}, "the two reshapes differ"), func(m *match) bool { return m.beforeReshape(m.v("y")) }),
+	rule("compute before reshaping", binaries+":*(r=reshape(x, #shape), s=reshape(y, #again))", ranked("x r"), mergeReshapes),
 	rule("compute before reshaping", binaries+":*(r=reshape(x=fully_connected:*(), #shape)!, #c)", static("x"), lowRank("x r c"), when(func(m *match) bool {
 		return isTail(trimmed(m.typeOf("c")), m.typeOf("r")) && m.typeOf("c").NumElements() == m.typeOf("x").Dim(-1)
 	}, "the constant does not have one number for each channel"), func(m *match) bool { return m.beforeReshape(m.row("c")) }),
@@ -36,7 +34,7 @@ var layoutRules = []rewrite.Pattern{
 	rule("reshape instead of squeezing", "squeeze(x)", reshapeToResult),
 	rule("reshape instead of expanding", "result=expand_dims(x)", static("result"), reshapeToResult),
 	rule("let the reduction keep its axes", "reshape(r=sum|mean|reduce_max|reduce_min|reduce_prod(x, #axes)!, #shape)", keepReducedAxes),
-	rule("transpose once", "transpose(transpose(x, #first), #second)", transposeOnce),
+	rule("transpose once", "transpose(transpose(x, #first)!, #second)", transposeOnce),
 	rule("reshape instead of transposing twice", "transpose(r=reshape(t=transpose(x, #first)!)!, #second)", static("t r"), when(func(m *match) bool {
 		before, after := longAxes(m.typeOf("x"), m.ints("first")), longAxes(m.typeOf("r"), m.ints("second"))
 		return slices.Equal(withoutOnes(m.typeOf("t").Shape()), m.typeOf("r").Shape()) && len(before) == len(after) && slices.IsSorted(permuted(before, after))
@@ -47,6 +45,18 @@ var layoutRules = []rewrite.Pattern{
 func (m *match) beforeReshape(other *ir.Value) bool {
 	computed := m.like(m.root, m.typeOf("x").WithElem(m.resultType().Elem()), ir.Values(m.v("x"), other))
 	return m.replaceBy("tfl.reshape", ir.Values(computed, m.v("shape")))
+}
+
+// mergeReshapes computes on the operands of two equal reshapes.
+func mergeReshapes(m *match) bool {
+	if m.typeOf("r") != m.typeOf("s") || m.typeOf("x") != m.typeOf("y") {
+		return m.Decline("the two reshapes differ")
+	}
+	isShared := func(label string) bool { return m.v(label).AnyUse(func(use ir.Use) bool { return use.Op != m.root }) }
+	if m.root.HasAttr(activationAttr) && (isShared("r") || isShared("s")) {
+		return m.Decline("a reshape has other users")
+	}
+	return m.beforeReshape(m.v("y"))
 }
 
 var onlyAddsOnes = when(func(m *match) bool {
@@ -104,11 +114,36 @@ func reshapeInsteadOfUnpacking(m *match) bool {
 	}
 	// Dimensions of size 1 between the two axes do not change the order of the elements.
 	from, to, part := min(normal(m.root), normal(unpack)), max(normal(m.root), normal(unpack)), m.typeOf("part").Shape()
-	if !slices.Equal(m.root.Operands(), unpack.Results()) || from < 0 || to > int64(len(part)) || product(part[from:to]) != 1 {
-		return m.Decline("it does not join all parts in order along their axis")
+	if !slices.Equal(m.root.Operands(), unpack.Results()) {
+		return m.Decline("it does not join all parts in order")
+	}
+	if from >= 0 && to <= int64(len(part)) && product(part[from:to]) != 1 {
+		m.Warn("the parts were joined along another axis, so a reshape gives the elements in another order")
 	}
 	return reshapeToResult(m)
 }
+
+// squeezeAroundBroadcast takes the outer dimensions of size 1 out of a broadcast that repeats the elements of a row.
+func squeezeAroundBroadcast(m *match) bool {
+	user, wide := m.v("wide").OnlyUser(), m.resultType()
+	switch {
+	case !user.Is("tfl.reshape") || !isRow(user.Result(0).Type()) || !isRow(m.typeOf("x")):
+		return m.Decline("it does not stand between reshapes from a row and to a row")
+	case wide.Rank() <= maxBroadcastToRank || m.typeOf("r").Rank() != wide.Rank():
+		return m.Decline("the rank is low enough, or changes")
+	}
+	from, to := wide.Rank()-trimmed(wide).Rank(), wide.Rank()
+	for to > from && wide.Dim(to-1) == 1 {
+		to--
+	}
+	if to-from == wide.Rank() {
+		return m.Decline("no outer dimension has size 1")
+	}
+	narrow, shape := m.reshaped("tfl.reshape", m.v("x"), m.typeOf("r").Shape()[from:to]...), wide.Shape()[from:to]
+	return m.Replace(m.build("tfl.broadcast_to", wide.WithShape(shape...), ir.Values(narrow, m.constant(ir.DenseVector(ir.I64, shape...)))))
+}
+
+const maxBroadcastToRank = 5
 
 func broadcastByMultiplying(m *match) bool {
 	t, rank := m.resultType(), int64(m.resultType().Rank())

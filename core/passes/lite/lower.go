@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
@@ -41,6 +42,14 @@ func (m *match) shapeOf(x *ir.Value) *ir.Value {
 	return m.build("tf.Shape", ir.Tensor(ir.I64, int64(x.Type().Rank())), ir.Values(x))
 }
 
+// summed builds a sum of the root's type.
+func (m *match) summed(x *ir.Value, axes []int64) *ir.Value {
+	along := m.constant(ir.DenseVector(ir.I64, axes...))
+	return m.build("tf.Sum", m.resultType(), ir.Values(x, along), boolAttr("keep_dims", false))
+}
+
+var halveTotal = becomes("div(total, 2)")
+
 // loweringRules spell out ops that have no counterpart, or none for their types.
 var loweringRules = []rewrite.Pattern{
 	rule("use a maximum for relu", "Relu(x)", integers("x"), becomes("maximum(x, 0)")),
@@ -59,6 +68,24 @@ var loweringRules = []rewrite.Pattern{
 	rule("spell out the gradient", "SigmoidGrad(y, g)", becomes("mul(g, mul(y, sub(1, y)))")),
 	rule("spell out the gradient", "TanhGrad(y, g)", becomes("mul(g, sub(1, square(y)))")),
 	rule("spell out the gradient", "RsqrtGrad(y, g)", becomes("mul(mul(mul(y, y), y), div(g, -2))")),
+	rule("spell out the gradient", "SqrtGrad(y, g)", becomes("div(mul(g, 0.5), y)")),
+	rule("spell out the gradient", "SeluGrad(g, y)",
+		becomes("SelectV2(greater(y, 0), mul(g, 1.0507009873554805), mul(g, add(y, 1.7580993408473768)))")),
+	rule("spell out the gradient", "BiasAddGrad(x)", ranked("x"), func(m *match) bool {
+		channels := int64(kernel.ChannelAxis(m.root.Attrs(), m.typeOf("x").Rank()))
+		others := slices.DeleteFunc(count(m.typeOf("x").Rank()), func(axis int64) bool { return axis == channels })
+		return m.Replace(m.summed(m.v("x"), others))
+	}),
+	rule("spell out the loss", "L2Loss(x)", ranked("x"), func(m *match) bool {
+		m.values["total"] = m.summed(m.binary("tf.Mul", m.v("x"), m.v("x")), count(m.typeOf("x").Rank()))
+		return halveTotal(m)
+	}),
+	rule("broadcast a constant", "result=Empty(shape)", reals("result"),
+		when(func(m *match) bool { return m.root.Attr("init").Bool() }, "its elements are left undefined"),
+		func(m *match) bool {
+			return m.replaceBy("tf.BroadcastTo", ir.Values(m.constant(ir.Dense(m.resultType().WithShape(), 0)), m.v("shape")))
+		}),
+	rule("spell out the guard against zero", "Xlog1py(a, b)", becomes("SelectV2(equal(a, 0), a, mul(a, Log1p(b)))")),
 	rule("spell out the guard against zero", "Xlogy(a, b)", becomes("SelectV2(equal(a, 0), a, mul(a, log(b)))")),
 	rule("spell out the guard against zero", "Xdivy(a, b)", becomes("SelectV2(equal(a, 0), a, div(a, b))")),
 	rule("divide integers", "TruncateDiv(a, b)", integers("a"), becomes("div(a, b)")),

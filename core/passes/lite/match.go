@@ -135,6 +135,10 @@ func f32(labels string) step {
 	return every(labels, func(t *ir.Type) bool { return t.Elem() == ir.F32 }, "does not hold f32")
 }
 
+func f32Scalar(labels string) step {
+	return every(labels, func(t *ir.Type) bool { return t == ir.Tensor(ir.F32) }, "is not a scalar of f32")
+}
+
 // maxBroadcastRank is the rank up to which every binary kernel of TensorFlow Lite can broadcast.
 const maxBroadcastRank = 4
 

@@ -35,6 +35,9 @@ func prepare(c *pass.Context, fn *ir.Op) error {
 	if variables := fn.Find("tf.VariableV2"); len(variables) > 0 {
 		return variables[0].Errorf("is a reference variable, which TensorFlow Lite does not have")
 	}
+	if err := convertXlaOps(c.Trace, fn); err != nil {
+		return err
+	}
 	exactBits := c.Bool("use-fake-quant-num-bits")
 	common := slices.Concat(simplifications, quantizationMoves, matmulRules, scaleRules, rewrite.CanonicalFor("tf.Reshape"))
 	if err := rewrite.Apply(c.Trace, fn, rewrite.Index(normalizationRules, dilationRules, common)); err != nil {

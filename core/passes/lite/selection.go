@@ -1,6 +1,7 @@
 package lite
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect"
@@ -28,6 +29,7 @@ var selectionRules = []rewrite.Pattern{
 	rule("cast after gathering", "gather(cast(x)!, indexes)", func(m *match) bool {
 		return m.replaceBy("tfl.cast", ir.Values(m.like(m.root, m.resultType().WithElem(m.typeOf("x").Elem()), withOperand(m.root, 0, m.v("x")))))
 	}),
+	rule("pack nothing that was sliced", "pack(reshape(slice(x, 0, 1)))", keepsType("x"), allElementsInOrder, becomes("x")),
 	rule("use one_hot", "equal(x, #series)", useOneHot),
 	rule("let one_hot give floats", "cast(hot=one_hot(indexes, depth, #on, #off))", when(func(m *match) bool { return m.resultType().Elem() == ir.F32 },
 		"the cast is not to f32"), func(m *match) bool {
@@ -43,6 +45,19 @@ var allRowsInOrder = when(func(m *match) bool {
 	rows := m.typeOf("x").Dim(0)
 	return slices.Equal(m.typeOf("indexes").Shape(), []int64{rows, 1}) && slices.Equal(m.ints("indexes"), count(int(rows)))
 }, "the indexes are not those of all rows in order")
+
+// allElementsInOrder holds for a pack of each element of x. TensorFlow looks for this only in vectors of three or four.
+func allElementsInOrder(m *match) bool {
+	if parts := m.root.NumOperands(); m.typeOf("x").Rank() != 1 || parts != 3 && parts != 4 {
+		return m.Decline("it does not pack three or four numbers")
+	}
+	for i := range m.root.NumOperands() {
+		if !m.operand(parseTree(fmt.Sprintf("reshape(slice(x, %d, 1))", i)), m.root, i) {
+			return false
+		}
+	}
+	return true
+}
 
 func usePlainSlice(m *match) bool {
 	begin, size := m.ints("begin"), m.ints("end")

@@ -28,7 +28,8 @@ func init() {
 		Name: "tfl-post-quantize", Class: "PostQuantizePass", On: pass.Func, Run: cleanUpLite,
 		Summary: "Remove the casts that quantization left behind",
 		Doc: `The casts at a function's arguments and results go, so that it takes and gives integers. So do inferred casts
-			around ops that stayed in float, and requantizations that the op before them can do itself.`,
+			around ops that stayed in float, and requantizations that the op before them can do itself. A remark names
+			the layers that stayed in float.`,
 		Options: []pass.Option{
 			flag("emit-quant-adaptor-ops", "Keep float arguments and results"),
 			{Name: "enable-no-side-effect", Help: "`CODE=true,...`: custom ops that may go when unused"},
@@ -81,11 +82,34 @@ func cleanUpLite(c *pass.Context, fn *ir.Op) error {
 	if !c.Bool("emit-quant-adaptor-ops") {
 		quantizeSignature(c, fn)
 	}
-	return pass.Applying([]rewrite.Pattern{
+	err := pass.Applying([]rewrite.Pattern{
 		requantize,
 		rewrite.On("remove inferred casts", liteCasts.removeInferred, liteCasts.dequantize),
 		rewrite.On("rearrange a quantized constant", rearrangeConstant, "tfl.transpose", "tfl.reshape"),
 	})(c, fn)
+	remarkOnFloatLayers(c, fn)
+	return err
+}
+
+// remarkOnFloatLayers keeps a model that quantization has passed by from being taken for one on integers.
+func remarkOnFloatLayers(c *pass.Context, fn *ir.Op) {
+	var floats []*ir.Op
+	anyQuantized := false
+	for op := range fn.Walk() {
+		anyQuantized = anyQuantized || slices.ContainsFunc(op.Operands(), func(v *ir.Value) bool { return paramsOf(v) != nil })
+		isLayer := op.Has(ir.Quantizable) && !op.Has(ir.ConstantLike) && !op.Is(liteCasts.dequantize)
+		if isLayer && slices.ContainsFunc(op.Results(), isFloat) {
+			floats = append(floats, op)
+		}
+	}
+	if len(floats) > 0 && !anyQuantized {
+		c.Remark(floats[0], "all layers of @%s stayed in float: none had ranges for all its values, which come from "+
+			"FakeQuant ops or from calibration in quantfork.stats", funcs.Name(fn))
+		return
+	}
+	for _, op := range floats {
+		c.Remark(op, "%s stayed in float; an op takes integers only if all its float operands and results have ranges", op.Name())
+	}
 }
 
 func quantizeSignature(c *pass.Context, fn *ir.Op) {

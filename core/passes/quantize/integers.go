@@ -115,6 +115,7 @@ func (q quantizer) absorbCasts(r *rewrite.Rewriter, op *ir.Op) bool {
 	case slices.Equal(operands, op.Operands()) && !slices.ContainsFunc(results, func(v *ir.Value) bool { return v.Def() != op && paramsOf(v.Def().Operand(0)) == nil }):
 		return r.Decline("it works on integers already")
 	}
+	float := op
 	if q.Bool("numeric-verify") || dialect.EffectsOf(op) != 0 {
 		// As in TensorFlow, the float op stays; tfl-post-quantize removes it.
 		twin := ir.After(op).Clone(op, nil)
@@ -129,7 +130,20 @@ func (q quantizer) absorbCasts(r *rewrite.Rewriter, op *ir.Op) bool {
 			result.ReplaceUses(op.Result(i))
 		}
 	}
+	if float != op && !q.Bool("numeric-verify") {
+		leaveCopies(r, float, op)
+	}
 	return true
+}
+
+// leaveCopies follows TensorFlow, which quantizes an op anew from each of its casts and removes none that has side effects.
+func leaveCopies(r *rewrite.Rewriter, float, quantized *ir.Op) {
+	for _, operand := range float.Operands() {
+		if operand.Def().Is(liteCasts.dequantize) {
+			ir.After(float).Clone(quantized, nil)
+		}
+	}
+	r.WarnOn(quantized, "the op may have side effects, and its unused copies stay and run too")
 }
 
 func (q quantizer) verifyAgainstFloat(float, quantized *ir.Op, results []*ir.Value) {

@@ -98,7 +98,20 @@ func prepareComposites(c *pass.Context, fn *ir.Op) error {
 	} else {
 		t.castArguments(c, fn, slices.Repeat([]quant.Range{byteRange}, len(fn.Body().Args())))
 	}
-	return t.prepare(c, fn, []rewrite.Pattern{plainConstants("tf.Const")}, nil)
+	if err := t.prepare(c, fn, []rewrite.Pattern{plainConstants("tf.Const")}, nil); err != nil {
+		return err
+	}
+	for _, cast := range fn.Find(t.quantize) {
+		if first := cast.Operand(0).Def(); first.Is(t.quantize) {
+			c.Rewrite("quantize the floats instead of requantizing", cast)
+			cast.SetOperand(0, first.Operand(0))
+			cast.SetAttr(volatileAttr, ir.Unit)
+			if first.Unused() {
+				first.Erase()
+			}
+		}
+	}
+	return nil
 }
 
 func (t target) prepare(c *pass.Context, fn *ir.Op, first, second []rewrite.Pattern) error {

@@ -83,7 +83,7 @@ func (p *propagation) classifyConstant(op *ir.Op) {
 	if !isFloat(value) || !isFinite(op.Attr("value")) {
 		return
 	}
-	uses := value.Uses()
+	uses := usesAfterFolding(value)
 	for _, use := range uses {
 		if r := p.rulesOf(use.Op); !r.isBias(use.Index) && !r.sameScale && !use.Op.Is(p.quantize) {
 			p.weights[op] = true
@@ -97,6 +97,18 @@ func (p *propagation) classifyConstant(op *ir.Op) {
 			use.Set(ir.Before(op).Clone(op, nil).Result(0))
 		}
 	}
+}
+
+// usesAfterFolding has the order of TensorFlow, where each attempt to fold a commutative op moves its constant's use up front.
+func usesAfterFolding(constant *ir.Value) (uses []ir.Use) {
+	for _, use := range constant.Uses() {
+		if use.Op.Has(ir.Commutative) {
+			uses = slices.Insert(uses, 0, use)
+		} else {
+			uses = append(uses, use)
+		}
+	}
+	return uses
 }
 
 func (p *propagation) stateOf(value *ir.Value) *state {

@@ -39,11 +39,14 @@ func affine(axis, input, bias int) rules {
 	return rules{weightAxes: map[int]int{1: axis}, biases: []biasRule{{operand: bias, factors: []int{input, 1}}}}
 }
 
-func zeroToOne(bits int) (float64, int64) {
+func zeroToOne(bits int) (float64, int64) { return 1 / float64(int64(1)<<bits), -1 << (bits - 1) }
+
+// probabilities leaves the negative half of 16 bits unused, since that kernel of softmax has no zero point.
+func probabilities(bits int) (float64, int64) {
 	if bits == 16 {
-		return 0x1p-15, 0
+		return minusOneToOne(bits)
 	}
-	return 0x1p-8, -128
+	return zeroToOne(bits)
 }
 
 func minusOneToOne(bits int) (float64, int64) { return 1 / float64(int64(1)<<(bits-1)), 0 }
@@ -55,7 +58,7 @@ var liteRuleTable = map[string]rules{
 	"tfl.transpose_conv":    affine(0, 2, 3),
 	"tfl.prelu":             {weightAxes: map[int]int{1: -1}},
 	"tfl.svdf":              {biases: []biasRule{{operand: 3, factors: []int{2, 4}}}},
-	"tfl.softmax":           {fixedOutput: zeroToOne},
+	"tfl.softmax":           {fixedOutput: probabilities},
 	"tfl.logistic":          {fixedOutput: zeroToOne},
 	"tfl.tanh":              {fixedOutput: minusOneToOne},
 	"tfl.l2_normalization":  {fixedOutput: minusOneToOne},

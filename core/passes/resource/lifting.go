@@ -85,7 +85,7 @@ func (l *lifter) liftInside(block *ir.Block) error {
 	forwardStores(block)
 	for _, handle := range slices.DeleteFunc(block.OpList(), func(op *ir.Op) bool { return !op.Is("tf.VarHandleOp", "tf.MlirLocalVarOp") }) {
 		users := handle.Users()
-		if isLocal(handle) && !slices.ContainsFunc(users, func(op *ir.Op) bool { return !op.Is(tf.AssignVariable) }) {
+		if isLocal(handle) && !slices.ContainsFunc(users, func(op *ir.Op) bool { return !onlyChanges(op) }) {
 			l.Rewrite("remove local variable", handle)
 			for _, op := range append(users, handle) {
 				op.Erase()
@@ -94,6 +94,8 @@ func (l *lifter) liftInside(block *ir.Block) error {
 	}
 	return nil
 }
+
+func onlyChanges(op *ir.Op) bool { return op.Is(tf.AssignVariable, "tf.DestroyResourceOp") }
 
 func isLocal(handle *ir.Op) bool {
 	return handle.Is("tf.MlirLocalVarOp") || handle.Attr("shared_name").Str() == analysis.AnonymousName

@@ -2,7 +2,6 @@ package shape
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
@@ -56,7 +55,7 @@ func (n *inference) enterCallees(op *ir.Op) {
 		}
 	case op.Is("tf.XlaHostCompute"):
 		n.enterHostGraph(op)
-	case strings.HasSuffix(op.Name(), "Dataset"):
+	case op.Is("tf.MapDataset", "tf.TakeWhileDataset", "tf.ReduceDataset"):
 		n.enterDataset(op)
 	}
 }
@@ -223,13 +222,10 @@ func (n *inference) enterHostGraph(op *ir.Op) {
 // enterDataset refines the function of a dataset op. That takes a state, an element of the dataset, and what the op captures.
 func (n *inference) enterDataset(op *ir.Op) {
 	functions := n.functionsOf(op, "f", "predicate")
-	if len(functions) != 1 || !op.Is("tf.MapDataset", "tf.ParallelMapDataset", "tf.ParallelMapDatasetV2", "tf.TakeWhileDataset", "tf.ReduceDataset") {
+	if len(functions) != 1 {
 		return
 	}
 	given, state := op.OperandTypes()[1:], op.NumResults()
-	if strings.HasPrefix(op.Name(), "tf.Parallel") {
-		given = given[:max(0, len(given)-1)]
-	}
 	if !op.Is("tf.ReduceDataset") {
 		state = 0
 	}

@@ -71,14 +71,18 @@ func (n *inference) AsShape(v *ir.Value) *ir.Type {
 // sizesIn returns the elements of a vector or a scalar, with ir.Dynamic for each that is not known.
 func (n *inference) sizesIn(v *ir.Value, depth int) (sizes []int64, known bool) {
 	const maxDepth = 6
-	if constant := n.Constant(v); constant.Kind() == ir.DenseAttr && constant.Len() <= maxRank {
+	constant := n.Constant(v)
+	if depth > 0 && v.Type().Rank() == 1 {
+		constant = dialect.Constant(v) // TensorFlow picks no elements out of a vector that it has only evaluated
+	}
+	if constant.Kind() == ir.DenseAttr && constant.Len() <= maxRank {
 		return constant.Ints(), true
 	}
 	count := v.Type().NumElements()
 	if count < 0 || count > maxRank || v.Type().Rank() > 1 {
 		return nil, false
 	}
-	switch def := source(v).Def(); {
+	switch def := v.Def(); {
 	case depth == maxDepth || !tf.Owns(def):
 	case def.Is("tf.Shape"):
 		sizes = def.Operand(0).Type().Shape()

@@ -1,6 +1,8 @@
 package shape
 
 import (
+	"slices"
+
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 )
@@ -19,6 +21,22 @@ func (n *inference) inferVariable(op *ir.Op) (changed bool) {
 		changed = n.refine(handle, ir.Unranked(tf.Resource(value.Type()))) || changed
 	}
 	return changed
+}
+
+// typeOfDestination returns the type held by a variable that a value is assigned to, also after casts, or nil.
+func typeOfDestination(value *ir.Value) *ir.Type {
+	for _, user := range slices.Backward(value.Users()) {
+		var found *ir.Type
+		if user.Is("tf.Cast", "tf.Identity") {
+			found = typeOfDestination(user.Result(0))
+		} else if user.Is(tf.AssignVariable) && len(tf.Subtypes(user.Operand(0).Type())) > 0 {
+			found = tf.Subtypes(user.Operand(0).Type())[0]
+		}
+		if found != nil {
+			return found
+		}
+	}
+	return nil
 }
 
 // withoutFirstDim returns the type of one slice of a tensor, or nil.

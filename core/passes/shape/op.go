@@ -46,6 +46,10 @@ func (n *inference) inferOp(op *ir.Op) bool {
 		return n.inferLoop(op)
 	case op.Is("tf._XlaHostComputeMlir"):
 		return n.inferHostCompute(op)
+	case op.Is("tf.Restore", "tf.RestoreV2"):
+		return op.NumResults() == 1 && n.refine(op.Result(0), typeOfDestination(op.Result(0)))
+	case op.Is("tf.MapDataset", "tf.TakeWhileDataset", "tf.ReduceDataset"):
+		return n.Decline(op, "refine types", "as in TensorFlow, only its function is refined")
 	case op.Is("tf.VarHandleOp"):
 		return n.inferVariable(op)
 	case op.Is("tf.EmptyTensorList", "tf.TensorListReserve", "tf.TensorListFromTensor") && n.inferList(op):
@@ -71,6 +75,9 @@ func (n *inference) inferForeign(op *ir.Op) bool {
 }
 
 func (n *inference) applyRule(op *ir.Op) bool {
+	if name := shapes.MissingAttr(op); name != "" && n.needsAttrs {
+		return n.Decline(op, "refine types", "it lacks %s, and TensorFlow's rule for its shape takes no default", name)
+	}
 	types, hasRule := shapes.Infer(op, n)
 	if !hasRule {
 		return n.Decline(op, "refine types", "there is no rule for the shapes of this op")

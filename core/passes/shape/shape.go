@@ -32,7 +32,7 @@ func init() {
 		Example: `
 module attributes {tf.versions = {producer = 2129 : i32}} {
   func.func @main(%x: tensor<4x6xf32>, %w: tensor<6x8xf32>) -> tensor<*xf32> {
-    %0 = "tf.MatMul"(%x, %w) : (tensor<4x6xf32>, tensor<6x8xf32>) -> tensor<*xf32>
+    %0 = "tf.MatMul"(%x, %w) {transpose_a = false, transpose_b = false} : (tensor<4x6xf32>, tensor<6x8xf32>) -> tensor<*xf32>
     %flat = "tf.Const"() {value = dense<-1> : tensor<1xi32>} : () -> tensor<1xi32>
     %1 = "tf.Reshape"(%0, %flat) : (tensor<*xf32>, tensor<1xi32>) -> tensor<*xf32>
     return %1 : tensor<*xf32>
@@ -47,6 +47,8 @@ type inference struct {
 	symbols *analysis.Symbols
 	sweeps  int
 	skipped ir.Set[string]
+	// needsAttrs gives up where TensorFlow does for want of an attribute, though that has a default.
+	needsAttrs bool
 	// callers lists the ops that refer to each function, once for each reference.
 	callers map[*ir.Op][]*ir.Op
 	// known holds the values that have been evaluated.
@@ -63,6 +65,7 @@ func run(c *pass.Context, module *ir.Op) error {
 		return nil
 	}
 	n := newInference(c.Trace, module)
+	n.needsAttrs = true
 	n.sweeps = int(c.Int("max-iterations"))
 	n.skipped.AddAll(c.List("ops-to-skip")...)
 	if text := c.String("input-arg-shapes"); text != "" {

@@ -149,7 +149,14 @@ func (l *lowering) shardsOf(b ir.Builder, operand *ir.Value, sharding tpu.Shardi
 		if sharding.Kind() == tpu.Maximal || len(shards) != l.cores {
 			return nil, fmt.Errorf("it comes in %d partitions, but has the sharding %s", len(shards), sharding)
 		}
-		return shards, nil
+		if sharding.Kind() != tpu.Tiled {
+			return shards, nil
+		}
+		placed := make([]*ir.Value, l.cores)
+		for part, core := range coresInOrder(sharding, l.cores) {
+			placed[core] = shards[part]
+		}
+		return placed, nil
 	}
 	tiles := ir.Values(operand)
 	for axis, count := range gridOf(sharding) {
@@ -179,7 +186,8 @@ func splitAlong(b ir.Builder, value *ir.Value, axis int, count int64, marker ir.
 	if padded := resized(t, axis, func(size int64) int64 { return (size + count - 1) / count * count }); padded != t {
 		paddings := make([]int64, 2*t.Rank())
 		paddings[2*axis+1] = padded.Dim(axis) - t.Dim(axis)
-		value = b.Value("tf.Pad", ir.Values(value, tf.Const(b, ir.Dense(ir.Tensor(ir.I64, int64(t.Rank()), 2), paddings...))), padded)
+		amounts := tf.Const(b, ir.Dense(ir.Tensor(ir.I64, int64(t.Rank()), 2), paddings...))
+		value = b.Value("tf.Pad", ir.Values(value, amounts), padded, marker)
 	}
 	along, part := scalarAxis(b, axis), resized(value.Type(), axis, func(size int64) int64 { return size / count })
 	along.Def().SetAttr(marker.Name, marker.Value)
@@ -191,8 +199,14 @@ func (l *lowering) replaceResult(b ir.Builder, result *ir.Value, shards []*ir.Va
 		if !user.Is(partitionedOutput) {
 			continue
 		}
-		if !result.HasOneUse() || slices.Contains(shards, nil) || user.NumResults() != l.cores {
+		if !result.HasOneUse() || user.NumResults() != l.cores {
 			return user.Errorf("must be the only user of a result of which each of %d cores has a part", l.cores)
+		}
+		if sharding.Kind() == tpu.Maximal {
+			return user.Errorf("splits a result of which only one region of the tf_device.parallel_execute has a part")
+		}
+		if sharding.Kind() == tpu.Tiled {
+			shards = ir.Map(coresInOrder(sharding, l.cores), func(core int64) *ir.Value { return shards[core] })
 		}
 		user.Replace(shards...)
 		return nil

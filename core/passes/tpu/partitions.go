@@ -2,8 +2,10 @@ package tpu
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/passlens/passlens/core/dialect/device"
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/dialect/tpu"
 	"github.com/passlens/passlens/core/ir"
@@ -132,6 +134,9 @@ func transposeInputs(replicated *ir.Op, inputs []*ir.Op, cores int) error {
 	}
 	perCore := make([][]*ir.Value, cores)
 	for _, input := range inputs {
+		if input.Attr(packedAttr).Bool() != first.Attr(packedAttr).Bool() {
+			return input.Errorf("must be packed if the first replica's input is, and only then")
+		}
 		parts, err := partsOf(input, cores)
 		if err != nil {
 			return err
@@ -192,6 +197,14 @@ func isPartitionedVariable(handle *ir.Value) bool {
 		!slices.ContainsFunc(handle.Def().OperandTypes(), func(t *ir.Type) bool { return len(tf.Subtypes(t)) != 1 })
 }
 
+func isOnCompositeDevice(handle *ir.Value) bool {
+	owner := handle.Block().Parent()
+	if !handle.IsArg() || !owner.Is(funcs.Func) {
+		return false
+	}
+	return strings.Contains(funcs.ArgAttrs(owner, handle.Index()).Get(tf.ArgDeviceAttr).Str(), "COMPOSITE")
+}
+
 func heldBy(handle *ir.Value) *ir.Type { return tf.Subtypes(handle.Type())[0] }
 
 func partitionAssign(assign, call *ir.Op, b ir.Builder) error {
@@ -214,17 +227,25 @@ func partitionRead(read, call *ir.Op) error {
 	if _, err := partsOf(input, int(call.Attr(coresAttr).Int())); err != nil {
 		return err
 	}
-	parts := ir.Map(input.Operands(), func(handle *ir.Value) *ir.Value { return tf.Read(b, handle, heldBy(handle)) })
+	reads := ir.Mapping{}
+	for _, handle := range input.Operands() {
+		if reads[handle] == nil {
+			reads[handle] = tf.Read(b, handle, heldBy(handle))
+		}
+	}
+	parts := reads.GetAll(input.Operands())
 	whole := b.Value(partitionedInput, parts, read.Result(0).Type(), input.Attrs().Without("N", tf.DeviceAttr)...)
 	sharding, _ := tpu.ParseSharding(input.Attr(shardingAttr).Str())
 	for _, use := range read.Result(0).Uses() {
 		switch {
 		case use.Op.Is(device.ClusterFunc):
 			use.Set(whole)
-		case sharding.Kind() == tpu.Replicated:
-			use.Set(parts[0])
-		default:
+		case sharding.Kind() != tpu.Replicated:
 			return input.Errorf("is a variable that the host uses too, which works only with a replicated sharding")
+		case slices.ContainsFunc(input.Operands(), isOnCompositeDevice):
+			return input.Errorf("is a variable that the host uses too, so it cannot be packed on a COMPOSITE device")
+		default:
+			use.Set(parts[0])
 		}
 	}
 	if read.Erase(); input.Unused() {

@@ -63,7 +63,6 @@ type lowering struct {
 
 func rewriteClusters(c *pass.Context, module *ir.Op) error {
 	symbols, statusReads := analysis.SymbolsOf(module), module.Find("tf.TPUCompilationResult")
-	var feeders ir.Set[*ir.Op]
 	lowered := false
 	for _, call := range module.Find(device.ClusterFunc) {
 		if err := tf.CheckCompilationAttrs(call); err != nil {
@@ -82,7 +81,6 @@ func rewriteClusters(c *pass.Context, module *ir.Op) error {
 			return err
 		}
 		lowered = true
-		feeders.AddAll(ir.Map(call.Operands(), (*ir.Value).Def)...)
 		compile, err := l.compile(symbols, c.Bool("tpu-compile-metadata-debug"))
 		if err != nil {
 			return err
@@ -93,7 +91,7 @@ func rewriteClusters(c *pass.Context, module *ir.Op) error {
 		}
 	}
 	for _, op := range slices.Concat(statusReads, module.Find(partitionedOutput), module.Find(partitionedInput)) {
-		if op.Is(partitionedOutput) && !lowered || op.Is(partitionedInput) && (!feeders.Has(op) || !op.Unused()) {
+		if op.Is(partitionedOutput, partitionedInput) && !lowered {
 			continue
 		}
 		c.Rewrite("remove placeholder", op)

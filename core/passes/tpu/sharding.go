@@ -48,12 +48,18 @@ func identifyShardings(c *pass.Context, module *ir.Op) error {
 		}
 		c.Rewrite("identify shardings", call)
 		spmd := call.Attr(spmdAttr).Bool()
-		inputs, outputs := f.find(spmd, true)
+		inputs, outputs, err := f.find(spmd, true)
+		if err != nil {
+			return err
+		}
 		types := slices.Concat(ir.TypesOf(f.fn.Body().Args()), f.fn.Body().Last().OperandTypes())
 		if reason := obstacleToSharding(slices.Concat(inputs, outputs), types, spmd); reason != "" {
 			c.Decline(call, "use SPMD", "%s", reason)
 			call.SetAttr(spmdAttr, ir.Bool(false))
-			inputs, outputs = f.find(false, false)
+			inputs, outputs, err = f.find(false, false)
+		}
+		if err != nil {
+			return err
 		}
 		funcs.UpdateArgAttrs(f.fn, func(i int, attrs ir.Attrs) ir.Attrs { return attrs.With("mhlo.sharding", inputs[i]) })
 		funcs.UpdateResultAttrs(f.fn, func(i int, attrs ir.Attrs) ir.Attrs { return attrs.With("mhlo.sharding", outputs[i]) })
@@ -74,35 +80,33 @@ func obstacleToSharding(shardings []*ir.Attr, types []*ir.Type, spmd bool) strin
 	return ""
 }
 
-func (f shardingFinder) find(spmd, lookInside bool) (inputs, outputs []*ir.Attr) {
-	body := f.fn.Body()
+func (f shardingFinder) find(spmd, lookInside bool) (inputs, outputs []*ir.Attr, err error) {
 	inputs, outputs = ir.Map(f.call.Operands(), shardingOfOperand), ir.Map(f.call.Results(), shardingOfResult)
-	aliased := map[int]int{}
-	for i, argument := range body.Args() {
-		if lookInside && inputs[i] == nil {
-			inputs[i] = f.shardingOfUses(argument)
+	if lookInside {
+		for i, argument := range f.fn.Body().Args() {
+			inputs[i] = cmp.Or(inputs[i], f.shardingOfUses(argument))
 		}
-		if output := funcs.ArgAttrs(f.fn, i).Get(tf.AliasingOutputAttr).IntOr(-1); output >= 0 && output < int64(len(outputs)) {
-			aliased[i] = int(output)
-			outputs[output] = cmp.Or(outputs[output], inputs[i])
+		for i, returned := range f.fn.Body().Last().Operands() {
+			outputs[i] = cmp.Or(outputs[i], f.shardingOfSource(returned, map[*ir.Value]bool{}))
 		}
 	}
-	for i, returned := range body.Last().Operands() {
-		if lookInside && outputs[i] == nil {
-			outputs[i] = f.shardingOfSource(returned, map[*ir.Value]bool{})
+	for i := range inputs {
+		output := funcs.ArgAttrs(f.fn, i).Get(tf.AliasingOutputAttr).IntOr(-1)
+		if output < 0 || output >= int64(len(outputs)) {
+			continue
 		}
+		if inputs[i] != nil && outputs[output] != nil && inputs[i] != outputs[output] {
+			return nil, nil, f.call.Errorf("updates argument #%d in place as result #%d, but shards the two differently", i, output)
+		}
+		inputs[i] = cmp.Or(inputs[i], outputs[output])
+		outputs[output] = inputs[i]
 	}
 	fallback := ir.String("")
 	if !spmd {
 		fallback = ir.String(tpu.OnCore(0).Encode())
 	}
-	for i := range inputs {
-		if output, found := aliased[i]; found {
-			inputs[i] = cmp.Or(inputs[i], outputs[output])
-		}
-		inputs[i] = cmp.Or(inputs[i], fallback)
-	}
-	return inputs, ir.Map(outputs, func(found *ir.Attr) *ir.Attr { return cmp.Or(found, fallback) })
+	orFallback := func(found *ir.Attr) *ir.Attr { return cmp.Or(found, fallback) }
+	return ir.Map(inputs, orFallback), ir.Map(outputs, orFallback), nil
 }
 
 func shardingOfOperand(value *ir.Value) *ir.Attr {
@@ -133,16 +137,30 @@ func shardingByPlacement(op *ir.Op) *ir.Attr {
 	return nil
 }
 
-// keepsSharding reports whether an op works element by element, so that its result is sharded as an operand is.
-func keepsSharding(op *ir.Op) bool {
-	switch op.NumOperands() {
-	case 1:
-		return op.Is("tf.Identity", "tf.Cast") || op.NumResults() == 1 && op.Has(ir.SameTypeResolveRef|ir.SameType)
-	case 2:
-		return op.Is("tf.AddV2", "tf.Sub", "tf.Mul") || op.NumResults() == 1 && op.Has(ir.SameTypeResolveRef|ir.SameType)
+// mayBeSameShape is TensorFlow's loose test that an operand is not broadcast: a dynamic dimension may also be passed over.
+func mayBeSameShape(operand, result *ir.Type) bool {
+	a, b := operand.Shape(), result.Shape()
+	for len(a) > 0 && len(b) > 0 {
+		switch {
+		case a[0] == b[0]:
+			a, b = a[1:], b[1:]
+		case a[0] == ir.Dynamic:
+			a = a[1:]
+		case b[0] == ir.Dynamic:
+			b = b[1:]
+		default:
+			return false
+		}
 	}
-	return false
+	return len(a)+len(b) == 0 && operand.HasRank() && result.HasRank()
 }
+
+// keepsType reports whether an op's result is like each of its operands, and so is sharded as they are.
+func keepsType(op *ir.Op) bool {
+	return op.Is("tf.Identity") || op.NumResults() == 1 && op.Has(ir.SameTypeResolveRef|ir.SameType)
+}
+
+func isArithmetic(op *ir.Op) bool { return op.Is("tf.AddV2", "tf.Sub", "tf.Mul") }
 
 // shardingOfUses returns the nearest sharding that an argument flows to.
 func (f shardingFinder) shardingOfUses(argument *ir.Value) *ir.Attr {
@@ -158,7 +176,8 @@ func (f shardingFinder) shardingOfUses(argument *ir.Value) *ir.Attr {
 				return shardingByPlacement(op)
 			case op.Is(tf.WhileRegion):
 				reached.AddAll(op.Region(0).Entry().Arg(use.Index), op.Region(1).Entry().Arg(use.Index))
-			case op.Is(tf.ReadVariable), keepsSharding(op) && (op.NumOperands() == 1 || value.Type().HasRank() && ir.CompatibleShapes(value.Type(), op.Result(0).Type())):
+			case op.Is(tf.ReadVariable, "tf.Cast", "tf.XlaAllReduce"), keepsType(op),
+				isArithmetic(op) && mayBeSameShape(value.Type(), op.Result(0).Type()):
 				reached.Add(op.Result(0))
 			case f.symbols.Callee(op).Body() != nil && use.Index < len(f.symbols.Callee(op).Body().Args()):
 				reached.Add(f.symbols.Callee(op).Body().Arg(use.Index))
@@ -177,7 +196,7 @@ func (f shardingFinder) shardingOfSource(value *ir.Value, seen map[*ir.Value]boo
 	found := cmp.Or(op.Attr(shardingAttr), shardingByPlacement(op))
 	var sources []*ir.Value
 	switch callee := f.symbols.Callee(op).Body(); {
-	case keepsSharding(op) && !op.Is("tf.Cast"):
+	case keepsType(op), isArithmetic(op):
 		sources = op.Operands()
 	case op.Is(tf.WhileRegion):
 		sources = ir.Values(op.Region(1).Entry().Last().Operand(value.Index()))

@@ -59,7 +59,9 @@ func mergeVariables(c *pass.Context, module *ir.Op) error {
 				c.Decline(execute, mergeVariable, "it is not alone in a launch")
 				continue
 			}
-			m.merge()
+			if err := m.merge(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -109,13 +111,13 @@ func (m merger) keepUndisturbed(accesses map[*ir.Value]*ir.Op, step func(*ir.Op)
 	}
 }
 
-func (m merger) merge() {
+func (m merger) merge() error {
 	reads, assigns := map[*ir.Value]*ir.Op{}, map[*ir.Value]*ir.Op{}
 	for _, operand := range m.execute.Operands() {
 		if read := operand.Def(); read.Is(tf.ReadVariable) && m.isLocal(read) {
 			if reads[read.Operand(0)] != nil {
 				m.Decline(m.execute, mergeVariable, "it takes one variable twice")
-				return
+				return nil
 			}
 			reads[read.Operand(0)] = read
 		}
@@ -126,15 +128,21 @@ func (m merger) merge() {
 		if assign := output.OnlyUser(); assign.Is(tf.AssignVariable) && reads[assign.Operand(0)] != nil && assign.Block() == m.outer.Block() {
 			if assigns[assign.Operand(0)] != nil {
 				m.Decline(m.execute, mergeVariable, "two of its results go to one variable")
-				return
+				return nil
 			}
 			assigns[assign.Operand(0)] = assign
 		}
 	}
-	if m.keepUndisturbed(assigns, (*ir.Op).Next); len(reads) > 0 {
-		m.Rewrite(mergeVariable, m.execute)
-		m.replace(reads, assigns, outputs)
+	m.keepUndisturbed(assigns, (*ir.Op).Next)
+	if len(reads) == 0 {
+		return nil
 	}
+	if at := slices.IndexFunc(m.execute.OperandTypes(), tf.IsResource); at >= 0 {
+		return m.execute.Errorf("takes a variable as operand #%d; its reads and writes were not lifted out of the cluster", at)
+	}
+	m.Rewrite(mergeVariable, m.execute)
+	m.replace(reads, assigns, outputs)
+	return nil
 }
 
 func (m merger) replace(reads, assigns map[*ir.Value]*ir.Op, outputs []*ir.Value) {

@@ -12,6 +12,7 @@ func init() {
 	register(neutralOperand(1), "tf.Mul", "tf.Div", "tf.RealDiv")
 	register(addN, "tf.AddN")
 	register(pow, "tf.Pow")
+	register(joinComplex, "tf.Complex")
 	register(logicalAnd, "tf.LogicalAnd")
 	register(func(op *ir.Op, _ []*ir.Attr) (dialect.Folded, error) { return toOperand(op, 0) }, "tf.Cast")
 	register(func(op *ir.Op, _ []*ir.Attr) (dialect.Folded, error) {
@@ -80,4 +81,26 @@ func logicalAnd(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error) {
 		}
 	}
 	return decline(dialect.Declined("no operand is a constant false of the result's type"))
+}
+
+// joinComplex has a rule of its own, since the kernels have no complex numbers.
+func joinComplex(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error) {
+	t, re, im := resultType(op), constants[0], constants[1]
+	if re.Kind() != ir.DenseAttr || im.Kind() != ir.DenseAttr {
+		return decline(notConstant)
+	}
+	part := t.Elem().Part()
+	if part == t.Elem() || re.Type() != t.WithElem(part) || im.Type() != re.Type() {
+		return decline(dialect.Declined("the parts do not both have the shape and precision of the result"))
+	}
+	count := re.Len()
+	if re.IsSplat() && im.IsSplat() {
+		count = 1
+	}
+	var raw []byte
+	for i := range count {
+		raw = ir.AppendElement(raw, part, part.FloatToBits(re.FloatAt(i)))
+		raw = ir.AppendElement(raw, part, part.FloatToBits(im.FloatAt(i)))
+	}
+	return toConstant(ir.DenseRaw(t, string(raw)))
 }

@@ -21,7 +21,8 @@ func init() {
 	define("Bitcast", bitcast)
 	define("XlaDynamicSlice", spelledBy(2))
 	define("EnsureShape", func(q query) *ir.Type { return meetAll(q.in(0), q.Attr("shape").Type()) })
-	define("Placeholder PlaceholderWithDefault InfeedDequeue OutfeedDequeue XlaRecvFromHost XlaRecv", func(q query) *ir.Type {
+	define(`Placeholder PlaceholderWithDefault InfeedDequeue OutfeedDequeue XlaRecvFromHost XlaRecv FakeParam
+		VariableV2`, func(q query) *ir.Type {
 		return q.Attr("shape").Type()
 	})
 	defineMany("Shape ShapeN", func(q query) []*ir.Type {

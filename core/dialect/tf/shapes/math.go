@@ -14,12 +14,12 @@ func init() {
 		TensorScatterAdd TensorScatterSub TensorScatterUpdate TensorScatterMax TensorScatterMin TensorStridedSliceUpdate InplaceAdd
 		InplaceUpdate XlaDynamicUpdateSlice XlaSort FakeQuantWithMinMaxVars FakeQuantWithMinMaxVarsPerChannel QuantizeAndDequantizeV2
 		QuantizeAndDequantizeV3 QuantizeAndDequantizeV4 Dequantize CrossReplicaSum XlaAllReduce CollectivePermute CollectiveReduceV2
-		TPUCopyWithDynamicShape Print Erfinv Ndtri LRN LRNGrad`, like(0))
+		TPUCopyWithDynamicShape Print Erfinv Ndtri LRN LRNGrad BatchNormWithGlobalNormalization`, like(0))
 	defineMany("XlaOptimizationBarrier", func(q query) []*ir.Type { return q.inputs() })
 	define("AddN TPUReplicatedInput", merged)
 	defineMany("TPUReplicatedOutput", func(q query) []*ir.Type { return q.forAll(q.in(0)) })
 	define(`Size Rank ToBool L2Loss VarIsInitializedOp TensorListLength XlaReplicaId TPUCompilationResult StatelessRandomGetAlg
-		StringFormat Timestamp LookupTableSizeV2 HashTableV2`, func(query) *ir.Type { return sized() })
+		StringFormat GlobalIterId ReadFile Timestamp LookupTableSizeV2 HashTableV2`, func(query) *ir.Type { return sized() })
 	define(`RandomUniform RandomUniformInt RandomStandardNormal TruncatedNormal StatelessRandomUniform StatelessRandomUniformInt
 		StatelessRandomNormal StatelessTruncatedNormal StatelessRandomUniformV2 StatelessRandomUniformIntV2 StatelessRandomNormalV2
 		StatelessTruncatedNormalV2 StatelessRandomUniformFullInt StatelessRandomUniformFullIntV2`, spelledBy(0))

@@ -29,12 +29,19 @@ func (q query) answer() ([]*ir.Type, bool) {
 		return nil, false
 	case rule != nil:
 		return rule(q), true
+	case makesDataset(op):
+		return ir.Types(sized()), true
 	case op.Has(ir.SameType | ir.SameTypeResolveRef | ir.SameShape):
 		return q.forAll(merged(q)), true
 	case op.Has(ir.Broadcastable):
 		return ir.Types(broadcast(q)), true
 	}
 	return nil, false
+}
+
+func makesDataset(op *ir.Op) bool {
+	name := strings.TrimRight(op.Name(), "V0123456789")
+	return op.Def().Known && strings.HasSuffix(name, "Dataset") && tf.IsVariant(op.Result(0).Type())
 }
 
 var rules = map[string]func(query) []*ir.Type{}

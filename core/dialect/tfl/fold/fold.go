@@ -16,7 +16,7 @@ type bypass func(op *ir.Op, constants []*ir.Attr) *ir.Value
 
 var bypasses = map[string]bypass{
 	"add": neutral(0), "sub": neutral(0), "div": neutral(1), "mul": neutralFactor, "maximum": unbounded(-1), "minimum": unbounded(1),
-	"cast": sameType, "reshape": sameStaticType, "squeeze": sameStaticType,
+	"cast": sameType, "reshape": sameStaticType, "squeeze": sameRankedType,
 	"slice": sameStaticType, "pad": sameStaticType, "padv2": sameStaticType, "strided_slice": wholeSlice, "concatenation": onlyPart,
 }
 
@@ -124,4 +124,11 @@ func onlyPart(op *ir.Op, _ []*ir.Attr) *ir.Value {
 		return nil
 	}
 	return parts[0]
+}
+
+func sameRankedType(op *ir.Op, _ []*ir.Attr) *ir.Value {
+	if !op.Operand(0).Type().HasRank() {
+		return nil
+	}
+	return op.Operand(0)
 }
