@@ -96,3 +96,35 @@ func TestPasteAndPickFiles(t *testing.T) {
 	p.press("]")
 	p.expect("#dock", `"gpu" → "tpu"`)
 }
+
+func TestAModuleIsChosenAndKept(t *testing.T) {
+	t.Parallel()
+	folder := filepath.Join(t.TempDir(), "jits")
+	named := func(name, text string) string { return strings.Replace(text, "module", "module @"+name, 1) }
+	writeFile(t, filepath.Join(folder, "0.mlir"), named("small", module))
+	writeFile(t, filepath.Join(folder, "1.mlir"), named("large", module))
+	writeFile(t, filepath.Join(folder, "2.mlir"), named("large", placed))
+	writeFile(t, filepath.Join(folder, "weights.bin"), "\x00")
+	p := open(t, "#example=cse")
+	p.drop(folder)
+	p.expect("#steps", "2.mlir")
+	p.click(".sources button", "1 file passed over")
+	p.expect("dialog", "weights.bin")
+	p.click("dialog .tool", "")
+	p.click(step, "2.mlir")
+	eval[bool](p, `() => {
+		const picker = document.querySelector(".sources select");
+		picker.value = "small";
+		return picker.dispatchEvent(new Event("input", {bubbles: true}));
+	}`)
+	showsSmall := func() bool {
+		chosen := eval[string](p, `() => document.querySelector(".sources select")?.value ?? ""`)
+		return chosen == "small" && p.count(step) == 1
+	}
+	p.until("the small module", showsSmall)
+	p.settle()
+	p.do(chromedp.Reload())
+	p.until("the small module after a reload", showsSmall)
+	p.press("z", chromedp.ModifierCtrl)
+	p.expect("#steps", "2.mlir")
+}

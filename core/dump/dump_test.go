@@ -30,6 +30,7 @@ func entry(title, text string) string {
 }
 
 // outline has a word for each pass: its name, then ~N if it modified N ops, ? if it is blind and ! if it has a problem.
+// A * follows if it has a note for another reason.
 func outline(t *testing.T, d *Dump) string {
 	t.Helper()
 	var words []string
@@ -45,6 +46,9 @@ func outline(t *testing.T, d *Dump) string {
 			word += fmt.Sprint("~", len(diff.Modified))
 		case !diff.Empty():
 			t.Errorf("%s is listed as unchanged, but has a diff", p.Name)
+		}
+		if p.Note != "" && !p.Blind {
+			word += "*"
 		}
 		words = append(words, word)
 	}
@@ -71,7 +75,7 @@ func TestLogs(t *testing.T) {
 	}
 	for _, c := range []struct{ name, log, want string }{
 		{"before and after", entry("Before A (a)", module(f0)) + entry("After A (a)", module(f1)) + entry("Before B (b)", module(f1)) + entry("After B (b)", module(f1)), "a~1 b"},
-		{"before only", entry("Before A (a)", module(f0, g0)) + entry("Before B (b)", f1) + entry("Before B (b)", g1) + entry("Before C (c)", module(f1, g1)), "a~2 b c"},
+		{"before only", entry("Before A (a)", module(f0, g0)) + entry("Before B (b)", f1) + entry("Before B (b)", g1) + entry("Before C (c)", module(f1, g1)), "a~2 b c*"},
 		{"threads", start + entry("After A (a)", g1) + entry("After A (a)", f1) + entry("After B (b)", f2) + entry("After B (b)", g1) + entry("After C (c)", module(f2, g1)), "start? a~2 b~1 c"},
 		{"only changes", start + entry("After B (b)", f1) + entry("After A (a)", g1) + entry("After B (b)", function("g", 2)), "start? a~1 b~2"},
 		{"functions in module scope", start + entry("After A (a) ('func.func' operation: @f)", module(f1, g0)) + entry("After B (b) ('func.func' operation: @f)", module(f2, g0)) +

@@ -18,6 +18,8 @@ type vertex struct {
 	users  []end
 	// name is a number for the op's name, and content a hash of that and its attributes.
 	name, content hash
+	// scope is a number for the symbol that it lies in.
+	scope hash
 	// These hash all that leads to the op and all that follows from it: by name only, and by content.
 	above, below [2]hash
 }
@@ -60,6 +62,11 @@ func (n numbers) flowOf(snapshot *ir.Snapshot) []*vertex {
 		v.content, flow = v.name, append(flow, v)
 		for _, attr := range node.Attrs {
 			v.content = v.content.and(number(n.names, attr.Name)).and(number(n.attrs, attr.Value))
+		}
+		if symbol := node.Attrs.Get("sym_name"); symbol != nil {
+			v.scope = number(n.attrs, symbol)
+		} else if parent != nil {
+			v.scope = parent.scope
 		}
 		if parent != nil && node.Def.Has(ir.Terminator) {
 			parent.terminator = v

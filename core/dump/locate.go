@@ -52,14 +52,21 @@ func (r *record) holdsModule(module *record, looksInner bool) bool {
 func locate(records []*record) {
 	l := &locator{}
 	l.foresee(records)
-	for _, r := range records {
+	for i, r := range records {
 		if r.whole {
-			l.program, l.top = r, nil
+			l.program, l.top, l.next = r, nil, firstWhole(records[i+1:])
 			r.locateAnchor()
 		} else {
 			l.place(r)
 		}
 	}
+}
+
+func firstWhole(records []*record) *record {
+	if at := slices.IndexFunc(records, func(r *record) bool { return r.whole }); at >= 0 {
+		return records[at]
+	}
+	return nil
 }
 
 // locateAnchor finds the op that a banner in module scope names. If several fit, the pass counts as one on the program,
@@ -86,7 +93,8 @@ func (r *record) locateAnchor() {
 
 // locator follows a log in its own order, to know what each op looked like when it was last printed.
 type locator struct {
-	program *record
+	// program is the latest print of the whole program, and next the one to come. Either may be nil.
+	program, next *record
 	// top and byLabel are made when an op is printed alone.
 	top     *place
 	byLabel map[label][]*place
@@ -116,7 +124,7 @@ type printing struct {
 // foresee looks ahead for where the ops lie that are printed before anything around them.
 func (l *locator) foresee(records []*record) {
 	if first := slices.IndexFunc(records, func(r *record) bool { return r.whole }); first >= 0 {
-		l.program, records = records[first], records[:first]
+		l.program, l.next, records = records[first], records[first], records[:first]
 	}
 	holders := slices.DeleteFunc(slices.Clone(records), func(r *record) bool { return len(r.outline().inner) == 0 })
 	slices.SortStableFunc(holders, func(a, b *record) int { return b.outline().height() - a.outline().height() })
@@ -219,7 +227,7 @@ func (l *locator) choose(r *record, candidates []*place) *place {
 	var best *place
 	score := -1.0
 	for _, p := range candidates {
-		switch like := p.likeness(r.outline()); {
+		switch like := l.fit(p, r.outline()); {
 		case like > score:
 			best, score, r.guessed = p, like, false
 		case like == score && like < 1 && !p.first.same(best.first):
@@ -231,6 +239,18 @@ func (l *locator) choose(r *record, candidates []*place) *place {
 		return nil
 	}
 	return nextTwin(r, best, candidates)
+}
+
+// fit is 1 for a text that the place has now. Otherwise what it will have in the next print of the program counts too.
+func (l *locator) fit(p *place, text *part) float64 {
+	now := p.likeness(text)
+	if now == 1 || l.next == nil {
+		return now
+	}
+	if later := l.next.outline().find(p.address); later != nil {
+		return (now + likeness(later, text)) / 2
+	}
+	return now
 }
 
 // nextTwin deals prints out among ops that began with the same text, since passes print the same for each of them.

@@ -35,6 +35,10 @@ func pairOps(before, after *ir.Snapshot) []*vertex {
 	const names, contents = 0, 1
 	p.by(ifUnique, func(v *vertex, _ bool) hash { return p.attrKey(v.Attrs.Get("sym_name")) })
 	p.by(ifUnique, func(v *vertex, _ bool) hash { return p.attrKey(v.Loc.Attr) })
+	// Functions can be much alike, so an op is first looked for in its own.
+	for _, depth := range []int{contents, names} {
+		p.by(ifAsMany, connected(func(v *vertex) hash { return v.above[depth].and(v.below[depth]).and(v.scope) }))
+	}
 	for _, depth := range []int{contents, names} {
 		p.by(ifAsMany, connected(func(v *vertex) hash { return v.above[depth].and(v.below[depth]) }))
 	}

@@ -2,6 +2,7 @@ package dump
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -49,6 +50,18 @@ type record struct {
 
 	root    *part
 	aliases aliases
+	// counted is where lineAt last stopped, and breaks the number of line breaks up to there.
+	counted, breaks int
+}
+
+// lineAt returns the file's line for an offset in the text. It is quick for offsets that rise.
+func (r *record) lineAt(offset int) int {
+	if offset < r.counted {
+		r.counted, r.breaks = 0, 0
+	}
+	r.breaks += strings.Count(r.text[r.counted:offset], "\n")
+	r.counted = offset
+	return r.line + r.breaks
 }
 
 const bannerWords = "IR Dump "
@@ -106,19 +119,37 @@ func parseBanner(line string) (b banner, ok bool) {
 func scan(file File) (records []*record) {
 	s := &scanner{rest: clean(file.Text), line: 1}
 	var diagnostics []string
+	// A thread can break off behind a banner to run and print other passes. Its IR then follows theirs.
+	var waiting []int
 	for s.rest != "" {
-		line := s.next()
-		if b, ok := parseBanner(line); ok {
+		line := s.peek()
+		b, isBanner := parseBanner(line)
+		switch {
+		case isBanner:
+			s.take(line)
 			r := &record{banner: b, file: file.Name, diagnostics: diagnostics}
 			s.readIR(r)
 			if b.doubtful && r.op == "" {
 				continue
 			}
+			if r.op == "" {
+				waiting = append(waiting, len(records))
+			}
 			records, diagnostics = append(records, r), nil
-		} else if isDiagnostic(line) && len(diagnostics) < 20 {
-			diagnostics = append(diagnostics, strings.TrimSpace(line))
+		case len(waiting) > 0 && opensOp(strings.TrimRight(line, " \r\n")):
+			at := waiting[len(waiting)-1]
+			r := &record{banner: records[at].banner, file: file.Name, diagnostics: records[at].diagnostics}
+			s.readIR(r)
+			records[at], waiting = nil, waiting[:len(waiting)-1]
+			records = append(records, r)
+		default:
+			s.take(line)
+			if isDiagnostic(line) && len(diagnostics) < 20 {
+				diagnostics = append(diagnostics, strings.TrimSpace(line))
+			}
 		}
 	}
+	records = slices.DeleteFunc(records, func(r *record) bool { return r == nil })
 	if last := len(records) - 1; last >= 0 && records[last].failed {
 		records[last].diagnostics = append(records[last].diagnostics, diagnostics...)
 	}
@@ -153,12 +184,7 @@ func (s *scanner) peek() string {
 	return s.rest
 }
 
-func (s *scanner) next() string { return s.take(s.peek()) }
-
-func (s *scanner) take(line string) string {
-	s.rest, s.line = s.rest[len(line):], s.line+1
-	return line
-}
+func (s *scanner) take(line string) { s.rest, s.line = s.rest[len(line):], s.line+1 }
 
 // readIR takes one op with the aliases and resources around it. It relies on how MLIR prints: only the op's first and
 // last lines and its block labels start in the first column. Other output among them becomes empty lines.

@@ -128,7 +128,7 @@ func cutOut(records []*record) []*record {
 		indent := text[:len(text)-len(strings.TrimLeft(text, " "))]
 		text = strings.ReplaceAll(text[len(indent):], "\n"+indent, "\n")
 		ops[i] = &record{
-			banner: r.banner, file: r.file, line: r.line + strings.Count(r.text[:p.start], "\n"),
+			banner: r.banner, file: r.file, line: r.lineAt(p.start),
 			text: r.definedAliases().expand(text, 0), diagnostics: r.diagnostics,
 			op: r.anchor, symbol: p.defines, address: r.address, module: r,
 		}

@@ -53,7 +53,7 @@ func (p *part) appendPieces(pieces []piece) []piece {
 func (p piece) String() string { return p.text[p.start:p.end] }
 
 func (p piece) inFile() ir.Part {
-	return ir.Part{File: p.file, Line: p.line + strings.Count(p.text[:p.start], "\n"), Text: p.String()}
+	return ir.Part{File: p.file, Line: p.lineAt(p.start), Text: p.String()}
 }
 
 func join(pieces []piece) string { return strings.Join(ir.Map(pieces, piece.String), "\n") }
@@ -61,7 +61,7 @@ func join(pieces []piece) string { return strings.Join(ir.Map(pieces, piece.Stri
 // parse reads the state's text. An error gives its place in the file that the text came from.
 func (s *state) parse() (*ir.Snapshot, error) {
 	if r := s.cutOff; r != nil {
-		return nil, &Error{r.file, ir.Error{Pos: ir.Pos{Line: int32(r.line + strings.Count(r.text, "\n")), Col: 1}, Message: r.whyCutOff()}}
+		return nil, &Error{r.file, ir.Error{Pos: ir.Pos{Line: int32(r.lineAt(len(r.text))), Col: 1}, Message: r.whyCutOff()}}
 	}
 	pieces := s.pieces()
 	text := join(pieces)
