@@ -11,6 +11,11 @@ func clean(log string) string {
 	if strings.Contains(log, "\x1b") {
 		log = colour.ReplaceAllString(log, "")
 	}
+	// MLIR escapes what is not ASCII, so a no-break space comes from a web page or a mail.
+	log = strings.ReplaceAll(log, "\u00a0", " ")
+	if !strings.Contains(log, "\n") {
+		log = strings.ReplaceAll(log, "\r", "\n")
+	}
 	if !strings.Contains(log, "\n\t") && !hasLeads(log) {
 		return log
 	}
@@ -108,7 +113,7 @@ func cutPrefix(line, prefix string) (rest string, found bool) {
 func jobNumber(prefix string) string {
 	word, _, _ := strings.Cut(prefix, " ")
 	if marks := strings.Trim(word, "0123456789"); marks == ":" && word[len(word)-1] == ':' || marks == "#" {
-		return prefix[:min(len(word), len(prefix))]
+		return word
 	}
 	return ""
 }

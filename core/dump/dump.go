@@ -44,7 +44,7 @@ type Pass struct {
 	Changed bool
 	// Blind is set if the dump has no IR from before the pass. It counts as changed, but its diff is empty.
 	Blind bool
-	// Unprinted is set if work that the dump does not show may have been done between the step before and this one's end.
+	// Unprinted is set if work that the dump does not show may have been done since the step before.
 	Unprinted bool
 	// Note says what the dump leaves unknown about the pass, or is "". A pass with a note cannot be called unchanged.
 	Note string

@@ -63,7 +63,7 @@ func findLogs(files []File) (logs []*group, others []File) {
 	byName := map[string]*group{}
 	for _, file := range files {
 		var found []*record
-		if strings.Contains(file.Text, bannerWords) {
+		if strings.Contains(file.Text, bannerWords) || strings.Contains(file.Text, "IR\u00a0Dump") {
 			found = scan(file)
 		}
 		if len(found) == 0 && len(files) > 1 {
@@ -92,7 +92,7 @@ func findLogs(files []File) (logs []*group, others []File) {
 
 var tensorFlowCounter = regexp.MustCompile(`\.\d{4,}\.`)
 
-// runName is the same for the files that one run of a compiler wrote: a log, a tree, or TensorFlow's files of one graph.
+// runName is the same for the files of one compilation: a log, a tree, or TensorFlow's files of one graph.
 func runName(file File, records int) string {
 	if at := tensorFlowCounter.FindStringIndex(file.Name); at != nil {
 		return file.Name[:at[0]]

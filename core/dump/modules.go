@@ -3,6 +3,7 @@ package dump
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 )
@@ -44,6 +45,9 @@ func (p *part) symbols() map[string]bool {
 	return symbols
 }
 
+// jaxCompilation matches the file that JAX writes for each compilation. A function has one for each shape.
+var jaxCompilation = regexp.MustCompile(`jax_ir\d+_[^/]*_compile\.mlir`)
+
 // groupPrograms finds the files that are stages of one program. Two files that the user chose, or that are named as a
 // before and an after, are stages whatever they hold.
 func groupPrograms(files []File) (groups []*group) {
@@ -67,7 +71,7 @@ func groupPrograms(files []File) (groups []*group) {
 		if i == 1 && g == nil && len(byName)+len(bySymbol) == 0 {
 			g = groups[0]
 		}
-		if g == nil {
+		if g == nil || !isPair && jaxCompilation.MatchString(file.Name) {
 			g = &group{plain: true}
 			groups = append(groups, g)
 		}
@@ -141,13 +145,17 @@ func nameGroups(groups []*group) {
 	}
 }
 
-// ownName is that of the module, or else of a plain file, or else of the first symbol.
+// ownName is that of the module, or else of a plain file, or else of the first function.
 func (g *group) ownName() string {
 	first := g.records[max(0, slices.IndexFunc(g.records, func(r *record) bool { return r.whole }))]
 	module := first.outline()
 	name := module.defines
 	if !g.plain {
-		module.walk(nil, func(inner *part, _ address) { name = cmp.Or(name, inner.defines) })
+		module.walk(nil, func(inner *part, _ address) {
+			if isFunction(inner.kind) {
+				name = cmp.Or(name, inner.defines)
+			}
+		})
 	}
 	return cmp.Or(name, path.Base(first.file))
 }

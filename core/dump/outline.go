@@ -140,7 +140,8 @@ func (o *outliner) close(last string, end int) {
 	op := o.open[len(o.open)-1]
 	o.open = o.open[:len(o.open)-1]
 	name, _ := opName(op.first)
-	p := &part{piece: piece{o.record, extent{op.start, end}}, key: key{label: labelOf(name, symbolBetween(op.first, last))}}
+	p := &part{piece: piece{o.record, extent{op.start, end}}}
+	p.label = labelOf(name, symbolBetween(op.first, last))
 	if op.hasValues {
 		mayUseThem := func(inner *part) bool { return !isFunction(inner.kind) && inner.kind != "module" }
 		op.inner = slices.DeleteFunc(op.inner, mayUseThem)

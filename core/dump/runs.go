@@ -80,10 +80,11 @@ func gather(runs []*run, level int) (gathered []*run) {
 	isInner := func(r *run) bool { return len(r.address) > level }
 	for len(runs) > 0 {
 		end := 1
-		for isInner(runs[0]) && end < len(runs) && isInner(runs[end]) && runs[end].depthAt(level) == runs[0].depthAt(level) {
-			end++
-		}
 		if isInner(runs[0]) {
+			depth := runs[0].depthAt(level)
+			for end < len(runs) && isInner(runs[end]) && runs[end].depthAt(level) == depth {
+				end++
+			}
 			gathered = append(gathered, mergeRows(runs[:end], level)...)
 		} else {
 			gathered = append(gathered, runs[0])

@@ -50,19 +50,21 @@ func TestLogsAsPeopleSaveThem(t *testing.T) {
 		return archive, archive.WriteHeader(&tar.Header{Name: "./out/x.log", Size: int64(len(log))})
 	})
 	for name, text := range map[string]string{
-		"GitHub Actions": prefixed("2026-01-02T03:04:05.%07dZ %s"),
-		"gh run view":    prefixed("build\tRun tests\t2026-01-02T03:04:05.%07dZ %s"),
-		"docker":         prefixed("#7 %d.5 %s"),
-		"padded":         prefixed("[%5d] %s"),
-		"ctest":          prefixed("13:   other test %d\n12: %s"),
-		"colour":         prefixed("\x1b[1;%dm%s\x1b[0m"),
-		"lit":            eachLine(log, func(_ int, line string) string { return strings.TrimSpace("# | " + line) }),
-		"indented":       eachLine(log, func(_ int, line string) string { return "\t" + line }),
-		"tabs":           strings.ReplaceAll(log, "    ", "\t"),
-		"a logger":       strings.ReplaceAll(prefixed("%d> %s"), "// -----//", "I0101 a.cc:1] // -----//"),
-		"UTF-16":         utf16,
-		"xz":             pack(t, utf16, xz.NewWriter),
-		"tar in zstd":    pack(t, tarred, func(w io.Writer) (*zstd.Encoder, error) { return zstd.NewWriter(w) }),
+		"GitHub Actions":  prefixed("2026-01-02T03:04:05.%07dZ %s"),
+		"gh run view":     prefixed("build\tRun tests\t2026-01-02T03:04:05.%07dZ %s"),
+		"docker":          prefixed("#7 %d.5 %s"),
+		"padded":          prefixed("[%5d] %s"),
+		"ctest":           prefixed("13:   other test %d\n12: %s"),
+		"colour":          prefixed("\x1b[1;%dm%s\x1b[0m"),
+		"lit":             eachLine(log, func(_ int, line string) string { return strings.TrimSpace("# | " + line) }),
+		"indented":        eachLine(log, func(_ int, line string) string { return "\t" + line }),
+		"tabs":            strings.ReplaceAll(log, "    ", "\t"),
+		"a logger":        strings.ReplaceAll(prefixed("%d> %s"), "// -----//", "I0101 a.cc:1] // -----//"),
+		"from a web page": strings.ReplaceAll(log, " ", "\u00a0"),
+		"CR":              strings.ReplaceAll(log, "\n", "\r"),
+		"UTF-16":          utf16,
+		"xz":              pack(t, utf16, xz.NewWriter),
+		"tar in zstd":     pack(t, tarred, func(w io.Writer) (*zstd.Encoder, error) { return zstd.NewWriter(w) }),
 	} {
 		if got, want := outline(t, read(t, File{Name: "x", Text: text})), "a? b~1 c"; got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
@@ -86,6 +88,10 @@ func TestUnrelatedModulesAreKeptApart(t *testing.T) {
 			[][2]string{{"0.mlir", named("x", 0)}, {"1.mlir", named("y", 0)}, {"2.mlir", named("y", 1)}, {"a.npy"}, {"b.txt"}},
 			[]string{"x", "y"}, []string{"a.npy", "b.txt"}, "y", "2.mlir~1",
 		},
+		{
+			[][2]string{{"jax_ir0_x_compile.mlir", named("x", 0)}, {"jax_ir1_x_compile.mlir", named("x", 10)}},
+			[]string{"x", "x#2"}, nil, "x#2", "",
+		},
 		{[][2]string{{"jit.log", compile("k") + compile("long")}}, []string{"k", "long"}, nil, "long", "a~1 b*"},
 		{
 			[][2]string{{"bad.log", compile("k")}, {"good.log", compile("k")}, {"in.mlir", named("x", 0)}},
@@ -100,7 +106,11 @@ func TestUnrelatedModulesAreKeptApart(t *testing.T) {
 		if !slices.Equal(d.ModuleNames(), c.modules) || !slices.Equal(d.PassedOver, c.passedOver) {
 			t.Errorf("got %v and passed over %v, want %v and %v", d.ModuleNames(), d.PassedOver, c.modules, c.passedOver)
 		}
-		if got := outline(t, d); d.Module != c.largest || got != c.steps {
+		got := ""
+		if len(d.Passes) > 0 {
+			got = outline(t, d)
+		}
+		if d.Module != c.largest || got != c.steps {
 			t.Errorf("got %s with %q, want %s with %q", d.Module, got, c.largest, c.steps)
 		}
 		if first, err := d.Choose(c.modules[0]); err != nil || first.Module != c.modules[0] {

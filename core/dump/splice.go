@@ -88,8 +88,8 @@ func (e *splicer) own(p *part) *part {
 	return &own
 }
 
-// compare holds a later state against what is known of this one. It reports whether something known differs, and whether
-// the later one has ops of which nothing was known.
+// compare holds a later state against what is known of this one. It reports whether something known differs, and
+// whether the later one has ops of which nothing was known.
 func (s *state) compare(later *state) (differs, reveals bool) {
 	if s == later || s == nil {
 		return false, s != later

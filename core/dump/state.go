@@ -61,7 +61,8 @@ func join(pieces []piece) string { return strings.Join(ir.Map(pieces, piece.Stri
 // parse reads the state's text. An error gives its place in the file that the text came from.
 func (s *state) parse() (*ir.Snapshot, error) {
 	if r := s.cutOff; r != nil {
-		return nil, &Error{r.file, ir.Error{Pos: ir.Pos{Line: int32(r.lineAt(len(r.text))), Col: 1}, Message: r.whyCutOff()}}
+		end := ir.Pos{Line: int32(r.lineAt(len(r.text))), Col: 1}
+		return nil, &Error{r.file, ir.Error{Pos: end, Message: r.whyCutOff()}}
 	}
 	pieces := s.pieces()
 	text := join(pieces)
