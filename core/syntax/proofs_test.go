@@ -21,6 +21,8 @@ func TestTypesAreGivenOnlyWhereProven(t *testing.T) {
 		"%v:2 = my.op %i -> (f32, i8) {\n}":                                "f32 i8",
 		"%v:2 = my.op %i -> f32":                                           "? ?",
 		"%v = my.op %m : memref<4xf32> to memref<?xf32>":                   "memref<?xf32>",
+		"%v = my.op %m, %r : memref<4xf32> -> !my.buffer":                  "?",
+		"%u = my.make\n%v = my.op @g[%i](%u) : (!my.buffer{%i}) -> %u{%i}": "!my.buffer",
 		"%v = my.op @g : (i32) -> i32":                                     "?",
 		"%v = my.op %i : index -> tensor<4xf32> in !my.buffer":             "?",
 		"%v = my.op %r : i8 -> %r{%i}":                                     "!my.buffer",

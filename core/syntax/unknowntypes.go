@@ -9,16 +9,26 @@ import (
 // proofs is what an unknown form shows of types. A type behind a colon alone proves nothing of a result: it is that
 // of the memref in `memref.load %m[%i] : memref<4xf32>`.
 type proofs struct {
-	// arrows holds the types after each arrow, with nil for one that cannot be told.
-	arrows [][]*ir.Type
+	// arrows holds what follows each arrow.
+	arrows [][]outcome
 	// ties are the starts of the values that follow an arrow.
 	ties map[int]bool
 	// signature has the types that may be those of all operands.
 	signature []*ir.Type
-	// listed counts the values of the last plain list, `%a, %b`, which ends at listEnd.
-	listed, listEnd int
-	claims          []claim
-	sawColon        bool
+	// listed counts the values of a plain list, `%a, %b`, before the first colon, and passed holds one in parentheses.
+	listed   int
+	passed   []Ref
+	listEnd  int // of the last list that was looked at
+	claims   []claim
+	sawColon bool
+	// from is the a of `: a -> b`.
+	from *ir.Type
+}
+
+// outcome is a result's type or, if that is nil, the operand whose type it has.
+type outcome struct {
+	typ  *ir.Type
+	tied Ref
 }
 
 // claim is the types that a user gives to some of its operands.
@@ -50,19 +60,29 @@ func (s *skimmer) watchTypes() {
 func (s *skimmer) valueList() bool {
 	values := s.Operands()
 	s.listEnd = s.previous
-	if s.depth == 0 {
-		if s.At("{") && !s.atRegion() {
-			s.Bracketed()
-		}
-		if s.At(":") && !s.sawColon {
+	switch {
+	case s.depth == 0:
+		if s.atFirstColon() {
 			s.listed = len(values)
 		}
-	} else if (s.last == "(" || s.last == ",") && s.Accept(":") {
+	case s.depth == 1 && s.last == "(" && s.Accept(")"):
+		if s.atFirstColon() {
+			s.passed = values
+		}
+	case (s.last == "(" || s.last == ",") && s.Accept(":"):
 		if types := s.typeRun(); s.At(")") || s.At(",") {
 			s.claims = append(s.claims, claim{values, types})
 		}
 	}
 	return true
+}
+
+// atFirstColon passes over attributes, and reports whether the op's types follow.
+func (s *skimmer) atFirstColon() bool {
+	if s.At("{") && !s.atRegion() {
+		s.Bracketed()
+	}
+	return s.At(":") && !s.sawColon
 }
 
 // typeRun reads types with commas between them, and leaves a comma that something else follows.
@@ -83,12 +103,21 @@ func (s *skimmer) typeRun() []*ir.Type {
 func (s *skimmer) operandTypes() bool {
 	s.next()
 	if s.At("(") {
-		if types := s.parenthesizedTypes(); s.At("->") {
+		var types []*ir.Type
+		s.List("(", ")", func() {
+			types = append(types, s.Type())
+			s.skipSizes()
+		})
+		if s.At("->") {
 			s.signature = types
+			s.claims = append(s.claims, claim{s.passed, types})
 		}
 		return true
 	}
 	types := s.typeRun()
+	if len(types) == 1 && s.At("->") {
+		s.from = types[0]
+	}
 	leadsOn := s.At("->") || s.At("to") || s.At("into")
 	if len(types) == s.listed && (leadsOn || s.draft.NamedResults == 0 && s.atBoundary()) {
 		s.signature = types
@@ -99,54 +128,56 @@ func (s *skimmer) operandTypes() bool {
 // arrow reads `-> a, b` or `-> (a, b)`.
 func (s *skimmer) arrow() bool {
 	s.next()
-	var types []*ir.Type
+	var outcomes []outcome
 	result := func() bool {
-		types = append(types, s.resultType())
+		outcomes = append(outcomes, s.outcome())
 		return true
 	}
 	if s.At("(") {
 		s.List("(", ")", func() { result() })
 	} else {
-		for more := result(); more && len(types) < s.draft.NamedResults; {
+		for more := result(); more && len(outcomes) < s.draft.NamedResults; {
 			more = s.Accept(",") && s.attempt(result)
 		}
 	}
 	// A word may make something else of the type, as in `-> tensor<4xf32> in !stream.resource<*>`.
 	if !s.AtWord() || s.At("attributes") || s.atBoundary() {
-		s.arrows = append(s.arrows, types)
+		s.arrows = append(s.arrows, outcomes)
 	}
 	return true
 }
 
-// resultType reads a type, `%operand` or `%operand as type`, and the sizes in braces that may follow.
-func (s *skimmer) resultType() (t *ir.Type) {
+// outcome reads a type, `%operand` or `%operand as type`.
+func (s *skimmer) outcome() (read outcome) {
 	if s.AtOperand() {
-		tied := s.Operand()
+		read.tied = s.Operand()
 		if s.At(":") {
 			s.expected("a tied result")
 		}
 		if s.ties == nil {
 			s.ties = map[int]bool{}
 		}
-		s.ties[tied.start] = true
-		t = s.TypeOf(tied)
-		if s.Accept("as") {
-			t = s.Type()
-		}
-	} else {
-		t = s.Type()
+		s.ties[read.tied.start] = true
 	}
+	if read.tied.name == "" || s.Accept("as") {
+		read.typ = s.Type()
+	}
+	s.skipSizes()
+	return read
+}
+
+// skipSizes passes over the `{%n}` that may cling to a type.
+func (s *skimmer) skipSizes() {
 	if s.At("{") && s.token.start == s.previous && !s.atRegion() {
 		s.Bracketed()
 	}
-	return t
 }
 
 // conversion reads an arrow that is spelt as a word, at the end of `: a to b`.
 func (s *skimmer) conversion() bool {
 	s.next()
 	if t := s.Type(); s.atBoundary() {
-		s.arrows = append(s.arrows, ir.Types(t))
+		s.arrows = append(s.arrows, []outcome{{typ: t}})
 	}
 	return true
 }
@@ -155,17 +186,30 @@ func (s *skimmer) conversion() bool {
 func (s *skimmer) settleTypes() {
 	d := s.draft
 	d.Types, d.open = slices.Repeat(ir.Types(ir.Unknown), d.NamedResults), true
-	// A function type with more inputs than the op has operands is no signature of the op.
-	if len(s.arrows) == 1 && len(s.arrows[0]) == d.NamedResults && len(s.signature) <= len(d.Operands) {
-		for i, t := range s.arrows[0] {
-			if t != nil {
-				d.Types[i] = t
-			}
-		}
-	}
 	for _, c := range append(s.claims, claim{d.Operands, s.signature}) {
 		s.believe(c)
 	}
+	// A function type with more inputs than the op has operands is no signature of the op.
+	isSignature := len(s.signature) <= len(d.Operands)
+	hasArrow := d.NamedResults > 0 && len(s.arrows) == 1 && len(s.arrows[0]) == d.NamedResults
+	if !isSignature || !hasArrow || s.leadsToOperand(s.arrows[0][0]) {
+		return
+	}
+	for i, result := range s.arrows[0] {
+		if result.typ != nil {
+			d.Types[i] = result.typ
+		} else if t := s.TypeOf(result.tied); t != nil {
+			d.Types[i] = t
+		}
+	}
+}
+
+// leadsToOperand reports whether an arrow may go from one operand to another, as in `%token = copy %a, %b : a -> b`.
+func (s *skimmer) leadsToOperand(to outcome) bool {
+	if s.from == nil || s.from == to.typ || to.tied.name != "" || len(s.draft.Operands) < 2 {
+		return false
+	}
+	return slices.ContainsFunc(s.draft.Operands[1:], func(ref Ref) bool { return s.TypeOf(ref) == to.typ })
 }
 
 // believe gives types to the values that lack one, if the claim agrees with all that is known.

@@ -34,7 +34,7 @@ func (e *Engine) groups(at protocol.At) []group {
 	switch {
 	case m.groups != nil:
 	case at == protocol.At{}:
-		m.groups = opGroups("", m.after.index().ops, withTypes)
+		m.groups = opGroups("", m.after.index().ops, m.withTypes)
 	default:
 		remarks := groupOf(protocol.Group{Name: "remarks"}, e.step(at.Step).Remarks, func(remark history.Remark) protocol.Member {
 			return memberOf(cmp.Or(m.node(remark.Op), m.after.Root), "", remark.Text)
@@ -42,8 +42,8 @@ func (e *Engine) groups(at protocol.At) []group {
 		inWords := func(node *ir.Node) protocol.Member {
 			return memberOf(node, "", describeChange(history.Modification{Before: m.before.node(node.ID), After: node}))
 		}
-		m.groups = slices.Concat(largestFirst(append(m.attrGroups(), m.typeGroup(), remarks)), opGroups(protocol.Added, m.diff.Added, withTypes),
-			opGroups(protocol.Removed, m.diff.Removed, withTypes), opGroups(protocol.Changed, modified(m.diff), inWords), opGroups(protocol.Moved, m.diff.Moved, withTypes))
+		m.groups = slices.Concat(largestFirst(append(m.attrGroups(), m.typeGroup(), remarks)), opGroups(protocol.Added, m.diff.Added, m.withTypes),
+			opGroups(protocol.Removed, m.diff.Removed, m.withTypes), opGroups(protocol.Changed, modified(m.diff), inWords), opGroups(protocol.Moved, m.diff.Moved, m.withTypes))
 	}
 	return m.groups
 }
@@ -109,7 +109,15 @@ func opGroups(mark protocol.Mark, nodes []*ir.Node, member func(*ir.Node) protoc
 	return largestFirst(ir.Map(names.Items(), func(name string) group { return groupOf(protocol.Group{Name: name, Mark: mark}, named[name], member) }))
 }
 
-func withTypes(node *ir.Node) protocol.Member {
+// withTypes tells ops of one name apart by their result types, or by their own text if their syntax is unknown.
+func (m *moment) withTypes(node *ir.Node) protocol.Member {
+	holder := m.after
+	if holder.node(node.ID) == nil {
+		holder = m.before
+	}
+	if text := syntax.OwnText(node, holder.name); text != "" && refOf(node).Note == "" {
+		return memberOf(node, "", text)
+	}
 	types := ir.Map(node.Results[:min(len(node.Results), maxEnds)], func(result ir.Definition) string { return typeText(result.Type) })
 	return memberOf(node, "", strings.Join(types, ", "))
 }

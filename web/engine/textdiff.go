@@ -30,6 +30,9 @@ type lineKey struct {
 	ordinal int
 }
 
+// closingLine is the ordinal of the last of an op's several lines, so that a brace is never paired with a label.
+const closingLine = -2
+
 func (s *state) lines() []line {
 	listing := s.listing()
 	lines := ir.Map(strings.Split(strings.TrimSuffix(listing.Text, "\n"), "\n"), func(text string) line { return line{text: text} })
@@ -39,11 +42,16 @@ func (s *state) lines() []line {
 		}
 		first, last := s.placesOf(ir.ID(span[0]))
 		lines[span[2]-1].number = last.Line
+		if span[2] > span[1] {
+			lines[span[2]-1].ordinal = closingLine
+		}
 		lines[span[1]-1].number = first.Line
 	}
 	seen := map[ir.ID]int{}
 	for i, l := range lines {
-		lines[i].ordinal, seen[l.op] = seen[l.op], seen[l.op]+1
+		if l.ordinal != closingLine {
+			lines[i].ordinal, seen[l.op] = seen[l.op], seen[l.op]+1
+		}
 	}
 	return lines
 }
