@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/chromedp/chromedp"
 )
 
 func TestThePageMatchesTheLogBesideIt(t *testing.T) {
@@ -23,4 +25,31 @@ func TestThePageMatchesTheLogBesideIt(t *testing.T) {
 		p.expect(editor, "%7 = my.load %cell")
 		p.expect(".cm-lineNumbers", "108", "110")
 	}
+}
+
+func TestADraftOfVersion1ComesBack(t *testing.T) {
+	t.Parallel()
+	const renumbered = "module {\n  func.func @f(%arg0: f32) {\n    return\n  }\n}\n"
+	p := openText(t, "func.func @f(%x: f32) { return }", "cse")
+	p.click(step, "input")
+	p.press("a")
+	p.write("symbol-dce")
+	p.press("\r")
+	p.until("an autosave", func() bool { return strings.Contains(p.address(), "work=") })
+	address := p.address()
+	p.do(chromedp.Navigate(siteURL + "chip.html"))
+	eval[bool](p, `(text) => {
+		indexedDB.open("passlens").onsuccess = ({ target }) => {
+			const works = target.result.transaction("works", "readwrite").objectStore("works");
+			works.getAll().onsuccess = ({ target }) => {
+				for (const work of target.result) works.put({ ...work, drafts: [[text, "// my draft"]] });
+			};
+			works.transaction.oncomplete = () => (window.stored = true);
+		};
+		return true;
+	}`, renumbered)
+	p.until("the draft to be stored", func() bool { return eval[bool](p, `() => window.stored === true`) })
+	p.load(address)
+	p.click("[role=tab]", "Text")
+	p.expect(editor, "// my draft")
 }

@@ -188,7 +188,8 @@ func (c *comparison) own(before, after *ir.Node) {
 	if before == after || before.Name() == after.Name() && slices.Equal(before.Attrs, after.Attrs) &&
 		!c.blobs.UsedBy(after) &&
 		slices.Equal(before.Operands, after.Operands) && slices.Equal(before.Successors, after.Successors) &&
-		slices.EqualFunc(before.Results, after.Results, SameType) && slices.EqualFunc(blocksOf(before), blocksOf(after), sameArgs) {
+		slices.EqualFunc(before.Results, after.Results, SameType) &&
+		slices.EqualFunc(blocksOf(before), blocksOf(after), sameArgs) {
 		return
 	}
 	c.Modified = append(c.Modified, Modification{before, after})

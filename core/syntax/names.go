@@ -47,7 +47,8 @@ type namer struct {
 	next    counters
 	ops     int
 	source  *ir.Source
-	// keptIn has, for each isolated op, the names from the source that are kept in it; reserved is that of the op at hand.
+	// keptIn has, for each isolated op, the names from the source that are kept in it.
+	// reserved is the entry of the op at hand.
 	keptIn   map[*ir.Op]map[spelling]bool
 	reserved map[spelling]bool
 }
@@ -79,7 +80,8 @@ func (n *namer) set(value *ir.Value, name valueName) {
 }
 
 func newNamer(root *ir.Op, options Options) *namer {
-	n := &namer{generic: options.Generic && !options.AsRead, orphans: map[*ir.Value]valueName{}, used: map[spelling]bool{}}
+	generic := options.Generic && !options.AsRead
+	n := &namer{generic: generic, orphans: map[*ir.Value]valueName{}, used: map[spelling]bool{}}
 	if program := root.Program(); program != nil && program.Root() == root {
 		n.byID = make([]valueName, program.MaxValueID()+1)
 		n.source = program.Trailer.Source
@@ -213,7 +215,8 @@ func (n *namer) setGroup(values []*ir.Value, name spelling) {
 // claim returns the suggestion if it is free, and else gives it the number of the next conflict.
 func (n *namer) claim(suggestion string) spelling {
 	name := spell(suggestion)
-	if made := name.number >= 0 && int(name.number) < len(n.stems) && n.stems[name.number] == name.stem; !made && !n.used[name] && !n.reserved[name] {
+	made := name.number >= 0 && int(name.number) < len(n.stems) && n.stems[name.number] == name.stem
+	if !made && !n.used[name] && !n.reserved[name] {
 		n.used[name], n.taken = true, append(n.taken, name)
 		return name
 	}

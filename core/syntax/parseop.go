@@ -80,7 +80,8 @@ func (p *Parser) Op(block *ir.Block) *ir.Op {
 			p.open[result] = true
 		}
 	}
-	p.record.ops = append(withRoom(p.record.ops), opLines{op, ir.Lines{First: firstLine, Last: p.position(p.previous).Line}})
+	lines := ir.Lines{First: firstLine, Last: p.position(p.previous).Line}
+	p.record.ops = append(withRoom(p.record.ops), opLines{op, lines})
 	for _, name := range names {
 		p.define(name, results[:name.index])
 		results = results[name.index:]
@@ -148,7 +149,8 @@ func (p *Parser) genericOp(d *Draft) {
 	p.GenericTail(d)
 }
 
-// propertiesAttr holds the properties of an unknown op whole, if they are no dictionary or share a name with an attribute.
+// propertiesAttr holds the properties of an unknown op whole, if they are no dictionary or share a name with an
+// attribute.
 const propertiesAttr = "<properties>"
 
 // GenericTail reads what follows the operands in the generic form: properties, regions, attributes and types.
@@ -172,7 +174,8 @@ func (p *Parser) GenericTail(d *Draft) {
 		if slices.ContainsFunc(properties, func(a ir.NamedAttr) bool { return attrs.Get(a.Name) != nil }) {
 			properties = ir.MakeAttrs(ir.Named(propertiesAttr, ir.Dict(properties...)))
 		} else {
-			d.Def = ir.LookupWithProperties(d.Def.Name, ir.Map(properties, func(a ir.NamedAttr) string { return a.Name }))
+			names := ir.Map(properties, func(a ir.NamedAttr) string { return a.Name })
+			d.Def = ir.LookupWithProperties(d.Def.Name, names)
 		}
 	}
 	d.SetAll(properties)
@@ -313,7 +316,8 @@ func defaultDialect(def *ir.OpDef, outer string) string {
 
 // lendsDialect reports whether the ops inside an unknown op may leave out the name of its dialect.
 func lendsDialect(def *ir.OpDef) bool {
-	return formats[def.Name] == nil && strings.HasSuffix(def.Name, "func") || slices.Contains(selfNamingDialects, def.Dialect)
+	isFunction := formats[def.Name] == nil && strings.HasSuffix(def.Name, "func")
+	return isFunction || slices.Contains(selfNamingDialects, def.Dialect)
 }
 
 func (p *Parser) regionBody(args []Arg) *ir.Region {

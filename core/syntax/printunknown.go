@@ -31,7 +31,10 @@ const (
 var gapSpellings = []struct {
 	opening, closing string
 	kind             gapKind
-}{{"%arg", "", argumentGap}, {"%", "", operandGap}, {"^", "", successorGap}, {"{#", "}", regionGap}, {"{loc", "}", locationGap}}
+}{
+	{"%arg", "", argumentGap}, {"%", "", operandGap}, {"^", "", successorGap},
+	{"{#", "}", regionGap}, {"{loc", "}", locationGap},
+}
 
 func splitForm(form string) (pieces []formPiece) {
 	start, quoted := 0, false

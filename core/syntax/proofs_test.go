@@ -103,7 +103,8 @@ func TestBooleansReadAlikeInBothEncodings(t *testing.T) {
 		}
 		return attr.Ints()
 	}
-	if bits, bytes := read(strings.Repeat("05", 16)), read(strings.Repeat("0100010000000000", 16)); !slices.Equal(bits, bytes) {
+	bits, bytes := read(strings.Repeat("05", 16)), read(strings.Repeat("0100010000000000", 16))
+	if !slices.Equal(bits, bytes) {
 		t.Errorf("got %v and %v", bits, bytes)
 	}
 }
@@ -134,8 +135,9 @@ func TestPartsOfASplitFileAreSeparate(t *testing.T) {
 func TestSymbolsInUnknownTextCanBeRenamed(t *testing.T) {
 	root := mustParse(t, `my.launch @f::@g, "@f" with #my.ref<@"f"> {r = [#my.ref<@f>], t = !my.t<@f>, s = "@f"}`)
 	op := root.Find("my.launch")[0]
+	rename := func(to *ir.Attr) *ir.Attr { return ir.Symbol("h", to.Strings()...) }
 	for _, attr := range op.Attrs() {
-		op.SetAttr(attr.Name, syntax.MapSymbols(attr, func(to *ir.Attr) *ir.Attr { return ir.Symbol("h", to.Strings()...) }))
+		op.SetAttr(attr.Name, syntax.MapSymbols(attr, rename))
 	}
 	const want = `my.launch @h::@g, "@f" with #my.ref<@h> {r = [#my.ref<@h>], s = "@f", t = !my.t<@h>}`
 	if got := syntax.Print(root, syntax.Options{}); !strings.Contains(got, want) {

@@ -133,14 +133,16 @@ func (s *skimmer) atEnd() bool {
 
 // atBoundary reports whether an op that is whole ends here.
 func (p *Parser) atBoundary() bool {
-	return p.token.kind == endToken || p.At("}") || p.At("{-#") || p.atLocation() || p.startsLine() && p.lookAhead(p.atOp)
+	return p.token.kind == endToken || p.At("}") || p.At("{-#") || p.atLocation() ||
+		p.startsLine() && p.lookAhead(p.atOp)
 }
 
 // atLocation tells a location from a keyword of the same spelling.
 func (p *Parser) atLocation() bool {
 	return p.At("loc") && p.lookAhead(func() bool {
 		p.Expect("loc", "(")
-		return p.token.kind == hashToken || p.token.kind == stringToken || p.At("unknown") || p.At("callsite") || p.At("fused")
+		return p.token.kind == hashToken || p.token.kind == stringToken ||
+			p.At("unknown") || p.At("callsite") || p.At("fused")
 	})
 }
 

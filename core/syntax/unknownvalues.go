@@ -55,7 +55,7 @@ func (s *skimmer) argumentLocation() {
 
 var numberedName = regexp.MustCompile(`^%(arg)?\d+$`)
 
-// settleValues fills the gaps of the values named so far, and returns those that are arguments of a region that follows.
+// settleValues fills the gaps of the values named so far, and returns the arguments of a region that follows.
 func (s *skimmer) settleValues(beforeRegion bool) (arguments []Arg) {
 	if len(s.values) == 0 {
 		return nil
@@ -74,8 +74,8 @@ func (s *skimmer) settleValues(beforeRegion bool) (arguments []Arg) {
 		case beforeRegion && (s.isolated || declared || s.isArgument(value)):
 			if !declared {
 				indices[value.name] = len(arguments)
-				argument := Arg{name: value.Ref, Type: cmp.Or(value.typ, ir.Unknown), location: value.location, open: true}
-				arguments = append(arguments, argument)
+				t := cmp.Or(value.typ, ir.Unknown)
+				arguments = append(arguments, Arg{name: value.Ref, Type: t, location: value.location, open: true})
 			}
 			index := strconv.Itoa(indices[value.name])
 			s.form.WriteString("%arg" + index)

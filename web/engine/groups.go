@@ -42,8 +42,11 @@ func (e *Engine) groups(at protocol.At) []group {
 		inWords := func(node *ir.Node) protocol.Member {
 			return memberOf(node, "", describeChange(history.Modification{Before: m.before.node(node.ID), After: node}))
 		}
-		m.groups = slices.Concat(largestFirst(append(m.attrGroups(), m.typeGroup(), remarks)), opGroups(protocol.Added, m.diff.Added, m.withTypes),
-			opGroups(protocol.Removed, m.diff.Removed, m.withTypes), opGroups(protocol.Changed, modified(m.diff), inWords), opGroups(protocol.Moved, m.diff.Moved, m.withTypes))
+		m.groups = slices.Concat(largestFirst(append(m.attrGroups(), m.typeGroup(), remarks)),
+			opGroups(protocol.Added, m.diff.Added, m.withTypes),
+			opGroups(protocol.Removed, m.diff.Removed, m.withTypes),
+			opGroups(protocol.Changed, modified(m.diff), inWords),
+			opGroups(protocol.Moved, m.diff.Moved, m.withTypes))
 	}
 	return m.groups
 }
@@ -66,7 +69,8 @@ func (e *Engine) listMembers(page protocol.MemberPage) (reply protocol.Members, 
 
 func (m *moment) attrGroups() []group {
 	return ir.Map(m.diff.AttrGroups(), func(g history.AttrGroup) group {
-		return groupOf(protocol.Group{Name: attrLabel(g.Name), Mark: protocol.Mark(g.Verb), Valued: true}, g.Changes, func(change history.AttrChange) protocol.Member {
+		head := protocol.Group{Name: attrLabel(g.Name), Mark: protocol.Mark(g.Verb), Valued: true}
+		return groupOf(head, g.Changes, func(change history.AttrChange) protocol.Member {
 			if change.Name == syntax.FormAttr {
 				node := m.node(change.Op)
 				return memberOf(node, m.before.ownText(m.before.node(change.Op)), m.after.ownText(node))
@@ -118,7 +122,8 @@ func (m *moment) withTypes(node *ir.Node) protocol.Member {
 	if text := syntax.OwnText(node, holder.name); text != "" && refOf(node).Note == "" {
 		return memberOf(node, "", text)
 	}
-	types := ir.Map(node.Results[:min(len(node.Results), maxEnds)], func(result ir.Definition) string { return typeText(result.Type) })
+	listed := node.Results[:min(len(node.Results), maxEnds)]
+	types := ir.Map(listed, func(result ir.Definition) string { return typeText(result.Type) })
 	return memberOf(node, "", strings.Join(types, ", "))
 }
 

@@ -115,7 +115,8 @@ func (s *state) producer(id ir.ID) protocol.Ref {
 }
 
 func (s *state) operand(id ir.ID) protocol.Value {
-	return protocol.Value{ID: protocol.ID(id), Name: s.valueName(id), Type: typeText(s.index().values[id].Type), Ends: []protocol.Ref{s.producer(id)}}
+	return protocol.Value{ID: protocol.ID(id), Name: s.valueName(id), Type: typeText(s.index().values[id].Type),
+		Ends: []protocol.Ref{s.producer(id)}}
 }
 
 // defined describes results or block arguments, with their users.

@@ -49,7 +49,8 @@ func TestUnknownSyntaxShowsItsTextAndNoInventedChange(t *testing.T) {
 	load := must(t, e, protocol.Inspect, protocol.Place{At: at(1), Op: find(t, e, 1, "op:my.load")[0]})
 	same(t, load.Mark, "")
 	same(t, load.Line, "line 13 of input.mlir")
-	same(t, []string{load.Results[0].Name, load.Results[0].Type, load.Results[0].Was}, []string{"%5", protocol.UnknownType, ""})
+	result := load.Results[0]
+	same(t, []string{result.Name, result.Type, result.Was}, []string{"%5", protocol.UnknownType, ""})
 	add := must(t, e, protocol.Inspect, protocol.Place{At: at(1), Op: find(t, e, 1, "op:my.add")[0]})
 	same(t, []string{add.Text.Old, add.Text.Value}, []string{"my.add %7, %7 fast : f32", "my.add %5, %5 exact : f32"})
 	same(t, len(add.Attrs), 0)

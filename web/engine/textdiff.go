@@ -79,7 +79,8 @@ func (m *moment) diffLines() (diff []diffLine) {
 	anchor, removedAfter := lineKey{ordinal: -1}, map[lineKey][]diffLine{}
 	for _, l := range before {
 		if old[l.lineKey] = l.text; !lasts[l.lineKey] && m.marks[l.op] != "" {
-			removedAfter[anchor] = append(removedAfter[anchor], diffLine{l.op, l.number, protocol.Removed, []piece{{text: l.text}}})
+			removed := diffLine{l.op, l.number, protocol.Removed, []piece{{text: l.text}}}
+			removedAfter[anchor] = append(removedAfter[anchor], removed)
 		} else if lasts[l.lineKey] {
 			anchor = l.lineKey
 		}
@@ -186,7 +187,8 @@ func (s *state) operandWords(op ir.ID, other *state) (words []operandWord) {
 	return words
 }
 
-// textDiff leaves out the unchanged lines that are not near a change. If numbered, lines have their numbers in the files.
+// textDiff leaves out the unchanged lines that are not near a change.
+// If numbered, lines have their numbers in the files.
 func (m *moment) textDiff(numbered bool) protocol.Text {
 	const context = 3
 	lines, result := m.diffLines(), protocol.Text{}

@@ -120,7 +120,8 @@ func (a *App) valueRow(v protocol.Value, direction string, tools g.Node) g.Node 
 
 func typeSpan(text string) g.Node {
 	if text == protocol.UnknownType {
-		return h.Span(h.Class("muted"), h.Title("Passlens does not know this op's syntax, and the text proves no type"), g.Text(text))
+		const why = "Passlens does not know the syntax of the op that defines it, and the text proves no type"
+		return h.Span(h.Class("muted"), h.Title(why), g.Text(text))
 	}
 	return h.Span(h.Class("type"), h.Title(text), g.Text(briefType(text)))
 }

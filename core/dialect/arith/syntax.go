@@ -46,7 +46,8 @@ func init() {
 	syntax.NameResults(syntax.Named("sum", "overflow"), "arith.addui_extended")
 	dialect.RegisterChecks(Constant, dialect.Counts(dialect.Exactly(0), dialect.Exactly(1)), dialect.Needs(ir.NoAttr, "value"),
 		func(_ *dialect.Verifier, op *ir.Op) error {
-			return dialect.SameTypes(op, "a value", ir.Types(constantType(op.Attr("value"))), "its results", op.ResultTypes())
+			valueType := constantType(op.Attr("value"))
+			return dialect.SameTypes(op, "a value", ir.Types(valueType), "its results", op.ResultTypes())
 		})
 }
 

@@ -24,7 +24,8 @@ func init() {
 	node(Island, exactly(0), atLeast(1), dialect.Bodies(one, Yield), checkIsland)
 	node(Switch, exactly(2), exactly(3), checkPredicate, forwards(func(op *ir.Op) ([]*ir.Value, []*ir.Value) { return op.Operands()[:1], Outputs(op) }))
 	node(SwitchN, exactly(2), atLeast(1), checkSwitchN, checkTensorData, checkTensorOutputs,
-		operandOf(1, ir.I32), forwards(func(op *ir.Op) ([]*ir.Value, []*ir.Value) { return op.Operands()[:1], Outputs(op) }))
+		operandOf(1, ir.I32),
+		forwards(func(op *ir.Op) ([]*ir.Value, []*ir.Value) { return op.Operands()[:1], Outputs(op) }))
 	toFirstResult := forwards(func(op *ir.Op) ([]*ir.Value, []*ir.Value) { return DataOperands(op), op.Results()[:1] })
 	node(Merge, atLeast(1), exactly(3), checkTensorData, checkTensorOutputs, resultOf(1, ir.I32), toFirstResult)
 	node(Enter, one, exactly(2), dialect.Needs(ir.StringAttr, "frame_name"), toFirstResult)
