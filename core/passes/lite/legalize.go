@@ -61,13 +61,20 @@ func legalize(c *pass.Context, fn *ir.Op) error {
 			}
 		}
 		for changed := true; changed; clear(l.folded) {
-			changed = false
-			for _, op := range slices.Collect(fn.Walk()) {
-				changed = tf.Owns(op) && !op.Erased() && l.convert(op) || changed
-			}
+			// MLIR's conversions replace ops only at their end, so a fold still sees the tf ops before it.
+			folded := sweep(fn, l.fold)
+			changed = sweep(fn, l.convert) || folded
 		}
 	}
 	return nil
+}
+
+// sweep tries a change on each op of TensorFlow, and reports whether any was made.
+func sweep(fn *ir.Op, change func(*ir.Op) bool) (changed bool) {
+	for _, op := range slices.Collect(fn.Walk()) {
+		changed = tf.Owns(op) && !op.Erased() && change(op) || changed
+	}
+	return changed
 }
 
 // convert replaces an op of TensorFlow by legal ones, or leaves everything as it was.
