@@ -36,8 +36,10 @@ func.func @f(%s: tensor<!tf_type.string>, %key: tensor<3x!tf_type.string>, %v: t
   }
   return
 }`
-	const read = `"tf.ReadVariableOp"(%v) {_parallel_execution_ids = "p0:1"} : (tensor<!tf_type.resource>) -> tensor<f32>`
-	const receive = `"tf._XlaRecvAtHost"(%key) {key = "k", device_ordinal = 0} : (tensor<3x!tf_type.string>) -> tensor<f32>`
+	const read = `"tf.ReadVariableOp"(%v) {_parallel_execution_ids = "p0:1"}
+		: (tensor<!tf_type.resource>) -> tensor<f32>`
+	const receive = `"tf._XlaRecvAtHost"(%key) {key = "k", device_ordinal = 0}
+		: (tensor<3x!tf_type.string>) -> tensor<f32>`
 	for _, c := range []struct {
 		next, fetch string
 		remarks     int

@@ -151,13 +151,13 @@ func soleUser(value *ir.Value, name string) *ir.Op {
 	return value.OnlyUser()
 }
 
-// exposePartitions checks that all replicas partition a result or none does, and removes the identities before those ops.
+// exposePartitions checks that all replicas split a result or none does, and removes the identities on the way.
 func exposePartitions(cluster *ir.Op, replicas, cores int) error {
 	for _, result := range cluster.Results() {
 		partitions := partitionsOf(result)
 		for _, partition := range partitions {
 			if len(partitions) != replicas {
-				return partition.Errorf("splits a result of %d replicas, but %d must do so or none", len(partitions), replicas)
+				return partition.Errorf("must split a result in all %d replicas or in none", replicas)
 			}
 			if replicas > 1 && partition.NumResults() != cores {
 				return partition.Errorf("needs a result for each of %d cores, but has %d", cores, partition.NumResults())

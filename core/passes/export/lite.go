@@ -42,9 +42,11 @@ func.func @tfl_wrapped_jax_random_uniform(%key: tensor<2xui32>) -> tuple<tensor<
 	pass.Register(pass.Pass{
 		Name: "tfl-raise-custom-ops", Class: "RaiseCustomOpsPass", On: pass.Func, Run: wrapCustomOps,
 		Summary: "Wrap the ops that later passes must not touch",
-		Doc: `Each unknown op, or else each that the option names, moves into a tfl.custom_tf. Folding does not look inside, which
-			keeps a FakeQuant of a constant alive until tfl-prepare-tf reads its range.`,
-		Options: []pass.Option{{Name: "test-raise-tf-targets", Kind: pass.ListOption, Help: "Ops to wrap in place of the unknown ones"}},
+		Doc: `Each unknown op, or else each that the option names, moves into a tfl.custom_tf. Folding does not
+			look inside, which keeps a FakeQuant of a constant alive until tfl-prepare-tf reads its range.`,
+		Options: []pass.Option{
+			{Name: "test-raise-tf-targets", Kind: pass.ListOption, Help: "Ops to wrap in place of the unknown ones"},
+		},
 		Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "tf.MyOwnOp"(%x) {level = 3} : (tensor<4xf32>) -> tensor<4xf32>

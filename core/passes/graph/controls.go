@@ -101,12 +101,12 @@ func updateControls(c *pass.Context, module *ir.Op) error {
 	return nil
 }
 
-// remarkOnLostEffects points out the ops with side effects that TensorFlow's ordering leaves without a path to the fetch.
+// remarkOnLostEffects points out the side effects that TensorFlow's ordering leaves without a path to the fetch.
 func remarkOnLostEffects(c *pass.Context, nodes []*ir.Op, order *analysis.Order) {
 	for _, node := range nodes {
 		if node.Is(executor.Island) && node.Unused() && len(order.Accesses(node)) > 0 {
-			c.Remark(executor.Wrapped(node), "has side effects, but as in TensorFlow the fetch gets no control edge from it "+
-				"because a transfer between host and device follows it; pruning will remove it, so it never runs")
+			c.Remark(executor.Wrapped(node), "as in TensorFlow, this op gets no control edge to the fetch, because a "+
+				"transfer between host and device follows it; pruning will remove it despite its side effects")
 		}
 	}
 }

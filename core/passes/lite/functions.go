@@ -62,7 +62,8 @@ var functionRules = []rewrite.Pattern{
 		when(func(m *match) bool { return len(m.v("e").Uses()) == 2 }, "the exponentials have other users"),
 		becomes("softmax(x)", ir.Named("beta", ir.Float(ir.F32, 1)))),
 	rule("let softmax subtract the maximum", "softmax(sub(x, top=reduce_max(x, #axis)!)!)", alongLastAxis("axis"), keepsDims("top"), takesX),
-	rule("let softmax subtract the maximum", "softmax(sub(x, top=reshape(maximum(reduce_max(x, #axis)!, #floor)!)!)!)", alongLastAxis("axis"),
+	rule("let softmax subtract the maximum", "softmax(sub(x, top=reshape(maximum(reduce_max(x, #axis)!, #floor)!)!)!)",
+		alongLastAxis("axis"),
 		when(func(m *match) bool {
 			return m.attr("floor").IsSplat() && m.attr("floor").FloatAt(0) <= -math.MaxFloat32
 		}, "the maximum is bounded from below"),

@@ -80,7 +80,7 @@ func (m *match) biasOrZeros(shape ...int64) *ir.Value {
 	return m.v("bias")
 }
 
-// forBias builds the constant as the convolution's bias takes it: TensorFlow flattens it unless the convolution is transposed.
+// forBias builds the constant for the bias: TensorFlow flattens it unless the convolution is transposed.
 func (m *match) forBias() *ir.Value {
 	if m.op("conv").Is("tfl.transpose_conv") {
 		return m.v("value")
@@ -106,7 +106,8 @@ func (m *match) scaledBias(factor *ir.Value) *ir.Value {
 }
 
 func scaleFilter(m *match) bool {
-	return m.absorb(m.op("conv"), m.binary(m.root.Name(), m.v("filter"), m.alongChannels("value", m.op("conv"))), m.scaledBias(m.forBias()))
+	filter := m.binary(m.root.Name(), m.v("filter"), m.alongChannels("value", m.op("conv")))
+	return m.absorb(m.op("conv"), filter, m.scaledBias(m.forBias()))
 }
 
 func scaleQuantizedFilter(m *match) bool {
@@ -137,7 +138,8 @@ func padInConvolution(m *match) bool {
 	want := []int64{0, 0}
 	for i, axis := range axes {
 		size, width := m.typeOf("x").Dim(i+1), m.typeOf("filter").Dim(i+first)
-		stride, dilation := m.root.Attr("stride_"+string(axis)).Int(), m.root.Attr("dilation_"+string(axis)+"_factor").IntOr(1)
+		stride := m.root.Attr("stride_" + string(axis)).Int()
+		dilation := m.root.Attr("dilation_" + string(axis) + "_factor").IntOr(1)
 		if size == ir.Dynamic || stride < 1 {
 			return m.Decline("the size of the image or the stride is not known")
 		}

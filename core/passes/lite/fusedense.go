@@ -12,9 +12,10 @@ import (
 const maxScaledWeights = 1 << 25
 
 var denseFusions = []rewrite.Pattern{
-	rule("flatten the bias", "add(layer=fully_connected|conv_2d:*(), #value)", static("layer"), isHighRow, onlyBiases, func(m *match) bool {
-		return m.replaceBy("tfl.add", ir.Values(m.v("layer"), m.row("value")))
-	}),
+	rule("flatten the bias", "add(layer=fully_connected|conv_2d:*(), #value)", static("layer"), isHighRow, onlyBiases,
+		func(m *match) bool {
+			return m.replaceBy("tfl.add", ir.Values(m.v("layer"), m.row("value")))
+		}),
 	late("flatten the quantized bias", "add(fc=fully_connected:*(), dequantize(q=quantize(#value)))", isHighRow,
 		when(func(m *match) bool { return m.typeOf("q").Quant().Scheme == ir.PerTensor }, "it has a scale for each channel"), func(m *match) bool {
 			row := m.row("value")

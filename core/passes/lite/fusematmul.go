@@ -17,7 +17,8 @@ var batchMatmulRules = []rewrite.Pattern{
 	rule("use a fully connected layer", "batch_matmul(x, transpose(w, #order))", swapsMatrices, matrix("w"), notAdjoint(0), notAdjoint(1), func(m *match) bool {
 		return m.replaceBy("tfl.fully_connected", ir.Values(m.v("x"), m.v("w"), m.none()), append(denseAttrs(true), ir.Named(asymmetricAttr, m.root.Attr(asymmetricAttr)))...)
 	}),
-	rule("let the matmul transpose", "batch_matmul(_, transpose(x, #order)!)", swapsMatrices, notAdjoint(1), transposeInMatmul(1)),
+	rule("let the matmul transpose", "batch_matmul(_, transpose(x, #order)!)",
+		swapsMatrices, notAdjoint(1), transposeInMatmul(1)),
 	rule("let the matmul transpose", "batch_matmul(transpose(x, #order))", swapsMatrices, notAdjoint(0), transposeInMatmul(0)),
 	rule("swap the operands instead of transposing", "transpose(p=batch_matmul(a, b), #order)", swapsMatrices,
 		when(func(m *match) bool { return !adjoint(m.op("p"), 0) && adjoint(m.op("p"), 1) }, "the matmul does not transpose just its second operand"),
@@ -85,11 +86,13 @@ func multiplyWithoutTransposing(m *match) bool {
 		return m.Decline("it does not multiply a matrix by rows of a batch")
 	}
 	rows := x.WithShape(x.Dim(0), x.Dim(1), product(x.Shape()[2:]))
-	there := slices.Equal(m.ints("in"), append(count(x.Rank())[2:], 0, 1)) && matmul.Operand(1).Type().Dim(0) == rows.Dim(2)
+	depth := matmul.Operand(1).Type().Dim(0)
+	there := slices.Equal(m.ints("in"), append(count(x.Rank())[2:], 0, 1)) && depth == rows.Dim(2)
 	back := slices.Equal(m.ints("out"), []int64{1, 2, 0})
 	if !there || !back || !slices.Equal(withLast(rows, m.typeOf("p").Dim(0)).Shape(), m.resultType().Shape()) {
 		return m.Decline("the transposes do not move the last dimensions to the front and back again")
 	}
 	operands := ir.Values(m.reshaped("tfl.reshape", m.v("x"), rows.Shape()...), m.v("w"))
-	return m.Replace(m.like(matmul, m.resultType(), operands, boolAttr("adj_x", false), boolAttr("adj_y", !adjoint(matmul, 0))))
+	transposeWeights := boolAttr("adj_y", !adjoint(matmul, 0))
+	return m.Replace(m.like(matmul, m.resultType(), operands, boolAttr("adj_x", false), transposeWeights))
 }

@@ -18,7 +18,8 @@ var layoutRules = []rewrite.Pattern{
 	rule("compute before reshaping", binaries+":*(r=reshape(x, #shape)!, #c)", lowRank("x r c"), when(func(m *match) bool {
 		return isTail(m.typeOf("c"), m.typeOf("r")) && isTail(m.typeOf("c"), m.typeOf("x"))
 	}, "the constant does not broadcast alike before and after the reshape"), func(m *match) bool { return m.beforeReshape(m.v("c")) }),
-	rule("compute before reshaping", binaries+":*(r=reshape(x, #shape), s=reshape(y, #again))", ranked("x r"), mergeReshapes),
+	rule("compute before reshaping", binaries+":*(r=reshape(x, #shape), s=reshape(y, #again))",
+		ranked("x r"), mergeReshapes),
 	rule("compute before reshaping", binaries+":*(r=reshape(x=fully_connected:*(), #shape)!, #c)", static("x"), lowRank("x r c"), when(func(m *match) bool {
 		return isTail(trimmed(m.typeOf("c")), m.typeOf("r")) && m.typeOf("c").NumElements() == m.typeOf("x").Dim(-1)
 	}, "the constant does not have one number for each channel"), func(m *match) bool { return m.beforeReshape(m.row("c")) }),
@@ -140,7 +141,8 @@ func squeezeAroundBroadcast(m *match) bool {
 		return m.Decline("no outer dimension has size 1")
 	}
 	narrow, shape := m.reshaped("tfl.reshape", m.v("x"), m.typeOf("r").Shape()[from:to]...), wide.Shape()[from:to]
-	return m.Replace(m.build("tfl.broadcast_to", wide.WithShape(shape...), ir.Values(narrow, m.constant(ir.DenseVector(ir.I64, shape...)))))
+	sizes := m.constant(ir.DenseVector(ir.I64, shape...))
+	return m.Replace(m.build("tfl.broadcast_to", wide.WithShape(shape...), ir.Values(narrow, sizes)))
 }
 
 const maxBroadcastToRank = 5

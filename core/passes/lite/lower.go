@@ -83,7 +83,8 @@ var loweringRules = []rewrite.Pattern{
 	rule("broadcast a constant", "result=Empty(shape)", reals("result"),
 		when(func(m *match) bool { return m.root.Attr("init").Bool() }, "its elements are left undefined"),
 		func(m *match) bool {
-			return m.replaceBy("tf.BroadcastTo", ir.Values(m.constant(ir.Dense(m.resultType().WithShape(), 0)), m.v("shape")))
+			zero := m.constant(ir.Dense(m.resultType().WithShape(), 0))
+			return m.replaceBy("tf.BroadcastTo", ir.Values(zero, m.v("shape")))
 		}),
 	rule("spell out the guard against zero", "Xlog1py(a, b)", becomes("SelectV2(equal(a, 0), a, mul(a, Log1p(b)))")),
 	rule("spell out the guard against zero", "Xlogy(a, b)", becomes("SelectV2(equal(a, 0), a, mul(a, log(b)))")),

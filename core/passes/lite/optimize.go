@@ -50,9 +50,11 @@ func optimize(c *pass.Context, fn *ir.Op) error {
 var lastRules = []rewrite.Pattern{
 	late("use log_softmax", "sub(d=sub(x, top=reduce_max(x, #axis)!), log(total=sum(exp(d)!, #again)!)!)",
 		alongLastAxis("axis again"), keepsDims("top total"), becomes("log_softmax(x)")),
-	late("scale the quantized filter", "mul:*(conv=conv_2d|depthwise_conv_2d(x, dequantize(q=quantize(#filter)), bias)!, #factor)", scaleQuantizedFilter),
+	late("scale the quantized filter",
+		"mul:*(conv=conv_2d|depthwise_conv_2d(x, dequantize(q=quantize(#filter)), bias)!, #factor)", scaleQuantizedFilter),
 	late("reshape instead of transposing", "transpose(x, #order)", static("x"), reshapeInsteadOfTransposing),
-	late("reshape instead of unpacking", "result=concatenation(part=unpack(x))", static("result"), reshapeInsteadOfUnpacking),
+	late("reshape instead of unpacking", "result=concatenation(part=unpack(x))", static("result"),
+		reshapeInsteadOfUnpacking),
 	late("find only what is used", "topk_v2(x, #k)", shrinkTopK),
 	late("slice by an offset", "strided_slice(x, begin, add|sub(begin, #offset), #strides)", sliceByOffset),
 	late("multiply without transposing", "transpose(reshape(p=batch_matmul(w, reshape(transpose(x, #in)))), #out)", static("x"), multiplyWithoutTransposing),

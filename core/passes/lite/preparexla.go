@@ -37,7 +37,8 @@ func usePlainConvolution(m *match) bool {
 		}
 	}
 	strides, paddings, dilations := m.ints("strides"), m.ints("paddings"), m.ints("dilations")
-	if len(strides) != 2 || len(dilations) != 2 || len(paddings) != 4 || slices.Min(paddings) < 0 || slices.Min(strides) < 1 {
+	hasTwoAxes := len(strides) == 2 && len(dilations) == 2 && len(paddings) == 4
+	if !hasTwoAxes || slices.Min(paddings) < 0 || slices.Min(strides) < 1 {
 		return m.Decline("it crops its input, or has not one stride, dilation and padding for each of two axes")
 	}
 	if m.root.Attr("batch_group_count").IntOr(1) != 1 {

@@ -102,6 +102,8 @@ func unsupported(op *ir.Op) string {
 		return fmt.Sprintf("takes at most %d dimensions", maxRanks[name])
 	case broadcastRanks[name] > 0 && mayBroadcast(op) && slices.Max(ir.Map(op.OperandTypes(), (*ir.Type).Rank)) > broadcastRanks[name]:
 		return fmt.Sprintf("broadcasts in at most %d dimensions", broadcastRanks[name])
+	case name == "strided_slice" && first.HasRank() && op.Operand(1).Type().Dim(0) > int64(first.Rank()):
+		return "takes no more indexes than its input has dimensions"
 	case name == "sparse_to_dense" && first.Dim(1) > 4:
 		return "fills at most 4 dimensions"
 	case name == "broadcast_to" && op.Operand(1).Type().Dim(0) > int64(maxRanks[name]):

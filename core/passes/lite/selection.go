@@ -29,7 +29,8 @@ var selectionRules = []rewrite.Pattern{
 	rule("cast after gathering", "gather(cast(x)!, indexes)", func(m *match) bool {
 		return m.replaceBy("tfl.cast", ir.Values(m.like(m.root, m.resultType().WithElem(m.typeOf("x").Elem()), withOperand(m.root, 0, m.v("x")))))
 	}),
-	rule("pack nothing that was sliced", "pack(reshape(slice(x, 0, 1)))", keepsType("x"), allElementsInOrder, becomes("x")),
+	rule("pack nothing that was sliced", "pack(reshape(slice(x, 0, 1)))",
+		keepsType("x"), allElementsInOrder, becomes("x")),
 	rule("use one_hot", "equal(x, #series)", useOneHot),
 	rule("let one_hot give floats", "cast(hot=one_hot(indexes, depth, #on, #off))", when(func(m *match) bool { return m.resultType().Elem() == ir.F32 },
 		"the cast is not to f32"), func(m *match) bool {

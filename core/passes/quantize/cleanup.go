@@ -96,7 +96,9 @@ func remarkOnFloatLayers(c *pass.Context, fn *ir.Op) {
 	var floats []*ir.Op
 	anyQuantized := false
 	for op := range fn.Walk() {
-		anyQuantized = anyQuantized || slices.ContainsFunc(op.Operands(), func(v *ir.Value) bool { return paramsOf(v) != nil })
+		for _, operand := range op.Operands() {
+			anyQuantized = anyQuantized || paramsOf(operand) != nil
+		}
 		isLayer := op.Has(ir.Quantizable) && !op.Has(ir.ConstantLike) && !op.Is(liteCasts.dequantize)
 		if isLayer && slices.ContainsFunc(op.Results(), isFloat) {
 			floats = append(floats, op)
@@ -108,7 +110,7 @@ func remarkOnFloatLayers(c *pass.Context, fn *ir.Op) {
 		return
 	}
 	for _, op := range floats {
-		c.Remark(op, "%s stayed in float; an op takes integers only if all its float operands and results have ranges", op.Name())
+		c.Remark(op, "%s stayed in float; for integers, all its operands and results need ranges", op.Name())
 	}
 }
 

@@ -136,7 +136,7 @@ func (q quantizer) absorbCasts(r *rewrite.Rewriter, op *ir.Op) bool {
 	return true
 }
 
-// leaveCopies follows TensorFlow, which quantizes an op anew from each of its casts and removes none that has side effects.
+// leaveCopies follows TensorFlow, which quantizes an op anew from each cast and removes no copy with side effects.
 func leaveCopies(r *rewrite.Rewriter, float, quantized *ir.Op) {
 	for _, operand := range float.Operands() {
 		if operand.Def().Is(liteCasts.dequantize) {

@@ -99,7 +99,7 @@ func (p *propagation) classifyConstant(op *ir.Op) {
 	}
 }
 
-// usesAfterFolding has the order of TensorFlow, where each attempt to fold a commutative op moves its constant's use up front.
+// usesAfterFolding has TensorFlow's order, where trying to fold a commutative op moves its use to the front.
 func usesAfterFolding(constant *ir.Value) (uses []ir.Use) {
 	for _, use := range constant.Uses() {
 		if use.Op.Has(ir.Commutative) {

@@ -46,9 +46,19 @@ func liftResourceOps(c *pass.Context, module *ir.Op) error {
 		if err := l.liftInside(cluster.Body()); err != nil {
 			return err
 		}
+		l.dropUnusedHandles(cluster)
 		l.liftOutOfRegions(cluster)
 	}
 	return nil
+}
+
+func (l *lifter) dropUnusedHandles(cluster *ir.Op) {
+	unused := ir.Map(cluster.Results(), func(result *ir.Value) bool { return tf.IsResource(result.Type()) && result.Unused() })
+	if slices.Contains(unused, true) && cluster.Body().Last().NumOperands() == len(unused) {
+		l.Rewrite("drop unused handles", cluster)
+		cluster.Body().Last().EraseOperands(func(i int) bool { return unused[i] })
+		cluster.EraseResults(func(i int) bool { return unused[i] })
+	}
 }
 
 // liftInside leaves each read and write of a block's ops directly in the block.

@@ -96,7 +96,7 @@ func (f shardingFinder) find(spmd, lookInside bool) (inputs, outputs []*ir.Attr,
 			continue
 		}
 		if inputs[i] != nil && outputs[output] != nil && inputs[i] != outputs[output] {
-			return nil, nil, f.call.Errorf("updates argument #%d in place as result #%d, but shards the two differently", i, output)
+			return nil, nil, f.call.Errorf("aliases argument #%d to result #%d, which has another sharding", i, output)
 		}
 		inputs[i] = cmp.Or(inputs[i], outputs[output])
 		outputs[output] = inputs[i]
@@ -137,7 +137,7 @@ func shardingByPlacement(op *ir.Op) *ir.Attr {
 	return nil
 }
 
-// mayBeSameShape is TensorFlow's loose test that an operand is not broadcast: a dynamic dimension may also be passed over.
+// mayBeSameShape is TensorFlow's loose test that an operand is not broadcast. It may skip a dynamic dimension.
 func mayBeSameShape(operand, result *ir.Type) bool {
 	a, b := operand.Shape(), result.Shape()
 	for len(a) > 0 && len(b) > 0 {

@@ -138,7 +138,7 @@ func (m merger) merge() error {
 		return nil
 	}
 	if at := slices.IndexFunc(m.execute.OperandTypes(), tf.IsResource); at >= 0 {
-		return m.execute.Errorf("takes a variable as operand #%d; its reads and writes were not lifted out of the cluster", at)
+		return m.execute.Errorf("takes a variable as operand #%d; it was not lifted out of the cluster", at)
 	}
 	m.Rewrite(mergeVariable, m.execute)
 	m.replace(reads, assigns, outputs)

@@ -6,10 +6,11 @@ import (
 	"github.com/passlens/passlens/core/ir"
 )
 
-// neededAttrs lists, for some ops, the attributes that TensorFlow's shape functions read without knowing their defaults.
+// neededAttrs has the attributes that TensorFlow's shape functions read without knowing their defaults.
 var neededAttrs = map[string][]string{}
 
 func init() {
+	const sliceMasks = "begin_mask end_mask ellipsis_mask new_axis_mask shrink_axis_mask"
 	for ops, attrs := range map[string]string{
 		"Equal NotEqual": "incompatible_shape_error",
 		"MatMul":         "transpose_a transpose_b",
@@ -22,7 +23,7 @@ func init() {
 		"GatherV2 ResourceGather":                          "batch_dims",
 		"ReverseSequence":                                  "batch_dim",
 		"Squeeze":                                          "squeeze_dims",
-		"StridedSlice":                                     "begin_mask end_mask ellipsis_mask new_axis_mask shrink_axis_mask",
+		"StridedSlice":                                     sliceMasks,
 	} {
 		for name := range strings.FieldsSeq(ops) {
 			neededAttrs["tf."+name] = strings.Fields(attrs)

@@ -19,7 +19,8 @@ func init() {
 	define("AddN TPUReplicatedInput", merged)
 	defineMany("TPUReplicatedOutput", func(q query) []*ir.Type { return q.forAll(q.in(0)) })
 	define(`Size Rank ToBool L2Loss VarIsInitializedOp TensorListLength XlaReplicaId TPUCompilationResult StatelessRandomGetAlg
-		StringFormat GlobalIterId ReadFile Timestamp LookupTableSizeV2 HashTableV2`, func(query) *ir.Type { return sized() })
+		StringFormat GlobalIterId ReadFile Timestamp LookupTableSizeV2 HashTableV2`,
+		func(query) *ir.Type { return sized() })
 	define(`RandomUniform RandomUniformInt RandomStandardNormal TruncatedNormal StatelessRandomUniform StatelessRandomUniformInt
 		StatelessRandomNormal StatelessTruncatedNormal StatelessRandomUniformV2 StatelessRandomUniformIntV2 StatelessRandomNormalV2
 		StatelessTruncatedNormalV2 StatelessRandomUniformFullInt StatelessRandomUniformFullIntV2`, spelledBy(0))
