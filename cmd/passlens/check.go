@@ -1,36 +1,54 @@
 package main
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/passlens/passlens/core/check"
 	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/sim"
 )
 
 func init() { commands = append(commands, checkCommand) }
 
+// errInconclusive ends a check that has already said why it proves nothing.
+var errInconclusive = errors.New("the check is inconclusive")
+
 type checkOutput struct {
+	Verdict         check.Outcome `json:"verdict"`
 	FirstDifference *string       `json:"first_difference"`
-	Step            int           `json:"step,omitempty"`
-	Reason          string        `json:"reason,omitempty"`
-	Op              string        `json:"op,omitempty"`
-	Ran             int           `json:"ran"`
-	Skipped         []skippedStep `json:"skipped,omitempty"`
+	Suspects        []string      `json:"suspects"`
+	// Unprinted says that passes which the log does not show are suspects too.
+	Unprinted  bool          `json:"unprinted,omitempty"`
+	Step       int           `json:"step,omitempty"`
+	Function   string        `json:"function,omitempty"`
+	Reason     string        `json:"reason,omitempty"`
+	Op         string        `json:"op,omitempty"`
+	Ran        int           `json:"ran"`
+	Inputs     int           `json:"inputs"`
+	Skipped    []stepFinding `json:"skipped,omitempty"`
+	Unexecuted []stepFinding `json:"unexecuted,omitempty"`
 }
 
-type skippedStep struct {
-	Step   int    `json:"step"`
-	Pass   string `json:"pass"`
-	Reason string `json:"reason"`
+type stepFinding struct {
+	Step   int      `json:"step"`
+	Pass   string   `json:"pass"`
+	Reason string   `json:"reason"`
+	Ops    []string `json:"ops,omitempty"`
 }
 
 func checkCommand() *cobra.Command {
-	command := &cobra.Command{Use: "check [PATH]", Short: "Find the first pass that changes a program's numbers", Args: cobra.MaximumNArgs(1)}
+	command := &cobra.Command{
+		Use: "check [PATH]", Short: "Find the first pass that changes a program's numbers", Args: cobra.MaximumNArgs(1),
+	}
 	pipeline := command.Flags().StringP("pass-pipeline", "p", "", "the passes to run, as `pipeline` text")
 	inputs := addInputFlags(command)
+	witness := command.Flags().String("write-inputs", "", "write the arguments that show a difference to a JSON `file`")
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
@@ -38,13 +56,15 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		arguments, err := inputs.arguments(timeline.Steps[0].After)
-		if err != nil {
-			return input.locate(err)
+		options := check.Options{Sim: sim.Options{Seed: inputs.seed}, OnlyGiven: true}
+		if inputs.path != "" {
+			if options.Given, err = inputs.arguments(timeline.Steps[0].After, ""); err != nil {
+				return input.locate(err)
+			}
 		}
-		verdict, err := sim.Check(command.Context(), timeline, arguments, sim.Options{Seed: inputs.seed})
+		verdict, err := check.Steps(command.Context(), timeline, options)
 		if err != nil {
-			return input.locate(err)
+			return err
 		}
 		output := describeVerdict(timeline, verdict)
 		if *asJSON {
@@ -52,24 +72,49 @@ func checkCommand() *cobra.Command {
 		} else {
 			err = writeOutput(command, "", output.text())
 		}
+		if err == nil && *witness != "" && verdict.Witness != nil {
+			err = writeWitness(command, *witness, verdict.Witness)
+		}
 		switch {
 		case err != nil:
 			return err
 		case verdict.Fault != nil:
 			return input.locate(verdict.Fault)
+		case timeline.Last().Err != nil:
+			return input.locate(timeline.Last().Err)
+		case verdict.Outcome == check.Inconclusive:
+			return errInconclusive
 		}
-		return input.locate(timeline.Last().Err)
+		return nil
 	}
 	return command
 }
 
-func describeVerdict(timeline *history.Timeline, verdict *sim.Verdict) checkOutput {
-	output := checkOutput{Step: verdict.Step, Reason: verdict.Reason, Ran: verdict.Ran}
-	if verdict.Step > 0 {
-		output.FirstDifference, output.Op = &timeline.Steps[verdict.Step].Name, verdict.Fault.Error()
+func writeWitness(command *cobra.Command, path string, witness *check.Witness) error {
+	arguments := append([]json.RawMessage{}, ir.Map(witness.Arguments, sim.JSON)...)
+	text, err := json.Marshal(map[string][]json.RawMessage{"arguments": arguments})
+	if err != nil {
+		return err
+	}
+	return writeOutput(command, path, string(text)+"\n")
+}
+
+func describeVerdict(timeline *history.Timeline, verdict *check.Verdict) checkOutput {
+	name := func(step int) string { return timeline.Steps[step].Name }
+	output := checkOutput{
+		Verdict: verdict.Outcome, Suspects: append([]string{}, ir.Map(verdict.Suspects, name)...), Unprinted: verdict.Unprinted,
+		Step: verdict.Step, Reason: verdict.Reason, Ran: verdict.Ran, Inputs: verdict.Inputs,
+	}
+	if verdict.Outcome == check.Different {
+		output.FirstDifference = new(name(verdict.Step))
+		output.Function, output.Op = verdict.Witness.Options.Function, verdict.Fault.Error()
 	}
 	for _, skipped := range verdict.Skipped {
-		output.Skipped = append(output.Skipped, skippedStep{skipped.Step, timeline.Steps[skipped.Step].Name, skipped.Err.Error()})
+		output.Skipped = append(output.Skipped, stepFinding{skipped.Step, name(skipped.Step), skipped.Err.Error(), nil})
+	}
+	for _, missed := range verdict.Unexecuted {
+		ops := ir.Map(missed.Ops, (*ir.Node).Name)
+		output.Unexecuted = append(output.Unexecuted, stepFinding{missed.Step, name(missed.Step), missed.String(), ops})
 	}
 	return output
 }
@@ -77,12 +122,31 @@ func describeVerdict(timeline *history.Timeline, verdict *sim.Verdict) checkOutp
 func (o checkOutput) text() string {
 	var text strings.Builder
 	for _, skipped := range o.Skipped {
-		fmt.Fprintf(&text, "step %d, %s, was not run: %s\n", skipped.Step, skipped.Pass, skipped.Reason)
+		fmt.Fprintf(&text, "step %d, %s, was not checked: %s\n", skipped.Step, skipped.Pass, skipped.Reason)
 	}
-	if o.FirstDifference == nil {
-		fmt.Fprintf(&text, "no difference between the input and the %d changed steps that were run\n", o.Ran-1)
-	} else {
-		fmt.Fprintf(&text, "step %d, %s, is the first to differ: %s\n", o.Step, *o.FirstDifference, o.Reason)
+	for _, missed := range o.Unexecuted {
+		fmt.Fprintf(&text, "note: in step %d, %s, %s\n", missed.Step, missed.Pass, missed.Reason)
+	}
+	switch {
+	case o.Verdict == check.Same:
+		fmt.Fprintf(&text, "same: no difference in %s, on %s\n", count(o.Ran-1, "changed step"), count(o.Inputs, "input set"))
+	case o.Verdict == check.Inconclusive:
+		fmt.Fprintf(&text, "inconclusive: %s\n", o.Reason)
+	case len(o.Suspects) > 1:
+		fmt.Fprintf(&text, "different: step %d, %s, is the first that ran and differs: %s\n", o.Step, *o.FirstDifference, o.Reason)
+		fmt.Fprintf(&text, "any of these may be to blame: %s\n", strings.Join(o.Suspects, ", "))
+	default:
+		fmt.Fprintf(&text, "different: step %d, %s, is the first to differ: %s\n", o.Step, *o.FirstDifference, o.Reason)
+	}
+	if o.Unprinted {
+		text.WriteString("passes that the log does not show may have run before it, and may be to blame\n")
 	}
 	return text.String()
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }

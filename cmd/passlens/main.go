@@ -18,6 +18,7 @@ const (
 	exitInput = 1 + iota
 	exitUsage
 	exitInternal
+	exitInconclusive
 )
 
 // commands has a maker for each command; its file adds it when it is initialized.
@@ -65,6 +66,8 @@ func execute(arguments []string, stdin io.Reader, stdout, stderr io.Writer) (cod
 	switch {
 	case err == nil:
 		return 0
+	case errors.Is(err, errInconclusive):
+		return exitInconclusive
 	case errors.As(err, new(*sourceError)):
 		return complain(exitInput, "%v", err)
 	case !started || errors.As(err, new(usageError)) || errors.As(err, new(*pass.PipelineError)):

@@ -26,6 +26,7 @@ func gzipped(t *testing.T, text string) string {
 
 // These are the calls and outputs that programs rely on. Spaces are left out of the comparison.
 func TestCommands(t *testing.T) {
+	const banner = "// -----// IR Dump After CSE (cse) //----- //\n"
 	broken := strings.Replace(twice, "(%0, %1)", "(%0, %9)", 1)
 	for _, c := range []struct {
 		call, input string
@@ -40,7 +41,7 @@ func TestCommands(t *testing.T) {
 		{"opt -pcse", twice, 0, `"tf.Sub"(%0, %0)`, ""},
 		{"opt -one-shot-nothing", twice, 2, "", `unknown pass "one-shot-nothing"`},
 		{"stats --json", "\xff\xfe" + strings.Join(strings.Split(twice, ""), "\x00") + "\x00", 0, `"tf.Sin": 2`, ""},
-		{"steps", strings.Repeat("// -----// IR Dump After CSE (cse) //----- //\n"+twice, 2), 0, "2 cse not known: other passes", "note:"},
+		{"steps", strings.Repeat(banner+twice, 2), 0, "2 cse not known: other passes", "note:"},
 		{"steps --module other", twice, 2, "", `no module "other"`},
 		{"opt", broken, 1, "", "<stdin>:4:21: error:"},
 		{"opt --split-input-file", twice + "// -----\n" + broken, 1, "tf.Sin", "<stdin>:11:21: error:"},
@@ -52,7 +53,12 @@ func TestCommands(t *testing.T) {
 		{"steps -p cse --json", twice, 0, `{"steps": [{"pass": "cse", "changed": true, "added": 0, "removed": 1, "modified": 1, "moved": 0, "rewrites": 1}]}`, ""},
 		{"steps -p cse --step 1", twice, 0, `-    %1 = "tf.Sin"`, ""},
 		{"run --json", twice, 0, `{"results": [0], "variables": {}`, ""},
-		{"check -p cse --json", twice, 0, `{"first_difference": null`, ""},
+		{"check -p cse --json", twice, 0, `{"verdict": "same", "first_difference": null, "suspects": []`, ""},
+		{"check -p cse", strings.ReplaceAll(twice, "tf.Sin", "tf.Digamma"), 4, "inconclusive: 2 steps could not", ""},
+		{"check -p symbol-dce", twice, 4, "inconclusive: nothing was compared", ""},
+		{"check --json", banner + twice + banner + strings.Replace(twice, "Sub", "Mul", 1), 1, `"different"`, "'tf.Mul'"},
+		{"run --function other --json", strings.Replace(twice, "@main", "@other", 1), 0, `{"results": [0]`, ""},
+		{"run --estimate", strings.ReplaceAll(twice, "tf.Sin", "tf.Digamma"), 1, "", "<stdin>:2:8: error: 'tf.Digamma'"},
 		{"graph", twice, 0, "<svg", ""},
 	} {
 		var out, err strings.Builder

@@ -30,21 +30,22 @@ func addInputFlags(command *cobra.Command) *inputFlags {
 	return flags
 }
 
-func (f *inputFlags) arguments(snapshot *ir.Snapshot) ([]*kernel.Tensor, error) {
+func (f *inputFlags) arguments(snapshot *ir.Snapshot, function string) ([]*kernel.Tensor, error) {
 	if f.path == "" {
-		return sim.RandomArguments(snapshot, f.seed)
+		return sim.RandomArguments(snapshot, function, f.seed)
 	}
 	data, err := os.ReadFile(f.path)
 	if err != nil {
 		return nil, err
 	}
-	return sim.ParseArguments(snapshot, data)
+	return sim.ParseArguments(snapshot, function, data)
 }
 
 func runCommand() *cobra.Command {
 	command := &cobra.Command{Use: "run [FILE]", Short: "Run @main on the TPU simulator", Args: cobra.MaximumNArgs(1)}
 	chips := strings.Join(ir.Map(sim.Chips, func(c *sim.Chip) string { return c.Name }), ", ")
 	inputs := addInputFlags(command)
+	function := command.Flags().String("function", "", "the `name` of the function to run, in place of @main")
 	chip := command.Flags().String("tpu", sim.DefaultChip.Name, "the `chip` whose times are estimated: "+chips)
 	precision := command.Flags().String("precision", "bf16", "the `type` in which the matrix units multiply: bf16 or f32")
 	estimate := command.Flags().Bool("estimate", false, "cost the program from its shapes as if it ran on one core, without computing it")
@@ -52,6 +53,7 @@ func runCommand() *cobra.Command {
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		options := sim.Options{Chip: sim.ChipNamed(*chip), F32: *precision == "f32", Seed: inputs.seed}
+		options.Function = strings.TrimPrefix(*function, "@")
 		if options.Chip == nil {
 			return usageError{fmt.Errorf("--tpu takes one of %s", chips)}
 		}
@@ -65,7 +67,7 @@ func runCommand() *cobra.Command {
 		var report *sim.Report
 		var rounding []sim.Difference
 		if *estimate {
-			report, err = sim.Estimate(program.Freeze(), options.Chip)
+			report, err = sim.Estimate(program.Freeze(), options)
 		} else {
 			report, rounding, err = simulate(command, program.Freeze(), inputs, options, !*asJSON)
 		}
@@ -85,7 +87,7 @@ func runCommand() *cobra.Command {
 
 // simulate runs a program. If asked, it also tells how far the rounding to bf16 moved each output.
 func simulate(command *cobra.Command, snapshot *ir.Snapshot, inputs *inputFlags, options sim.Options, compare bool) (*sim.Report, []sim.Difference, error) {
-	arguments, err := inputs.arguments(snapshot)
+	arguments, err := inputs.arguments(snapshot, options.Function)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -110,24 +112,41 @@ func writeTrace(command *cobra.Command, path string, report *sim.Report) error {
 }
 
 type runOutput struct {
-	Results      []json.RawMessage       `json:"results"`
-	Variables    map[int]json.RawMessage `json:"variables"`
-	Outfeed      []json.RawMessage       `json:"outfeed,omitempty"`
-	TPU          string                  `json:"tpu"`
-	Microseconds float64                 `json:"microseconds"`
-	MXUUse       float64                 `json:"mxu_use"`
-	PeakBytes    int64                   `json:"peak_bytes"`
-	PaddingWaste float64                 `json:"padding_waste"`
-	Caveats      []string                `json:"caveats,omitempty"`
+	Results      []json.RawMessage          `json:"results"`
+	Variables    map[int]json.RawMessage    `json:"variables"`
+	Named        map[string]json.RawMessage `json:"named_variables,omitempty"`
+	Records      []recordOutput             `json:"records,omitempty"`
+	Outfeed      []json.RawMessage          `json:"outfeed,omitempty"`
+	TPU          string                     `json:"tpu"`
+	Microseconds float64                    `json:"microseconds"`
+	MXUUse       float64                    `json:"mxu_use"`
+	PeakBytes    int64                      `json:"peak_bytes"`
+	PaddingWaste float64                    `json:"padding_waste"`
+	Caveats      []string                   `json:"caveats,omitempty"`
+}
+
+type recordOutput struct {
+	Label string          `json:"label"`
+	Value json.RawMessage `json:"value"`
 }
 
 func runJSON(r *sim.Report) runOutput {
 	output := runOutput{
-		append([]json.RawMessage{}, ir.Map(r.Results, sim.JSON)...), map[int]json.RawMessage{}, ir.Map(r.Outfeed, sim.JSON),
-		r.Chip.Name, r.Microseconds, r.MXUUse, r.PeakBytes, r.PaddingWaste, r.Caveats,
+		Results:   append([]json.RawMessage{}, ir.Map(r.Results, sim.JSON)...),
+		Variables: map[int]json.RawMessage{},
+		Named:     map[string]json.RawMessage{},
+		Outfeed:   ir.Map(r.Outfeed, sim.JSON),
+		TPU:       r.Chip.Name, Microseconds: r.Microseconds, MXUUse: r.MXUUse,
+		PeakBytes: r.PeakBytes, PaddingWaste: r.PaddingWaste, Caveats: r.Caveats,
 	}
 	for i, value := range r.Variables {
 		output.Variables[i] = sim.JSON(value)
+	}
+	for name, value := range r.Named {
+		output.Named[name] = sim.JSON(value)
+	}
+	for _, record := range r.Records {
+		output.Records = append(output.Records, recordOutput{record.Label, sim.JSON(record.Tensor)})
 	}
 	return output
 }
@@ -139,6 +158,12 @@ func runText(r *sim.Report, rounding []sim.Difference) string {
 	}
 	for _, i := range slices.Sorted(maps.Keys(r.Variables)) {
 		fmt.Fprintf(&text, "variable %d: %s\n", i, describeTensor(r.Variables[i]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Named)) {
+		fmt.Fprintf(&text, "variable %q: %s\n", name, describeTensor(r.Named[name]))
+	}
+	for _, record := range r.Records {
+		fmt.Fprintf(&text, "%s: %s\n", record.Label, describeTensor(record.Tensor))
 	}
 	for i, sent := range r.Outfeed {
 		fmt.Fprintf(&text, "outfeed %d: %s\n", i, describeTensor(sent))

@@ -131,7 +131,7 @@ func (v view) update(f binary, with view) {
 	case v.of.Elem.IsInt() && f.onInt != nil:
 		updateElements(v.of.Ints, with.of.Ints, v, with, f.onInt)
 	default:
-		fail("has no kernel for elements of type %s", v.of.Elem)
+		unsupported("has no kernel for elements of type %s", v.of.Elem)
 	}
 }
 

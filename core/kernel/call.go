@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -29,12 +28,25 @@ type Call struct {
 	Seed uint64
 	// Unrounded keeps what would be quantized as real numbers: within the range of its type, but not on its grid.
 	Unrounded bool
+	Jitter    Jitter
 	// Rescales is filled in by Run, with the fixed-point multipliers of a quantized op.
 	Rescales []Rescale
 }
 
+// Unsupported is the error for what the simulator cannot do, as opposed to a fault of the program.
+type Unsupported string
+
+func (u Unsupported) Error() string { return string(u) }
+
 // ErrNoKernel is the error for an op that has no kernel.
-var ErrNoKernel = errors.New("has no kernel in the simulator")
+const ErrNoKernel = Unsupported("has no kernel in the simulator")
+
+// IndexError is the error for an index that is not in [0, Size).
+type IndexError struct{ Index, Size int64 }
+
+func (e IndexError) Error() string {
+	return fmt.Sprintf("has index %d, which is not in [0, %d)", e.Index, e.Size)
+}
 
 var kernels = map[string]func(*Call) []*Tensor{}
 
@@ -77,7 +89,7 @@ func (c *Call) run(kernel func(*Call) []*Tensor) (results []*Tensor, err error) 
 	results = kernel(c)
 	for _, result := range results {
 		if !slices.Contains(c.Inputs, result) {
-			result.narrow()
+			c.Jitter.round(result)
 		}
 	}
 	return results, nil
@@ -96,6 +108,10 @@ func define(kernel func(*Call) *Tensor, names ...string) {
 }
 
 func fail(format string, arguments ...any) { panic(failure{fmt.Errorf(format, arguments...)}) }
+
+func unsupported(format string, arguments ...any) {
+	panic(failure{Unsupported(fmt.Sprintf(format, arguments...))})
+}
 
 func (c *Call) poll() {
 	if c.Poll == nil {
@@ -116,7 +132,7 @@ func Fits(shape []int64, limit int64) error {
 		size *= float64(max(dim, 1))
 	}
 	if size > float64(limit) {
-		return fmt.Errorf("needs a tensor of shape %v, which is beyond the memory budget of %d elements", shape, limit)
+		return Unsupported(fmt.Sprintf("needs a tensor of shape %v, which is beyond the memory budget of %d elements", shape, limit))
 	}
 	return nil
 }
@@ -124,7 +140,7 @@ func Fits(shape []int64, limit int64) error {
 // zeros allocates a tensor within the budget.
 func (c *Call) zeros(elem *ir.Type, shape ...int64) *Tensor {
 	if !Holds(elem) {
-		fail("has no kernel for elements of type %s", elem)
+		unsupported("has no kernel for elements of type %s", elem)
 	}
 	if err := Fits(shape, c.MaxElements); err != nil {
 		panic(failure{err})

@@ -20,7 +20,7 @@ func Combine(how string, parts []*Tensor) (*Tensor, error) {
 		case how == "Mean":
 			return []*Tensor{c.mean(all, 0)}
 		case !known:
-			fail("has no kernel for the reduction %q", how)
+			unsupported("has no kernel for the reduction %q", how)
 		}
 		return []*Tensor{c.reduce(r, all, 0)}
 	})

@@ -46,7 +46,7 @@ func init() {
 
 func needIndex(index, size int64) int64 {
 	if index < 0 || index >= size {
-		fail("has index %d, which is not in [0, %d)", index, size)
+		panic(failure{IndexError{index, size}})
 	}
 	return index
 }

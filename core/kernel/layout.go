@@ -33,7 +33,7 @@ func init() {
 		if len(c.Inputs) > 4 {
 			whole(result).assign(whole(c.Inputs[4]).stretched(result.Shape))
 			if rows := max(c.integer(2), c.integer(3)); rows > x.Shape[x.rank()-1] {
-				fail("has no kernel for a matrix that is not square")
+				unsupported("has no kernel for a matrix that is not square")
 			}
 		}
 		whole(result).diagonal().assign(whole(x))
@@ -231,7 +231,7 @@ func roll(c *Call) *Tensor {
 // mainDiagonal returns operand 0 of an op on diagonals, whose operand k, if it has one, must pick the main one.
 func (c *Call) mainDiagonal(k int) *Tensor {
 	if k < len(c.Inputs) && slices.ContainsFunc(c.ints(k), func(offset int64) bool { return offset != 0 }) {
-		fail("has no kernel for other diagonals than the main one")
+		unsupported("has no kernel for other diagonals than the main one")
 	}
 	return c.Inputs[0]
 }

@@ -93,7 +93,7 @@ func (c *Call) activationRange() (low, high float64) {
 		return -1, 1
 	case "NONE", "":
 	default:
-		fail("has no kernel for the fused activation %s", name)
+		unsupported("has no kernel for the fused activation %s", name)
 	}
 	return math.Inf(-1), math.Inf(1)
 }
@@ -143,7 +143,7 @@ func liteTransposeConv(c *Call) *Tensor {
 func liteFullyConnected(c *Call) *Tensor {
 	x, weights := c.Inputs[0], needRank(c.Inputs[1], 2)
 	if c.Attrs.Get("weights_format").Str() != "DEFAULT" {
-		fail("has no kernel for shuffled weights")
+		unsupported("has no kernel for shuffled weights")
 	}
 	rows := c.as("Reshape", nil, x, vector(ir.I64, -1, weights.Shape[1]))[0]
 	result := c.biased(c.matmul(rows, weights, false, true), 2)

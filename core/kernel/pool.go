@@ -25,7 +25,7 @@ func (c *Call) withWindowOperands(first int) *Call {
 func (c *Call) poolingWindows(shape []int64) windows {
 	widths := c.shapeChannelsLast(c.Attrs.Get("ksize").Ints())
 	if widths[0] != 1 || widths[len(widths)-1] != 1 {
-		fail("has no kernel for pooling across the batch or the channels")
+		unsupported("has no kernel for pooling across the batch or the channels")
 	}
 	return c.windowsOf(shape, widths[1:len(widths)-1])
 }

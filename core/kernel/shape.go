@@ -12,11 +12,12 @@ func init() {
 		"Identity", "StopGradient", "PreventGradient", "Snapshot", "GuaranteeConst", "DebugIdentityV2", "XlaSharding", "Conj",
 		"PlaceholderWithDefault")
 	defineMany(func(c *Call) []*Tensor { return c.Inputs }, "IdentityN", "XlaOptimizationBarrier")
-	defineMany(func(c *Call) []*Tensor { return nil }, "NoOp", "PrintV2")
+	defineMany(func(c *Call) []*Tensor { return nil }, "NoOp")
 	defineMany(assert, "Assert")
 	define(constant, "Const")
 	kernels["arith.constant"] = kernels["tf.Const"]
 	define(ensureShape, "EnsureShape")
+	define(setDynamicSize, "XlaSetDynamicDimensionSize")
 	define(toBool, "ToBool")
 	defineMany(func(c *Call) []*Tensor {
 		return ir.Map(c.Inputs, func(t *Tensor) *Tensor { return vector(c.resultElem(0), t.Shape...) })
@@ -46,14 +47,14 @@ func init() {
 func constant(c *Call) *Tensor {
 	value := c.Attrs.Get("value")
 	if value.Kind() == ir.OpaqueAttr {
-		fail("has no value: the constant was elided when the IR was printed")
+		unsupported("has no value: the constant was elided when the IR was printed")
 	}
 	if err := Fits(value.Type().Shape(), c.MaxElements); err != nil {
 		panic(failure{err})
 	}
 	t := FromAttr(value)
 	if t == nil {
-		fail("has no kernel for constants of type %s", value.Type())
+		unsupported("has no kernel for constants of type %s", value.Type())
 	}
 	return t
 }
@@ -70,6 +71,16 @@ func ensureShape(c *Call) *Tensor {
 		fail("has a shape mismatch: %s against %s", c.Inputs[0].Type(), shape)
 	}
 	return c.Inputs[0]
+}
+
+// setDynamicSize cuts off the padding that XLA would carry along and mask.
+func setDynamicSize(c *Call) *Tensor {
+	x, size := c.Inputs[0], c.integer(2)
+	axis := axisIn(c.integer(1), x.rank())
+	if size < 0 || size > x.Shape[axis] {
+		fail("cannot give dimension %d of %s the size %d", axis, x.Type(), size)
+	}
+	return c.copyOf(whole(x).along(axis, 0, size, 1))
 }
 
 // IsTrue tells which way a branch on t goes: a scalar is true unless it is zero, and any other tensor unless it is empty.

@@ -76,6 +76,14 @@ func Of[N int | int64 | float64](elem *ir.Type, shape []int64, values ...N) *Ten
 // Handle returns a resource handle to a variable.
 func Handle(v *Variable) *Tensor { return &Tensor{Elem: resourceType, Variable: v} }
 
+// Content returns the value of the variable that t refers to, or else t.
+func (t *Tensor) Content() *Tensor {
+	if t.Variable != nil && t.Variable.Value != nil {
+		return t.Variable.Value
+	}
+	return t
+}
+
 // FromAttr returns the elements of a dense attribute, or nil if it is of another kind or type. It expands a splat.
 func FromAttr(a *ir.Attr) *Tensor {
 	t := &Tensor{Elem: a.Type().Elem(), Shape: a.Type().Shape()}

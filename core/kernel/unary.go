@@ -116,7 +116,7 @@ func (c *Call) apply(f unary, x *Tensor) *Tensor {
 	case x.Elem.IsInt() && f.onInt != nil:
 		result.Ints = ir.Map(x.Ints, f.onInt)
 	default:
-		fail("has no kernel for elements of type %s", x.Elem)
+		unsupported("has no kernel for elements of type %s", x.Elem)
 	}
 	return result
 }

@@ -129,13 +129,13 @@ func (c *Call) load(i int) *Tensor {
 
 // store assigns a variable, and returns the results of an op that has none.
 func (c *Call) store(i int, value *Tensor) []*Tensor {
-	c.variable(i).Value = value.narrow()
+	c.variable(i).Value = c.Jitter.round(value)
 	return nil
 }
 
 func (o optimizer) apply(c *Call) []*Tensor {
 	if c.flag("multiply_linear_by_lr") {
-		fail("has no kernel for multiply_linear_by_lr")
+		unsupported("has no kernel for multiply_linear_by_lr")
 	}
 	options := optimizerOptions{c.flag("use_nesterov"), c.Attrs.Get("update_slots") != ir.Bool(false)}
 	first, operands := c.load(0), make([]*Tensor, len(c.Inputs))

@@ -12,16 +12,21 @@ type Chip struct {
 	LinkGigabytesPS              float64 // between two chips, one way
 	TorusAxes                    int
 	HostGigabytesPS              float64
+	// Megacore says that the cores of a chip act as one device.
+	Megacore bool
+	// LinksAssumed says that the figures of the links between chips are not confirmed.
+	LinksAssumed bool
 }
 
 // Chips lists the generations, the oldest first.
 var Chips = []*Chip{
-	{"v2", 2, 1, 128, 46, 16, 716, 16, 60, 2, 16},
-	{"v3", 2, 2, 128, 123, 32, 900, 16, 100, 2, 16},
-	{"v4", 2, 4, 128, 275, 32, 1200, 16, 45, 3, 16},
-	{"v5e", 1, 4, 128, 197, 16, 819, 128, 45, 2, 16},
-	{"v5p", 2, 4, 128, 459, 95, 2765, 64, 90, 3, 16},
-	{"v6e", 1, 2, 256, 918, 32, 1638, 128, 90, 2, 32},
+	{"v2", 2, 1, 128, 46, 16, 716, 16, 60, 2, 16, false, true},
+	{"v3", 2, 2, 128, 123, 32, 900, 16, 100, 2, 16, false, false},
+	{"v4", 2, 4, 128, 275, 32, 1200, 16, 45, 3, 16, true, false},
+	{"v5e", 1, 4, 128, 197, 16, 819, 128, 45, 2, 16, false, false},
+	{"v5p", 2, 4, 128, 459, 95, 2765, 64, 90, 3, 16, true, false},
+	{"v6e", 1, 2, 256, 918, 32, 1638, 128, 90, 2, 32, false, false},
+	{"7x", 2, 2, 256, 2310, 206, 7400, 64, 90, 3, 32, false, true},
 }
 
 // DefaultChip is the one that a run assumes unless it is told another.
@@ -50,18 +55,26 @@ const (
 // perMicrosecond converts a rate in billions a second.
 func perMicrosecond(billions float64) float64 { return billions * 1e3 }
 
-// coreFlops is the peak of one core, per microsecond.
-func (c *Chip) coreFlops() float64 { return perMicrosecond(c.TeraFlops*1e3) / float64(c.Cores) }
+// devices is the number of cores that a program sees on one chip.
+func (c *Chip) devices() int {
+	if c.Megacore {
+		return 1
+	}
+	return c.Cores
+}
+
+// coreFlops is the peak of one such core, per microsecond.
+func (c *Chip) coreFlops() float64 { return perMicrosecond(c.TeraFlops*1e3) / float64(c.devices()) }
 
 // coreTime is a roofline: the matrix units and the memory work side by side, and the slower sets the time. The work is
 // shared evenly among some cores.
 func (c *Chip) coreTime(w work, cores int) float64 {
 	share, side := 1/float64(cores), int64(c.MXUSide)
 	read, written := share*float64(totalBytes(w.inputs, paddedBytes)), share*float64(totalBytes(w.results, paddedBytes))
-	if read <= c.VMEMMebibytes*(1<<20) {
+	if read <= c.VMEMMebibytes*(1<<20)*float64(c.Cores/c.devices()) {
 		read /= vmemSpeedup
 	}
-	memory := (read + written) / (hbmEfficiency * perMicrosecond(c.HBMGigabytesPS) / float64(c.Cores))
+	memory := (read + written) / (hbmEfficiency * perMicrosecond(c.HBMGigabytesPS) / float64(c.devices()))
 	if w.matmul.Batch == 0 {
 		return memory
 	}
@@ -85,7 +98,7 @@ func (c *Chip) allReduceTime(bytes int64, cores int) float64 {
 		return 0
 	}
 	sides := slices.Repeat([]int{1}, c.TorusAxes)
-	for i, size := 0, 1; size < max(2, cores/c.Cores); i, size = i+1, size*2 {
+	for i, size := 0, 1; size < max(2, cores/c.devices()); i, size = i+1, size*2 {
 		sides[i%len(sides)] *= 2
 	}
 	var hops, axes float64

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/kernel"
 )
 
@@ -73,24 +72,10 @@ func differenceOf(a, b *kernel.Tensor) (d Difference) {
 	}
 	if d.Absolute > 0 {
 		d.Relative = d.Absolute / largest
-		d.Detail = fmt.Sprintf("%s became %s", appendLeaf(nil, a, worst), appendLeaf(nil, b, worst))
+		d.Detail = fmt.Sprintf("%s became %s", ElementText(a, worst), ElementText(b, worst))
 		if len(a.Shape) > 0 {
-			d.Detail += fmt.Sprint(" at ", unravel(worst, a.Shape))
+			d.Detail += fmt.Sprint(" at ", Unravel(worst, a.Shape))
 		}
 	}
 	return d
-}
-
-// differs reports whether two tensors are further apart than a pass's reordering of arithmetic, or rounding to a step, can explain.
-func differs(a, b *kernel.Tensor, step float64) bool {
-	d := differenceOf(a, b)
-	switch {
-	case d.Absolute == 0 || d.Absolute < (stepsOfSlack+0.01)*step && a.Elem.IsFloat():
-		return false
-	case math.IsInf(d.Absolute, 1) || !a.Elem.IsFloat():
-		return true
-	case a.Elem == ir.F32 || a.Elem == ir.F64:
-		return d.Relative > 1e-5 && d.Absolute > 1e-7
-	}
-	return d.Relative > 2e-2
 }

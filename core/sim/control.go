@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"path"
 	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
@@ -110,9 +111,15 @@ const anonymousName = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
 
 func variableHandle(t thread, _ *frame, op *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tensor, error) {
 	shared := op.Attr("shared_name").Str()
-	name := op.Attr("container").Str() + "/" + shared
-	if t.variables[name] == nil || shared == "" || shared == anonymousName {
+	if shared == "" || shared == anonymousName {
+		return []*kernel.Tensor{kernel.Handle(&kernel.Variable{})}, nil
+	}
+	name := path.Join(op.Attr("container").Str(), shared)
+	if t.variables[name] == nil {
 		t.variables[name] = &kernel.Variable{}
+		if t.Stored != nil && op.NumResults() == 1 {
+			t.variables[name].Value = t.Stored(name, contentType(op.Result(0)))
+		}
 	}
 	return []*kernel.Tensor{kernel.Handle(t.variables[name])}, nil
 }

@@ -2,14 +2,13 @@
 //
 // # Using it
 //
-//	arguments, err := sim.RandomArguments(snapshot, seed) // or ParseArguments(snapshot, json), or ParseNPY for one
+//	arguments, err := sim.RandomArguments(snapshot, "", seed) // or ParseArguments, or ParseNPY for one
 //	report, err := sim.Run(ctx, snapshot, arguments, sim.Options{Chip: sim.ChipNamed("v5e"), Summaries: true})
 //
 // A [Report] has the results, the final variables, a row of [Event] for each [Device], the cost of each op, and with
 // Options.Summaries a [Summary] of every value on every replica. [Report.ChromeTrace] exports the events. An error in the
 // program is an *ir.Error on its op, and comes with the report of what ran until then. To show what bf16 costs in accuracy,
-// run again with Options.F32 and call [Compare]. [Estimate] fills in the times of a Report without computing anything, and
-// [Check] runs every step of a timeline to find the first that changes the numbers.
+// run again with Options.F32 and call [Compare]. [Estimate] fills in the times of a Report without computing anything.
 //
 // For a program that [IsQuantized], Report.Rescales has each op's multiplier and shift, and [Deviations] gives each value's
 // error against the float model.

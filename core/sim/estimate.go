@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/kernel"
@@ -21,24 +22,25 @@ type estimator struct {
 	// readers counts the uses of each live result that the walk has yet to pass.
 	readers                  map[*ir.Value]int
 	loops, branches, dynamic int
+	exchanges, onHost        int
 	visits                   int
 }
 
 // maxVisits stops a walk through functions that each call the next several times.
 const maxVisits = 10_000_000
 
-// Estimate costs the function @main from its shapes, as if it ran on one core, without computing it. The report has no
+// Estimate costs a function from its shapes, as if it ran on one core, without computing it. The report has no
 // results, and its Caveats say what the shapes left open.
-func Estimate(snapshot *ir.Snapshot, chip *Chip) (*Report, error) {
+func Estimate(snapshot *ir.Snapshot, options Options) (*Report, error) {
 	program := snapshot.Thaw()
-	main, err := entryFunction(program.Root())
+	main, err := function(program.Root(), options.Function)
 	if err != nil {
 		return nil, err
 	}
 	if err := shape.Infer(program.Root()); err != nil {
 		return nil, err
 	}
-	e := estimator{ledger: newLedger(chip), snapshot: snapshot, calling: map[*ir.Op]bool{}, readers: map[*ir.Value]int{}}
+	e := estimator{ledger: newLedger(options.Chip), snapshot: snapshot, calling: map[*ir.Op]bool{}, readers: map[*ir.Value]int{}}
 	e.core = e.coresOf(singleCore, 0)
 	e.core[0].liveBytes = totalBytes(shapesOf(main.Body().Args()), paddedBytes)
 	if err := e.walk(analysis.SymbolsOf(program.Root()), main, nil); err != nil {
@@ -47,6 +49,8 @@ func Estimate(snapshot *ir.Snapshot, chip *Chip) (*Report, error) {
 	e.caveat(e.loops, "loops are counted as one iteration")
 	e.caveat(e.branches, "conditionals are counted with all their branches")
 	e.caveat(e.dynamic, "ops have a result whose shape is not known; an unknown dimension is counted as 1")
+	e.caveat(e.exchanges, "collectives and transfers to and from the host are left out")
+	e.caveat(e.onHost, "ops that run on the host are counted as if on the core")
 	return e.close(program.Root()), nil
 }
 
@@ -80,8 +84,12 @@ func (e *estimator) walk(symbols *analysis.Symbols, fn, site *ir.Op) error {
 			if err := e.walkCompiled(op); err != nil {
 				return err
 			}
-		case (tf.Owns(op) || op.Dialect() == "tfl") && handlers[op.Name()] == nil && !op.Is("tf.Yield", "tf.TPUReplicatedInput", "tf.TPUReplicatedOutput"):
+		case kernel.Has(op.Name()):
 			e.cost(op, blamed)
+		case isExchange(op):
+			e.exchanges++
+		case handlers[op.Name()] == nil && !isStructure(op):
+			return noCost(op, site)
 		}
 		e.passUses(op)
 		if len(op.Regions()) > 0 {
@@ -94,6 +102,33 @@ func (e *estimator) walk(symbols *analysis.Symbols, fn, site *ir.Op) error {
 		}
 	}
 	return nil
+}
+
+func isExchange(op *ir.Op) bool {
+	return blockers[op.Name()] && !op.Is(executeOps...) || op.Is(sendOps...)
+}
+
+// isStructure reports whether an op only holds other ops or passes values on.
+func isStructure(op *ir.Op) bool {
+	return op.Has(ir.Terminator) || op.Dialect() == "tf_executor" ||
+		op.Is(funcs.Func, "tf.TPUReplicatedInput", "tf.TPUReplicatedOutput")
+}
+
+func noCost(op, site *ir.Op) error {
+	if site != nil {
+		return site.Errorf("holds a program in which '%s' op has no cost in the simulator", op.Name())
+	}
+	return op.Errorf("has no cost in the simulator, so the program's time cannot be estimated")
+}
+
+// runsOnHost reports whether the IR places op on the host.
+func runsOnHost(op *ir.Op) bool {
+	for at := op; at != nil; at = at.Parent() {
+		if at.HasAttr("_xla_outside_compilation") || isHost(tf.Device(at)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *estimator) walkCompiled(compile *ir.Op) error {
@@ -117,6 +152,9 @@ func (e *estimator) cost(op, blamed *ir.Op) {
 	}
 	if slices.ContainsFunc(op.ResultTypes(), func(t *ir.Type) bool { return !t.IsStatic() }) {
 		e.dynamic++
+	}
+	if runsOnHost(op) {
+		e.onHost++
 	}
 	inputs := shapesOf(op.Operands())
 	for i, operand := range op.Operands() {

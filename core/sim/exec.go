@@ -51,8 +51,11 @@ func handle(h handler, names ...string) {
 func (t thread) runBlock(parent *frame, block *ir.Block, arguments []value) ([]value, error) {
 	f := t.enter(parent, block, arguments)
 	last := len(f.ops) - 1
-	if last < 0 || len(f.ops[last].Successors()) > 0 || len(arguments) != len(block.Args()) {
-		return nil, t.fault(block.Parent(), "can only be simulated with single blocks that get all their arguments")
+	if last < 0 || len(f.ops[last].Successors()) > 0 {
+		return nil, t.unsupported(block.Parent(), "can only be simulated with single blocks")
+	}
+	if len(arguments) != len(block.Args()) {
+		return nil, t.fault(block.Parent(), "has a block of %d arguments that gets %d", len(block.Args()), len(arguments))
 	}
 	for i := range last {
 		if err := t.step(f, i); err != nil {
@@ -105,7 +108,7 @@ func (t thread) step(f *frame, i int) error {
 	t.define(f, op.Results(), results)
 	t.retire(f, i)
 	if t.memory.elements > t.MaxElements {
-		return t.fault(op, "takes the tensors that are alive beyond the memory budget of %d elements", t.MaxElements)
+		return t.unsupported(op, fmt.Sprintf("takes the tensors that are alive beyond the memory budget of %d elements", t.MaxElements))
 	}
 	return nil
 }
@@ -137,24 +140,34 @@ func (t thread) execute(f *frame, op *ir.Op, values []value) ([]*kernel.Tensor, 
 	if run == nil {
 		run = compute
 	}
+	observed := t.Observe != nil && !t.runsOthers(op)
+	var before []*kernel.Tensor
+	if observed {
+		before = ir.Map(inputs, (*kernel.Tensor).Content)
+	}
 	results, err := run(t, f, op, inputs)
-	if err != nil {
-		return nil, err
+	if err == nil && len(results) != op.NumResults() {
+		results, err = nil, t.fault(op, "has %d results, but computed %d", op.NumResults(), len(results))
 	}
-	if len(results) != op.NumResults() {
-		return nil, t.fault(op, "has %d results, but computed %d", op.NumResults(), len(results))
+	if observed {
+		t.Observe(Execution{op, t.module.holder, inputs, results, before, err})
 	}
-	if t.observe != nil && len(op.Regions()) == 0 && !t.module.foreign {
-		t.observe(op, results)
+	return results, err
+}
+
+func (t thread) runsOthers(op *ir.Op) bool {
+	if handlers[op.Name()] == nil {
+		return false
 	}
-	return results, nil
+	return len(op.Regions()) > 0 || op.Is(executeOps...) || len(t.module.Referenced(op)) > 0
 }
 
 // compute runs an op's kernel.
 func compute(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
 	call := kernel.Call{
 		Name: op.Name(), Attrs: op.Attrs(), Inputs: inputs, Results: op.ResultTypes(),
-		BF16: t.onCore && !t.F32 && op.Dialect() != "tfl", MaxElements: t.MaxElements, Poll: t.pollKernel, Unrounded: t.unrounded,
+		BF16: t.onCore && !t.F32 && op.Dialect() != "tfl", MaxElements: t.MaxElements, Poll: t.pollKernel, Unrounded: t.Unrounded,
+		Jitter: t.Jitter,
 	}
 	if strings.Contains(op.Name(), "Random") || strings.HasPrefix(op.Name(), "tfl.random") || op.Is("tf.TruncatedNormal") {
 		call.Seed = t.draw(fmt.Sprint(op.Name(), op.Attr("seed").Int(), op.Attr("seed2").Int(), inputs[0].Ints))
@@ -170,7 +183,7 @@ func compute(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.
 			return nil, t.fault(op, "has a shape mismatch: result #%d is declared as %s, but is %s", i, declared, result.Type())
 		}
 	}
-	if len(call.Rescales) > 0 && !t.module.foreign {
+	if len(call.Rescales) > 0 && !t.module.foreign() {
 		t.report.Rescales[op.ID()] = call.Rescales
 	}
 	t.spend(op, inputs, results)
@@ -223,17 +236,22 @@ func (t thread) draw(what string) uint64 {
 
 // blame returns the op that the user knows as op.
 func (t thread) blame(op *ir.Op) *ir.Op {
-	if t.module.foreign {
+	if t.module.foreign() {
 		return t.site
 	}
 	return op
 }
 
 func (t thread) fault(op *ir.Op, format string, arguments ...any) error {
-	if t.module.foreign {
+	if t.module.foreign() {
 		return t.site.Errorf("runs a program in which '%s' op %s", op.Name(), fmt.Sprintf(format, arguments...))
 	}
 	return op.Errorf(format, arguments...)
+}
+
+// unsupported is the fault of the simulator, and not of the program.
+func (t thread) unsupported(op *ir.Op, message string) error {
+	return &causedError{t.fault(op, "%s", message), kernel.Unsupported(message)}
 }
 
 // block waits at op for another device, and says for what if that never comes.

@@ -100,8 +100,11 @@ func (t thread) define(f *frame, names []*ir.Value, values []value) {
 	}
 }
 
-// retire lets go of what op number i was the last to read.
+// retire notes that op number i has run, and lets go of what it was the last to read.
 func (t thread) retire(f *frame, i int) {
+	if !t.module.foreign() {
+		t.report.Reached[f.ops[i].ID()] = true
+	}
 	for _, name := range f.reads[i] {
 		if s, found := f.slots[name]; found && s.readers > 1 {
 			f.slots[name] = slot{s.value, s.readers - 1}

@@ -78,7 +78,7 @@ type graphRun struct {
 // runGraph starts each node when all that it depends on have ended. A node that can block gets a task of its own.
 func (t thread) runGraph(parent *frame, graph *ir.Op) ([]value, error) {
 	if loops := graph.Find(executor.Enter, executor.Source); len(loops) > 0 {
-		return nil, t.fault(loops[0], "belongs to a TensorFlow 1 loop, which the simulator cannot run")
+		return nil, t.unsupported(loops[0], "belongs to a TensorFlow 1 loop, which the simulator cannot run")
 	}
 	f := t.enter(parent, graph.Body(), nil)
 	if f.edges == nil {

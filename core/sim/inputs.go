@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
@@ -26,25 +27,30 @@ type Parameter struct {
 
 // Parameters lists what a program takes.
 func Parameters(snapshot *ir.Snapshot) ([]Parameter, error) {
-	_, parameters, err := signature(snapshot)
+	_, parameters, err := signature(snapshot, "")
 	return parameters, err
 }
 
-func signature(snapshot *ir.Snapshot) (main *ir.Op, parameters []Parameter, err error) {
-	if main, err = entryFunction(snapshot.Thaw().Root()); err != nil {
+func signature(snapshot *ir.Snapshot, name string) (main *ir.Op, parameters []Parameter, err error) {
+	if main, err = function(snapshot.Thaw().Root(), name); err != nil {
 		return nil, nil, err
 	}
-	for i, argument := range main.Body().Args() {
-		name := main.Attr("arg_attrs").At(i).Get("tf._user_specified_name").Str()
+	return main, ParametersOf(main), nil
+}
+
+// ParametersOf lists what a function takes.
+func ParametersOf(fn *ir.Op) (parameters []Parameter) {
+	for i, argument := range fn.Body().Args() {
+		name := fn.Attr("arg_attrs").At(i).Get("tf._user_specified_name").Str()
 		parameters = append(parameters, Parameter{name, contentType(argument), tf.IsResource(argument.Type())})
 	}
-	return main, parameters, nil
+	return parameters
 }
 
 // RandomArguments makes up arguments for a program. Floats are small and normally distributed, and integers are 0 or 1, so
 // that they can serve as indexes. A dynamic dimension gets size 1.
-func RandomArguments(snapshot *ir.Snapshot, seed uint64) ([]*kernel.Tensor, error) {
-	main, parameters, err := signature(snapshot)
+func RandomArguments(snapshot *ir.Snapshot, function string, seed uint64) ([]*kernel.Tensor, error) {
+	main, parameters, err := signature(snapshot, function)
 	arguments, budget := make([]*kernel.Tensor, len(parameters)), int64(DefaultMaxElements)
 	for i, p := range parameters {
 		if arguments[i], err = randomTensor(p.Type, seed<<20+uint64(i)); err != nil {
@@ -80,8 +86,8 @@ func randomTensor(t *ir.Type, seed uint64) (*kernel.Tensor, error) {
 }
 
 // ParseArguments reads {"arguments": [...]}, in which each argument is a number or nested lists.
-func ParseArguments(snapshot *ir.Snapshot, data []byte) ([]*kernel.Tensor, error) {
-	parameters, err := Parameters(snapshot)
+func ParseArguments(snapshot *ir.Snapshot, function string, data []byte) ([]*kernel.Tensor, error) {
+	_, parameters, err := signature(snapshot, function)
 	if err != nil {
 		return nil, err
 	}
@@ -129,18 +135,31 @@ func ParseTensor(t *ir.Type, data []byte) (*kernel.Tensor, error) {
 		if floats[i], err = strconv.ParseFloat(leaf, 64); err != nil || t.Elem().IsInt() && floats[i] != math.Trunc(floats[i]) {
 			return nil, fmt.Errorf("%q is not a number of type %s", leaf, t.Elem())
 		}
-		if ints[i], err = strconv.ParseInt(leaf, 10, 64); err != nil {
-			ints[i] = int64(floats[i])
+		var fits bool
+		if ints[i], fits = integerOf(leaf, floats[i], t.Elem() == ir.UI64); !fits && t.Elem().IsInt() {
+			return nil, fmt.Errorf("%s is beyond the range of %s", leaf, t.Elem())
 		}
 	}
-	if t.Elem().IsFloat() {
-		return kernel.Of(t.Elem(), shape, floats...), nil
+	switch {
+	case t.Elem().IsFloat():
+		return converted(kernel.Of(ir.F64, shape, floats...), t.Elem())
+	case t.Elem() == ir.UI64:
+		return kernel.Of(ir.UI64, shape, ints...), nil
 	}
-	tensor := kernel.Of(t.Elem(), shape, ints...)
-	if !slices.Equal(tensor.Ints, ints) {
-		return nil, fmt.Errorf("a number is beyond the range of %s", t.Elem())
+	return converted(kernel.Of(ir.I64, shape, ints...), t.Elem())
+}
+
+// integerOf returns the 64 bits of a whole number, of which text has all digits and near the nearest float.
+func integerOf(text string, near float64, unsigned bool) (bits int64, fits bool) {
+	if strings.ContainsAny(text, ".eE") {
+		text = strconv.FormatFloat(near, 'f', 0, 64)
 	}
-	return tensor, nil
+	if unsigned {
+		n, err := strconv.ParseUint(text, 10, 64)
+		return int64(n), err == nil
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	return n, err == nil
 }
 
 // readLists appends the text of each leaf of the next value, and returns the shape of its lists.
@@ -176,7 +195,7 @@ func readLists(decoder *json.Decoder, leaves []string) (_ []string, shape []int6
 // JSON returns a tensor in the form that ParseTensor reads. A list of tensors is a list, and a handle its variable's value.
 func JSON(t *kernel.Tensor) json.RawMessage {
 	switch {
-	case t == nil:
+	case t == nil || t.Elem == ir.None:
 		return []byte("null")
 	case t.Variable != nil:
 		return JSON(t.Variable.Value)
@@ -200,6 +219,9 @@ func appendLists(text []byte, t *kernel.Tensor, shape []int64, at int64) []byte 
 	}
 	return append(text, ']')
 }
+
+// ElementText returns element i of a tensor as JSON.
+func ElementText(t *kernel.Tensor, i int64) string { return string(appendLeaf(nil, t, i)) }
 
 func appendLeaf(text []byte, t *kernel.Tensor, i int64) []byte {
 	switch {

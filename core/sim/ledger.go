@@ -108,6 +108,9 @@ func (t thread) spendTogether(op *ir.Op, group []int64, part *kernel.Tensor) {
 		devices = append(devices, t.coresOf(c, int(replica))...)
 	}
 	bytes := plainBytes(part) / int64(c.cores)
+	if chip := t.report.Chip; chip.LinksAssumed && len(group) > 1 && t.report.Caveats == nil {
+		t.report.Caveats = []string{"the links of TPU " + chip.Name + " are not confirmed, so the times of collectives are assumed"}
+	}
 	t.occupy(devices, op, Event{
 		Kind: Collective, Duration: t.report.Chip.allReduceTime(bytes, len(group)), Bytes: bytes,
 		Group: ir.Map(devices, func(d *Device) int { return d.index }),
@@ -125,7 +128,7 @@ func (l *ledger) close(root *ir.Op) *Report {
 		count = max(count, core.ID+1)
 	}
 	if r.Mesh[0]*r.Mesh[1]*r.Mesh[2]*r.Mesh[3] == 0 {
-		r.Mesh = assumedMesh(count, r.Chip.Cores)
+		r.Mesh = assumedMesh(count, r.Chip.devices())
 	}
 	for _, core := range r.Devices[1:] {
 		core.Coordinates, r.PeakBytes = coordinates(r.Mesh, core.ID), max(r.PeakBytes, core.PeakBytes)

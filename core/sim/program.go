@@ -23,9 +23,11 @@ type program struct {
 // keyFormat is the text of the tensor with which one core's execute op finds its program.
 const keyFormat = "program %d, core %d"
 
+var executeOps = []string{"tf.TPUExecute", "tf.TPUExecuteAndUpdateVariables"}
+
 func init() {
 	handle(compile, "tf._TPUCompileMlir")
-	handleBlocking(execute, "tf.TPUExecute", "tf.TPUExecuteAndUpdateVariables")
+	handleBlocking(execute, executeOps...)
 	handle(func(_ thread, _ *frame, op *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tensor, error) {
 		return ir.Map(op.ResultTypes(), func(t *ir.Type) *kernel.Tensor { return text(t, "") }), nil
 	}, "tf.TPUReplicateMetadata", "tf.TPUCompilationResult", "tf.TPUCompileSucceededAssert", "tf.TPUReshardVariables",
@@ -64,7 +66,10 @@ func compile(t thread, _ *frame, op *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tenso
 		if err != nil {
 			return nil, err
 		}
-		p := &program{compile: op, module: &module{analysis.SymbolsOf(root), foreign}}
+		p := &program{compile: op, module: &module{Symbols: analysis.SymbolsOf(root)}}
+		if foreign {
+			p.module.holder = op
+		}
 		if p.main, err = entryFunction(root); err != nil {
 			return nil, op.Errorf("holds a program without a function @main")
 		}

@@ -36,10 +36,13 @@ func IsQuantized(snapshot *ir.Snapshot) bool {
 // the last iteration counts.
 func Deviations(ctx context.Context, snapshot *ir.Snapshot, arguments []*kernel.Tensor, options Options) (map[ir.ID]Deviation, error) {
 	exact, deviations, budget := map[ir.ID]*kernel.Tensor{}, map[ir.ID]Deviation{}, int64(DefaultMaxElements)
-	options.Summaries, options.unrounded = false, true
-	options.observe = func(op *ir.Op, results []*kernel.Tensor) {
-		for i, result := range results {
-			if id := op.Result(i).ID(); exact[id] != nil || result.Stored() <= budget {
+	options.Summaries, options.Unrounded = false, true
+	options.Observe = func(e Execution) {
+		if e.Holder != nil {
+			return
+		}
+		for i, result := range e.Results {
+			if id := e.Op.Result(i).ID(); exact[id] != nil || result.Stored() <= budget {
 				if exact[id] == nil {
 					budget -= result.Stored()
 				}
@@ -50,11 +53,14 @@ func Deviations(ctx context.Context, snapshot *ir.Snapshot, arguments []*kernel.
 	if _, err := Run(ctx, snapshot, arguments, options); err != nil {
 		return nil, err
 	}
-	options.unrounded = false
-	options.observe = func(op *ir.Op, results []*kernel.Tensor) {
-		for i, got := range results {
-			if want := exact[op.Result(i).ID()].Real(); want != nil && len(want.Floats) > 0 && got.Len() == want.Len() {
-				deviations[op.Result(i).ID()] = deviationOf(want, got)
+	options.Unrounded = false
+	options.Observe = func(e Execution) {
+		if e.Holder != nil {
+			return
+		}
+		for i, got := range e.Results {
+			if want := exact[e.Op.Result(i).ID()].Real(); want != nil && len(want.Floats) > 0 && got.Len() == want.Len() {
+				deviations[e.Op.Result(i).ID()] = deviationOf(want, got)
 			}
 		}
 	}
@@ -73,37 +79,4 @@ func deviationOf(want, got *kernel.Tensor) Deviation {
 		d.Relative = math.Sqrt(noise / signal)
 	}
 	return d
-}
-
-// stepsOfSlack is how many steps of its scale a quantized output may move before Check calls that a difference. Integer
-// kernels round a bias and their sums where fake quantization does not, and each layer passes that on.
-const stepsOfSlack = 2
-
-// resultSteps returns, for each result of a program, the widest step of the last quantized values that it is computed from.
-func resultSteps(snapshot *ir.Snapshot) []float64 {
-	main, err := entryFunction(snapshot.Thaw().Root())
-	if err != nil || !IsQuantized(snapshot) {
-		return nil
-	}
-	return ir.Map(main.Body().Last().Operands(), func(result *ir.Value) (step float64) {
-		var sources ir.Set[*ir.Value]
-		sources.Add(result)
-		for i := 0; i < sources.Len(); i++ {
-			if v := sources.Items()[i]; kernel.Step(v.Type()) > 0 {
-				step = max(step, kernel.Step(v.Type()))
-			} else if !v.IsArg() {
-				sources.AddAll(v.Def().Operands()...)
-			}
-		}
-		return step
-	})
-}
-
-// agreeUnrounded reports whether two programs have the same float model. Then all that differs is where they round, which
-// a steep function can magnify to any number of steps.
-func agreeUnrounded(ctx context.Context, a, b *ir.Snapshot, arguments []*kernel.Tensor, options Options, steps []float64) bool {
-	options.unrounded = true
-	want, errA := Run(ctx, a, arguments, options)
-	got, errB := Run(ctx, b, arguments, options)
-	return errA == nil && errB == nil && firstDifference(want, got, steps) == ""
 }

@@ -3,13 +3,9 @@ package sim
 import (
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
-	"github.com/passlens/passlens/core/dump"
-	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/kernel"
-	"github.com/passlens/passlens/core/syntax"
 )
 
 const quantizedLayer = `// given: [[[0.3, -1.1]]]
@@ -35,23 +31,8 @@ func TestQuantizedLayer(t *testing.T) {
 	if got := report.Rescales[layer.ID()]; !slices.Equal(got, []kernel.Rescale{{Of: "result", Real: 0.5, Multiplier: 1 << 30}}) {
 		t.Errorf("got %+v", got)
 	}
-	arguments := must(ParseArguments(snapshot, []byte(`{"arguments": [[[0.3, -1.1]]]}`)))
+	arguments := must(ParseArguments(snapshot, "", []byte(`{"arguments": [[[0.3, -1.1]]]}`)))
 	if d := must(Deviations(t.Context(), snapshot, arguments, Options{}))[layer.Result(0).ID()]; math.Abs(d.Max-0.125) > 1e-6 || d.Step != 0.0625 {
 		t.Errorf("got %+v", d)
-	}
-}
-
-func TestCheckForgivesOnlyRounding(t *testing.T) {
-	for _, c := range []struct {
-		from, to string
-		step     int
-	}{{"0.0625:-5", "0.07:-5", 0}, {"0.25:3", "0.7:3", 0}, {"0.125", "0.25", 1}, {"12, -4", "-4, 12", 1}, {"0.0625:-5", "0.0625:125", 1}} {
-		const header = "// -----// IR Dump After Pass (pass) //----- //\n"
-		entry := func(text string) string { return header + history.List(load(text).Freeze(), syntax.Options{}).Text }
-		timeline := must(dump.Read(dump.File{Name: "log", Text: entry(quantizedLayer) + entry(strings.Replace(quantizedLayer, c.from, c.to, 1))})).Timeline()
-		arguments := must(ParseArguments(timeline.Steps[0].After, []byte(`{"arguments": [[[0.3, -1.1]]]}`)))
-		if v := must(Check(t.Context(), timeline, arguments, Options{})); min(v.Step, 1) != c.step {
-			t.Errorf("%s to %s: %+v", c.from, c.to, v)
-		}
 	}
 }

@@ -218,10 +218,14 @@ func init() {
 func (t thread) placedBy(op *ir.Op) thread {
 	if op.Is(device.Cluster, device.ClusterFunc) {
 		t.cluster, t.onCore = t.describedBy(op, t.replicas), true
-	} else if name := tf.Device(op); strings.Contains(name, "CPU") || strings.Contains(name, "HOST") {
+	} else if isHost(tf.Device(op)) {
 		t.onCore = false
 	}
 	return t
+}
+
+func isHost(device string) bool {
+	return strings.Contains(device, "CPU") || strings.Contains(device, "HOST")
 }
 
 func replicate(t thread, f *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {

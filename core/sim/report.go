@@ -11,6 +11,12 @@ type Report struct {
 	Results []*kernel.Tensor
 	// Variables holds the final value of each resource argument, by the argument's index.
 	Variables map[int]*kernel.Tensor
+	// Named holds the final value of each variable that the program refers to by name.
+	Named map[string]*kernel.Tensor
+	// Records are in the order in which they were simulated.
+	Records []Record
+	// Reached tells by their IDs which ops have run.
+	Reached []bool
 	// Outfeed holds what the cores sent out and no op received, core by core.
 	Outfeed []*kernel.Tensor
 
@@ -30,7 +36,7 @@ type Report struct {
 	PaddingWaste float64
 	// PeakBytes is the most that was alive on any one core.
 	PeakBytes int64
-	// Caveats say what an Estimate could not account for.
+	// Caveats say what the times do not account for.
 	Caveats []string
 
 	// Values holds a summary of each value, by the value's ID, with an entry for each replica that computed it. Inside a

@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -30,10 +31,26 @@ type Options struct {
 	// Progress is called often, with the number of ops that have run. An error from it ends the run.
 	Progress func(ops int) error
 
-	// unrounded runs a quantized program in real numbers.
-	unrounded bool
-	// observe is told the results of each op that computes some.
-	observe func(op *ir.Op, results []*kernel.Tensor)
+	// Function names the function to run. The default is @main, or else the only public one.
+	Function string
+	// Unrounded runs a quantized program in real numbers.
+	Unrounded bool
+	Jitter    kernel.Jitter
+	// Stored gives the first value of a variable that the program refers to by name. It may return nil.
+	Stored func(name string, t *ir.Type) *kernel.Tensor
+	// Observe is told of each op that has run or failed, except those that only run other ops.
+	Observe func(Execution)
+}
+
+// Execution is one run of an op on one replica.
+type Execution struct {
+	Op *ir.Op
+	// Holder is the op in whose attribute Op stands as text, or nil.
+	Holder          *ir.Op
+	Inputs, Results []*kernel.Tensor
+	// Before holds what each input was before the op ran: for a handle, the value of its variable.
+	Before []*kernel.Tensor
+	Err    error
 }
 
 // The limits that apply where Options give none.
@@ -68,20 +85,24 @@ type machine struct {
 // module is the program that is run, or one that it compiles.
 type module struct {
 	*analysis.Symbols
-	// foreign says that the module was parsed from an attribute, so that its IDs and positions mean nothing to the user.
-	foreign bool
+	// holder is the op from whose attribute the module was parsed, or nil.
+	holder *ir.Op
 }
 
-// Run executes the function @main. A resource argument is given as the value of its variable, and quantized arguments
+// foreign says that the module's IDs and positions mean nothing to the user.
+func (m *module) foreign() bool { return m.holder != nil }
+
+// Run executes a function. A resource argument is given as the value of its variable, and quantized arguments
 // and results are real numbers. With an error that arose in an op, the report still tells what ran until then.
 func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*kernel.Tensor, options Options) (*Report, error) {
 	root := snapshot.Thaw().Root()
 	m := newMachine(ctx, snapshot, root, options)
-	main, err := entryFunction(root)
+	m.report.Reached = make([]bool, snapshot.MaxOpID()+1)
+	main, err := function(root, options.Function)
 	if err != nil {
 		return nil, err
 	}
-	inputs, err := bindArguments(main, arguments, options.unrounded)
+	inputs, err := bindArguments(main, arguments, options.Unrounded)
 	if err != nil {
 		return nil, err
 	}
@@ -98,6 +119,12 @@ func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*kernel.Tensor,
 	for i, input := range inputs {
 		if input.Variable != nil {
 			m.report.Variables[i] = input.Variable.Value
+		}
+	}
+	m.report.Named = map[string]*kernel.Tensor{}
+	for name, variable := range m.variables {
+		if variable.Value != nil {
+			m.report.Named[name] = variable.Value
 		}
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(m.channels), func(a, b channelKey) int { return a.party - b.party }) {
@@ -131,6 +158,28 @@ func (m *machine) poll() error {
 	return m.Progress(m.ops)
 }
 
+// function returns the function of a name, or for "" the entry function.
+func function(root *ir.Op, name string) (*ir.Op, error) {
+	if name == "" {
+		return entryFunction(root)
+	}
+	for _, fn := range funcs.In(root) {
+		if funcs.Name(fn) == name && fn.Body() != nil {
+			return fn, nil
+		}
+	}
+	return nil, root.Errorf("has no function @%s to run", name)
+}
+
+// EntryName returns the name of the function that Run executes unless it is told another, or "".
+func EntryName(root *ir.Op) string {
+	main, err := entryFunction(root)
+	if err != nil {
+		return ""
+	}
+	return funcs.Name(main)
+}
+
 // entryFunction returns @main, or else the only public function.
 func entryFunction(root *ir.Op) (*ir.Op, error) {
 	var public []*ir.Op
@@ -149,17 +198,20 @@ func entryFunction(root *ir.Op) (*ir.Op, error) {
 	return public[0], nil
 }
 
+// ErrArguments is the cause of the error for arguments that do not fit the function.
+var ErrArguments = errors.New("the arguments do not fit")
+
 // bindArguments checks the arguments against the function's types, puts those of resources into new variables, and
 // quantizes those that need it.
 func bindArguments(main *ir.Op, arguments []*kernel.Tensor, unrounded bool) ([]*kernel.Tensor, error) {
 	parameters := main.Body().Args()
 	if len(arguments) != len(parameters) {
-		return nil, main.Errorf("takes %d arguments, but got %d", len(parameters), len(arguments))
+		return nil, &causedError{main.Errorf("takes %d arguments, but got %d", len(parameters), len(arguments)), ErrArguments}
 	}
 	inputs := slices.Clone(arguments)
 	for i, parameter := range parameters {
 		if want := contentType(parameter); !tf.CastCompatible(want, inputs[i].Type()) {
-			return nil, main.Errorf("takes %s as argument %d, but got %s", want, i, inputs[i].Type())
+			return nil, &causedError{main.Errorf("takes %s as argument %d, but got %s", want, i, inputs[i].Type()), ErrArguments}
 		}
 		if tf.IsResource(parameter.Type()) {
 			inputs[i] = kernel.Handle(&kernel.Variable{Value: inputs[i]})

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/pass"
@@ -45,7 +47,7 @@ func directive(text, name string) (string, int32) {
 func runText(text string, options Options) (*Report, error) {
 	given, _ := directive(text, "given")
 	snapshot := load(text).Freeze()
-	arguments := must(ParseArguments(snapshot, fmt.Appendf(nil, `{"arguments": %s}`, cmp.Or(given, "[]"))))
+	arguments := must(ParseArguments(snapshot, "", fmt.Appendf(nil, `{"arguments": %s}`, cmp.Or(given, "[]"))))
 	return Run(context.Background(), snapshot, arguments, options)
 }
 
@@ -105,14 +107,17 @@ func.func private @not(%p: B) -> B {
   return %0 : B
 }`).Freeze()
 	ctx, cancel := context.WithCancel(context.Background())
-	_, err := Run(ctx, endless, must(RandomArguments(endless, 0)), Options{Progress: func(int) error { cancel(); return nil }})
+	_, err := Run(ctx, endless, must(RandomArguments(endless, "", 0)), Options{Progress: func(int) error { cancel(); return nil }})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestTimeline(t *testing.T) {
-	timeline, arguments := bridged(t, "outside_compilation")
+	const example = "../../assets/examples/outside_compilation.mlir"
+	timeline := history.Start(must(pass.Load(string(must(os.ReadFile(example))))))
+	timeline.Run(must(pass.Parse("tf-replicated-clustering-bridge-v2,tfrt-lower-cluster-to-runtime-ops-tpu"))...)
+	arguments := must(RandomArguments(timeline.Steps[0].After, "", 0))
 	report := must(Run(t.Context(), timeline.Last().After, arguments, Options{}))
 	ends, kinds := map[int]float64{}, map[EventKind]bool{}
 	for _, e := range report.Events {

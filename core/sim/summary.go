@@ -33,9 +33,7 @@ type Summary struct {
 
 // Summarize describes a tensor, or the value of the variable to which it is a handle.
 func Summarize(t *kernel.Tensor) Summary {
-	if t.Variable != nil && t.Variable.Value != nil {
-		t = t.Variable.Value
-	}
+	t = t.Content()
 	s := Summary{Type: t.Type()}
 	if len(t.Floats)+len(t.Ints) > 0 {
 		s.measure(t)
@@ -50,7 +48,7 @@ func (s *Summary) measure(t *kernel.Tensor) {
 		switch x := t.At(i); {
 		case math.IsNaN(x):
 			if s.NaNs++; s.NaNs == 1 {
-				s.FirstNaN = unravel(i, t.Shape)
+				s.FirstNaN = Unravel(i, t.Shape)
 			}
 		case math.IsInf(x, 0):
 			s.Infinities++
@@ -85,7 +83,8 @@ func (s *Summary) draw(t *kernel.Tensor) {
 	}
 }
 
-func unravel(i int64, shape []int64) []int64 {
+// Unravel returns the index in each dimension of element i.
+func Unravel(i int64, shape []int64) []int64 {
 	index := make([]int64, len(shape))
 	for axis, size := range slices.Backward(shape) {
 		index[axis], i = i%size, i/size
@@ -103,7 +102,7 @@ func (t thread) summarize(name *ir.Value, v value) {
 		if s.NaNs > 0 && t.report.FirstNaN == 0 && !name.IsArg() {
 			t.report.FirstNaN = t.blame(name.Def()).ID()
 		}
-		if t.module.foreign {
+		if t.module.foreign() {
 			continue
 		}
 		list := t.report.Values[name.ID()]

@@ -25,6 +25,11 @@ type message struct {
 
 var infeedOps = []string{"tf.InfeedEnqueue", "tf.InfeedEnqueueTuple"}
 
+// sendOps are the transfers that never wait.
+var sendOps = append([]string{
+	"tf.XlaSendToHost", "tf._XlaSendFromHost", "tf._XlaSendFromHostV2", "tf.OutfeedEnqueue", "tf.OutfeedEnqueueTuple",
+}, infeedOps...)
+
 func init() {
 	handleBlocking(hostCompute, "tf._XlaHostComputeMlir", "tf.XlaHostCompute")
 	handle(func(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {

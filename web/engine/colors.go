@@ -34,7 +34,7 @@ func (s scale) color(options *scene.Options, figureOf func(ir.ID) float64) {
 func (e *Engine) costShares(snapshot *ir.Snapshot, byTime bool) func(ir.ID) float64 {
 	report := e.lastRun.report
 	if e.lastRun.of != snapshot {
-		report, _ = sim.Estimate(snapshot, cmp.Or(optionsOf(e.lastRun.request).Chip, sim.DefaultChip)) // a run tells of its faults
+		report, _ = sim.Estimate(snapshot, optionsOf(e.lastRun.request)) // a run tells of its faults
 	}
 	costs, most := map[ir.ID]float64{}, 1e-9
 	for op, cost := range cmp.Or(report, &sim.Report{}).Costs {

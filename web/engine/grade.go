@@ -147,6 +147,8 @@ func (e *Engine) agreesWithCheck(attempt protocol.Attempt, what string) error {
 	switch {
 	case err != nil:
 		return err
+	case verdict.Outcome == protocol.Inconclusive:
+		return errors.New("the check is inconclusive: " + verdict.Findings[0])
 	case what == "same":
 		return unless(verdict.Step == 0, "a step changes the numbers")
 	case verdict.Step == 0:

@@ -52,10 +52,12 @@ func (e *Engine) deviations(snapshot *ir.Snapshot) map[ir.ID]sim.Deviation {
 			return nil
 		}
 		arguments, err := e.arguments(snapshot, e.lastRun.request)
-		if err != nil {
+		options := optionsOf(e.lastRun.request)
+		if witness := e.lastRun.witness; witness != nil {
+			arguments, options = witness.Arguments, witness.Options
+		} else if err != nil {
 			return nil
 		}
-		options := optionsOf(e.lastRun.request)
 		options.F32 = true
 		deviations, _ := sim.Deviations(context.Background(), snapshot, arguments, options) // a run tells of its faults
 		return deviations

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/passlens/passlens/core/check"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
@@ -22,13 +23,13 @@ type lastRun struct {
 	report *sim.Report
 	// before is the run of the last step that was right, if a check has found this one wrong.
 	before     *sim.Report
+	witness    *check.Witness
 	request    protocol.RunRequest
 	deviations recent[*ir.Snapshot, map[ir.ID]sim.Deviation]
 }
 
 func init() {
 	handle(protocol.Simulate, (*Engine).simulate)
-	handle(protocol.CheckSteps, (*Engine).checkSteps)
 	handle(protocol.ListInputs, (*Engine).listInputs)
 	handle(protocol.ReadTensor, (*Engine).readTensor)
 	handle(protocol.ExportTrace, (*Engine).exportTrace)
@@ -43,10 +44,10 @@ func optionsOf(request protocol.RunRequest) sim.Options {
 
 func (e *Engine) arguments(snapshot *ir.Snapshot, request protocol.RunRequest) (arguments []*kernel.Tensor, err error) {
 	if request.Seed == 0 && e.document.Arguments != nil {
-		arguments, _ = sim.ParseArguments(snapshot, fmt.Appendf(nil, `{"arguments":%s}`, e.document.Arguments)) // they do not fit an edited signature
+		arguments, _ = sim.ParseArguments(snapshot, "", fmt.Appendf(nil, `{"arguments":%s}`, e.document.Arguments)) // they do not fit an edited signature
 	}
 	if arguments == nil {
-		if arguments, err = sim.RandomArguments(snapshot, request.Seed); err != nil {
+		if arguments, err = sim.RandomArguments(snapshot, "", request.Seed); err != nil {
 			return nil, err
 		}
 	}
@@ -78,6 +79,9 @@ func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
 	for i, result := range report.Results[:min(len(report.Results), maxListed)] {
 		run.Outputs = append(run.Outputs, tensorRow("result "+strconv.Itoa(i), result))
 	}
+	for _, record := range report.Records[:min(len(report.Records), maxListed)] {
+		run.Outputs = append(run.Outputs, tensorRow(record.Label, record.Tensor))
+	}
 	for _, i := range slices.Sorted(maps.Keys(report.Variables)) {
 		if err == nil && len(run.Outputs) < 2*maxListed {
 			run.Outputs = append(run.Outputs, tensorRow("variable "+strconv.Itoa(i), report.Variables[i]))
@@ -89,7 +93,7 @@ func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
 func (e *Engine) runOrEstimate(snapshot *ir.Snapshot, request protocol.RunRequest) (_ *sim.Report, rounding string, _ error) {
 	options := optionsOf(request)
 	if request.Estimate {
-		report, err := sim.Estimate(snapshot, options.Chip)
+		report, err := sim.Estimate(snapshot, options)
 		return report, "", err
 	}
 	arguments, err := e.arguments(snapshot, request)
@@ -140,33 +144,6 @@ func (e *Engine) costliest(report *sim.Report) (bars []protocol.Bar) {
 	}
 	slices.SortStableFunc(bars, func(a, b protocol.Bar) int { return cmp.Compare(b.Duration, a.Duration) })
 	return bars[:min(len(bars), count)]
-}
-
-// checkSteps also runs the two sides of a difference, so that their values can be shown.
-func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, error) {
-	arguments, err := e.arguments(e.step(0).After, request)
-	if err != nil {
-		return protocol.Verdict{}, err
-	}
-	verdict, err := sim.Check(context.Background(), e.allSteps(), arguments, optionsOf(request))
-	if err != nil {
-		return protocol.Verdict{}, err
-	}
-	if e.lastRun = (lastRun{}); verdict.Step > 0 {
-		options, step := optionsOf(request), e.step(verdict.Step)
-		options.F32, options.Summaries = true, true
-		// The verdict has told of any fault, and a run that ends early still has its values.
-		after, _ := sim.Run(context.Background(), step.After, arguments, options)
-		before, _ := sim.Run(context.Background(), step.Before, arguments, options)
-		if after != nil {
-			e.lastRun = lastRun{of: step.After, report: after, before: before, request: request}
-		}
-	}
-	if verdict.Fault != nil {
-		verdict.Reason += "\n" + verdict.Fault.Message
-	}
-	return protocol.Verdict{Place: protocol.Place{At: protocol.At{Step: verdict.Step}, Op: protocol.ID(verdict.Op)}, Reason: verdict.Reason,
-		Ran: verdict.Ran, Skipped: len(verdict.Skipped)}, nil
 }
 
 // listInputs gives the values of the arguments only if they are small enough to be made at once.

@@ -106,10 +106,32 @@ type Bar struct {
 	Start, Duration float64
 }
 
-// Verdict is the outcome of running every step. Its Step is 0 if none differs.
+// Outcome is a verdict in one word.
+type Outcome string
+
+// The outcomes.
+const (
+	Same         Outcome = "same"
+	Different    Outcome = "different"
+	Inconclusive Outcome = "inconclusive"
+)
+
+// Verdict is what running every step has found. Its Step is 0 if none differs.
 type Verdict struct {
 	Place
-	// Reason has a line on the outputs, and one on the op.
-	Reason       string
-	Ran, Skipped int
+	Outcome Outcome
+	// Findings are a line on the outputs and one on the op, or the reason why the check is inconclusive.
+	Findings []string
+	// Suspects are the steps that may be to blame. Unprinted says that so may passes which a dump does not show.
+	Suspects  []int
+	Unprinted bool
+	// Ran counts the steps that were run, and Inputs the sets of inputs.
+	Ran, Inputs         int
+	Skipped, Unexecuted []Doubt
+}
+
+// Doubt is something in a step that a check has not covered.
+type Doubt struct {
+	Place
+	Text string
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"strconv"
-	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -130,22 +129,6 @@ func (a *App) faultRow(fault *protocol.Fault, step int) g.Node {
 	}
 	return div("problem-row", problem(fault), g.If(fault.Op != 0,
 		a.button("button small", func() { a.goTo(protocol.Place{At: protocol.At{Step: step}, Op: fault.Op}) }, g.Text("Show"))))
-}
-
-func (a *App) verdict(r result[protocol.Verdict]) g.Node {
-	verdict := r.value
-	switch {
-	case r.fault != nil:
-		return a.faultRow(r.fault, 0)
-	case a.run.revision != a.revision:
-		return hint("The pipeline or the inputs have changed since the check.")
-	case verdict.Step > 0:
-		name := a.timeline.Steps[verdict.Step].Name
-		return g.Group{a.faultRow(&protocol.Fault{Message: name + " is the first step that changes the numbers.", Op: verdict.Op}, verdict.Step),
-			h.Ul(h.Class("findings"), g.Map(strings.Split(verdict.Reason, "\n"), func(line string) g.Node { return h.Li(g.Text(line)) }))}
-	}
-	return g.Group{success("All " + plural(verdict.Ran, "step") + " that ran give the same results and variables."),
-		g.If(verdict.Skipped > 0, hint(plural(verdict.Skipped, "step")+" could not run, for an op without a kernel or a failed pass."))}
 }
 
 func (a *App) outcome(r result[protocol.Run], view string) g.Node {

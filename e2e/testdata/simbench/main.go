@@ -32,7 +32,7 @@ func must[T any](value T, err error) T {
 
 func fastest(text string) float64 {
 	program, best := must(pass.Load(text)).Freeze(), math.Inf(1)
-	arguments := must(sim.RandomArguments(program, 0))
+	arguments := must(sim.RandomArguments(program, "", 0))
 	for range 10 {
 		start := time.Now()
 		must(sim.Run(context.Background(), program, arguments, sim.Options{F32: true}))

@@ -1,0 +1,200 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/sim"
+)
+
+// maxExecutions is how many executions of ops are remembered of one run.
+const maxExecutions = 1 << 20
+
+// execution is one run of an op, with its values as fingerprints.
+type execution struct {
+	op, holder    *ir.Op
+	read, written []fingerprint
+}
+
+func (t *trial) record(ctx context.Context, snapshot *ir.Snapshot) (executions []execution, err error) {
+	observe := func(e sim.Execution) {
+		if len(executions) < maxExecutions {
+			executions = append(executions, execution{e.Op, e.Holder, fingerprints(e.Before), fingerprints(writtenBy(e))})
+		}
+	}
+	_, err = t.run(ctx, snapshot, func(options *sim.Options) { options.Observe = observe })
+	return executions, err
+}
+
+// inquiry compares the values of a good and a bad run. It goes by values, and not only by the ops' identities, since those
+// are guessed in a dump and lost inside a compiled program.
+type inquiry struct {
+	good, bad     []execution
+	inGood, inBad valueSet
+	byOp          map[ir.ID][]execution
+	changed       map[ir.ID]bool
+	// share is how far two values may be apart and still count as one.
+	share float64
+}
+
+// blame returns an error on the op that is likeliest to have made an output differ. That output may be nil.
+func (t *trial) blame(ctx context.Context, bad *program, differing *kernel.Tensor) (*ir.Error, error) {
+	before, err := t.record(ctx, t.good.snapshot)
+	if err != nil {
+		return nil, err
+	}
+	after, err := t.record(ctx, bad.Snapshot)
+	if err != nil {
+		return nil, err
+	}
+	diff := history.Compare(t.good.snapshot, bad.Snapshot)
+	q := newInquiry(before, after, diff)
+	output := fingerprints([]*kernel.Tensor{differing})
+	// A fault is first looked for beyond the rounding that the step may also have changed.
+	for _, q.share = range []float64{1e-5, 0} {
+		if q.share > 0 && len(output) > 0 && q.inGood.hasAll(output, q.share) {
+			continue
+		}
+		if culprit := q.culprit(output); culprit != nil {
+			return culprit.fault(), nil
+		}
+	}
+	return blameWiring(bad, t.options.Function, diff), nil
+}
+
+func newInquiry(good, bad []execution, diff *history.Diff) *inquiry {
+	q := &inquiry{
+		good: good, bad: bad, inGood: newValueSet(good), inBad: newValueSet(bad),
+		byOp: map[ir.ID][]execution{}, changed: map[ir.ID]bool{},
+	}
+	for _, e := range good {
+		if e.holder == nil {
+			q.byOp[e.op.ID()] = append(q.byOp[e.op.ID()], e)
+		}
+	}
+	for _, node := range changedOps(diff) {
+		q.changed[node.ID] = true
+	}
+	return q
+}
+
+func changedOps(diff *history.Diff) []*ir.Node {
+	modified := ir.Map(diff.Modified, func(change history.Modification) *ir.Node { return change.After })
+	return append(modified, diff.Added...)
+}
+
+// culprit returns the execution with most evidence against it among those that turn known values into other ones.
+func (q *inquiry) culprit(output []fingerprint) (culprit *execution) {
+	leads, replaced := q.leadingTo(output), q.lostResults()
+	most := 0
+	for i, e := range q.bad {
+		if len(e.written) == 0 || !q.inGood.hasAll(e.read, q.share) {
+			continue
+		}
+		isNew, departs := !q.inGood.hasAll(e.written, q.share), q.departs(e)
+		if !isNew && !departs {
+			continue
+		}
+		evidence := 1
+		for _, clue := range []struct {
+			holds  bool
+			weight int
+		}{
+			{leads[i], 8},
+			{e.holder != nil || q.changed[e.op.ID()], 4},
+			{departs || replaced[e.kind()], 2},
+			{isNew, 1},
+		} {
+			if clue.holds {
+				evidence += clue.weight
+			}
+		}
+		if evidence > most {
+			culprit, most = &q.bad[i], evidence
+		}
+	}
+	return culprit
+}
+
+// departs reports whether the op was there before, and never computed this.
+func (q *inquiry) departs(e execution) bool {
+	earlier := q.byOp[e.op.ID()]
+	if earlier == nil {
+		earlier = q.byOp[e.op.Origin()]
+	}
+	if e.holder != nil || earlier == nil || earlier[0].op.Name() != e.op.Name() {
+		return false
+	}
+	const searched = 512
+	resembles := func(a, b fingerprint) bool { return a.resembles(b, q.share) }
+	agrees := func(old execution) bool { return slices.EqualFunc(old.written, e.written, resembles) }
+	return len(earlier) <= searched && !slices.ContainsFunc(earlier, agrees)
+}
+
+// leadingTo marks the executions from which a chain of new values leads to the output.
+func (q *inquiry) leadingTo(output []fingerprint) []bool {
+	wanted := map[fingerprint]bool{}
+	for _, f := range output {
+		wanted[f] = true
+	}
+	leads := make([]bool, len(q.bad))
+	for i, e := range slices.Backward(q.bad) {
+		leads[i] = slices.ContainsFunc(e.written, func(f fingerprint) bool { return wanted[f] })
+		if leads[i] && (!q.inGood.hasAll(e.written, q.share) || q.departs(e)) {
+			for _, f := range e.read {
+				wanted[f] = true
+			}
+		}
+	}
+	return leads
+}
+
+// kind is what two ops share when one stands in for the other.
+type kind struct {
+	name   string
+	result *ir.Type
+}
+
+func (e execution) kind() kind { return kind{e.op.Name(), e.written[0].of} }
+
+// lostResults returns the kinds of op that, on values which both runs have, gave a value that the bad run lacks.
+func (q *inquiry) lostResults() map[kind]bool {
+	lost := map[kind]bool{}
+	for _, e := range q.good {
+		if !q.inBad.hasAll(e.written, q.share) && q.inBad.hasAll(e.read, q.share) {
+			lost[e.kind()] = true
+		}
+	}
+	return lost
+}
+
+func (e *execution) fault() *ir.Error {
+	const finding = "is the first whose value differs from that in the step before"
+	if e.holder == nil {
+		return faultOn(e.op, finding)
+	}
+	return faultOn(e.holder, fmt.Sprintf("holds a program in which the '%s' on line %d %s", e.op.Name(), e.op.Loc().Line, finding))
+}
+
+// blameWiring is for a step in which every op computes what some op did before, so that values only go other ways.
+func blameWiring(bad *program, function string, diff *history.Diff) *ir.Error {
+	for _, change := range diff.Modified {
+		if !slices.Equal(change.Before.Operands, change.After.Operands) {
+			op := bad.root.Program().Find(change.After.ID)
+			return faultOn(op, "is the first with other operands than in the step before; no op computes a new value")
+		}
+	}
+	fn := bad.function(function)
+	return faultOn(cmp.Or(fn.Body().Last(), fn), "ends a run with other outputs, though no op computes a new value")
+}
+
+func faultOn(op *ir.Op, message string) *ir.Error {
+	fault, _ := errors.AsType[*ir.Error](op.Errorf("%s", message))
+	return fault
+}

@@ -1,0 +1,130 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/sim"
+)
+
+// trial is one set of inputs for a function.
+type trial struct {
+	arguments []*kernel.Tensor
+	// stored holds the first values of the variables that the program refers to by name.
+	stored  map[string]*kernel.Tensor
+	options sim.Options
+	// extreme says that the inputs are far larger than a model would see, so that overflow and clipping prove nothing.
+	extreme bool
+	// good is the run of the last step that agreed.
+	good *run
+}
+
+// run is what one step gave on one trial.
+type run struct {
+	snapshot *ir.Snapshot
+	report   *sim.Report
+	outputs  []output
+	byLabel  map[string]*kernel.Tensor
+	// huge says that some output is so large that an intermediate value may overflow in another form of the program.
+	huge bool
+}
+
+// output is a result, a variable, or something that was sent out, printed or written to a summary.
+type output struct {
+	label  string
+	tensor *kernel.Tensor
+}
+
+// run runs a step. If given, adjust changes the options for this once.
+func (t *trial) run(ctx context.Context, snapshot *ir.Snapshot, adjust func(*sim.Options)) (*run, error) {
+	options := t.options
+	if adjust != nil {
+		adjust(&options)
+	}
+	report, err := sim.Run(ctx, snapshot, ir.Map(t.arguments, options.Jitter.Moved), options)
+	if err != nil {
+		return nil, err
+	}
+	report.Events, report.Costs = nil, nil
+	r := &run{snapshot: snapshot, report: report, byLabel: map[string]*kernel.Tensor{}}
+	for i, result := range report.Results {
+		r.add(resultLabel(i), result)
+	}
+	for _, i := range slices.Sorted(maps.Keys(report.Variables)) {
+		r.add(fmt.Sprint("variable ", i), report.Variables[i])
+	}
+	for _, name := range slices.Sorted(maps.Keys(report.Named)) {
+		if value := report.Named[name]; value != t.stored[name] {
+			r.add(namedLabel(name), value)
+		}
+	}
+	for i, sent := range report.Outfeed {
+		r.add(fmt.Sprint("outfeed ", i), sent)
+	}
+	r.addRecords(report.Records)
+	return r, nil
+}
+
+func resultLabel(i int) string { return fmt.Sprint("result ", i) }
+
+func namedLabel(name string) string { return fmt.Sprintf("variable %q", name) }
+
+func (r *run) output(label string) *kernel.Tensor { return r.byLabel[label] }
+
+func (r *run) add(label string, tensor *kernel.Tensor) {
+	if tensor == nil {
+		return
+	}
+	tensor = tensor.Content()
+	if tensor.List != nil {
+		for i, item := range tensor.List.Items {
+			r.add(fmt.Sprintf("%s, item %d", label, i), item)
+		}
+		return
+	}
+	r.outputs = append(r.outputs, output{label, tensor})
+	r.byLabel[label] = tensor
+	r.huge = r.huge || slices.ContainsFunc(tensor.Floats, func(x float64) bool { return math.Abs(x) > 1e9 })
+}
+
+// addRecords numbers the records of each label by their values, since replicas write them in no fixed order.
+func (r *run) addRecords(records []sim.Record) {
+	slices.SortStableFunc(records, func(a, b sim.Record) int {
+		return cmp.Or(
+			cmp.Compare(a.Label, b.Label),
+			slices.Compare(a.Tensor.Floats, b.Tensor.Floats),
+			slices.Compare(a.Tensor.Ints, b.Tensor.Ints),
+			slices.Compare(a.Tensor.Strings, b.Tensor.Strings),
+		)
+	})
+	counts := map[string]int{}
+	for _, record := range records {
+		r.add(fmt.Sprint(record.Label, " ", counts[record.Label]), record.Tensor)
+		counts[record.Label]++
+	}
+}
+
+func (r *run) hasNaN() bool {
+	return slices.ContainsFunc(r.outputs, func(o output) bool { return hasNaN(o.tensor) })
+}
+
+func hasNaN(t *kernel.Tensor) bool { return slices.ContainsFunc(t.Floats, math.IsNaN) }
+
+func isAllNaN(t *kernel.Tensor) bool {
+	if t == nil {
+		return true
+	}
+	return len(t.Floats) > 0 && !slices.ContainsFunc(t.Floats, func(x float64) bool { return !math.IsNaN(x) })
+}
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func hasFinite(t *kernel.Tensor) bool {
+	return len(t.Ints)+len(t.Strings) > 0 || slices.ContainsFunc(t.Floats, isFinite)
+}

@@ -1,0 +1,191 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/sim"
+)
+
+const (
+	// A function of more ops than this only gets the first few recipes.
+	largeFunction = 5000
+	fewRecipes    = 3
+	// furtherSeeds are tried while some ops have not been reached.
+	furtherSeeds = 16
+)
+
+// search looks for inputs on which a function runs.
+type search struct {
+	*checker
+	program    *program
+	function   string
+	parameters []sim.Parameter
+	// domains are what earlier trials have learned, by the input's name.
+	domains map[string]domain
+	// elements counts those that the trials hold.
+	elements int64
+}
+
+// findTrials returns at least one trial, each with its run of the program, or else an error.
+func (c *checker) findTrials(s *subject, program *program) (trials []*trial, err error) {
+	fn := program.function(s.name)
+	f := &search{checker: c, program: program, function: s.name, parameters: sim.ParametersOf(fn), domains: map[string]domain{}}
+	if s.isEntry && c.Given != nil {
+		t := f.newTrial(recipes[0], nil)
+		t.arguments = c.Given
+		t.good, err = t.run(c.ctx, program.Snapshot, nil)
+		if err == nil {
+			trials = append(trials, t)
+		}
+		if c.OnlyGiven {
+			return trials, err
+		}
+	}
+	unreached := map[ir.ID]bool{}
+	for _, symbol := range program.code(fn) {
+		for node := range symbol.Walk() {
+			if !isContainer(node) {
+				unreached[node.ID] = true
+			}
+		}
+	}
+	basic, further := recipes, furtherSeeds
+	if len(unreached) > largeFunction {
+		basic, further = recipes[:fewRecipes], 0
+	}
+	var failure error
+	for i := 0; i < len(basic) || i < len(basic)+further && len(unreached) > 0; i++ {
+		r := recipes[0]
+		r.seed = uint64(i)
+		if i < len(basic) {
+			r = basic[i]
+		}
+		t, err := f.find(r)
+		if err != nil && !errors.As(err, new(*ir.Error)) {
+			return nil, err
+		}
+		if errors.As(err, new(kernel.Unsupported)) && len(trials) == 0 {
+			return nil, err
+		}
+		if err != nil {
+			failure, further = cmp.Or(failure, err), 0
+			continue
+		}
+		left := len(unreached)
+		maps.DeleteFunc(unreached, func(id ir.ID, _ bool) bool { return t.good.report.Reached[id] })
+		if i < len(basic) || len(unreached) < left {
+			trials = append(trials, t)
+			f.count(t)
+		}
+		if !f.wantsMore(t) {
+			break
+		}
+	}
+	if len(trials) == 0 {
+		return nil, failure
+	}
+	return trials, nil
+}
+
+func (f *search) maxElements() int64 { return cmp.Or(f.Sim.MaxElements, sim.DefaultMaxElements) }
+
+func (f *search) count(t *trial) {
+	for _, argument := range t.arguments {
+		f.elements += argument.Stored()
+	}
+}
+
+// wantsMore reports whether another trial could differ from t, and would fit in memory with its outputs.
+func (f *search) wantsMore(t *trial) bool {
+	hasInputs := len(t.arguments)+len(t.stored) > 0
+	return hasInputs && 4*f.elements < f.maxElements()
+}
+
+// find tries a recipe with one choice of shapes after another.
+func (f *search) find(r recipe) (*trial, error) {
+	r.seed += f.Sim.Seed << 8
+	t, err := f.repair(r)
+	isOpen := func(p sim.Parameter) bool { return !p.Type.IsStatic() }
+	if !slices.ContainsFunc(f.parameters, isOpen) {
+		return t, err
+	}
+	for _, r.shapes = range otherShapes {
+		if !errors.As(err, new(*ir.Error)) || errors.As(err, new(kernel.Unsupported)) {
+			break
+		}
+		if other, otherErr := f.repair(r); otherErr == nil {
+			return other, nil
+		}
+	}
+	return t, err
+}
+
+// repair narrows the inputs until the program runs and gives no NaN. If NaN stays, it returns the widest inputs that ran.
+func (f *search) repair(r recipe) (widest *trial, firstErr error) {
+	domains := maps.Clone(f.domains)
+	for {
+		t := f.newTrial(r, domains)
+		if err := f.drawArguments(t, r, domains); err != nil {
+			return nil, err
+		}
+		var err error
+		t.good, err = t.run(f.ctx, f.program.Snapshot, nil)
+		switch {
+		case err == nil && !t.good.hasNaN():
+			if !t.extreme {
+				f.domains = domains
+			}
+			return t, nil
+		case err == nil:
+			widest = cmp.Or(widest, t)
+		case !errors.As(err, new(*ir.Error)):
+			return nil, err
+		}
+		firstErr = cmp.Or(firstErr, err)
+		if errors.As(err, new(kernel.Unsupported)) || !narrow(f.ctx, t, f.program.Snapshot, domains) {
+			break
+		}
+	}
+	if widest != nil {
+		return widest, nil
+	}
+	return nil, firstErr
+}
+
+// newTrial returns a trial without arguments. Its named variables are drawn when the program first asks for them.
+func (f *search) newTrial(r recipe, domains map[string]domain) *trial {
+	t := &trial{options: f.Sim, extreme: r.scale > 1, stored: map[string]*kernel.Tensor{}}
+	t.options.Function = f.function
+	domains = maps.Clone(domains)
+	t.options.Stored = func(name string, of *ir.Type) *kernel.Tensor {
+		if t.stored[name] == nil && of.HasRank() {
+			// A variable that cannot be made up stays empty, and reading it is an error of the run.
+			t.stored[name], _ = r.draw(storedName(name), of, domains[storedName(name)], f.maxElements())
+		}
+		return t.stored[name]
+	}
+	return t
+}
+
+func (f *search) drawArguments(t *trial, r recipe, domains map[string]domain) error {
+	budget := f.maxElements()
+	for i, p := range f.parameters {
+		argument, err := r.draw(argumentName(i), p.Type, domains[argumentName(i)], budget)
+		if err != nil {
+			return f.program.function(f.function).Errorf("as argument %d %v", i, err)
+		}
+		budget -= argument.Stored()
+		t.arguments = append(t.arguments, argument)
+	}
+	return nil
+}
+
+func argumentName(i int) string { return strconv.Itoa(i) }
+
+func storedName(name string) string { return "@" + name }

@@ -1,0 +1,182 @@
+package check
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/passlens/passlens/core/analysis"
+	"github.com/passlens/passlens/core/dialect/funcs"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/sim"
+)
+
+// program is a snapshot, opened for looking up its functions.
+type program struct {
+	*ir.Snapshot
+	root    *ir.Op
+	symbols *analysis.Symbols
+	nodes   map[ir.ID]*ir.Node // of the symbols
+}
+
+func openProgram(snapshot *ir.Snapshot) *program {
+	root := snapshot.Thaw().Root()
+	p := &program{snapshot, root, analysis.SymbolsOf(root), map[ir.ID]*ir.Node{}}
+	for node := range snapshot.Root.Children() {
+		p.nodes[node.ID] = node
+	}
+	return p
+}
+
+// function returns the function of a name, or nil if there is none with a body.
+func (p *program) function(name string) *ir.Op {
+	fn := p.symbols.Lookup(name)
+	if !fn.Is(funcs.Func) || fn.Body() == nil {
+		return nil
+	}
+	return fn
+}
+
+// code returns a function and all that it refers to. Unchanged code is the same pointers in every snapshot.
+func (p *program) code(fn *ir.Op) []*ir.Node {
+	symbols := append([]*ir.Op{fn}, p.symbols.Reachable(fn)...)
+	return ir.Map(symbols, func(symbol *ir.Op) *ir.Node { return p.nodes[symbol.ID()] })
+}
+
+func isPrivate(fn *ir.Op) bool { return fn.Attr("sym_visibility").Str() == "private" }
+
+// subject is a function that is followed from step to step.
+type subject struct {
+	name    string
+	isEntry bool
+	// code is the function as the last step left it.
+	code []*ir.Node
+	// good is the last step that agreed, or from which the comparison starts.
+	good int
+	// trials are nil until the function first changes, and while it cannot run.
+	trials   []*trial
+	stuck    bool
+	compared bool
+}
+
+// advance follows a function to a step. An *ir.Error says why the step cannot be judged.
+func (c *checker) advance(s *subject, step int, program *program) error {
+	fn := program.function(s.name)
+	if fn == nil {
+		return program.root.Errorf("no longer has the function @%s, so there is nothing to compare it with", s.name)
+	}
+	before := s.code
+	s.code = program.code(fn)
+	switch {
+	case before == nil:
+		s.good = step
+		return nil
+	case !s.isEntry && slices.Equal(before, s.code):
+		return nil
+	}
+	if s.trials == nil && !s.stuck {
+		err := c.start(s, s.good, openProgram(c.timeline.Steps[s.good].After))
+		if errors.As(err, new(*ir.Error)) {
+			c.skip(s.good, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	if s.trials == nil {
+		return c.start(s, step, program)
+	}
+	err := c.compare(s, step, program)
+	if errors.Is(err, sim.ErrArguments) {
+		// Later steps can still be held against this one.
+		if err := c.start(s, step, program); err != nil && !errors.As(err, new(*ir.Error)) {
+			return err
+		}
+		return fn.Errorf("takes other arguments than in the step before, so the two cannot be compared")
+	}
+	return err
+}
+
+// start finds inputs on which a step runs, and makes it the one that later steps are held against.
+func (c *checker) start(s *subject, step int, program *program) error {
+	trials, err := c.findTrials(s, program)
+	s.stuck = err != nil
+	if err != nil {
+		return err
+	}
+	s.trials, s.good = trials, step
+	c.verdict.Inputs = max(c.verdict.Inputs, len(trials))
+	for _, t := range trials {
+		c.noteReached(step, t.good.report)
+	}
+	return nil
+}
+
+// compare runs each trial on a step.
+func (c *checker) compare(s *subject, step int, program *program) error {
+	slack := quantizationSlack(program, s.name)
+	runs := make([]*run, len(s.trials))
+	for i, t := range s.trials {
+		got, err := t.run(c.ctx, program.Snapshot, nil)
+		if errors.As(err, new(kernel.Unsupported)) || errors.Is(err, sim.ErrArguments) {
+			return err
+		}
+		if fault, located := errors.AsType[*ir.Error](err); located {
+			c.accuse(s, t, step, "it does not run any more", fault)
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		c.noteReached(step, got.report)
+		found, err := t.judge(c.ctx, got, slack)
+		if err != nil {
+			return err
+		}
+		if found != nil {
+			fault, err := t.blame(c.ctx, program, got.output(found.label))
+			c.accuse(s, t, step, found.label+": "+found.detail, fault)
+			return err
+		}
+		runs[i] = got
+	}
+	for i, t := range s.trials {
+		t.good = runs[i]
+	}
+	s.good, s.compared = step, true
+	return nil
+}
+
+// accuse records that a step differs.
+func (c *checker) accuse(s *subject, t *trial, step int, reason string, fault *ir.Error) {
+	v, steps := c.verdict, c.timeline.Steps
+	v.Outcome, v.Step, v.Reason, v.Fault = Different, step, reason, fault
+	v.Witness = &Witness{t.arguments, t.options, t.good.snapshot, steps[step].After}
+	if !s.isEntry {
+		v.Reason = "in @" + s.name + ", " + reason
+	}
+	for i := s.good + 1; i <= step; i++ {
+		v.Unprinted = v.Unprinted || steps[i].Unprinted && steps[i].Changed()
+		// A step that ran, and left this function alone, is no suspect.
+		skipped := slices.ContainsFunc(v.Skipped, func(s SkippedStep) bool { return s.Step == i })
+		if i == step || skipped {
+			v.Suspects = append(v.Suspects, i)
+		}
+	}
+}
+
+// blindOutput returns the label of an output in which nothing but NaN was compared, or "".
+func (s *subject) blindOutput() string {
+	for _, o := range s.trials[0].good.outputs {
+		seen := func(t *trial) bool { return !isAllNaN(t.good.output(o.label)) }
+		if !slices.ContainsFunc(s.trials, seen) {
+			return o.label
+		}
+	}
+	return ""
+}
+
+func (s *subject) hasNumbers() bool {
+	return slices.ContainsFunc(s.trials, func(t *trial) bool {
+		return slices.ContainsFunc(t.good.outputs, func(o output) bool { return hasFinite(o.tensor) })
+	})
+}

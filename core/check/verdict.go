@@ -1,0 +1,101 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/passlens/passlens/core/dialect/funcs"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/sim"
+)
+
+// Outcome is a verdict in one word.
+type Outcome string
+
+// The outcomes. Same needs every changed step to have run, and real numbers to have been compared.
+const (
+	Same         Outcome = "same"
+	Different    Outcome = "different"
+	Inconclusive Outcome = "inconclusive"
+)
+
+// Verdict is what a check found.
+type Verdict struct {
+	Outcome Outcome
+	// Reason says which output differs and how, or why the check is inconclusive.
+	Reason string
+	// Step is the first step that was seen to differ, or 0.
+	Step int
+	// Suspects are the steps that changed the IR since the last one that agreed. The last of them is Step.
+	Suspects []int
+	// Unprinted says that passes which a dump does not show may have run since that step too.
+	Unprinted bool
+	// Fault is placed on the op of Step that is likeliest to have brought the difference.
+	Fault   *ir.Error
+	Witness *Witness
+
+	// Ran counts the steps that were run, the input among them, and Inputs the most sets of inputs that a function got.
+	Ran, Inputs int
+	Skipped     []SkippedStep
+	Unexecuted  []UnexecutedOps
+}
+
+// Witness is a pair of runs that differ.
+type Witness struct {
+	Arguments []*kernel.Tensor
+	// Options name the function, and repeat the runs.
+	Options       sim.Options
+	Before, After *ir.Snapshot
+}
+
+// SkippedStep is a step that could not be judged, as for an op without a kernel or a pass that failed.
+type SkippedStep struct {
+	Step int
+	Err  error
+}
+
+// UnexecutedOps are ops that a step added or changed, and that no input reached.
+type UnexecutedOps struct {
+	Step int
+	Ops  []*ir.Node
+}
+
+func (u UnexecutedOps) String() string {
+	if len(u.Ops) == 1 {
+		return fmt.Sprintf("a changed '%s' was never executed", u.Ops[0].Name())
+	}
+	return fmt.Sprintf("%d changed ops were never executed, the first a '%s'", len(u.Ops), u.Ops[0].Name())
+}
+
+func (c *checker) noteReached(step int, report *sim.Report) {
+	if c.reached[step] == nil {
+		c.reached[step] = map[ir.ID]bool{}
+	}
+	for id, reached := range report.Reached {
+		if reached {
+			c.reached[step][ir.ID(id)] = true
+		}
+	}
+}
+
+func (c *checker) unexecuted() (list []UnexecutedOps) {
+	for i, step := range c.timeline.Steps {
+		reached := c.reached[i]
+		if i == 0 || reached == nil || i == c.verdict.Step {
+			continue
+		}
+		missed := slices.DeleteFunc(changedOps(step.Diff()), func(node *ir.Node) bool {
+			return reached[node.ID] || isContainer(node)
+		})
+		if len(missed) > 0 {
+			list = append(list, UnexecutedOps{i, missed})
+		}
+	}
+	return list
+}
+
+// isContainer reports whether an op is never executed as such.
+func isContainer(node *ir.Node) bool {
+	return node.Name() == funcs.Func || node.Def.Has(ir.SymbolTable)
+}

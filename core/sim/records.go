@@ -1,0 +1,59 @@
+package sim
+
+import (
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
+)
+
+// Record is something that a program printed or wrote to a summary.
+type Record struct {
+	// Label is "print", or like "summary loss".
+	Label  string
+	Tensor *kernel.Tensor
+}
+
+// The operands that all ops which write a summary have in common.
+const (
+	summaryTag   = 2
+	summaryValue = 3
+)
+
+func init() {
+	handle(func(_ thread, _ *frame, _ *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tensor, error) {
+		return []*kernel.Tensor{kernel.Handle(&kernel.Variable{})}, nil
+	}, "tf.SummaryWriter")
+	handle(func(_ thread, _ *frame, _ *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tensor, error) {
+		return nil, nil
+	}, "tf.CreateSummaryFileWriter", "tf.CreateSummaryDbWriter", "tf.FlushSummaryWriter", "tf.CloseSummaryWriter",
+		"tf.WriteGraphSummary")
+	handle(writeSummary(summaryTag, summaryValue),
+		"tf.WriteScalarSummary", "tf.WriteHistogramSummary", "tf.WriteImageSummary", "tf.WriteAudioSummary")
+	handle(writeSummary(summaryValue, summaryTag), "tf.WriteSummary") // It has the two the other way round.
+	handle(printOperands, "tf.PrintV2", "tf.Print")
+}
+
+func writeSummary(tag, value int) handler {
+	return func(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+		if len(inputs) <= max(tag, value) || len(inputs[tag].Strings) != 1 {
+			return nil, t.fault(op, "needs a writer, a step, a value and one string as its tag")
+		}
+		t.record("summary "+inputs[tag].Strings[0], inputs[value])
+		t.spend(op, inputs[value:value+1], nil)
+		return nil, nil
+	}
+}
+
+// printOperands prints the operands that the op does not pass on.
+func printOperands(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+	passed := min(op.NumResults(), len(inputs))
+	for _, input := range inputs[passed:] {
+		t.record("print", input)
+	}
+	t.spend(op, inputs[passed:], nil)
+	return inputs[:passed], nil
+}
+
+func (m *machine) record(label string, tensor *kernel.Tensor) {
+	m.report.Records = append(m.report.Records, Record{label, tensor})
+	m.memory.hold(value{tensor})
+}

@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/passlens/passlens/core/check"
+	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+func init() { handle(protocol.CheckSteps, (*Engine).checkSteps) }
+
+// checkSteps tries the inputs that the user or the document gives, and then made-up ones.
+func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, error) {
+	options := check.Options{Sim: optionsOf(request)}
+	if len(request.Given) > 0 || request.Seed == 0 && e.document.Arguments != nil {
+		given, err := e.arguments(e.step(0).After, request)
+		if err != nil {
+			return protocol.Verdict{}, err
+		}
+		options.Given = given
+	}
+	verdict, err := check.Steps(context.Background(), e.allSteps(), options)
+	if err != nil {
+		return protocol.Verdict{}, err
+	}
+	e.lastRun = lastRun{}
+	reply := protocol.Verdict{
+		Outcome: protocol.Outcome(verdict.Outcome), Findings: []string{verdict.Reason},
+		Suspects: verdict.Suspects, Unprinted: verdict.Unprinted, Ran: verdict.Ran, Inputs: verdict.Inputs,
+	}
+	if verdict.Outcome == check.Different {
+		reply.Step, reply.Op = verdict.Step, protocol.ID(verdict.Fault.Op)
+		reply.Findings = append(reply.Findings, verdict.Fault.Message)
+		e.runWitness(verdict.Witness, request)
+	}
+	for _, skipped := range verdict.Skipped {
+		fault := faultOf(skipped.Err)
+		place := protocol.Place{At: protocol.At{Step: skipped.Step}, Op: fault.Op}
+		reply.Skipped = append(reply.Skipped, protocol.Doubt{Place: place, Text: fault.Message})
+	}
+	for _, missed := range verdict.Unexecuted {
+		place := protocol.Place{At: protocol.At{Step: missed.Step}, Op: protocol.ID(missed.Ops[0].ID)}
+		reply.Unexecuted = append(reply.Unexecuted, protocol.Doubt{Place: place, Text: fmt.Sprint(missed)})
+	}
+	return reply, nil
+}
+
+// runWitness runs the two sides of a difference, so that their values can be shown.
+func (e *Engine) runWitness(witness *check.Witness, request protocol.RunRequest) {
+	options := witness.Options
+	options.Summaries = true
+	// The verdict has told of any fault, and a run that ends early still has its values.
+	after, _ := sim.Run(context.Background(), witness.After, witness.Arguments, options)
+	before, _ := sim.Run(context.Background(), witness.Before, witness.Arguments, options)
+	if after != nil {
+		e.lastRun = lastRun{of: witness.After, report: after, before: before, request: request, witness: witness}
+	}
+}

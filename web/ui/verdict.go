@@ -1,0 +1,61 @@
+package ui
+
+import (
+	"strconv"
+	"strings"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/passlens/passlens/web/protocol"
+)
+
+func (a *App) verdict(r result[protocol.Verdict]) g.Node {
+	switch {
+	case r.fault != nil:
+		return a.faultRow(r.fault, 0)
+	case a.run.revision != a.revision:
+		return hint("The pipeline or the inputs have changed since the check.")
+	}
+	return g.Group{
+		a.verdictHeadline(r.value),
+		a.doubts("Steps that could not be checked", r.value.Skipped),
+		a.doubts("Changes that no input reached", r.value.Unexecuted),
+	}
+}
+
+func (a *App) verdictHeadline(verdict protocol.Verdict) g.Node {
+	switch verdict.Outcome {
+	case protocol.Same:
+		return success("Same: all " + plural(verdict.Ran, "step") + " give the same results and variables, on " +
+			plural(verdict.Inputs, "input set") + ".")
+	case protocol.Inconclusive:
+		return h.P(h.Class("doubt"), h.Role("status"), icon("alert"), g.Text("Inconclusive: "+verdict.Findings[0]+"."))
+	}
+	var names []string
+	for _, step := range verdict.Suspects {
+		names = append(names, a.timeline.Steps[step].Name)
+	}
+	if verdict.Unprinted {
+		names = append(names, "a pass that the log does not show")
+	}
+	message := names[0] + " is the first step that changes the numbers."
+	if len(names) > 1 {
+		message = "One of these changes the numbers: " + strings.Join(names, ", ") + "."
+	}
+	return g.Group{
+		a.faultRow(&protocol.Fault{Message: "Different: " + message, Op: verdict.Op}, verdict.Step),
+		h.Ul(h.Class("findings"), g.Map(verdict.Findings, func(line string) g.Node { return h.Li(g.Text(line)) })),
+	}
+}
+
+func (a *App) doubts(title string, doubts []protocol.Doubt) g.Node {
+	if len(doubts) == 0 {
+		return nil
+	}
+	row := func(doubt protocol.Doubt) g.Node {
+		step := strconv.Itoa(doubt.Step) + " " + a.timeline.Steps[doubt.Step].Name
+		return h.Li(a.button("link", func() { a.goTo(doubt.Place) }, g.Text(step)), g.Text(": "+doubt.Text))
+	}
+	return g.Group{hint(title + ":"), h.Ul(h.Class("findings"), g.Map(doubts, row))}
+}
