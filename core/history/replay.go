@@ -27,21 +27,29 @@ type Details struct {
 	Rewrites []Rewrite
 	// Declines has each reason once, in the order in which it was first given.
 	Declines []Decline
+	step     *Step
+	// otherwise holds the reasons that also stand for the ops inside theirs.
+	otherwise map[ir.ID]Decline
+	targets   []ir.ID
 }
 
 // Details runs the step again to list its rewrites and its reasons for declining. Keep the answer; it costs a run.
 func (s *Step) Details() *Details {
 	if s.apply == nil {
-		return &Details{}
+		return &Details{step: s}
 	}
 	program := s.Before.Thaw()
-	d := &detailer{attrs: map[*ir.Op]ir.Attrs{}}
+	d := &detailer{attrs: map[*ir.Op]ir.Attrs{}, otherwise: map[ir.ID]Decline{}}
+	var targets []ir.ID
+	if s.Pass != nil {
+		targets = ir.Map(s.Pass.Targets(program.Root()), (*ir.Op).ID)
+	}
 	for op := range program.Root().Walk() {
 		d.attrs[op] = op.Attrs()
 	}
 	r := &recorder{lineage: newLineage(s.Before), details: d}
 	_ = r.run(program, s.apply) // the step has this error already
-	return &Details{d.rewrites, d.declines.Items()}
+	return &Details{d.rewrites, d.declines.Items(), s, d.otherwise, targets}
 }
 
 // Replay returns the IR before and after one rewrite, counted from 0. In the middle of a pass it need not be valid.
@@ -85,6 +93,9 @@ func (r *recorder) run(program *ir.Program, apply func(*ir.Program, rewrite.Trac
 	trace.OnRemark = func(op *ir.Op, text string) { r.remarks = append(r.remarks, Remark{op.ID(), text}) }
 	if r.details != nil {
 		trace.OnDecline = func(op *ir.Op, check, reason string) { r.details.declines.Add(Decline{op.ID(), check, reason}) }
+		trace.OnOtherwise = func(op *ir.Op, check, reason string) {
+			r.details.otherwise[op.ID()] = Decline{op.ID(), check, reason}
+		}
 	}
 	return apply(program, trace)
 }
@@ -108,10 +119,11 @@ func (r *recorder) notice(event ir.Event) {
 }
 
 type detailer struct {
-	rewrites []Rewrite
-	declines ir.Set[Decline]
-	attrs    map[*ir.Op]ir.Attrs // as last seen
-	told     map[*ir.Op]uint8    // a bit for each kind of event that the current rewrite has listed
+	rewrites  []Rewrite
+	declines  ir.Set[Decline]
+	otherwise map[ir.ID]Decline
+	attrs     map[*ir.Op]ir.Attrs // as last seen
+	told      map[*ir.Op]uint8    // a bit for each kind of event that the current rewrite has listed
 }
 
 func (d *detailer) begin(name string, matched []*ir.Op) {

@@ -26,6 +26,9 @@ type Pass struct {
 	// Name is TensorFlow's name for it, and Class the name that TensorFlow's dumps show.
 	Name, Class string
 	On          Anchor
+	// Roots are the names of the ops that it starts from; none means all. For "why not?", it must rewrite each of
+	// them or give a reason.
+	Roots []string
 	// Summary is one line without a full stop. Doc is a few sentences: what it does, and why the pipeline needs it.
 	Summary, Doc string
 	// Example is a small program that the pass changes, or refuses if it is a check. ExampleOptions go with it.
@@ -116,6 +119,16 @@ type Context struct {
 func (c *Context) RemarkOnce(op *ir.Op, text string) {
 	if c.said.Add(text) {
 		c.Remark(op, "%s", text)
+	}
+}
+
+// OtherwiseRoots is [rewrite.Trace.Otherwise] for each of the pass's Roots in op.
+func (c *Context) OtherwiseRoots(op *ir.Op, check, reason string) {
+	if c.OnOtherwise == nil {
+		return
+	}
+	for _, root := range op.Find(c.step.Pass.Roots...) {
+		c.Otherwise(root, check, reason)
 	}
 }
 

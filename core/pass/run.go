@@ -51,7 +51,7 @@ func (s Step) Run(program *ir.Program, trace rewrite.Trace) (err error) {
 		}
 	}()
 	c := &Context{Trace: &trace, step: s}
-	for _, op := range s.targets(program.Root()) {
+	for _, op := range s.Targets(program.Root()) {
 		c.Rewrite(s.Pass.Summary, op)
 		if err := s.Pass.Run(c, op); err != nil {
 			if located := new(ir.Error); !errors.As(err, &located) {
@@ -71,7 +71,8 @@ func (s Step) Run(program *ir.Program, trace rewrite.Trace) (err error) {
 	return c.left
 }
 
-func (s Step) targets(root *ir.Op) []*ir.Op {
+// Targets returns the ops that the step runs its pass on.
+func (s Step) Targets(root *ir.Op) []*ir.Op {
 	ops := []*ir.Op{root}
 	for _, anchor := range s.Nest {
 		var inner []*ir.Op

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/ir"
 )
 
@@ -67,6 +68,8 @@ func Index(lists ...[]Pattern) *Patterns {
 	return index
 }
 
+const noPattern = "no pattern of this pass starts from an op of this name"
+
 // Try applies the first pattern that matches op, and reports whether one did. The error is one that a pattern failed with.
 func (p *Patterns) Try(trace *Trace, op *ir.Op) (bool, error) {
 	if p == nil {
@@ -76,11 +79,20 @@ func (p *Patterns) Try(trace *Trace, op *ir.Op) (bool, error) {
 	if list == nil {
 		list = p.forAll
 	}
+	if len(list) == 0 {
+		trace.Otherwise(op, "patterns", noPattern)
+	} else if trace.OnDecline != nil && executor.Wrapped(op.Parent()) == op {
+		trace.Decline(op, "islands", "it is in an island of its own, so no pattern sees the ops before and after it; "+
+			"tf-executor-island-coarsening merges islands")
+	}
 	for _, pattern := range list {
 		trace.Rewrite(pattern.Name, op)
 		r := Rewriter{Builder: ir.Before(op), trace: trace, pattern: pattern, root: op}
 		if matched := pattern.Rewrite(&r, op); matched || r.err != nil {
 			return matched, r.err
+		}
+		if !r.declined {
+			r.Decline("it does not have the form that this pattern looks for")
 		}
 	}
 	return false, nil
@@ -89,14 +101,16 @@ func (p *Patterns) Try(trace *Trace, op *ir.Op) (bool, error) {
 // Rewriter is what a pattern works with. It builds in front of the op that the pattern looks at.
 type Rewriter struct {
 	ir.Builder
-	trace   *Trace
-	pattern *Pattern
-	root    *ir.Op
-	err     error
+	trace    *Trace
+	pattern  *Pattern
+	root     *ir.Op
+	err      error
+	declined bool
 }
 
 // Decline tells why the pattern does not apply, and returns false.
 func (r *Rewriter) Decline(format string, arguments ...any) bool {
+	r.declined = true
 	return r.trace.Decline(r.root, r.pattern.Name, format, arguments...)
 }
 

@@ -9,9 +9,10 @@ import (
 
 // Trace is how a pass tells the debugger what it is doing. The zero Trace tells nobody.
 type Trace struct {
-	OnRewrite func(name string, matched []*ir.Op)
-	OnDecline func(op *ir.Op, check, reason string)
-	OnRemark  func(op *ir.Op, text string)
+	OnRewrite   func(name string, matched []*ir.Op)
+	OnDecline   func(op *ir.Op, check, reason string)
+	OnOtherwise func(op *ir.Op, check, reason string)
+	OnRemark    func(op *ir.Op, text string)
 }
 
 // Rewrite starts a unit of work, such as one cluster formed, and names the ops that it starts from. The changes up to
@@ -29,6 +30,14 @@ func (t *Trace) Decline(op *ir.Op, check, format string, arguments ...any) bool 
 		t.OnDecline(op, check, fmt.Sprintf(format, arguments...))
 	}
 	return false
+}
+
+// Otherwise gives the reason for op, and for each op inside it, of which the pass says nothing more precise and which
+// it leaves as it is.
+func (t *Trace) Otherwise(op *ir.Op, check, reason string) {
+	if t.OnOtherwise != nil {
+		t.OnOtherwise(op, check, reason)
+	}
 }
 
 // Remark reports a finding about op that is no fault.

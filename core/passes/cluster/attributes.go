@@ -35,6 +35,7 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-tpu-cleanup-cluster-attributes", Class: "TPUCleanupClusterAttributesPass", On: pass.Module, Run: cleanUpAttributes,
+		Roots:   []string{"tf_device.cluster"},
 		Summary: "Drop cluster marks and devices from ops inside clusters",
 		Doc: `Ops that inlining brings into a cluster still carry their own cluster name, colocation and device. The
 			cluster now says all that, so they go; only an assignment to a logical core stays.`,
@@ -50,6 +51,7 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 }
 
 func modernizeAttributes(c *pass.Context, fn *ir.Op) error {
+	c.Otherwise(fn, "modernize attributes", "it has neither _tpu_replicate nor _XlaMustCompile")
 	for op := range fn.Walk() {
 		if name := op.Attr(tf.LegacyReplicationAttr); name != nil {
 			c.Rewrite("split _tpu_replicate", op)
@@ -71,6 +73,7 @@ func modernizeAttributes(c *pass.Context, fn *ir.Op) error {
 }
 
 func restoreLegacyAttributes(c *pass.Context, fn *ir.Op) error {
+	c.Otherwise(fn, "restore _tpu_replicate", "it has no _replication_info")
 	for op := range fn.WalkPost() {
 		if err := tf.CheckCompilationAttrs(op); err != nil {
 			return err
@@ -85,6 +88,7 @@ func restoreLegacyAttributes(c *pass.Context, fn *ir.Op) error {
 
 func cleanUpAttributes(c *pass.Context, module *ir.Op) error {
 	for _, cluster := range module.Find(device.Cluster) {
+		c.Otherwise(cluster, "clean up cluster", "nothing in it has an attribute that the cluster makes needless")
 		c.Rewrite("clean up cluster", cluster)
 		for op := range cluster.Region(0).Walk() {
 			if !op.Is(device.Cluster) {

@@ -29,6 +29,7 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 }
 
 func clusterByDevice(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "form launch", "it has no device, or is not directly in a function or an island")
 	symbols := analysis.SymbolsOf(module)
 	for _, fn := range funcs.In(module) {
 		order, blocks := analysis.OrderIn(fn, symbols), fn.Region(0).Blocks()

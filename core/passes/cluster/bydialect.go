@@ -35,6 +35,7 @@ type dialectGrouper struct {
 }
 
 func groupByDialect(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "group by dialect", "it is glue, or goes where the op or function around it goes")
 	g := &dialectGrouper{Context: c, symbols: analysis.SymbolsOf(module)}
 	for _, fn := range funcs.In(module) {
 		if !fn.HasAttr("dialect") {

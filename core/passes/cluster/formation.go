@@ -39,6 +39,7 @@ const (
 )
 
 func formTPUClusters(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, formCluster, "it is not directly in a block that has a TPUReplicateMetadata")
 	// A constant may be shared by several clusters and the host. Each cluster gets its own copy later.
 	c.Rewrite("free constants from their clusters", module)
 	for _, constant := range module.Find("tf.Const") {

@@ -56,6 +56,7 @@ func testPolicy(op *ir.Op, results []constraint) ([]constraint, bool) {
 }
 
 func propagateConstraints(c *pass.Context, fn *ir.Op, accepts policy) error {
+	c.Otherwise(fn, "propagate constraints", "this pass only remarks on operands, and changes nothing")
 	needs := map[*ir.Value]constraint{}
 	for i, value := range fn.Body().Last().Operands() {
 		name := funcs.ResultAttrs(fn, i).Get("tf.constraint").Str()

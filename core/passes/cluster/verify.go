@@ -37,7 +37,8 @@ func.func @main() {
 	})
 }
 
-func verifyClustering(_ *pass.Context, fn *ir.Op) error {
+func verifyClustering(c *pass.Context, fn *ir.Op) error {
+	c.Otherwise(fn, "verify", "this pass only checks, and changes nothing")
 	for op := range fn.WalkPost() {
 		if !slices.Contains([]string{"tf", "tf_device", "func", "builtin"}, op.Dialect()) {
 			return op.Errorf("is of the dialect %s, which may not remain after clustering", op.Dialect())
@@ -49,7 +50,8 @@ func verifyClustering(_ *pass.Context, fn *ir.Op) error {
 	return nil
 }
 
-func verifyNoMarkers(_ *pass.Context, fn *ir.Op) error {
+func verifyNoMarkers(c *pass.Context, fn *ir.Op) error {
+	c.Otherwise(fn, "verify", "this pass only checks, and changes nothing")
 	for _, launch := range fn.Find(device.Launch) {
 		if launch.Parent().Is(device.Cluster) {
 			return launch.Errorf("is still inside a cluster; outside compilation should have moved it to the host")

@@ -23,6 +23,7 @@ func init() {
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-xla-cluster-formation", Class: "XlaClusterFormationPass", On: pass.Module, Run: formXLAClusters,
+		Roots:   []string{"tf.StatefulPartitionedCall", "tf.PartitionedCall"},
 		Summary: "Wrap each outermost compiled call in a cluster",
 		Doc: `A function with jit_compile=True arrives as a call marked _xla_compile_device_type. The outermost such
 			calls become clusters; the callees of the unmarked calls above them are kept from being inlined.`,
@@ -35,6 +36,7 @@ func.func private @step(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-xla-rewrite", Class: "XlaRewritePass", On: pass.Module, Run: rewriteToXLALaunch,
+		Roots:   []string{"tf_device.cluster_func"},
 		Summary: "Turn cluster calls into XlaLaunch",
 		Doc: `tf.XlaLaunch compiles a function for the CPU or GPU and runs it. It wants the resources after all other
 			arguments, so the call's operands and the function's arguments are put in that order.`,
@@ -51,7 +53,8 @@ func entriesOf(module *ir.Op) []*ir.Op {
 	return slices.DeleteFunc(funcs.In(module), func(fn *ir.Op) bool { return !tf.IsEntry(fn) })
 }
 
-func validateEntries(_ *pass.Context, module *ir.Op) error {
+func validateEntries(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "validate", "this pass only checks, and changes nothing")
 	uses := analysis.SymbolsOf(module).UsesByName()
 	for _, fn := range entriesOf(module) {
 		if slices.ContainsFunc(uses[funcs.Name(fn)], func(use analysis.SymbolUse) bool { return use.User.Enclosing(funcs.Func) != nil }) {
@@ -65,6 +68,7 @@ func validateEntries(_ *pass.Context, module *ir.Op) error {
 }
 
 func formXLAClusters(c *pass.Context, module *ir.Op) error {
+	c.OtherwiseRoots(module, formCluster, "no entry function reaches it outside a compiled call")
 	symbols := analysis.SymbolsOf(module)
 	var reached ir.Set[*ir.Op]
 	reached.AddAll(entriesOf(module)...)

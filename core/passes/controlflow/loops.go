@@ -14,7 +14,8 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-drop-while-shape-invariant-in-device-cluster", Class: "DropWhileShapeInvariantInDeviceClusterPass",
-		On: pass.Func, Run: dropShapeInvariants,
+		Roots: []string{"tf.While", "tf.WhileRegion"},
+		On:    pass.Func, Run: dropShapeInvariants,
 		Summary: "Let shapes be inferred through loops in clusters",
 		Doc: `shape_invariant says that a loop's values may change shape between iterations, and stops shape inference
 			there. XLA needs fixed shapes anyway, so inside a cluster the attribute goes.`,
@@ -31,6 +32,7 @@ func.func private @step()`,
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-decompose-reduce-dataset", Class: "DecomposeReduceDatasetPass", On: pass.Func, Run: decomposeReduceDataset,
+		Roots:   []string{"tf.ReduceDataset"},
 		Summary: "Spell a compiled ReduceDataset as a loop",
 		Doc: `A Python for loop over a dataset arrives as ReduceDataset. Here it becomes an iterator and a loop that calls
 			the reducing function, so that the function can be compiled while the iterator stays on the host.`,
@@ -45,7 +47,12 @@ func.func private @add(tensor<f32>, tensor<f32>) -> tensor<f32>`,
 
 func dropShapeInvariants(c *pass.Context, fn *ir.Op) error {
 	for _, loop := range fn.Find("tf.While", tf.WhileRegion) {
-		if loop.Enclosing(device.Cluster) != nil {
+		switch {
+		case loop.Enclosing(device.Cluster) == nil:
+			c.Decline(loop, "drop shape_invariant", "it is in no cluster")
+		case !loop.HasAttr("shape_invariant"):
+			c.Decline(loop, "drop shape_invariant", "it has none")
+		default:
 			c.Rewrite("drop shape_invariant", loop)
 			loop.RemoveAttr("shape_invariant")
 		}

@@ -15,6 +15,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-merge-control-flow", Class: "MergeControlFlowPass", On: pass.Module, Run: mergeBranches,
+		Roots:   []string{"tf.IfRegion"},
 		Summary: "Merge branches on the same condition",
 		Doc: `In a cluster, tf.IfRegions with one predicate become one, unless an op between them depends on the first
 			and is needed by a later one. With outside compilation each branch costs a transfer to the host, so fewer are better.`,
@@ -33,6 +34,7 @@ func.func @main(%p: tensor<i1>) {
 const mergeName = "merge branches"
 
 func mergeBranches(c *pass.Context, module *ir.Op) error {
+	c.OtherwiseRoots(module, mergeName, "it is in no cluster, or no later branch on its condition can join it")
 	symbols := analysis.SymbolsOf(module)
 	for _, cluster := range module.Find(device.Cluster) {
 		var predicates ir.Set[*ir.Value]

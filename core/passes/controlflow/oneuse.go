@@ -14,6 +14,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-guarantee-all-funcs-one-use", Class: "GuaranteeAllFuncsOneUsePass", On: pass.Module, Run: copyForEachUse,
+		Roots:   []string{"func.func"},
 		Summary: "Give each use of a function its own copy",
 		Doc: `With one caller, a function can be specialized for that caller: shape inference may refine its arguments,
 			and variable lifting may change its signature. Recursion cannot be unfolded in this way, and is an error.`,
@@ -31,6 +32,7 @@ func.func private @layer() { return }`,
 const maxCopies = 10_000
 
 func copyForEachUse(c *pass.Context, module *ir.Op) error {
+	c.OtherwiseRoots(module, "copy function", "at most one op in a function refers to it")
 	symbols, finished := analysis.SymbolsOf(module), map[*ir.Op]bool{}
 	for _, fn := range funcs.In(module) {
 		if err := refuseRecursion(fn, nil, symbols, finished); err != nil {

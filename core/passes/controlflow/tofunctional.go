@@ -17,6 +17,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-region-control-flow-to-functional", Class: "RegionControlFlowToFunctionalPass", On: pass.Module, Run: ToFunctions,
+		Roots:   []string{"tf.IfRegion", "tf.CaseRegion", "tf.WhileRegion", "tf.GeneratorDatasetRegion"},
 		Summary: "Give branches and loops functions instead of regions",
 		Doc: `A GraphDef has no regions. Each is moved into a function, and the values that it used from outside become
 			arguments. A region that does nothing but call a function is replaced by that function.`,

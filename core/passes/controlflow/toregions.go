@@ -15,6 +15,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-functional-control-flow-to-regions", Class: "FunctionalControlFlowToRegionsPass", On: pass.Module, Run: toRegions,
+		Roots:   []string{"tf.If", "tf.Case", "tf.While", "tf.GeneratorDataset"},
 		Summary: "Give branches and loops regions instead of functions",
 		Doc: `tf.If, tf.Case and tf.While name functions. Their region forms hold a call of each, which the inliner then
 			expands. A region can use values from outside, so ops can be moved in and out of it freely.`,

@@ -29,6 +29,7 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 	})
 	pass.Register(pass.Pass{
 		Name: "tfl-legalize-random", Class: "LegalizeJaxRandomPass", On: pass.Func, Run: legalizeRandom,
+		Roots:   []string{"func.func"},
 		Summary: "Replace JAX's random number generators by TFLite's",
 		Doc: `JAX computes random numbers by hundreds of integer ops. The body of a function named
 			tfl_wrapped_jax_random_uniform or tfl_wrapped_jax_random_normal becomes one call of TFLite's own generator.`,
@@ -55,6 +56,7 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 	})
 	pass.Register(pass.Pass{
 		Name: "tfl-fold-constants-to-subgraph", Class: "FoldConstantsToSubgraphPass", On: pass.Module, Run: copyConstantsToCallees,
+		Roots:   []string{"tfl.pseudo_const", "tfl.pseudo_qconst", "arith.constant"},
 		Summary: "Copy constant arguments into the functions that take them",
 		Doc: `When a model is cut into a function for each accelerator, constants stay with the caller. An accelerator's
 			compiler needs shapes, axes and biases as constants, so each function gets its own copies.`,
@@ -74,7 +76,7 @@ func.func private @on_gpu(%x: tensor<2x2xf32>, %shape: tensor<1xi32>) -> tensor<
 
 func legalizeVariables(c *pass.Context, module *ir.Op) error {
 	if wanted := module.Attr("tfl._legalize_tfl_variables"); wanted != nil && !wanted.Bool() {
-		c.Decline(module, "legalize variable op", "tfl._legalize_tfl_variables is false")
+		c.Otherwise(module, "legalize variable op", "the module's tfl._legalize_tfl_variables is false")
 		return nil
 	}
 	legalize := func(from, to string, held func(*ir.Op) []*ir.Type) rewrite.Pattern {
@@ -144,6 +146,7 @@ func wrapCustomOps(c *pass.Context, fn *ir.Op) error {
 }
 
 func copyConstantsToCallees(c *pass.Context, module *ir.Op) error {
+	c.OtherwiseRoots(module, "copy into callee", "the first call of no function passes it for an argument in use")
 	calls := module.Find(funcs.Call)
 	for _, fn := range funcs.In(module) {
 		callers := slices.DeleteFunc(slices.Clone(calls), func(call *ir.Op) bool { return call.Attr("callee") != funcs.Ref(fn) })

@@ -34,6 +34,7 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 }
 
 func raiseCalls(c *pass.Context, root *ir.Op) error {
+	c.Otherwise(root, "raise a call", "it is not inside a func.func")
 	symbols := analysis.SymbolsOf(root)
 	raise := func(r *rewrite.Rewriter, call *ir.Op) bool {
 		raised, reason := planRaising(call, symbols)

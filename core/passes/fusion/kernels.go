@@ -36,8 +36,12 @@ func fuseContraction(r *rewrite.Rewriter, op *ir.Op) bool {
 	switch {
 	case op.Enclosing("tf_device.cluster") != nil:
 		return r.Decline("XLA does its own fusion in a cluster")
-	case !op.Result(0).HasOneUse() || !bias.Is("tf.BiasAdd") || bias.Operand(0) != op.Result(0):
-		return r.Decline("its result does not go to a BiasAdd alone")
+	case !op.Result(0).HasOneUse():
+		return r.Decline("its result has %d uses, and must have one", len(op.Result(0).Users()))
+	case !bias.Is("tf.BiasAdd"):
+		return r.Decline("its result goes to %s, and not to a BiasAdd", bias.Name())
+	case bias.Operand(0) != op.Result(0):
+		return r.Decline("its result is the bias of the BiasAdd")
 	}
 	fused, last := []string{"BiasAdd"}, bias
 	if next := bias.Result(0).OnlyUser(); next.Is("tf.Relu", "tf.Relu6", "tf.Elu") {

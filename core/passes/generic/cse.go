@@ -76,7 +76,13 @@ func (e *eliminator) block(block *ir.Block) (leave func()) {
 		case effects&(dialect.Writes|dialect.Unknown) != 0:
 			lastWrite = op
 			e.Decline(op, "merge equal ops", "it has side effects")
-		case !op.Has(ir.Terminator) && len(op.Regions()) == 0 && effects&dialect.Allocates == 0:
+		case op.Has(ir.Terminator):
+			e.Decline(op, "merge equal ops", "it ends its block")
+		case len(op.Regions()) > 0:
+			e.Decline(op, "merge equal ops", "it has regions")
+		case effects&dialect.Allocates != 0:
+			e.Decline(op, "merge equal ops", "it allocates, so no two are the same")
+		default:
 			if hash := e.hash(op); !e.merge(op, e.known[hash], effects, lastWrite) {
 				e.known[hash], added = append(e.known[hash], op), append(added, hash)
 			}

@@ -49,6 +49,7 @@ func inline(c *pass.Context, module *ir.Op) error {
 	if simplifier := c.String("default-pipeline"); simplifier != "" && simplifier != "canonicalize" {
 		return module.Errorf("cannot be simplified with %q while inlining; default-pipeline is canonicalize or empty", simplifier)
 	}
+	c.Otherwise(module, "inline call", "it is no call of a function that has a body")
 	in := &inliner{c, analysis.SymbolsOf(module), map[*ir.Op]int{}, map[*ir.Op][]*ir.Op{}, map[*ir.Op]bool{}}
 	for op := range module.Body().Ops() {
 		in.recount(op)
@@ -109,6 +110,7 @@ func (in *inliner) visit(fn *ir.Op) error {
 
 func (in *inliner) eraseIfDead(fn *ir.Op) bool {
 	if dialect.IsPublic(fn) || in.uses[fn] > 0 {
+		in.Decline(fn, "remove dead function", "it is public, or still referred to")
 		return false
 	}
 	in.Rewrite("remove dead function", fn)

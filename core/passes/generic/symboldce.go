@@ -24,6 +24,7 @@ func.func private @forgotten() { return }`,
 }
 
 func removeDeadSymbols(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "remove dead symbol", "it is no symbol of the outermost module")
 	var live ir.Set[*ir.Op]
 	for op := range module.Body().Ops() {
 		if dialect.SymbolName(op) == "" || dialect.IsPublic(op) {
@@ -32,6 +33,9 @@ func removeDeadSymbols(c *pass.Context, module *ir.Op) error {
 	}
 	live.AddAll(analysis.SymbolsOf(module).Reachable(live.Items()...)...)
 	for op := range module.Body().Ops() {
+		if dialect.SymbolName(op) == "" {
+			continue
+		}
 		if live.Has(op) {
 			c.Decline(op, "remove dead symbol", "it is public, or a public symbol refers to it")
 			continue

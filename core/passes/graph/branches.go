@@ -20,6 +20,7 @@ var legacyOptions = []pass.Option{{Name: legacyExport, Kind: pass.BoolOption, De
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-replicate-to-island", Class: "ReplicateToIslandPass", On: pass.Func, Run: expandReplicates, Options: legacyOptions,
+		Roots:   []string{"tf_device.replicate"},
 		Summary: "Write out each replica as islands of its own",
 		Doc: `A GraphDef has no replicate op. Its body is copied for each replica, with that replica's operands, and with
 			real devices in the place of aliases such as TPU_REPLICATED_CORE_0.`,
@@ -41,6 +42,7 @@ func.func @main(%a: tensor<f32>, %b: tensor<f32>) -> (tensor<f32>, tensor<f32>) 
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-parallel-execute-to-islands", Class: "ParallelExecuteToIslandsPass", On: pass.Func, Run: expandParallels, Options: legacyOptions,
+		Roots:   []string{"tf_device.parallel_execute"},
 		Summary: "Turn each region of a parallel_execute into islands",
 		Doc: `In a graph, nodes without an edge between them run side by side anyway. Each op remembers its branch in
 			_parallel_execution_ids, so that no control edge is later drawn from one branch to another.`,
@@ -85,6 +87,7 @@ func islandsWrapping(fn *ir.Op, name string) []*ir.Op {
 }
 
 func expandReplicates(c *pass.Context, fn *ir.Op) error {
+	c.OtherwiseRoots(fn, "write out replicas", "it is not alone in an island")
 	for group, island := range islandsWrapping(fn, device.Replicate) {
 		replicate := executor.Wrapped(island)
 		c.Rewrite("write out replicas", replicate)
@@ -132,6 +135,7 @@ func specialize(island *ir.Op, devices *ir.Attr, replica int) error {
 }
 
 func expandParallels(c *pass.Context, fn *ir.Op) error {
+	c.OtherwiseRoots(fn, "write out branches", "it is not alone in an island")
 	groups := map[*ir.Attr]int{} // each replica counts for itself, so that the copies of one op get the same number
 	for _, island := range islandsWrapping(fn, device.ParallelExecute) {
 		parallel := executor.Wrapped(island)
@@ -186,6 +190,7 @@ func finishBranches(c *pass.Context, island *ir.Op, branches []*ir.Op, group str
 }
 
 func dissolveLaunches(c *pass.Context, fn *ir.Op) error {
+	c.Otherwise(fn, "dissolve launch", "it is no tf_device.launch, and in none")
 	for _, launch := range fn.Find(device.Launch) {
 		if err := device.CheckReturn(launch); err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-executor-island-coarsening", Class: "ExecutorIslandCoarseningPass", On: pass.Func, Run: coarsen,
+		Roots:   []string{"tf_executor.graph", "tf_executor.island"},
 		Summary: "Merge islands into as few as possible",
 		Doc: `An island joins the last node that it depends on, or the first that depends on it, if that is an island
 			too. Large islands are straight-line code that ordinary optimizations can work on.`,
@@ -35,6 +36,7 @@ type islandGroup struct {
 
 func coarsen(c *pass.Context, fn *ir.Op) error {
 	for _, graph := range fn.Find(executor.Graph) {
+		c.Otherwise(graph, "merge islands", "the nearest nodes before and after its own are no islands")
 		c.Rewrite("route fetches through an island", graph)
 		routeFetches(graph.Body().Last())
 		for _, group := range groupIslands(graph.Body()) {

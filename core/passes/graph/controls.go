@@ -33,7 +33,7 @@ func.func @main(%v: tensor<!tf_type.resource>, %x: tensor<f32>) -> tensor<f32> {
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-verify-for-export", Class: "VerifySuitableForExportPass", On: pass.Module,
-		Run:     func(_ *pass.Context, module *ir.Op) error { return checkExportable(module) },
+		Run:     verifyForExport,
 		Summary: "Check that each function can become a GraphDef",
 		Doc:     `The last pass of the bridge. Each function must be one graph, and each island must wrap exactly one op.`,
 		Example: `func.func @main(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32> }`,
@@ -73,6 +73,7 @@ func lanesOf(op *ir.Op) (lanes []analysis.Lane, err error) {
 }
 
 func updateControls(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "set control edges", "it is no island and no fetch")
 	if err := checkExportable(module); err != nil {
 		return err
 	}
@@ -90,6 +91,7 @@ func updateControls(c *pass.Context, module *ir.Op) error {
 		order := analysis.OrderInLanes(fn, symbols, func(op *ir.Op) []analysis.Lane { return lanes[op] })
 		for _, node := range nodes {
 			if node.Is(executor.Island, executor.Fetch) {
+				c.Otherwise(node, "set control edges", "its node has the control edges that its side effects need")
 				c.Rewrite("set control edges", node)
 				if operands := append(executor.DataOperands(node), controlsOf(order.Before(node))...); !slices.Equal(operands, node.Operands()) {
 					node.SetOperands(operands...)
@@ -118,4 +120,9 @@ func controlsOf(nodes []*ir.Op) (controls []*ir.Value) {
 		}
 	}
 	return controls
+}
+
+func verifyForExport(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "verify", "this pass only checks, and changes nothing")
+	return checkExportable(module)
 }

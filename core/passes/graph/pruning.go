@@ -32,31 +32,16 @@ func.func @step(%x: tensor<f32>) -> tensor<f32> {
 
 func prune(c *pass.Context, fn *ir.Op) error {
 	if funcs.Name(fn) == "main" && !fn.HasAttr("tf.entry_function") {
-		c.Decline(fn, "prune node", "@main has no tf.entry_function, so any of its nodes may be fetched later")
+		c.Otherwise(fn, "prune node", "@main has no tf.entry_function, so any of its nodes may be fetched later")
 		return nil
 	}
+	c.Otherwise(fn, "prune node", "it is not inside a tf_executor.graph")
 	preserved := c.List("ops-to-preserve")
 	for _, graph := range fn.Find(executor.Graph) {
-		var live ir.Set[*ir.Op]
-		for node := range graph.Body().Ops() {
-			if node.Is(executor.Fetch) || node.Is(executor.Island) && mustStay(node, preserved) {
-				live.Add(node)
-			}
-		}
-		for i := 0; i < live.Len(); i++ {
-			node := live.Items()[i]
-			for _, input := range move.Inputs(node) {
-				if input.Def() != nil && input.Def().Parent() == graph {
-					live.Add(input.Def())
-				}
-			}
-			if node.Is(executor.Source) {
-				live.AddAll(node.Result(1).Users()...)
-			}
-		}
+		reasons := whyLive(graph, preserved)
 		for _, node := range slices.Backward(graph.Body().OpList()) {
-			if live.Has(node) {
-				c.Decline(node, "prune node", "a fetch depends on it, or it must be kept")
+			if reasons[node] != "" {
+				c.Otherwise(node, "prune node", reasons[node])
 				continue
 			}
 			c.Rewrite("prune node", node)
@@ -66,11 +51,49 @@ func prune(c *pass.Context, fn *ir.Op) error {
 	return nil
 }
 
-func mustStay(island *ir.Op, preserved []string) bool {
-	for op := range island.Body().Ops() {
-		if op.Is(preserved...) || slices.Contains(op.Def().Effects, "MustExecute") {
-			return true
+// whyLive gives the reason for which each node stays, and none for a node that may go.
+func whyLive(graph *ir.Op, preserved []string) map[*ir.Op]string {
+	reasons := map[*ir.Op]string{}
+	keep := func(start *ir.Op, own, inherited string) {
+		reasons[start] = own
+		for queue := []*ir.Op{start}; len(queue) > 0; queue = queue[1:] {
+			for _, node := range needs(queue[0]) {
+				if node != nil && node.Parent() == graph && reasons[node] == "" {
+					reasons[node] = inherited
+					queue = append(queue, node)
+				}
+			}
 		}
 	}
-	return false
+	keep(graph.Body().Last(), "it is the graph's fetch", "the graph's fetch depends on it, by data or control edges")
+	for node := range graph.Body().Ops() {
+		if reason := whyPinned(node, preserved); reason != "" && reasons[node] == "" {
+			keep(node, reason, "a node that must stay depends on it")
+		}
+	}
+	return reasons
+}
+
+// needs returns the ops without which a node cannot run. It has nil for a block argument.
+func needs(node *ir.Op) []*ir.Op {
+	needed := ir.Map(move.Inputs(node), (*ir.Value).Def)
+	if node.Is(executor.Source) {
+		needed = append(needed, node.Result(1).Users()...)
+	}
+	return needed
+}
+
+func whyPinned(node *ir.Op, preserved []string) string {
+	if !node.Is(executor.Island) {
+		return ""
+	}
+	for op := range node.Body().Ops() {
+		if op.Is(preserved...) {
+			return op.Name() + " is in ops-to-preserve"
+		}
+		if slices.Contains(op.Def().Effects, "MustExecute") {
+			return op.Name() + " must always be executed"
+		}
+	}
+	return ""
 }

@@ -11,6 +11,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-executor-split-into-island-per-op", Class: "SplitIntoIslandPerOpPass", On: pass.Func, Run: splitOnlyIsland,
+		Roots:   []string{"tf_executor.island"},
 		Summary: "Give each op an island of its own",
 		Doc: `A node of a GraphDef is one op. The islands get no control edges yet:
 			tf-executor-update-control-dependencies adds those once replicas and parallel branches are spelled out.`,
@@ -38,6 +39,7 @@ func splitOnlyIsland(c *pass.Context, fn *ir.Op) error {
 	if !island.Is(executor.Island) || graph.Body().Len() != 2 {
 		return graph.Errorf("must hold nothing but one island")
 	}
+	c.Otherwise(island, "split island", "the island holds one op already")
 	c.Rewrite("split island", island)
 	executor.DropControlUses(executor.Control(island))
 	split(island)

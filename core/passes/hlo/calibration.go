@@ -32,6 +32,7 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 const saver = "tf.CalibrationStatisticsSaver"
 
 func insertSavers(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "save statistics", "it is no CustomAggregator, and no stateless op that leads to one")
 	for _, fn := range funcs.In(module) {
 		files := 0
 		for _, op := range slices.Collect(fn.WalkPost()) {

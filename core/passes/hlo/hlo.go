@@ -27,6 +27,7 @@ func.func @main(%x: tensor<1x3x5x5xf32>, %w: tensor<8x3x2x2xf32>) -> tensor<1x8x
 	})
 	pass.Register(pass.Pass{
 		Name: "stablehlo-unwrap-xla-call-module-op", Class: "UnwrapXlaCallModuleOpPass", On: pass.Module, Run: unwrapModules,
+		Roots:   []string{"tf.XlaCallModule"},
 		Summary: "Inline the StableHLO modules that are not to be quantized",
 		Doc: `For calibration, StableHLO ops were wrapped in tf.XlaCallModule so that TensorFlow could run them. Afterwards
 			only the wrappers of quantizable patterns are still needed.`,

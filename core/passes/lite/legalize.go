@@ -49,6 +49,7 @@ type candidate struct {
 
 func legalize(c *pass.Context, fn *ir.Op) error {
 	l := legalizer{c.Trace, c.Bool("run-tfl-runtime-verification"), map[string][]candidate{}, map[*ir.Value]bool{}, map[candidate]bool{}}
+	c.Otherwise(fn, "legalize", "it is no tf op, or one for which this pass has no rule")
 	first := slices.Concat(directRules, arrayLegalizations, networkLegalizations, loweringRules)
 	if !c.Bool("preserve-assert-op") {
 		first = append(first, rule("drop an assertion", "Assert()", func(m *match) bool { return m.Erase() }))

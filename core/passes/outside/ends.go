@@ -52,6 +52,7 @@ func needsOnly(op *ir.Op, from *ir.Set[*ir.Op]) bool {
 }
 
 func expandHead(c *pass.Context, fn *ir.Op) error {
+	c.Otherwise(fn, "mark for the host", "it is no Cast or Identity at the head of a cluster")
 	for _, cluster := range fn.Find(device.Cluster) {
 		var head ir.Set[*ir.Op]
 		for op := range cluster.Body().Ops() {
@@ -62,6 +63,7 @@ func expandHead(c *pass.Context, fn *ir.Op) error {
 		for _, op := range slices.Backward(head.Items()) {
 			switch {
 			case isMarked(op):
+				c.Decline(op, "mark for the host", "it is marked already")
 			case op.Unused() || slices.ContainsFunc(op.Users(), func(user *ir.Op) bool { return !isMarked(user) }):
 				c.Decline(op, "mark for the host", "its result is not used by host ops alone")
 			default:
@@ -74,6 +76,7 @@ func expandHead(c *pass.Context, fn *ir.Op) error {
 }
 
 func extractEnds(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "lift out", "it is not directly in a cluster and marked for the host")
 	for _, cluster := range module.Find(device.Cluster) {
 		if size := cluster.Body().Len(); slices.ContainsFunc(cluster.Body().OpList(), isMarked) {
 			order := analysis.OrderIn(cluster.Enclosing(funcs.Func), analysis.SymbolsOf(module))

@@ -54,6 +54,7 @@ type extraction struct {
 }
 
 func extract(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "move to the host", "it is not in a cluster and marked for the host")
 	for op := range module.Walk() {
 		if isMarked(op) && isBoundForHost(op.Parent()) {
 			return op.Errorf("is marked with %s, and so is an op around it", tf.OutsideAttr)

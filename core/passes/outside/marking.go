@@ -59,6 +59,7 @@ func isBoundForHost(op *ir.Op) bool {
 }
 
 func mark(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "mark for the host", "it is in no cluster")
 	for _, cluster := range module.Find(device.Cluster) {
 		marked, soft := 0, cluster.Attr("allow_soft_placement").Bool()
 		for op := range cluster.Region(0).WalkPost() {
@@ -71,6 +72,8 @@ func mark(c *pass.Context, module *ir.Op) error {
 				marked++
 			case !isBoundForHost(op):
 				return op.Errorf("%s; set allow_soft_placement on the cluster to run it on the host", reason)
+			default:
+				c.Decline(op, "mark for the host", "it is bound for the host already")
 			}
 		}
 		followVariants(c, cluster)

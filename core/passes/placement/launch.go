@@ -34,6 +34,7 @@ func.func @main(%x: tensor<f32>) -> tensor<f32> {
 }
 
 func wrapPlacedOps(c *pass.Context, fn *ir.Op) error {
+	c.Otherwise(fn, "wrap in launch", "it is no tf op with a device")
 	for op := range fn.WalkPost() {
 		if name := tf.Device(op); tf.Owns(op) && name != "" {
 			c.Rewrite("wrap in launch", op)
@@ -45,6 +46,7 @@ func wrapPlacedOps(c *pass.Context, fn *ir.Op) error {
 }
 
 func assignDefault(c *pass.Context, fn *ir.Op) error {
+	c.Otherwise(fn, "place op", "it has a device, or is of a dialect without devices")
 	name := ir.String(c.String("default-device"))
 	for op := range fn.Walk() {
 		if tf.Device(op) == "" && (tf.Owns(op) || op.HasAttr(tf.DeviceAttr)) {

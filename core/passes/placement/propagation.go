@@ -28,6 +28,7 @@ func.func @main(%x: tensor<f32> {tf.device = "/device:TPU:0"}) -> tensor<f32> {
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-tpu-colocate-splits", Class: "TPUColocateSplitsPass", On: pass.Func, Run: colocateSplits,
+		Roots:   []string{"tf.Split"},
 		Summary: "Split a value where it is made",
 		Doc: `A tf.Split that shards an input takes over the colocation class of that input's producer, so that the
 			whole tensor is not first sent to another host.`,
@@ -43,6 +44,7 @@ func.func @main(%axis: tensor<i32>) {
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-tensor-device-copy", Class: "TensorDeviceCopyConversionPass", On: pass.Func, Run: removeLocalCopies,
+		Roots:   []string{"tf.Identity", "tf.IdentityN"},
 		Summary: "Remove identities that stay on one device",
 		Doc:     `An identity on another device than its operand is a copy, and has to stay. One on the same device does nothing.`,
 		Example: `
@@ -58,9 +60,10 @@ func propagateTPUs(c *pass.Context, fn *ir.Op) error {
 	graph := fn.Body().First()
 	if len(fn.Region(0).Blocks()) > 1 || fn.Body().Len() != 2 || !graph.Is(executor.Graph) || !slices.Equal(graph.Results(), fn.Body().Last().Operands()) ||
 		slices.ContainsFunc(graph.Body().OpList(), func(node *ir.Op) bool { return node.Is(executor.Island) && executor.Wrapped(node) == nil }) {
-		c.Decline(fn, "place on TPU", "it is not one graph with one op an island")
+		c.Otherwise(fn, "place on TPU", "the function is not one graph with one op an island")
 		return nil
 	}
+	c.Otherwise(fn, "place on TPU", "it has a device, or is no op that only passes its inputs on")
 	deviceOf := func(value *ir.Value) string {
 		if value.IsArg() {
 			return funcs.ArgAttrs(fn, value.Index()).Get(tf.ArgDeviceAttr).Str()

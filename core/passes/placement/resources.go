@@ -25,6 +25,7 @@ func.func @main(%v: tensor<!tf_type.resource> {tf.device = "/device:TPU:0"}) {
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-tpu-colocate-composite-resource-ops", Class: "TPUColocateCompositeResourceOpsPass", On: pass.Func, Run: colocatePackedVariables,
+		Roots:   []string{"tf_device.replicate", "tf.ReadVariableOp", "tf.AssignVariableOp"},
 		Summary: "Access a packed variable on the core that uses it",
 		Doc: `A packed variable is one handle that means another variable on each TPU. A read or assignment of it must
 			therefore run on the replica's own core, and gets a launch that says so.`,
@@ -77,6 +78,7 @@ func (h *homes) set(handle *ir.Value, name string, op *ir.Op) (learned bool, err
 }
 
 func inferResourceDevices(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "infer devices", "it is no Identity without a device on a resource whose device is known")
 	symbols, worklist := analysis.SymbolsOf(module), funcs.In(module)
 	all := map[*ir.Op]*homes{}
 	for _, fn := range worklist {
@@ -157,6 +159,7 @@ func inferIn(fn *ir.Op, h *homes) error {
 }
 
 func colocatePackedVariables(c *pass.Context, fn *ir.Op) error {
+	c.OtherwiseRoots(fn, "colocate access", "it is in a launch, or uses no packed variable of a one-core replicate")
 	for _, replicate := range fn.Find(device.Replicate) {
 		executes := replicate.Find("tf.TPUExecute", "tf.TPUExecuteAndUpdateVariables")
 		if len(executes) != 1 || !executes[0].Parent().Is(device.Launch) || !strings.Contains(tf.Device(executes[0].Parent()), tf.ReplicatedCoreType) ||
@@ -164,6 +167,7 @@ func colocatePackedVariables(c *pass.Context, fn *ir.Op) error {
 			c.Decline(replicate, "colocate access", "it does not run one program on one core")
 			continue
 		}
+		c.Otherwise(replicate, "colocate access", "it is no read or write of a packed variable outside a launch")
 		var handles ir.Set[*ir.Value]
 		handles.AddAll(replicate.Body().Args()[device.NumReplicated(replicate):]...)
 		for i := 0; i < handles.Len(); i++ {

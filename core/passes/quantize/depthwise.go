@@ -37,6 +37,7 @@ func.func private @composite_depthwise_conv2d_fn(%x: !image, %w: tensor<3x3x2x1x
 }
 
 func preprocess(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "flatten a depthwise weight", "it is not inside a func.func")
 	symbols := analysis.SymbolsOf(module)
 	perChannel := c.String("target-opset") == "UNIFORM_QUANTIZED" ||
 		c.String("target-opset") == "XLA" && c.String("quantization-method") == "weight_only" && c.Bool("enable-per-channel-quantization")

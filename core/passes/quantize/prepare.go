@@ -154,7 +154,9 @@ func (t target) castLiteArguments(c *pass.Context, fn *ir.Op) (goOn bool, err er
 	}
 	ranges := slices.Repeat([]quant.Range{byteRange}, len(arguments))
 	if given := c.List("input-ranges"); isMain && len(given) != len(arguments) {
-		return c.Decline(fn, "give arguments a scale", "a float argument has no range, and input-ranges does not list one for each"), nil
+		const reason = "a float argument of the function has no range, and input-ranges does not list one for each"
+		c.Otherwise(fn, "give arguments a scale", reason)
+		return c.Decline(fn, "give arguments a scale", reason), nil
 	} else if isMain {
 		for i, text := range given {
 			lowText, highText, _ := strings.Cut(text, "|")

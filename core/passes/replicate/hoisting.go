@@ -30,6 +30,7 @@ func.func @main(%a: tensor<?xf32>, %b: tensor<?xf32>) {
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-hoist-broadcast-read", Class: "HoistBroadcastReadPass", On: pass.Func, Run: hoistHostReads,
+		Roots:   []string{"tf.ReadVariableOp"},
 		Summary: "Read a variable of the host once for all replicas",
 		Doc: `A variable on the CPU that all replicas read is read in front of the replicate, unless a replica has written
 			it by then. tf-xla-broadcast can then send it to one TPU only.`,
@@ -44,6 +45,7 @@ func.func @main(%v: tensor<!tf_type.resource<tensor<f32>>> {tf.device = "/device
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-hoist-replicate-invariant-resource-writes", Class: "HoistReplicateInvariantResourceWritesPass", On: pass.Func, Run: sinkSharedWrites,
+		Roots:   []string{"tf.AssignVariableOp"},
 		Summary: "Write a shared variable once, behind the replicate",
 		Doc: `If all replicas end by assigning to one variable, they race, and are expected to agree anyway. The first
 			replica's value is assigned behind the replicate instead.`,
@@ -62,6 +64,7 @@ func.func @main(%v: tensor<!tf_type.resource<tensor<f32>>>, %x: tensor<f32>) {
 const hoistName = "hoist out of replicate"
 
 func hoistInvariants(c *pass.Context, fn *ir.Op) error {
+	c.Otherwise(fn, hoistName, "it is not directly in a replicate, or is its terminator")
 	for _, replicate := range fn.Find(device.Replicate) {
 		for _, shape := range replicate.Find("tf.Shape") {
 			if launch := shape.Enclosing(device.Launch); launch == nil || !isVirtual(replicate, launch) {
@@ -107,6 +110,7 @@ func whyVariant(op, replicate *ir.Op) string {
 }
 
 func hoistHostReads(c *pass.Context, fn *ir.Op) error {
+	c.OtherwiseRoots(fn, hoistName, "it is in no replicate")
 	for _, replicate := range fn.Find(device.Replicate) {
 		written := map[*ir.Value]bool{}
 		for op := range replicate.Region(0).WalkPost() {
@@ -132,6 +136,7 @@ func hoistHostReads(c *pass.Context, fn *ir.Op) error {
 
 func sinkSharedWrites(c *pass.Context, fn *ir.Op) error {
 	const name = "write behind replicate"
+	c.OtherwiseRoots(fn, name, "it is not directly in a replicate")
 	for _, replicate := range fn.Find(device.Replicate) {
 		last := replicate
 		for _, assign := range replicate.Body().OpList() {

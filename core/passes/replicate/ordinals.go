@@ -29,8 +29,10 @@ func setOrdinals(c *pass.Context, fn *ir.Op) error {
 	devices, err := tpu.Devices(fn.Parent())
 	devices = slices.DeleteFunc(devices, func(name tf.DeviceName) bool { return name.Type != "TPU" })
 	if len(devices) == 0 {
+		c.Otherwise(fn, "set device_ordinal", "the module lists no TPU in tf.devices")
 		return err
 	}
+	c.Otherwise(fn, "set device_ordinal", "it lacks _xla_replica_id or device_ordinal, or has the right ordinal")
 	host := devices[0].Host()
 	perHost := len(slices.DeleteFunc(devices, func(name tf.DeviceName) bool { return name.Host() != host }))
 	for op := range fn.Walk() {

@@ -16,6 +16,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-annotate-parameter-replication", Class: "AnnotateParameterReplicationPass", On: pass.Module, Run: annotateShared,
+		Roots:   []string{"tf_device.cluster_func"},
 		Summary: "Mark the arguments that are the same on all replicas",
 		Doc: `Values from outside the replicate and mirrored variables are equal on every replica. Knowing that, XLA can
 			split the work on them, such as a weight update, among the replicas.`,
@@ -31,6 +32,7 @@ func.func private @step(%x: tensor<f32>, %shared: tensor<f32>) { return }`,
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-xla-broadcast", Class: "XlaBroadcastPass", On: pass.Func, Run: broadcastOnDevices,
+		Roots:   []string{"tf_device.cluster"},
 		Summary: "Send a shared input to one replica, and on from there",
 		Doc: `The links between TPUs are much faster than those from the host. With four replicas or more, a value that
 			all need goes to the first only. The others get zeros, and an all-reduce inside the cluster adds them up.`,
@@ -61,6 +63,7 @@ func annotateShared(c *pass.Context, module *ir.Op) error {
 		if takes := len(funcs.Type(fn).Inputs()); takes > call.NumOperands() {
 			return call.Errorf("passes %d values to a function that takes %d", call.NumOperands(), takes)
 		}
+		c.Otherwise(call, "mark shared arguments", "no unmarked argument is the same on all replicas")
 		c.Rewrite("mark shared arguments", call)
 		mirrored := replicate.Attr(tf.MirroredAttr).Ints()
 		funcs.UpdateArgAttrs(fn, func(i int, attrs ir.Attrs) ir.Attrs {
@@ -85,6 +88,7 @@ func broadcastOnDevices(c *pass.Context, fn *ir.Op) error {
 			c.Decline(cluster, name, "it has fewer than %d replicas", fewestReplicas)
 			continue
 		}
+		c.Otherwise(cluster, name, "it takes no static tensor of a fitting type from outside the replicate")
 		for _, value := range ir.Captures(cluster.Region(0)) {
 			if t := value.Type(); replicate.Region(0).Defines(value) || !t.IsStatic() || !slices.Contains(ir.Types(ir.F32, ir.BF16, ir.F16, ir.I32, ir.UI32, ir.I64, ir.UI64, ir.F64), t.Elem()) {
 				continue

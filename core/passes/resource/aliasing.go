@@ -15,6 +15,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-tpu-resource-read-for-write", Class: "TPUResourceReadForWritePass", On: pass.Module, Run: readWrittenVariables,
+		Roots:   []string{"tf.AssignVariableOp"},
 		Summary: "Pass in each variable that a cluster only writes",
 		Doc: `A TPU program updates a variable in place only if that variable is an input too. So a variable that is
 			written but never read gets a read, and the function an argument that it ignores.`,
@@ -28,6 +29,7 @@ func.func private @step(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-device-mark-input-output-aliases", Class: "MarkInputOutputAliasesPass", On: pass.Module, Run: markAliases,
+		Roots:   []string{"tf_device.cluster_func"},
 		Summary: "Mark which result may reuse which argument's memory",
 		Doc: `Where a cluster reads a variable and one of its results is assigned to the same variable, the argument gets
 			tf.aliasing_output. XLA then writes the result over the argument, and the variable is not held twice.`,
@@ -42,6 +44,7 @@ func.func private @step(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-tpu-parallel-execute-sink-resource-write", Class: "TPUParallelExecuteSinkResourceWritePass", On: pass.Func, Run: sinkWrites,
+		Roots:   []string{"tf.AssignVariableOp"},
 		Summary: "Assign variables inside the branch that computes their value",
 		Doc: `An assignment behind a parallel_execute waits for all of its branches. Inside the branch that gives its
 			value it waits for that one alone.`,
@@ -67,6 +70,7 @@ func onlyAssign(value *ir.Value) *ir.Op {
 }
 
 func readWrittenVariables(c *pass.Context, module *ir.Op) error {
+	c.OtherwiseRoots(module, "add read", "it is not the only user of a result of a cluster_func")
 	symbols := analysis.SymbolsOf(module)
 	for _, call := range module.Find(device.ClusterFunc) {
 		fn := symbols.Callee(call)
@@ -118,6 +122,7 @@ func markAliases(c *pass.Context, module *ir.Op) error {
 		if fn := symbols.Callee(call); ambiguous || fn == nil {
 			c.Decline(call, name, "it reads or writes one variable twice")
 		} else {
+			c.Otherwise(call, name, "no unmarked argument is a variable that it both reads and writes")
 			c.Rewrite(name, call)
 			funcs.UpdateArgAttrs(fn, func(i int, attrs ir.Attrs) ir.Attrs {
 				return attrs.With(tf.AliasingOutputAttr, cmp.Or(aliases[i], attrs.Get(tf.AliasingOutputAttr)))
@@ -129,6 +134,7 @@ func markAliases(c *pass.Context, module *ir.Op) error {
 
 func sinkWrites(c *pass.Context, fn *ir.Op) error {
 	const name = "sink assignment"
+	c.OtherwiseRoots(fn, name, "it is not the only user of a result of a parallel_execute beside it")
 	for _, parallel := range fn.Find(device.ParallelExecute) {
 		for r, region := range parallel.Regions() {
 			end, results := region.Entry().Last(), slices.Clone(device.RegionResults(parallel, r))

@@ -41,6 +41,7 @@ var decompositions = rewrite.Index(optimizerPatterns, []rewrite.Pattern{
 })
 
 func decompose(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "decompose", "it is not inside a cluster, or a function that one calls")
 	clusters := module.Find(device.Cluster)
 	for _, root := range append(clusters, analysis.SymbolsOf(module).Reachable(clusters...)...) {
 		for changed := true; changed; {

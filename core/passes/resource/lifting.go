@@ -38,6 +38,7 @@ type lifter struct {
 }
 
 func liftResourceOps(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "lift variable access", "it is no read or write, in a cluster, of a variable from outside")
 	l := &lifter{c, analysis.SymbolsOf(module), map[*ir.Op]*liftedCallee{}}
 	if err := l.cleanUp(module); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-readonly-references-to-resources", Class: "ConvertReadonlyReferenceVariablesToResourceVariablesPass", On: pass.Func, Run: convertReferences,
+		Roots:   []string{"tf.VariableV2"},
 		Summary: "Turn TensorFlow 1 variables that are only read into resources",
 		Doc: `A tf.VariableV2 gives a reference type, which no other pass understands. If it is only read, through
 			tf.Identity, it becomes a tf.VarHandleOp with reads.`,

@@ -61,7 +61,7 @@ type inference struct {
 
 func run(c *pass.Context, module *ir.Op) error {
 	if module.Attr("tf.versions").Get("producer") == nil {
-		c.Decline(module, "infer shapes", "the module has no tf.versions with a producer")
+		c.Otherwise(module, "refine types", "the module has no tf.versions with a producer")
 		return nil
 	}
 	n := newInference(c.Trace, module)
@@ -73,7 +73,11 @@ func run(c *pass.Context, module *ir.Op) error {
 			return err
 		}
 	}
-	return n.inferModule()
+	err := n.inferModule()
+	if err == nil && c.OnOtherwise != nil {
+		n.explain(module)
+	}
+	return err
 }
 
 // Infer refines the types in a module, whether or not it has tf.versions.

@@ -18,6 +18,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-tpu-annotate-dynamic-shape-inputs", Class: "TPUAnnotateDynamicShapeInputsPass", On: pass.Module, Run: annotateDynamicInputs,
+		Roots:   []string{"tf_device.cluster_func", "tf.TPUAnnotateTensorsWithDynamicShape"},
 		Summary: "Mark the inputs whose size is only bounded",
 		Doc: `An input that went through tf.TPUAnnotateTensorsWithDynamicShape may be shorter than its type says. Its
 			argument gets a bounded dynamic type, and the cluster lists all such inputs in _dynamic_arg_index.`,
@@ -31,6 +32,7 @@ func.func private @step(%ids: tensor<64xi32>) { return }`,
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-extract-tpu-copy-with-dynamic-shape-op", Class: "ExtractTPUCopyWithDynamicShapeOpPass", On: pass.Func, Run: extractDynamicCopies,
+		Roots:   []string{"tf.TPUCopyWithDynamicShape"},
 		Summary: "Run each TPUCopyWithDynamicShape on the TPU",
 		Doc: `The op arrives among the host's work, but it copies to the TPU, and must be placed there. It gets a launch
 			of its own behind that of the host.`,
@@ -54,6 +56,7 @@ func annotateDynamicInputs(c *pass.Context, module *ir.Op) error {
 			c.Decline(call, "list dynamic inputs", "it is no replicated TPU cluster")
 			continue
 		}
+		c.Otherwise(call, "list dynamic inputs", "they are listed already")
 		c.Rewrite("list dynamic inputs", call)
 		var indices []*ir.Attr
 		for i, operand := range call.Operands() {

@@ -25,6 +25,7 @@ func.func @main(%ids: tensor<8xi32>, %mode: tensor<!tf_type.string>) -> tensor<8
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-rewrite-tpu-embedding-ops", Class: "RewriteTPUEmbeddingOpsPass", On: pass.Func, Run: rewriteEmbeddingOps,
+		Roots:   []string{"tf.RecvTPUEmbeddingActivations", "tf.SendTPUEmbeddingGradients"},
 		Summary: "Turn embedding transfers into the forms that XLA compiles",
 		Doc: `XLA's ops for receiving activations and sending gradients share the data that says which lookups were
 			duplicates. One op receives that data, and both take it as an operand.`,
@@ -42,6 +43,7 @@ const (
 )
 
 func setEnqueueModes(c *pass.Context, fn *ir.Op) error {
+	c.Otherwise(fn, "set mode", "it is no embedding op with a _tpu_embedding_layer")
 	const layerAttr = "_tpu_embedding_layer"
 	type use struct{ op, layer string }
 	var enqueues []*ir.Op

@@ -15,6 +15,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-tpu-dynamic-layout-pass", On: pass.Module, Run: copyWithLayouts,
+		Roots:   []string{"tf.TPUExecute", "tf.TPUExecuteAndUpdateVariables"},
 		Class:   "mlir::TF::PerFunctionAggregateAnalysisConsumerPass<mlir::TFTPU::{anonymous}::TPUDynamicLayoutPass, mlir::TF::ResourceAliasAnalysis>",
 		Summary: "Copy inputs to the TPU in the layout that XLA chose",
 		Doc: `An input that comes from an iterator on the host has to be copied anyway. XLA is left free to choose its
@@ -35,6 +36,7 @@ func.func @main(%iterator: tensor<!tf_type.resource> {tf.device = "/device:CPU:0
 	})
 	pass.Register(pass.Pass{
 		Name: "infeed-ops-xla-adjust-layout", Class: "InfeedOpsXlaAdjustLayout", On: pass.Func, Run: setInfeedLayouts,
+		Roots:   []string{"mhlo.infeed"},
 		Summary: "Give each infeed the layout that a TPU prefers",
 		Doc: `A TPU pads the two innermost dimensions of a tensor to whole tiles. Ordering the dimensions from the largest
 			inward wastes the least, and the host has to know that order to send the data.`,
@@ -49,6 +51,7 @@ func.func @main(%token: !mhlo.token) -> tensor<1x100x3xf32> {
 const copyName = "copy with layout"
 
 func copyWithLayouts(c *pass.Context, module *ir.Op) error {
+	c.OtherwiseRoots(module, copyName, "none of its operands comes from an iterator on the host")
 	symbols := analysis.SymbolsOf(module)
 	for _, fn := range funcs.In(module) {
 		aliases := analysis.AliasesIn(fn, symbols)

@@ -15,6 +15,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-tpu-partitioned-op-conversion", Class: "TPUPartitionedOpConversionPass", On: pass.Func, Run: upgradePartitionedOps,
+		Roots:   []string{"tf.TPUPartitionedInput", "tf.TPUPartitionedOutput"},
 		Summary: "Upgrade partitioned inputs and outputs to their V2 forms",
 		Doc: `The older ops name one dimension along which a tensor is cut. The V2 ops give the number of parts along
 			each dimension, and are the only ones that later passes know.`,
@@ -26,6 +27,7 @@ func.func @main(%a: tensor<4x3xf32>, %b: tensor<4x3xf32>) -> tensor<8x3xf32> {
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-tpu-reorder-replicate-partitioned-inputs", Class: "TPUReorderReplicateAndPartitionedInputsPass", On: pass.Func, Run: replicateBeforePartitioning,
+		Roots:   []string{"tf.TPUReplicatedInput", "tf.TPUPartitionedInputV2"},
 		Summary: "Replicate each partition, instead of partitioning each replica",
 		Doc: `Python joins the partitions of each replica, and then the replicas. Turned the other way round, each
 			partition becomes an argument of the tf_device.replicate, and the partitions are joined inside it.`,
@@ -39,6 +41,7 @@ func.func @main(%a0: tensor<f32>, %a1: tensor<f32>, %b0: tensor<f32>, %b1: tenso
 	})
 	pass.Register(pass.Pass{
 		Name: "tf-tpu-resource-partition", Class: "TPUResourceReadsWritesPartitioningPass", On: pass.Func, Run: partitionVariables,
+		Roots:   []string{"tf_device.cluster_func", "tf.ReadVariableOp", "tf.AssignVariableOp"},
 		Summary: "Read and write a partitioned variable part by part",
 		Doc: `The handle that TPUPartitionedInputV2 makes of several variables does not exist at run time. A read of it
 			becomes a read of each part, and an assignment becomes one for each part.`,
@@ -122,6 +125,8 @@ func replicateBeforePartitioning(c *pass.Context, fn *ir.Op) error {
 		if input.Unused() {
 			c.Rewrite("remove unused partitioned input", input)
 			input.Erase()
+		} else {
+			c.Decline(input, "remove unused partitioned input", "it is still used")
 		}
 	}
 	return nil
@@ -163,6 +168,7 @@ func transposeInputs(replicated *ir.Op, inputs []*ir.Op, cores int) error {
 }
 
 func partitionVariables(c *pass.Context, fn *ir.Op) error {
+	c.OtherwiseRoots(fn, "partition variable", "it passes no partitioned variable to or from an SPMD cluster")
 	for _, call := range fn.Find(device.ClusterFunc) {
 		if !call.Attr(spmdAttr).Bool() {
 			c.Decline(call, "partition variable", "it does not use SPMD")

@@ -14,6 +14,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-tpu-variable-runtime-reformatting", Class: "TPUVariableRuntimeReformattingPass", On: pass.Module, Run: reformatVariables,
+		Roots:   []string{"tf.WhileRegion"},
 		Summary: "Keep variables in the TPU's layout throughout a training loop",
 		Doc: `When a loop on the host runs one program again and again, XLA may choose a layout and sharding for the
 			mirrored variables. A tf.TPUReshardVariables before each step puts them in that format, which costs nothing

@@ -15,6 +15,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-tpu-rewrite", Class: "TPURewritePass", On: pass.Module, Run: rewriteClusters,
+		Roots:   []string{device.ClusterFunc, "tf.TPUCompilationResult", partitionedInput, partitionedOutput},
 		Summary: "Turn each cluster call into compile and execute ops",
 		Doc: `The cluster's function is printed into an attribute of tf._TPUCompileMlir, next to metadata on its arguments,
 			shardings and devices. A tf.TPUExecute then runs the compiled program on each logical core; sharded inputs are
@@ -92,6 +93,7 @@ func rewriteClusters(c *pass.Context, module *ir.Op) error {
 	}
 	for _, op := range slices.Concat(statusReads, module.Find(partitionedOutput), module.Find(partitionedInput)) {
 		if op.Is(partitionedOutput, partitionedInput) && !lowered {
+			c.Decline(op, "remove placeholder", "the module has no TPU cluster")
 			continue
 		}
 		c.Rewrite("remove placeholder", op)

@@ -16,6 +16,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-tpu-sharding-identification", Class: "TPUShardingIdentificationPass", On: pass.Module, Run: identifyShardings,
+		Roots:   []string{"tf_device.cluster_func"},
 		Summary: "Find the sharding of each input and output of a cluster",
 		Doc: `A sharding comes from a partitioned input or output outside, or from the nearest tf.XlaSharding inside.
 			What has none is replicated under SPMD, and otherwise goes to core 0. If the shardings do not suit SPMD, the
@@ -46,6 +47,7 @@ func identifyShardings(c *pass.Context, module *ir.Op) error {
 		} else if f.fn.Body() == nil || len(f.fn.Body().Args()) != call.NumOperands() || f.fn.Body().Last().NumOperands() != call.NumResults() {
 			return call.Errorf("needs a function with a body and as many arguments and results as it has itself")
 		}
+		c.Otherwise(call, "identify shardings", "it has them already")
 		c.Rewrite("identify shardings", call)
 		spmd := call.Attr(spmdAttr).Bool()
 		inputs, outputs, err := f.find(spmd, true)

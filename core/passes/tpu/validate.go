@@ -34,7 +34,8 @@ func.func @main(%x: tensor<f32>) {
 // sparseCoreAttrs mark the programs that need the passes tf-embedding-*, which we do not have.
 var sparseCoreAttrs = []string{"_embedding_pipelining"}
 
-func validateInputs(_ *pass.Context, module *ir.Op) error {
+func validateInputs(c *pass.Context, module *ir.Op) error {
+	c.Otherwise(module, "validate", "this pass only checks, and changes nothing")
 	metadata := map[string]*ir.Op{}
 	for _, op := range module.Find("tf.TPUReplicateMetadata") {
 		metadata[op.Attr(tf.LegacyReplicationAttr).Str()] = op

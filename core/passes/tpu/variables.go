@@ -14,6 +14,7 @@ import (
 func init() {
 	pass.Register(pass.Pass{
 		Name: "tf-tpu-merge-variables-with-execute", Class: "TPUMergeVariablesWithExecutePass", On: pass.Module, Run: mergeVariables,
+		Roots:   []string{"tf.TPUExecute", "tf.ReadVariableOp", "tf.AssignVariableOp"},
 		Summary: "Let the execute op read and update variables itself",
 		Doc: `A read in front of tf.TPUExecute and an assignment behind it copy the variable twice. If the variable lives on
 			the same TPU and nothing touches it in between, both are folded into tf.TPUExecuteAndUpdateVariables, which
@@ -43,6 +44,7 @@ type merger struct {
 }
 
 func mergeVariables(c *pass.Context, module *ir.Op) error {
+	c.OtherwiseRoots(module, mergeVariable, "it passes no variable straight to or from a TPUExecute")
 	symbols := analysis.SymbolsOf(module)
 	for _, fn := range funcs.In(module) {
 		executes := fn.Find(executeOp)
