@@ -15,8 +15,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/engine"
-	"github.com/passlens/passlens/web/protocol"
 )
 
 // stopwatch adds to the page: `idle()`, which waits for the engine's last answer and its painting, `script`, the time
@@ -162,7 +162,7 @@ func gunzip(p *page, path string) string {
 func projectFile(p *page, text, passes string) string {
 	pipeline, err := pass.Parse(passes)
 	p.check(err)
-	project, err := engine.Project{Name: "made.passlens", Text: text, Plan: protocol.Plan{Entries: engine.Entries(pipeline)}}.Encode()
+	saved, err := project.Project{Name: "made.passlens", Text: text, Plan: project.Plan{Entries: engine.Entries(pipeline)}}.Encode()
 	p.check(err)
 	path := filepath.Join(p.TempDir(), "made.passlens")
 	p.check(os.WriteFile(path, project, 0o666))

@@ -13,6 +13,6 @@
 //	ours := d.Continue(n)    // a timeline that starts at step n, for our passes and edits
 //	diff, err := d.Check(n)  // our pass's result against the dump's
 //
-// Dumps have no op IDs, so [Match] gives each op the ID that it had in the neighbouring step. Ask for a step again
+// Dumps have no op IDs, so core/match gives each op the ID that it had in the neighbouring step. Ask for a step again
 // each time it is shown: after a jump, steps that were opened earlier may be matched anew.
 package dump

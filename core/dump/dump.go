@@ -7,6 +7,7 @@ import (
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/match"
 	"github.com/passlens/passlens/core/pass"
 )
 
@@ -27,7 +28,7 @@ type Dump struct {
 	// CutOff tells of a compressed file or an archive that ends too early, or is nil.
 	CutOff error
 
-	matcher matcher
+	numberer match.Numberer
 	// latest was opened last; a step far from all that are open takes its IDs from there.
 	latest     *ir.Snapshot
 	latestStep int
@@ -79,7 +80,7 @@ func (d *Dump) Step(n int) *history.Step {
 		before = after
 	}
 	if after.snapshot == nil {
-		after = &state{snapshot: d.matcher.match(nil, emptyModule())}
+		after = &state{snapshot: d.numberer.Renumber(nil, emptyModule())}
 		before = after
 	}
 	if before != after && !slices.Contains(before.links, after.snapshot) && !slices.Contains(after.links, before.snapshot) {
@@ -122,7 +123,7 @@ func (d *Dump) open(s *state, neighbour *ir.Snapshot) bool {
 }
 
 func (d *Dump) link(s *state, content, neighbour *ir.Snapshot) {
-	s.snapshot, s.links = d.matcher.match(neighbour, content), []*ir.Snapshot{neighbour}
+	s.snapshot, s.links = d.numberer.Renumber(neighbour, content), []*ir.Snapshot{neighbour}
 }
 
 func emptyModule() *ir.Snapshot {
@@ -201,5 +202,5 @@ func (d *Dump) Check(n int) (*history.Step, error) {
 		return nil, timeline.Last().Err
 	}
 	ours := timeline.Last().After
-	return history.NewStep(p.Name, ours, Match(ours, theirs.After)), nil
+	return history.NewStep(p.Name, ours, match.Renumber(ours, theirs.After)), nil
 }

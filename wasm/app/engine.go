@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"syscall/js"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/engine"
 )
 
@@ -35,11 +36,11 @@ func paceCollector() {
 	}
 }
 
-func filesOf(list js.Value) []engine.File {
-	files := make([]engine.File, list.Length())
+func filesOf(list js.Value) []project.File {
+	files := make([]project.File, list.Length())
 	for i := range files {
 		data := list.Index(i).Get("data")
-		files[i] = engine.File{Name: list.Index(i).Get("name").String(), Data: make([]byte, data.Length())}
+		files[i] = project.File{Name: list.Index(i).Get("name").String(), Data: make([]byte, data.Length())}
 		js.CopyBytesToGo(files[i].Data, data)
 	}
 	return files

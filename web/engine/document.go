@@ -10,12 +10,13 @@ import (
 	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
 // document is what the user opened.
 type document struct {
-	Project
+	project.Project
 	// dump is nil for a plain program.
 	dump *dumpView
 	// read is what the files hold, and module the name that chose one of its modules. It is nil without files.
@@ -25,7 +26,7 @@ type document struct {
 
 func init() {
 	handle(protocol.Open, (*Engine).open)
-	handle(protocol.ReadPipeline, func(_ *Engine, text string) ([]protocol.Entry, error) { return readPipeline(text) })
+	handle(protocol.ReadPipeline, func(_ *Engine, text string) ([]project.Entry, error) { return readPipeline(text) })
 }
 
 func (e *Engine) open(protocol.None) (protocol.Document, error) {
@@ -34,7 +35,7 @@ func (e *Engine) open(protocol.None) (protocol.Document, error) {
 		return protocol.Document{}, err
 	}
 	*e = Engine{document: d}
-	opened := protocol.Document{Name: d.Name, Dump: d.dump != nil, Plan: d.Plan, View: d.View}
+	opened := protocol.Document{Name: d.Name, Dump: d.dump != nil, Plan: d.Plan, View: placeOf(d.View)}
 	if d.read != nil {
 		opened.PassedOver = d.read.PassedOver
 	}
@@ -77,28 +78,28 @@ func Wanted(name string) bool { return !inFolder(name) || dump.Wanted(name) }
 
 func inFolder(name string) bool { return strings.Contains(name, "/") }
 
-func readDocument(files []File) (*document, error) {
+func readDocument(files []project.File) (*document, error) {
 	if len(files) == 0 {
 		return nil, errors.New("the folder is empty")
 	}
-	if len(files) > 1 || !isProject(files[0].Data) {
+	if len(files) > 1 || !project.Sniff(files[0].Data) {
 		folder, _, _ := strings.Cut(files[0].Name, "/")
-		return readFiles(Project{Name: folder, Files: files})
+		return readFiles(project.Project{Name: folder, Files: files})
 	}
 	text, err := dump.Unpack(string(files[0].Data))
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be unpacked: %w", files[0].Name, err)
 	}
-	project, err := decodeProject([]byte(text))
-	if err != nil || project.Files == nil {
-		return &document{Project: project}, err
+	saved, err := project.Decode([]byte(text))
+	if err != nil || saved.Files == nil {
+		return &document{Project: saved}, err
 	}
-	return readFiles(project)
+	return readFiles(saved)
 }
 
 // readFiles finds out whether a project's files are a dump or a program, which may be a reproducer with its pipeline.
-func readFiles(project Project) (*document, error) {
-	read, err := dump.Read(ir.Map(project.Files, func(file File) dump.File {
+func readFiles(saved project.Project) (*document, error) {
+	read, err := dump.Read(ir.Map(saved.Files, func(file project.File) dump.File {
 		// A log can be hundreds of megabytes, and nothing writes to it.
 		text := unsafe.String(unsafe.SliceData(file.Data), len(file.Data))
 		return dump.File{Name: file.Name, Text: text, InFolder: inFolder(file.Name)}
@@ -106,22 +107,22 @@ func readFiles(project Project) (*document, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &document{Project: project, read: read}
+	d := &document{Project: saved, read: read}
 	d.show(read)
 	if d.dump == nil && !d.hasModules() {
 		d.Files = nil
 	}
-	if isNew := project.Format == ""; d.dump == nil && isNew {
+	if isNew := saved.Format == ""; d.dump == nil && isNew {
 		d.Plan.Entries = ownEntries(read)
 	}
 	return d, nil
 }
 
 // ownEntries returns the pipeline of a reproducer.
-func ownEntries(module *dump.Dump) []protocol.Entry {
+func ownEntries(module *dump.Dump) []project.Entry {
 	entries, err := readPipeline(module.Pipeline)
 	if err != nil {
-		return []protocol.Entry{{Pass: module.Pipeline}} // it fails as a step, and can be mended
+		return []project.Entry{{Pass: module.Pipeline}} // it fails as a step, and can be mended
 	}
 	return entries
 }
@@ -129,11 +130,11 @@ func ownEntries(module *dump.Dump) []protocol.Entry {
 func (e *Engine) inputText() string { return cmp.Or(e.plan.Input, e.document.Text) }
 
 // Entries returns a plan's entries for a pipeline, one for each pass.
-func Entries(pipeline pass.Pipeline) []protocol.Entry {
-	return ir.Map(pipeline, func(step pass.Step) protocol.Entry { return protocol.Entry{Pass: step.String()} })
+func Entries(pipeline pass.Pipeline) []project.Entry {
+	return ir.Map(pipeline, func(step pass.Step) project.Entry { return project.Entry{Pass: step.String()} })
 }
 
-func readPipeline(text string) ([]protocol.Entry, error) {
+func readPipeline(text string) ([]project.Entry, error) {
 	pipeline, err := pass.Parse(text)
 	if fault, is := errors.AsType[*pass.PipelineError](err); is {
 		before := text[:min(fault.Offset, len(text))]

@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/dialect"
-	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/match"
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -24,27 +25,27 @@ func (e *Engine) try(trial protocol.Trial) (protocol.None, error) {
 	return protocol.None{}, runEdit(e.timelineAt(trial.Step), trial.Edit)
 }
 
-func editName(edit protocol.Edit) string {
+func editName(edit project.Edit) string {
 	switch edit.Kind {
-	case protocol.SetAttr:
+	case project.SetAttr:
 		return fmt.Sprintf("set %s on %s", edit.Name, edit.OpName)
-	case protocol.RemoveAttr:
+	case project.RemoveAttr:
 		return fmt.Sprintf("remove %s from %s", edit.Name, edit.OpName)
-	case protocol.SetType:
+	case project.SetType:
 		return "retype " + edit.OpName
-	case protocol.SetOperand:
+	case project.SetOperand:
 		return fmt.Sprintf("rewire operand %d of %s", edit.Index, edit.OpName)
-	case protocol.InsertOp:
+	case project.InsertOp:
 		return "insert " + edit.Name
-	case protocol.SetText:
+	case project.SetText:
 		return "edit the text"
 	}
 	return string(edit.Kind) + " " + edit.OpName
 }
 
 // runEdit adds a step, or returns why it cannot.
-func runEdit(timeline *history.Timeline, edit protocol.Edit) error {
-	if edit.Kind == protocol.SetText {
+func runEdit(timeline *history.Timeline, edit project.Edit) error {
+	if edit.Kind == project.SetText {
 		return replaceText(timeline, edit)
 	}
 	return timeline.Edit(editName(edit), func(program *ir.Program) error {
@@ -57,21 +58,21 @@ func runEdit(timeline *history.Timeline, edit protocol.Edit) error {
 }
 
 // replaceText matches the ops of a new text with the old ones, which so keep their history.
-func replaceText(timeline *history.Timeline, edit protocol.Edit) error {
+func replaceText(timeline *history.Timeline, edit project.Edit) error {
 	program, err := syntax.Parse(edit.Text)
 	if err != nil {
 		return err
 	}
 	before := timeline.Last().After
-	step := history.NewStep(editName(edit), before, dump.Match(before, program.Freeze()))
+	step := history.NewStep(editName(edit), before, match.Renumber(before, program.Freeze()))
 	step.Err = dialect.Verify(step.After.Thaw().Root())
 	*timeline = history.Timeline{Steps: append(timeline.Steps, step)}
 	return nil
 }
 
-func applyEdit(op *ir.Op, edit protocol.Edit) error {
+func applyEdit(op *ir.Op, edit project.Edit) error {
 	switch edit.Kind {
-	case protocol.SetAttr:
+	case project.SetAttr:
 		value, err := syntax.ParseAttr(edit.Text)
 		if err != nil {
 			return err
@@ -80,9 +81,9 @@ func applyEdit(op *ir.Op, edit protocol.Edit) error {
 			return errors.New("an attribute needs a name")
 		}
 		op.SetAttr(edit.Name, value)
-	case protocol.RemoveAttr:
+	case project.RemoveAttr:
 		op.RemoveAttr(edit.Name)
-	case protocol.SetType:
+	case project.SetType:
 		t, err := syntax.ParseType(edit.Text)
 		if err != nil {
 			return err
@@ -91,12 +92,12 @@ func applyEdit(op *ir.Op, edit protocol.Edit) error {
 			return op.Errorf("has no result %d", edit.Index)
 		}
 		op.Result(edit.Index).SetType(t)
-	case protocol.SetOperand:
+	case project.SetOperand:
 		return rewire(op, edit.Index, ir.ID(edit.Value))
-	case protocol.InsertOp:
+	case project.InsertOp:
 		return insertAfter(op, edit.Index, edit.Name)
-	case protocol.DeleteOp, protocol.BypassOp:
-		return remove(op, edit.Kind == protocol.BypassOp)
+	case project.DeleteOp, project.BypassOp:
+		return remove(op, edit.Kind == project.BypassOp)
 	default:
 		return fmt.Errorf("unknown kind of edit %q", edit.Kind)
 	}

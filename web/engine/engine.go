@@ -11,15 +11,10 @@ import (
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	_ "github.com/passlens/passlens/core/passes" // fills the registry
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene"
 )
-
-// File is a file that the user gave. Its name may have folders in it.
-type File struct {
-	Name string `json:"name"`
-	Data []byte `json:"data"`
-}
 
 // Reply is the answer to a request: JSON, and for some requests bytes. If Failed, the JSON is a [protocol.Fault].
 type Reply struct {
@@ -30,12 +25,12 @@ type Reply struct {
 // Engine is not safe for concurrent use. Its zero value has no document.
 type Engine struct {
 	document *document
-	plan     protocol.Plan
+	plan     project.Plan
 	timeline *history.Timeline
 	// unread is the latest input if it does not parse. The plan and the timeline are then the last ones that did.
 	unread *protocol.Text
 	// asked is the latest plan, whether or not its input parses.
-	asked protocol.Plan
+	asked project.Plan
 
 	pictures scene.Builder
 	lastRun  lastRun
@@ -46,7 +41,7 @@ type Engine struct {
 	details recent[*history.Step, *history.Details]
 
 	// The bulk data of the request that is being answered.
-	files []File
+	files []project.File
 	bytes []byte
 }
 
@@ -67,7 +62,7 @@ func handle[Request, Answer any](method protocol.Method[Request, Answer], answer
 }
 
 // Call answers one request.
-func (e *Engine) Call(method string, request []byte, files []File) (reply Reply) {
+func (e *Engine) Call(method string, request []byte, files []project.File) (reply Reply) {
 	e.files = files
 	defer func() {
 		if failure := recover(); failure != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -30,7 +31,7 @@ type fataler interface {
 	Fatalf(format string, arguments ...any)
 }
 
-func try[Request, Answer any](e *Engine, method protocol.Method[Request, Answer], request Request, files ...File) (answer Answer, fault *protocol.Fault) {
+func try[Request, Answer any](e *Engine, method protocol.Method[Request, Answer], request Request, files ...project.File) (answer Answer, fault *protocol.Fault) {
 	text, _ := json.Marshal(request)
 	if reply := e.Call(string(method), text, files); reply.Failed {
 		_ = json.Unmarshal(reply.JSON, &fault)
@@ -40,7 +41,7 @@ func try[Request, Answer any](e *Engine, method protocol.Method[Request, Answer]
 	return answer, fault
 }
 
-func must[Request, Answer any](t fataler, e *Engine, method protocol.Method[Request, Answer], request Request, files ...File) Answer {
+func must[Request, Answer any](t fataler, e *Engine, method protocol.Method[Request, Answer], request Request, files ...project.File) Answer {
 	t.Helper()
 	answer, fault := try(e, method, request, files...)
 	if fault != nil {
@@ -63,12 +64,12 @@ func refused(t fataler, fault *protocol.Fault, reason string) {
 	}
 }
 
-func follow(t fataler, e *Engine, entries ...protocol.Entry) protocol.Timeline {
+func follow(t fataler, e *Engine, entries ...project.Entry) protocol.Timeline {
 	t.Helper()
-	return followPlan(t, e, protocol.Plan{Entries: entries})
+	return followPlan(t, e, project.Plan{Entries: entries})
 }
 
-func followPlan(t fataler, e *Engine, plan protocol.Plan) protocol.Timeline {
+func followPlan(t fataler, e *Engine, plan project.Plan) protocol.Timeline {
 	t.Helper()
 	for {
 		if timeline := must(t, e, protocol.Follow, plan); timeline.Done {
@@ -80,7 +81,7 @@ func followPlan(t fataler, e *Engine, plan protocol.Plan) protocol.Timeline {
 func opened(t fataler, text, pipeline string) *Engine {
 	t.Helper()
 	e := &Engine{}
-	must(t, e, protocol.Open, protocol.None{}, File{"input.mlir", []byte(text)})
+	must(t, e, protocol.Open, protocol.None{}, project.File{"input.mlir", []byte(text)})
 	follow(t, e, must(t, e, protocol.ReadPipeline, pipeline)...)
 	return e
 }
@@ -118,7 +119,7 @@ func TestStepsAndInspector(t *testing.T) {
 func TestANewPlanKeepsTheStepsThatItShares(t *testing.T) {
 	e := opened(t, program, "cse,symbol-dce")
 	first := e.step(1)
-	timeline := follow(t, e, protocol.Entry{Pass: "cse"}, protocol.Entry{Pass: "inline", Off: true}, protocol.Entry{Pass: "nonsense"}, protocol.Entry{Pass: "cse"})
+	timeline := follow(t, e, project.Entry{Pass: "cse"}, project.Entry{Pass: "inline", Off: true}, project.Entry{Pass: "nonsense"}, project.Entry{Pass: "cse"})
 	same(t, e.step(1) == first, true)
 	same(t, []int{timeline.Ready, len(timeline.Steps)}, []int{4, 5})
 	refused(t, timeline.Steps[3].Fault, "unknown pass")
@@ -128,7 +129,7 @@ func TestAParseErrorKeepsTheTimeline(t *testing.T) {
 	e := opened(t, program, "cse")
 	before := textOf(t, e, 1)
 	broken := strings.Replace(program, "%0, %1", "%0, %9", 1)
-	_, fault := try(e, protocol.Follow, protocol.Plan{Input: broken})
+	_, fault := try(e, protocol.Follow, project.Plan{Input: broken})
 	same(t, fault.Line, 5)
 	same(t, textOf(t, e, 1), before)
 	same(t, must(t, e, protocol.Print, protocol.PrintRequest{}).Text, broken)
@@ -147,12 +148,12 @@ func TestSearch(t *testing.T) {
 
 func TestSimulate(t *testing.T) {
 	e := opened(t, program, "cse")
-	request := protocol.RunRequest{At: at(1), Choice: protocol.Choice{Given: map[int]string{0: "[-1, 2]"}}}
+	request := protocol.RunRequest{At: at(1), Choice: project.Choice{Given: map[int]string{0: "[-1, 2]"}}}
 	same(t, must(t, e, protocol.Simulate, request).Outputs[0].Text, "[2, 4]")
 	same(t, must(t, e, protocol.ListValues, protocol.Place{At: at(1), Op: find(t, e, 1, "abs")[0]}).Results[0].Range, "1 … 2, mean 1.5")
 	same(t, must(t, e, protocol.CheckSteps, request).Step, 0)
-	bypass := protocol.Edit{Kind: protocol.BypassOp, Op: find(t, e, 1, "abs")[0], OpName: "tf.Abs"}
-	follow(t, e, protocol.Entry{Pass: "cse"}, protocol.Entry{Edit: bypass})
+	bypass := project.Edit{Kind: project.BypassOp, Op: find(t, e, 1, "abs")[0], OpName: "tf.Abs"}
+	follow(t, e, project.Entry{Pass: "cse"}, project.Entry{Edit: bypass})
 	same(t, must(t, e, protocol.CheckSteps, request).Step, 2)
 }
 
@@ -167,7 +168,7 @@ func TestAProjectOfVersion1Opens(t *testing.T) {
 	_ = packer.Close()
 	for _, data := range [][]byte{file, packed.Bytes(), slices.Concat([]byte(byteOrderMark), file, []byte("\r\n"))} {
 		e := &Engine{}
-		document := must(t, e, protocol.Open, protocol.None{}, File{"any name", data})
+		document := must(t, e, protocol.Open, protocol.None{}, project.File{"any name", data})
 		same(t, followPlan(t, e, document.Plan).Ready, 4)
 		op := must(t, e, protocol.Inspect, document.View)
 		same(t, []string{op.Name, op.Attrs[0].Name, op.Attrs[0].Value}, []string{"tf.Abs", "device", `"cpu"`})
@@ -183,7 +184,7 @@ func TestBadProjects(t *testing.T) {
 		`{"nodes": []}`: "not a Passlens project",
 		"\x1f\x8b\x08":  "EOF",
 	} {
-		_, fault := try(&Engine{}, protocol.Open, protocol.None{}, File{"file", []byte(text)})
+		_, fault := try(&Engine{}, protocol.Open, protocol.None{}, project.File{"file", []byte(text)})
 		refused(t, fault, reason)
 	}
 }
@@ -221,7 +222,7 @@ func TestTheExampleOfEachPassOpens(t *testing.T) {
 func TestAQuantizedTypeDiffersByField(t *testing.T) {
 	e := opened(t, `%0 = "a.b"() : () -> tensor<2x!quant.uniform<i8:f32, 0.5:-128>>`, "")
 	op := find(t, e, 0, "a.b")[0]
-	follow(t, e, protocol.Entry{Edit: protocol.Edit{Kind: protocol.SetType, Op: op, OpName: "a.b", Text: "tensor<2x!quant.uniform<i8:f32, 0.25:-128>>"}})
+	follow(t, e, project.Entry{Edit: project.Edit{Kind: project.SetType, Op: op, OpName: "a.b", Text: "tensor<2x!quant.uniform<i8:f32, 0.25:-128>>"}})
 	same(t, must(t, e, protocol.Inspect, protocol.Place{At: at(1), Op: op}).Results[0].Fields, []protocol.Attr{{Name: "storage", Value: "i8"},
 		{Name: "scale", Old: "0.5", Value: "0.25", Mark: protocol.Changed}, {Name: "zero point", Value: "-128"},
 		{Name: "real range", Old: "0 … 127.5", Value: "0 … 63.75", Mark: protocol.Changed}})

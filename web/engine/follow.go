@@ -9,6 +9,7 @@ import (
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -31,7 +32,7 @@ func (*Engine) configure(c protocol.Configuration) (string, error) {
 	return step.String(), err
 }
 
-func (e *Engine) follow(plan protocol.Plan) (protocol.Timeline, error) {
+func (e *Engine) follow(plan project.Plan) (protocol.Timeline, error) {
 	if e.document == nil {
 		refuse("no document is open")
 	}
@@ -61,7 +62,7 @@ func (e *Engine) follow(plan protocol.Plan) (protocol.Timeline, error) {
 }
 
 // adopt drops the steps that a new plan does not share with the present one. If its input does not parse, all stays.
-func (e *Engine) adopt(plan protocol.Plan) error {
+func (e *Engine) adopt(plan project.Plan) error {
 	if e.unread = nil; e.document.dump != nil && !plan.HandOver {
 		e.timeline, e.plan = nil, plan
 		return nil
@@ -84,7 +85,7 @@ func (e *Engine) adopt(plan protocol.Plan) error {
 	return nil
 }
 
-func (e *Engine) input(plan protocol.Plan) (*ir.Program, error) {
+func (e *Engine) input(plan project.Plan) (*ir.Program, error) {
 	if e.document.dump != nil && plan.Input == "" {
 		return e.document.dump.handOver(plan.From), nil
 	}
@@ -105,7 +106,7 @@ func (e *Engine) canGoOn() bool {
 }
 
 // runEntry adds exactly one step.
-func (e *Engine) runEntry(entry protocol.Entry) {
+func (e *Engine) runEntry(entry project.Entry) {
 	last, count := e.timeline.Last(), len(e.timeline.Steps)
 	err := last.Err
 	switch {
@@ -136,7 +137,7 @@ func onePass(text string) (pass.Step, error) {
 	return pipeline[0], nil
 }
 
-func entryName(entry protocol.Entry) string {
+func entryName(entry project.Entry) string {
 	if entry.Pass == "" {
 		return editName(entry.Edit)
 	}

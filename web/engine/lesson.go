@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -35,7 +36,7 @@ func ReadLesson(text string) (protocol.Lesson, error) {
 	if len(text) > maxLessonBytes {
 		return protocol.Lesson{}, fmt.Errorf("the lesson is larger than the limit of %d MB", maxLessonBytes>>20)
 	}
-	r := &lessonReader{lines: strings.Split(strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n"), "\n")}
+	r := &lessonReader{lines: strings.Split(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"), "\n")}
 	err := r.frontMatter()
 	for err == nil && r.read < len(r.lines) {
 		err = r.line(r.next())
@@ -163,7 +164,7 @@ func (r *lessonReader) show(page *protocol.LessonPage, fence string) error {
 		if page.Scene == nil {
 			return errors.New("a pipeline needs an example, or a program before it on the same page")
 		}
-		r.Sources[page.Source].Plan = &protocol.Plan{Entries: entries}
+		r.Sources[page.Source].Plan = &project.Plan{Entries: entries}
 	}
 	if !slices.Contains([]string{"", "graph", "text", "diff"}, settings["tab"]) {
 		return errors.New("the tab is graph, text or diff")

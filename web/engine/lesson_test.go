@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -16,7 +17,7 @@ func TestReadLesson(t *testing.T) {
 	lesson, err := ReadLesson(lessonText("~~~show\nexample: branch\npipeline: cse,\n  inline\n~~~\nSome\n~~~~text\n## kept\n~~~task\n~~~~\n" +
 		"## Second\n~~~task\nask: Which?\nchoices: a | b\nanswer: b\n~~~\n"))
 	same(t, err, nil)
-	same(t, lesson.Sources, []protocol.Source{{Name: "branch", Plan: &protocol.Plan{Entries: []protocol.Entry{{Pass: "cse"}, {Pass: "inline"}}}}})
+	same(t, lesson.Sources, []protocol.Source{{Name: "branch", Plan: &project.Plan{Entries: []project.Entry{{Pass: "cse"}, {Pass: "inline"}}}}})
 	same(t, lesson.Pages[0].Text, "Some\n````text\n## kept\n```task\n````\n")
 	same(t, lesson.Pages[1].Task.Choices, []string{"a", "b"})
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/match"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -49,7 +49,7 @@ func (e *Engine) moment(at protocol.At) *moment {
 		}
 		if key.against != nil {
 			if before = key.against.After; e.steps() == nil {
-				before = dump.Match(after, before) // steps that were parsed apart have not been matched
+				before = match.Renumber(after, before) // steps that were parsed apart have not been matched
 			}
 		}
 		if before != key.step.Before || after != key.step.After {

@@ -1,5 +1,7 @@
 package protocol
 
+import "github.com/passlens/passlens/core/project"
+
 // The requests of a lesson. docs/lessons.md describes its file.
 const (
 	ReadLesson Method[string, Lesson] = "readLesson"
@@ -20,7 +22,7 @@ type Lesson struct {
 type Source struct {
 	Name, Text string
 	// Plan, if not nil, replaces the document's own.
-	Plan *Plan
+	Plan *project.Plan
 }
 
 // LessonPage is some Markdown, with what to show beside it and perhaps a task.

@@ -1,6 +1,8 @@
 // Package protocol has the requests that the page sends to the engine, and their replies. Both cross as JSON; bulk data,
-// such as geometry and files, goes beside it as bytes. It imports nothing of the core, which keeps the page's build small.
+// such as geometry and files, goes beside it as bytes.
 package protocol
+
+import "github.com/passlens/passlens/core/project"
 
 // Method names a request of type Request whose reply is a Reply.
 type Method[Request, Reply any] string
@@ -17,11 +19,11 @@ const (
 	Open Method[None, Document] = "open"
 	// Follow makes a plan the document's, keeping the steps that it shares with the last one, and works on it for a
 	// short while. Send it again until the timeline is Done.
-	Follow Method[Plan, Timeline] = "follow"
+	Follow Method[project.Plan, Timeline] = "follow"
 	// ReadDump parses every step of a dump.
 	ReadDump Method[None, None] = "readDump"
 	// ReadPipeline turns pipeline text into entries.
-	ReadPipeline Method[string, []Entry] = "readPipeline"
+	ReadPipeline Method[string, []project.Entry] = "readPipeline"
 	// Configure replies with the text of a pass that has other options.
 	Configure Method[Configuration, string] = "configure"
 	// Save replies with the bytes of a project file.

@@ -1,5 +1,7 @@
 package protocol
 
+import "github.com/passlens/passlens/core/project"
+
 // The requests to the simulator.
 const (
 	Simulate Method[RunRequest, Run] = "simulate"
@@ -22,15 +24,7 @@ type RunRequest struct {
 	F32  bool
 	// Estimate costs the program from its shapes, without computing it.
 	Estimate bool
-	Choice
-}
-
-// Choice is the user's choice of arguments.
-type Choice struct {
-	// Seed picks random ones. With 0, those that came with the document are taken, if it has some.
-	Seed uint64 `json:"seed,omitempty"`
-	// Given holds JSON for those that the user has typed or loaded, by their index.
-	Given map[int]string `json:"given,omitempty"`
+	project.Choice
 }
 
 // Inputs is what a run can be given.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/passlens/passlens/assets"
 	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/engine"
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -26,24 +27,24 @@ func writeExamples(_, out string) error {
 	var index []protocol.Example
 	for _, example := range examples {
 		index = append(index, protocol.Example{Name: example.Name, Title: example.Title, Summary: example.Summary})
-		err = errors.Join(err, writeProject(out, engine.Project{Name: example.Name, Text: example.Text, Arguments: example.Arguments}, example.Pipeline))
+		err = errors.Join(err, writeProject(out, project.Project{Name: example.Name, Text: example.Text, Arguments: example.Arguments}, example.Pipeline))
 	}
 	for _, p := range pass.All() {
-		err = errors.Join(err, writeProject(out, engine.Project{Name: p.Name, Text: p.Example, View: protocol.Place{At: protocol.At{Step: 1}}}, p.ExamplePipeline()))
+		err = errors.Join(err, writeProject(out, project.Project{Name: p.Name, Text: p.Example, View: project.View{Step: 1}}, p.ExamplePipeline()))
 	}
 	text, indexErr := json.Marshal(index)
 	return errors.Join(err, indexErr, os.WriteFile(filepath.Join(out, "index.json"), text, 0o666))
 }
 
-func writeProject(out string, project engine.Project, pipelineText string) error {
+func writeProject(out string, saved project.Project, pipelineText string) error {
 	pipeline, err := pass.Parse(pipelineText)
 	if err != nil {
-		return fmt.Errorf("example %s: %w", project.Name, err)
+		return fmt.Errorf("example %s: %w", saved.Name, err)
 	}
-	project.Plan.Entries = engine.Entries(pipeline)
-	file, err := project.Encode()
+	saved.Plan.Entries = engine.Entries(pipeline)
+	file, err := saved.Encode()
 	if err != nil {
 		return err
 	}
-	return writeGzipped(filepath.Join(out, project.Name+".passlens"), file)
+	return writeGzipped(filepath.Join(out, saved.Name+".passlens"), file)
 }

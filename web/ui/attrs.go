@@ -6,6 +6,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -23,7 +24,7 @@ func (a *App) attrSection(op protocol.Op) g.Node {
 
 func (a *App) attrForm(op protocol.Op, row string, fields ...g.Node) g.Node {
 	return a.rowForm(row, func(fields map[string]string) {
-		a.editOp(op, protocol.Edit{Kind: protocol.SetAttr, Name: fields["name"], Text: fields["value"]})
+		a.editOp(op, project.Edit{Kind: project.SetAttr, Name: fields["name"], Text: fields["value"]})
 	}, fields...)
 }
 
@@ -37,7 +38,7 @@ func (a *App) attrRow(op protocol.Op, attr protocol.Attr) g.Node {
 		a.iconButton("palette", "Colour the graph by "+attr.Name, func() { a.graph.look.ColorBy = attr.Name }),
 		g.If(a.canEdit(op) && attr.Mark != protocol.Removed, g.Group{
 			a.iconButton("edit", "Edit "+attr.Name, a.startEditing(row)),
-			a.iconButton("trash", "Remove "+attr.Name, a.editAtOnce(op, protocol.Edit{Kind: protocol.RemoveAttr, Name: attr.Name}))}))
+			a.iconButton("trash", "Remove "+attr.Name, a.editAtOnce(op, project.Edit{Kind: project.RemoveAttr, Name: attr.Name}))}))
 	const short = 24
 	inline := attr.Mark != protocol.Changed && len(attr.Fields) == 0 && len(attr.Name)+len(attr.Value)+len(attr.Old) < 2*short-8
 	return div("row "+string(attr.Mark), h.Data("attr", attr.Name),

@@ -3,6 +3,7 @@ package ui
 import (
 	"encoding/json"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene/display"
 )
@@ -101,12 +102,12 @@ type sitePath struct {
 }
 
 type work struct {
-	ID   string          `json:"id"`
-	Name string          `json:"name"`
-	Plan protocol.Plan   `json:"plan"`
-	Undo []protocol.Plan `json:"undo,omitempty"`
-	Redo []protocol.Plan `json:"redo,omitempty"`
-	When string          `json:"when,omitempty"`
+	ID   string         `json:"id"`
+	Name string         `json:"name"`
+	Plan project.Plan   `json:"plan"`
+	Undo []project.Plan `json:"undo,omitempty"`
+	Redo []project.Plan `json:"redo,omitempty"`
+	When string         `json:"when,omitempty"`
 }
 
 type textView struct {

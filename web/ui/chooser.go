@@ -9,6 +9,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -92,7 +93,7 @@ func (a *App) openCommands() {
 func (a *App) openPicker() {
 	add := func(name string) func() {
 		return func() {
-			ask(a, protocol.ReadPipeline, name, func(entries []protocol.Entry) { a.insert(entries...) })
+			ask(a, protocol.ReadPipeline, name, func(entries []project.Entry) { a.insert(entries...) })
 		}
 	}
 	changing := map[string]protocol.Counts{}
@@ -142,7 +143,7 @@ func (a *App) openPassExamples() {
 func (a *App) openPalette(op protocol.Op) {
 	a.openChooser("Insert an op after "+op.Name, "Search ops", func() (choices []choice) {
 		for _, name := range fetch(a, protocol.ListWords, none{}).value.Ops {
-			choices = append(choices, choice{name: name, take: a.editAtOnce(op, protocol.Edit{Kind: protocol.InsertOp, Name: name})})
+			choices = append(choices, choice{name: name, take: a.editAtOnce(op, project.Edit{Kind: project.InsertOp, Name: name})})
 		}
 		return choices
 	})

@@ -7,7 +7,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
-	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/scene/display"
 )
 
@@ -167,7 +167,7 @@ func (a *App) stepEach(by int) { a.showStep(max(0, min(a.view.Step+by, a.timelin
 
 func (a *App) deleteSelection() {
 	if op := a.inspectedOp(); a.canEdit(op) && op.Op == a.view.Op {
-		a.editAtOnce(op, protocol.Edit{Kind: protocol.DeleteOp})()
+		a.editAtOnce(op, project.Edit{Kind: project.DeleteOp})()
 	}
 }
 

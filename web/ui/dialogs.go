@@ -7,6 +7,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -19,10 +20,10 @@ func (a *App) openPipeline() {
 	}
 	var refusal *protocol.Fault
 	apply := func(fields map[string]string) {
-		exchange(a, protocol.ReadPipeline, fields["pipeline"], nil, func(r result[[]protocol.Entry]) {
+		exchange(a, protocol.ReadPipeline, fields["pipeline"], nil, func(r result[[]project.Entry]) {
 			if refusal = r.fault; refusal == nil {
 				a.closeDialog()
-				a.changeEntries(func(old []protocol.Entry) []protocol.Entry { return withPasses(old, r.value) })
+				a.changeEntries(func(old []project.Entry) []project.Entry { return withPasses(old, r.value) })
 			}
 		})
 	}
@@ -36,7 +37,7 @@ func (a *App) openPipeline() {
 
 // withPasses replaces the passes of a plan. It keeps the edits and the passes that are off up to the first pass that
 // differs; after that the ops that edits refer to may not exist.
-func withPasses(old, passes []protocol.Entry) (entries []protocol.Entry) {
+func withPasses(old, passes []project.Entry) (entries []project.Entry) {
 	for _, entry := range old {
 		if entry.Pass != "" && len(passes) > 0 && passes[0].Pass == entry.Pass {
 			entry, passes = passes[0], passes[1:]

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene/display"
 )
@@ -174,7 +175,7 @@ func (a *App) dropWire(hit display.Hit) bool {
 		return false
 	}
 	rewire := func(value protocol.ID) {
-		a.editOp(user, protocol.Edit{Kind: protocol.SetOperand, Index: w.operand, Value: value})
+		a.editOp(user, project.Edit{Kind: project.SetOperand, Index: w.operand, Value: value})
 	}
 	if box := a.graph.picture.Boxes[hit.Box]; box.Kind == display.Argument {
 		rewire(box.Value)

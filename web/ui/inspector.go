@@ -7,6 +7,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene/display"
 )
@@ -60,7 +61,7 @@ func (a *App) canEdit(op protocol.Op) bool {
 }
 
 // editOp makes an edit of an op. A refusal shows at the open form, or else under the op's name.
-func (a *App) editOp(op protocol.Op, edit protocol.Edit) {
+func (a *App) editOp(op protocol.Op, edit project.Edit) {
 	edit.Op, edit.OpName = op.Op, op.Name
 	a.edit(edit, func(fault *protocol.Fault) {
 		a.dialog, a.inspected.refusal = nil, &protocol.Fault{Message: fault.Message}
@@ -77,7 +78,7 @@ func (a *App) startEditing(row string) func() {
 }
 
 // editAtOnce is the action of a button that needs no form.
-func (a *App) editAtOnce(op protocol.Op, edit protocol.Edit) func() {
+func (a *App) editAtOnce(op protocol.Op, edit project.Edit) func() {
 	return func() {
 		a.inspected.editing = ""
 		a.editOp(op, edit)
@@ -89,9 +90,9 @@ func (a *App) opActions(op protocol.Op) g.Node {
 		a.button("button small", a.toggleWhyNot, h.Aria("pressed", strconv.FormatBool(a.why.open)), g.Text("Why not?")),
 		g.If(a.canEdit(op) && len(op.Parents) > 0, g.Group{
 			g.If(len(op.Results) > 0, a.button("button small", func() { a.openPalette(op) }, h.Title("Put a new op between this one and its users"), g.Text("Insert after"))),
-			g.If(len(op.Results) > 0 && len(op.Operands) > 0, a.button("button small", a.editAtOnce(op, protocol.Edit{Kind: protocol.BypassOp}),
+			g.If(len(op.Results) > 0 && len(op.Operands) > 0, a.button("button small", a.editAtOnce(op, project.Edit{Kind: project.BypassOp}),
 				h.Title("Remove the op, and give its users its operand"), g.Text("Bypass"))),
-			a.button("button small", a.editAtOnce(op, protocol.Edit{Kind: protocol.DeleteOp}), g.Text("Delete")),
+			a.button("button small", a.editAtOnce(op, project.Edit{Kind: project.DeleteOp}), g.Text("Delete")),
 		}))
 }
 
@@ -143,7 +144,7 @@ func (a *App) operandRow(op protocol.Op, i int, v protocol.Value) g.Node {
 	}
 	rewire := func(fields map[string]string) {
 		value, _ := strconv.Atoi(fields["value"])
-		a.editOp(op, protocol.Edit{Kind: protocol.SetOperand, Index: i, Value: protocol.ID(value)})
+		a.editOp(op, project.Edit{Kind: project.SetOperand, Index: i, Value: protocol.ID(value)})
 	}
 	return a.rowForm(row, rewire, h.Select(h.Name("value"), h.Aria("label", "Value of "+row), h.AutoFocus(),
 		g.Map(fetch(a, protocol.Candidates, a.view).value, func(c protocol.Value) g.Node {
@@ -157,7 +158,7 @@ func (a *App) resultRow(op protocol.Op, i int, v protocol.Value) g.Node {
 		return a.valueRow(v, "to", g.If(a.canEdit(op), a.iconButton("edit", "Change the type of "+row, a.startEditing(row))))
 	}
 	return a.rowForm(row, func(fields map[string]string) {
-		a.editOp(op, protocol.Edit{Kind: protocol.SetType, Index: i, Text: fields["type"]})
+		a.editOp(op, project.Edit{Kind: project.SetType, Index: i, Text: fields["type"]})
 	}, field("type", "Type", choose(v.Type == protocol.UnknownType, "", v.Type), h.AutoFocus()))
 }
 

@@ -6,6 +6,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -22,8 +23,8 @@ func (s *session) module() protocol.Module {
 // chooseModule starts a new plan; undo leads back to the work on the last module.
 func (a *App) chooseModule(name string) {
 	a.leaveModule()
-	a.change(func(plan *protocol.Plan) {
-		*plan = protocol.Plan{Module: name}
+	a.change(func(plan *project.Plan) {
+		*plan = project.Plan{Module: name}
 		plan.Entries = a.module().Entries
 	})
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/passlens/passlens/assets"
 	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/engine"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene/display"
@@ -27,7 +28,7 @@ type fakeBrowser struct {
 	t                *testing.T
 	engine           *engine.Engine
 	examples         []assets.Example
-	offered, current []engine.File
+	offered, current []project.File
 	queue            []func()
 }
 
@@ -46,9 +47,9 @@ func (b *fakeBrowser) answer(method string, request, bytes []byte) Reply {
 	_ = json.Unmarshal(request, &file) // for the commands that take one
 	switch method {
 	case string(offerPath):
-		b.offered = []engine.File{b.example(file.Name)}
+		b.offered = []project.File{b.example(file.Name)}
 	case string(offerBytes):
-		b.offered = []engine.File{{Name: strings.Trim(string(request), `"`), Data: bytes}}
+		b.offered = []project.File{{Name: strings.Trim(string(request), `"`), Data: bytes}}
 	case string(offerCurrent):
 		b.offered = b.current
 	case string(readSiteText):
@@ -73,7 +74,7 @@ func (b *fakeBrowser) answer(method string, request, bytes []byte) Reply {
 	return Reply{JSON: []byte("null")}
 }
 
-func (b *fakeBrowser) example(name string) engine.File {
+func (b *fakeBrowser) example(name string) project.File {
 	example := assets.Example{}
 	if p := pass.Lookup(name); p != nil {
 		example = assets.Example{Text: p.Example, Pipeline: p.ExamplePipeline()}
@@ -81,8 +82,8 @@ func (b *fakeBrowser) example(name string) engine.File {
 		example = b.examples[at]
 	}
 	pipeline, _ := pass.Parse(example.Pipeline)
-	data, _ := engine.Project{Name: name, Text: example.Text, Plan: protocol.Plan{Entries: engine.Entries(pipeline)}}.Encode()
-	return engine.File{Name: name, Data: data}
+	data, _ := project.Project{Name: name, Text: example.Text, Plan: project.Plan{Entries: engine.Entries(pipeline)}}.Encode()
+	return project.File{Name: name, Data: data}
 }
 
 func (b *fakeBrowser) deliver(count int) {

@@ -7,6 +7,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -150,7 +151,7 @@ func (a *App) foldedRun(from, to int, what string) g.Node {
 
 func (a *App) stepRow(i int) g.Node {
 	step := a.timeline.Steps[i]
-	var entry protocol.Entry
+	var entry project.Entry
 	if step.Entry >= 0 && step.Entry < len(a.plan.Entries) {
 		entry = a.plan.Entries[step.Entry]
 	}

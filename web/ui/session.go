@@ -3,6 +3,7 @@ package ui
 import (
 	"slices"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -11,8 +12,8 @@ type session struct {
 	origin   origin
 	document protocol.Document
 	// plan is what the user has asked for. undo and redo hold the others, the nearest last.
-	plan       protocol.Plan
-	undo, redo []protocol.Plan
+	plan       project.Plan
+	undo, redo []project.Plan
 	timeline   protocol.Timeline
 	// lastReady is timeline.Ready as the engine last told it.
 	lastReady int
@@ -179,7 +180,7 @@ func (a *App) recoverFromCrash() {
 }
 
 // change makes a new plan, which can be undone.
-func (a *App) change(edit func(*protocol.Plan)) {
+func (a *App) change(edit func(*project.Plan)) {
 	const maxUndo = 200
 	a.undo, a.redo = append(a.undo[max(0, len(a.undo)-maxUndo):], a.plan), nil
 	a.plan.Entries = slices.Clone(a.plan.Entries)
@@ -194,7 +195,7 @@ func (a *App) planChanged() {
 }
 
 // travel is undo or redo. It shows the first step that differs, or the one before it if that is gone.
-func (a *App) travel(from, to *[]protocol.Plan) {
+func (a *App) travel(from, to *[]project.Plan) {
 	if len(*from) == 0 {
 		return
 	}
@@ -212,7 +213,7 @@ func (a *App) travel(from, to *[]protocol.Plan) {
 	a.planChanged()
 }
 
-func commonPrefix(a, b []protocol.Entry) (count int) {
+func commonPrefix(a, b []project.Entry) (count int) {
 	for count < min(len(a), len(b)) && a[count] == b[count] {
 		count++
 	}
@@ -220,18 +221,18 @@ func commonPrefix(a, b []protocol.Entry) (count int) {
 }
 
 // insert puts entries after the step in view, and shows the first.
-func (a *App) insert(entries ...protocol.Entry) {
-	a.changeEntries(func(old []protocol.Entry) []protocol.Entry {
+func (a *App) insert(entries ...project.Entry) {
+	a.changeEntries(func(old []project.Entry) []project.Entry {
 		return slices.Insert(old, min(a.view.Step, len(old)), entries...)
 	})
 	a.view.At = protocol.At{Step: a.view.Step + 1}
 }
 
 // changeEntries changes our part of the plan. In a dump, that starts from the step in view.
-func (a *App) changeEntries(edit func([]protocol.Entry) []protocol.Entry) {
-	a.change(func(plan *protocol.Plan) {
+func (a *App) changeEntries(edit func([]project.Entry) []project.Entry) {
+	a.change(func(plan *project.Plan) {
 		if a.showsDump() {
-			*plan = protocol.Plan{Module: plan.Module, HandOver: true, From: a.view.Step, Inputs: plan.Inputs}
+			*plan = project.Plan{Module: plan.Module, HandOver: true, From: a.view.Step, Inputs: plan.Inputs}
 			a.view = protocol.Place{}
 			a.graph.forget()
 		}
@@ -241,12 +242,12 @@ func (a *App) changeEntries(edit func([]protocol.Entry) []protocol.Entry) {
 
 func (s *session) showsDump() bool { return s.document.Dump && !s.plan.HandOver }
 
-func (a *App) handOver() { a.changeEntries(func([]protocol.Entry) []protocol.Entry { return nil }) }
+func (a *App) handOver() { a.changeEntries(func([]project.Entry) []project.Entry { return nil }) }
 
 func (a *App) returnToDump() {
 	a.view = protocol.Place{At: protocol.At{Step: a.plan.From}}
 	a.graph.forget()
-	a.change(func(plan *protocol.Plan) { *plan = protocol.Plan{Module: plan.Module, Inputs: plan.Inputs} })
+	a.change(func(plan *project.Plan) { *plan = project.Plan{Module: plan.Module, Inputs: plan.Inputs} })
 }
 
 func (a *App) readDump() {
@@ -255,7 +256,7 @@ func (a *App) readDump() {
 }
 
 // edit adds an edit as a step after the one in view, or before a pass that it is to help, unless the engine refuses it.
-func (a *App) edit(edit protocol.Edit, refused func(*protocol.Fault)) {
+func (a *App) edit(edit project.Edit, refused func(*protocol.Fault)) {
 	at, back := a.view.At, choose(edit.Op != 0 && a.editsBeforePass(), 1, 0)
 	at.Step -= back
 	exchange(a, protocol.Try, protocol.Trial{Step: at.Step, Edit: edit}, nil, func(r result[none]) {
@@ -263,19 +264,19 @@ func (a *App) edit(edit protocol.Edit, refused func(*protocol.Fault)) {
 			refused(r.fault)
 			return
 		}
-		if edit.Kind == protocol.SetText {
+		if edit.Kind == project.SetText {
 			tell(a, dropDraft, none{})
 			a.text.typing = false
 		}
 		a.view.At, a.dialog, a.inspected.editing = at, nil, ""
 		a.text.typing = a.text.typing && !a.editsInput()
-		a.insert(protocol.Entry{Edit: edit})
+		a.insert(project.Entry{Edit: edit})
 		a.view.Step += back
 	})
 }
 
 // nearest returns as many of the last plans as are quick to store with each change.
-func nearest(plans []protocol.Plan) []protocol.Plan {
+func nearest(plans []project.Plan) []project.Plan {
 	room := 200_000
 	for i, plan := range slices.Backward(plans) {
 		if room -= len(encode(plan)); room < 0 {

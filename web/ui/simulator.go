@@ -8,6 +8,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -154,7 +155,7 @@ func (a *App) outcome(r result[protocol.Run], view string) g.Node {
 func (a *App) inputsTable(inputs protocol.Inputs) g.Node {
 	run := &a.run
 	reseed := func(seed uint64) func() {
-		return func() { a.change(func(plan *protocol.Plan) { plan.Inputs = protocol.Choice{Seed: seed} }) }
+		return func() { a.change(func(plan *project.Plan) { plan.Inputs = project.Choice{Seed: seed} }) }
 	}
 	rows := g.Group{div("actions spaced",
 		span("muted", choose(inputs.Own && a.plan.Inputs.Seed == 0, "The example's own inputs", "Random, from seed "+strconv.FormatUint(a.plan.Inputs.Seed, 10))),
@@ -186,7 +187,7 @@ func (a *App) setArgument(index int, data []byte) {
 			given := map[int]string{}
 			maps.Copy(given, a.plan.Inputs.Given)
 			given[index], a.run.editing = r.value, 0
-			a.change(func(plan *protocol.Plan) { plan.Inputs.Given = given })
+			a.change(func(plan *project.Plan) { plan.Inputs.Given = given })
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -71,17 +72,17 @@ func (a *App) stepActions(step protocol.Step) g.Node {
 	}
 	move := func(by int) func() {
 		return func() {
-			a.change(func(plan *protocol.Plan) {
+			a.change(func(plan *project.Plan) {
 				plan.Entries[at], plan.Entries[at+by] = plan.Entries[at+by], plan.Entries[at]
 			})
 			a.view.Step += by
 		}
 	}
 	return div("actions",
-		a.button("button small", func() { a.change(func(plan *protocol.Plan) { plan.Entries[at].Off = !plan.Entries[at].Off }) },
+		a.button("button small", func() { a.change(func(plan *project.Plan) { plan.Entries[at].Off = !plan.Entries[at].Off }) },
 			g.Text(choose(a.plan.Entries[at].Off, "Switch on", "Switch off"))),
 		a.button("button small", func() {
-			a.change(func(plan *protocol.Plan) { plan.Entries = slices.Delete(plan.Entries, at, at+1) })
+			a.change(func(plan *project.Plan) { plan.Entries = slices.Delete(plan.Entries, at, at+1) })
 			a.view.Step--
 		}, g.Text("Remove")),
 		a.button("button small", move(-1), disabledIf(at == 0), g.Text("Earlier")),
@@ -116,7 +117,7 @@ func (a *App) optionsForm(pass protocol.Pass, step protocol.Step) g.Node {
 			}
 		}
 		ask(a, protocol.Configure, protocol.Configuration{Pass: a.plan.Entries[step.Entry].Pass, Options: options}, func(text string) {
-			a.change(func(plan *protocol.Plan) { plan.Entries[step.Entry].Pass = text })
+			a.change(func(plan *project.Plan) { plan.Entries[step.Entry].Pass = text })
 		})
 	}
 	return section("Options", nil, a.form("options", apply, g.Map(pass.Options, func(option protocol.Option) g.Node {

@@ -1,6 +1,9 @@
 package ui
 
-import "github.com/passlens/passlens/web/protocol"
+import (
+	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/web/protocol"
+)
 
 // text is the state of the Text and Diff tabs.
 type text struct {
@@ -50,7 +53,7 @@ func (a *App) typed() {
 			a.plan.Input = input // one undo for a stretch of typing; the editor has its own for less
 			a.planChanged()
 		} else {
-			a.change(func(plan *protocol.Plan) { plan.Input = input })
+			a.change(func(plan *project.Plan) { plan.Input = input })
 		}
 	})
 }
@@ -61,7 +64,7 @@ func (a *App) applyText() {
 		return
 	}
 	ask(a, readText, none{}, func(text string) {
-		a.edit(protocol.Edit{Kind: protocol.SetText, Text: text}, func(fault *protocol.Fault) {
+		a.edit(project.Edit{Kind: project.SetText, Text: text}, func(fault *protocol.Fault) {
 			a.text.fault = fault
 			tell(a, markText, fault)
 		})

@@ -7,6 +7,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -72,5 +73,5 @@ func (a *App) whyNot() g.Node {
 			return div("row decline", div("row-head", span("attr", d.Check)), h.P(g.Text(d.Reason)))
 		}),
 		g.If(len(answer.Rewrites)+len(answer.Declines) == 0 && q.fault == nil, hint("No pattern or check of this pass looks at this op.")),
-		g.If(len(answer.Rewrites) > 0 && !planned, h.P(a.button("link", func() { a.insert(protocol.Entry{Pass: about}) }, g.Text("Run this pass here")))))
+		g.If(len(answer.Rewrites) > 0 && !planned, h.P(a.button("link", func() { a.insert(project.Entry{Pass: about}) }, g.Text("Run this pass here")))))
 }

@@ -1,4 +1,4 @@
-package dump
+package match
 
 import (
 	"slices"
@@ -7,15 +7,16 @@ import (
 	"github.com/passlens/passlens/core/ir"
 )
 
-// Match returns after with the IDs of before on the ops that are the same in both, so that history.Compare can tell
+// Renumber returns after with the IDs of before on the ops that are the same in both, so that history.Compare can tell
 // what changed. Ops that did not change are shared with before.
-func Match(before, after *ir.Snapshot) *ir.Snapshot { return new(matcher).match(before, after) }
+func Renumber(before, after *ir.Snapshot) *ir.Snapshot { return new(Numberer).Renumber(before, after) }
 
-// matcher hands out IDs, so that none is used for two things in the snapshots that it makes.
-type matcher struct{ lastOp, lastValue ir.ID }
+// Numberer hands out IDs, so that none is used for two things in the snapshots that it makes.
+type Numberer struct{ lastOp, lastValue ir.ID }
 
-func (m *matcher) match(before, after *ir.Snapshot) *ir.Snapshot {
-	r := &renumbering{matcher: m, values: make([]ir.ID, after.MaxValueID()+1), partners: make([]*ir.Node, after.MaxOpID()+1)}
+// Renumber is like the function of that name. With no snapshot before, all IDs are new.
+func (m *Numberer) Renumber(before, after *ir.Snapshot) *ir.Snapshot {
+	r := &renumbering{Numberer: m, values: make([]ir.ID, after.MaxValueID()+1), partners: make([]*ir.Node, after.MaxOpID()+1)}
 	if before != nil {
 		r.blobs = history.CompareBlobs(before, after)
 		m.lastOp, m.lastValue = max(m.lastOp, before.MaxOpID()), max(m.lastValue, before.MaxValueID())
@@ -33,7 +34,7 @@ func (m *matcher) match(before, after *ir.Snapshot) *ir.Snapshot {
 }
 
 type renumbering struct {
-	*matcher
+	*Numberer
 	values   []ir.ID    // by value or block of the later snapshot
 	partners []*ir.Node // by its op
 	blobs    history.ChangedBlobs

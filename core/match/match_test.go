@@ -1,4 +1,4 @@
-package dump
+package match
 
 import (
 	"slices"
@@ -8,6 +8,7 @@ import (
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
+	_ "github.com/passlens/passlens/core/passes"
 	"github.com/passlens/passlens/core/syntax"
 )
 
@@ -48,7 +49,7 @@ func TestMatchingAgreesWithOurIDs(t *testing.T) {
 			for i, node := range slices.Collect(before.Root.Walk()) {
 				truth[node.ID] = beforeIDs[i]
 			}
-			for i, node := range slices.Collect(Match(before, after).Root.Walk()) {
+			for i, node := range slices.Collect(Renumber(before, after).Root.Walk()) {
 				was, matched := truth[node.ID]
 				if matched {
 					claimed++
@@ -78,10 +79,10 @@ func TestLocationsOutweighStructure(t *testing.T) {
 		return program.Freeze()
 	}
 	before := parse("a", "b")
-	if diff := history.Compare(before, Match(before, parse("b", "a"))); len(diff.Moved) != 1 || len(diff.Added)+len(diff.Modified) > 0 {
+	if diff := history.Compare(before, Renumber(before, parse("b", "a"))); len(diff.Moved) != 1 || len(diff.Added)+len(diff.Modified) > 0 {
 		t.Errorf("got %+v, want one op moved", diff)
 	}
-	if Match(before, parse("a", "b")).Root != before.Root {
+	if Renumber(before, parse("a", "b")).Root != before.Root {
 		t.Error("the same text does not share the earlier snapshot")
 	}
 }
