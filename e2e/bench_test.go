@@ -165,7 +165,7 @@ func projectFile(p *page, text, passes string) string {
 	saved, err := project.Project{Name: "made.passlens", Text: text, Plan: project.Plan{Entries: engine.Entries(pipeline)}}.Encode()
 	p.check(err)
 	path := filepath.Join(p.TempDir(), "made.passlens")
-	p.check(os.WriteFile(path, project, 0o666))
+	p.check(os.WriteFile(path, saved, 0o666))
 	return path
 }
 

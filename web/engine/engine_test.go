@@ -81,7 +81,7 @@ func followPlan(t fataler, e *Engine, plan project.Plan) protocol.Timeline {
 func opened(t fataler, text, pipeline string) *Engine {
 	t.Helper()
 	e := &Engine{}
-	must(t, e, protocol.Open, protocol.None{}, project.File{"input.mlir", []byte(text)})
+	must(t, e, protocol.Open, protocol.None{}, project.File{Name: "input.mlir", Data: []byte(text)})
 	follow(t, e, must(t, e, protocol.ReadPipeline, pipeline)...)
 	return e
 }
@@ -166,9 +166,9 @@ func TestAProjectOfVersion1Opens(t *testing.T) {
 	packer := gzip.NewWriter(&packed)
 	_, _ = packer.Write(file)
 	_ = packer.Close()
-	for _, data := range [][]byte{file, packed.Bytes(), slices.Concat([]byte(byteOrderMark), file, []byte("\r\n"))} {
+	for _, data := range [][]byte{file, packed.Bytes(), slices.Concat([]byte("\uFEFF"), file, []byte("\r\n"))} {
 		e := &Engine{}
-		document := must(t, e, protocol.Open, protocol.None{}, project.File{"any name", data})
+		document := must(t, e, protocol.Open, protocol.None{}, project.File{Name: "any name", Data: data})
 		same(t, followPlan(t, e, document.Plan).Ready, 4)
 		op := must(t, e, protocol.Inspect, document.View)
 		same(t, []string{op.Name, op.Attrs[0].Name, op.Attrs[0].Value}, []string{"tf.Abs", "device", `"cpu"`})
@@ -184,7 +184,7 @@ func TestBadProjects(t *testing.T) {
 		`{"nodes": []}`: "not a Passlens project",
 		"\x1f\x8b\x08":  "EOF",
 	} {
-		_, fault := try(&Engine{}, protocol.Open, protocol.None{}, project.File{"file", []byte(text)})
+		_, fault := try(&Engine{}, protocol.Open, protocol.None{}, project.File{Name: "file", Data: []byte(text)})
 		refused(t, fault, reason)
 	}
 }

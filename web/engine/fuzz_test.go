@@ -14,10 +14,10 @@ func FuzzProject(f *testing.F) {
 	for _, kind := range []project.EditKind{project.SetAttr, project.SetType, project.SetOperand, project.InsertOp, project.BypassOp, project.DeleteOp} {
 		edit := project.Entry{Edit: project.Edit{Kind: kind, Op: 5, OpName: "tf.AddV2", Name: "tf.Neg", Index: 1, Value: 2, Text: "f32"}}
 		file, _ := project.Project{Text: program, Arguments: []byte("[[1, 2]]"), Plan: project.Plan{Entries: append(entries, edit)},
-			View: protocol.Place{At: protocol.At{Step: 1, Rewrite: 1, Against: 1}, Op: 3}}.Encode()
+			View: project.View{Step: 1, Rewrite: 1, Against: 1, Op: 3}}.Encode()
 		f.Add(file)
 	}
-	file, _ := project.Project{Files: []project.File{{"a.mlir", []byte(program)}, {"b.mlir", []byte("module {}")}}, Plan: project.Plan{HandOver: true, From: 1, Entries: entries}}.Encode()
+	file, _ := project.Project{Files: []project.File{{Name: "a.mlir", Data: []byte(program)}, {Name: "b.mlir", Data: []byte("module {}")}}, Plan: project.Plan{HandOver: true, From: 1, Entries: entries}}.Encode()
 	f.Add(file)
 	f.Fuzz(func(t *testing.T, file []byte) {
 		e := &Engine{}
@@ -27,7 +27,7 @@ func FuzzProject(f *testing.F) {
 			}
 			return fault == nil
 		}
-		document, fault := try(e, protocol.Open, protocol.None{}, project.File{"a.passlens", file})
+		document, fault := try(e, protocol.Open, protocol.None{}, project.File{Name: "a.passlens", Data: file})
 		for timeline := (protocol.Timeline{}); passes(fault) && !timeline.Done; {
 			timeline, fault = try(e, protocol.Follow, document.Plan)
 		}
