@@ -64,6 +64,11 @@ func checkGeometry(t *testing.T, g Graph, r *Result) {
 		if end := (Point{to.X + g.Nodes[e.To].Width/2 + e.ToPort, to.Y}); course[0] != start || course[len(course)-1] != end {
 			t.Fatalf("edge %d runs along %v, want from %v to %v", i, course, start, end)
 		}
+		for k := 2; k < len(course); k++ {
+			if reverses(course[k-2], course[k-1], course[k]) {
+				t.Fatalf("edge %d turns back in a point: %v", i, course)
+			}
+		}
 		for k, b := range course[1:] {
 			for node := range g.Nodes {
 				if a := course[k]; covers(node, Point{min(a.X, b.X), min(a.Y, b.Y)}, Point{max(a.X, b.X), max(a.Y, b.Y)}) {

@@ -53,10 +53,46 @@ func (d *diagram) route(x []float64, nodes, edges int, detours []detour) *Result
 	for _, detour := range detours {
 		climb := result.Courses[detour.climb]
 		slices.Reverse(climb)
-		result.Courses[detour.edge] = slices.Concat(result.Courses[detour.edge], climb[1:], result.Courses[detour.enter][1:])
+		course := slices.Concat(result.Courses[detour.edge], climb, result.Courses[detour.enter])
+		result.Courses[detour.edge] = squareTurns(withoutSpurs(course))
 	}
 	result.Courses = result.Courses[:edges]
 	return result
+}
+
+// withoutSpurs drops what a course runs along and then straight back, which would look like a line from nowhere.
+func withoutSpurs(course []Point) (kept []Point) {
+	for _, p := range course {
+		for len(kept) >= 2 {
+			from, tip := kept[len(kept)-2], kept[len(kept)-1]
+			isSpur := from == p || from.X == tip.X && tip.X == p.X && reverses(from, tip, p)
+			if !isSpur {
+				break
+			}
+			kept = kept[:len(kept)-1]
+		}
+		if len(kept) == 0 || kept[len(kept)-1] != p {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}
+
+func reverses(from, tip, to Point) bool { return (tip.Y-from.Y)*(to.Y-tip.Y) < 0 }
+
+// squareTurns lets a course turn back by a level piece in the gap between two rows, and not in a cusp.
+func squareTurns(course []Point) []Point {
+	turned := []Point{course[0]}
+	for i := 1; i < len(course); i++ {
+		from, tip := course[i-1], course[i]
+		if i == len(course)-1 || !reverses(from, tip, course[i+1]) {
+			turned = append(turned, tip)
+			continue
+		}
+		level := tip.Y + math.Copysign(minGap/2, from.Y-tip.Y)
+		turned = append(turned, Point{from.X, level}, Point{course[i+1].X, level})
+	}
+	return turned
 }
 
 func (d *diagram) rowBounds(x []float64) (tops, bottoms []float64) {
