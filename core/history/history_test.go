@@ -98,7 +98,9 @@ func TestRewritesAndDeclines(t *testing.T) {
 	details, abs := step.Details(), idOf(step.After, "tf.Abs")
 	same(t, ir.Map(details.Rewrites, func(r history.Rewrite) string { return r.Name }), []string{"place", "swap", "hoist"})
 	same(t, details.Declines, []history.Decline{{Op: abs, Check: "fuse", Reason: "it has 1 users"}})
-	same(t, []int{details.Setter(abs, "device"), details.Setter(abs, "other")}, []int{0, -1})
+	set, _ := details.Setter(abs, "device", len(details.Rewrites))
+	unset, _ := details.Setter(abs, "other", len(details.Rewrites))
+	same(t, []int{set, unset}, []int{0, -1})
 	diff := history.Compare(step.Replay(1))
 	same(t, []int{len(diff.Added), len(diff.Removed), len(diff.Moved), len(diff.Attrs)}, []int{1, 1, 0, 0})
 }

@@ -155,12 +155,17 @@ func (t *Timeline) Setters(op ir.ID, at int) func(attr string) (step int, on ir.
 	}
 }
 
-// Setter returns the index of the last rewrite that set an attribute of an op, or that made the op; or -1.
-func (d *Details) Setter(op ir.ID, attr string) int {
-	for i, r := range slices.Backward(d.Rewrites) {
-		if slices.Contains(r.Made, op) || slices.ContainsFunc(r.Attrs, func(c AttrChange) bool { return c.Op == op && c.Name == attr }) {
-			return i
+// Setter returns the index of the last of the first count rewrites that gave an attribute of an op its value, and the op
+// that it was set on: op itself, or one that it was made from. The index is -1 if that op had the value before the step.
+func (d *Details) Setter(op ir.ID, attr string, count int) (index int, on ir.ID) {
+	sets := func(change AttrChange) bool { return change.Op == op && change.Name == attr }
+	for i, r := range slices.Backward(d.Rewrites[:count]) {
+		for !slices.ContainsFunc(r.Attrs, sets) && slices.Contains(r.Made, op) {
+			op = d.origins[op]
+		}
+		if slices.ContainsFunc(r.Attrs, sets) {
+			return i, op
 		}
 	}
-	return -1
+	return -1, op
 }

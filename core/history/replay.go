@@ -12,7 +12,7 @@ type Rewrite struct {
 	Name string
 	// Matched are the ops that it started from.
 	Matched, Made, Erased, Moved, Modified []ir.ID
-	// Attrs are the attributes that it set or removed on ops that were there before it.
+	// Attrs are the attributes that it set or removed. A new op has those set in which it differs from its origin.
 	Attrs []AttrChange
 }
 
@@ -31,6 +31,9 @@ type Details struct {
 	// otherwise holds the reasons that also stand for the ops inside theirs.
 	otherwise map[ir.ID]Decline
 	targets   []ir.ID
+	// names and origins are those of all ops, also of those that lived only during the step.
+	names   map[ir.ID]string
+	origins map[ir.ID]ir.ID
 }
 
 // Details runs the step again to list its rewrites and its reasons for declining. Keep the answer; it costs a run.
@@ -39,18 +42,22 @@ func (s *Step) Details() *Details {
 		return &Details{step: s}
 	}
 	program := s.Before.Thaw()
-	d := &detailer{attrs: map[*ir.Op]ir.Attrs{}, otherwise: map[ir.ID]Decline{}}
-	var targets []ir.ID
+	details := &Details{step: s, otherwise: map[ir.ID]Decline{}, names: map[ir.ID]string{}, origins: map[ir.ID]ir.ID{}}
 	if s.Pass != nil {
-		targets = ir.Map(s.Pass.Targets(program.Root()), (*ir.Op).ID)
+		details.targets = ir.Map(s.Pass.Targets(program.Root()), (*ir.Op).ID)
 	}
+	d := &detailer{Details: details, attrs: map[ir.ID]ir.Attrs{}}
 	for op := range program.Root().Walk() {
-		d.attrs[op] = op.Attrs()
+		d.attrs[op.ID()], d.names[op.ID()] = op.Attrs(), op.Name()
 	}
 	r := &recorder{lineage: newLineage(s.Before), details: d}
 	_ = r.run(program, s.apply) // the step has this error already
-	return &Details{d.rewrites, d.declines.Items(), s, d.otherwise, targets}
+	details.Declines = d.declines.Items()
+	return details
 }
+
+// Name returns the name of an op that the step found or made.
+func (d *Details) Name(op ir.ID) string { return d.names[op] }
 
 // Replay returns the IR before and after one rewrite, counted from 0. In the middle of a pass it need not be valid.
 func (s *Step) Replay(index int) (before, after *ir.Snapshot) {
@@ -119,20 +126,20 @@ func (r *recorder) notice(event ir.Event) {
 }
 
 type detailer struct {
-	rewrites  []Rewrite
-	declines  ir.Set[Decline]
-	otherwise map[ir.ID]Decline
-	attrs     map[*ir.Op]ir.Attrs // as last seen
-	told      map[*ir.Op]uint8    // a bit for each kind of event that the current rewrite has listed
+	*Details
+	declines ir.Set[Decline]
+	attrs    map[ir.ID]ir.Attrs // as last seen
+	told     map[*ir.Op]uint8   // a bit for each kind of event that the current rewrite has listed
 }
 
 func (d *detailer) begin(name string, matched []*ir.Op) {
 	matched = slices.DeleteFunc(slices.Clone(matched), func(op *ir.Op) bool { return op == nil })
-	d.rewrites, d.told = append(d.rewrites, Rewrite{Name: name, Matched: ir.Map(matched, (*ir.Op).ID)}), map[*ir.Op]uint8{}
+	d.Rewrites = append(d.Rewrites, Rewrite{Name: name, Matched: ir.Map(matched, (*ir.Op).ID)})
+	d.told = map[*ir.Op]uint8{}
 }
 
 func (d *detailer) notice(event ir.Event) {
-	r, op := &d.rewrites[len(d.rewrites)-1], event.Op
+	r, op := &d.Rewrites[len(d.Rewrites)-1], event.Op
 	isNew := d.told[op]&(1<<ir.Inserted) != 0
 	list := func(ids *[]ir.ID, op *ir.Op) {
 		if d.told[op]&(1<<event.Kind) == 0 {
@@ -143,18 +150,31 @@ func (d *detailer) notice(event ir.Event) {
 	switch {
 	case event.Kind == ir.Inserted:
 		for inner := range op.Walk() {
-			if _, known := d.attrs[inner]; !known {
+			if _, known := d.attrs[inner.ID()]; !known {
 				list(&r.Made, inner)
-				d.attrs[inner] = inner.Attrs()
+				d.adopt(r, inner)
 			}
 		}
 	case event.Kind == ir.Erased:
 		list(&r.Erased, op)
 	case event.Kind == ir.Moved && !isNew:
 		list(&r.Moved, op)
-	case event.Kind == ir.Modified && !isNew:
-		list(&r.Modified, op)
-		r.Attrs = appendAttrChanges(r.Attrs, op.ID(), d.attrs[op], op.Attrs())
+	case event.Kind == ir.Modified:
+		if !isNew {
+			list(&r.Modified, op)
+		}
+		r.Attrs = appendAttrChanges(r.Attrs, op.ID(), d.attrs[op.ID()], op.Attrs())
 	}
-	d.attrs[op] = op.Attrs()
+	d.attrs[op.ID()] = op.Attrs()
+}
+
+// adopt takes note of an op that a rewrite has made.
+func (d *detailer) adopt(r *Rewrite, op *ir.Op) {
+	id := op.ID()
+	for _, change := range AttrChanges(id, d.attrs[op.Origin()], op.Attrs()) {
+		if change.New != nil {
+			r.Attrs = append(r.Attrs, change)
+		}
+	}
+	d.attrs[id], d.names[id], d.origins[id] = op.Attrs(), op.Name(), op.Origin()
 }

@@ -21,11 +21,33 @@ type moment struct {
 	rows, columns int64
 }
 
+// inputRows is the number of rows that pass through one core's array. The cores of a sharded product get even shares.
+func (a array) inputRows() int64 {
+	cores := max(1, a.Cores)
+	return (a.M + cores - 1) / cores
+}
+
+func (a array) title() string {
+	title := fmt.Sprintf("%s: %d×%d by %d×%d", a.Name, a.M, a.K, a.K, a.N)
+	if a.Batch > 1 {
+		title += fmt.Sprintf(", the first of %d", a.Batch)
+	}
+	return title
+}
+
+// share tells which part of a sharded product is shown. How XLA cuts it is not known.
+func (a array) share() string {
+	if a.Cores < 2 {
+		return ""
+	}
+	return fmt.Sprintf(". One of %d cores, with %d of %d rows; XLA may cut it otherwise", a.Cores, a.inputRows(), a.M)
+}
+
 func (a array) tiles() (down, across int64) {
 	return (a.K + a.side - 1) / a.side, (a.N + a.side - 1) / a.side
 }
 
-func (a array) cyclesPerTile() int64 { return 3*a.side + a.M - 2 }
+func (a array) cyclesPerTile() int64 { return 3*a.side + a.inputRows() - 2 }
 
 func (a array) last() int64 {
 	if a.Matmul == nil {
@@ -38,7 +60,7 @@ func (a array) last() int64 {
 // stepsPerSecond gives the products of a tile a few seconds, however small it is.
 func (a array) stepsPerSecond(step int64) float64 {
 	m := a.at(step)
-	if busy := a.M + m.rows + m.columns; m.cycle >= a.side-m.rows && m.cycle < a.side+busy {
+	if busy := a.inputRows() + m.rows + m.columns; m.cycle >= a.side-m.rows && m.cycle < a.side+busy {
 		return float64(min(busy/4+2, a.side))
 	}
 	return float64(a.side)
@@ -53,7 +75,7 @@ func (a array) at(step int64) moment {
 // cell says what a cell holds. Inputs wait at negative columns, and sums leave in the rows past the array.
 func (a array) cell(m moment, row, column int64) Ink {
 	inputRow := m.cycle - a.side - row - column
-	passing, inside := inputRow >= 0 && inputRow < a.M, column >= 0 && row < a.side
+	passing, inside := inputRow >= 0 && inputRow < a.inputRows(), column >= 0 && row < a.side
 	weightRow := row + max(0, a.side-1-m.cycle)
 	switch weighted := inside && weightRow < m.rows && column < m.columns; {
 	case passing && weighted:
@@ -74,7 +96,7 @@ func (a array) cell(m moment, row, column int64) Ink {
 func (a array) products(m moment) (count int64) {
 	for row := range m.rows {
 		front := m.cycle - a.side - row
-		count += max(0, min(front, m.columns-1)-max(front-a.M+1, 0)+1)
+		count += max(0, min(front, m.columns-1)-max(front-a.inputRows()+1, 0)+1)
 	}
 	return count
 }
@@ -89,7 +111,7 @@ func (a array) status(step int64) string {
 	} else if m.cycle >= a.side {
 		doing = "the sums drain"
 	}
-	return fmt.Sprintf("Cycle %d of %d: %s", step, a.last(), doing)
+	return fmt.Sprintf("Cycle %d of %d: %s%s", step, a.last(), doing, a.share())
 }
 
 func (a array) draw(f *Frame, step int64, _ float32) {
@@ -100,11 +122,7 @@ func (a array) draw(f *Frame, step int64, _ float32) {
 	const gap, corner, top = 28, 14, 2*lineHeight + 8
 	size := max(min(f.height-top-2, (f.width-4*gap)/2.6), 40)
 	m, x := a.at(step), (f.width-2.6*size-2*gap)/2
-	title := fmt.Sprintf("%s: %d×%d by %d×%d", a.Name, a.M, a.K, a.K, a.N)
-	if a.Batch > 1 {
-		title += fmt.Sprintf(", the first of %d", a.Batch)
-	}
-	f.label(f.width/2, 2, title)
+	f.label(f.width/2, 2, a.title())
 	a.drawTiles(f, m, x, top, 0.6*size)
 	x += 0.6*size + gap
 	whole := a.grid(m, x, top, size, a.side/8, a.side+a.side/8)

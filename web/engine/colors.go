@@ -2,10 +2,13 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene"
 )
 
@@ -29,12 +32,13 @@ func (s scale) color(options *scene.Options, figureOf func(ir.ID) float64) {
 	}
 }
 
-// costShares gives each op's share of the costliest one's time or memory: in the last run if that was of this IR, and
-// otherwise in an estimate.
-func (e *Engine) costShares(snapshot *ir.Snapshot, byTime bool) func(ir.ID) float64 {
-	report := e.lastRun.report
-	if e.lastRun.of != snapshot {
-		report, _ = sim.Estimate(snapshot, optionsOf(e.lastRun.request)) // a run tells of its faults
+// costShares gives each op's share of the costliest one's time or memory: in the last run if that was of this IR, chip
+// and inputs, and otherwise in an estimate.
+func (e *Engine) costShares(snapshot *ir.Snapshot, chip string, byTime bool) func(ir.ID) float64 {
+	report, ran := e.lastRun.report, e.lastRun.request
+	sameInputs := ran.Seed == e.plan.Inputs.Seed && maps.Equal(ran.Given, e.plan.Inputs.Given)
+	if e.lastRun.of != snapshot || ran.Chip != chip || !sameInputs {
+		report, _ = sim.Estimate(snapshot, optionsOf(protocol.RunRequest{Chip: chip})) // a run tells of its faults
 	}
 	costs, most := map[ir.ID]float64{}, 1e-9
 	for op, cost := range cmp.Or(report, &sim.Report{}).Costs {
@@ -46,9 +50,17 @@ func (e *Engine) costShares(snapshot *ir.Snapshot, byTime bool) func(ir.ID) floa
 	return func(op ir.ID) float64 { return costs[op] / most }
 }
 
-// worstErrors gives the largest relative error among each op's results.
+type errorKey struct {
+	of     *ir.Snapshot
+	inputs string
+}
+
+// worstErrors gives the largest relative error among each op's results, on the inputs that the plan has now.
 func (e *Engine) worstErrors(s *state) func(ir.ID) float64 {
-	deviations := e.deviations(s.Snapshot)
+	request := protocol.RunRequest{Choice: e.plan.Inputs}
+	deviations := e.errorColors.get(errorKey{s.Snapshot, fmt.Sprint(e.plan.Inputs)}, func() map[ir.ID]sim.Deviation {
+		return e.deviationsOn(s.Snapshot, request, nil)
+	})
 	return func(op ir.ID) (worst float64) {
 		for _, result := range cmp.Or(s.node(op), &ir.Node{}).Results {
 			worst = max(worst, deviations[result.ID].Relative)

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/passlens/passlens/core/history"
@@ -13,7 +14,6 @@ import (
 )
 
 func init() {
-	handle(protocol.WhyNot, (*Engine).whyNot)
 	handle(protocol.Applicable, (*Engine).applicable)
 	handle(protocol.RunUntil, (*Engine).runUntil)
 }
@@ -24,38 +24,6 @@ func (e *Engine) timelineAt(step int) *history.Timeline {
 	start := history.NewStep(history.InputName, after, after)
 	start.Err = e.step(step).Err
 	return &history.Timeline{Steps: []*history.Step{start}}
-}
-
-func (e *Engine) whyNot(question protocol.Question) (answer protocol.Answer, _ error) {
-	step := e.step(question.Step)
-	if step.Pass == nil || step.Name != question.Pass {
-		tried, err := onePass(question.Pass)
-		if err != nil {
-			return answer, err
-		}
-		timeline := e.timelineAt(question.Step)
-		timeline.Run(tried)
-		step = timeline.Last()
-	}
-	op, details := ir.ID(question.Op), e.detailsOf(step)
-	var names ir.Set[string]
-	for _, r := range details.Rewrites {
-		// To be given another operand is not to be rewritten.
-		if slices.Contains(slices.Concat(r.Matched, r.Made, r.Erased, r.Moved), op) || slices.ContainsFunc(r.Attrs, func(c history.AttrChange) bool { return c.Op == op }) {
-			names.Add(r.Name)
-		}
-	}
-	for _, decline := range details.Declines {
-		if decline.Op == op && !names.Has(decline.Check) {
-			answer.Declines = append(answer.Declines, protocol.Decline{Check: decline.Check, Reason: decline.Reason})
-		}
-	}
-	// Every op that is not folded has a reason for that, which is seldom the one that is looked for.
-	if at := slices.IndexFunc(answer.Declines, func(d protocol.Decline) bool { return d.Check == "fold" }); at >= 0 {
-		answer.Declines = slices.Concat(answer.Declines[:at], answer.Declines[at+1:], answer.Declines[at:at+1])
-	}
-	answer.Rewrites, answer.Fault = names.Items(), faultOf(step.Err)
-	return answer, nil
 }
 
 // applicable tries the registry's passes for a short while.
@@ -88,66 +56,63 @@ func (e *Engine) runUntil(b protocol.Breakpoint) (protocol.Place, error) {
 	for i := b.Step; i < len(e.allSteps().Steps); i++ {
 		step, from := e.step(i), 0
 		if i == b.Step {
-			if from = b.Rewrite; from == 0 {
-				continue
-			}
+			from = b.Rewrite
 		}
-		ops := breakingOps(b, step.Diff())
-		if len(ops) == 0 {
+		if i == b.Step && from == 0 {
 			continue
 		}
-		rewrites := e.detailsOf(step).Rewrites
-		for n := from; n < len(rewrites); n++ {
-			touched := touchedBy(b, &rewrites[n])
-			if at := slices.IndexFunc(touched, func(op ir.ID) bool { return slices.Contains(ops, op) }); at >= 0 {
-				return protocol.Place{At: protocol.At{Step: i, Rewrite: n + 1}, Op: protocol.ID(touched[at])}, nil
+		// A step's diff does not show what lived only during it, so its rewrites are asked.
+		for n := from; n < step.Rewrites; n++ {
+			details := e.detailsOf(step)
+			if ops := breakingOps(b, &details.Rewrites[n], details.Name); len(ops) > 0 {
+				return protocol.Place{At: protocol.At{Step: i, Rewrite: n + 1}, Op: protocol.ID(ops[0])}, nil
 			}
 		}
-		if from == 0 {
+		if step.Rewrites > 0 {
+			continue
+		}
+		whole, names := asOneRewrite(step.Diff())
+		if ops := breakingOps(b, whole, func(op ir.ID) string { return names[op] }); len(ops) > 0 {
 			return protocol.Place{At: protocol.At{Step: i}, Op: protocol.ID(ops[0])}, nil
 		}
 	}
 	return protocol.Place{}, errors.New("no later step does that")
 }
 
-// breakingOps returns the ops of a step's diff at which a breakpoint holds.
-func breakingOps(b protocol.Breakpoint, diff *history.Diff) (ops []ir.ID) {
-	add := func(nodes []*ir.Node, test func(*ir.Node) bool) {
-		for _, node := range nodes {
-			if test(node) {
-				ops = append(ops, node.ID)
-			}
-		}
+// asOneRewrite stands in for the rewrites of a dump's step, which are not known. It also returns the names of its ops.
+func asOneRewrite(diff *history.Diff) (*history.Rewrite, map[ir.ID]string) {
+	names := map[ir.ID]string{}
+	note := func(node *ir.Node) ir.ID {
+		names[node.ID] = node.Name()
+		return node.ID
 	}
-	named := func(node *ir.Node) bool { return node.Name() == b.Name || node.Name() == node.Def.Dialect+"."+b.Name }
+	whole := &history.Rewrite{
+		Made: ir.Map(diff.Added, note), Erased: ir.Map(diff.Removed, note), Moved: ir.Map(diff.Moved, note),
+		Modified: ir.Map(modified(diff), note), Attrs: slices.Clone(diff.Attrs),
+	}
+	for _, node := range diff.Added {
+		whole.Attrs = append(whole.Attrs, history.AttrChanges(node.ID, nil, node.Attrs)...)
+	}
+	return whole, names
+}
+
+// breakingOps returns the ops of a rewrite at which a breakpoint holds.
+func breakingOps(b protocol.Breakpoint, r *history.Rewrite, nameOf func(ir.ID) string) (ops []ir.ID) {
+	hasOtherName := func(op ir.ID) bool {
+		_, short, _ := strings.Cut(nameOf(op), ".")
+		return nameOf(op) != b.Name && short != b.Name
+	}
 	switch b.Kind {
 	case protocol.OpAppears:
-		add(diff.Added, named)
+		return slices.DeleteFunc(slices.Clone(r.Made), hasOtherName)
 	case protocol.OpGoes:
-		add(diff.Removed, named)
+		return slices.DeleteFunc(slices.Clone(r.Erased), hasOtherName)
 	case protocol.OpIsTouched:
-		add(slices.Concat(diff.Added, diff.Removed, diff.Moved, modified(diff)), func(node *ir.Node) bool { return node.ID == ir.ID(b.Op) })
-	case protocol.AttrChanges:
-		ops = opsOfAttr(diff.Attrs, b.Name)
+		touched := slices.Concat(r.Made, r.Erased, r.Moved, r.Modified)
+		return slices.DeleteFunc(touched, func(op ir.ID) bool { return op != ir.ID(b.Op) })
 	}
-	return ops
-}
-
-func touchedBy(b protocol.Breakpoint, r *history.Rewrite) []ir.ID {
-	switch b.Kind {
-	case protocol.OpAppears:
-		return r.Made
-	case protocol.OpGoes:
-		return r.Erased
-	case protocol.AttrChanges:
-		return opsOfAttr(r.Attrs, b.Name)
-	}
-	return slices.Concat(r.Made, r.Erased, r.Moved, r.Modified)
-}
-
-func opsOfAttr(changes []history.AttrChange, name string) (ops []ir.ID) {
-	for _, change := range changes {
-		if change.Name == name {
+	for _, change := range r.Attrs {
+		if change.Name == b.Name {
 			ops = append(ops, change.Op)
 		}
 	}

@@ -20,9 +20,11 @@ func (e *Engine) draw(d protocol.Drawing) (protocol.None, error) {
 	options := scene.Options{Folded: d.Folded, Reveal: d.Reveal, Scopes: d.Scopes, SplitIslands: d.SeparateIslands,
 		SplitConstants: d.SeparateConstants, HideControl: d.HideControl, HideGhosts: d.HideGhosts,
 		OnlyChanges: d.OnlyChanges && !m.diff.Empty(), ColorBy: d.ColorBy}
+	// Unpacking would number the values anew, and so unlike the text and the inspector.
+	options.Name, options.FormerName = m.after.name, m.before.name
 	switch d.ColorBy {
 	case protocol.ByTime, protocol.ByMemory:
-		costScale.color(&options, e.costShares(m.after.Snapshot, d.ColorBy == protocol.ByTime))
+		costScale.color(&options, e.costShares(m.after.Snapshot, d.Chip, d.ColorBy == protocol.ByTime))
 	case protocol.ByError:
 		errorScale.color(&options, e.worstErrors(m.after))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/passlens/passlens/core/pass"
 	_ "github.com/passlens/passlens/core/passes" // fills the registry
 	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene"
 )
@@ -36,9 +37,10 @@ type Engine struct {
 	lastRun  lastRun
 
 	// What is costly to derive is kept for the last few things asked about.
-	moments recent[momentKey, *moment]
-	states  recent[*ir.Snapshot, *state]
-	details recent[*history.Step, *history.Details]
+	moments     recent[momentKey, *moment]
+	states      recent[*ir.Snapshot, *state]
+	details     recent[*history.Step, *history.Details]
+	errorColors recent[errorKey, map[ir.ID]sim.Deviation]
 
 	// The bulk data of the request that is being answered.
 	files []project.File

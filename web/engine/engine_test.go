@@ -109,7 +109,7 @@ func TestStepsAndInspector(t *testing.T) {
 	same(t, gone.Mark, protocol.Removed)
 	same(t, gone.History[1].Related, []protocol.Ref{{Op: abs[0], Name: "tf.Abs"}})
 	kept := must(t, e, protocol.Inspect, protocol.Place{At: at(2), Op: abs[0]})
-	same(t, []any{kept.Results[0].Name, kept.Results[0].Uses, kept.Operands[0].Ends[0].Name, kept.Line}, []any{"%0", 2, "argument 0", "line 3 of the input"})
+	same(t, []any{kept.Results[0].Name, len(kept.Results[0].Ends), kept.Operands[0].Ends[0].Name, kept.Line}, []any{"%0", 2, "argument 0", "line 3 of the input"})
 	stop := must(t, e, protocol.RunUntil, protocol.Breakpoint{Kind: protocol.OpGoes, Name: "Abs"})
 	same(t, stop, protocol.Place{At: protocol.At{Step: 2, Rewrite: 1}, Op: abs[1]})
 	_, fault := try(e, protocol.Describe, at(3))
@@ -150,7 +150,8 @@ func TestSimulate(t *testing.T) {
 	e := opened(t, program, "cse")
 	request := protocol.RunRequest{At: at(1), Choice: project.Choice{Given: map[int]string{0: "[-1, 2]"}}}
 	same(t, must(t, e, protocol.Simulate, request).Outputs[0].Text, "[2, 4]")
-	same(t, must(t, e, protocol.ListValues, protocol.Place{At: at(1), Op: find(t, e, 1, "abs")[0]}).Results[0].Range, "1 … 2, mean 1.5")
+	abs := protocol.Place{At: at(1), Op: find(t, e, 1, "abs")[0]}
+	same(t, must(t, e, protocol.ListValues, protocol.ValuesRequest{Place: abs}).Results[0].Range, "1 … 2, mean 1.5")
 	same(t, must(t, e, protocol.CheckSteps, request).Step, 0)
 	bypass := project.Edit{Kind: project.BypassOp, Op: find(t, e, 1, "abs")[0], OpName: "tf.Abs"}
 	follow(t, e, project.Entry{Pass: "cse"}, project.Entry{Edit: bypass})

@@ -22,12 +22,26 @@ func (e *Engine) hardware(selected protocol.ID) (protocol.Hardware, error) {
 		})}
 	if event := mainEvent(report, ir.ID(selected), func(e *sim.Event) float64 { return e.Matmul.Flops() }); event != nil {
 		m := event.Matmul
-		hardware.Matmul = &protocol.Matmul{Name: event.Name, Selected: event.Op == ir.ID(selected), Batch: m.Batch, M: m.M, K: m.K, N: m.N}
+		hardware.Matmul = &protocol.Matmul{Name: event.Name, Selected: event.Op == ir.ID(selected),
+			Batch: m.Batch, M: m.M, K: m.K, N: m.N, Cores: sharers(report, event)}
 	}
 	if event := mainEvent(report, ir.ID(selected), reducedBytes); event != nil {
 		hardware.AllReduce = &protocol.AllReduce{Name: event.Name, Selected: event.Op == ir.ID(selected), Groups: groupsOf(report, event.Op)}
 	}
 	return hardware, nil
+}
+
+// sharers counts the cores of one replica that do an event's work together.
+func sharers(report *sim.Report, shared *sim.Event) int64 {
+	var cores ir.Set[int]
+	replica := report.Devices[shared.Device].Replica
+	for _, event := range report.Events {
+		isSame := event.Op == shared.Op && event.Start == shared.Start && event.Matmul == shared.Matmul
+		if isSame && event.Device != 0 && report.Devices[event.Device].Replica == replica {
+			cores.Add(event.Device)
+		}
+	}
+	return int64(cores.Len())
 }
 
 func reducedBytes(event *sim.Event) float64 {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,9 +11,9 @@ import (
 )
 
 const (
-	// maxListed bounds every list of ops in a reply.
+	// maxListed bounds the lists that the page cannot unfold.
 	maxListed = 200
-	// maxEnds bounds the users that are named for one value.
+	// maxEnds bounds the ops or types that one line names.
 	maxEnds = 6
 )
 
@@ -24,7 +23,7 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 	m, id := e.moment(place.At), ir.ID(place.Op)
 	node, s := m.node(id), m.after
 	if node == nil {
-		return protocol.Op{History: e.historyOf(id)}, nil
+		return protocol.Op{History: e.historyOf(id), Counterpart: protocol.ID(e.counterpart(s, id))}, nil
 	}
 	old := m.before.node(id)
 	if s.node(id) == nil {
@@ -43,7 +42,7 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 	if m.fault != nil && m.fault.Op == place.Op {
 		op.Fault = m.fault
 	}
-	for i, operand := range node.Operands[:min(len(node.Operands), maxListed)] {
+	for i, operand := range node.Operands {
 		row := s.operand(operand)
 		now := s.index().values[operand].Type
 		was := now
@@ -83,7 +82,7 @@ func refOf(node *ir.Node) protocol.Ref {
 }
 
 func refsOf(nodes []*ir.Node) []protocol.Ref {
-	return ir.Map(nodes[:min(len(nodes), maxListed)], refOf)
+	return ir.Map(nodes, refOf)
 }
 
 // wrapped returns the one op of an island that holds only it and the yield.
@@ -92,59 +91,6 @@ func wrapped(node *ir.Node) *ir.Node {
 		return nil
 	}
 	return node.Regions[0][0].Ops[0]
-}
-
-func (s *state) valueName(id ir.ID) string {
-	if v := s.index().values[id]; v.owner == nil || s.index().embedded[v.owner.ID] {
-		return ""
-	}
-	return s.name(id)
-}
-
-func (s *state) producer(id ir.ID) protocol.Ref {
-	switch v := s.index().values[id]; {
-	case v.owner == nil:
-		return protocol.Ref{Name: "an erased op"}
-	case v.argument:
-		return protocol.Ref{Op: protocol.ID(v.owner.ID), Name: fmt.Sprintf("argument %d", v.position)}
-	case wrapped(v.owner) != nil:
-		return refOf(wrapped(v.owner))
-	default:
-		return refOf(v.owner)
-	}
-}
-
-func (s *state) operand(id ir.ID) protocol.Value {
-	return protocol.Value{ID: protocol.ID(id), Name: s.valueName(id), Type: typeText(s.index().values[id].Type),
-		Ends: []protocol.Ref{s.producer(id)}}
-}
-
-// defined describes results or block arguments, with their users.
-func (s *state) defined(now, before []ir.Definition) []protocol.Value {
-	rows, byID := make([]protocol.Value, min(len(now), maxListed)), map[ir.ID]*protocol.Value{}
-	for i := range rows {
-		rows[i] = protocol.Value{ID: protocol.ID(now[i].ID), Name: s.valueName(now[i].ID), Type: typeText(now[i].Type)}
-		rows[i].Fields = fieldRows(quantFields(now[i].Type), quantFields(now[i].Type))
-		byID[now[i].ID] = &rows[i]
-	}
-	if len(rows) == 0 {
-		return nil
-	}
-	for _, old := range before {
-		if row := byID[old.ID]; row != nil && ir.TypesDiffer(old.Type, s.index().values[old.ID].Type) {
-			row.Was, row.Fields = old.Type.String(), fieldRows(quantFields(old.Type), quantFields(s.index().values[old.ID].Type))
-		}
-	}
-	for _, user := range s.index().ops {
-		for _, operand := range user.Operands {
-			if row := byID[operand]; row != nil {
-				if row.Uses++; len(row.Ends) < maxEnds {
-					row.Ends = append(row.Ends, refOf(user))
-				}
-			}
-		}
-	}
-	return rows
 }
 
 // calls returns the symbols that an op names, and the ops that name it, within its module.
@@ -158,7 +104,7 @@ func (s *state) calls(node *ir.Node) (callees, callers []protocol.Ref) {
 		if slices.Contains(named, other.Attrs.Get(dialect.SymbolNameAttr).Str()) {
 			callees = append(callees, refOf(other))
 		}
-		if own != "" && len(callers) < maxListed && slices.Contains(syntax.SymbolsNamed(other), own) {
+		if own != "" && slices.Contains(syntax.SymbolsNamed(other), own) {
 			callers = append(callers, refOf(other))
 		}
 	}

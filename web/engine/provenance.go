@@ -40,10 +40,8 @@ func (e *Engine) historyOf(op ir.ID) []protocol.Event {
 		case history.Removed:
 			told.Mark, told.Text = protocol.Removed, removedText
 		}
-		for _, id := range event.Related[:min(len(event.Related), maxEnds)] {
-			if node := e.step(told.RelatedStep).After.Find(id); node != nil {
-				told.Related = append(told.Related, refOf(node))
-			}
+		if len(event.Related) > 0 {
+			told.Related = ir.Map(findAll(e.step(told.RelatedStep).After, event.Related...), refOf)
 		}
 		if len(told.Related) > 0 && event.Kind == history.Made {
 			told.Text += " from"
@@ -63,6 +61,50 @@ func (e *Engine) historyOf(op ir.ID) []protocol.Event {
 		}
 	}
 	return events
+}
+
+// findAll returns the ops of a snapshot, and of the programs embedded in it, that have some IDs.
+func findAll(snapshot *ir.Snapshot, ids ...ir.ID) (found []*ir.Node) {
+	var wanted ir.Set[ir.ID]
+	var roots ir.Set[*ir.Node]
+	wanted.AddAll(ids...)
+	roots.Add(snapshot.Root)
+	for i := 0; i < roots.Len(); i++ {
+		for node := range roots.Items()[i].Walk() {
+			if wanted.Has(node.ID) {
+				found = append(found, node)
+			}
+			if len(found) == wanted.Len() {
+				return found
+			}
+			for _, attr := range node.Attrs {
+				if module := snapshot.Embedded(attr.Value); module != nil {
+					roots.Add(module)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// counterpart returns, for an op that a state lacks, its copy in an embedded program. For such a copy it returns the
+// original. Otherwise it returns 0.
+func (e *Engine) counterpart(s *state, op ir.ID) ir.ID {
+	for _, node := range s.index().ops {
+		if node.Origin == op && s.index().embedded[node.ID] {
+			return node.ID
+		}
+	}
+	if e.steps() == nil {
+		return 0
+	}
+	for _, event := range e.steps().Provenance(op) {
+		isCopy := event.Kind == history.Made && event.Op == op && len(event.Related) > 0
+		if isCopy && e.step(event.Step).After.Find(op) == nil && s.node(event.Related[0]) != nil {
+			return event.Related[0]
+		}
+	}
+	return 0
 }
 
 func describeChange(change history.Modification) string {
@@ -91,15 +133,31 @@ func describeChange(change history.Modification) string {
 	return strings.Join(parts, "; ")
 }
 
-// addSetters notes the step that set each attribute. Finding the rewrite takes a replay, and waits for [protocol.FindSetter].
+// addSetters notes the step that set each attribute. Finding the rewrite takes a replay, and so waits for
+// [protocol.FindSetter], unless the place is inside a pass.
 func (e *Engine) addSetters(rows []protocol.Attr, place protocol.Place) {
 	if e.steps() == nil {
 		return
 	}
-	setter := e.steps().Setters(ir.ID(place.Op), place.Step)
+	last := place.Step
+	if place.Rewrite > 0 {
+		last-- // of this step, only the rewrites so far count
+	}
+	setters := map[ir.ID]func(string) (int, ir.ID){}
 	for i, row := range rows {
-		if step, on := setter(row.Name); step > 0 && row.Mark != protocol.Removed {
-			rows[i].SetBy = &protocol.Event{Place: protocol.Place{At: protocol.At{Step: step}, Op: protocol.ID(on)}, Pass: e.step(step).Name}
+		at, on := protocol.At{Step: place.Step}, ir.ID(place.Op)
+		if place.Rewrite > 0 {
+			at.Rewrite, on = e.detailsOf(e.step(place.Step)).Setter(on, row.Name, place.Rewrite)
+			at.Rewrite++
+		}
+		if at.Rewrite == 0 {
+			if setters[on] == nil {
+				setters[on] = e.steps().Setters(on, last)
+			}
+			at.Step, on = setters[on](row.Name)
+		}
+		if at.Step > 0 && row.Mark != protocol.Removed {
+			rows[i].SetBy = &protocol.Event{Place: protocol.Place{At: at, Op: protocol.ID(on)}, Pass: e.step(at.Step).Name}
 		}
 	}
 }
@@ -107,6 +165,13 @@ func (e *Engine) addSetters(rows []protocol.Attr, place protocol.Place) {
 func init() { handle(protocol.FindSetter, (*Engine).findSetter) }
 
 func (e *Engine) findSetter(attr protocol.AttrPlace) (protocol.Place, error) {
-	attr.Rewrite = 1 + e.detailsOf(e.step(attr.Step)).Setter(ir.ID(attr.Op), attr.Name)
-	return attr.Place, nil
+	step := e.step(attr.Step)
+	if attr.Rewrite > 0 {
+		return attr.Place, nil
+	}
+	index, on := e.detailsOf(step).Setter(ir.ID(attr.Op), attr.Name, step.Rewrites)
+	if index < 0 {
+		return attr.Place, nil
+	}
+	return protocol.Place{At: protocol.At{Step: attr.Step, Rewrite: index + 1}, Op: protocol.ID(on)}, nil
 }

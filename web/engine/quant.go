@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/passlens/passlens/core/check"
 	"github.com/passlens/passlens/core/dialect/tpu"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/sim"
@@ -45,23 +46,31 @@ func quantFields(t *ir.Type) (fields []tpu.Field) {
 	return fields
 }
 
-// deviations compares a quantized program with its float model, on the inputs of the last run. It is nil for any other.
+// deviations are those on the inputs of the last run.
 func (e *Engine) deviations(snapshot *ir.Snapshot) map[ir.ID]sim.Deviation {
 	return e.lastRun.deviations.get(snapshot, func() map[ir.ID]sim.Deviation {
-		if !sim.IsQuantized(snapshot) {
-			return nil
-		}
-		arguments, err := e.arguments(snapshot, e.lastRun.request)
-		options := optionsOf(e.lastRun.request)
-		if witness := e.lastRun.witness; witness != nil {
-			arguments, options = witness.Arguments, witness.Options
-		} else if err != nil {
-			return nil
-		}
-		options.F32 = true
-		deviations, _ := sim.Deviations(context.Background(), snapshot, arguments, options) // a run tells of its faults
-		return deviations
+		return e.deviationsOn(snapshot, e.lastRun.request, e.lastRun.witness)
 	})
+}
+
+// deviationsOn compares a quantized program with its float model, on the inputs of a witness, or else of a request. It
+// is nil for any other program.
+func (e *Engine) deviationsOn(
+	snapshot *ir.Snapshot, request protocol.RunRequest, witness *check.Witness,
+) map[ir.ID]sim.Deviation {
+	if !sim.IsQuantized(snapshot) {
+		return nil
+	}
+	arguments, err := e.arguments(snapshot, request)
+	options := optionsOf(request)
+	if witness != nil {
+		arguments, options = witness.Arguments, witness.Options
+	} else if err != nil {
+		return nil
+	}
+	options.F32 = true
+	deviations, _ := sim.Deviations(context.Background(), snapshot, arguments, options) // a run tells of its faults
+	return deviations
 }
 
 // quantizationRows tell how an op was computed in integers in the last run, and how far that took it from the float model.
@@ -76,12 +85,9 @@ func (e *Engine) quantizationRows(node *ir.Node) (rows []protocol.Attr) {
 			rows = append(rows, protocol.Attr{Name: "error against float", Fields: []protocol.Attr{{Name: "relative", Value: fmt.Sprintf("%.2g%%", 100*d.Relative)}, {Name: "largest", Value: largest}}})
 		}
 	}
-	for _, r := range rescales[:min(len(rescales), 2*maxEnds)] {
+	for _, r := range rescales {
 		rows = append(rows, protocol.Attr{Name: "rescaling of " + r.Of, Fields: []protocol.Attr{{Name: "factor", Value: strconv.FormatFloat(r.Real, 'g', 7, 64)},
 			{Name: "multiplier", Value: fmt.Sprint(r.Multiplier)}, {Name: "shift", Value: fmt.Sprint(r.Shift)}}})
-	}
-	if more := len(rescales) - 2*maxEnds; more > 0 {
-		rows = append(rows, protocol.Attr{Name: fmt.Sprintf("and %d more", more)})
 	}
 	return rows
 }

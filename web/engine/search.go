@@ -10,6 +10,7 @@ import (
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/scene"
 )
 
 func init() { handle(protocol.Search, (*Engine).search) }
@@ -23,24 +24,36 @@ func (e *Engine) search(query protocol.Query) (matches protocol.Matches, _ error
 	if err != nil || len(terms) == 0 {
 		return matches, err
 	}
-	state := e.moment(query.At).after
-	for _, node := range state.index().ops {
-		shown := ""
-		fails := func(t term) bool {
-			found, holds := t(state, node)
-			if found != "" {
-				shown = found
+	m := e.moment(query.At)
+	add := func(s *state, nodes []*ir.Node, prefix string) {
+		for _, node := range nodes {
+			found, holds := matchAll(terms, s, node)
+			if !holds {
+				continue
 			}
-			return !holds
-		}
-		if slices.ContainsFunc(terms, fails) {
-			continue
-		}
-		if matches.Ops = append(matches.Ops, protocol.ID(node.ID)); len(matches.First) < maxShown {
-			matches.First = append(matches.First, protocol.Member{Ref: refOf(node), New: cmp.Or(shown, whereabouts(state, node))})
+			matches.Ops = append(matches.Ops, protocol.ID(node.ID))
+			if len(matches.First) < maxShown {
+				note := prefix + cmp.Or(found, whereabouts(s, node))
+				matches.First = append(matches.First, protocol.Member{Ref: refOf(node), New: note})
+			}
 		}
 	}
+	add(m.after, m.after.index().ops, "")
+	if query.Removed {
+		add(m.before, m.diff.Removed, "removed · ")
+	}
 	return matches, nil
+}
+
+func matchAll(terms []term, s *state, node *ir.Node) (shown string, matches bool) {
+	for _, t := range terms {
+		found, holds := t(s, node)
+		if !holds {
+			return "", false
+		}
+		shown = cmp.Or(found, shown)
+	}
+	return shown, true
 }
 
 // whereabouts tells matches of one name apart: by what the op is known as or else its type, and by its function.
@@ -66,17 +79,57 @@ func parseQuery(text string) (terms []term, _ error) {
 		}
 		return []term{anywhere(pattern.MatchString)}, nil
 	}
-	for word := range strings.FieldsSeq(text) {
-		if name, value, isAttr := strings.Cut(word, "="); isAttr {
-			terms = append(terms, inAttr(containing(name), containing(value)))
-		} else if name, isOp := strings.CutPrefix(word, "op:"); isOp {
-			named := remembered(containing(name))
-			terms = append(terms, func(_ *state, node *ir.Node) (string, bool) { return "", named(node.Name()) })
-		} else {
-			terms = append(terms, anywhere(containing(word)))
-		}
+	for word := range strings.FieldsSeq(spacedEquals.ReplaceAllString(text, "=")) {
+		terms = append(terms, termsOf(word)...)
 	}
 	return terms, nil
+}
+
+var (
+	// spacedEquals is the one of `name = value`, as the text has it. In `name= word`, the word stands for itself.
+	spacedEquals = regexp.MustCompile(`\s+=\s*`)
+	endsInLine   = regexp.MustCompile(`:\d+$`)
+)
+
+func termsOf(word string) []term {
+	name, value, isAttr := strings.Cut(word, "=")
+	opName, isOp := strings.CutPrefix(word, "op:")
+	switch {
+	case len(name) > 1 && name[0] == '%' && value != "":
+		return append(termsOf(value), defining(name))
+	case len(name) > 1 && name[0] == '%':
+		return []term{defining(name)}
+	case isAttr:
+		return []term{inAttr(containing(name), containing(value))}
+	case isOp:
+		named := remembered(containing(opName))
+		return []term{func(_ *state, node *ir.Node) (string, bool) { return "", named(node.Name()) }}
+	case endsInLine.MatchString(word):
+		// Line 16 is not line 160.
+		return []term{anywhere(regexp.MustCompile(`(?i)` + regexp.QuoteMeta(word) + `(\D|$)`).MatchString)}
+	}
+	return []term{anywhere(containing(word))}
+}
+
+// defining finds the op that has a result or a block argument of a name. %0 also stands for %0#1.
+func defining(name string) term {
+	name = strings.TrimRight(name, ",:")
+	return func(s *state, node *ir.Node) (string, bool) {
+		if wrapped(node) != nil {
+			return "", false
+		}
+		values := slices.Concat(node.Results, arguments(node))
+		if island := s.index().parents[node.ID]; island != nil && wrapped(island) == node {
+			values = append(values, island.Results...)
+		}
+		for _, value := range values {
+			own := s.valueName(value.ID)
+			if own == name || strings.HasPrefix(own, name+"#") {
+				return own + " " + whereabouts(s, node), true
+			}
+		}
+		return "", false
+	}
 }
 
 func containing(part string) func(string) bool {
@@ -100,13 +153,18 @@ func remembered[Key comparable](test func(Key) bool) func(Key) bool {
 func anywhere(test func(string) bool) term {
 	word := remembered(test)
 	attr := attrTerm(func(a ir.NamedAttr) bool { return test(attrLabel(a.Name) + " = " + searchable(a.Value)) })
+	inType := remembered(func(t *ir.Type) bool { return test(typeText(t)) || test(scene.TypeLabel(t)) })
+	inLocation := remembered(func(attr *ir.Attr) bool {
+		text := ir.Loc{Attr: attr}.Text()
+		return test(ir.Loc{Attr: attr}.Name()) || test(text) || test(strings.ReplaceAll(text, `"`, ""))
+	})
 	return func(s *state, node *ir.Node) (string, bool) {
-		if word(node.Name()) || node.Loc.Attr != nil && test(node.Loc.Name()) {
+		if word(node.Name()) || node.Loc.Attr != nil && inLocation(node.Loc.Attr) {
 			return "", true
 		}
-		for _, result := range node.Results {
-			if wrapped(node) == nil && word(typeText(result.Type)) {
-				return typeText(result.Type), true
+		for _, value := range slices.Concat(node.Results, arguments(node)) {
+			if wrapped(node) == nil && inType(value.Type) {
+				return typeText(value.Type), true
 			}
 		}
 		return attr(s, node)

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -26,12 +25,12 @@ type lastRun struct {
 	witness    *check.Witness
 	request    protocol.RunRequest
 	deviations recent[*ir.Snapshot, map[ir.ID]sim.Deviation]
+	// outputs are the tensors of the rows of [protocol.Run].
+	outputs []*kernel.Tensor
 }
 
 func init() {
 	handle(protocol.Simulate, (*Engine).simulate)
-	handle(protocol.ListInputs, (*Engine).listInputs)
-	handle(protocol.ReadTensor, (*Engine).readTensor)
 	handle(protocol.ExportTrace, (*Engine).exportTrace)
 }
 
@@ -40,26 +39,6 @@ const maxElements = 1 << 26
 
 func optionsOf(request protocol.RunRequest) sim.Options {
 	return sim.Options{Chip: sim.ChipNamed(request.Chip), F32: request.F32, Seed: request.Seed, MaxElements: maxElements}
-}
-
-func (e *Engine) arguments(snapshot *ir.Snapshot, request protocol.RunRequest) (arguments []*kernel.Tensor, err error) {
-	if request.Seed == 0 && e.document.Arguments != nil {
-		arguments, _ = sim.ParseArguments(snapshot, "", fmt.Appendf(nil, `{"arguments":%s}`, e.document.Arguments)) // they do not fit an edited signature
-	}
-	if arguments == nil {
-		if arguments, err = sim.RandomArguments(snapshot, "", request.Seed); err != nil {
-			return nil, err
-		}
-	}
-	parameters, err := sim.Parameters(snapshot)
-	for i, parameter := range parameters {
-		if text, given := request.Given[i]; given {
-			if arguments[i], err = sim.ParseTensor(parameter.Type, []byte(text)); err != nil {
-				return nil, fmt.Errorf("argument %d: %w", i, err)
-			}
-		}
-	}
-	return arguments, err
 }
 
 func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
@@ -76,15 +55,19 @@ func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
 	run := protocol.Run{Chip: report.Chip.Name, Microseconds: report.Microseconds, MXUUse: report.MXUUse, PaddingWaste: report.PaddingWaste,
 		PeakBytes: report.PeakBytes, Rounding: rounding, Lanes: lanesOf(report), Costliest: e.costliest(report),
 		Caveats: report.Caveats, FirstNaN: protocol.ID(report.FirstNaN), Fault: faultOf(err)}
-	for i, result := range report.Results[:min(len(report.Results), maxListed)] {
-		run.Outputs = append(run.Outputs, tensorRow("result "+strconv.Itoa(i), result))
+	add := func(name string, tensor *kernel.Tensor) {
+		run.Outputs = append(run.Outputs, tensorRow(name, tensor))
+		e.lastRun.outputs = append(e.lastRun.outputs, tensor)
 	}
-	for _, record := range report.Records[:min(len(report.Records), maxListed)] {
-		run.Outputs = append(run.Outputs, tensorRow(record.Label, record.Tensor))
+	for i, result := range report.Results {
+		add("result "+strconv.Itoa(i), result)
+	}
+	for _, record := range report.Records {
+		add(record.Label, record.Tensor)
 	}
 	for _, i := range slices.Sorted(maps.Keys(report.Variables)) {
-		if err == nil && len(run.Outputs) < 2*maxListed {
-			run.Outputs = append(run.Outputs, tensorRow("variable "+strconv.Itoa(i), report.Variables[i]))
+		if err == nil {
+			add("variable "+strconv.Itoa(i), report.Variables[i])
 		}
 	}
 	return run, nil
@@ -144,50 +127,6 @@ func (e *Engine) costliest(report *sim.Report) (bars []protocol.Bar) {
 	}
 	slices.SortStableFunc(bars, func(a, b protocol.Bar) int { return cmp.Compare(b.Duration, a.Duration) })
 	return bars[:min(len(bars), count)]
-}
-
-// listInputs gives the values of the arguments only if they are small enough to be made at once.
-func (e *Engine) listInputs(request protocol.RunRequest) (protocol.Inputs, error) {
-	const maxShownElements = 1 << 18
-	snapshot := e.step(request.Step).After
-	inputs := protocol.Inputs{Chips: ir.Map(sim.Chips, func(chip *sim.Chip) string { return chip.Name }), Own: e.document.Arguments != nil}
-	parameters, _ := sim.Parameters(snapshot) // a run will say what is wrong
-	elements := int64(0)
-	for _, parameter := range parameters {
-		elements += max(0, parameter.Type.NumElements())
-	}
-	var arguments []*kernel.Tensor
-	if elements <= maxShownElements {
-		arguments, _ = e.arguments(snapshot, request)
-	}
-	for i, parameter := range parameters[:min(len(parameters), maxListed)] {
-		row := protocol.Tensor{Type: parameter.Type.String(), Cut: true}
-		if arguments != nil {
-			row = tensorRow("", arguments[i])
-		}
-		row.Name = strconv.Itoa(i) + " " + parameter.Name
-		if parameter.Variable {
-			row.Name += " (variable)"
-		}
-		inputs.Arguments = append(inputs.Arguments, row)
-	}
-	return inputs, nil
-}
-
-func (e *Engine) readTensor(file protocol.TensorFile) (string, error) {
-	parameters, err := sim.Parameters(e.step(file.Step).After)
-	if err != nil || file.Index < 0 || file.Index >= len(parameters) {
-		return "", errors.Join(err, fmt.Errorf("there is no argument %d", file.Index))
-	}
-	parse := sim.ParseTensor
-	if bytes.HasPrefix(file.Data, []byte("\x93NUMPY")) {
-		parse = sim.ParseNPY
-	}
-	tensor, err := parse(parameters[file.Index].Type, file.Data)
-	if err != nil {
-		return "", err
-	}
-	return string(sim.JSON(tensor)), nil
 }
 
 func (e *Engine) exportTrace(protocol.None) (_ protocol.None, err error) {

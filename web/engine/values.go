@@ -15,15 +15,27 @@ func init() {
 	handle(protocol.ShowValue, (*Engine).showValue)
 }
 
-func (e *Engine) listValues(place protocol.Place) (values protocol.Values, _ error) {
-	s := e.moment(place.At).after
-	node := s.node(ir.ID(place.Op))
+func (e *Engine) listValues(request protocol.ValuesRequest) (values protocol.Values, _ error) {
+	const few = 24
+	s := e.moment(request.At).after
+	node := s.node(ir.ID(request.Op))
 	if node == nil || s.Snapshot != e.lastRun.of {
 		return values, nil
 	}
+	list := func(report *sim.Report, ids []ir.ID) []protocol.Tensor {
+		rows := s.valueRows(report, ids...)
+		if !request.All && len(rows) > few {
+			values.More += len(rows) - few
+			return rows[:few]
+		}
+		return rows
+	}
 	defined := ir.Map(slices.Concat(node.Results, arguments(node)), func(d ir.Definition) ir.ID { return d.ID })
-	return protocol.Values{Results: s.valueRows(e.lastRun.report, defined...), Operands: s.valueRows(e.lastRun.report, node.Operands...),
-		Before: s.valueRows(e.lastRun.before, defined...), Quantization: e.quantizationRows(node)}, nil
+	values.Results = list(e.lastRun.report, defined)
+	values.Operands = list(e.lastRun.report, node.Operands)
+	values.Before = list(e.lastRun.before, defined)
+	values.Quantization = e.quantizationRows(node)
+	return values, nil
 }
 
 func (e *Engine) showValue(value protocol.ID) ([]protocol.Tensor, error) {
@@ -33,13 +45,12 @@ func (e *Engine) showValue(value protocol.ID) ([]protocol.Tensor, error) {
 	return e.state(e.lastRun.of).valueRows(e.lastRun.report, ir.ID(value)), nil
 }
 
-// valueRows has a row for each value on each replica, up to a limit. The report may be nil.
+// valueRows has a row for each value on each replica. The report may be nil.
 func (s *state) valueRows(report *sim.Report, values ...ir.ID) (rows []protocol.Tensor) {
-	const maxRows = 24
+	if report == nil {
+		return nil
+	}
 	for _, id := range values {
-		if report == nil || len(rows) >= maxRows {
-			break
-		}
 		for _, summary := range report.Values[id] {
 			name := s.valueName(id)
 			if len(report.Values[id]) > 1 {
@@ -52,7 +63,7 @@ func (s *state) valueRows(report *sim.Report, values ...ir.ID) (rows []protocol.
 			rows = append(rows, row)
 		}
 	}
-	return rows[:min(len(rows), maxRows)]
+	return rows
 }
 
 // table prints numbers in aligned columns.

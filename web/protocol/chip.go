@@ -32,4 +32,6 @@ type Matmul struct {
 	Name           string
 	Selected       bool
 	Batch, M, K, N int64
+	// Cores is the number of cores that share it.
+	Cores int64
 }

@@ -104,6 +104,8 @@ type Op struct {
 	Fault            *Fault
 	// Embedded is set for an op of a program that is serialized in an attribute, which cannot be edited.
 	Embedded bool
+	// Counterpart, for an op that the moment lacks, is its copy in such a program, or the op that it is a copy of.
+	Counterpart ID `json:",omitempty"`
 }
 
 // UnknownType is shown for the type of a value where the text does not prove one.
@@ -117,9 +119,8 @@ type Value struct {
 	Was string `json:",omitempty"`
 	// Fields are the parts of a quantized type.
 	Fields []Attr `json:",omitempty"`
-	// Ends are the producer of an operand, or the first users of a result, of which there are Uses.
+	// Ends are the producer of an operand, or the users of a result, once for each use.
 	Ends []Ref `json:",omitempty"`
-	Uses int   `json:",omitempty"`
 }
 
 // Attr is an attribute, or a field of a decoded one. Old is set if it is Changed or Removed.
@@ -177,6 +178,8 @@ type Range struct {
 type Query struct {
 	At
 	Text string
+	// Removed also finds the ops that the moment has just removed.
+	Removed bool
 }
 
 // Matches are the results of a search.
@@ -197,7 +200,9 @@ type Question struct {
 type Answer struct {
 	Rewrites []string
 	Declines []Decline
-	Fault    *Fault
+	// Basis says what was run on what, unless it is the step's own run.
+	Basis string
+	Fault *Fault
 }
 
 // Decline is a check that looked at an op and left it alone.
@@ -229,6 +234,8 @@ type Drawing struct {
 	Folded map[ID]bool
 	// Reveal is an op that must not be folded away.
 	Reveal ID
+	// Chip is the one that the colours of time and memory are for.
+	Chip string
 }
 
 // Look is how the graph is drawn. Its zero value is the default.

@@ -8,11 +8,14 @@ const (
 	// CheckSteps runs every step, to find the first that changes the numbers.
 	CheckSteps Method[RunRequest, Verdict] = "check"
 	ListInputs Method[RunRequest, Inputs]  = "inputs"
-	// ReadTensor turns JSON or a .npy file into the text of an argument.
-	ReadTensor Method[TensorFile, string] = "readTensor"
+	// ReadTensor turns JSON or a .npy file into the text of an argument, and {"arguments": [...]} into that of all.
+	ReadTensor Method[TensorFile, map[int]string] = "readTensor"
 	// ListValues replies with what the last run computed for an op, and ShowValue for one value, on each replica.
-	ListValues Method[Place, Values] = "values"
-	ShowValue  Method[ID, []Tensor]  = "value"
+	ListValues Method[ValuesRequest, Values] = "values"
+	ShowValue  Method[ID, []Tensor]          = "value"
+	// ListElements replies with a page of a tensor, and ExportTensor with the bytes of all of it as JSON.
+	ListElements Method[TensorPage, Elements] = "elements"
+	ExportTensor Method[TensorPage, None]     = "exportTensor"
 	// ExportTrace replies with the bytes of the last run's Chrome trace.
 	ExportTrace Method[None, None] = "trace"
 )
@@ -30,12 +33,38 @@ type RunRequest struct {
 // Inputs is what a run can be given.
 type Inputs struct {
 	Chips []string
-	// Own says that the document came with arguments.
-	Own       bool
+	// Own says that the arguments which the user has not given are the document's own, and not random.
+	Own bool
+	// Fault is why the arguments cannot be made.
+	Fault     *Fault
 	Arguments []Tensor
 }
 
-// TensorFile is the content for one argument.
+// ElementsPerPage is the most elements in one reply.
+const ElementsPerPage = 512
+
+// TensorPage names the elements from one on: of an argument of a request if Input is set, and otherwise of an output of
+// the last run.
+type TensorPage struct {
+	RunRequest
+	Input bool
+	Index int
+	From  int64
+}
+
+// Elements is a page of a tensor. Each line starts with the index of its first element.
+type Elements struct {
+	Text        string
+	From, Count int64
+}
+
+// ValuesRequest asks for the first few values around an op, or for All.
+type ValuesRequest struct {
+	Place
+	All bool
+}
+
+// TensorFile is the content for one argument, or for all.
 type TensorFile struct {
 	At
 	Index int
@@ -83,6 +112,8 @@ type Values struct {
 	Results, Operands []Tensor
 	// Before are the results in the last step that was right, after a check that found a difference.
 	Before []Tensor
+	// More counts the tensors that are left out.
+	More int
 	// Quantization has the error against the float model, and each multiplier and shift, as rows with fields.
 	Quantization []Attr
 }

@@ -39,9 +39,9 @@ func (m *model) ownText(node *ir.Node) string {
 		return ""
 	}
 	if m.marks[node.ID]&display.Removed != 0 {
-		return syntax.OwnText(node, m.formerName)
+		return syntax.OwnText(node, m.FormerName)
 	}
-	return syntax.OwnText(node, m.name)
+	return syntax.OwnText(node, m.Name)
 }
 
 func stringAttr(attrs ir.Attrs, name string) string {
@@ -105,7 +105,7 @@ func chipText(node *ir.Node) string {
 		text = literalIn(syntax.OwnText(node, nil))
 	}
 	if (text == "" || len(text) > chipLimit) && len(node.Results) > 0 && node.Results[0].Type != ir.Unknown {
-		text = typeLabel(node.Results[0].Type)
+		text = TypeLabel(node.Results[0].Type)
 	}
 	return display.Shorten(text, chipLimit)
 }
@@ -140,14 +140,14 @@ func shortElements(value *ir.Attr) string {
 	return "[" + strings.Join(elements, ",") + "]"
 }
 
-// typeLabel writes tensor<4x?xf32> as 4×?×f32.
-func typeLabel(t *ir.Type) string {
+// TypeLabel writes tensor<4x?xf32> as 4×?×f32.
+func TypeLabel(t *ir.Type) string {
 	if t == ir.Unknown {
 		return "?"
 	}
 	if !t.IsTensor() {
 		if params := t.Params(); t.Kind() == ir.DialectKind && len(params) == 1 {
-			return strings.TrimPrefix(t.Name(), "tf_type.") + "<" + typeLabel(params[0]) + ">"
+			return strings.TrimPrefix(t.Name(), "tf_type.") + "<" + TypeLabel(params[0]) + ">"
 		}
 		if t.Kind() == ir.QuantKind {
 			return "q" + t.Quant().StorageText()
@@ -165,7 +165,7 @@ func typeLabel(t *ir.Type) string {
 			label += strconv.FormatInt(size, 10) + "×"
 		}
 	}
-	return label + typeLabel(t.Elem())
+	return label + TypeLabel(t.Elem())
 }
 
 // detailer writes the attributes of ops, and each value only once.
@@ -213,7 +213,7 @@ func valueText(value *ir.Attr) string {
 	switch value.Kind() {
 	case ir.DenseAttr, ir.DenseStringsAttr:
 		if value.Type().NumElements() > 16 && !value.IsSplat() {
-			return "dense<…> " + typeLabel(value.Type())
+			return "dense<…> " + TypeLabel(value.Type())
 		}
 	case ir.StringAttr:
 		return strconv.Quote(display.Shorten(value.Str(), valueLimit))

@@ -115,7 +115,7 @@ func (e *emitter) addWire(w *wire, labelled bool) {
 	}
 	label, known := e.types[w.typ]
 	if !known {
-		label = e.text(typeLabel(w.typ))
+		label = e.text(TypeLabel(w.typ))
 		e.types[w.typ] = label
 	}
 	room := w.item.width + 16

@@ -18,8 +18,6 @@ type model struct {
 	wires     []wire
 	functions map[string]ir.ID
 	revealed  map[ir.ID]bool
-	// name gives that of a value or a block, and formerName the one before the step.
-	name, formerName func(ir.ID) string
 	// By op ID.
 	marks  []display.Mark
 	itemOf []*item
@@ -52,8 +50,9 @@ func newModel(snapshot *ir.Snapshot, change Change, options Options) *model {
 	}
 	m := &model{Options: options, functions: map[string]ir.ID{}, revealed: map[ir.ID]bool{},
 		marks: make([]display.Mark, ops+1), itemOf: make([]*item, ops+1), sources: make([]source, values+1)}
-	m.name = history.Names(snapshot)
-	m.formerName = history.Names(cmp.Or(change.Before, snapshot))
+	if m.Name == nil {
+		m.Name, m.FormerName = history.Names(snapshot), history.Names(cmp.Or(change.Before, snapshot))
+	}
 	m.markChanges(change.Diff)
 	m.listFunctions(snapshot.Root)
 	if options.Reveal != 0 {
@@ -193,7 +192,7 @@ func (m *model) addRegions(it *item) {
 		for b, block := range region {
 			holder := it
 			if len(regions) > 1 || len(region) > 1 {
-				holder = it.add(&item{itemKey: itemKey{it.op, block.ID}, kind: display.Block, title: m.name(block.ID)})
+				holder = it.add(&item{itemKey: itemKey{it.op, block.ID}, kind: display.Block, title: m.Name(block.ID)})
 				if holder.title == "" {
 					holder.title = fmt.Sprint("block ", b)
 				}
@@ -204,7 +203,7 @@ func (m *model) addRegions(it *item) {
 			}
 			for i, arg := range block.Args {
 				argument := holder.add(&item{itemKey: itemKey{it.op, arg.ID}, kind: display.Argument, outputs: 1})
-				argument.title = argumentTitle(it.node, i, r+b == 0, m.name(arg.ID))
+				argument.title = argumentTitle(it.node, i, r+b == 0, m.Name(arg.ID))
 				m.define(arg, argument, 0)
 			}
 			m.addOps(holder, block.Ops)

@@ -26,6 +26,8 @@ type Options struct {
 	ColorBy string
 	// ColorOf, if set, gives each op's entry of the legend, or "". ColorBy then only must not be ColorByRole.
 	ColorOf func(op ir.ID) string
+	// Name and FormerName, if set, name values and blocks after and before the step, in place of the snapshots' texts.
+	Name, FormerName func(ir.ID) string
 	// Classes, if set, are all entries that ColorOf can give, which so keep their order and their colours.
 	Classes []string
 }

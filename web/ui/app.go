@@ -136,6 +136,7 @@ func (a *App) render() {
 	a.syncRewrite()
 	a.syncGraph()
 	a.syncText()
+	a.followSelection()
 	a.renderPanel("bar", a.bar)
 	a.renderPanel("lesson", a.lessonPanel)
 	a.renderPanel("outline", a.outlinePanel)

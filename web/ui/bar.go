@@ -85,7 +85,15 @@ func (a *App) exportPage() {
 	saveReply(a, protocol.Save, a.view, downloadHTML, a.fileName(".html"))
 }
 
+// noteOldExport says so if what is exported is not of the text as it stands.
+func (a *App) noteOldExport() {
+	if a.inputFault != nil {
+		a.warn("The input has a parse error, so this export is of the last text that parsed.")
+	}
+}
+
 func (a *App) exportText() {
+	a.noteOldExport()
 	saveReply(a, protocol.Export, a.view.At, download, a.stepFileName(".mlir"))
 }
 
@@ -94,6 +102,7 @@ func (a *App) exportPicture(how protocol.Method[string, none], extension string)
 		a.warn("Show the graph first; it is exported as you have folded and coloured it.")
 		return
 	}
+	a.noteOldExport()
 	exchange(a, how, a.stepFileName(extension), []byte(a.graph.picture.SVG(a.dark)), orWarn(a, func(result[none]) {}))
 }
 

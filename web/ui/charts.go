@@ -68,13 +68,6 @@ func heatMap(t protocol.Tensor) g.Node {
 	return chart("heat", t.Columns, len(t.Heat)/t.Columns, layers)
 }
 
-func tensorLine(t protocol.Tensor, tools g.Node) g.Node {
-	return div("tensor", h.Details(
-		h.Summary(span("name clip", t.Name), span("type clip", t.Type), histogram(t.Histogram),
-			h.Span(h.Class("mono clip"), g.If(t.Invalid != "", span("removed", t.Invalid+" ")), g.Text(t.Range))),
-		div("value", h.TabIndex("0"), g.Text(choose(t.Cut, "It has too many elements to list.", t.Text)))), tools)
-}
-
 func tensorCard(t protocol.Tensor) g.Node {
 	return div("row", div("row-head", span("ssa", t.Name), span("type", briefType(t.Type))), div("value", g.Text(t.Range)),
 		g.If(t.Invalid != "", span("removed", t.Invalid)), g.If(t.Histogram != nil, div("charts", heatMap(t), histogram(t.Histogram))),
@@ -86,13 +79,17 @@ func (a *App) valuesSection() g.Node {
 	if !a.ranHere() {
 		return nil
 	}
-	values := fetch(a, protocol.ListValues, a.view).value
+	const list = "values"
+	values := fetch(a, protocol.ListValues, protocol.ValuesRequest{Place: a.view, All: a.inspected.unfolded[list]}).value
+	quantization := a.firstFew("quantization", 2*fewLinks, len(values.Quantization), func(i int) g.Node {
+		row := values.Quantization[i]
+		return div("row", h.P(g.Text(row.Name)), fieldList(row.Fields, false))
+	})
 	return g.Group{
-		g.If(len(values.Quantization) > 0, section("Quantization", nil, g.Map(values.Quantization, func(row protocol.Attr) g.Node {
-			return div("row", h.P(g.Text(row.Name)), g.If(len(row.Fields) > 0, fieldList(row.Fields, false)))
-		}))),
+		g.If(len(values.Quantization) > 0, section("Quantization", nil, quantization)),
 		g.If(len(values.Results)+len(values.Operands) > 0, section("Values in the last run", nil, g.Map(values.Results, tensorCard),
-			g.If(len(values.Operands) > 0, h.Details(key(len(values.Results) == 0), g.If(len(values.Results) == 0, g.Attr("open")), h.Summary(g.Text("Of the operands")), g.Map(values.Operands, tensorCard))))),
+			g.If(len(values.Operands) > 0, h.Details(key(len(values.Results) == 0), g.If(len(values.Results) == 0, g.Attr("open")), h.Summary(g.Text("Of the operands")), g.Map(values.Operands, tensorCard))),
+			a.moreButton(list, values.More))),
 		g.If(len(values.Before) > 0, section("Values before this pass", nil, g.Map(values.Before, tensorCard))),
 	}
 }

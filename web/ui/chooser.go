@@ -32,6 +32,7 @@ func (a *App) openChooser(title, placeholder string, choices func() []choice) {
 	a.chooser = chooser{}
 	a.dialog = func() g.Node {
 		shown := filterChoices(choices(), a.chooser.filter)
+		hidden := len(shown) - maxShown
 		shown = shown[:min(len(shown), maxShown)]
 		a.chooser.cursor = max(0, min(a.chooser.cursor, len(shown)-1))
 		take := func(i int) {
@@ -49,7 +50,8 @@ func (a *App) openChooser(title, placeholder string, choices func() []choice) {
 		return a.modal(title, a.form("", func(map[string]string) { take(a.chooser.cursor) },
 			field("filter", placeholder, "", key(title), h.Placeholder(placeholder), h.AutoFocus(), h.Data("keys", "chooser"),
 				a.on("input", func(event Event) { a.chooser = chooser{filter: event.Value} }))),
-			div("choices", h.TabIndex("0"), rows, g.If(len(rows) == 0, hint("Nothing matches."))))
+			div("choices", h.TabIndex("0"), rows, g.If(len(rows) == 0, hint("Nothing matches.")),
+				g.If(hidden > 0, hint("Type to find the other "+number(hidden)+"."))))
 	}
 }
 
@@ -75,9 +77,9 @@ func (a *App) openCommands() {
 			choices = append(choices, choice{name: c.name, keys: c.shownKey(), take: c.run})
 		}
 		for i := range a.timeline.Ready {
-			if a.notable(i) {
-				choices = append(choices, choice{name: "Go to step " + strconv.Itoa(i) + ", " + a.timeline.Steps[i].Name, take: func() { a.showStep(i) }})
-			}
+			name := "Go to step " + strconv.Itoa(i) + ", " + a.timeline.Steps[i].Name
+			summary := choose(a.notable(i), "", "changes nothing")
+			choices = append(choices, choice{name: name, summary: summary, take: func() { a.showStep(i) }})
 		}
 		visits := func(entries []protocol.Example, label, key string) {
 			for _, entry := range entries {
@@ -86,6 +88,11 @@ func (a *App) openCommands() {
 		}
 		visits(a.examples, "Example: ", exampleKey)
 		visits(a.lessons, "Lesson: ", lessonKey)
+		if !a.standalone {
+			for _, p := range a.catalog.Passes {
+				visits([]protocol.Example{{Name: p.Name, Title: p.Name}}, "Example of the pass ", exampleKey)
+			}
+		}
 		return choices
 	})
 }

@@ -57,7 +57,8 @@ func (gr *graph) forget() {
 }
 
 func (a *App) drawing() protocol.Drawing {
-	return protocol.Drawing{At: a.view.At, Look: a.graph.look, Folded: a.graph.folded, Reveal: a.graph.reveal}
+	return protocol.Drawing{At: a.view.At, Look: a.graph.look, Folded: a.graph.folded, Reveal: a.graph.reveal,
+		Chip: a.run.settings.Chip}
 }
 
 func (a *App) syncGraph() {

@@ -17,6 +17,8 @@ type inspectorState struct {
 	// editing names the row that shows a form, and refusal is why the engine did not take it.
 	editing string
 	refusal *protocol.Fault
+	// unfolded names the lists that are shown whole.
+	unfolded map[string]bool
 }
 
 func (a *App) inspector() g.Node {
@@ -42,14 +44,24 @@ func (a *App) inspector() g.Node {
 			a.valueSection("Operands", op.Operands, func(i int, v protocol.Value) g.Node { return a.operandRow(op, i, v) }),
 			a.valueSection("Results", op.Results, func(i int, v protocol.Value) g.Node { return a.resultRow(op, i, v) }),
 			a.valueSection("Block arguments", op.Arguments, func(_ int, v protocol.Value) g.Node { return a.valueRow(v, "to", nil) }),
-			g.If(len(op.Callees) > 0, section("Refers to", nil, a.opLinks(op.Callees))),
-			g.If(len(op.Callers) > 0, section("Referred to by", nil, a.opLinks(op.Callers))),
+			g.If(len(op.Callees) > 0, section("Refers to", nil, div("links", a.someLinks("callees", op.Callees)))),
+			g.If(len(op.Callers) > 0, section("Referred to by", nil, div("links", a.someLinks("callers", op.Callers)))),
 			a.historySection(op.History),
 			g.If(op.Location+op.Line != "", section("Location", nil,
 				g.If(op.Line != "", h.P(h.Class("value"), g.Text(op.Line))),
 				g.If(op.Location != "", h.P(h.Class("value"), g.Text(op.Location))))),
 		}
 	}))
+}
+
+// followSelection keeps an op selected as it moves into a compiled program, and out of it when stepping back.
+func (a *App) followSelection() {
+	if a.view.Op == 0 || a.view.Op&display.ScopeBit != 0 {
+		return
+	}
+	if q := fetch(a, protocol.Inspect, a.view); q.fresh && a.reached() && q.value.Counterpart != 0 {
+		a.showOp(q.value.Counterpart)
+	}
 }
 
 func (a *App) deselectButton() g.Node {
@@ -103,19 +115,16 @@ func (a *App) rowForm(row string, submit func(fields map[string]string), fields 
 }
 
 func (a *App) valueSection(title string, values []protocol.Value, row func(int, protocol.Value) g.Node) g.Node {
-	rows := make(g.Group, len(values))
-	for i, v := range values {
-		rows[i] = row(i, v)
-	}
-	return g.If(len(rows) > 0, section(title, nil, rows))
+	rows := a.firstFew(title, fewRows, len(values), func(i int) g.Node { return row(i, values[i]) })
+	return g.If(len(values) > 0, section(title, nil, rows))
 }
 
 func (a *App) valueRow(v protocol.Value, direction string, tools g.Node) g.Node {
 	return div(choose(v.Was != "", "row changed", "row"),
 		div("row-head", g.If(v.Name != "", span("ssa", v.Name)), typeSpan(v.Type), g.If(tools != nil, div("row-tools", tools))),
 		g.If(len(v.Fields) > 0, fieldList(v.Fields, true)),
-		div("ends", span("muted", choose(len(v.Ends) > 0, direction, "unused")), a.opLinks(v.Ends),
-			g.If(v.Uses > len(v.Ends), span("muted", "and "+number(v.Uses-len(v.Ends))+" more"))),
+		div("ends", span("muted", choose(len(v.Ends) > 0, direction, "unused")),
+			a.someLinks("users of "+strconv.Itoa(int(v.ID)), v.Ends)),
 		g.If(v.Was != "" && briefType(v.Was) != briefType(v.Type), div("ends", span("muted", "was"), h.Del(h.Class("mono"), h.Title(v.Was), g.Text(briefType(v.Was))))))
 }
 
@@ -167,8 +176,9 @@ func (a *App) historySection(events []protocol.Event) g.Node {
 		return section("History", nil, hint("This dump is large, so its steps are read as you open them."), h.P(a.button("link", a.readDump, g.Text("Read all steps"))))
 	}
 	return g.If(len(events) > 0, section("History", nil, h.Ol(h.Class("history"), g.Map(events, func(event protocol.Event) g.Node {
-		related := g.Map(event.Related, func(ref protocol.Ref) g.Node {
-			return a.button("link", func() { a.goTo(protocol.Place{At: protocol.At{Step: event.RelatedStep}, Op: ref.Op}) }, g.Text(ref.Name))
+		related := a.firstFew(string(encode(event.Place)), fewLinks, len(event.Related), func(i int) g.Node {
+			place := protocol.Place{At: protocol.At{Step: event.RelatedStep}, Op: event.Related[i].Op}
+			return a.button("link", func() { a.goTo(place) }, g.Text(event.Related[i].Name))
 		})
 		return h.Li(h.Class(string(event.Mark)+choose(event.Step == a.view.Step, " now", "")),
 			a.button("link pass", func() { a.goTo(event.Place) }, g.Text(event.Pass)), div("ends", h.Span(g.Text(event.Text)), related))

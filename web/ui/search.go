@@ -19,7 +19,7 @@ type searchState struct {
 func (a *App) searchBox() g.Node {
 	var found result[protocol.Matches]
 	if a.search.text != "" {
-		found = fetch(a, protocol.Search, protocol.Query{At: a.view.At, Text: a.search.text}).result
+		found = fetch(a, protocol.Search, protocol.Query{At: a.view.At, Text: a.search.text, Removed: true}).result
 	}
 	if !slices.Equal(a.search.matches, found.value.Ops) {
 		a.search.matches, a.graph.minimap = found.value.Ops, nil
@@ -38,6 +38,8 @@ func (a *App) searchBox() g.Node {
 				g.Map(found.value.First, func(match protocol.Member) g.Node {
 					return a.button("item", func() { a.showOp(match.Op) }, current(match.Op == a.view.Op), span("mono", match.Name), span("muted clip", match.New))
 				}),
+				g.If(len(found.value.Ops) > len(found.value.First),
+					hint("Enter goes through all "+number(len(found.value.Ops))+" matches.")),
 				g.If(len(found.value.First) == 0 && found.fault == nil, hint("No op matches. Try a name, a type such as 4x6xf32, attribute=value, or /a regular expression/.")))}
 		}))
 }

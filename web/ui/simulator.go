@@ -8,7 +8,6 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
-	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -16,12 +15,16 @@ import (
 type runState struct {
 	settings protocol.RunRequest
 	running  bool
-	// outcome is that of the last run, which was of a step of a revision of the plan.
+	// outcome is that of the last run, or verdict that of the last check. It was asked for with settings, for a step of
+	// a revision of the plan.
 	outcome        *result[protocol.Run]
-	step, revision int
 	verdict        *result[protocol.Verdict]
-	view           string
-	cursor         barCursor
+	asked          protocol.RunRequest
+	step, revision int
+	// listed is the large tensor whose elements are shown, or nil.
+	listed *protocol.TensorPage
+	view   string
+	cursor barCursor
 	// editing is one more than the index of the argument that shows a form.
 	editing int
 	refusal *protocol.Fault
@@ -48,7 +51,8 @@ func (a *App) startRun(estimate bool) {
 	request, revision := a.runRequest(), a.revision
 	request.Estimate, a.run.running, a.run.verdict = estimate, true, nil
 	exchange(a, protocol.Simulate, request, nil, func(r result[protocol.Run]) {
-		a.run.running, a.run.outcome, a.run.step, a.run.revision = false, &r, request.Step, revision
+		a.run.running, a.run.outcome = false, &r
+		a.run.asked, a.run.step, a.run.revision = request, request.Step, revision
 		if a.run.view != chipView {
 			a.run.view = choose(estimate || a.run.view == timelineView, timelineView, outputsView)
 		}
@@ -58,10 +62,12 @@ func (a *App) startRun(estimate bool) {
 
 // forgetLastRun makes the panels ask again for what the engine keeps of a run.
 func (a *App) forgetLastRun() {
-	for _, method := range []string{string(protocol.ShowHardware), string(protocol.ListValues), string(protocol.ShowValue)} {
+	for _, method := range []string{
+		string(protocol.ShowHardware), string(protocol.ListValues), string(protocol.ShowValue), string(protocol.ListElements),
+	} {
 		delete(a.queries, method)
 	}
-	a.graph.asked, a.run.cursor = "", barCursor{}
+	a.graph.asked, a.run.cursor, a.run.listed = "", barCursor{}, nil
 }
 
 func (a *App) checkSteps() {
@@ -69,24 +75,60 @@ func (a *App) checkSteps() {
 		return
 	}
 	a.run.running = true
-	revision := a.revision
-	exchange(a, protocol.CheckSteps, a.runRequest(), nil, func(r result[protocol.Verdict]) {
-		a.run.running, a.run.verdict, a.run.outcome, a.run.revision, a.run.view = false, &r, nil, revision, outputsView
+	request, revision := a.runRequest(), a.revision
+	exchange(a, protocol.CheckSteps, request, nil, func(r result[protocol.Verdict]) {
+		a.run.running, a.run.verdict, a.run.outcome = false, &r, nil
+		a.run.asked, a.run.revision, a.run.view = request, revision, outputsView
 		if a.forgetLastRun(); r.value.Step > 0 {
 			a.goTo(r.value.Place)
 		}
 	})
 }
 
-// ranHere says whether the last run was of the IR in view.
+// outdatedBy says what has changed since the last run or check, or returns "".
+func (a *App) outdatedBy() string {
+	asked, now := a.run.asked, a.runRequest()
+	switch {
+	case a.inputFault != nil:
+		return "the input has a parse error, and this is of a text that parsed before"
+	case asked.Seed != now.Seed || !maps.Equal(asked.Given, now.Given):
+		return "the inputs have changed"
+	case a.run.revision != a.revision:
+		return "the program or its pipeline has changed"
+	case chipOf(asked) != chipOf(now):
+		return "this is for " + chipOf(asked) + ", not " + chipOf(now)
+	case asked.F32 != now.F32:
+		return "this is in " + precisionOf(asked) + ", not " + precisionOf(now)
+	}
+	return ""
+}
+
+func chipOf(request protocol.RunRequest) string { return cmp.Or(request.Chip, "v5e") }
+
+func precisionOf(request protocol.RunRequest) string { return choose(request.F32, "f32", "bf16") }
+
+// runNote stands above all that the last run has left, unless that is of what is in view.
+func (a *App) runNote() g.Node {
+	ofStep := "This is the run of step " + strconv.Itoa(a.run.step) + "."
+	if reason := a.outdatedBy(); reason != "" {
+		return doubt("Out of date: " + reason + ". " + choose(a.run.step == a.view.Step, "", ofStep))
+	}
+	return g.If(!a.ranHere(), hint(ofStep))
+}
+
+func (a *App) runFileName(suffix string) string {
+	return a.fileName("." + strconv.Itoa(a.run.step) + suffix)
+}
+
+// ranHere says whether the last run was of the IR in view, with the settings and inputs in view.
 func (a *App) ranHere() bool {
-	ran := a.run.outcome != nil && a.run.step == a.view.Step && a.run.revision == a.revision
+	ran := a.run.outcome != nil && a.run.step == a.view.Step && a.outdatedBy() == ""
 	return (ran || a.differsAt(a.view.Step)) && a.view.Rewrite == 0
 }
 
 // differsAt says whether the check has found that a step changes the numbers.
 func (a *App) differsAt(step int) bool {
-	return step > 0 && a.run.verdict != nil && a.run.verdict.value.Step == step && a.run.revision == a.revision
+	return step > 0 && a.run.verdict != nil && a.run.verdict.value.Step == step && a.outdatedBy() == ""
 }
 
 func (a *App) simulator() g.Node {
@@ -97,14 +139,16 @@ func (a *App) simulator() g.Node {
 	switch {
 	case view == inputsView:
 		content = a.inputsTable(inputs)
+	case run.verdict != nil && view != outputsView:
+		content = hint("A check has no timeline and no chip view. Run a step to see its own.")
 	case run.verdict != nil:
 		content = a.verdict(*run.verdict)
 	case run.outcome == nil:
 		content = hint("Run executes this step's IR on simulated TPU cores, with real collectives. Check all steps finds the first pass that changes the numbers.")
 	case view == chipView && run.outcome.fault == nil:
-		content = a.chipFrame()
+		content = g.Group{a.runNote(), a.chipFrame()}
 	default:
-		content = a.outcome(*run.outcome, view)
+		content = g.Group{a.runNote(), a.outcome(*run.outcome, view)}
 	}
 	return g.Group{
 		div("run-bar",
@@ -112,8 +156,8 @@ func (a *App) simulator() g.Node {
 			g.If(!run.running, g.Group{a.button("button small primary", a.simulate, icon("play"), g.Text("Run")),
 				a.button("button small", a.checkSteps, g.Text("Check all steps")),
 				a.button("button small", func() { a.startRun(true) }, h.Title("Cost the program from its shapes, without computing it"), g.Text("Estimate"))}),
-			a.choiceOf("TPU", inputs.Chips, cmp.Or(run.settings.Chip, "v5e"), func(chip string) { run.settings.Chip = chip }),
-			a.choiceOf("Precision of the matrix units", []string{"bf16", "f32"}, choose(run.settings.F32, "f32", "bf16"), func(p string) { run.settings.F32 = p == "f32" }),
+			a.choiceOf("TPU", inputs.Chips, chipOf(run.settings), func(chip string) { run.settings.Chip = chip }),
+			a.choiceOf("Precision of the matrix units", []string{"bf16", "f32"}, precisionOf(run.settings), func(p string) { run.settings.F32 = p == "f32" }),
 			div("segments", h.Role("tablist"), h.Aria("label", "Simulator"), tab(outputsView), tab(timelineView), tab(chipView), tab(inputsView))),
 		div("scroll padded", key(view), h.TabIndex("0"), content),
 	}
@@ -141,53 +185,12 @@ func (a *App) outcome(r result[protocol.Run], view string) g.Node {
 		return g.If(value != "", h.Div(h.Dt(g.Text(label)), h.Dd(g.Text(value))))
 	}
 	return g.Group{
-		g.If(!a.ranHere(), hint("This is the run of step "+strconv.Itoa(a.run.step)+choose(a.run.revision == a.revision, ".", ", before the last change."))),
 		a.faultRow(run.Fault, a.run.step),
 		g.If(run.FirstNaN != 0, a.faultRow(&protocol.Fault{Message: "An op makes a NaN.", Op: run.FirstNaN}, a.run.step)),
 		g.If(run.Fault == nil, h.Dl(h.Class("stats"), stat("Estimated time", duration(run.Microseconds)), stat("Cores", number(len(run.Lanes)-1)+" × "+run.Chip), stat("MXU use", percent(run.MXUUse)),
 			stat("Peak memory", size(run.PeakBytes)), stat("Padding", percent(run.PaddingWaste)), stat("bf16 against f32", run.Rounding))),
 		g.Map(run.Caveats, hint),
 		g.Iff(view == timelineView, func() g.Node { return a.lanes(run) }),
-		g.If(view == outputsView, g.Map(run.Outputs, func(t protocol.Tensor) g.Node { return tensorLine(t, nil) })),
+		g.Iff(view == outputsView, func() g.Node { return a.outputsTable(run.Outputs) }),
 	}
-}
-
-func (a *App) inputsTable(inputs protocol.Inputs) g.Node {
-	run := &a.run
-	reseed := func(seed uint64) func() {
-		return func() { a.change(func(plan *project.Plan) { plan.Inputs = project.Choice{Seed: seed} }) }
-	}
-	rows := g.Group{div("actions spaced",
-		span("muted", choose(inputs.Own && a.plan.Inputs.Seed == 0, "The example's own inputs", "Random, from seed "+strconv.FormatUint(a.plan.Inputs.Seed, 10))),
-		a.button("button small", reseed(a.plan.Inputs.Seed+1), g.Text("New random inputs")),
-		g.If(a.plan.Inputs.Seed != 0 || len(a.plan.Inputs.Given) > 0, a.button("button small", reseed(0), g.Text("Reset"))))}
-	for i, argument := range inputs.Arguments {
-		if run.editing != i+1 {
-			rows = append(rows, tensorLine(argument, a.iconButton("edit", "Set argument "+strconv.Itoa(i), func() { run.editing, run.refusal = i+1, nil })))
-			continue
-		}
-		rows = append(rows, a.form("row-form", func(fields map[string]string) { a.setArgument(i, []byte(fields["value"])) },
-			span("mono", argument.Name+" : "+argument.Type), field("value", "Value as JSON", argument.Text, h.AutoFocus(), h.Placeholder("[[1, 2], [3, 4]]")), problem(run.refusal),
-			div("actions", submitButton("Apply"), a.button("button", func() { tell(a, pick, "data") }, g.Text("Load .npy or JSON…")), a.button("button", func() { run.editing = 0 }, g.Text("Cancel")))))
-	}
-	return rows
-}
-
-// loadArgument gives the file that the user has picked to the argument whose form is open.
-func (a *App) loadArgument() {
-	exchange(a, readData, none{}, nil, orWarn(a, func(r result[none]) { a.setArgument(a.run.editing-1, r.bytes) }))
-}
-
-func (a *App) setArgument(index int, data []byte) {
-	if len(data) == 0 {
-		return
-	}
-	exchange(a, protocol.ReadTensor, protocol.TensorFile{At: a.view.At, Index: index, Data: data}, nil, func(r result[string]) {
-		if a.run.refusal = r.fault; r.fault == nil {
-			given := map[int]string{}
-			maps.Copy(given, a.plan.Inputs.Given)
-			given[index], a.run.editing = r.value, 0
-			a.change(func(plan *project.Plan) { plan.Inputs.Given = given })
-		}
-	})
 }

@@ -128,6 +128,10 @@ func (a *App) banner() g.Node {
 		return div("banner card", g.Text(choose(detail.Counts == protocol.Counts{}, "Our pass gives the same IR as the dump.", "The marks lead from the result of our pass to the dump's.")))
 	case a.view.Against > 0 && detail.Counts == protocol.Counts{}:
 		return div("banner card", g.Text("This step and step "+strconv.Itoa(a.view.Against-1)+" have the same IR."))
+	case a.view.Against-1 > a.view.Step:
+		later := "step " + strconv.Itoa(a.view.Against-1)
+		return div("banner card", g.Text("The marks run backwards, from the later "+later+" to this one: + is an op that "+
+			later+" no longer has, and − one that is still to come."))
 	}
 	return nil
 }

@@ -84,6 +84,6 @@ func (a *App) lanes(run protocol.Run) g.Node {
 		div("lanes", h.Role("group"), h.Aria("label", "Timeline; the arrow keys walk its bars"), h.TabIndex("0"), h.Data("keys", "timeline"), rows, div("ticks", ticks)),
 		div("lane-legend", g.Map([]string{"compute", "transfer", "collective"}, func(kind string) g.Node { return span(kind, kind) }),
 			h.Output(h.Class("clip"), g.Text(a.barAtCursor(run))),
-			a.button("link", func() { saveReply(a, protocol.ExportTrace, none{}, download, a.stepFileName(".trace.json")) }, g.Text("Export as Chrome trace"))),
+			a.button("link", func() { saveReply(a, protocol.ExportTrace, none{}, download, a.runFileName(".trace.json")) }, g.Text("Export as Chrome trace"))),
 		div("ends costliest", span("muted", "Costliest:"), costliest)}
 }

@@ -11,11 +11,11 @@ import (
 )
 
 func (a *App) verdict(r result[protocol.Verdict]) g.Node {
-	switch {
-	case r.fault != nil:
+	if reason := a.outdatedBy(); reason != "" {
+		return doubt("The last check is out of date: " + reason + ".")
+	}
+	if r.fault != nil {
 		return a.faultRow(r.fault, 0)
-	case a.run.revision != a.revision:
-		return hint("The pipeline or the inputs have changed since the check.")
 	}
 	return g.Group{
 		a.verdictHeadline(r.value),
@@ -24,13 +24,17 @@ func (a *App) verdict(r result[protocol.Verdict]) g.Node {
 	}
 }
 
+func doubt(text string) g.Node {
+	return h.P(h.Class("doubt"), h.Role("status"), icon("alert"), g.Text(text))
+}
+
 func (a *App) verdictHeadline(verdict protocol.Verdict) g.Node {
 	switch verdict.Outcome {
 	case protocol.Same:
 		return success("Same: all " + plural(verdict.Ran, "step") + " give the same results and variables, on " +
 			plural(verdict.Inputs, "input set") + ".")
 	case protocol.Inconclusive:
-		return h.P(h.Class("doubt"), h.Role("status"), icon("alert"), g.Text("Inconclusive: "+verdict.Findings[0]+"."))
+		return doubt("Inconclusive: " + verdict.Findings[0] + ".")
 	}
 	var names []string
 	for _, step := range verdict.Suspects {
@@ -53,9 +57,10 @@ func (a *App) doubts(title string, doubts []protocol.Doubt) g.Node {
 	if len(doubts) == 0 {
 		return nil
 	}
-	row := func(doubt protocol.Doubt) g.Node {
+	row := func(i int) g.Node {
+		doubt := doubts[i]
 		step := strconv.Itoa(doubt.Step) + " " + a.timeline.Steps[doubt.Step].Name
 		return h.Li(a.button("link", func() { a.goTo(doubt.Place) }, g.Text(step)), g.Text(": "+doubt.Text))
 	}
-	return g.Group{hint(title + ":"), h.Ul(h.Class("findings"), g.Map(doubts, row))}
+	return g.Group{hint(title + ":"), h.Ul(h.Class("findings"), a.firstFew(title, fewLinks, len(doubts), row))}
 }

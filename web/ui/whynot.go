@@ -65,13 +65,15 @@ func (a *App) whyNot() g.Node {
 		return section("Why not?", nil, picker, hint("Asking the pass…"))
 	}
 	planned := slices.ContainsFunc(a.timeline.Steps[a.view.Step:], func(step protocol.Step) bool { return step.Name == about })
-	return section("Why not?", nil, picker, problem(q.fault), problem(answer.Fault),
+	return section("Why not?", nil, picker, g.If(answer.Basis != "", hint(answer.Basis)),
+		problem(q.fault), problem(answer.Fault),
 		g.Map(answer.Rewrites, func(name string) g.Node {
 			return div("row applies", div("row-head", span("attr", name)), h.P(g.Text("applies to this op")))
 		}),
 		g.Map(answer.Declines, func(d protocol.Decline) g.Node {
 			return div("row decline", div("row-head", span("attr", d.Check)), h.P(g.Text(d.Reason)))
 		}),
-		g.If(len(answer.Rewrites)+len(answer.Declines) == 0 && q.fault == nil, hint("No pattern or check of this pass looks at this op.")),
+		g.If(len(answer.Rewrites)+len(answer.Declines) == 0 && q.fault == nil,
+			hint(choose(answer.Fault == nil, "The pass says nothing of this op.", "The pass failed, and said nothing of this op."))),
 		g.If(len(answer.Rewrites) > 0 && !planned, h.P(a.button("link", func() { a.insert(project.Entry{Pass: about}) }, g.Text("Run this pass here")))))
 }

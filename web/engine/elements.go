@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+func init() {
+	handle(protocol.ListElements, (*Engine).listElements)
+	handle(protocol.ExportTensor, (*Engine).exportTensor)
+}
+
+// tensor refuses the request if there is no such tensor.
+func (e *Engine) tensor(page protocol.TensorPage) *kernel.Tensor {
+	tensors := e.lastRun.outputs
+	if page.Input {
+		arguments, err := e.arguments(e.step(page.Step).After, page.RunRequest)
+		if err != nil {
+			refuse("%s", err)
+		}
+		tensors = arguments
+	}
+	if page.Index < 0 || page.Index >= len(tensors) || tensors[page.Index] == nil {
+		refuse("this tensor is not there; run the step again")
+	}
+	return tensors[page.Index]
+}
+
+func (e *Engine) exportTensor(page protocol.TensorPage) (protocol.None, error) {
+	e.bytes = append(sim.JSON(e.tensor(page)), '\n')
+	return protocol.None{}, nil
+}
+
+func (e *Engine) listElements(page protocol.TensorPage) (protocol.Elements, error) {
+	const perLine = 8
+	t := e.tensor(page)
+	if t.Variable != nil {
+		t = t.Variable.Value
+	}
+	if t == nil || t.List != nil || t.Elem == ir.None || t.Stored() < t.Len() {
+		refuse("it is no plain tensor, so it can only be exported")
+	}
+	from := max(0, min(page.From, t.Len()-1))
+	var text strings.Builder
+	for i := from; i < min(t.Len(), from+protocol.ElementsPerPage); i++ {
+		index := indexOf(i, t.Shape)
+		if i == from || index[len(index)-1]%perLine == 0 {
+			fmt.Fprintf(&text, "\n%v", index)
+		}
+		text.WriteString("  " + sim.ElementText(t, i))
+	}
+	return protocol.Elements{Text: strings.TrimPrefix(text.String(), "\n"), From: from, Count: t.Len()}, nil
+}
+
+// indexOf returns where the element at an offset lies along each axis.
+func indexOf(offset int64, shape []int64) []int64 {
+	index := make([]int64, len(shape))
+	for axis, size := range slices.Backward(shape) {
+		index[axis], offset = offset%size, offset/size
+	}
+	return index
+}

@@ -1,0 +1,115 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+func init() {
+	handle(protocol.ListInputs, (*Engine).listInputs)
+	handle(protocol.ReadTensor, (*Engine).readTensor)
+}
+
+// ownArguments returns those that came with the document, unless the user has chosen random ones, or an edit has left
+// a signature that they do not fit.
+func (e *Engine) ownArguments(snapshot *ir.Snapshot, request protocol.RunRequest) []*kernel.Tensor {
+	if request.Seed != 0 || e.document.Arguments == nil {
+		return nil
+	}
+	arguments, _ := sim.ParseArguments(snapshot, "", fmt.Appendf(nil, `{"arguments":%s}`, e.document.Arguments))
+	return arguments
+}
+
+func (e *Engine) arguments(snapshot *ir.Snapshot, request protocol.RunRequest) ([]*kernel.Tensor, error) {
+	parameters, err := sim.Parameters(snapshot)
+	arguments := e.ownArguments(snapshot, request)
+	if arguments == nil {
+		arguments, err = sim.RandomArguments(snapshot, "", request.Seed)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, parameter := range parameters {
+		text, given := request.Given[i]
+		if !given {
+			continue
+		}
+		arguments[i], err = sim.ParseTensor(parameter.Type, []byte(text))
+		if err != nil {
+			return nil, fmt.Errorf("argument %d: %w", i, err)
+		}
+	}
+	return arguments, nil
+}
+
+// listInputs gives the values of the arguments only if they are small enough to be made at once.
+func (e *Engine) listInputs(request protocol.RunRequest) (protocol.Inputs, error) {
+	const maxShownElements = 1 << 18
+	snapshot := e.step(request.Step).After
+	inputs := protocol.Inputs{
+		Chips: ir.Map(sim.Chips, func(chip *sim.Chip) string { return chip.Name }),
+		Own:   e.ownArguments(snapshot, request) != nil,
+	}
+	parameters, err := sim.Parameters(snapshot)
+	elements := int64(0)
+	for _, parameter := range parameters {
+		elements += max(0, parameter.Type.NumElements())
+	}
+	var arguments []*kernel.Tensor
+	if elements <= maxShownElements {
+		arguments, err = e.arguments(snapshot, request)
+	}
+	inputs.Fault = faultOf(err)
+	for i, parameter := range parameters {
+		row := protocol.Tensor{Type: parameter.Type.String(), Cut: true}
+		if arguments != nil {
+			row = tensorRow("", arguments[i])
+		}
+		row.Name = strconv.Itoa(i) + " " + parameter.Name
+		if parameter.Variable {
+			row.Name += " (variable)"
+		}
+		if _, given := request.Given[i]; given {
+			row.Name += " (yours)"
+		}
+		inputs.Arguments = append(inputs.Arguments, row)
+	}
+	return inputs, nil
+}
+
+func (e *Engine) readTensor(file protocol.TensorFile) (map[int]string, error) {
+	snapshot := e.step(file.Step).After
+	isObject := bytes.HasPrefix(bytes.TrimLeft(file.Data, "\ufeff \t\r\n"), []byte("{"))
+	if isObject || file.Index < 0 {
+		return readArguments(snapshot, file.Data)
+	}
+	parameters, err := sim.Parameters(snapshot)
+	if err != nil || file.Index >= len(parameters) {
+		return nil, errors.Join(err, fmt.Errorf("there is no argument %d", file.Index))
+	}
+	parse := sim.ParseTensor
+	if bytes.HasPrefix(file.Data, []byte("\x93NUMPY")) {
+		parse = sim.ParseNPY
+	}
+	tensor, err := parse(parameters[file.Index].Type, file.Data)
+	if err != nil {
+		return nil, err
+	}
+	return map[int]string{file.Index: string(sim.JSON(tensor))}, nil
+}
+
+func readArguments(snapshot *ir.Snapshot, data []byte) (map[int]string, error) {
+	arguments, err := sim.ParseArguments(snapshot, "", data)
+	texts := map[int]string{}
+	for i, argument := range arguments {
+		texts[i] = string(sim.JSON(argument))
+	}
+	return texts, err
+}
