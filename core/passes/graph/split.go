@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"slices"
-
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
@@ -74,10 +72,12 @@ func split(island *ir.Op) {
 	island.Erase()
 }
 
-// splitAll splits each island of a function that holds several ops.
+// splitAll splits each island of a function that does not wrap one op.
 func splitAll(c *pass.Context, fn *ir.Op) {
-	for _, island := range slices.DeleteFunc(fn.Find(executor.Island), func(op *ir.Op) bool { return op.Body().Len() == 1 }) {
-		c.Rewrite("split island", island)
-		split(island)
+	for _, island := range fn.Find(executor.Island) {
+		if executor.Wrapped(island) == nil {
+			c.Rewrite("split island", island)
+			split(island)
+		}
 	}
 }

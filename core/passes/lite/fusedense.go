@@ -78,6 +78,7 @@ func lookUpRows(m *match) bool {
 	if t := indexes.Type(); t.Elem() != ir.I32 || axis != -1 && axis != int64(t.Rank()) || t.Rank() != 1 && (!t.IsStatic() || !m.resultType().IsStatic()) {
 		return m.Decline("the indexes are not i32 of a known shape, or do not pick along the last axis")
 	}
+	m.Warn("an index out of range gave zeros, and is now an error")
 	if indexes.Type().Rank() == 1 {
 		return m.replaceBy("tfl.embedding_lookup", ir.Values(indexes, m.transposed("tfl.transpose", m.v("filter"), 1, 0)))
 	}

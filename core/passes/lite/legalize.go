@@ -120,11 +120,13 @@ func (l legalizer) try(p candidate, op *ir.Op) bool {
 	}()
 	l.trying[p] = true
 	defer delete(l.trying, p)
-	quiet, inner := &rewrite.Trace{}, l
+	var remarks []string
+	keepRemark := func(_ *ir.Op, text string) { remarks = append(remarks, text) }
+	quiet, inner := &rewrite.Trace{OnRemark: keepRemark}, l
 	if l.OnDecline != nil {
 		quiet.OnDecline = func(_ *ir.Op, _, reason string) { l.Decline(op, p.name, "%s", reason) }
 	}
-	inner.Trace = &rewrite.Trace{}
+	inner.Trace = &rewrite.Trace{OnRemark: keepRemark}
 	if matched, _ := p.Try(quiet, standIn); !matched {
 		return false
 	}
@@ -136,6 +138,9 @@ func (l legalizer) try(p candidate, op *ir.Op) bool {
 		}
 	}
 	l.Rewrite(p.name, op)
+	for _, text := range remarks {
+		l.Remark(op, "%s", text)
+	}
 	for _, made := range scratch.WithoutTerminator() {
 		made.MoveBefore(op)
 	}

@@ -53,7 +53,8 @@ var halveTotal = becomes("div(total, 2)")
 // loweringRules spell out ops that have no counterpart, or none for their types.
 var loweringRules = []rewrite.Pattern{
 	rule("use a maximum for relu", "Relu(x)", integers("x"), becomes("maximum(x, 0)")),
-	rule("spell out softplus", "Softplus(x)", becomes("log(add(exp(x), 1))")),
+	rule("spell out softplus", "Softplus(x)", warn("it overflows for large numbers, from 89 on in f32"),
+		becomes("log(add(exp(x), 1))")),
 	rule("spell out log1p", "Log1p(x)", becomes("log(add(x, 1))")),
 	rule("spell out expm1", "Expm1(x)", becomes("sub(exp(x), 1)")),
 	rule("spell out the reciprocal", "Reciprocal|Inv(x)", reals("x"), becomes("div(1, x)")),

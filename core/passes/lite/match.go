@@ -99,6 +99,14 @@ func when(holds func(m *match) bool, otherwise string) step {
 	return func(m *match) bool { return holds(m) || m.Decline("%s", otherwise) }
 }
 
+// warn is the step of a rule that changes a program's results.
+func warn(how string) step {
+	return func(m *match) bool {
+		m.Warn(how)
+		return true
+	}
+}
+
 // every is a condition on the types of some named values.
 func every(labels string, holds func(*ir.Type) bool, otherwise string) step {
 	return func(m *match) bool {
