@@ -118,7 +118,7 @@ func (c *checker) conclude() {
 			v.Ran--
 		}
 	}
-	v.Unexecuted = c.unexecuted()
+	v.Unexecuted = append(c.unexecuted(), v.Unexecuted...)
 	if v.Outcome == Different {
 		return
 	}

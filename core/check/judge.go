@@ -90,6 +90,9 @@ func (c *comparison) sample(ctx context.Context, plain *run, jitter kernel.Jitte
 
 func (c *comparison) firstDifference() *difference {
 	for _, o := range slices.Concat(c.want.outputs, c.got.outputs) {
+		if o.optional && (c.want.output(o.label) == nil || c.got.output(o.label) == nil) {
+			continue
+		}
 		if found := c.differenceIn(o.label); found != nil {
 			return found
 		}

@@ -21,6 +21,8 @@ type trial struct {
 	options sim.Options
 	// extreme says that the inputs are far larger than a model would see, so that overflow and clipping prove nothing.
 	extreme bool
+	// excused are the ops whose prints and summaries are not compared.
+	excused map[ir.ID]bool
 	// good is the run of the last step that agreed.
 	good *run
 }
@@ -39,6 +41,8 @@ type run struct {
 type output struct {
 	label  string
 	tensor *kernel.Tensor
+	// optional says that another step need not give it.
+	optional bool
 }
 
 // run runs a step. If given, adjust changes the options for this once.
@@ -52,6 +56,10 @@ func (t *trial) run(ctx context.Context, snapshot *ir.Snapshot, adjust func(*sim
 		return nil, err
 	}
 	report.Events, report.Costs = nil, nil
+	return t.runOf(snapshot, report), nil
+}
+
+func (t *trial) runOf(snapshot *ir.Snapshot, report *sim.Report) *run {
 	r := &run{snapshot: snapshot, report: report, byLabel: map[string]*kernel.Tensor{}}
 	for i, result := range report.Results {
 		r.add(resultLabel(i), result)
@@ -67,8 +75,9 @@ func (t *trial) run(ctx context.Context, snapshot *ir.Snapshot, adjust func(*sim
 	for i, sent := range report.Outfeed {
 		r.add(fmt.Sprint("outfeed ", i), sent)
 	}
-	r.addRecords(report.Records)
-	return r, nil
+	isExcused := func(record sim.Record) bool { return t.excused[record.Op] }
+	r.addRecords(slices.DeleteFunc(slices.Clone(report.Records), isExcused))
+	return r
 }
 
 func resultLabel(i int) string { return fmt.Sprint("result ", i) }
@@ -88,9 +97,17 @@ func (r *run) add(label string, tensor *kernel.Tensor) {
 		}
 		return
 	}
-	r.outputs = append(r.outputs, output{label, tensor})
-	r.byLabel[label] = tensor
-	r.huge = r.huge || slices.ContainsFunc(tensor.Floats, func(x float64) bool { return math.Abs(x) > 1e9 })
+	// Rounding changes the digits in a text, so its numbers are compared as well, while it has not become a constant.
+	for i, value := range tensor.Formatted {
+		r.keep(output{fmt.Sprintf("%s, value %d", label, i), value, true})
+	}
+	r.keep(output{label: label, tensor: tensor})
+}
+
+func (r *run) keep(o output) {
+	r.outputs = append(r.outputs, o)
+	r.byLabel[o.label] = o.tensor
+	r.huge = r.huge || slices.ContainsFunc(o.tensor.Floats, func(x float64) bool { return math.Abs(x) > 1e9 })
 }
 
 // addRecords numbers the records of each label by their values, since replicas write them in no fixed order.

@@ -160,7 +160,7 @@ func (f *search) repair(r recipe) (widest *trial, firstErr error) {
 
 // newTrial returns a trial without arguments. Its named variables are drawn when the program first asks for them.
 func (f *search) newTrial(r recipe, domains map[string]domain) *trial {
-	t := &trial{options: f.Sim, extreme: r.scale > 1, stored: map[string]*kernel.Tensor{}}
+	t := &trial{options: f.Sim, extreme: r.scale > 1, stored: map[string]*kernel.Tensor{}, excused: map[ir.ID]bool{}}
 	t.options.Function = f.function
 	domains = maps.Clone(domains)
 	t.options.Stored = func(name string, of *ir.Type) *kernel.Tensor {

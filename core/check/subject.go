@@ -143,7 +143,25 @@ func (c *checker) compare(s *subject, step int, program *program) error {
 		t.good = runs[i]
 	}
 	s.good, s.compared = step, true
+	c.excuse(s, step)
 	return nil
+}
+
+// excuse stops comparing what an op prints, once a pass has remarked that it follows TensorFlow in dropping that op.
+func (c *checker) excuse(s *subject, step int) {
+	at := c.timeline.Steps[step]
+	for _, remark := range at.Remarks {
+		isRemarked := func(record sim.Record) bool { return record.Op == remark.Op }
+		prints := func(t *trial) bool { return slices.ContainsFunc(t.good.report.Records, isRemarked) }
+		if !slices.ContainsFunc(s.trials, prints) {
+			continue
+		}
+		c.verdict.Unexecuted = append(c.verdict.Unexecuted, UnexecutedOps{step, []*ir.Node{at.After.Find(remark.Op)}, true})
+		for _, t := range s.trials {
+			t.excused[remark.Op] = true
+			t.good = t.runOf(t.good.snapshot, t.good.report)
+		}
+	}
 }
 
 // accuse records that a step differs.

@@ -59,9 +59,14 @@ type SkippedStep struct {
 type UnexecutedOps struct {
 	Step int
 	Ops  []*ir.Node
+	// Dropped says that the one op ran until this step, whose pass remarked that it will be lost.
+	Dropped bool
 }
 
 func (u UnexecutedOps) String() string {
+	if u.Dropped {
+		return fmt.Sprintf("a '%s' is dropped, as in TensorFlow; what it writes was not compared after that", u.Ops[0].Name())
+	}
 	if len(u.Ops) == 1 {
 		return fmt.Sprintf("a changed '%s' was never executed", u.Ops[0].Name())
 	}
@@ -89,7 +94,7 @@ func (c *checker) unexecuted() (list []UnexecutedOps) {
 			return reached[node.ID] || isContainer(node)
 		})
 		if len(missed) > 0 {
-			list = append(list, UnexecutedOps{i, missed})
+			list = append(list, UnexecutedOps{Step: i, Ops: missed})
 		}
 	}
 	return list

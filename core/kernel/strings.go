@@ -3,6 +3,7 @@ package kernel
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,7 +29,7 @@ func stringFormat(c *Call) *Tensor {
 		p.print(0, 0)
 	}
 	text.WriteString(parts[len(c.Inputs)])
-	return &Tensor{Elem: stringType, Strings: []string{text.String()}}
+	return &Tensor{Elem: stringType, Strings: []string{text.String()}, Formatted: slices.Clone(c.Inputs)}
 }
 
 // tensorPrinter writes a tensor as tf.print does.

@@ -23,6 +23,8 @@ type Tensor struct {
 	Variable *Variable
 	// List is what a variant holds.
 	List *List
+	// Formatted are the tensors that a string spells out.
+	Formatted []*Tensor
 }
 
 // Variable is the storage behind a resource handle. Its Value is nil until it is first assigned.

@@ -10,6 +10,7 @@ type Record struct {
 	// Label is "print", or like "summary loss".
 	Label  string
 	Tensor *kernel.Tensor
+	Op     ir.ID
 }
 
 // The operands that all ops which write a summary have in common.
@@ -37,7 +38,7 @@ func writeSummary(tag, value int) handler {
 		if len(inputs) <= max(tag, value) || len(inputs[tag].Strings) != 1 {
 			return nil, t.fault(op, "needs a writer, a step, a value and one string as its tag")
 		}
-		t.record("summary "+inputs[tag].Strings[0], inputs[value])
+		t.record(op, "summary "+inputs[tag].Strings[0], inputs[value])
 		t.spend(op, inputs[value:value+1], nil)
 		return nil, nil
 	}
@@ -47,13 +48,13 @@ func writeSummary(tag, value int) handler {
 func printOperands(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
 	passed := min(op.NumResults(), len(inputs))
 	for _, input := range inputs[passed:] {
-		t.record("print", input)
+		t.record(op, "print", input)
 	}
 	t.spend(op, inputs[passed:], nil)
 	return inputs[:passed], nil
 }
 
-func (m *machine) record(label string, tensor *kernel.Tensor) {
-	m.report.Records = append(m.report.Records, Record{label, tensor})
+func (m *machine) record(op *ir.Op, label string, tensor *kernel.Tensor) {
+	m.report.Records = append(m.report.Records, Record{label, tensor, op.ID()})
 	m.memory.hold(value{tensor})
 }

@@ -65,7 +65,8 @@ func TestPrograms(t *testing.T) {
 				t.Fatal(err)
 			}
 			want, _ := directive(string(file.Data), "want")
-			if got := must(json.Marshal(ir.Map(report.Results, JSON))); string(got) != strings.ReplaceAll(want, " ", "") {
+			want = strings.NewReplacer(" ", "", `\u0020`, " ").Replace(want)
+			if got := must(json.Marshal(ir.Map(report.Results, JSON))); string(got) != want {
 				t.Errorf("got %s, want %s", got, want)
 			}
 		})
@@ -137,9 +138,6 @@ func TestTimeline(t *testing.T) {
 
 func TestInputs(t *testing.T) {
 	pair := ir.Tensor(ir.I8, 2)
-	npy := func(header, data string) []byte {
-		return fmt.Appendf(nil, "\x93NUMPY\x01\x00%c\x00%s%s", len(header), header, data)
-	}
 	const header = "{'descr': '<i2', 'fortran_order': False, 'shape': (2,), }"
 	for _, got := range []*kernel.Tensor{must(ParseTensor(pair, []byte("[1,\r\n-2.0]"))), must(ParseNPY(pair, npy(header, "\x01\x00\xfe\xff")))} {
 		if !bytes.Equal(JSON(got), []byte("[1,-2]")) {
@@ -155,5 +153,21 @@ func TestInputs(t *testing.T) {
 	}
 	if _, err := ParseNPY(pair, npy(header, "\x01")); err == nil {
 		t.Error("a truncated .npy file was read")
+	}
+}
+
+func TestSummariesAreRecorded(t *testing.T) {
+	report := must(runText(`// given: [2.5]
+!W = tensor<!tf_type.resource>
+!T = tensor<!tf_type.string>
+func.func @main(%x: S) {
+  %writer = "tf.SummaryWriter"() {container = "", shared_name = "log"} : () -> !W
+  %step = "tf.Const"() {value = dense<1> : tensor<i64>} : () -> tensor<i64>
+  %tag = "tf.Const"() {value = dense<"loss"> : !T} : () -> !T
+  "tf.WriteScalarSummary"(%writer, %step, %tag, %x) : (!W, tensor<i64>, !T, S) -> ()
+  return
+}`, Options{}))
+	if got := report.Records; len(got) != 1 || got[0].Label != "summary loss" || string(JSON(got[0].Tensor)) != "2.5" {
+		t.Errorf("got %+v", got)
 	}
 }
