@@ -16,7 +16,6 @@ import (
 
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
-	"github.com/passlens/passlens/web/engine"
 )
 
 // stopwatch adds to the page: `idle()`, which waits for the engine's last answer and its painting, `script`, the time
@@ -162,7 +161,7 @@ func gunzip(p *page, path string) string {
 func projectFile(p *page, text, passes string) string {
 	pipeline, err := pass.Parse(passes)
 	p.check(err)
-	saved, err := project.Project{Name: "made.passlens", Text: text, Plan: project.Plan{Entries: engine.Entries(pipeline)}}.Encode()
+	saved, err := project.Project{Name: "made.passlens", Text: text, Plan: project.Plan{Entries: project.Entries(pipeline)}}.Encode()
 	p.check(err)
 	path := filepath.Join(p.TempDir(), "made.passlens")
 	p.check(os.WriteFile(path, saved, 0o666))

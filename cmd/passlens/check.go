@@ -56,8 +56,9 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		options := check.Options{Sim: sim.Options{Seed: inputs.seed}, OnlyGiven: true}
-		if inputs.path != "" {
+		inputs.takeFrom(command, input)
+		options := check.Options{Sim: sim.Options{Seed: inputs.seed}, OnlyGiven: inputs.saved == nil}
+		if inputs.path != "" || inputs.saved != nil {
 			if options.Given, err = inputs.arguments(timeline.Steps[0].After, ""); err != nil {
 				return input.locate(err)
 			}

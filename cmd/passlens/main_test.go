@@ -5,6 +5,8 @@ import (
 	"compress/gzip"
 	"strings"
 	"testing"
+
+	"github.com/passlens/passlens/core/project"
 )
 
 const twice = `func.func @main(%x: tensor<f32>) -> tensor<f32> {
@@ -68,6 +70,26 @@ func TestCommands(t *testing.T) {
 		}
 		if code != c.code || !holds(out.String(), c.out) || !holds(err.String(), c.err) {
 			t.Errorf("%s: exit %d\n%s\n%s\nwant exit %d, %q and %q", c.call, code, &out, &err, c.code, c.out, c.err)
+		}
+	}
+}
+
+func TestCommandsTakeAProject(t *testing.T) {
+	edit := project.Edit{Kind: project.BypassOp, Op: 3, OpName: "tf.Sin"}
+	lost := project.Edit{Kind: project.DeleteOp, Op: 99, OpName: "tf.Cos"}
+	plan := project.Plan{Entries: []project.Entry{{Edit: edit}, {Edit: lost}, {Pass: "cse"}}}
+	file, _ := project.Project{Text: twice, Arguments: []byte("[100]"), Plan: plan}.Encode()
+	for call, want := range map[string]string{
+		"opt --canonicalize": `"tf.Sub"(%arg0, %0)`,
+		"steps -p inline":    "4  inline",
+		"graph --step 1":     "<svg",
+		"run --json":         `"results":[100.5`,
+		"check --json":       `"verdict"`,
+	} {
+		var out, err strings.Builder
+		execute(strings.Fields(call), strings.NewReader(gzipped(t, string(file))), &out, &err)
+		if !strings.Contains(out.String(), want) || !strings.Contains(err.String(), "step 2, delete tf.Cos, is left out") {
+			t.Errorf("%s: got\n%s\n%s\nwant %q and a warning", call, &out, &err, want)
 		}
 	}
 }

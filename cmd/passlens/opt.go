@@ -92,6 +92,9 @@ func (s *optSettings) run(command *cobra.Command, arguments []string) error {
 		return err
 	}
 	s.print.File = input.name
+	if isProject(input.text) {
+		return s.runOnProject(command, input, pipeline)
+	}
 	parts := []string{input.text}
 	if s.split {
 		parts = splitMarker.Split(input.text, -1)
@@ -116,6 +119,22 @@ func (s *optSettings) transform(command *cobra.Command, text string, pipeline pa
 	if err != nil {
 		return "", err
 	}
+	return s.runPasses(command, program, pipeline)
+}
+
+func (s *optSettings) runOnProject(command *cobra.Command, file source, pipeline pass.Pipeline) error {
+	program, input, err := loadProject(command, file)
+	if err != nil {
+		return err
+	}
+	output, err := s.runPasses(command, program, pipeline)
+	if output == "" {
+		return input.locate(err)
+	}
+	return errors.Join(input.locate(err), writeOutput(command, s.output, output))
+}
+
+func (s *optSettings) runPasses(command *cobra.Command, program *ir.Program, pipeline pass.Pipeline) (string, error) {
 	for _, step := range pipeline {
 		name, changes := step.Pass.Name, program.Changes()
 		if s.beforeAll || slices.Contains(s.before, name) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/sim"
 )
 
@@ -21,6 +22,8 @@ func init() { commands = append(commands, runCommand) }
 type inputFlags struct {
 	path string
 	seed uint64
+	// saved is a project whose inputs count where no flag says otherwise.
+	saved *project.Project
 }
 
 func addInputFlags(command *cobra.Command) *inputFlags {
@@ -30,7 +33,17 @@ func addInputFlags(command *cobra.Command) *inputFlags {
 	return flags
 }
 
+// takeFrom makes a project's inputs the default.
+func (f *inputFlags) takeFrom(command *cobra.Command, input source) {
+	if input.saved != nil && f.path == "" && !command.Flags().Changed("seed") {
+		f.saved, f.seed = input.saved, input.saved.Plan.Inputs.Seed
+	}
+}
+
 func (f *inputFlags) arguments(snapshot *ir.Snapshot, function string) ([]*kernel.Tensor, error) {
+	if f.saved != nil && function == "" {
+		return f.saved.Plan.Inputs.Arguments(snapshot, f.saved.Arguments)
+	}
 	if f.path == "" {
 		return sim.RandomArguments(snapshot, function, f.seed)
 	}
@@ -64,6 +77,8 @@ func runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		inputs.takeFrom(command, input)
+		options.Seed = inputs.seed
 		var report *sim.Report
 		var rounding []sim.Difference
 		if *estimate {

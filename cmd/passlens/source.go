@@ -13,11 +13,16 @@ import (
 	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/syntax"
 )
 
 // source is a text that the user gave.
-type source struct{ name, text string }
+type source struct {
+	name, text string
+	// saved is the project that the text came in, or nil.
+	saved *project.Project
+}
 
 // sourceError is a fault at a place in a source. It prints with the line that it points at.
 type sourceError struct {
@@ -72,7 +77,7 @@ func readFile(command *cobra.Command, arguments []string) (source, error) {
 	if _, err := io.Copy(&text, io.LimitReader(input, syntax.MaxBytes+1)); err != nil {
 		return source{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return source{name, text.String()}, nil
+	return source{name: name, text: text.String()}, nil
 }
 
 // loadProgram reads, parses and verifies the source that the arguments name.
@@ -80,6 +85,9 @@ func loadProgram(command *cobra.Command, arguments []string) (*ir.Program, sourc
 	input, err := readSource(command, arguments)
 	if err != nil {
 		return nil, input, err
+	}
+	if isProject(input.text) {
+		return loadProject(command, input)
 	}
 	program, err := pass.Load(input.text)
 	return program, input, input.locate(err)

@@ -29,11 +29,22 @@ func loadHistory(command *cobra.Command, arguments []string, pipelineText string
 	if err != nil {
 		return nil, nil, source{}, err
 	}
-	d, err := readModule(command, arguments)
+	files, err := readFiles(command, arguments)
 	if err != nil {
 		return nil, nil, source{}, err
 	}
-	input := source{d.Name, d.Source}
+	if len(files) == 1 && isProject(files[0].Text) {
+		timeline, d, input, err := runProject(command, source{name: files[0].Name, text: files[0].Text})
+		if err == nil {
+			timeline.Run(pipeline...)
+		}
+		return timeline, d, input, err
+	}
+	d, err := readModule(command, arguments, files)
+	if err != nil {
+		return nil, nil, source{}, err
+	}
+	input := source{name: d.Name, text: d.Source}
 	if len(d.Passes) > 0 {
 		timeline := d.Timeline()
 		timeline.Run(pipeline...)
@@ -59,8 +70,8 @@ func addModuleFlag(command *cobra.Command) {
 }
 
 // readModule is readDump for the module that the user chose. It tells of what that leaves out.
-func readModule(command *cobra.Command, arguments []string) (*dump.Dump, error) {
-	largest, err := readDump(command, arguments)
+func readModule(command *cobra.Command, arguments []string, files []dump.File) (*dump.Dump, error) {
+	largest, err := readDump(arguments, files)
 	if err != nil {
 		return nil, err
 	}
@@ -92,15 +103,23 @@ func someOf(names []string) string {
 	return fmt.Sprintf("%s and %d more, which `steps --json` lists", strings.Join(names[:most], ", "), rest)
 }
 
-// readDump reads a folder, one or more files, or standard input.
-func readDump(command *cobra.Command, arguments []string) (*dump.Dump, error) {
+// readDump reads some files, or without any, the folder that the arguments name.
+func readDump(arguments []string, files []dump.File) (*dump.Dump, error) {
+	if files != nil {
+		return dump.Read(files...)
+	}
+	d, err := dump.ReadFolder(os.DirFS(arguments[0]))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", arguments[0], err)
+	}
+	return d, nil
+}
+
+// readFiles reads one or more files, or standard input. It returns none for a folder.
+func readFiles(command *cobra.Command, arguments []string) ([]dump.File, error) {
 	if len(arguments) == 1 {
 		if info, err := os.Stat(arguments[0]); err == nil && info.IsDir() {
-			d, err := dump.ReadFolder(os.DirFS(arguments[0]))
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", arguments[0], err)
-			}
-			return d, nil
+			return nil, nil
 		}
 	}
 	var files []dump.File
@@ -111,5 +130,5 @@ func readDump(command *cobra.Command, arguments []string) (*dump.Dump, error) {
 		}
 		files = append(files, dump.File{Name: input.name, Text: input.text})
 	}
-	return dump.Read(files...)
+	return files, nil
 }

@@ -1,5 +1,14 @@
 package project
 
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/passlens/passlens/core/match"
+)
+
 // Plan is all that the user has done to a document. Since every pass is deterministic, it gives the whole timeline.
 type Plan struct {
 	// Module names one of the document's modules, or is empty for the largest.
@@ -25,28 +34,74 @@ type Entry struct {
 // EditKind says what an edit does.
 type EditKind string
 
-// The kinds of edit, with the fields that each reads besides Op.
+// The kinds of edit, with the fields that each reads besides At.
 const (
 	SetAttr    EditKind = "set-attribute"    // Name, Text
 	RemoveAttr EditKind = "remove-attribute" // Name
 	SetType    EditKind = "set-type"         // Index of the result, Text
-	SetOperand EditKind = "set-operand"      // Index of the operand, Value
+	SetOperand EditKind = "set-operand"      // Index of the operand, To
 	InsertOp   EditKind = "insert"           // Name of an op to put after result Index, and before its users
 	DeleteOp   EditKind = "delete"
 	BypassOp   EditKind = "bypass"
-	SetText    EditKind = "set-text" // Text of the whole module; no Op
+	SetText    EditKind = "set-text" // Text of the whole module, Base; no At
 )
 
 // Edit is one change by the user.
 type Edit struct {
 	Kind EditKind `json:"kind"`
-	Op   uint32   `json:"op,omitempty"`
-	// OpName guards against an uint32 that means another op after a change to earlier entries.
+	// At finds the op, and To the value that it is to use.
+	At    match.Anchor      `json:"at,omitzero"`
+	To    match.ValueAnchor `json:"to,omitzero"`
+	Name  string            `json:"name,omitempty"`
+	Index int               `json:"index,omitempty"`
+	Text  string            `json:"text,omitempty"`
+	// Base is what the Text of a whole module was typed over.
+	Base *Base `json:"base,omitempty"`
+
+	// Op, OpName and Value say what an edit is about until [Pin] or [Upgrade] gives it anchors: they are IDs of the step
+	// in view, or those that version 1 stored.
+	Op     uint32 `json:"op,omitempty"`
 	OpName string `json:"opName,omitempty"`
-	Name   string `json:"name,omitempty"`
-	Index  int    `json:"index,omitempty"`
 	Value  uint32 `json:"value,omitempty"`
-	Text   string `json:"text,omitempty"`
+}
+
+// Equal reports whether two entries do the same.
+func (e Entry) Equal(other Entry) bool { return reflect.DeepEqual(e, other) }
+
+// Shared counts the entries with which two lists begin alike.
+func Shared(a, b []Entry) (count int) {
+	for count < min(len(a), len(b)) && a[count].Equal(b[count]) {
+		count++
+	}
+	return count
+}
+
+// Title names the step that an entry makes.
+func (e Entry) Title() string {
+	if e.Pass == "" {
+		return e.Edit.title()
+	}
+	name, _, _ := strings.Cut(e.Pass, "{")
+	return strings.TrimRight(name[strings.LastIndex(name, "(")+1:], ")")
+}
+
+func (e Edit) title() string {
+	op := cmp.Or(e.At.Name, e.OpName)
+	switch e.Kind {
+	case SetAttr:
+		return fmt.Sprintf("set %s on %s", e.Name, op)
+	case RemoveAttr:
+		return fmt.Sprintf("remove %s from %s", e.Name, op)
+	case SetType:
+		return "retype " + op
+	case SetOperand:
+		return fmt.Sprintf("rewire operand %d of %s", e.Index, op)
+	case InsertOp:
+		return "insert " + e.Name
+	case SetText:
+		return "edit the text"
+	}
+	return string(e.Kind) + " " + op
 }
 
 // Choice is the user's choice of arguments.

@@ -9,12 +9,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
+	"unsafe"
+
+	"github.com/passlens/passlens/core/dump"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/match"
 )
 
 const format = "passlens-project"
 
 // Version is that of the files that Encode writes.
-const Version = 1
+const Version = 2
 
 // Project is the content of a project file, a share link or an example.
 type Project struct {
@@ -37,14 +43,24 @@ type File struct {
 	Data []byte `json:"data"`
 }
 
+// ReadFiles finds the programs and the dumps in some files, whose bytes must not change afterwards.
+func ReadFiles(files []File) (*dump.Dump, error) {
+	return dump.Read(ir.Map(files, func(file File) dump.File {
+		text := unsafe.String(unsafe.SliceData(file.Data), len(file.Data)) // a log can be hundreds of megabytes
+		return dump.File{Name: file.Name, Text: text, InFolder: strings.Contains(file.Name, "/")}
+	})...)
+}
+
 // View is what the page showed.
 type View struct {
 	Step int `json:"step"`
 	// Rewrite counts from 1, and Against is one more than the step to compare with.
-	Rewrite int    `json:"rewrite,omitempty"`
-	Against int    `json:"against,omitempty"`
-	Ours    bool   `json:"ours,omitempty"`
-	Op      uint32 `json:"op,omitempty"`
+	Rewrite int  `json:"rewrite,omitempty"`
+	Against int  `json:"against,omitempty"`
+	Ours    bool `json:"ours,omitempty"`
+	// Op is the ID of the selected op. At, if it is there, finds that op also when passes number otherwise.
+	Op uint32       `json:"op,omitempty"`
+	At match.Anchor `json:"at,omitzero"`
 }
 
 // Draft is text that the user typed over a step and has not applied.

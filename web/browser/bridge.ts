@@ -26,6 +26,7 @@ export interface PageEvent {
   dx?: number;
   dy?: number;
   factor?: number;
+  repeat?: boolean;
 }
 
 const waiting: PageEvent[] = [];

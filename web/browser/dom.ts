@@ -50,6 +50,8 @@ export function isTyping(event: Event): boolean {
   return isTyped(target) || target instanceof HTMLSelectElement || element("editor").contains(event.target as Node);
 }
 
+let keyIsHeld = false;
+
 function forward(type: "click" | "input" | "submit" | "close") {
   const listener = (event: Event) => {
     const source = (event.target as Element).closest(`[data-${type}]`);
@@ -58,7 +60,8 @@ function forward(type: "click" | "input" | "submit" | "close") {
     const fields = form ? (Object.fromEntries(new FormData(form)) as Record<string, string>) : undefined;
     const value = "value" in source ? String(source.value) : undefined;
     if (type === "submit") event.preventDefault();
-    emit({ type: "handler", handler: source.getAttribute(`data-${type}`) ?? "", value, fields });
+    const repeat = event instanceof MouseEvent && (event.detail > 1 || (event.detail === 0 && keyIsHeld));
+    emit({ type: "handler", handler: source.getAttribute(`data-${type}`) ?? "", value, fields, repeat });
   };
   document.addEventListener(type, listener, { capture: true });
 }
@@ -113,6 +116,7 @@ export function watchPage() {
   document.querySelectorAll<HTMLElement>(".splitter").forEach(watchSplitter);
   document.addEventListener("keydown", (event) => {
     if (event.defaultPrevented) return;
+    keyIsHeld = event.repeat;
     if (rove(event)) return event.preventDefault();
     const zone = (event.target as HTMLElement).closest<HTMLElement>("[data-keys]")?.dataset.keys;
     const handler = zone ?? (isTyping(event) ? "field" : "");

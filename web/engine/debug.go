@@ -9,6 +9,7 @@ import (
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/rewrite"
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -35,7 +36,7 @@ func (e *Engine) applicable(page protocol.Page) (tried protocol.Tried, _ error) 
 	var program *ir.Program
 	tried.Changing = map[string]protocol.Counts{}
 	for tried.Next = max(0, page.From); tried.Next < len(passes) && time.Since(start) < slice; tried.Next++ {
-		candidate, err := onePass(passes[tried.Next].Name)
+		candidate, err := project.OnePass(passes[tried.Next].Name)
 		if err != nil {
 			continue // it needs an option
 		}

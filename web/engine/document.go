@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unsafe"
 
 	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/ir"
@@ -36,6 +35,7 @@ func (e *Engine) open(protocol.None) (protocol.Document, error) {
 	}
 	*e = Engine{document: d}
 	opened := protocol.Document{Name: d.Name, Dump: d.dump != nil, Plan: d.Plan, View: placeOf(d.View)}
+	opened.Version, opened.Selection = d.Version, d.View.At
 	if d.read != nil {
 		opened.PassedOver = d.read.PassedOver
 	}
@@ -99,11 +99,7 @@ func readDocument(files []project.File) (*document, error) {
 
 // readFiles finds out whether a project's files are a dump or a program, which may be a reproducer with its pipeline.
 func readFiles(saved project.Project) (*document, error) {
-	read, err := dump.Read(ir.Map(saved.Files, func(file project.File) dump.File {
-		// A log can be hundreds of megabytes, and nothing writes to it.
-		text := unsafe.String(unsafe.SliceData(file.Data), len(file.Data))
-		return dump.File{Name: file.Name, Text: text, InFolder: inFolder(file.Name)}
-	})...)
+	read, err := project.ReadFiles(saved.Files)
 	if err != nil {
 		return nil, err
 	}
@@ -129,16 +125,11 @@ func ownEntries(module *dump.Dump) []project.Entry {
 
 func (e *Engine) inputText() string { return cmp.Or(e.plan.Input, e.document.Text) }
 
-// Entries returns a plan's entries for a pipeline, one for each pass.
-func Entries(pipeline pass.Pipeline) []project.Entry {
-	return ir.Map(pipeline, func(step pass.Step) project.Entry { return project.Entry{Pass: step.String()} })
-}
-
 func readPipeline(text string) ([]project.Entry, error) {
-	pipeline, err := pass.Parse(text)
+	entries, err := project.ReadPipeline(text)
 	if fault, is := errors.AsType[*pass.PipelineError](err); is {
 		before := text[:min(fault.Offset, len(text))]
 		return nil, &protocol.Fault{Message: fault.Message, Line: 1 + strings.Count(before, "\n"), Column: len(before) - strings.LastIndex(before, "\n")}
 	}
-	return Entries(pipeline), err
+	return entries, err
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/history"
-	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -107,13 +106,4 @@ func dumpFault(err error) *protocol.Fault {
 		fault.Line, fault.Column = 0, 0
 	}
 	return fault
-}
-
-// handOver returns a step's IR with IDs in the order of its text. Those of the dump depend on the order in which its steps
-// were opened, so a saved edit could not refer to them.
-func (d *dumpView) handOver(step int) *ir.Program {
-	snapshot := d.step(step).After
-	program := ir.NewProgram(snapshot.Thaw().Root().Clone(ir.Mapping{}))
-	program.Trailer = snapshot.TrailerFor(program.Freeze().Root)
-	return program
 }

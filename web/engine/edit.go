@@ -4,160 +4,38 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/passlens/passlens/core/dialect"
-	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/match"
 	"github.com/passlens/passlens/core/project"
-	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
 )
 
 func init() {
+	handle(protocol.AttrText, (*Engine).attrText)
 	handle(protocol.Try, (*Engine).try)
 	handle(protocol.Candidates, (*Engine).candidates)
 	handle(protocol.FirstResult, (*Engine).firstResult)
 }
 
-func (e *Engine) try(trial protocol.Trial) (protocol.None, error) {
-	return protocol.None{}, runEdit(e.timelineAt(trial.Step), trial.Edit)
-}
-
-func editName(edit project.Edit) string {
-	switch edit.Kind {
-	case project.SetAttr:
-		return fmt.Sprintf("set %s on %s", edit.Name, edit.OpName)
-	case project.RemoveAttr:
-		return fmt.Sprintf("remove %s from %s", edit.Name, edit.OpName)
-	case project.SetType:
-		return "retype " + edit.OpName
-	case project.SetOperand:
-		return fmt.Sprintf("rewire operand %d of %s", edit.Index, edit.OpName)
-	case project.InsertOp:
-		return "insert " + edit.Name
-	case project.SetText:
-		return "edit the text"
-	}
-	return string(edit.Kind) + " " + edit.OpName
-}
-
-// runEdit adds a step, or returns why it cannot.
-func runEdit(timeline *history.Timeline, edit project.Edit) error {
-	if edit.Kind == project.SetText {
-		return replaceText(timeline, edit)
-	}
-	return timeline.Edit(editName(edit), func(program *ir.Program) error {
-		op := program.Find(ir.ID(edit.Op))
-		if op == nil || op.Name() != edit.OpName {
-			return fmt.Errorf("the %s that this edit is about is not there; remove the edit, or undo the change before it", edit.OpName)
-		}
-		return applyEdit(op, edit)
-	})
-}
-
-// replaceText matches the ops of a new text with the old ones, which so keep their history.
-func replaceText(timeline *history.Timeline, edit project.Edit) error {
-	program, err := syntax.Parse(edit.Text)
+func (e *Engine) try(trial protocol.Trial) (project.Edit, error) {
+	timeline := e.timelineAt(trial.Step)
+	edit, err := project.Pin(timeline.Last().After, trial.Edit)
 	if err != nil {
-		return err
+		return edit, err
 	}
-	before := timeline.Last().After
-	step := history.NewStep(editName(edit), before, match.Renumber(before, program.Freeze()))
-	step.Err = dialect.Verify(step.After.Thaw().Root())
-	*timeline = history.Timeline{Steps: append(timeline.Steps, step)}
-	return nil
+	err = project.RunEdit(timeline, edit)
+	if unplaced, is := errors.AsType[*project.Unplaced](err); is && unplaced.Op != 0 {
+		return edit, nil // it has its op, and the user points at the value next
+	}
+	return edit, err
 }
 
-func applyEdit(op *ir.Op, edit project.Edit) error {
-	switch edit.Kind {
-	case project.SetAttr:
-		value, err := syntax.ParseAttr(edit.Text)
-		if err != nil {
-			return err
-		}
-		if strings.TrimSpace(edit.Name) == "" {
-			return errors.New("an attribute needs a name")
-		}
-		op.SetAttr(edit.Name, value)
-	case project.RemoveAttr:
-		op.RemoveAttr(edit.Name)
-	case project.SetType:
-		t, err := syntax.ParseType(edit.Text)
-		if err != nil {
-			return err
-		}
-		if edit.Index < 0 || edit.Index >= op.NumResults() {
-			return op.Errorf("has no result %d", edit.Index)
-		}
-		op.Result(edit.Index).SetType(t)
-	case project.SetOperand:
-		return rewire(op, edit.Index, ir.ID(edit.Value))
-	case project.InsertOp:
-		return insertAfter(op, edit.Index, edit.Name)
-	case project.DeleteOp, project.BypassOp:
-		return remove(op, edit.Kind == project.BypassOp)
-	default:
-		return fmt.Errorf("unknown kind of edit %q", edit.Kind)
+func (e *Engine) attrText(place protocol.AttrPlace) (string, error) {
+	node := e.moment(place.At).after.node(ir.ID(place.Op))
+	if node == nil || node.Attrs.Get(place.Name) == nil {
+		return "", fmt.Errorf("the op has no attribute %s", place.Name)
 	}
-	return nil
-}
-
-// rewire takes any value of op's block and the blocks around it, also one that comes later: the verifier says if it may.
-func rewire(op *ir.Op, index int, id ir.ID) error {
-	if index < 0 || index >= op.NumOperands() {
-		return op.Errorf("has no operand %d", index)
-	}
-	for at := op; at.Block() != nil; at = at.Parent() {
-		values := slices.Clone(at.Block().Args())
-		for other := range at.Block().Ops() {
-			values = append(values, other.Results()...)
-		}
-		if found := slices.IndexFunc(values, func(v *ir.Value) bool { return v.ID() == id }); found >= 0 {
-			op.SetOperand(index, values[found])
-			return nil
-		}
-	}
-	return op.Errorf("cannot use that value, which is defined in another region")
-}
-
-// insertAfter puts a new op between a result and its users. Each operand that the op's table requires is that result.
-func insertAfter(op *ir.Op, index int, name string) error {
-	if index < 0 || index >= op.NumResults() {
-		return op.Errorf("has no result %d for the new op to take", index)
-	}
-	if !strings.Contains(name, ".") {
-		return fmt.Errorf("%q is not of the form dialect.name", name)
-	}
-	result := op.Result(index)
-	operands := slices.Repeat(ir.Values(result), max(1, len(ir.Lookup(name).Operands)))
-	inserted := ir.After(op).Op(name, operands, ir.Types(result.Type()))
-	result.ReplaceUsesExcept(inserted.Result(0), inserted)
-	return nil
-}
-
-// remove erases an op. With bypass, the users of each result get an operand in its place: the first of the same type,
-// or else the first.
-func remove(op *ir.Op, bypass bool) error {
-	operands := op.Operands()
-	switch {
-	case op.Parent() == nil:
-		return op.Errorf("holds the whole program")
-	case op.Unused():
-	case !bypass:
-		return op.Errorf("still has users; bypass it, or rewire them first")
-	case len(operands) == 0:
-		return op.Errorf("has no operand to give to its users")
-	case slices.ContainsFunc(operands, func(v *ir.Value) bool { return v.Def() == op }):
-		return op.Errorf("uses its own result")
-	default:
-		op.ReplaceUses(ir.Map(op.Results(), func(result *ir.Value) *ir.Value {
-			return operands[max(0, slices.IndexFunc(operands, func(v *ir.Value) bool { return v.Type() == result.Type() }))]
-		})...)
-	}
-	op.Erase()
-	return nil
+	return node.Attrs.Get(place.Name).String(), nil
 }
 
 // candidates lists the values that are defined before the op, the nearest first.

@@ -27,7 +27,7 @@ type Reply struct {
 type Engine struct {
 	document *document
 	plan     project.Plan
-	timeline *history.Timeline
+	timeline *project.Run
 	// unread is the latest input if it does not parse. The plan and the timeline are then the last ones that did.
 	unread *protocol.Text
 	// asked is the latest plan, whether or not its input parses.

@@ -66,6 +66,13 @@ func refused(t fataler, fault *protocol.Fault, reason string) {
 
 func follow(t fataler, e *Engine, entries ...project.Entry) protocol.Timeline {
 	t.Helper()
+	entries = slices.Clone(entries)
+	for i, entry := range entries {
+		if entry.Edit.Op != 0 { // as the page does, when the user makes the edit
+			followPlan(t, e, project.Plan{Entries: entries[:i]})
+			entries[i].Edit = must(t, e, protocol.Try, protocol.Trial{Step: i, Edit: entry.Edit})
+		}
+	}
 	return followPlan(t, e, project.Plan{Entries: entries})
 }
 
@@ -170,17 +177,24 @@ func TestAProjectOfVersion1Opens(t *testing.T) {
 	for _, data := range [][]byte{file, packed.Bytes(), slices.Concat([]byte("\uFEFF"), file, []byte("\r\n"))} {
 		e := &Engine{}
 		document := must(t, e, protocol.Open, protocol.None{}, project.File{Name: "any name", Data: data})
-		same(t, followPlan(t, e, document.Plan).Ready, 4)
-		op := must(t, e, protocol.Inspect, document.View)
-		same(t, []string{op.Name, op.Attrs[0].Name, op.Attrs[0].Value}, []string{"tf.Abs", "device", `"cpu"`})
-		view, _ := json.Marshal(document.View)
-		same(t, string(e.Call(string(protocol.Save), view, nil).Bytes), string(file))
+		stored := must(t, e, protocol.Upgrade, protocol.Stored{Plan: document.Plan, View: viewOf(document.View)})
+		for range 2 { // the second time, as it was saved
+			same(t, followPlan(t, e, stored.Plan).Ready, 4)
+			selected := must(t, e, protocol.Locate, protocol.Sought{At: document.View.At, Anchor: stored.View.At})
+			op := must(t, e, protocol.Inspect, protocol.Place{At: document.View.At, Op: selected})
+			same(t, []string{op.Name, op.Attrs[0].Name, op.Attrs[0].Value}, []string{"tf.Abs", "device", `"cpu"`})
+			view, _ := json.Marshal(document.View)
+			saved := e.Call(string(protocol.Save), view, nil).Bytes
+			document = must(t, e, protocol.Open, protocol.None{}, project.File{Name: "saved", Data: saved})
+			same(t, document.Version, 2)
+			stored = protocol.Stored{Plan: document.Plan, View: project.View{At: document.Selection}}
+		}
 	}
 }
 
 func TestBadProjects(t *testing.T) {
 	for text, reason := range map[string]string{
-		`{"format": "passlens-project", "version": 2, "plan": 3}`: "has version 2",
+		`{"format": "passlens-project", "version": 3, "plan": 3}`: "has version 3",
 		`{"format": "passlens-project", "version": 1, "pl`:        "damaged",
 		`{"nodes": []}`: "not a Passlens project",
 		"\x1f\x8b\x08":  "EOF",

@@ -2,13 +2,10 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
@@ -23,12 +20,12 @@ func init() {
 }
 
 func (*Engine) configure(c protocol.Configuration) (string, error) {
-	step, err := onePass(c.Pass)
+	step, err := project.OnePass(c.Pass)
 	if err != nil {
 		return "", err
 	}
 	step.Options = c.Options
-	_, err = onePass(step.String())
+	_, err = project.OnePass(step.String())
 	return step.String(), err
 }
 
@@ -47,16 +44,22 @@ func (e *Engine) follow(plan project.Plan) (protocol.Timeline, error) {
 	if e.showsDump() {
 		return e.document.dump.list(), nil
 	}
-	for e.canGoOn() && time.Since(start) < slice {
-		e.runEntry(plan.Entries[e.entriesRun()])
+	run := e.timeline
+	for run.CanGoOn(plan.Entries) && time.Since(start) < slice {
+		run.Add(plan.Entries[run.Count()])
 	}
-	timeline := protocol.Timeline{Ready: len(e.timeline.Steps), Done: !e.canGoOn()}
-	for i, step := range e.timeline.Steps {
+	timeline := protocol.Timeline{Ready: len(run.Steps), Done: !run.CanGoOn(plan.Entries)}
+	for i, step := range run.Steps {
 		timeline.Steps = append(timeline.Steps, protocol.Step{Name: step.Name, Entry: i - 1, Changed: step.Changed(),
 			Counts: countsOf(step.Diff()), Rewrites: step.Rewrites, Remarks: len(step.Remarks), Fault: faultOf(step.Err)})
 	}
-	for i := e.entriesRun(); i < len(plan.Entries); i++ {
-		timeline.Steps = append(timeline.Steps, protocol.Step{Name: entryName(plan.Entries[i]), Entry: i})
+	for i, unplaced := range run.Unplaced {
+		if unplaced != nil {
+			timeline.Steps[i+1].Unplaced = &protocol.Fault{Message: unplaced.Reason, Op: protocol.ID(unplaced.Op)}
+		}
+	}
+	for i := run.Count(); i < len(plan.Entries); i++ {
+		timeline.Steps = append(timeline.Steps, protocol.Step{Name: plan.Entries[i].Title(), Entry: i})
 	}
 	return timeline, nil
 }
@@ -70,24 +73,18 @@ func (e *Engine) adopt(plan project.Plan) error {
 	if e.timeline == nil || plan.Input != e.plan.Input || plan.From != e.plan.From {
 		program, err := e.input(plan)
 		if err == nil {
-			e.timeline, e.plan = history.Start(program), plan
+			e.timeline, e.plan = project.Start(program), plan
 		}
 		return err
 	}
-	shared := 0
-	for shared < min(e.entriesRun(), len(plan.Entries)) && plan.Entries[shared] == e.plan.Entries[shared] {
-		shared++
-	}
-	if shared < e.entriesRun() {
-		e.timeline = e.timeline.Branch(1 + shared)
-	}
+	e.timeline.Keep(project.Shared(plan.Entries, e.plan.Entries))
 	e.plan = plan
 	return nil
 }
 
 func (e *Engine) input(plan project.Plan) (*ir.Program, error) {
 	if e.document.dump != nil && plan.Input == "" {
-		return e.document.dump.handOver(plan.From), nil
+		return project.HandOver(e.document.dump.step(plan.From).After), nil
 	}
 	text := cmp.Or(plan.Input, e.document.Text)
 	program, err := syntax.Parse(text)
@@ -95,54 +92,6 @@ func (e *Engine) input(plan project.Plan) (*ir.Program, error) {
 		e.unread = &protocol.Text{Text: text, Fault: faultOf(err)}
 	}
 	return program, err
-}
-
-func (e *Engine) entriesRun() int { return len(e.timeline.Steps) - 1 }
-
-// canGoOn is false after a failed step, unless an edit comes next, which may mend it.
-func (e *Engine) canGoOn() bool {
-	next := e.entriesRun()
-	return next < len(e.plan.Entries) && (e.timeline.Last().Err == nil || e.plan.Entries[next].Pass == "")
-}
-
-// runEntry adds exactly one step.
-func (e *Engine) runEntry(entry project.Entry) {
-	last, count := e.timeline.Last(), len(e.timeline.Steps)
-	err := last.Err
-	switch {
-	case entry.Off:
-	case entry.Pass == "":
-		err = runEdit(e.timeline, entry.Edit)
-	default:
-		var step pass.Step
-		if step, err = onePass(entry.Pass); err == nil {
-			e.timeline.Run(step)
-		}
-	}
-	if len(e.timeline.Steps) == count {
-		idle := history.NewStep(entryName(entry), last.After, last.After)
-		idle.Err = err
-		e.timeline.Steps = append(e.timeline.Steps, idle)
-	}
-}
-
-func onePass(text string) (pass.Step, error) {
-	pipeline, err := pass.Parse(text)
-	if err != nil {
-		return pass.Step{}, err
-	}
-	if len(pipeline) != 1 {
-		return pass.Step{}, fmt.Errorf("expected one pass, found %q", text)
-	}
-	return pipeline[0], nil
-}
-
-func entryName(entry project.Entry) string {
-	if entry.Pass == "" {
-		return editName(entry.Edit)
-	}
-	name, _, _ := strings.Cut(entry.Pass, "{")
-	return strings.TrimRight(name[strings.LastIndex(name, "(")+1:], ")")
 }
 
 func countsOf(diff *history.Diff) protocol.Counts {
@@ -169,7 +118,10 @@ func (e *Engine) steps() *history.Timeline {
 	if e.showsDump() {
 		return e.document.dump.whole
 	}
-	return e.timeline
+	if e.timeline == nil {
+		return nil
+	}
+	return e.timeline.Timeline
 }
 
 // allSteps returns the timeline, whatever that costs.
@@ -177,5 +129,5 @@ func (e *Engine) allSteps() *history.Timeline {
 	if e.step(0); e.showsDump() {
 		return e.document.dump.readWhole()
 	}
-	return e.timeline
+	return e.timeline.Timeline
 }

@@ -29,7 +29,8 @@ func FuzzProject(f *testing.F) {
 		}
 		document, fault := try(e, protocol.Open, protocol.None{}, project.File{Name: "a.passlens", Data: file})
 		for timeline := (protocol.Timeline{}); passes(fault) && !timeline.Done; {
-			timeline, fault = try(e, protocol.Follow, document.Plan)
+			stored, _ := try(e, protocol.Upgrade, protocol.Stored{Plan: document.Plan, View: viewOf(document.View)})
+			timeline, fault = try(e, protocol.Follow, stored.Plan)
 		}
 		view := document.View
 		passes(faultIn(try(e, protocol.Describe, view.At)))

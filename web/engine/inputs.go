@@ -17,36 +17,8 @@ func init() {
 	handle(protocol.ReadTensor, (*Engine).readTensor)
 }
 
-// ownArguments returns those that came with the document, unless the user has chosen random ones, or an edit has left
-// a signature that they do not fit.
-func (e *Engine) ownArguments(snapshot *ir.Snapshot, request protocol.RunRequest) []*kernel.Tensor {
-	if request.Seed != 0 || e.document.Arguments == nil {
-		return nil
-	}
-	arguments, _ := sim.ParseArguments(snapshot, "", fmt.Appendf(nil, `{"arguments":%s}`, e.document.Arguments))
-	return arguments
-}
-
 func (e *Engine) arguments(snapshot *ir.Snapshot, request protocol.RunRequest) ([]*kernel.Tensor, error) {
-	parameters, err := sim.Parameters(snapshot)
-	arguments := e.ownArguments(snapshot, request)
-	if arguments == nil {
-		arguments, err = sim.RandomArguments(snapshot, "", request.Seed)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for i, parameter := range parameters {
-		text, given := request.Given[i]
-		if !given {
-			continue
-		}
-		arguments[i], err = sim.ParseTensor(parameter.Type, []byte(text))
-		if err != nil {
-			return nil, fmt.Errorf("argument %d: %w", i, err)
-		}
-	}
-	return arguments, nil
+	return request.Arguments(snapshot, e.document.Arguments)
 }
 
 // listInputs gives the values of the arguments only if they are small enough to be made at once.
@@ -55,7 +27,7 @@ func (e *Engine) listInputs(request protocol.RunRequest) (protocol.Inputs, error
 	snapshot := e.step(request.Step).After
 	inputs := protocol.Inputs{
 		Chips: ir.Map(sim.Chips, func(chip *sim.Chip) string { return chip.Name }),
-		Own:   e.ownArguments(snapshot, request) != nil,
+		Own:   request.Own(snapshot, e.document.Arguments) != nil,
 	}
 	parameters, err := sim.Parameters(snapshot)
 	elements := int64(0)

@@ -3,11 +3,17 @@ package engine
 import (
 	"cmp"
 
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/match"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
-func init() { handle(protocol.Save, (*Engine).save) }
+func init() {
+	handle(protocol.Save, (*Engine).save)
+	handle(protocol.Upgrade, (*Engine).upgrade)
+	handle(protocol.Locate, (*Engine).locate)
+}
 
 func (e *Engine) save(view protocol.Place) (_ protocol.None, err error) {
 	if e.document == nil {
@@ -15,6 +21,7 @@ func (e *Engine) save(view protocol.Place) (_ protocol.None, err error) {
 	}
 	saved := e.document.Project
 	saved.Plan, saved.View = e.asked, viewOf(view)
+	saved.View.At = e.anchorOf(view)
 	if saved.Files != nil {
 		saved.Text = ""
 	} else {
@@ -31,4 +38,44 @@ func viewOf(place protocol.Place) project.View {
 func placeOf(view project.View) protocol.Place {
 	at := protocol.At{Step: view.Step, Rewrite: view.Rewrite, Against: view.Against, Ours: view.Ours}
 	return protocol.Place{At: at, Op: view.Op}
+}
+
+// anchorOf returns the zero anchor if no op is selected, or its step has not run.
+func (e *Engine) anchorOf(place protocol.Place) match.Anchor {
+	hasRun := e.showsDump() || e.timeline != nil && max(place.Step, place.Against-1) < len(e.timeline.Steps)
+	if place.Op == 0 || !hasRun || place.Rewrite > e.step(place.Step).Rewrites {
+		return match.Anchor{}
+	}
+	m := e.moment(place.At)
+	for _, s := range []*state{m.after, m.before} {
+		if op := s.Find(ir.ID(place.Op)); op != nil {
+			return match.NewIndex(s.Snapshot).Anchor(op)
+		}
+	}
+	return match.Anchor{}
+}
+
+func (e *Engine) locate(sought protocol.Sought) (protocol.ID, error) {
+	m := e.moment(sought.At)
+	for _, s := range []*state{m.after, m.before} {
+		if op, err := match.NewIndex(s.Snapshot).Find(sought.Anchor); err == nil {
+			return protocol.ID(op.ID), nil
+		}
+	}
+	return 0, nil
+}
+
+func (e *Engine) upgrade(old protocol.Stored) (protocol.Stored, error) {
+	if e.document == nil {
+		refuse("no document is open")
+	}
+	if err := e.chooseModule(old.Plan.Module); err != nil {
+		return old, err
+	}
+	if e.document.dump != nil && !old.Plan.HandOver {
+		return old, nil
+	}
+	input, _ := e.input(old.Plan) // Follow tells of its fault
+	old.Plan.Entries, old.View = project.Upgrade(input, old.Plan.Entries, old.View)
+	return old, nil
 }

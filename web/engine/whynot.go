@@ -5,6 +5,7 @@ import (
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -52,7 +53,7 @@ func (e *Engine) questionedRun(question protocol.Question) (_ *history.Step, bas
 		text = e.plan.Entries[planned].Pass
 		basis = fmt.Sprintf("The pass was tried on the IR of this step, with the options of step %d.", planned+1)
 	}
-	tried, err := onePass(text)
+	tried, err := project.OnePass(text)
 	if err != nil {
 		return nil, "", err
 	}
@@ -63,7 +64,7 @@ func (e *Engine) questionedRun(question protocol.Question) (_ *history.Step, bas
 // nextEntry returns the index of the plan's first entry of a pass, from that of a step on; or -1.
 func (e *Engine) nextEntry(pass string, step int) int {
 	for i := max(0, step-1); i < len(e.plan.Entries); i++ {
-		if entry := e.plan.Entries[i]; entry.Pass != "" && entryName(entry) == pass {
+		if entry := e.plan.Entries[i]; entry.Pass != "" && entry.Title() == pass {
 			return i
 		}
 	}

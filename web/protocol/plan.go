@@ -1,6 +1,9 @@
 package protocol
 
-import "github.com/passlens/passlens/core/project"
+import (
+	"github.com/passlens/passlens/core/match"
+	"github.com/passlens/passlens/core/project"
+)
 
 // Document is what the opened files hold.
 type Document struct {
@@ -10,6 +13,9 @@ type Document struct {
 	// Plan and View are those of a saved project.
 	Plan project.Plan
 	View Place
+	// Version is that of the project, or 0. Selection, unless it is zero, says which op View means.
+	Version   int
+	Selection match.Anchor `json:",omitzero"`
 	// Modules are the unrelated programs in the files, if there are several. Largest names the one that opens first.
 	Modules []Module
 	Largest string
@@ -23,6 +29,18 @@ type Module struct {
 	Dump bool
 	// Entries are the pipeline that it brings, if it is a reproducer.
 	Entries []project.Entry
+}
+
+// Stored is a plan with a view of it.
+type Stored struct {
+	Plan project.Plan
+	View project.View
+}
+
+// Sought is an op to look for at a moment.
+type Sought struct {
+	At     At
+	Anchor match.Anchor
 }
 
 // Trial is an edit to try after a step.
@@ -54,6 +72,8 @@ type Step struct {
 	Rewrites int    `json:",omitempty"`
 	Remarks  int    `json:",omitempty"`
 	Fault    *Fault `json:",omitempty"`
+	// Unplaced is why an edit was left out. It has an Op if only the value that the edit gives that op is in doubt.
+	Unplaced *Fault `json:",omitempty"`
 
 	// The rest is for dumps. Function is the one that the pass ran on, and Nested says that it ran inside another.
 	Function string `json:",omitempty"`

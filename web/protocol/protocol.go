@@ -28,6 +28,8 @@ const (
 	Configure Method[Configuration, string] = "configure"
 	// Save replies with the bytes of a project file.
 	Save Method[Place, None] = "save"
+	// Upgrade gives anchors to the edits and the selection that version 1 stored.
+	Upgrade Method[Stored, Stored] = "upgrade"
 	// ListCatalog lists what can be put into a plan.
 	ListCatalog Method[None, Catalog] = "catalog"
 	// ListWords lists the names that the editor completes.
@@ -57,8 +59,12 @@ const (
 	RunUntil Method[Breakpoint, Place] = "runUntil"
 	// Reduce shrinks the IR before a failed step and replies with a lit test.
 	Reduce Method[At, string] = "reduce"
-	// Try tells why an edit cannot be made, by an error.
-	Try Method[Trial, None] = "try"
+	// Try replies with an edit as it is stored, with its anchors, or fails with why it cannot be made.
+	Try Method[Trial, project.Edit] = "try"
+	// AttrText replies with the whole text of an attribute.
+	AttrText Method[AttrPlace, string] = "attrText"
+	// Locate replies with the op of an anchor, or 0.
+	Locate Method[Sought, ID] = "locate"
 	// FirstResult replies with the value that stands for an op when an edge is dropped on it.
 	FirstResult Method[Place, ID] = "firstResult"
 	// Candidates lists the values that an operand of the op could be set to.

@@ -10,7 +10,6 @@ import (
 	"github.com/passlens/passlens/assets"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
-	"github.com/passlens/passlens/web/engine"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -41,7 +40,7 @@ func writeProject(out string, saved project.Project, pipelineText string) error 
 	if err != nil {
 		return fmt.Errorf("example %s: %w", saved.Name, err)
 	}
-	saved.Plan.Entries = engine.Entries(pipeline)
+	saved.Plan.Entries = project.Entries(pipeline)
 	file, err := saved.Encode()
 	if err != nil {
 		return err

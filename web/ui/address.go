@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -43,6 +44,7 @@ func (a *App) navigate(fragment string) {
 	}
 	a.tab, a.address = tabNamed(values.Get("tab")), address{}
 	a.embedded, a.newcomer = values.Has("embed"), fragment == "" && !a.standalone
+	a.oldAddress = !values.Has("v")
 	waitingFor := a.activity
 	show := func() {
 		a.activity = waitingFor
@@ -133,6 +135,7 @@ func (a *App) syncAddress() {
 	add("against", a.view.Against > 0, a.view.Against-1)
 	add("ours", a.view.Ours, 1)
 	add("op", a.view.Op > 0, int(a.view.Op))
+	add("v", a.view.Op > 0, project.Version)
 	if a.lesson.name != "" && a.origin.key != lessonKey {
 		fragment += "&" + lessonKey + "=" + url.QueryEscape(a.lesson.name)
 	}

@@ -64,6 +64,12 @@ type App struct {
 	rendering *panel
 	flags     map[string]string
 	address   address
+	// oldAddress says that the address that was last opened numbers ops as version 1 did.
+	oldAddress bool
+	// tryingIn is the generation of the engine that is trying an edit, or 0.
+	tryingIn int
+	// spent says that the last click did what must not be done twice.
+	spent bool
 }
 
 // panel is an element of index.html as it was last rendered.
@@ -88,6 +94,10 @@ func New(browser Browser) *App {
 func (a *App) Handle(event Event) bool {
 	switch event.Type {
 	case "handler":
+		if event.Repeat && a.spent {
+			return true
+		}
+		a.spent = false
 		id, number, _ := strings.Cut(event.Handler, ":")
 		index, err := strconv.Atoi(number)
 		if p := a.panels[id]; p != nil && err == nil && index < len(p.handlers) {
@@ -183,6 +193,15 @@ func (a *App) click(action func()) g.Node {
 		a.menu = ""
 		action()
 	})
+}
+
+// once marks an action that takes something away. The rest of a double click then does nothing, whatever has come to lie
+// under the pointer.
+func (a *App) once(action func()) func() {
+	return func() {
+		a.spent = true
+		action()
+	}
 }
 
 func (a *App) warn(text string)   { a.notice = notice{text, true} }

@@ -30,9 +30,14 @@ func (a *App) attrForm(op protocol.Op, row string, fields ...g.Node) g.Node {
 
 func (a *App) attrRow(op protocol.Op, attr protocol.Attr) g.Node {
 	row := "attribute " + attr.Name
-	if a.inspected.editing == row {
+	text, isWhole := attr.Value, !attr.Cut
+	if a.inspected.editing == row && attr.Cut {
+		whole := fetch(a, protocol.AttrText, protocol.AttrPlace{Place: a.view, Name: attr.Name})
+		text, isWhole = whole.value, whole.fresh
+	}
+	if a.inspected.editing == row && isWhole {
 		return a.attrForm(op, row, span("attr", attr.Name), h.Input(h.Type("hidden"), h.Name("name"), h.Value(attr.Name)),
-			field("value", "Value of "+attr.Name, choose(attr.Cut, "", attr.Value), h.AutoFocus(), h.Required()))
+			field("value", "Value of "+attr.Name, text, h.AutoFocus(), h.Required()))
 	}
 	tools := div("row-tools",
 		a.iconButton("palette", "Colour the graph by "+attr.Name, func() { a.graph.look.ColorBy = attr.Name }),

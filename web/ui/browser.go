@@ -31,6 +31,8 @@ type Event struct {
 	Fields               map[string]string
 	Op                   protocol.ID
 	X, Y, DX, DY, Factor float64
+	// Repeat marks the second click of a double click, or one from a key that is held.
+	Repeat bool
 }
 
 type none = protocol.None

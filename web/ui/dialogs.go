@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -12,41 +11,22 @@ import (
 )
 
 func (a *App) openPipeline() {
-	var text strings.Builder
-	for _, entry := range a.plan.Entries {
-		if entry.Pass != "" {
-			text.WriteString(choose(entry.Off, "// ", "") + entry.Pass + "\n")
-		}
-	}
+	text := project.PipelineText(a.plan.Entries)
 	var refusal *protocol.Fault
 	apply := func(fields map[string]string) {
 		exchange(a, protocol.ReadPipeline, fields["pipeline"], nil, func(r result[[]project.Entry]) {
 			if refusal = r.fault; refusal == nil {
 				a.closeDialog()
-				a.changeEntries(func(old []project.Entry) []project.Entry { return withPasses(old, r.value) })
+				a.changeEntries(func(old []project.Entry) []project.Entry { return project.WithPasses(old, r.value) })
 			}
 		})
 	}
 	a.dialog = func() g.Node {
 		return a.modal("Pipeline", a.form("stack", apply,
-			hint("One pass a line, or MLIR's pipeline text with its options. A named pipeline is written out. // starts a comment."),
-			h.Textarea(h.Name("pipeline"), h.Aria("label", "Pipeline text"), h.Rows("18"), h.AutoFocus(), g.Attr("spellcheck", "false"), g.Text(text.String())),
+			hint("One pass a line, or MLIR's pipeline text with its options. A named pipeline is written out. // switches a pass off. Your edits stay."),
+			h.Textarea(h.Name("pipeline"), h.Aria("label", "Pipeline text"), h.Rows("18"), h.AutoFocus(), g.Attr("spellcheck", "false"), g.Text(text)),
 			problem(refusal), div("actions", submitButton("Run the pipeline"), a.button("button", a.closeDialog, g.Text("Cancel")))))
 	}
-}
-
-// withPasses replaces the passes of a plan. It keeps the edits and the passes that are off up to the first pass that
-// differs; after that the ops that edits refer to may not exist.
-func withPasses(old, passes []project.Entry) (entries []project.Entry) {
-	for _, entry := range old {
-		if entry.Pass != "" && len(passes) > 0 && passes[0].Pass == entry.Pass {
-			entry, passes = passes[0], passes[1:]
-		} else if entry.Pass != "" && !entry.Off {
-			break
-		}
-		entries = append(entries, entry)
-	}
-	return slices.Concat(entries, passes)
 }
 
 func (a *App) openBreakpoint() {

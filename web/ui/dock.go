@@ -55,6 +55,10 @@ func (a *App) problems() (rows g.Group) {
 		rows = append(rows, div("problem-row", problem(a.inputFault), a.button("button small", func() { a.view.At, a.tab = protocol.At{}, textTab }, g.Text("Show"))))
 	}
 	for i, step := range a.timeline.Steps {
+		if step.Unplaced != nil {
+			show := func() { a.goTo(protocol.Place{At: protocol.At{Step: i}, Op: step.Unplaced.Op}) }
+			rows = append(rows, div("problem-row", unplacedProblem(step), a.button("button small", show, g.Text("Show"))))
+		}
 		if step.Fault != nil {
 			rows = append(rows, div("problem-row", problem(&protocol.Fault{Message: step.Name + ": " + step.Fault.Message}),
 				a.button("button small", func() { a.goTo(protocol.Place{At: protocol.At{Step: i}, Op: step.Fault.Op}) }, g.Text("Show")),

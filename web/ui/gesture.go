@@ -147,17 +147,33 @@ func (a *App) wireAt(event Event) *wire {
 	if r := gr.picture.Boxes[box].Rect; math.Abs(float64(pointer.Y-r.Y))*gr.view.Zoom > 4*reach {
 		return nil
 	}
-	for _, edge := range gr.picture.Edges {
+	var nearest *wire
+	shortest := reach / gr.view.Zoom
+	// The edges of one value arrive in the order of its uses. Its first uses may be chips, so they count from the end.
+	unclaimed := slices.Clone(op.value.Operands)
+	for _, edge := range slices.Backward(gr.picture.Edges) {
 		if int(edge.To) != box || edge.End == edge.Start {
 			continue
 		}
+		operand := claimLast(unclaimed, edge.Value)
 		port := gr.picture.Points[edge.End-1]
-		operand := slices.IndexFunc(op.value.Operands, func(v protocol.Value) bool { return v.ID == edge.Value })
-		if operand >= 0 && math.Hypot(float64(port.X-pointer.X), float64(port.Y-pointer.Y))*gr.view.Zoom <= reach {
-			return &wire{port, operand, event.X, event.Y}
+		distance := math.Hypot(float64(port.X-pointer.X), float64(port.Y-pointer.Y))
+		if operand >= 0 && distance <= shortest {
+			nearest, shortest = &wire{port, operand, event.X, event.Y}, distance
 		}
 	}
-	return nil
+	return nearest
+}
+
+// claimLast returns the index of the last operand that is a value, or -1, and strikes it out.
+func claimLast(operands []protocol.Value, value protocol.ID) int {
+	for i, operand := range slices.Backward(operands) {
+		if operand.ID == value {
+			operands[i].ID = 0
+			return i
+		}
+	}
+	return -1
 }
 
 func (w *wire) draw(gr *graph) {

@@ -91,10 +91,10 @@ func (a *App) startEditing(row string) func() {
 
 // editAtOnce is the action of a button that needs no form.
 func (a *App) editAtOnce(op protocol.Op, edit project.Edit) func() {
-	return func() {
+	return a.once(func() {
 		a.inspected.editing = ""
 		a.editOp(op, edit)
-	}
+	})
 }
 
 func (a *App) opActions(op protocol.Op) g.Node {
@@ -155,10 +155,17 @@ func (a *App) operandRow(op protocol.Op, i int, v protocol.Value) g.Node {
 		value, _ := strconv.Atoi(fields["value"])
 		a.editOp(op, project.Edit{Kind: project.SetOperand, Index: i, Value: protocol.ID(value)})
 	}
-	return a.rowForm(row, rewire, h.Select(h.Name("value"), h.Aria("label", "Value of "+row), h.AutoFocus(),
-		g.Map(fetch(a, protocol.Candidates, a.view).value, func(c protocol.Value) g.Node {
-			return h.Option(h.Value(strconv.Itoa(int(c.ID))), g.If(c.ID == v.ID, h.Selected()), g.Text(c.Name+"  "+c.Ends[0].Name+" : "+c.Type))
-		})))
+	return a.rowForm(row, rewire, a.valueChoice("Value of "+row, a.view, v.ID, h.AutoFocus()))
+}
+
+// valueChoice offers the values that an op could use.
+func (a *App) valueChoice(label string, user protocol.Place, chosen protocol.ID, more ...g.Node) g.Node {
+	option := func(v protocol.Value) g.Node {
+		text := v.Name + "  " + v.Ends[0].Name + " : " + v.Type
+		return h.Option(h.Value(strconv.Itoa(int(v.ID))), g.If(v.ID == chosen, h.Selected()), g.Text(text))
+	}
+	values := fetch(a, protocol.Candidates, user).value
+	return h.Select(h.Name("value"), h.Aria("label", label), g.Group(more), g.Map(values, option))
 }
 
 func (a *App) resultRow(op protocol.Op, i int, v protocol.Value) g.Node {

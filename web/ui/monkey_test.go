@@ -82,7 +82,7 @@ func (b *fakeBrowser) example(name string) project.File {
 		example = b.examples[at]
 	}
 	pipeline, _ := pass.Parse(example.Pipeline)
-	data, _ := project.Project{Name: name, Text: example.Text, Plan: project.Plan{Entries: engine.Entries(pipeline)}}.Encode()
+	data, _ := project.Project{Name: name, Text: example.Text, Plan: project.Plan{Entries: project.Entries(pipeline)}}.Encode()
 	return project.File{Name: name, Data: data}
 }
 

@@ -161,6 +161,8 @@ func (a *App) stepRow(i int) g.Node {
 		class, action = "step idle", func() {}
 	case entry.Off:
 		class, outcome = "step off", span("muted", "switched off")
+	case step.Unplaced != nil:
+		class, outcome = "step failed", span("removed", choose(entry.Edit.Kind == project.SetText, "in conflict", "unplaced"))
 	case step.Fault != nil:
 		class, outcome = "step failed", span("removed", choose(entry.Pass != "", "failed", choose(a.showsDump(), "has an error", "not valid")))
 	case step.Note != "":

@@ -34,6 +34,7 @@ type session struct {
 	workID string
 	saving savingState
 
+	stored    storedState
 	passes    passListState
 	inspected inspectorState
 	why       whyNotState
@@ -70,6 +71,7 @@ func (a *App) openOffered(from origin, saved *work, view *protocol.Place) {
 		a.session = session{origin: from, document: r.value, plan: saved.Plan, undo: saved.Undo, redo: saved.Redo, view: *orElse(view, &r.value.View)}
 		a.queries, a.dialog, a.address.Push = map[string]any{}, nil, from == (origin{})
 		a.graph.forget()
+		a.takeSelection(view != nil)
 		a.follow()
 		a.loadLists()
 		if from == (origin{}) {
@@ -107,7 +109,9 @@ func (a *App) follow() {
 	}
 	a.sent++
 	a.activity, a.timeline.Ready = "Reading", 0 // nothing is fetched until the engine has the plan
-	a.goOn(a.sent)
+	if !a.upgradeFirst() {
+		a.goOn(a.sent)
+	}
 }
 
 func (a *App) goOn(sent int) {
@@ -126,6 +130,7 @@ func (a *App) goOn(sent int) {
 		}
 		a.crashes = 0
 		a.keepViewInTimeline()
+		a.findSelection()
 	})
 }
 
@@ -201,23 +206,16 @@ func (a *App) travel(from, to *[]project.Plan) {
 	}
 	was := a.plan
 	a.plan, *from, *to = (*from)[len(*from)-1], (*from)[:len(*from)-1], append(*to, was)
-	if same := commonPrefix(was.Entries, a.plan.Entries); was.Module != a.plan.Module {
+	if same := project.Shared(was.Entries, a.plan.Entries); was.Module != a.plan.Module {
 		a.leaveModule()
 	} else if was.HandOver != a.plan.HandOver {
 		a.view = protocol.Place{At: protocol.At{Step: was.From}}
 		a.graph.forget()
-	} else if !slices.Equal(was.Entries, a.plan.Entries) {
+	} else if same < max(len(was.Entries), len(a.plan.Entries)) {
 		a.view.At = protocol.At{Step: same + choose(len(a.plan.Entries) < len(was.Entries), 0, 1)}
 	}
 	a.text.typing = false
 	a.planChanged()
-}
-
-func commonPrefix(a, b []project.Entry) (count int) {
-	for count < min(len(a), len(b)) && a[count] == b[count] {
-		count++
-	}
-	return count
 }
 
 // insert puts entries after the step in view, and shows the first.
@@ -259,11 +257,7 @@ func (a *App) readDump() {
 func (a *App) edit(edit project.Edit, refused func(*protocol.Fault)) {
 	at, back := a.view.At, choose(edit.Op != 0 && a.editsBeforePass(), 1, 0)
 	at.Step -= back
-	exchange(a, protocol.Try, protocol.Trial{Step: at.Step, Edit: edit}, nil, func(r result[none]) {
-		if r.fault != nil {
-			refused(r.fault)
-			return
-		}
+	a.try(at.Step, edit, refused, func(edit project.Edit) {
 		if edit.Kind == project.SetText {
 			tell(a, dropDraft, none{})
 			a.text.typing = false

@@ -114,6 +114,8 @@ func (a *App) banner() g.Node {
 	case a.tab == textTab && a.text.typing && !a.editsInput():
 		return div("banner card", problem(a.text.fault), g.If(a.text.fault == nil, h.Span(g.Text("Your edit will be a step after this one."))),
 			a.button("button small primary", a.applyText, h.Title("Ctrl+Enter"), g.Text("Apply")), a.button("button small", a.discardText, g.Text("Discard")))
+	case a.step().Unplaced != nil:
+		return a.unplacedBanner()
 	case rewrite != nil && a.view.Rewrite > 0:
 		return div("banner card", span("badge", strconv.Itoa(rewrite.Number)+" of "+number(a.step().Rewrites)), h.Strong(g.Text(rewrite.Name)),
 			g.If(len(rewrite.Matched) > 0, div("ends", span("muted", "matched"), a.opLinks(rewrite.Matched[:min(3, len(rewrite.Matched))]))),

@@ -81,22 +81,22 @@ func (a *App) stepActions(step protocol.Step) g.Node {
 	return div("actions",
 		a.button("button small", func() { a.change(func(plan *project.Plan) { plan.Entries[at].Off = !plan.Entries[at].Off }) },
 			g.Text(choose(a.plan.Entries[at].Off, "Switch on", "Switch off"))),
-		a.button("button small", func() {
+		a.button("button small", a.once(func() {
 			a.change(func(plan *project.Plan) { plan.Entries = slices.Delete(plan.Entries, at, at+1) })
 			a.view.Step--
-		}, g.Text("Remove")),
+		}), g.Text("Remove")),
 		a.button("button small", move(-1), disabledIf(at == 0), g.Text("Earlier")),
 		a.button("button small", move(1), disabledIf(at == len(a.plan.Entries)-1), g.Text("Later")))
 }
 
 func (a *App) dumpActions(step protocol.Step) g.Node {
 	if a.plan.HandOver {
-		return div("actions", a.button("button small", a.returnToDump, g.Text("Back to step "+strconv.Itoa(a.plan.From)+" of the dump")))
+		return div("actions", a.button("button small", a.once(a.returnToDump), g.Text("Back to step "+strconv.Itoa(a.plan.From)+" of the dump")))
 	}
 	return g.If(a.document.Dump, g.Group{
 		g.If(step.Note != "", hint(sentence(step.Note))),
 		g.If(a.view.Step == 0, g.Map(a.timeline.Caveats, func(caveat string) g.Node { return hint(sentence(caveat)) })),
-		div("actions", a.button("button small", a.handOver, h.Title("Edit this IR, and run our passes on it"), g.Text("Go on from here")),
+		div("actions", a.button("button small", a.once(a.handOver), h.Title("Edit this IR, and run our passes on it"), g.Text("Go on from here")),
 			g.If(step.Ours, a.button("button small", func() { a.view.At = protocol.At{Step: a.view.Step, Ours: !a.view.Ours} },
 				h.Aria("pressed", strconv.FormatBool(a.view.Ours)), g.Text("Compare with our pass"))))})
 }

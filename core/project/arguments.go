@@ -1,0 +1,42 @@
+package project
+
+import (
+	"fmt"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/sim"
+)
+
+// Own returns those that came with the document, unless the user has chosen random ones, or an edit has left
+// a signature that they do not fit.
+func (c Choice) Own(snapshot *ir.Snapshot, own []byte) []*kernel.Tensor {
+	if c.Seed != 0 || own == nil {
+		return nil
+	}
+	arguments, _ := sim.ParseArguments(snapshot, "", fmt.Appendf(nil, `{"arguments":%s}`, own))
+	return arguments
+}
+
+// Arguments returns what @main is to run on. own is the JSON of those that came with the document, or nil.
+func (c Choice) Arguments(snapshot *ir.Snapshot, own []byte) ([]*kernel.Tensor, error) {
+	parameters, err := sim.Parameters(snapshot)
+	arguments := c.Own(snapshot, own)
+	if arguments == nil {
+		arguments, err = sim.RandomArguments(snapshot, "", c.Seed)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, parameter := range parameters {
+		text, given := c.Given[i]
+		if !given {
+			continue
+		}
+		arguments[i], err = sim.ParseTensor(parameter.Type, []byte(text))
+		if err != nil {
+			return nil, fmt.Errorf("argument %d: %w", i, err)
+		}
+	}
+	return arguments, nil
+}
