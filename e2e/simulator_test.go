@@ -83,7 +83,7 @@ func TestCheckAllSteps(t *testing.T) {
 	p.selectOp("tf.Relu")
 	p.click(inspector+" button", "Bypass")
 	p.click("#dock button", "Check all steps")
-	p.expect("#dock .problem", "bypass tf.Relu is the first step that changes the numbers")
+	p.expect("#dock .problem", "(bypass tf.Relu) is the first that changes the numbers")
 	p.expect(currentStep, "changes the numbers")
 	p.expect(inspector, "tf.MatMul", "VALUES IN THE LAST RUN", "VALUES BEFORE THIS PASS")
 }

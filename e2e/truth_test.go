@@ -170,3 +170,28 @@ func TestTheChipViewShowsOneCoresShare(t *testing.T) {
 	p.search("op:MatMul", "tf.MatMul")
 	p.expectInChip("One of 2 cores")
 }
+
+func TestVerdictsSayWhatTheyRestOn(t *testing.T) {
+	t.Parallel()
+	p := openText(t, program, "")
+	p.click("#dock [role=tab]", "Simulator")
+	p.click("#dock [role=tab]", "Inputs")
+	p.click("#dock button", "Set argument 0")
+	p.fill("#dock .row-form input", "[0, 0]")
+	p.press(kb.Enter)
+	p.expect("#dock", "1 input of your own; the others are random")
+	p.selectOp("tf.Abs")
+	p.click(inspector+" button", "Insert after")
+	p.write("tf.Square")
+	p.press(kb.Enter)
+	p.click("#dock button", "Check all steps")
+	p.expect("#dock", "Different: step 1", "arguments that the check made up")
+	p.click("#dock button", "Use them as inputs")
+	p.click("#dock button", "Check all steps")
+	p.expect("#dock", "Seen on the arguments under Inputs")
+
+	p = openText(t, strings.Replace(program, "tf.Sin", "tf.Unheard", 1), "tf-simple-device-assignment")
+	p.click("#dock [role=tab]", "Simulator")
+	p.click("#dock button", "Check all steps")
+	p.expect("#dock", "Inconclusive", "'tf.Unheard' op has no kernel")
+}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -115,10 +114,7 @@ func fieldRows(before, after []tpu.Field) (rows []protocol.Attr) {
 			rows = append(rows, diffRow(f.Name, f.Value, "", true))
 		}
 	}
-	if len(rows) > maxListed {
-		slices.SortStableFunc(rows, func(a, b protocol.Attr) int { return cmp.Compare(b.Mark, a.Mark) })
-	}
-	return rows[:min(len(rows), maxListed)]
+	return rows
 }
 
 // changedFields spells the fields in which two decoded values differ. It gives nothing unless both have fields.

@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/passlens/passlens/core/check"
+	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -34,6 +37,7 @@ func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, erro
 		reply.Step, reply.Op = verdict.Step, protocol.ID(verdict.Fault.Op)
 		reply.Findings = append(reply.Findings, verdict.Fault.Message)
 		e.runWitness(verdict.Witness, request)
+		reply.MadeUp, reply.Arguments = e.describeWitness(verdict.Witness, request)
 	}
 	for _, skipped := range verdict.Skipped {
 		fault := faultOf(skipped.Err)
@@ -45,6 +49,27 @@ func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, erro
 		reply.Unexecuted = append(reply.Unexecuted, protocol.Doubt{Place: place, Text: fmt.Sprint(missed)})
 	}
 	return reply, nil
+}
+
+// describeWitness says whether a difference was seen on made-up arguments, and gives them if a plan can hold them.
+func (e *Engine) describeWitness(witness *check.Witness, request protocol.RunRequest) (madeUp bool, _ map[int]string) {
+	if function := witness.Options.Function; function != "" && function != "main" {
+		return true, nil
+	}
+	own, _ := e.arguments(e.step(0).After, request) // without any, those of the witness are made up
+	isSame := func(a, b *kernel.Tensor) bool { return a == b || bytes.Equal(sim.JSON(a), sim.JSON(b)) }
+	if slices.EqualFunc(own, witness.Arguments, isSame) {
+		return false, nil
+	}
+	texts, elements := map[int]string{}, int64(0)
+	for i, argument := range witness.Arguments {
+		elements += argument.Len()
+		if elements > maxShownElements {
+			return true, nil
+		}
+		texts[i] = string(sim.JSON(argument))
+	}
+	return true, texts
 }
 
 // runWitness runs the two sides of a difference, so that their values can be shown.

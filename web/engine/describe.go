@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"slices"
 
 	"github.com/passlens/passlens/core/history"
@@ -26,7 +27,7 @@ func (e *Engine) describe(at protocol.At) (protocol.StepDetail, error) {
 	}
 	if at.Rewrite > 0 {
 		rewrite := e.detailsOf(step).Rewrites[at.Rewrite-1]
-		detail.Rewrite = new(rewriteRow(at.Rewrite, rewrite, m.node))
+		detail.Rewrite = new(rewriteRow(at.Rewrite, rewrite, m.node, math.MaxInt))
 	}
 	detail.Groups = ir.Map(e.groups(at), func(g group) protocol.Group { return g.Group })
 	return detail, nil
@@ -46,14 +47,15 @@ func (e *Engine) countRewrites(step int) (counts []protocol.RewriteCount, _ erro
 func (e *Engine) listRewrites(page protocol.Page) (rows []protocol.Rewrite, _ error) {
 	rewrites, m := e.detailsOf(e.step(page.Step)).Rewrites, e.moment(protocol.At{Step: page.Step})
 	for i := max(0, page.From); i < min(len(rewrites), page.From+page.Count); i++ {
-		rows = append(rows, rewriteRow(i+1, rewrites[i], m.node))
+		rows = append(rows, rewriteRow(i+1, rewrites[i], m.node, 2*maxEnds))
 	}
 	return rows, nil
 }
 
-func rewriteRow(number int, r history.Rewrite, find func(ir.ID) *ir.Node) protocol.Rewrite {
+// rewriteRow names up to limit ops of each kind.
+func rewriteRow(number int, r history.Rewrite, find func(ir.ID) *ir.Node, limit int) protocol.Rewrite {
 	refs := func(ids []ir.ID) []protocol.Ref {
-		return refsOf(slices.DeleteFunc(ir.Map(ids[:min(len(ids), 2*maxEnds)], find), func(node *ir.Node) bool { return node == nil }))
+		return refsOf(slices.DeleteFunc(ir.Map(ids[:min(len(ids), limit)], find), func(node *ir.Node) bool { return node == nil }))
 	}
 	var focus protocol.ID
 	if lasting := refs(slices.Concat(r.Made, r.Modified, r.Moved, r.Matched, r.Erased)); len(lasting) > 0 {

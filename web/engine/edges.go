@@ -7,6 +7,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/scene"
 )
 
 // yielded returns the values that an island passes out as its results, and nothing for another op.
@@ -28,6 +29,10 @@ func (s *state) valueName(id ir.ID) string {
 	owner := x.values[id].owner
 	if owner == nil || x.embedded[owner.ID] {
 		return ""
+	}
+	if v := x.values[id]; v.argument && s.name(id) != "" {
+		// Those of later blocks lie past the end of arg_attrs.
+		return scene.ArgumentTitle(owner, v.position, true, s.name(id))
 	}
 	if island := x.parents[owner.ID]; island != nil && wrapped(island) == owner {
 		if at := slices.Index(yielded(island), id); at >= 0 {

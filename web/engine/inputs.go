@@ -12,6 +12,9 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
+// maxShownElements bounds the arguments that are made only to be shown.
+const maxShownElements = 1 << 18
+
 func init() {
 	handle(protocol.ListInputs, (*Engine).listInputs)
 	handle(protocol.ReadTensor, (*Engine).readTensor)
@@ -23,7 +26,6 @@ func (e *Engine) arguments(snapshot *ir.Snapshot, request protocol.RunRequest) (
 
 // listInputs gives the values of the arguments only if they are small enough to be made at once.
 func (e *Engine) listInputs(request protocol.RunRequest) (protocol.Inputs, error) {
-	const maxShownElements = 1 << 18
 	snapshot := e.step(request.Step).After
 	inputs := protocol.Inputs{
 		Chips: ir.Map(sim.Chips, func(chip *sim.Chip) string { return chip.Name }),

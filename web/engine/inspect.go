@@ -10,12 +10,8 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-const (
-	// maxListed bounds the lists that the page cannot unfold.
-	maxListed = 200
-	// maxEnds bounds the ops or types that one line names.
-	maxEnds = 6
-)
+// maxEnds bounds the ops or types that one line names.
+const maxEnds = 6
 
 func init() { handle(protocol.Inspect, (*Engine).inspect) }
 

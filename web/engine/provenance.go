@@ -157,7 +157,8 @@ func (e *Engine) addSetters(rows []protocol.Attr, place protocol.Place) {
 			at.Step, on = setters[on](row.Name)
 		}
 		if at.Step > 0 && row.Mark != protocol.Removed {
-			rows[i].SetBy = &protocol.Event{Place: protocol.Place{At: at, Op: protocol.ID(on)}, Pass: e.step(at.Step).Name}
+			setAt := protocol.Place{At: at, Op: protocol.ID(on)}
+			rows[i].SetBy = &protocol.Event{Place: setAt, Pass: e.step(at.Step).Name}
 		}
 	}
 }

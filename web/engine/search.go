@@ -124,7 +124,7 @@ func defining(name string) term {
 		}
 		for _, value := range values {
 			own := s.valueName(value.ID)
-			if own == name || strings.HasPrefix(own, name+"#") {
+			if own == name || strings.HasPrefix(own, name+"#") || strings.HasPrefix(own, name+" ") {
 				return own + " " + whereabouts(s, node), true
 			}
 		}

@@ -174,7 +174,7 @@ func TestAnArgumentHasOneName(t *testing.T) {
 			if value.Name == "" {
 				value.Name = value.Ends[0].Name
 			}
-			contains(t, picture.Texts[box.Title]+" ", value.Name+" ")
+			same(t, picture.Texts[box.Title], value.Name)
 		}
 	}
 	e = opened(t, "func.func @f(%a: i32) -> i32 {\ncf.br ^next(%a : i32)\n^next(%b: i32):\nreturn %b : i32\n}", "")
@@ -237,4 +237,17 @@ func TestTheChipViewKnowsWhoSharesAMatmul(t *testing.T) {
 		must(t, e, protocol.Simulate, protocol.RunRequest{At: at(len(e.plan.Entries))})
 		same(t, must(t, e, protocol.ShowHardware, 0).Matmul.Cores, cores)
 	}
+}
+
+func TestAVerdictSaysWhichInputsShowTheDifference(t *testing.T) {
+	e := opened(t, program, "cse")
+	bypass := project.Edit{Kind: project.BypassOp, Op: find(t, e, 1, "abs")[0], OpName: "tf.Abs"}
+	follow(t, e, project.Entry{Pass: "cse"}, project.Entry{Edit: bypass})
+	check := func(given map[int]string) protocol.Verdict {
+		return must(t, e, protocol.CheckSteps, protocol.RunRequest{Choice: project.Choice{Given: given}})
+	}
+	positive := check(map[int]string{0: "[1, 2]"})
+	same(t, positive.MadeUp, true)
+	again := check(positive.Arguments)
+	same(t, []any{again.Outcome, again.MadeUp}, []any{protocol.Different, false})
 }

@@ -150,6 +150,10 @@ type Verdict struct {
 	// Suspects are the steps that may be to blame. Unprinted says that so may passes which a dump does not show.
 	Suspects  []int
 	Unprinted bool
+	// MadeUp says that the difference was seen on other arguments than the user's. Arguments has those, as JSON by their
+	// index, if they are for @main and few enough to keep.
+	MadeUp    bool
+	Arguments map[int]string
 	// Ran counts the steps that were run, and Inputs the sets of inputs.
 	Ran, Inputs         int
 	Skipped, Unexecuted []Doubt

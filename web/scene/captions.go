@@ -78,7 +78,8 @@ func countOps(count int) string {
 	return strconv.Itoa(count) + " ops"
 }
 
-func argumentTitle(owner *ir.Node, i int, entry bool, name string) string {
+// ArgumentTitle is what argument i of a block is called: by its name in the text, and by the model's if it has one.
+func ArgumentTitle(owner *ir.Node, i int, entry bool, name string) string {
 	title := cmp.Or(display.Shorten(name, titleLimit), "argument "+strconv.Itoa(i))
 	if all := owner.Attrs.Get("arg_attrs"); entry && all != nil && all.Kind() == ir.ArrayAttr && i < all.Len() {
 		if name := stringAttr(all.At(i).Entries(), "tf._user_specified_name"); name != "" {

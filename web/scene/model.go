@@ -203,7 +203,7 @@ func (m *model) addRegions(it *item) {
 			}
 			for i, arg := range block.Args {
 				argument := holder.add(&item{itemKey: itemKey{it.op, arg.ID}, kind: display.Argument, outputs: 1})
-				argument.title = argumentTitle(it.node, i, r+b == 0, m.Name(arg.ID))
+				argument.title = ArgumentTitle(it.node, i, r+b == 0, m.Name(arg.ID))
 				m.define(arg, argument, 0)
 			}
 			m.addOps(holder, block.Ops)

@@ -49,7 +49,7 @@ func (a *App) attrRow(op protocol.Op, attr protocol.Attr) g.Node {
 	return div("row "+string(attr.Mark), h.Data("attr", attr.Name),
 		div("row-head", g.If(attr.Mark != "", sign(attr.Mark)), span("attr", attr.Name), g.If(inline, oldAndNew(attr)), tools),
 		g.If(!inline && len(attr.Fields) == 0, oldAndNew(attr)),
-		g.Iff(len(attr.Fields) > 0, func() g.Node { return fieldTable(attr, []any{op.Op, attr.Name, attr.Mark}) }),
+		g.Iff(len(attr.Fields) > 0, func() g.Node { return fieldTable(a, attr, []any{op.Op, attr.Name, attr.Mark}) }),
 		g.Iff(attr.SetBy != nil, func() g.Node {
 			return div("ends", span("muted", "set by"), a.button("link", func() { a.showSetter(attr) }, h.Title("Go to the rewrite that set it"), g.Text(attr.SetBy.Pass)))
 		}))
@@ -74,15 +74,19 @@ func delAndIns(old, now string) g.Node {
 }
 
 // fieldTable shows a decoded attribute. It starts open if it is short or has changed.
-func fieldTable[Key any](attr protocol.Attr, identity Key) g.Node {
+func fieldTable[Key any](a *App, attr protocol.Attr, identity Key) g.Node {
 	const few = 8
 	fields := attr.Fields
 	if attr.Mark == protocol.Changed {
 		changed := slices.DeleteFunc(slices.Clone(fields), func(f protocol.Attr) bool { return f.Mark == "" })
 		fields = append(changed, slices.DeleteFunc(slices.Clone(fields), func(f protocol.Attr) bool { return f.Mark != "" })...)
 	}
+	list, shown := "fields of "+attr.Name, fields
+	if !a.inspected.unfolded[list] {
+		shown = fields[:min(len(fields), fewRows)]
+	}
 	return h.Details(key(identity), g.If(len(fields) <= few || attr.Mark != "", g.Attr("open")), h.Summary(g.Text(plural(len(fields), "field"))),
-		fieldList(fields, attr.Mark == protocol.Changed))
+		fieldList(shown, attr.Mark == protocol.Changed), a.moreButton(list, len(fields)-len(shown)))
 }
 
 func fieldList(fields []protocol.Attr, signed bool) g.Node {

@@ -59,10 +59,6 @@ func (a *App) opLink(ref protocol.Ref) g.Node {
 	return a.button("link", func() { a.showOp(ref.Op) }, h.Title(ref.Note), g.Text(ref.Name), g.If(ref.Note != "" && ref.Note[0] == '@', g.Text(" "+ref.Note)))
 }
 
-func (a *App) opLinks(refs []protocol.Ref) g.Node {
-	return h.Span(h.Class("links"), g.Map(refs, a.opLink))
-}
-
 // signs keep the marks apart for those who cannot tell their colours.
 var signs = map[protocol.Mark]string{protocol.Added: "+", protocol.Removed: "−", protocol.Changed: "~", protocol.Moved: "↕"}
 

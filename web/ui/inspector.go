@@ -44,8 +44,10 @@ func (a *App) inspector() g.Node {
 			a.valueSection("Operands", op.Operands, func(i int, v protocol.Value) g.Node { return a.operandRow(op, i, v) }),
 			a.valueSection("Results", op.Results, func(i int, v protocol.Value) g.Node { return a.resultRow(op, i, v) }),
 			a.valueSection("Block arguments", op.Arguments, func(_ int, v protocol.Value) g.Node { return a.valueRow(v, "to", nil) }),
-			g.If(len(op.Callees) > 0, section("Refers to", nil, div("links", a.someLinks("callees", op.Callees)))),
-			g.If(len(op.Callers) > 0, section("Referred to by", nil, div("links", a.someLinks("callers", op.Callers)))),
+			g.If(len(op.Callees) > 0,
+				section("Refers to", nil, div("links", a.someLinks("callees", fewLinks, op.Callees)))),
+			g.If(len(op.Callers) > 0,
+				section("Referred to by", nil, div("links", a.someLinks("callers", fewLinks, op.Callers)))),
 			a.historySection(op.History),
 			g.If(op.Location+op.Line != "", section("Location", nil,
 				g.If(op.Line != "", h.P(h.Class("value"), g.Text(op.Line))),
@@ -124,7 +126,7 @@ func (a *App) valueRow(v protocol.Value, direction string, tools g.Node) g.Node 
 		div("row-head", g.If(v.Name != "", span("ssa", v.Name)), typeSpan(v.Type), g.If(tools != nil, div("row-tools", tools))),
 		g.If(len(v.Fields) > 0, fieldList(v.Fields, true)),
 		div("ends", span("muted", choose(len(v.Ends) > 0, direction, "unused")),
-			a.someLinks("users of "+strconv.Itoa(int(v.ID)), v.Ends)),
+			a.someLinks("users of "+strconv.Itoa(int(v.ID)), fewLinks, v.Ends)),
 		g.If(v.Was != "" && briefType(v.Was) != briefType(v.Type), div("ends", span("muted", "was"), h.Del(h.Class("mono"), h.Title(v.Was), g.Text(briefType(v.Was))))))
 }
 

@@ -63,7 +63,8 @@ func (a *App) startRun(estimate bool) {
 // forgetLastRun makes the panels ask again for what the engine keeps of a run.
 func (a *App) forgetLastRun() {
 	for _, method := range []string{
-		string(protocol.ShowHardware), string(protocol.ListValues), string(protocol.ShowValue), string(protocol.ListElements),
+		string(protocol.ShowHardware), string(protocol.ListValues), string(protocol.ShowValue),
+		string(protocol.ListElements),
 	} {
 		delete(a.queries, method)
 	}

@@ -118,8 +118,9 @@ func (a *App) banner() g.Node {
 		return a.unplacedBanner()
 	case rewrite != nil && a.view.Rewrite > 0:
 		return div("banner card", span("badge", strconv.Itoa(rewrite.Number)+" of "+number(a.step().Rewrites)), h.Strong(g.Text(rewrite.Name)),
-			g.If(len(rewrite.Matched) > 0, div("ends", span("muted", "matched"), a.opLinks(rewrite.Matched[:min(3, len(rewrite.Matched))]))),
-			g.If(len(rewrite.Made) > 0, div("ends", span("muted", "made"), a.opLinks(rewrite.Made[:min(3, len(rewrite.Made))]))))
+			g.If(len(rewrite.Matched) > 0,
+				div("ends", span("muted", "matched"), a.someLinks("matched", 3, rewrite.Matched))),
+			g.If(len(rewrite.Made) > 0, div("ends", span("muted", "made"), a.someLinks("made", 3, rewrite.Made))))
 	case detail.Fault != nil:
 		return div("banner card", problem(detail.Fault), g.If(detail.Fault.Op != 0, a.button("button small", func() { a.showOp(detail.Fault.Op) }, g.Text("Show"))),
 			g.Iff(a.step().Fault != nil, func() g.Node { return a.reduceButton(a.view.Step) }))
@@ -132,8 +133,9 @@ func (a *App) banner() g.Node {
 		return div("banner card", g.Text("This step and step "+strconv.Itoa(a.view.Against-1)+" have the same IR."))
 	case a.view.Against-1 > a.view.Step:
 		later := "step " + strconv.Itoa(a.view.Against-1)
-		return div("banner card", g.Text("The marks run backwards, from the later "+later+" to this one: + is an op that "+
-			later+" no longer has, and − one that is still to come."))
+		text := "The marks run backwards, from the later " + later + " to this one: + is an op that " +
+			later + " no longer has, and − one that is still to come."
+		return div("banner card", g.Text(text))
 	}
 	return nil
 }

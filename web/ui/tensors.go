@@ -25,11 +25,12 @@ func (a *App) tensorLine(t protocol.Tensor, page protocol.TensorPage, file strin
 	isListed := a.run.listed != nil && a.run.listed.Input == page.Input && a.run.listed.Index == page.Index
 	figures := h.Span(h.Class("mono clip"), g.If(t.Invalid != "", span("removed", t.Invalid+" ")), g.Text(t.Range))
 	export := func() { saveReply(a, protocol.ExportTensor, page, download, file) }
+	list := func() { a.run.listed = &page }
 	return div("tensor", h.Details(
 		h.Summary(span("name clip", t.Name), span("type clip", t.Type), histogram(t.Histogram), figures),
 		g.If(!t.Cut, div("value", h.TabIndex("0"), g.Text(t.Text))),
 		g.If(t.Type != "", div("actions spaced", a.button("button small", export, g.Text("Export as JSON")),
-			g.If(t.Cut && !isListed, a.button("button small", func() { a.run.listed = &page }, g.Text("List the elements"))))),
+			g.If(t.Cut && !isListed, a.button("button small", list, g.Text("List the elements"))))),
 		g.Iff(t.Cut && isListed, func() g.Node { return a.elements(page) })), tools)
 }
 
@@ -85,7 +86,9 @@ func (a *App) inputsTable(inputs protocol.Inputs) g.Node {
 			a.button("button small", loadAll, h.Title(`A file of the form {"arguments": [...]}`), g.Text("Load all…")),
 			g.If(chosen.Seed != 0 || len(chosen.Given) > 0, a.button("button small", reseed(0), g.Text("Reset")))),
 		problem(inputs.Fault), g.If(a.run.editing == 0, problem(a.run.refusal)),
-		a.firstFew("inputs", fewRows, len(inputs.Arguments), func(i int) g.Node { return a.inputRow(i, inputs.Arguments[i]) }),
+		a.firstFew("inputs", fewRows, len(inputs.Arguments), func(i int) g.Node {
+			return a.inputRow(i, inputs.Arguments[i])
+		}),
 	}
 }
 

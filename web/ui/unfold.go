@@ -31,6 +31,6 @@ func (a *App) moreButton(list string, count int) g.Node {
 // The number of links on a line, and of rows in a panel, from which the rest is folded.
 const fewLinks, fewRows = 6, 50
 
-func (a *App) someLinks(list string, refs []protocol.Ref) g.Node {
-	return a.firstFew(list, fewLinks, len(refs), func(i int) g.Node { return a.opLink(refs[i]) })
+func (a *App) someLinks(list string, few int, refs []protocol.Ref) g.Node {
+	return a.firstFew(list, few, len(refs), func(i int) g.Node { return a.opLink(refs[i]) })
 }

@@ -74,6 +74,6 @@ func (a *App) whyNot() g.Node {
 			return div("row decline", div("row-head", span("attr", d.Check)), h.P(g.Text(d.Reason)))
 		}),
 		g.If(len(answer.Rewrites)+len(answer.Declines) == 0 && q.fault == nil,
-			hint(choose(answer.Fault == nil, "The pass says nothing of this op.", "The pass failed, and said nothing of this op."))),
+			hint("The pass "+choose(answer.Fault == nil, "says", "failed, and said")+" nothing of this op.")),
 		g.If(len(answer.Rewrites) > 0 && !planned, h.P(a.button("link", func() { a.insert(project.Entry{Pass: about}) }, g.Text("Run this pass here")))))
 }
