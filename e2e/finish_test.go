@@ -86,7 +86,7 @@ func TestWorkByKeyboardAlone(t *testing.T) {
 
 	p.do(chromedp.Focus(chromedp.CSS("#menu-file")))
 	p.press(kb.Enter)
-	for range 3 {
+	for range 4 {
 		p.press(kb.ArrowDown)
 	}
 	p.press(kb.Enter)

@@ -24,7 +24,7 @@ type page struct {
 	ctx context.Context
 }
 
-// open loads the site in a fresh profile. Any exception or breach of the content security policy fails the test.
+// open loads the site in a fresh profile. Any error in its console fails the test.
 func open(t testing.TB, fragment string) *page {
 	p := newTab(t, browser, chromedp.WithNewBrowserContext())
 	p.load(siteURL + fragment)
@@ -40,7 +40,7 @@ func newTab(t testing.TB, parent context.Context, options ...chromedp.ContextOpt
 			if err != nil {
 				return
 			}
-			if message.IsException() || message.Source == "security" {
+			if isFault(message) {
 				t.Errorf("console: %s", message.Text)
 			} else {
 				t.Logf("console: %s", message.Text)
@@ -52,6 +52,14 @@ func newTab(t testing.TB, parent context.Context, options ...chromedp.ContextOpt
 	p.prefer("prefers-reduced-motion", "reduce")
 	return p
 }
+
+// isFault leaves out failed requests, which tests provoke, and the faults that they plant.
+func isFault(message chromedp.ConsoleMessage) bool {
+	isError := message.IsException() || message.Source == "security" || message.Type == "error" && message.Source != "network"
+	return isError && !strings.Contains(message.Text, plantedFault)
+}
+
+const plantedFault = "a fault planted by the test"
 
 func (p *page) check(err error) {
 	p.Helper()

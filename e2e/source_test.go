@@ -37,7 +37,7 @@ func TestADraftOfVersion1ComesBack(t *testing.T) {
 	p.press("\r")
 	p.until("an autosave", func() bool { return strings.Contains(p.address(), "work=") })
 	address := p.address()
-	p.do(chromedp.Navigate(siteURL + "chip.html"))
+	p.do(chromedp.Navigate(siteURL + "icon.svg"))
 	eval[bool](p, `(text) => {
 		indexedDB.open("passlens").onsuccess = ({ target }) => {
 			const works = target.result.transaction("works", "readwrite").objectStore("works");

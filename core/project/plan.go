@@ -29,6 +29,8 @@ type Entry struct {
 	Pass string `json:"pass,omitempty"`
 	Edit Edit   `json:"edit,omitzero"`
 	Off  bool   `json:"off,omitempty"`
+	// Draft goes wherever its entry goes, and has no effect on a run.
+	Draft Draft `json:"draft,omitzero"`
 }
 
 // EditKind says what an edit does.
@@ -66,7 +68,10 @@ type Edit struct {
 }
 
 // Equal reports whether two entries do the same.
-func (e Entry) Equal(other Entry) bool { return reflect.DeepEqual(e, other) }
+func (e Entry) Equal(other Entry) bool {
+	e.Draft = other.Draft
+	return reflect.DeepEqual(e, other)
+}
 
 // Shared counts the entries with which two lists begin alike.
 func Shared(a, b []Entry) (count int) {

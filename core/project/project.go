@@ -34,7 +34,6 @@ type Project struct {
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Plan      Plan            `json:"plan"`
 	View      View            `json:"view"`
-	Drafts    []Draft         `json:"drafts,omitempty"`
 }
 
 // File is a file that the user gave. Its name may have folders in it.
@@ -61,14 +60,6 @@ type View struct {
 	// Op is the ID of the selected op. At, if it is there, finds that op also when passes number otherwise.
 	Op uint32       `json:"op,omitempty"`
 	At match.Anchor `json:"at,omitzero"`
-}
-
-// Draft is text that the user typed over a step and has not applied.
-type Draft struct {
-	Step int `json:"step"`
-	// Base is the step's text when the typing began.
-	Base string `json:"base"`
-	Text string `json:"text"`
 }
 
 // Encode returns the project as a file of the current version.

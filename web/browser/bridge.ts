@@ -6,6 +6,8 @@ export interface Reply {
   json: string;
   bytes: Bytes;
   failed: boolean;
+  /** The files of the request as they were read, in memory: those on the disk can change. */
+  files?: File[];
 }
 
 export interface Fault {
@@ -46,11 +48,16 @@ export function emit(event: PageEvent): boolean {
 
 export function enterGo<T>(call: () => T): T {
   busy = true;
-  const result = call();
-  busy = false;
-  for (const event of waiting.splice(0)) emit(event);
-  return result;
+  try {
+    return call();
+  } finally {
+    busy = false;
+    for (const event of waiting.splice(0)) emit(event);
+  }
 }
+
+/** The editor tells of typing after a pause. Whatever acts on the text calls `flush` first, to have the last keys. */
+export const typing = { flush() {} };
 
 export function failure(error: unknown): Reply {
   const message = error instanceof Error ? error.message : String(error);

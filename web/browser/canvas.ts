@@ -39,7 +39,7 @@ export function paint(bytes: Uint8Array, texts: string) {
   let style = styles[0];
   if (!context || !style) return;
   context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  Object.assign(context, { fillStyle: style.Fill, textBaseline: "middle", lineJoin: "round" });
+  Object.assign(context, { fillStyle: style.Fill, textBaseline: "middle", lineJoin: "round", globalAlpha: 1 });
   context.fillRect(0, 0, width / devicePixelRatio, height / devicePixelRatio);
   context.beginPath();
   let at = 0;

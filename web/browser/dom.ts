@@ -1,6 +1,6 @@
 // Patches the panels that Go renders into the page, and passes their events back.
 import { Idiomorph } from "idiomorph";
-import { element, emit } from "./bridge";
+import { element, emit, typing } from "./bridge";
 import { keep, recall } from "./settings";
 
 export function patch({ id, html }: { id: string; html: string }) {
@@ -47,7 +47,8 @@ function isTyped(node: EventTarget | null): node is HTMLInputElement | HTMLTextA
 /** Says whether a key or a paste is meant for a field or for the editor. */
 export function isTyping(event: Event): boolean {
   const target = event.composedPath()[0] ?? null;
-  return isTyped(target) || target instanceof HTMLSelectElement || element("editor").contains(event.target as Node);
+  const inEditor = event.target === element("editor") && element("editor").dataset.editable === "true";
+  return isTyped(target) || target instanceof HTMLSelectElement || inEditor;
 }
 
 let keyIsHeld = false;
@@ -67,6 +68,9 @@ function forward(type: "click" | "input" | "submit" | "close") {
 }
 
 function keyName(event: KeyboardEvent): string {
+  // Many keyboards need Option or AltGr for a sign such as ], and Windows reports AltGr as Ctrl and Alt.
+  const composing = event.altKey || event.getModifierState("AltGraph");
+  if (composing && !event.metaKey && /^[^a-z\d]$/i.test(event.key)) return event.key;
   const command = event.ctrlKey || event.metaKey;
   const shift = event.shiftKey && (command || event.key.length > 1);
   const key = command && event.key.length === 1 ? event.key.toLowerCase() : event.key;
@@ -120,7 +124,12 @@ export function watchPage() {
     if (rove(event)) return event.preventDefault();
     const zone = (event.target as HTMLElement).closest<HTMLElement>("[data-keys]")?.dataset.keys;
     const handler = zone ?? (isTyping(event) ? "field" : "");
+    if (event.ctrlKey || event.metaKey) typing.flush();
     if (emit({ type: "key", handler, value: keyName(event) })) event.preventDefault();
   });
-  addEventListener("hashchange", () => emit({ type: "address", value: location.hash.slice(1) }));
+  addEventListener("hashchange", () => {
+    const value = location.hash.slice(1);
+    typing.flush();
+    emit({ type: "address", value });
+  });
 }

@@ -6,9 +6,8 @@ import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 import { Compartment, EditorState, type Extension, Text } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, type ViewUpdate } from "@codemirror/view";
-import { element, emit, type Fault } from "./bridge";
+import { element, emit, type Fault, typing } from "./bridge";
 import { diffMarks, gutter, type Marks } from "./diff";
-import { base, drafts } from "./drafts";
 import { theme } from "./editortheme";
 import { call } from "./engine";
 import { mlir } from "./mlir";
@@ -19,6 +18,8 @@ export interface TextView {
   wrap: boolean;
   /** The editor holds what the user is typing, and only the places of the ops and the fault are new. */
   keep: boolean;
+  /** What was typed over the step and not applied, to show in place of its text. */
+  draft?: { base: string; text: string };
 }
 
 interface Printed extends Marks {
@@ -43,19 +44,23 @@ let spans: Span[] = [];
 let selected = 0;
 let shown = 0;
 let pause = 0;
-/** Where what is typed waits to be applied. The input's text takes effect at once, and has no such place. */
-let waiting: Map<string, string> | undefined;
+/** The step's own text, as the editor was last given it. */
+let printed = "";
+/** Says that the text in view is about to be replaced, so that keys would go to another step. */
+let leaving = false;
 
 function tellOfTyping() {
   clearTimeout(pause);
   pause = 0;
-  waiting?.set(base.text, read());
-  emit({ type: "typed" });
+  emit({ type: "typed", value: view.state.doc.toString(), fields: { printed } });
 }
+
+typing.flush = () => void (pause && tellOfTyping());
 
 function onUpdate(update: ViewUpdate) {
   if (update.docChanged) {
     spans = [];
+    if (!pause) emit({ type: "typing" });
     clearTimeout(pause);
     pause = setTimeout(tellOfTyping, typingPause);
   } else if (update.transactions.some((transaction) => transaction.isUserEvent("select"))) {
@@ -67,17 +72,30 @@ function onUpdate(update: ViewUpdate) {
   }
 }
 
+function apply(): boolean {
+  typing.flush();
+  return emit({ type: "applyText" });
+}
+
+/** Gives the keys back to the page. */
+function leave(): boolean {
+  if (view.state.readOnly) return false;
+  view.contentDOM.blur();
+  return true;
+}
+
 function extensions({ request, editable }: TextView, doc: Text, marks: Marks): Extension[] {
   return [
     [mlir, theme, highlightActiveLine(), highlightSelectionMatches(), bracketMatching()],
     request.diff
       ? diffMarks(doc, marks)
-      : [gutter(marks.numbers), lintGutter(), history(), autocompletion({ icons: false })],
+      : [gutter(marks.numbers), lintGutter(), history(), autocompletion({ icons: false, activateOnTyping: false })],
     wrapping.of([]),
-    keymap.of([{ key: "Mod-Enter", run: () => emit({ type: "applyText" }) }]),
-    keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+    keymap.of([{ key: "Mod-Enter", run: apply }]),
+    keymap.of([...searchKeymap, ...defaultKeymap, ...(editable ? historyKeymap : []), { key: "Escape", run: leave }]),
+    EditorState.changeFilter.of(() => !leaving),
     EditorState.readOnly.of(!editable),
-    EditorView.domEventHandlers({ blur: () => void (pause && tellOfTyping()) }),
+    EditorView.domEventHandlers({ blur: typing.flush }),
     EditorView.contentAttributes.of({
       tabindex: "0",
       "aria-label": request.diff ? "Difference in the text" : "MLIR text",
@@ -86,48 +104,34 @@ function extensions({ request, editable }: TextView, doc: Text, marks: Marks): E
   ];
 }
 
-/** Autosaves of version 1 hold a draft under the text with its values renumbered. */
-async function adoptDraft({ request }: TextView, text: string) {
-  const kept = drafts();
-  if (kept.size === 0 || kept.has(text)) return;
-  const reply = await call("print", JSON.stringify({ ...request, renumbered: true }));
-  if (!reply || reply.failed) return;
-  const renumbered: Printed = JSON.parse(reply.json);
-  const draft = kept.get(renumbered.text);
-  if (draft === undefined) return;
-  kept.delete(renumbered.text);
-  kept.set(text, draft);
-}
-
-export async function show(wanted: TextView) {
+/** Returns whether the step has changed since its draft was begun. */
+export async function show(wanted: TextView): Promise<boolean> {
   const turn = ++shown;
   if (!wanted.keep) {
     clearTimeout(pause);
     pause = 0;
+    leaving = true;
   }
   view.dispatch({ effects: wrapping.reconfigure(wanted.wrap ? EditorView.lineWrapping : []) });
   const reply = await call("print", JSON.stringify(wanted.request));
-  if (turn !== shown || !reply || reply.failed) return;
+  if (turn !== shown || !reply || reply.failed) return false;
   const text: Printed = JSON.parse(reply.json);
-  const hasDrafts = wanted.editable && wanted.request.step > 0;
-  if (hasDrafts && !wanted.keep) await adoptDraft(wanted, text.text);
-  if (turn !== shown) return;
-  const numbers = text.spans ?? [];
+  const numbers = (!wanted.draft && text.spans) || [];
   spans = Array.from({ length: numbers.length / 3 }, (_, i) => {
     const [op = 0, first = 0, last = 0] = numbers.slice(3 * i, 3 * i + 3);
     return { op, first, last };
   });
-  if (!wanted.keep) {
-    const doc = Text.of(text.text.split(/\r?\n/));
+  if (leaving) {
+    leaving = false;
+    printed = text.text;
+    const doc = Text.of((wanted.draft?.text ?? printed).split(/\r?\n/));
     view.setState(EditorState.create({ doc, extensions: extensions(wanted, doc, text) }));
     view.dispatch({ effects: wrapping.reconfigure(wanted.wrap ? EditorView.lineWrapping : []) });
+    element("editor").dataset.editable = String(wanted.editable);
     reveal(selected);
-    base.text = text.text;
-    waiting = hasDrafts ? drafts() : undefined;
-    const draft = waiting?.get(base.text);
-    if (draft !== undefined) view.dispatch({ changes: { from: 0, to: doc.length, insert: draft } });
   }
   mark(text.fault);
+  return wanted.draft !== undefined && wanted.draft.base !== text.text;
 }
 
 function lineAt(number: number) {
@@ -156,8 +160,4 @@ export function mark(fault: Fault | null) {
   const to = from + (/^\S*/.exec(view.state.sliceDoc(from, line.to))?.[0].length ?? 0);
   view.dispatch(setDiagnostics(view.state, [{ from, to, severity: "error", message: fault.message }]));
   if (!view.hasFocus) view.dispatch({ effects: EditorView.scrollIntoView(from, { y: "center" }) });
-}
-
-export function read(): string {
-  return view.state.doc.toString();
 }

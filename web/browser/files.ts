@@ -1,5 +1,5 @@
 // The ways in which files come into the page and leave it.
-import { type Bytes, element, emit } from "./bridge";
+import { type Bytes, element, emit, typing } from "./bridge";
 import { isTyping } from "./dom";
 
 /** The files of the open document, those that the next "open" request takes, and a tensor for the simulator. */
@@ -10,6 +10,7 @@ const maxLessonBytes = 2 << 20;
 
 async function offer(offered: File[]) {
   if (!offered[0]) return;
+  typing.flush();
   if (offered.length === 1 && /\.md$/i.test(offered[0].name)) {
     emit({ type: "lesson", value: await offered[0].slice(0, maxLessonBytes + 4).text() });
     return;

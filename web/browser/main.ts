@@ -1,19 +1,23 @@
 // Starts the page, and carries out what its Go code asks for. web/ui/browser.go describes each command.
-import { type Bytes, element, emit, enterGo, type Fault, failure, type Reply } from "./bridge";
+import { type Bytes, element, emit, enterGo, type Fault, failure, type Reply, typing } from "./bridge";
 import { paint, setStyles, watchGestures } from "./canvas";
 import { patch, watchPage } from "./dom";
-import { base, drafts } from "./drafts";
 import type { TextView } from "./editor";
 import * as engine from "./engine";
 import { download, files, packLink, pick, rasterize, unpackLink, watchFiles } from "./files";
 import { keep, recall } from "./settings";
 import { compile, siteFile, standalone, unpackSite } from "./site";
 import { standalonePage } from "./standalone";
-import { listWorks, loadWork, saveWork } from "./storage";
+import { type Content, deleteWork, listWorks, loadWork, newClaim, saveWork, setAside } from "./storage";
 import { loadGo } from "./wasm";
 
-// CodeMirror is fetched when a text is first shown.
+// These are fetched when they are first needed, or once the page is idle.
 const editor = () => import("./editor");
+const markdown = () => import("./markdown");
+
+/** The claim of the open document to its autosave, and those that come with files on offer. */
+let claim = newClaim();
+const claims = new WeakMap<File[], typeof claim>();
 
 const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   patch,
@@ -21,13 +25,18 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   pick,
   readData: () => files.data?.arrayBuffer(),
   listWorks,
+  deleteWork,
+  report: (text: string) => console.error(text),
   restart: engine.restart,
   setAddress: ({ fragment, title, push }: { fragment: string; title: string; push: boolean }) => {
     history[push ? "pushState" : "replaceState"](null, "", `#${fragment}`);
     document.title = title;
   },
-  setFlags: (flags: Record<string, string>) => void Object.assign(document.documentElement.dataset, flags),
-  keep,
+  setFlags: (flags: Record<string, string>) => {
+    Object.assign(document.documentElement.dataset, flags);
+    if (flags.busy === "false") fetchTheRest();
+  },
+  keep: (setting: { name: string; value: string }) => void keep(setting),
   recall,
   // The element may come with the patch that follows.
   focus: (id: string) => queueMicrotask(() => document.getElementById(id)?.focus()),
@@ -35,7 +44,7 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   listSite: async (folder: string) => (await siteFile(`${folder}/index.json`)).json(),
   readSiteText: async ({ path, name }: { path: string; name: string }) => (await siteFile(path, name)).text(),
   renderMarkdown: async (texts: string[]) => {
-    const { render } = await import("./markdown");
+    const { render } = await markdown();
     return Object.fromEntries(texts.map((text) => [text, render(text)]));
   },
   offerBytes: (name: string, content: Bytes) => {
@@ -50,17 +59,14 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   offerWork: async (id: string) => {
     const work = await loadWork(id);
     files.offered = work.files;
-    for (const [text, draft] of work.drafts ?? []) drafts(work.files).set(text, draft);
-    return { plan: work.plan, undo: work.undo, redo: work.redo };
+    claims.set(work.files, newClaim(id, work.saved));
+    return { ...work, files: undefined };
   },
   offerCurrent: () => {
     files.offered = files.current;
+    claims.set(files.current, claim);
   },
-  autosave: async (work: { id: string; name: string; plan: object }) => {
-    const id = work.id || crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36) || "";
-    await saveWork({ ...work, id, files: files.current, drafts: [...drafts()], saved: Date.now() });
-    return id;
-  },
+  autosave: (content: Content) => saveWork(claim, content, files.current),
   download,
   downloadPNG: async (name: string, svg: Bytes) => download(name, await rasterize(svg)),
   downloadHTML: async (name: string, project: Bytes) => download(name, await standalonePage(project)),
@@ -68,12 +74,15 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
     const packed = await packLink(project, limit);
     return packed && new URL(`#project=${packed}`, location.href).href;
   },
+  openTab: (link: string) => {
+    const tab = window.open(link);
+    if (tab) tab.opener = null;
+    return tab !== null;
+  },
   copy: (text: string) => navigator.clipboard.writeText(text),
   showText: async (view: TextView) => (await editor()).show(view),
   selectText: async (op: number) => (await editor()).select(op),
   markText: async (fault: Fault | null) => (await editor()).mark(fault),
-  readText: async () => (await editor()).read(),
-  dropDraft: () => void drafts().delete(base.text),
 };
 
 function frame(time: number) {
@@ -90,15 +99,51 @@ async function send(method: string, json: string, bytes: Bytes): Promise<Reply |
   if (method !== "open") return engine.call(method, json);
   const offered = files.offered;
   const reply = await engine.call(method, json, offered);
-  if (reply && !reply.failed) files.current = offered;
+  if (reply && !reply.failed) {
+    files.current = reply.files ?? offered;
+    claim = claims.get(offered) ?? newClaim();
+  }
   return reply;
+}
+
+function tellOfFault(command: string, error: unknown) {
+  console.error(error);
+  emit({ type: "warning", value: `Internal error in ${command}: ${error}. Your work is kept.` });
+}
+
+let fetchingTheRest = standalone;
+
+/**
+ * Once the first graph has had the network to itself, takes the remaining scripts, which a new release would remove from
+ * the host, and makes the offline copy. The page works without either.
+ */
+function fetchTheRest() {
+  if (fetchingTheRest) return;
+  fetchingTheRest = true;
+  setTimeout(async () => {
+    await Promise.allSettled([editor(), markdown()]);
+    navigator.serviceWorker?.register("offline.js").catch(() => {});
+  }, 3000);
+}
+
+function watchLeaving() {
+  const secureWork = () => {
+    typing.flush();
+    return setAside();
+  };
+  addEventListener("beforeunload", (event) => secureWork() || event.preventDefault());
+  addEventListener("pagehide", secureWork);
+  document.addEventListener("visibilitychange", secureWork);
 }
 
 const host = {
   paint,
   send(method: string, json: string, bytes: Bytes, done?: (reply: Reply | null) => void) {
     send(method, json, bytes)
-      .catch(failure)
+      .catch((error) => {
+        if (!done) tellOfFault(method, error);
+        return failure(error);
+      })
       .then((reply) => done && enterGo(() => done(reply)));
   },
 };
@@ -114,6 +159,7 @@ async function start() {
   emit({ type: "address", value: location.hash.slice(1) });
   watchPage();
   watchFiles();
+  watchLeaving();
   watchGestures(element("graph"));
   Object.assign(globalThis, { passlensHost: host });
   // A canvas does not paint itself again when a font arrives.
@@ -133,8 +179,6 @@ async function start() {
     );
   });
   element("loading").remove();
-  // The offline copy is made once the first graph has had the network to itself. The page works without it.
-  if (!standalone) setTimeout(() => navigator.serviceWorker?.register("offline.js").catch(() => {}), 3000);
 }
 
 start().catch((error) => {

@@ -30,14 +30,13 @@ async function activate() {
   await Promise.all([...old.map((name) => caches.delete(name)), worker.clients.claim()]);
 }
 
+/** The copy stands in for a host that is away, and for one that answers with an error. */
 async function answer(request: Request, name: string): Promise<Response> {
-  try {
-    const response = await fetch(request);
-    if (response.ok && site.later.includes(name)) void (await copy()).put(name, response.clone());
-    return response;
-  } catch {
-    return (await (await copy()).match(name, { ignoreVary: true })) ?? Response.error();
-  }
+  const response = await fetch(request).catch(() => Response.error());
+  if (response.ok && site.later.includes(name)) void (await copy()).put(name, response.clone());
+  const asksForLogin = response.status === 401;
+  if (response.type !== "error" && (response.status < 400 || asksForLogin)) return response;
+  return (await (await copy()).match(name, { ignoreVary: true })) ?? response;
 }
 
 worker.addEventListener("install", (event) => event.waitUntil(install()));

@@ -11,8 +11,27 @@ export function recall(name: string): string {
   }
 }
 
-export function keep({ name, value }: { name: string; value: string }) {
+/** Says whether the value was stored. */
+export function keep({ name, value }: { name: string; value: string }): boolean {
   try {
     localStorage.setItem(prefix + name, value);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function forget(name: string) {
+  try {
+    localStorage.removeItem(prefix + name);
   } catch {}
+}
+
+export function namesUnder(start: string): string[] {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefix + start));
+    return keys.map((key) => key.slice(prefix.length));
+  } catch {
+    return [];
+  }
 }

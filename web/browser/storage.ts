@@ -1,24 +1,51 @@
 // Autosave, in IndexedDB. docs/formats.md describes the records.
+import { forget, keep, namesUnder, recall } from "./settings";
 
-export interface Work {
-  id: string;
+/** What the page's Go code stores. Only it looks into the plans. */
+export interface Content {
   name: string;
-  /** A plan of web/protocol. */
   plan: object;
-  undo?: object[];
-  redo?: object[];
+}
+
+interface Work extends Content {
+  id: string;
   files: File[];
-  drafts?: [text: string, edited: string][];
+  saved: number;
+  writer?: string;
+}
+
+/** A tab's claim to a record: it may write while the record is as it was read, or as this claim last left it. */
+export interface Claim {
+  id: string;
+  read: number;
+  writer: string;
+}
+
+interface Change {
+  claim: Claim;
+  content: Content;
   saved: number;
 }
 
 const version = 1;
-const maxWorks = 40;
+const unsavedPrefix = "unsaved-";
+
+const randomID = () => crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36) ?? "";
+
+export const newClaim = (id = "", read = 0): Claim => ({ id, read, writer: randomID() });
 
 function settled<T>(request: IDBRequest<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     request.onsuccess = () => resolve(request.result);
     request.onerror = () => reject(request.error);
+  });
+}
+
+/** A full store shows only when the transaction ends. */
+function committed({ transaction }: IDBObjectStore): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    transaction.oncomplete = resolve;
+    transaction.onabort = () => reject(new Error(transaction.error?.name));
   });
 }
 
@@ -34,30 +61,107 @@ async function works(mode: IDBTransactionMode): Promise<IDBObjectStore> {
   return (await database).transaction("works", mode).objectStore("works");
 }
 
-/** Stores a work and forgets the oldest ones. A full store shows only when the transaction ends. */
-export async function saveWork(work: Work) {
+async function allWorks(): Promise<Work[]> {
+  return settled((await works("readonly")).index("saved").getAll());
+}
+
+/** Writes a change to the record of its claim, or to a new one if another tab has written there since. */
+async function write({ claim, content, saved }: Change, files?: File[]) {
   const store = await works("readwrite");
-  const committed = new Promise((resolve, reject) => {
-    store.transaction.oncomplete = resolve;
-    store.transaction.onabort = () => reject(new Error(store.transaction.error?.name));
-  });
-  store.put(work);
-  const keys = store.index("saved").getAllKeys();
-  keys.onsuccess = () => {
-    for (const id of keys.result.slice(0, -maxWorks)) store.delete(id);
+  const request: IDBRequest<Work | undefined> = store.get(claim.id);
+  request.onsuccess = () => {
+    const stored = request.result;
+    const own = stored?.writer === claim.writer;
+    const kept = files ?? stored?.files;
+    if (!kept || (own && !files && stored.saved >= saved)) return;
+    if (!claim.id || (stored && !own && stored.saved !== claim.read)) claim.id = randomID();
+    store.put({ ...content, id: claim.id, files: kept, saved, writer: claim.writer });
   };
-  await committed;
+  await committed(store);
+}
+
+async function sameFiles(these: File[], those: File[]): Promise<boolean> {
+  const outline = (files: File[]) => JSON.stringify(files.map(({ name, size }) => [name, size]));
+  if (outline(these) !== outline(those)) return false;
+  const bytesOf = async (files: File[]) => new Blob(files).arrayBuffer();
+  return indexedDB.cmp(await bytesOf(these), await bytesOf(those)) === 0;
+}
+
+/** Claims the record that holds the very same already, as when a file is opened a second time. */
+async function claimTwin({ claim, content }: Change, files: File[]) {
+  for (const work of await allWorks()) {
+    const { id, files: stored, saved, writer: _, ...rest } = work;
+    if (JSON.stringify(rest) !== JSON.stringify(content)) continue;
+    if (!(await sameFiles(files, stored).catch(() => false))) continue;
+    Object.assign(claim, { id, read: saved });
+    return;
+  }
+}
+
+let writing: Promise<unknown> = Promise.resolve();
+/** The latest change, until it is stored. */
+let unsaved: Change | undefined;
+let askedToPersist = false;
+
+/** Stores a work, and returns its ID. */
+export function saveWork(claim: Claim, content: Content, files: File[]): Promise<string> {
+  const change = { claim, content, saved: Date.now() };
+  unsaved = change;
+  const written = writing.then(async () => {
+    if (unsaved !== change && unsaved?.claim === claim && claim.id) return claim.id; // a newer one follows
+    if (!claim.id) await claimTwin(change, files);
+    await write(change, files);
+    if (unsaved === change) {
+      unsaved = undefined;
+      forget(unsavedPrefix + claim.writer);
+    }
+    return claim.id;
+  });
+  writing = written.catch(() => {});
+  // Without this a browser may clear the store when the disk runs low.
+  if (!askedToPersist) navigator.storage?.persist?.().catch(() => {});
+  askedToPersist = true;
+  return written;
+}
+
+/**
+ * A page that is going away cannot wait for IndexedDB, so it leaves its last change in localStorage, for the next page
+ * to store. The result says whether nothing is at risk.
+ */
+export function setAside(): boolean {
+  if (!unsaved) return true;
+  const name = unsavedPrefix + unsaved.claim.writer;
+  return unsaved.claim.id !== "" && keep({ name, value: JSON.stringify(unsaved) });
+}
+
+async function storeWhatWasSetAside() {
+  await writing;
+  for (const name of namesUnder(unsavedPrefix)) {
+    try {
+      await write(JSON.parse(recall(name)));
+      forget(name);
+    } catch (error) {
+      console.warn(error); // it stays for a later try, and must not lock the user out of the stored work
+    }
+  }
 }
 
 export async function loadWork(id: string): Promise<Work> {
+  await storeWhatWasSetAside();
   const work: Work | undefined = await settled((await works("readonly")).get(id));
   if (!work) throw new Error("this browser has no such saved work; to pass work on, use Share");
   return work;
 }
 
+export async function deleteWork(id: string) {
+  const store = await works("readwrite");
+  store.delete(id);
+  await committed(store);
+}
+
 /** Lists the works, the newest first. */
 export async function listWorks() {
-  const all: Work[] = await settled((await works("readonly")).index("saved").getAll());
+  await storeWhatWasSetAside();
   const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-  return all.reverse().map(({ id, name, saved }) => ({ id, name, when: when.format(saved) }));
+  return (await allWorks()).reverse().map(({ id, name, saved }) => ({ id, name, when: when.format(saved) }));
 }

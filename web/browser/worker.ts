@@ -32,7 +32,8 @@ async function answer({ method, json, files }: Request): Promise<Reply> {
     return failure(error);
   }
   const reply = passlensEngine(method, json, contents);
-  return { ...reply, json: new TextDecoder().decode(reply.json) };
+  const copies = reply.failed ? [] : contents.map(({ name, data }) => new File([data], name));
+  return { ...reply, json: new TextDecoder().decode(reply.json), files: copies };
 }
 
 // An exception here means that Go has died, most likely for lack of memory. Reported, it makes the client start over.

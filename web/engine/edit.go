@@ -19,7 +19,7 @@ func init() {
 
 func (e *Engine) try(trial protocol.Trial) (project.Edit, error) {
 	timeline := e.timelineAt(trial.Step)
-	edit, err := project.Pin(timeline.Last().After, trial.Edit)
+	edit, err := project.Pin(typedOver(timeline.Last().After, trial.TypedOver), trial.Edit)
 	if err != nil {
 		return edit, err
 	}

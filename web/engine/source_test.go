@@ -63,12 +63,8 @@ func TestNamesLastThroughOurPasses(t *testing.T) {
 	e := opened(t, program, "cse")
 	abs := must(t, e, protocol.Inspect, protocol.Place{At: at(1), Op: find(t, e, 1, "abs")[0]})
 	same(t, abs.Operands[0].Name, "%x")
-	for want, request := range map[string]protocol.PrintRequest{
-		`%2 = "tf.AddV2"(%0, %0)`: {At: at(1)},
-		`%1 = "tf.AddV2"(%0, %0)`: {At: at(1), Renumbered: true},
-	} {
-		if text := must(t, e, protocol.Print, request).Text; !strings.Contains(text, want) {
-			t.Errorf("%s is not in\n%s", want, text)
-		}
+	const want = `%2 = "tf.AddV2"(%0, %0)`
+	if text := must(t, e, protocol.Print, protocol.PrintRequest{At: at(1)}).Text; !strings.Contains(text, want) {
+		t.Errorf("%s is not in\n%s", want, text)
 	}
 }

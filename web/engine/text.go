@@ -5,12 +5,14 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
 )
 
 func init() {
 	handle(protocol.Print, (*Engine).print)
+	handle(protocol.ListChanged, (*Engine).changed)
 	handle(protocol.Export, (*Engine).export)
 }
 
@@ -26,8 +28,6 @@ func (e *Engine) print(request protocol.PrintRequest) (protocol.Text, error) {
 	switch {
 	case request.Diff:
 		text = m.textDiff(e.showsDump())
-	case request.Renumbered:
-		text.Text = history.List(m.after.Snapshot, syntax.Options{}).Text
 	case e.showsDump() && m.after.AsRead():
 		text = m.after.sourceText()
 	default:
@@ -37,6 +37,19 @@ func (e *Engine) print(request protocol.PrintRequest) (protocol.Text, error) {
 		text.Fault = &protocol.Fault{Message: m.fault.Message, Op: m.fault.Op} // its line is one of the input
 	}
 	return text, nil
+}
+
+func (e *Engine) changed(at protocol.At) ([]protocol.ID, error) {
+	diff := e.moment(at).textDiff(e.showsDump())
+	marks := []protocol.Mark{protocol.Added, protocol.Removed, protocol.Changed, protocol.Moved}
+	var ops ir.Set[protocol.ID]
+	for span := range slices.Chunk(diff.Spans, 3) { // a diff has one for each line
+		op, line := protocol.ID(span[0]), span[1]
+		if op != 0 && slices.Contains(marks, diff.Lines[line-1]) {
+			ops.AddAll(op)
+		}
+	}
+	return ops.Items(), nil
 }
 
 func lineSpans(listing *syntax.Listing) (spans []int) {

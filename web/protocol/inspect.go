@@ -150,8 +150,6 @@ type Event struct {
 type PrintRequest struct {
 	At
 	Diff bool `json:"diff"`
-	// Renumbered asks for values named as MLIR prints them. Autosaves of version 1 hold their drafts under that text.
-	Renumbered bool `json:"renumbered"`
 }
 
 // Text is IR as text.

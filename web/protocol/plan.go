@@ -47,6 +47,8 @@ type Sought struct {
 type Trial struct {
 	Step int
 	Edit project.Edit
+	// TypedOver is the text that an edit of the text began from, which the step may no longer have.
+	TypedOver string
 }
 
 // Timeline lists the steps of a plan, also those that have not run.
@@ -86,6 +88,18 @@ type Step struct {
 
 // Counts are numbers of ops.
 type Counts struct{ Added, Removed, Modified, Moved int }
+
+// OldDrafts are pairs of a step's text and what was typed over it, with the step in view.
+type OldDrafts struct {
+	Drafts [][2]string
+	Step   int
+}
+
+// PlacedDraft has the Step 0 if none is free for it.
+type PlacedDraft struct {
+	Step  int
+	Draft project.Draft
+}
 
 // Catalog is what the engine knows.
 type Catalog struct {

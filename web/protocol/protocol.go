@@ -32,6 +32,8 @@ const (
 	Upgrade Method[Stored, Stored] = "upgrade"
 	// ListCatalog lists what can be put into a plan.
 	ListCatalog Method[None, Catalog] = "catalog"
+	// PlaceDrafts finds the steps for the drafts of an autosave of version 1.
+	PlaceDrafts Method[OldDrafts, []PlacedDraft] = "placeDrafts"
 	// ListWords lists the names that the editor completes.
 	ListWords Method[None, Words] = "words"
 )
@@ -47,6 +49,8 @@ const (
 	ListRewrites  Method[Page, []Rewrite]     = "rewrites"
 	CountRewrites Method[int, []RewriteCount] = "countRewrites"
 	Search        Method[Query, Matches]      = "search"
+	// ListChanged replies with the ops that a step changed, in the order of its diff.
+	ListChanged Method[At, []ID] = "changed"
 	// Draw replies with the bytes of a display.Picture.
 	Draw Method[Drawing, None] = "draw"
 	// FindSetter narrows the step that set an attribute down to the rewrite.

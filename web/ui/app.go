@@ -59,6 +59,8 @@ type App struct {
 	// pickers counts the times that the picker of passes was opened.
 	pickers    int
 	breakpoint protocol.Breakpoint
+	// lastFailure is the last internal error that was told of.
+	lastFailure string
 
 	panels    map[string]*panel
 	rendering *panel
@@ -92,6 +94,15 @@ func New(browser Browser) *App {
 
 // Handle acts on an event, and says whether it had a meaning.
 func (a *App) Handle(event Event) bool {
+	used := true
+	if !a.attempt(choose(event.Type == "frame", "drawing", "an action"), func() { used = a.act(event) }) {
+		a.graph.motion, a.graph.wire = nil, nil
+		a.render()
+	}
+	return used
+}
+
+func (a *App) act(event Event) bool {
 	switch event.Type {
 	case "handler":
 		if event.Repeat && a.spent {
@@ -126,8 +137,10 @@ func (a *App) Handle(event Event) bool {
 		a.setTheme(event.Value == "dark")
 	case "motion":
 		a.graph.still = event.Value == "reduce"
+	case "typing":
+		a.beginTyping()
 	case "typed":
-		a.typed()
+		a.typed(event.Value, event.Fields["printed"])
 	case "applyText":
 		a.applyText()
 	case "textSelection":
@@ -142,17 +155,20 @@ func (a *App) Handle(event Event) bool {
 }
 
 func (a *App) render() {
-	a.syncLesson()
-	a.syncRewrite()
-	a.syncGraph()
-	a.syncText()
-	a.followSelection()
+	a.attempt("the lesson", a.syncLesson)
+	a.attempt("the rewrite", a.syncRewrite)
+	a.attempt("the graph", a.syncGraph)
+	a.attempt("the changes", a.syncNextChange)
+	a.attempt("the drafts", a.syncOldDrafts)
+	a.attempt("the text", a.syncText)
+	a.attempt("the selection", a.followSelection)
 	a.renderPanel("bar", a.bar)
 	a.renderPanel("lesson", a.lessonPanel)
 	a.renderPanel("outline", a.outlinePanel)
 	a.renderPanel("passes", a.passList)
 	a.renderPanel("stage-bar", a.stageBar)
 	a.renderPanel("overlay", a.overlay)
+	a.renderPanel("status", a.statusPanel)
 	a.renderPanel("inspector", a.inspector)
 	a.renderPanel("dock", a.dockPanel)
 	a.renderPanel("notice", a.noticePanel)
@@ -163,7 +179,7 @@ func (a *App) render() {
 		a.flags = flags
 		tell(a, setFlags, flags)
 	}
-	a.syncAddress()
+	a.attempt("the address", a.syncAddress)
 }
 
 func (a *App) renderPanel(id string, content func() g.Node) {
@@ -173,7 +189,15 @@ func (a *App) renderPanel(id string, content func() g.Node) {
 	a.rendering = a.panels[id]
 	a.rendering.handlers = nil
 	var html strings.Builder
-	_ = g.Group{content()}.Render(&html) // a Builder does not fail
+	failure := a.contain("this panel", func() { _ = g.Group{content()}.Render(&html) }) // a Builder does not fail
+	if failure != "" {
+		html.Reset()
+		apology := div("padded", problem(&protocol.Fault{Message: failure}))
+		if id == "dialog" {
+			apology = a.modal("Internal error", apology)
+		}
+		_ = apology.Render(&html)
+	}
 	if html.String() != a.rendering.html {
 		a.rendering.html = html.String()
 		tell(a, patch, panelHTML{id, html.String()})

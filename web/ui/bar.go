@@ -18,12 +18,11 @@ const maxLink = 32_000
 func (a *App) bar() g.Node {
 	brand := h.H1(h.Class("brand"), g.Text("Passlens"))
 	if a.embedded {
-		return g.Group{brand, span("document clip", a.document.Name), a.searchBox(),
-			h.A(h.Class("button"), h.Href("#"+strings.Replace(a.address.Fragment, "&embed=1", "", 1)), h.Target("_blank"), g.Text("Open in Passlens"))}
+		return g.Group{brand, span("document clip", a.document.Name), a.searchBox(), a.wayOut()}
 	}
 	return g.Group{
 		brand,
-		a.menuButton("file", g.Text("File"), a.menuOf("Open files…", "Open a folder…", "Recent work…", "", "Save project")),
+		a.menuButton("file", g.Text("File"), a.menuOf("New program", "Open files…", "Open a folder…", "Recent work…", "", "Save project")),
 		g.If(!a.standalone, a.menuButton("examples", g.Text("Examples"), a.examplesMenu)),
 		a.button("button quiet", a.openPipeline, g.Text("Pipeline")),
 		g.If(!a.standalone, a.menuButton("learn", g.Text("Learn"), a.learnMenu)),
@@ -38,6 +37,36 @@ func (a *App) bar() g.Node {
 		a.iconButton("help", "Keys and commands (?)", a.openKeySheet),
 		a.button("button primary", a.simulate, h.Title("Run this step on the simulator (R)"), disabledIf(a.lastReady == 0), icon("play"), g.Text("Run")),
 	}
+}
+
+// wayOut leads from an embedded view to the whole page. The view's address lacks what the user has done to it.
+func (a *App) wayOut() g.Node {
+	if len(a.undo) > 0 {
+		return a.button("button", a.openInFull, g.Text("Open in Passlens"))
+	}
+	return fullPageLink("#" + strings.Replace(a.address.Fragment, "&embed=1", "", 1))
+}
+
+func fullPageLink(link string) g.Node {
+	return h.A(h.Class("button"), h.Href(link), h.Target("_blank"), g.Text("Open in Passlens"))
+}
+
+func (a *App) openInFull() {
+	const longestAddress = 1_000_000 // Firefox takes no more
+	a.withLink(longestAddress, func(link string) {
+		if link == "" {
+			a.dialog = func() g.Node { return a.shareDialog("") }
+			return
+		}
+		if a.tab != graphTab {
+			link += "&tab=" + string(a.tab)
+		}
+		ask(a, openTab, link, func(opened bool) {
+			if !opened {
+				a.dialog = func() g.Node { return a.modal("Your work is ready", div("actions", fullPageLink(link))) }
+			}
+		})
+	})
 }
 
 // menuOf lists commands by name; an empty name is a rule.
@@ -106,12 +135,15 @@ func (a *App) exportPicture(how protocol.Method[string, none], extension string)
 	exchange(a, how, a.stepFileName(extension), []byte(a.graph.picture.SVG(a.dark)), orWarn(a, func(result[none]) {}))
 }
 
-func (a *App) share() {
+// withLink calls then with a link that holds the project, or with "" if that would be longer than the limit.
+func (a *App) withLink(limit int, then func(link string)) {
 	exchange(a, protocol.Save, a.view, nil, orWarn(a, func(project result[none]) {
-		exchange(a, makeLink, maxLink, project.bytes, orWarn(a, func(link result[string]) {
-			a.dialog = func() g.Node { return a.shareDialog(link.value) }
-		}))
+		exchange(a, makeLink, limit, project.bytes, orWarn(a, func(link result[string]) { then(link.value) }))
 	}))
+}
+
+func (a *App) share() {
+	a.withLink(maxLink, func(link string) { a.dialog = func() g.Node { return a.shareDialog(link) } })
 }
 
 func (a *App) shareDialog(link string) g.Node {

@@ -48,6 +48,9 @@ const (
 	focus        protocol.Method[string, none]            = "focus"
 	requestFrame protocol.Method[none, none]              = "requestFrame" // leads to a "frame" event
 	restart      protocol.Method[none, none]              = "restart"
+	report       protocol.Method[string, none]            = "report" // writes an error to the console
+	// openTab replies whether the browser allowed it.
+	openTab protocol.Method[string, bool] = "openTab"
 
 	// These choose the files that the next [protocol.Open] takes. pick takes "file" or "folder" and leads to a
 	// "files" event, or takes "data" and leads to a "data" event.
@@ -65,7 +68,8 @@ const (
 	readSiteText   protocol.Method[sitePath, string]            = "readSiteText"
 	renderMarkdown protocol.Method[[]string, map[string]string] = "renderMarkdown"
 	listWorks      protocol.Method[none, []work]                = "listWorks"
-	autosave       protocol.Method[work, string]                = "autosave" // replies with the ID, a new one if none was given
+	autosave       protocol.Method[work, string]                = "autosave" // replies with the ID of the record
+	deleteWork     protocol.Method[string, none]                = "deleteWork"
 
 	// The first four take bytes, with the file's name or the longest link.
 	download     protocol.Method[string, none] = "download"
@@ -74,12 +78,10 @@ const (
 	makeLink     protocol.Method[int, string]  = "makeLink"
 	copyText     protocol.Method[string, none] = "copy"
 
-	showText   protocol.Method[textView, none]        = "showText"
+	// showText replies whether the step has changed since its draft was begun.
+	showText   protocol.Method[textView, bool]        = "showText"
 	selectText protocol.Method[protocol.ID, none]     = "selectText"
 	markText   protocol.Method[*protocol.Fault, none] = "markText"
-	readText   protocol.Method[none, string]          = "readText"
-	// dropDraft forgets the edit of the text in view that has not been applied.
-	dropDraft protocol.Method[none, none] = "dropDraft"
 )
 
 type panelHTML struct {
@@ -104,12 +106,14 @@ type sitePath struct {
 }
 
 type work struct {
-	ID   string         `json:"id"`
+	ID   string         `json:"id,omitempty"`
 	Name string         `json:"name"`
 	Plan project.Plan   `json:"plan"`
 	Undo []project.Plan `json:"undo,omitempty"`
 	Redo []project.Plan `json:"redo,omitempty"`
 	When string         `json:"when,omitempty"`
+	// Drafts are those of version 1 that have found no step yet.
+	Drafts [][2]string `json:"drafts,omitempty"`
 }
 
 type textView struct {
@@ -117,6 +121,7 @@ type textView struct {
 	Editable bool                  `json:"editable"`
 	Wrap     bool                  `json:"wrap"`
 	Keep     bool                  `json:"keep"`
+	Draft    project.Draft         `json:"draft,omitzero"`
 }
 
 func encode[T any](value T) []byte {
@@ -156,7 +161,7 @@ func exchange[Request, Answer any](a *App, method protocol.Method[Request, Answe
 		if err != nil {
 			r.fault = &protocol.Fault{Message: "internal error: " + err.Error()}
 		}
-		done(r)
+		a.attempt("the reply to "+string(method), func() { done(r) })
 	})
 }
 

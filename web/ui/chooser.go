@@ -23,6 +23,8 @@ type choice struct {
 	name, summary, keys string
 	badge               g.Node
 	take                func()
+	// tool is a button beside the row.
+	tool g.Node
 }
 
 func (c *chooser) move(by int) { c.cursor = max(0, c.cursor+by) }
@@ -46,6 +48,9 @@ func (a *App) openChooser(title, placeholder string, choices func() []choice) {
 			rows[i] = a.button("item", func() { take(i) }, h.TabIndex("-1"), g.If(i == a.chooser.cursor, g.Group{current(true), h.Data("reveal", strconv.Itoa(i))}),
 				div("label", h.Span(g.Text(c.name)), g.If(c.summary != "", span("muted clip", c.summary))),
 				c.badge, g.If(c.keys != "", h.Kbd(g.Text(c.keys))))
+			if c.tool != nil {
+				rows[i] = div("with-tool", rows[i], c.tool)
+			}
 		}
 		return a.modal(title, a.form("", func(map[string]string) { take(a.chooser.cursor) },
 			field("filter", placeholder, "", key(title), h.Placeholder(placeholder), h.AutoFocus(), h.Data("keys", "chooser"),
@@ -153,16 +158,5 @@ func (a *App) openPalette(op protocol.Op) {
 			choices = append(choices, choice{name: name, take: a.editAtOnce(op, project.Edit{Kind: project.InsertOp, Name: name})})
 		}
 		return choices
-	})
-}
-
-func (a *App) openRecent() {
-	ask(a, listWorks, none{}, func(works []work) {
-		a.openChooser("Recent work", "Search by name", func() (choices []choice) {
-			for _, w := range works {
-				choices = append(choices, choice{name: w.Name, summary: w.When, take: func() { a.visit(origin{workKey, w.ID}) }})
-			}
-			return choices
-		})
 	})
 }

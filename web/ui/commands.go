@@ -67,6 +67,7 @@ func (a *App) commandGroups() []commandGroup {
 		{"Redo", "Ctrl+Shift+z Ctrl+y", func() { a.travel(&a.redo, &a.undo) }},
 	}
 	general := []command{
+		{"New program", "", a.newProgram},
 		{"Open files…", "Ctrl+o", func() { tell(a, pick, "file") }},
 		{"Open a folder…", "", func() { tell(a, pick, "folder") }},
 		{"Recent work…", "", a.openRecent},
@@ -90,7 +91,8 @@ var localKeys = []commandGroup{
 		{name: "Delete the op", keys: "Delete"}, {name: "Deselect", keys: "Esc"}}},
 	{"In the pass list", []command{{name: "Step", keys: "↑ ↓"}, {name: "Out of or into a pass", keys: "← →"}, {name: "Also unchanged steps", keys: "Shift+↓"}}},
 	{"In a run's timeline", []command{{name: "Earlier or later", keys: "← →"}, {name: "Another core", keys: "↑ ↓"}}},
-	{"In the text", []command{{name: "Apply the edit", keys: "Ctrl+Enter"}, {name: "Go to the definition", keys: "F12"}, {name: "Complete a name", keys: "Ctrl+Space"}, {name: "Find", keys: "Ctrl+f"}}},
+	{"In the text", []command{{name: "Apply the edit", keys: "Ctrl+Enter"}, {name: "Go to the definition", keys: "F12"}, {name: "Complete a name", keys: "Ctrl+Space"}, {name: "Find", keys: "Ctrl+f"},
+		{name: "Leave the text", keys: "Esc"}}},
 }
 
 func (a *App) openKeySheet() {

@@ -55,7 +55,8 @@ func (a *App) resize(event Event) {
 	} else {
 		box := a.selectedBox()
 		seen := box >= 0 && inView(gr.view, gr.picture.Boxes[box].Rect)
-		if gr.view.Width, gr.view.Height = event.X, event.Y; seen && !inView(gr.view, gr.picture.Boxes[box].Rect) {
+		gr.view.Width, gr.view.Height = event.X, event.Y
+		if seen && cutOff(gr.view, gr.picture.Boxes[box].Rect) {
 			gr.view = gr.view.Reveal(gr.picture.Boxes[box].Rect) // a panel has grown over the selection
 		}
 		if gr.picture != nil {
@@ -64,6 +65,12 @@ func (a *App) resize(event Event) {
 	}
 	gr.motion = nil
 	a.paint(0) // at once, or a frame would show the old picture stretched
+}
+
+// cutOff says whether a box has lost its title to the canvas's edge, or its bottom though it would fit.
+func cutOff(v display.View, box display.Rect) bool {
+	r := v.ToScreen(box)
+	return !inView(v, box) || float64(r.H) < v.Height/2 && float64(r.Y+r.H) > v.Height
 }
 
 func (a *App) graphGesture(event Event) bool {

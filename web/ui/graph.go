@@ -270,15 +270,6 @@ func (a *App) walk(direction display.Direction) {
 	}
 }
 
-func (a *App) nextChange(by int) {
-	if a.graph.picture == nil {
-		return
-	}
-	if changes := a.graph.picture.Changes(); len(changes) > 0 {
-		a.showBox(neighbor(changes, a.selectedBox(), by))
-	}
-}
-
 // neighbor returns the item after (by 1) or before (by -1) one, going round; if that is absent, the first or the last.
 func neighbor[T comparable](items []T, current T, by int) T {
 	at := slices.Index(items, current)

@@ -56,12 +56,15 @@ func (a *App) readLesson(name, text string, then func()) {
 			}
 		}
 		ask(a, renderMarkdown, texts, func(html map[string]string) {
-			a.lesson = lessonState{Lesson: r.value, name: name, html: html, solved: make([]bool, len(r.value.Pages))}
-			a.tour, a.notice = 0, notice{}
-			if name == fileLesson {
-				tell(a, keep, setting{"lesson-file", text})
-			}
-			then()
+			exchange(a, recall, progressName(name, r.value), nil, func(progress result[string]) {
+				solved := solvedPages(r.value, progress.value)
+				a.lesson = lessonState{Lesson: r.value, name: name, html: html, solved: solved}
+				a.tour, a.notice = 0, notice{}
+				if name == fileLesson {
+					tell(a, keep, setting{"lesson-file", text})
+				}
+				then()
+			})
 		})
 	})
 }
@@ -129,7 +132,7 @@ func (a *App) submitTask(answer string) {
 		case r.fault != nil:
 			l.refusal = r.fault.Message
 		default:
-			l.solved[page], l.refusal = true, ""
+			a.setSolved(page, true)
 			tell(a, focus, "lesson-next")
 		}
 	})

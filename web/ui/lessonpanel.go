@@ -56,7 +56,9 @@ func (a *App) lessonPanel() g.Node {
 func (a *App) taskCard(task *protocol.Task) g.Node {
 	l := &a.lesson
 	if l.solved[l.page] {
-		return div("task solved", l.prose("ask", task.Ask), h.Div(h.Role("status"), h.Data("reveal", "solved"), success("Right."), l.prose("", task.Then)))
+		return div("task solved", l.prose("ask", task.Ask),
+			h.Div(h.Role("status"), h.Data("reveal", "solved"), success("Right."), l.prose("", task.Then)),
+			a.button("link", func() { a.setSolved(l.page, false) }, g.Text("Do it again")))
 	}
 	return a.form("task", func(fields map[string]string) { a.submitTask(fields["answer"]) }, h.ID("task-"+strconv.Itoa(l.page)), l.prose("ask", task.Ask),
 		g.Map(task.Choices, func(choice string) g.Node {

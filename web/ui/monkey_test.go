@@ -32,7 +32,14 @@ type fakeBrowser struct {
 	queue            []func()
 }
 
-func (*fakeBrowser) Paint(*display.List) {}
+// Paint refuses what a canvas would.
+func (b *fakeBrowser) Paint(list *display.List) {
+	for code, arguments := range list.Instructions() {
+		if code == display.OpRect && slices.Min(arguments[2:]) < 0 {
+			b.t.Errorf("a rectangle has a negative size or radius: %v", arguments)
+		}
+	}
+}
 
 func (b *fakeBrowser) Send(method string, request, bytes []byte, done func(Reply)) {
 	b.queue = append(b.queue, func() {
@@ -57,6 +64,8 @@ func (b *fakeBrowser) answer(method string, request, bytes []byte) Reply {
 		return Reply{JSON: encode(string(text))}
 	case string(listSite):
 		return Reply{JSON: encode([]protocol.Example{{Name: "branch"}, {Name: "8-miscompile"}})}
+	case string(report):
+		b.t.Errorf("%s", strings.ReplaceAll(string(request), `\n`, "\n"))
 	case string(restart):
 		b.engine = new(engine.Engine)
 	default:
@@ -104,7 +113,7 @@ func randomEvent(a *App, random *rand.Rand) Event {
 		return Event{Type: "address", Value: pick("", "example=cse", "example=branch&step=47&op=9", "example=quantized_cnn&step=99&against=98", "example=inline&step=1&rewrite=77",
 			"lesson=1-ops", "lesson=2-patterns&page=9", "lesson=8-miscompile&step=2&ours=1", "lesson=none", "example=verify-clustering-pass&step=1&op=3")}
 	case kind == 1:
-		return Event{Type: pick("crash", "typed", "applyText", "data", "frame", "leave")}
+		return Event{Type: pick("crash", "typing", "typed", "applyText", "data", "frame", "leave")}
 	case kind < 8:
 		return Event{Type: pick("click", "click", "hover", "open", "press", "drag", "release"), X: 800 * random.Float64(), Y: 600 * random.Float64()}
 	case kind < 20:
@@ -128,7 +137,7 @@ func randomEvent(a *App, random *rand.Rand) Event {
 		Fields: map[string]string{"name": text, "value": text, "type": text, "pipeline": text, "kind": "appears", "answer": text, "attribute": text}}
 }
 
-// A panic would end the page. Users act before the engine has answered, so here the replies come late.
+// Users act before the engine has answered, so here the replies come late.
 func TestRandomUseNeverBreaksThePage(t *testing.T) {
 	examples, err := assets.Examples()
 	if err != nil {

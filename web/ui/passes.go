@@ -21,7 +21,7 @@ const rewritesPerPage = 40
 // notable says whether a step has a row of its own, and is one that stepping stops at.
 func (a *App) notable(i int) bool {
 	step := a.timeline.Steps[i]
-	if step.Note != "" {
+	if step.Note != "" || a.entryBefore(i).HasDraft() {
 		return true
 	}
 	return i == 0 || step.Changed || step.Remarks > 0 || step.Fault != nil || step.Entry >= 0 && step.Entry < len(a.plan.Entries) && (a.plan.Entries[step.Entry].Off || a.plan.Entries[step.Entry].Pass == "")
@@ -178,6 +178,9 @@ func (a *App) stepRow(i int) g.Node {
 		outcome = span("muted", plural(step.Remarks, "remark"))
 	case i > 0:
 		class = "step idle"
+	}
+	if entry.HasDraft() {
+		outcome = g.Group{outcome, span("badge changed", "unapplied text")}
 	}
 	return g.Group{
 		a.option(class+choose(step.Nested, " nested", ""), protocol.At{Step: i}, action, span("number", strconv.Itoa(i)),

@@ -30,9 +30,11 @@ type session struct {
 	followRewrite bool
 	// callers are the calls from which the user has gone to their callees.
 	callers []protocol.ID
-	// workID is that under which this tab autosaves. It is new for each visit, so no two tabs write over each other.
-	workID string
-	saving savingState
+	// changeSought is 1 or -1 while the next or the previous changed op is still to be selected.
+	changeSought int
+	// oldDrafts are as in work. oldDraftsTried is the plan, counted by sent, in which they last looked for their steps.
+	oldDrafts      [][2]string
+	oldDraftsTried int
 
 	stored    storedState
 	passes    passListState
@@ -41,8 +43,6 @@ type session struct {
 	search    searchState
 	run       runState
 }
-
-type savingState struct{ running, again bool }
 
 // reached says whether the step in view has run.
 func (s *session) reached() bool {
@@ -69,6 +69,7 @@ func (a *App) openOffered(from origin, saved *work, view *protocol.Place) {
 		a.generation++
 		saved = orElse(saved, &work{Plan: r.value.Plan})
 		a.session = session{origin: from, document: r.value, plan: saved.Plan, undo: saved.Undo, redo: saved.Redo, view: *orElse(view, &r.value.View)}
+		a.oldDrafts = saved.Drafts
 		a.queries, a.dialog, a.address.Push = map[string]any{}, nil, from == (origin{})
 		a.graph.forget()
 		a.takeSelection(view != nil)
@@ -154,7 +155,7 @@ func (a *App) stop() {
 // reopen gives a new engine the document. Without resume, it runs nothing until the user asks.
 func (a *App) reopen(resume bool) {
 	a.generation++
-	a.activity, a.run, a.saving, a.graph.waiting, a.timeline.Ready = "", runState{settings: a.run.settings}, savingState{}, false, 0
+	a.activity, a.run, a.graph.waiting, a.timeline.Ready = "", runState{settings: a.run.settings}, false, 0
 	if a.document.Name == "" {
 		return
 	}
@@ -186,11 +187,18 @@ func (a *App) recoverFromCrash() {
 
 // change makes a new plan, which can be undone.
 func (a *App) change(edit func(*project.Plan)) {
-	const maxUndo = 200
-	a.undo, a.redo = append(a.undo[max(0, len(a.undo)-maxUndo):], a.plan), nil
+	a.remember()
+	a.text.typing = a.text.typing && a.editsInput() // another step may come into view
+	a.text.undoable = false
 	a.plan.Entries = slices.Clone(a.plan.Entries)
 	edit(&a.plan)
 	a.planChanged()
+}
+
+// remember makes the present plan the one that undo leads to.
+func (a *App) remember() {
+	const maxUndo = 200
+	a.undo, a.redo = append(a.undo[max(0, len(a.undo)-maxUndo):], a.plan), nil
 }
 
 func (a *App) planChanged() {
@@ -234,7 +242,11 @@ func (a *App) changeEntries(edit func([]project.Entry) []project.Entry) {
 			a.view = protocol.Place{}
 			a.graph.forget()
 		}
+		old := slices.Clone(plan.Entries)
 		plan.Entries = edit(plan.Entries)
+		if project.CarryDrafts(old, plan.Entries) > 0 {
+			a.warn("Text that you had not applied has gone with its step. Undo brings both back.")
+		}
 	})
 }
 
@@ -258,45 +270,27 @@ func (a *App) edit(edit project.Edit, refused func(*protocol.Fault)) {
 	at, back := a.view.At, choose(edit.Op != 0 && a.editsBeforePass(), 1, 0)
 	at.Step -= back
 	a.try(at.Step, edit, refused, func(edit project.Edit) {
-		if edit.Kind == project.SetText {
-			tell(a, dropDraft, none{})
-			a.text.typing = false
-		}
 		a.view.At, a.dialog, a.inspected.editing = at, nil, ""
 		a.text.typing = a.text.typing && !a.editsInput()
+		if edit.Kind == project.SetText {
+			a.insertDraft(edit)
+			return
+		}
 		a.insert(project.Entry{Edit: edit})
 		a.view.Step += back
 	})
-}
-
-// nearest returns as many of the last plans as are quick to store with each change.
-func nearest(plans []project.Plan) []project.Plan {
-	room := 200_000
-	for i, plan := range slices.Backward(plans) {
-		if room -= len(encode(plan)); room < 0 {
-			return plans[i+1:]
-		}
-	}
-	return plans
 }
 
 func (a *App) autosave() {
 	if a.embedded {
 		return // its address is to stay one that the full page can open
 	}
-	if a.saving.running {
-		a.saving.again = true
-		return
-	}
-	a.saving = savingState{running: true}
-	exchange(a, autosave, work{ID: a.workID, Name: a.document.Name, Plan: a.plan, Undo: nearest(a.undo), Redo: nearest(a.redo)}, nil, func(r result[string]) {
-		if a.saving.running = false; r.fault != nil {
+	content := work{Name: a.document.Name, Plan: a.plan, Undo: nearest(a.undo), Redo: nearest(a.redo), Drafts: a.oldDrafts}
+	exchange(a, autosave, content, nil, func(r result[string]) {
+		if r.fault != nil {
 			a.warn("The browser did not store your work (" + r.fault.Message + "). Keep it with File, Save project.")
-		} else {
-			a.workID, a.origin = r.value, origin{workKey, r.value}
+			return
 		}
-		if a.saving.again {
-			a.autosave()
-		}
+		a.origin = origin{workKey, r.value}
 	})
 }

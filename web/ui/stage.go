@@ -97,11 +97,19 @@ func (a *App) overlay() g.Node {
 			div("actions", a.button("button primary", func() { tell(a, pick, "file") }, g.Text("Open files…")),
 				g.If(!a.standalone, a.button("button", func() { a.visit(firstOrigin) }, g.Text("Open an example"))))}))
 	}
-	return g.Group{a.banner(), a.tourCard(), a.hoverCard(), g.Iff(a.tab == graphTab && a.graph.picture != nil, func() g.Node {
-		return g.Group{a.legend(), div("zoom card", h.Role("toolbar"), h.Aria("label", "Zoom"),
+	return g.Group{a.tourCard(), a.hoverCard(), g.Iff(a.tab == graphTab && a.graph.picture != nil, func() g.Node {
+		return g.Group{div("zoom card", h.Role("toolbar"), h.Aria("label", "Zoom"),
 			a.iconButton("plus", "Zoom in (+)", func() { a.zoomBy(zoomStep) }), a.iconButton("minus", "Zoom out (-)", func() { a.zoomBy(1 / zoomStep) }),
 			a.iconButton("fit", "Fit the whole graph (0)", a.fit), a.iconButton("focus", "Focus on the selection (F)", a.focusSelection, disabledIf(a.view.Op == 0)))}
 	})}
+}
+
+// statusPanel lies below the graph or the text, where it covers nothing and its height does not move the picture.
+func (a *App) statusPanel() g.Node {
+	if a.lastReady == 0 && a.inputFault == nil {
+		return nil
+	}
+	return g.Group{a.banner(), g.Iff(a.tab == graphTab && a.graph.picture != nil, a.legend)}
 }
 
 const zoomStep = 1.5
@@ -111,9 +119,8 @@ func (a *App) banner() g.Node {
 	switch rewrite := detail.Rewrite; {
 	case a.inputFault != nil:
 		return div("banner card", problem(a.inputFault), g.If(a.tab == graphTab && a.lastReady > 0, span("muted", "This is the last graph that parsed.")))
-	case a.tab == textTab && a.text.typing && !a.editsInput():
-		return div("banner card", problem(a.text.fault), g.If(a.text.fault == nil, h.Span(g.Text("Your edit will be a step after this one."))),
-			a.button("button small primary", a.applyText, h.Title("Ctrl+Enter"), g.Text("Apply")), a.button("button small", a.discardText, g.Text("Discard")))
+	case a.showsDraft():
+		return a.draftBanner()
 	case a.step().Unplaced != nil:
 		return a.unplacedBanner()
 	case rewrite != nil && a.view.Rewrite > 0:

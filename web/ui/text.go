@@ -1,7 +1,8 @@
 package ui
 
 import (
-	"github.com/passlens/passlens/core/project"
+	"cmp"
+
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -13,7 +14,11 @@ type text struct {
 	wrap                 bool
 	// typing says that the editor holds what the user wrote, which a reply must not overwrite.
 	typing bool
-	fault  *protocol.Fault
+	// undoable says that this stretch of typing has its undo; the editor has its own for less.
+	undoable bool
+	// outdated says that the step has changed since its draft was begun.
+	outdated bool
+	fault    *protocol.Fault
 }
 
 func (a *App) syncText() {
@@ -28,7 +33,10 @@ func (a *App) syncText() {
 	}
 	if view != t.shown || a.generation != t.generation || a.revision != t.revision {
 		t.shown, t.generation, t.revision, view.Keep = view, a.generation, a.revision, t.typing
-		ask(a, showText, view, func(none) {}) // so that the page counts as busy meanwhile
+		if a.showsDraft() {
+			view.Draft = a.entryBefore(a.view.Step).Draft
+		}
+		ask(a, showText, view, func(outdated bool) { t.outdated = outdated })
 	}
 	if t.selected != a.view.Op {
 		t.selected = a.view.Op
@@ -39,42 +47,28 @@ func (a *App) syncText() {
 // editsInput says whether typing changes the document's own text, and so takes effect at once.
 func (a *App) editsInput() bool { return a.view.At == protocol.At{} && !a.showsDump() }
 
-func (a *App) typed() {
-	continued := a.text.typing
-	if a.text.typing = true; !a.editsInput() {
-		a.autosave() // for the draft, which the browser holds
-		return
+// beginTyping gives the document an autosave and its address at the first key, so that a reload finds the last ones.
+func (a *App) beginTyping() {
+	if !a.text.typing {
+		a.text.typing, a.text.undoable = true, false
 	}
-	ask(a, readText, none{}, func(input string) {
-		if input == "" {
-			input = "\n" // an empty Input would stand for the document's text
-		}
-		if continued {
-			a.plan.Input = input // one undo for a stretch of typing; the editor has its own for less
-			a.planChanged()
-		} else {
-			a.change(func(plan *project.Plan) { plan.Input = input })
-		}
-	})
+	if a.origin.key != workKey {
+		a.autosave()
+	}
 }
 
-// applyText makes the edited text of a later step into a step of its own.
-func (a *App) applyText() {
-	if a.editsInput() || !a.text.shown.Editable {
+// typed takes the editor's text. printed is the step's own, which it was typed over.
+func (a *App) typed(text, printed string) {
+	if !a.text.typing || !a.text.undoable {
+		a.remember()
+	}
+	a.text.typing, a.text.undoable = true, true
+	if !a.editsInput() {
+		a.typedDraft(text, printed)
 		return
 	}
-	ask(a, readText, none{}, func(text string) {
-		a.edit(project.Edit{Kind: project.SetText, Text: text}, func(fault *protocol.Fault) {
-			a.text.fault = fault
-			tell(a, markText, fault)
-		})
-	})
-}
-
-func (a *App) discardText() {
-	tell(a, dropDraft, none{})
-	a.autosave()
-	a.resetText()
+	a.plan.Input = cmp.Or(text, "\n") // an empty Input would stand for the document's text
+	a.planChanged()
 }
 
 func (a *App) resetText() { a.text = text{wrap: a.text.wrap} }

@@ -16,7 +16,11 @@ func (a *App) try(step int, edit project.Edit, refused func(*protocol.Fault), ta
 		return
 	}
 	a.tryingIn = a.generation
-	exchange(a, protocol.Try, protocol.Trial{Step: step, Edit: edit}, nil, func(r result[project.Edit]) {
+	trial := protocol.Trial{Step: step, Edit: edit}
+	if edit.Kind == project.SetText {
+		trial.TypedOver = a.entryBefore(step).Draft.Base
+	}
+	exchange(a, protocol.Try, trial, nil, func(r result[project.Edit]) {
 		a.tryingIn = 0
 		if r.fault != nil {
 			refused(r.fault)

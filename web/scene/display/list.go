@@ -2,6 +2,7 @@ package display
 
 import (
 	"iter"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -26,7 +27,12 @@ type List struct {
 }
 
 // Reset empties the list and keeps its memory.
-func (l *List) Reset() { l.Codes, l.Strings = l.Codes[:0], l.Strings[:0] }
+func (l *List) Reset() {
+	l.Codes, l.Strings = l.Codes[:0], l.Strings[:0]
+	for style := range l.layers {
+		l.layers[style] = l.layers[style][:0] // a drawing that failed has left its shapes here
+	}
+}
 
 var argumentCounts = [...]int{OpStyle: 1, OpRect: 5, OpMove: 2, OpLine: 2, OpCurve: 6, OpPaint: 0, OpText: 5, OpAlpha: 1}
 
@@ -63,8 +69,11 @@ func (l *List) flushRange(first, count styleID) {
 	}
 }
 
+// rect leaves out a rectangle that has no area, as a part of a box has when the box is cut off or still growing.
 func (l *List) rect(style styleID, r Rect, radius float32) {
-	l.add(style, OpRect, r.X, r.Y, r.W, r.H, min(radius, r.W/2, r.H/2))
+	if r.W > 0 && r.H > 0 {
+		l.add(style, OpRect, r.X, r.Y, r.W, r.H, max(min(radius, r.W/2, r.H/2), 0))
+	}
 }
 
 func (l *List) triangle(style styleID, a, b, c Point) {
@@ -87,8 +96,16 @@ func NoteWidth(text string) float32 {
 	return float32(utf8.RuneCountInString(text)) * monoAdvance * NoteSize
 }
 
-// Shorten cuts text to at most limit characters, of which the last is then an ellipsis.
+// Shorten cuts text to at most limit characters, of which one is then an ellipsis. Paths, such as the names of devices,
+// begin alike, so one loses its start and anything else its end.
 func Shorten(text string, limit int) string {
+	const longestPath = 200
+	label, _, isPath := strings.Cut(text[:min(len(text), longestPath)], "/")
+	if isPath && len(text) <= longestPath && len(label) < limit/2 && utf8.RuneCountInString(text) > limit {
+		letters := []rune(text)
+		tail := limit - 1 - utf8.RuneCountInString(label)
+		return label + "…" + string(letters[len(letters)-tail:])
+	}
 	count, cut := 0, 0
 	for i := range text {
 		if count++; count > limit {
