@@ -86,7 +86,7 @@ func TestRecentWorkHasOneEntryADocumentAndDeletesOnlyWhenAsked(t *testing.T) {
 			works.transaction.oncomplete = () => resolve(true);
 		};
 	})`, program)
-	p.beforeEachLoad(`navigator.storage.persist = async () => (window.askedToPersist = true)`)
+	p.beforeEachLoad(`if (navigator.storage) navigator.storage.persist = async () => (window.askedToPersist = true)`)
 	p.load(siteURL + "#work=v0&step=1")
 	for _, button := range []string{"Switch off", "Switch on"} {
 		p.click(inspector+" button", button)
@@ -193,7 +193,7 @@ func TestEnterTakesOnlyACompletionThatWasAskedFor(t *testing.T) {
 	p.click(editor+" .cm-line", "return")
 	p.press("a", chromedp.ModifierCtrl)
 	p.do(chromedp.KeyEvent("return"))
-	p.expect(".banner", "Line 1") // by now the editor would have offered a name
+	p.expect(".banner", "func.return") // by now the editor would have offered a name
 	p.press(kb.Enter)
 	p.do(chromedp.KeyEvent("tf.MatMu"))
 	p.press(" ", chromedp.ModifierCtrl)

@@ -77,6 +77,14 @@ function apply(): boolean {
   return emit({ type: "applyText" });
 }
 
+/** Left to replace a selection itself, Chromium keeps its colours in inline styles, which the page's policy forbids. */
+function typeOver({ inputType, data }: InputEvent): boolean {
+  const replaces = inputType === "insertText" && !view.state.selection.main.empty && !view.state.readOnly;
+  if (!replaces || data === null) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
+}
+
 /** Gives the keys back to the page. */
 function leave(): boolean {
   if (view.state.readOnly) return false;
@@ -95,7 +103,7 @@ function extensions({ request, editable }: TextView, doc: Text, marks: Marks): E
     keymap.of([...searchKeymap, ...defaultKeymap, ...(editable ? historyKeymap : []), { key: "Escape", run: leave }]),
     EditorState.changeFilter.of(() => !leaving),
     EditorState.readOnly.of(!editable),
-    EditorView.domEventHandlers({ blur: typing.flush }),
+    EditorView.domEventHandlers({ blur: typing.flush, beforeinput: typeOver }),
     EditorView.contentAttributes.of({
       tabindex: "0",
       "aria-label": request.diff ? "Difference in the text" : "MLIR text",
