@@ -118,6 +118,8 @@ function rove(event: KeyboardEvent): boolean {
 export function watchPage() {
   for (const type of ["click", "input", "submit", "close"] as const) forward(type);
   document.querySelectorAll<HTMLElement>(".splitter").forEach(watchSplitter);
+  const showCurrentStep = () => element("passes").querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
+  new ResizeObserver(showCurrentStep).observe(element("passes"));
   document.addEventListener("keydown", (event) => {
     if (event.defaultPrevented) return;
     keyIsHeld = event.repeat;
