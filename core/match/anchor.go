@@ -138,13 +138,20 @@ type search struct {
 }
 
 func (x *Index) newSearch(anchor Anchor) *search {
-	s := &search{Anchor: anchor, rivals: x.named(anchor.Name)}
+	s := &search{Anchor: anchor, rivals: slices.Clone(x.named(anchor.Name))}
 	for word := range strings.FieldsSeq(anchor.Clues) {
 		name, digits, _ := strings.Cut(word, "=")
 		digits, unique := strings.CutSuffix(digits, "*")
 		value, err := strconv.ParseUint(digits, 16, 64)
 		if c := slices.Index(clueNames[:], name); c >= 0 && err == nil {
 			s.wanted[c], s.unique[c] = hash(value), unique
+		}
+	}
+	for i, op := range s.rivals {
+		// A compiler counts its names anew each time. Such a name means the same op only between the same lines.
+		isCounted := strings.ContainsAny(labelOf(x.inputLine(op.Loc.Line)), "0123456789")
+		if isCounted && !s.fits(op, lineBefore, lineAfter) {
+			s.rivals[i].clues[line], s.rivals[i].clues[label] = 0, 0
 		}
 	}
 	return s
@@ -194,7 +201,7 @@ func (x *Index) Find(anchor Anchor) (*ir.Node, error) {
 			return found[0].Node, nil
 		}
 	}
-	found := s.named(location, line, content, producers, users, near, above, below, aboveNames, belowNames, around)
+	found := s.named(location, line, label, content, producers, users, near, above, below, aboveNames, belowNames, around)
 	if len(found) != 1 || !s.isSure(x, found[0]) {
 		return nil, ErrDoubt
 	}
@@ -207,7 +214,7 @@ func (s *search) inSameProgram(x *Index) *ir.Node {
 	if s.Program != x.program || at < 0 {
 		return nil
 	}
-	for _, other := range s.named(location, line) {
+	for _, other := range s.named(location, line, label) {
 		if other.vertex != s.rivals[at].vertex {
 			return nil
 		}
@@ -221,10 +228,31 @@ func (s *search) isSure(x *Index, op candidate) bool {
 	if symbolsOf(op.vertex) != s.Symbols && slices.ContainsFunc(x.flow, hasOldSymbols) {
 		return false
 	}
-	if s.fits(op, location, line, label) {
-		return s.agreements(op) >= 3 || slices.Contains(s.named(location), op) && s.fits(op, content)
+	if slices.Contains(s.named(location), op) && s.fits(op, content) {
+		return true
 	}
-	// Only the flow speaks for it. If twins came or went, its whole flow has to.
-	sameTwins := len(having(x.named(s.Name), content, s.wanted[content])) == s.Twins+1
-	return s.agreements(op) == 3 && (sameTwins || s.unique[around] && s.fits(op, around))
+	if s.hasStrayed(op) {
+		return false
+	}
+	twins := len(having(x.named(s.Name), content, s.wanted[content])) - 1
+	hasWholeFlow := s.unique[around] && s.fits(op, around)
+	switch {
+	case !s.fits(op, location, line, label):
+		return twins == s.Twins && hasWholeFlow
+	case twins < s.Twins && s.Twins > 0:
+		// A compiler that drops an op gives its name to the next.
+		return s.agreements(op) == 4 || !s.fits(op, content) && s.agreements(op) == 3
+	}
+	return s.agreements(op) >= 3
+}
+
+// hasStrayed says whether a clue that was the op's alone now fits only others.
+func (s *search) hasStrayed(op candidate) bool {
+	for c := location; c < clueCount; c++ {
+		fitting := having(s.rivals, c, s.wanted[c])
+		if s.unique[c] && len(fitting) > 0 && !slices.Contains(fitting, op) {
+			return true
+		}
+	}
+	return false
 }

@@ -17,6 +17,9 @@ const (
 	// place is the op's line and column in the input, and site that with its symbols and attributes.
 	place clue = iota
 	site
+	// lineBefore and lineAfter are the text of the lines around its own.
+	lineBefore
+	lineAfter
 	// location is its loc(...), line the text of its line in the input, and label what that calls its results.
 	location
 	line
@@ -36,7 +39,7 @@ const (
 )
 
 var clueNames = [clueCount]string{
-	"place", "site", "location", "line", "label", "content", "producers", "users",
+	"place", "site", "lineBefore", "lineAfter", "location", "line", "label", "content", "producers", "users",
 	"near", "above", "below", "aboveNames", "belowNames", "around",
 }
 
@@ -95,11 +98,11 @@ func (x *Index) position(v *vertex) hash {
 	return hash(v.Loc.Line).and(0).and(hash(v.Loc.Col))
 }
 
-func (x *Index) inputLine(v *vertex) string {
-	if v.Loc.Line < 1 || int(v.Loc.Line) > len(x.lines) {
+func (x *Index) inputLine(number int32) string {
+	if number < 1 || int(number) > len(x.lines) {
 		return ""
 	}
-	return strings.TrimSpace(x.lines[v.Loc.Line-1])
+	return strings.TrimSpace(x.lines[number-1])
 }
 
 // labelOf returns the names that a line of the input defines: its results, or a symbol.
@@ -112,9 +115,12 @@ func labelOf(line string) string {
 }
 
 func (x *Index) cluesOf(v *vertex) (c clues) {
-	s, text := x.subject(v), x.inputLine(v)
+	s, text := x.subject(v), x.inputLine(v.Loc.Line)
 	scope := hashText(symbolsOf(v))
 	c[place], c[line], c[label] = x.position(v), hashText(text), hashText(labelOf(text))
+	if text != "" {
+		c[lineBefore], c[lineAfter] = hashText(x.inputLine(v.Loc.Line-1)), hashText(x.inputLine(v.Loc.Line+1))
+	}
 	if v.Loc.Attr != nil && v.Loc.Attr != unknownLocation {
 		c[location] = hashText(v.Loc.Text())
 	}
