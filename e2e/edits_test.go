@@ -62,7 +62,8 @@ func TestAnEditStaysOnItsOpOrSaysSo(t *testing.T) {
 	third := strings.Replace(lines[1], "%weights", "%third", 1)
 	p.changeInput(strings.Replace(twins, lines[1], third+lines[1], 1))
 	p.click(step, "set value")
-	p.expect(editor, "%third", `%bias = "tf.Const"() <{value = dense<7.0`, `%weights = "tf.Const"() <{value = dense<5.0`)
+	p.expect(editor, "%third", `%bias = "tf.Const"() <{value = dense<7.0`)
+	p.expect(editor, `%weights = "tf.Const"() <{value = dense<5.0`)
 
 	p.changeInput(strings.NewReplacer(lines[2], "", "%bias", "%x").Replace(twins))
 	p.expect(passes, "unplaced", "1 unchanged")
@@ -122,7 +123,8 @@ func TestChangingThePipelineKeepsWhatFollows(t *testing.T) {
 	p.click(inspector+" button", "Bypass")
 	p.expect(currentStep, "bypass tf.Cos")
 	p.click("#bar button", "Pipeline")
-	p.fill("dialog textarea", strings.Replace(eval[string](p, `() => all("dialog textarea")[0].value`), "cse", "canonicalize", 1))
+	shown := eval[string](p, `() => all("dialog textarea")[0].value`)
+	p.fill("dialog textarea", strings.Replace(shown, "cse", "canonicalize", 1))
 	p.click("dialog button", "Run the pipeline")
 	p.expect(passes, "inline switched off", "bypass tf.Cos −1")
 }
@@ -197,7 +199,8 @@ func TestLinksOfVersion1KeepTheirOps(t *testing.T) {
 	p.check(err)
 	edit := project.Edit{Kind: project.SetAttr, Op: 158, OpName: "tfl.reshape", Name: "note", Text: `"mine"`}
 	plan := project.Plan{Entries: slices.Insert(entries, 7, project.Entry{Edit: edit})}
-	file, err := project.Project{Name: "old", Text: example.Text, Plan: plan, View: project.View{Step: 8, Op: 158}}.Encode()
+	saved := project.Project{Name: "old", Text: example.Text, Plan: plan, View: project.View{Step: 8, Op: 158}}
+	file, err := saved.Encode()
 	p.check(err)
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)

@@ -55,3 +55,9 @@ func TestBrowserBuildsStayLean(t *testing.T) {
 		}
 	}
 }
+
+func TestTheChipViewLinksNoCore(t *testing.T) {
+	if linked := listForBrowser(t, "-deps", module+"wasm/chip"); strings.Contains(linked, module+"core/") {
+		t.Errorf("the chip view links\n%s", linked)
+	}
+}

@@ -201,7 +201,8 @@ func (x *Index) Find(anchor Anchor) (*ir.Node, error) {
 			return found[0].Node, nil
 		}
 	}
-	found := s.named(location, line, label, content, producers, users, near, above, below, aboveNames, belowNames, around)
+	found := s.named(location, line, label, content, producers, users,
+		near, above, below, aboveNames, belowNames, around)
 	if len(found) != 1 || !s.isSure(x, found[0]) {
 		return nil, ErrDoubt
 	}

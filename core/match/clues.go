@@ -74,7 +74,7 @@ func lastingNumbers(snapshot *ir.Snapshot) numbers {
 	return n
 }
 
-// subject returns the op whose flow speaks for v. A wrapper and its terminator have none, and go by the first op inside.
+// subject returns the op whose flow speaks for v. A wrapper and its terminator have none, and go by the op inside.
 func (x *Index) subject(v *vertex) *vertex {
 	if v.parent != nil && v.parent.terminator == v && isWrapper(v.parent) {
 		v = v.parent

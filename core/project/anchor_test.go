@@ -1,6 +1,7 @@
 package project
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/passlens/passlens/assets"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/match"
 )
@@ -43,14 +45,22 @@ func isSame(was, is input, before, after *ir.Snapshot, op, found *ir.Node) bool 
 	return slices.Contains(is.tags, was.tags[op.Loc.Line]) && slices.Equal(alike, []*ir.Node{found})
 }
 
-type tally struct{ edits, survivors, placed, wrong int }
+var scale = flag.Int("scale", 1, "multiplies the number of random programs")
 
-func (n *tally) report(t *testing.T, leastPlaced float64) {
+type tally struct {
+	edits, survivors, placed int
+	wrong                    []string
+}
+
+func (n *tally) report(t *testing.T, leastPlaced, mostWrong float64) {
 	share := float64(n.placed) / float64(n.survivors)
 	t.Logf("%d edits; the op of %d survived, and %.1f%% of those stayed placed; %d went to another op",
-		n.edits, n.survivors, 100*share, n.wrong)
+		n.edits, n.survivors, 100*share, len(n.wrong))
 	if share < leastPlaced {
 		t.Errorf("want at least %.0f%% placed", 100*leastPlaced)
+	}
+	if float64(len(n.wrong)) > mostWrong*float64(n.edits) {
+		t.Error(n.wrong[0])
 	}
 }
 
@@ -91,33 +101,43 @@ func (n *tally) follow(t *testing.T, random *rand.Rand, was, is input, first, se
 			n.placed++
 			continue
 		}
-		n.wrong++
-		t.Errorf("%s of line %d went to line %d after\n%s", pinned.title(), op.Loc.Line, found.Loc.Line,
-			udiff.Unified("input", "changed", was.text, is.text))
+		change := udiff.Unified("input", "changed", was.text, is.text)
+		n.wrong = append(n.wrong, fmt.Sprintf("%s of line %d went to line %d after\n%s",
+			pinned.title(), op.Loc.Line, found.Loc.Line, change))
 	}
 }
 
-// Run with -v for the figures.
-func TestEditsAmongTwinsStayOnTheirOps(t *testing.T) {
+func followSketches(t *testing.T, renumbered bool, passes ...string) *tally {
 	random, n := rand.New(rand.NewPCG(1, 1)), &tally{}
-	passes := func() []Entry {
-		return []Entry{{Pass: "cse", Off: random.IntN(3) > 0}, {Pass: "canonicalize", Off: random.IntN(3) > 0}}
+	someOf := func() []Entry {
+		return ir.Map(passes, func(name string) Entry { return Entry{Pass: name, Off: random.IntN(2) == 0} })
 	}
-	for range 600 {
-		s, entries := newSketch(random), passes()
+	for range 300 * *scale {
+		s, entries := newSketch(random, renumbered), someOf()
 		was := s.input()
 		first := ran(was.text, entries...)
-		changes := random.IntN(4)
-		for range changes {
+		for range 1 + random.IntN(3) {
 			s.change(random)
 		}
-		if changes == 0 || random.IntN(4) == 0 {
-			entries = passes()
+		if random.IntN(3) == 0 {
+			entries = someOf()
 		}
 		is := s.input()
 		n.follow(t, random, was, is, first, ran(is.text, entries...))
 	}
-	n.report(t, 0.9)
+	return n
+}
+
+// Run with -v for the figures.
+func TestEditsAmongTwinsStayOnTheirOps(t *testing.T) {
+	followSketches(t, false, "tf-functional-to-executor-conversion").report(t, 0.9, 0)
+}
+
+// Here the truth is partly out of reach: a pass may put an equal op in the place of the edited one, and a renumbered
+// text may read as one change just as well as another.
+func TestEditsAmongMergedOrRenumberedTwinsStayOnTheirOps(t *testing.T) {
+	followSketches(t, false, "cse", "canonicalize").report(t, 0.85, 0.003)
+	followSketches(t, true, "cse", "canonicalize").report(t, 0.7, 0.003)
 }
 
 var (
@@ -151,7 +171,7 @@ func TestEditsOfTheExamplesStayOnTheirOps(t *testing.T) {
 		}
 		entries := must(ReadPipeline(example.Pipeline))
 		whole := ran(was.text, entries...)
-		for range 15 {
+		for range 15 * *scale {
 			changed, is := slices.Clone(entries[:1+random.IntN(len(entries))]), was
 			twins := random.IntN(3)
 			for range twins {
@@ -165,7 +185,7 @@ func TestEditsOfTheExamplesStayOnTheirOps(t *testing.T) {
 			}
 		}
 	}
-	n.report(t, 0.97)
+	n.report(t, 0.97, 0)
 }
 
 func TestAValueIsFoundAfterANewArgument(t *testing.T) {
@@ -175,7 +195,31 @@ func TestAValueIsFoundAfterANewArgument(t *testing.T) {
 }`
 	before := ran(text).Last().After
 	sub := opsOf(before)[2]
-	edit := must(Pin(before, Edit{Kind: SetOperand, Op: uint32(sub.ID), OpName: "tf.Sub", Value: uint32(sub.Operands[1])}))
+	edit := Edit{Kind: SetOperand, Op: uint32(sub.ID), OpName: "tf.Sub", Value: uint32(sub.Operands[1])}
+	edit = must(Pin(before, edit))
 	run := ran(strings.Replace(text, "%x:", "%w: tensor<f32>, %x:", 1), Entry{Edit: edit})
 	contains(t, printed(run.Last().After), `"tf.Sub"(%arg2, %arg2)`)
+}
+
+func TestEachLearningRateKeepsItsEdit(t *testing.T) {
+	examples := smallExamples()
+	example := examples[slices.IndexFunc(examples, func(e assets.Example) bool { return e.Name == "mlp_train" })]
+	entries := must(ReadPipeline(example.Pipeline))[:6]
+	before := ran(example.Text, entries...).Last().After
+	rates := slices.DeleteFunc(opsOf(before), func(op *ir.Node) bool {
+		return op.Name() != "tf.Const" || !strings.Contains(op.Attrs.Get("value").String(), "dense<5.000000e-02>")
+	})
+	if len(rates) < 2 {
+		t.Fatal("the example has no twins")
+	}
+	const newOp = "\n%new, %done = tf_executor.island wraps \"tf.Const\"() {value = dense<0.05> : tensor<f32>}" +
+		" : () -> tensor<f32>"
+	changed := strings.Replace(example.Text, "tf_executor.graph {", "tf_executor.graph {"+newOp, 1)
+	for _, rate := range rates {
+		edit := must(Pin(before, Edit{Kind: SetAttr, Op: uint32(rate.ID), OpName: "tf.Const", Name: "a", Text: "1"}))
+		modified := ran(changed, append(entries, Entry{Edit: edit})...).Last().Diff().Modified
+		if len(modified) != 1 || modified[0].After.Loc.Line != rate.Loc.Line+1 {
+			t.Errorf("the edit of line %d did not follow its op", rate.Loc.Line)
+		}
+	}
 }

@@ -45,7 +45,7 @@ func (u *Unplaced) Error() string { return u.Reason }
 
 func unplaced(anchor match.Anchor, cause error) *Unplaced {
 	if anchor.Clues == "" {
-		return &Unplaced{Reason: fmt.Sprintf("version 1 saved only a number for its %s, which proves no op now", anchor.Name)}
+		return &Unplaced{Reason: "version 1 saved only a number for its " + anchor.Name + ", which proves no op now"}
 	}
 	return &Unplaced{Reason: fmt.Sprintf("it was made on %s, and %v", describe(anchor), cause)}
 }
@@ -113,7 +113,7 @@ func applyEdit(op *ir.Op, edit Edit, value ir.ID) error {
 	return nil
 }
 
-// rewire takes any value of op's block and the blocks around it, also one that comes later: the verifier says if it may.
+// rewire takes any value of op's block and the blocks around it, also one that comes later. The verifier judges.
 func rewire(op *ir.Op, index int, id ir.ID) error {
 	if index < 0 || index >= op.NumOperands() {
 		return op.Errorf("has no operand %d", index)
@@ -162,7 +162,8 @@ func remove(op *ir.Op, bypass bool) error {
 		return op.Errorf("uses its own result")
 	default:
 		op.ReplaceUses(ir.Map(op.Results(), func(result *ir.Value) *ir.Value {
-			return operands[max(0, slices.IndexFunc(operands, func(v *ir.Value) bool { return v.Type() == result.Type() }))]
+			alike := slices.IndexFunc(operands, func(v *ir.Value) bool { return v.Type() == result.Type() })
+			return operands[max(0, alike)]
 		})...)
 	}
 	op.Erase()

@@ -27,8 +27,8 @@ func PipelineText(entries []Entry) string {
 	return text.String()
 }
 
-// ReadPipeline is the reverse of PipelineText, for any pipeline text. A line that is a comment of just one pass, between
-// whole passes, is that pass switched off.
+// ReadPipeline is the reverse of PipelineText, for any pipeline text. A line that is a comment of just one pass,
+// between whole passes, is that pass switched off.
 func ReadPipeline(text string) ([]Entry, error) {
 	pipeline, err := pass.Parse(text)
 	if err != nil {

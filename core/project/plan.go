@@ -60,8 +60,8 @@ type Edit struct {
 	// Base is what the Text of a whole module was typed over.
 	Base *Base `json:"base,omitempty"`
 
-	// Op, OpName and Value say what an edit is about until [Pin] or [Upgrade] gives it anchors: they are IDs of the step
-	// in view, or those that version 1 stored.
+	// Op, OpName and Value say what an edit is about until [Pin] or [Upgrade] gives it anchors: they are IDs of the
+	// step in view, or those that version 1 stored.
 	Op     uint32 `json:"op,omitempty"`
 	OpName string `json:"opName,omitempty"`
 	Value  uint32 `json:"value,omitempty"`

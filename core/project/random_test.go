@@ -27,14 +27,15 @@ type sketch struct {
 	renumbered bool
 }
 
-func newSketch(random *rand.Rand) *sketch {
-	s := &sketch{lastTag: firstTag - 1, renumbered: random.IntN(3) == 0}
+func newSketch(random *rand.Rand, renumbered bool) *sketch {
+	s := &sketch{lastTag: firstTag - 1, renumbered: renumbered}
 	for range 6 + random.IntN(20) {
 		s.insert(random, len(s.statements))
 	}
 	results := statement{tag: -1, name: "return"}
 	for i, op := range s.statements {
-		if !slices.ContainsFunc(s.statements[i:], func(user statement) bool { return slices.Contains(user.operands, op.tag) }) {
+		uses := func(user statement) bool { return slices.Contains(user.operands, op.tag) }
+		if !slices.ContainsFunc(s.statements[i:], uses) {
 			results.operands = append(results.operands, op.tag)
 		}
 	}
@@ -100,7 +101,8 @@ func (s *sketch) change(random *rand.Rand) {
 func (s *sketch) input() input {
 	types := func(count int) string { return strings.Join(slices.Repeat([]string{"tensor<f32>"}, count), ", ") }
 	name := func(tag int) string {
-		if at := slices.IndexFunc(s.statements, func(op statement) bool { return op.tag == tag }); s.renumbered && at >= 0 {
+		at := slices.IndexFunc(s.statements, func(op statement) bool { return op.tag == tag })
+		if s.renumbered && at >= 0 {
 			tag = firstTag + at
 		}
 		return fmt.Sprintf("%%v%d", tag)
@@ -110,7 +112,8 @@ func (s *sketch) input() input {
 	tags := []int{0, -2}
 	for _, op := range s.statements {
 		operands := strings.Join(ir.Map(op.operands, name), ", ")
-		line := fmt.Sprintf("%s = %q(%s) : (%s) -> tensor<f32>", name(op.tag), op.name, operands, types(len(op.operands)))
+		line := fmt.Sprintf("%s = %q(%s) : (%s) -> tensor<f32>", name(op.tag), op.name, operands,
+			types(len(op.operands)))
 		switch op.name {
 		case "tf.Const":
 			line = strings.Replace(line, "()", fmt.Sprintf("() {value = dense<%d.0> : tensor<f32>}", op.value), 1)

@@ -165,5 +165,7 @@ func (m *merge) modifyBlocks(op, old, mine *ir.Node) {
 		arguments := m.definitions(op, current[at].Args, oldBlocks[at].Args, block.Args)
 		return &ir.BlockNode{ID: current[at].ID, Args: arguments, Ops: current[at].Ops}
 	}
-	op.Regions = ir.Map(mine.Regions, func(region []*ir.BlockNode) []*ir.BlockNode { return ir.Map(region, mergeBlock) })
+	op.Regions = ir.Map(mine.Regions, func(region []*ir.BlockNode) []*ir.BlockNode {
+		return ir.Map(region, mergeBlock)
+	})
 }

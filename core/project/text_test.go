@@ -44,7 +44,8 @@ func TestEarlierChangesFlowThroughATextEdit(t *testing.T) {
 			before := ran(waves, Entry{Pass: "symbol-dce"}).Last().After
 			typed := strings.NewReplacer(c.typed...).Replace(history.List(before, syntax.Options{AsRead: true}).Text)
 			edit := Entry{Edit: must(Pin(before, Edit{Kind: SetText, Text: typed}))}
-			run := ran(strings.NewReplacer(c.input...).Replace(waves), Entry{Pass: "symbol-dce"}, edit, Entry{Pass: "symbol-dce"})
+			changed := strings.NewReplacer(c.input...).Replace(waves)
+			run := ran(changed, Entry{Pass: "symbol-dce"}, edit, Entry{Pass: "symbol-dce"})
 			contains(t, fmt.Sprint(run.Unplaced[1], printed(run.Steps[3].After)), c.want...)
 		})
 	}
@@ -66,7 +67,7 @@ func checkTextEdit(t *testing.T, run *Run, text string) {
 func TestATextEditGivesItsText(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for range 300 {
-		s := newSketch(random)
+		s := newSketch(random, random.IntN(2) == 0)
 		run := ran(s.input().text)
 		for range 1 + random.IntN(4) {
 			s.change(random)

@@ -9,8 +9,8 @@ import (
 	"github.com/passlens/passlens/core/match"
 )
 
-// Version 1 named ops and values by their IDs. Those of the input are its order, which holds for good. Those that a pass
-// gave depend on how many the passes of that release used up, so today's mean nothing. Three things prove such an op:
+// Version 1 named ops and values by their IDs. Those of the input are its order, which holds for good. Those that a
+// pass gave depend on how many that release used up, so today's mean nothing. Three things prove such an op:
 //
 //   - the record of that release's run, for an example with its own pipeline;
 //   - that an edit made it, where the count is known up to that edit;

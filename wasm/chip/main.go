@@ -16,7 +16,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2/vector"
 
 	"github.com/passlens/passlens/web/chip"
-	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/protocol/chipdata"
 )
 
 // controlsHeight is the room at the bottom that assets/styles/chip.css gives to the controls.
@@ -46,7 +46,7 @@ func (g *game) command(name, value string) {
 	number, _ := strconv.ParseFloat(value, 64) // not every command has one
 	switch step, _ := g.player.Position(); name {
 	case "show":
-		var hardware protocol.Hardware
+		var hardware chipdata.Hardware
 		if json.Unmarshal([]byte(value), &hardware) == nil {
 			g.player.Show(hardware)
 		}

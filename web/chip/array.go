@@ -3,14 +3,14 @@ package chip
 import (
 	"fmt"
 
-	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/protocol/chipdata"
 )
 
 // array is a weight-stationary systolic array. For each tile of the weights, it takes side cycles to shift them in
 // from the top. Then the rows of the input enter from the left, each cell a cycle after its neighbour, and the sums
 // leave at the bottom.
 type array struct {
-	*protocol.Matmul
+	*chipdata.Matmul
 	side int64
 }
 

@@ -7,11 +7,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/protocol/chipdata"
 )
 
 func TestCyclesOfAFullTile(t *testing.T) {
-	if got := (array{&protocol.Matmul{M: 128, K: 128, N: 128}, 128}).last(); got != 509 {
+	if got := (array{&chipdata.Matmul{M: 128, K: 128, N: 128}, 128}).last(); got != 509 {
 		t.Errorf("128³ on a 128×128 array ends at cycle %d, want 509", got)
 	}
 }
@@ -19,7 +19,7 @@ func TestCyclesOfAFullTile(t *testing.T) {
 func TestArrayMakesEachProductOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		size := rapid.Int64Range(1, 11)
-		a := array{&protocol.Matmul{M: size.Draw(t, "m"), K: size.Draw(t, "k"), N: size.Draw(t, "n")}, 4}
+		a := array{&chipdata.Matmul{M: size.Draw(t, "m"), K: size.Draw(t, "k"), N: size.Draw(t, "n")}, 4}
 		var total int64
 		for step := range a.last() + 1 {
 			others := slices.DeleteFunc(a.grid(a.at(step), 0, 0, 1, 2, 6).Cells, func(ink Ink) bool { return ink == Product })
@@ -56,11 +56,11 @@ func TestSharesFollowARing(t *testing.T) {
 	}
 }
 
-func ringOfFour() protocol.Hardware {
-	hardware := protocol.Hardware{MXUSide: 128, Mesh: [4]int{4, 1, 1, 1},
-		AllReduce: &protocol.AllReduce{Groups: [][]int{{0, 1, 2, 3}}}, Matmul: &protocol.Matmul{M: 4, K: 300, N: 8}}
+func ringOfFour() chipdata.Hardware {
+	hardware := chipdata.Hardware{MXUSide: 128, Mesh: [4]int{4, 1, 1, 1},
+		AllReduce: &chipdata.AllReduce{Groups: [][]int{{0, 1, 2, 3}}}, Matmul: &chipdata.Matmul{M: 4, K: 300, N: 8}}
 	for i := range 4 {
-		hardware.Cores = append(hardware.Cores, protocol.Core{ID: i, Replica: i, At: [4]int{i}})
+		hardware.Cores = append(hardware.Cores, chipdata.Core{ID: i, Replica: i, At: [4]int{i}})
 	}
 	return hardware
 }
@@ -99,7 +99,7 @@ func TestPlayer(t *testing.T) {
 	expect("Cycle 0 of 1157: the weights shift in")
 	p.JumpTo(129)
 	expect("Cycle 129 of 1157: 3 of 16384 cells multiply")
-	p.Show(protocol.Hardware{})
+	p.Show(chipdata.Hardware{})
 	expect("No matmul ran on a core.")
 	p.Switch(Cores)
 	expect("This run used no TPU core.")

@@ -2,7 +2,7 @@
 // systolic array. It says what to draw, and wasm/chip draws it.
 package chip
 
-import "github.com/passlens/passlens/web/protocol"
+import "github.com/passlens/passlens/web/protocol/chipdata"
 
 // View is one of the two animations.
 type View string
@@ -28,14 +28,14 @@ type Player struct {
 	// Speed multiplies the usual pace.
 	Speed float64
 
-	hardware protocol.Hardware
+	hardware chipdata.Hardware
 	view     View
 	step     int64
 	part     float64
 }
 
 // Show starts over with another run or selection, in the view that suits the selected op.
-func (p *Player) Show(hardware protocol.Hardware) {
+func (p *Player) Show(hardware chipdata.Hardware) {
 	p.hardware = hardware
 	switch matmul, sum := hardware.Matmul, hardware.AllReduce; {
 	case matmul != nil && (matmul.Selected || p.view == "" && len(hardware.Cores) == 1):

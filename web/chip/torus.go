@@ -5,12 +5,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/protocol/chipdata"
 )
 
 // torus shows an all-reduce as a ring through each group, in the group's order. The tensor is cut into one share for
 // each of the n cores. In n-1 hops each share gathers every core's part, and in n-1 more it reaches all of them.
-type torus struct{ *protocol.Hardware }
+type torus struct{ *chipdata.Hardware }
 
 func (t torus) groups() [][]int {
 	if t.AllReduce == nil {
@@ -83,12 +83,12 @@ func (b board) corner(at [4]int) point {
 // maxChips is the largest mesh whose idle chips are drawn.
 const maxChips = 4096
 
-func (b board) drawChips(f *Frame, cores []protocol.Core) {
+func (b board) drawChips(f *Frame, cores []chipdata.Core) {
 	count := float64(b.mesh[0]) * float64(b.mesh[1]) * float64(b.mesh[2])
 	for i := 0; i < int(count) && count <= maxChips; i++ {
 		place := [3]int{i % b.mesh[0], i / b.mesh[0] % b.mesh[1], i / b.mesh[0] / b.mesh[1]}
 		at := b.corner([4]int{place[0], place[1], place[2]})
-		if b.width >= 36 && !slices.ContainsFunc(cores, func(c protocol.Core) bool { return [3]int(c.At[:3]) == place }) {
+		if b.width >= 36 && !slices.ContainsFunc(cores, func(c chipdata.Core) bool { return [3]int(c.At[:3]) == place }) {
 			f.label(at.x+b.chipWidth()/2, at.y+(b.height-lineHeight)/2, "idle")
 		}
 		// Each chip has half of each link. Those at the border lead round to the other side.
@@ -141,7 +141,7 @@ func (t torus) draw(f *Frame, step int64, part float32) {
 	}
 }
 
-func (t torus) role(core protocol.Core) string {
+func (t torus) role(core chipdata.Core) string {
 	for _, other := range t.Cores {
 		if other.Logical > 0 {
 			return fmt.Sprintf("replica %d, part %d", core.Replica, core.Logical)

@@ -7,26 +7,27 @@ import (
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/protocol/chipdata"
 )
 
 func init() { handle(protocol.ShowHardware, (*Engine).hardware) }
 
-func (e *Engine) hardware(selected protocol.ID) (protocol.Hardware, error) {
+func (e *Engine) hardware(selected protocol.ID) (chipdata.Hardware, error) {
 	report := e.lastRun.report
 	if report == nil {
-		return protocol.Hardware{}, errors.New("nothing has run")
+		return chipdata.Hardware{}, errors.New("nothing has run")
 	}
-	hardware := protocol.Hardware{MXUSide: report.Chip.MXUSide, Mesh: report.Mesh,
-		Cores: ir.Map(report.Devices[1:], func(d *sim.Device) protocol.Core {
-			return protocol.Core{ID: d.ID, Replica: d.Replica, Logical: d.Logical, At: d.Coordinates}
+	hardware := chipdata.Hardware{MXUSide: report.Chip.MXUSide, Mesh: report.Mesh,
+		Cores: ir.Map(report.Devices[1:], func(d *sim.Device) chipdata.Core {
+			return chipdata.Core{ID: d.ID, Replica: d.Replica, Logical: d.Logical, At: d.Coordinates}
 		})}
 	if event := mainEvent(report, ir.ID(selected), func(e *sim.Event) float64 { return e.Matmul.Flops() }); event != nil {
 		m := event.Matmul
-		hardware.Matmul = &protocol.Matmul{Name: event.Name, Selected: event.Op == ir.ID(selected),
+		hardware.Matmul = &chipdata.Matmul{Name: event.Name, Selected: event.Op == ir.ID(selected),
 			Batch: m.Batch, M: m.M, K: m.K, N: m.N, Cores: sharers(report, event)}
 	}
 	if event := mainEvent(report, ir.ID(selected), reducedBytes); event != nil {
-		hardware.AllReduce = &protocol.AllReduce{Name: event.Name, Selected: event.Op == ir.ID(selected), Groups: groupsOf(report, event.Op)}
+		hardware.AllReduce = &chipdata.AllReduce{Name: event.Name, Selected: event.Op == ir.ID(selected), Groups: groupsOf(report, event.Op)}
 	}
 	return hardware, nil
 }

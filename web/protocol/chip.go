@@ -1,37 +1,6 @@
 package protocol
 
+import "github.com/passlens/passlens/web/protocol/chipdata"
+
 // ShowHardware replies with what the chip view shows of the last run, given the selected op.
-const ShowHardware Method[ID, Hardware] = "hardware"
-
-// Hardware is the cores of a run, and one piece of work of each kind.
-type Hardware struct {
-	MXUSide int
-	// Mesh is the number of chips along x, y and z, and the number of cores on each.
-	Mesh  [4]int
-	Cores []Core
-	// AllReduce and Matmul are those of the selected op, or else the run's largest. Each is nil if the run has none.
-	AllReduce *AllReduce
-	Matmul    *Matmul
-}
-
-// Core is one that the run has used. At is its place on the mesh.
-type Core struct {
-	ID, Replica, Logical int
-	At                   [4]int
-}
-
-// AllReduce is a sum over each of some groups of cores, which are indices into Hardware.Cores.
-type AllReduce struct {
-	Name     string
-	Selected bool
-	Groups   [][]int
-}
-
-// Matmul is Batch products of an M × K by a K × N matrix.
-type Matmul struct {
-	Name           string
-	Selected       bool
-	Batch, M, K, N int64
-	// Cores is the number of cores that share it.
-	Cores int64
-}
+const ShowHardware Method[ID, chipdata.Hardware] = "hardware"

@@ -10,7 +10,7 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-// try has the engine anchor an edit after a step. It takes one at a time, since a second was made without seeing the first.
+// try has the engine anchor an edit after a step. It drops one that was made before the last one showed.
 func (a *App) try(step int, edit project.Edit, refused func(*protocol.Fault), taken func(project.Edit)) {
 	if a.tryingIn == a.generation {
 		return
