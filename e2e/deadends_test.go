@@ -26,8 +26,11 @@ func TestKeysThatNeedOptionOrAltGr(t *testing.T) {
 func TestKeysInTheDiffTab(t *testing.T) {
 	t.Parallel()
 	p := openText(t, program, "tf-simple-device-assignment")
-	p.press("d")
+	p.press("d") // the graph stays that of the input
+	p.press("]")
 	p.click(editor+" span", `"tf.Sin"`)
+	p.press("[")
+	p.expect(currentStep, "input")
 	p.press("]")
 	p.expect(currentStep, "tf-simple-device-assignment")
 	for _, next := range []string{"tf.Cos", "tf.AddV2", "tf.Abs"} {

@@ -192,8 +192,8 @@ func TestTheMainFlowInFirefox(t *testing.T) {
 
 	f.click(step, "input")
 	f.click("[role=tab]", "Text")
-	f.click(editor+" .cm-line", "tf_executor.graph")
-	f.press(firefoxEnd + " // typed in Firefox")
+	f.click(editor+" span", `"tf.MatMul"`)
+	f.press(firefoxEnd + firefoxEnd + " // typed in Firefox")
 	f.press(firefoxControl + "s")
 	f.until("a project with the last keys", func() bool {
 		saved, _ := os.ReadFile(filepath.Join(downloads, "mlp_train.passlens"))

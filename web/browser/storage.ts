@@ -19,6 +19,8 @@ export interface Claim {
   id: string;
   read: number;
   writer: string;
+  /** Says that the store has the files. */
+  stored: boolean;
 }
 
 interface Change {
@@ -32,7 +34,7 @@ const unsavedPrefix = "unsaved-";
 
 const randomID = () => crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36) ?? "";
 
-export const newClaim = (id = "", read = 0): Claim => ({ id, read, writer: randomID() });
+export const newClaim = (id = "", read = 0): Claim => ({ id, read, writer: randomID(), stored: id !== "" });
 
 function settled<T>(request: IDBRequest<T>): Promise<T> {
   return new Promise((resolve, reject) => {
@@ -108,9 +110,10 @@ export function saveWork(claim: Claim, content: Content, files: File[]): Promise
   const change = { claim, content, saved: Date.now() };
   unsaved = change;
   const written = writing.then(async () => {
-    if (unsaved !== change && unsaved?.claim === claim && claim.id) return claim.id; // a newer one follows
+    if (unsaved !== change && unsaved?.claim === claim && claim.stored) return claim.id; // a newer one follows
     if (!claim.id) await claimTwin(change, files);
     await write(change, files);
+    claim.stored = true;
     if (unsaved === change) {
       unsaved = undefined;
       forget(unsavedPrefix + claim.writer);
@@ -131,7 +134,7 @@ export function saveWork(claim: Claim, content: Content, files: File[]): Promise
 export function setAside(): boolean {
   if (!unsaved) return true;
   const name = unsavedPrefix + unsaved.claim.writer;
-  return unsaved.claim.id !== "" && keep({ name, value: JSON.stringify(unsaved) });
+  return unsaved.claim.stored && keep({ name, value: JSON.stringify(unsaved) });
 }
 
 async function storeWhatWasSetAside() {

@@ -148,7 +148,9 @@ func exchange[Request, Answer any](a *App, method protocol.Method[Request, Answe
 	a.browser.Send(string(method), encode(request), bytes, func(reply Reply) {
 		a.unanswered--
 		defer a.render()
-		if generation != a.generation || reply.JSON == nil {
+		// The engine and the autosave go by the document that was opened last, so the page has to as well.
+		outdated := generation != a.generation && string(method) != string(protocol.Open)
+		if outdated || reply.JSON == nil {
 			return
 		}
 		r := result[Answer]{bytes: reply.Bytes}

@@ -6,6 +6,7 @@ import (
 
 	g "maragu.dev/gomponents"
 
+	"github.com/passlens/passlens/web/engine"
 	"github.com/passlens/passlens/web/scene/display"
 )
 
@@ -26,5 +27,18 @@ func TestAPanicEndsOnlyItsPanelOrItsAction(t *testing.T) {
 	a.Handle(Event{Type: "handler", Handler: "bar:0"})
 	if !strings.Contains(a.panels["notice"].html, "in an action") {
 		t.Errorf("the notice is %s", a.panels["notice"].html)
+	}
+}
+
+func TestThePageShowsTheDocumentThatWasOpenedLast(t *testing.T) {
+	browser := &fakeBrowser{t: t, engine: new(engine.Engine)}
+	a := New(browser)
+	for _, name := range []string{"cse", "inline"} {
+		tell(a, offerPath, examplePath(name))
+		a.openOffered(origin{exampleKey, name}, nil, nil)
+	}
+	browser.deliver(1000)
+	if a.document.Name != "inline" {
+		t.Errorf("the page shows %s, and the engine has inline", a.document.Name)
 	}
 }
