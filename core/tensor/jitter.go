@@ -1,0 +1,79 @@
+package tensor
+
+import (
+	"math"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+// Jitter rounds inexact results at random, and a little too far. How much an output moves under it shows how much of
+// that output is rounding. Equal numbers move alike, so ties stay ties. The zero Jitter moves nothing.
+type Jitter struct {
+	Seed uint64
+	// Narrow also moves floats of fewer than 32 bits, by their own larger steps.
+	Narrow bool
+}
+
+// wideReach is how far a float of 32 bits or more is moved at most, as a share of its size: 4 to 8 steps of an f32.
+const wideReach = 0x1p-21
+
+func (j Jitter) reach(elem *ir.Type) float64 {
+	switch {
+	case j.Seed == 0 || !elem.IsFloat():
+		return 0
+	case elem.Width() >= 32:
+		return wideReach
+	case !j.Narrow:
+		return 0
+	case elem == ir.F16:
+		return 0x1p-11
+	}
+	return 0x1p-8
+}
+
+// Moved returns a copy of t in which each element is moved, unless it looks exact, as 0.5 or 3 does.
+func (j Jitter) Moved(t *Tensor) *Tensor {
+	reach := j.reach(t.Elem)
+	if reach == 0 {
+		return t
+	}
+	const allButTenBits = 1<<42 - 1
+	values := t.Floats()
+	for i, x := range values {
+		if math.Float64bits(x)&allButTenBits != 0 {
+			values[i] = j.move(x, reach)
+		}
+	}
+	return Of(t.Elem, t.Shape, values...)
+}
+
+// moveInexact moves the results that are about to be rounded to a type.
+func (j Jitter) moveInexact(elem *ir.Type, values []float64) {
+	reach := j.reach(elem)
+	if reach == 0 || elem == ir.F64 {
+		return
+	}
+	for i, x := range values {
+		if !isExact(elem, x) {
+			values[i] = j.move(x, reach)
+		}
+	}
+}
+
+func isExact(elem *ir.Type, x float64) bool {
+	switch elem {
+	case ir.F32:
+		return float64(float32(x)) == x
+	case ir.BF16:
+		return roundBF16(x) == x
+	}
+	return elem.FloatFromBits(elem.FloatToBits(x)) == x
+}
+
+// move changes x by a share of its size, which a hash of it picks between -reach and reach.
+func (j Jitter) move(x, reach float64) float64 {
+	hash := (math.Float64bits(x) ^ j.Seed*0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9
+	hash = (hash ^ hash>>31) * 0x94d049bb133111eb
+	share := float64(int64(hash)) / (1 << 63)
+	return x * (1 + reach*share)
+}

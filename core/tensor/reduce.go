@@ -1,0 +1,133 @@
+package tensor
+
+import (
+	"math"
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+// Reduction folds many elements into one.
+type Reduction struct {
+	Step Binary
+	// Start is the result for no elements. For integers, an infinity stands for the end of their range.
+	Start float64
+}
+
+// The usual reductions.
+var (
+	Sum      = Reduction{Add, 0}
+	Product  = Reduction{Multiply, 1}
+	Greatest = Reduction{Maximum, math.Inf(-1)}
+	Least    = Reduction{Minimum, math.Inf(1)}
+	All      = Reduction{And, 1}
+	Any      = Reduction{Or, 0}
+)
+
+// Nearest returns a number as a scalar. For an integer type, an infinity stands for the end of its range.
+func Nearest(elem *ir.Type, value float64) *Tensor {
+	if elem.IsFloat() {
+		return Scalar(elem, value)
+	}
+	return new(Math).CastSaturating(Scalar(ir.F64, value), elem)
+}
+
+// accumulator returns a wide tensor that is filled with a scalar.
+func (m *Math) accumulator(start *Tensor, shape []int64) *Tensor {
+	return m.copyOf(whole(m.Wide(start)).stretched(shape))
+}
+
+// update sets each element of a view to f of itself and the matching element of another. Both tensors are wide.
+func (v view) update(f Binary, with view) {
+	elem := NeedElem(with.of, v.of.Elem).Elem
+	if elem == ir.F64 && f.Float != nil {
+		updateElements(elements[float64](v.of), elements[float64](with.of), v, with, f.Float)
+	} else if onInts := f.onInts(elem); onInts != nil {
+		updateElements(elements[int64](v.of), elements[int64](with.of), v, with, onInts)
+	} else {
+		noKernel(elem)
+	}
+}
+
+func updateElements[N signed](to, from []N, toView, fromView view, f func(a, b N) N) {
+	eachRow(toView, fromView, func(atTo, atFrom, length, stepTo, stepFrom int64) {
+		for range length {
+			to[atTo] = f(to[atTo], from[atFrom])
+			atTo += stepTo
+			atFrom += stepFrom
+		}
+	})
+}
+
+// Reduce folds x along some axes, and keeps those with size 1.
+func (m *Math) Reduce(r Reduction, x *Tensor, axes ...int64) *Tensor {
+	shape := slices.Clone(x.Shape)
+	for _, axis := range axes {
+		shape[Axis(axis, x.Rank())] = 1
+	}
+	wide := m.Wide(x)
+	result := m.accumulator(Nearest(x.Elem, r.Start), shape)
+	whole(result).stretched(x.Shape).update(r.Step, whole(wide))
+	return m.Cast(result, x.Elem)
+}
+
+// Mean is Reduce for the average. That of integers is rounded toward zero.
+func (m *Math) Mean(x *Tensor, axes ...int64) *Tensor {
+	sums := m.Reduce(Sum, m.Wide(x), axes...)
+	count := x.Len() / max(1, sums.Len())
+	if !x.Elem.IsFloat() {
+		count = max(1, count)
+	}
+	return m.Cast(m.Combine(Divide, sums, Scalar(sums.Elem, count)), x.Elem)
+}
+
+// Scan says how running results are formed.
+type Scan struct {
+	Axis int64
+	// Exclusive leaves each element out of its own result, and Reverse runs from the end.
+	Exclusive, Reverse bool
+}
+
+// Scan returns the running results of a reduction.
+func (m *Math) Scan(r Reduction, x *Tensor, how Scan) *Tensor {
+	axis := Axis(how.Axis, x.Rank())
+	from := whole(m.Wide(x))
+	to := whole(m.accumulator(Nearest(x.Elem, r.Start), x.Shape))
+	if how.Reverse {
+		to, from = to.reversed(axis), from.reversed(axis)
+	}
+	lag := truth(how.Exclusive)
+	for k := lag; k < x.Shape[axis]; k++ {
+		layer := to.along(axis, k, 1, 1)
+		if k > 0 {
+			layer.assign(to.along(axis, k-1, 1, 1))
+		}
+		layer.update(r.Step, from.along(axis, k-lag, 1, 1))
+	}
+	return m.Cast(to.of, x.Elem)
+}
+
+// Segments folds the blocks of x into count rows, each into the one that ids names. A negative id drops its block, and
+// a row without blocks is finite.
+func (m *Math) Segments(r Reduction, x, ids *Tensor, count int64) *Tensor {
+	wide := m.Wide(x)
+	start := Nearest(x.Elem, r.Start)
+	if math.IsInf(r.Start, 1) {
+		start = Highest(x.Elem)
+	} else if math.IsInf(r.Start, -1) {
+		start = Lowest(x.Elem)
+	}
+	block := x.Shape[ids.Rank():]
+	size := ir.Product(block)
+	result := m.accumulator(start, InsertDim(block, 0, count))
+	for i, id := range Indexes(NeedShape(ids, x.Shape[:ids.Rank()]...)) {
+		if id >= 0 {
+			row := result.Span(NeedIndex(id, count)*size, size)
+			whole(row).update(r.Step, whole(wide.Span(int64(i)*size, size)))
+		}
+	}
+	return m.Cast(result, x.Elem)
+}
+
+// Extent returns the size of the smallest dimension into which these indexes fit.
+func Extent(indexes *Tensor) int64 { return slices.Max(append(Indexes(indexes), -1)) + 1 }
