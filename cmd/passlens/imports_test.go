@@ -15,7 +15,7 @@ var layers = []string{
 	"cmd", "wasm", "web/site", "web/ui", "web/chip", "web/engine", "web/protocol", "web/scene", "assets", "layout",
 	"core/project", "core/check", "core/dump", "core/match", "core/sim", "core/history",
 	"core/passes", "core/pass", "core/rewrite", "core/analysis", "core/dialect",
-	"core/kernel", "core/syntax", "core/ir",
+	"core/kernel", "core/syntax", "core/tensor", "core/ir",
 }
 
 func layerOf(path string) int {

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 func init() { commands = append(commands, runCommand) }
@@ -40,7 +40,7 @@ func (f *inputFlags) takeFrom(command *cobra.Command, input source) {
 	}
 }
 
-func (f *inputFlags) arguments(snapshot *ir.Snapshot, function string) ([]*kernel.Tensor, error) {
+func (f *inputFlags) arguments(snapshot *ir.Snapshot, function string) ([]*tensor.Tensor, error) {
 	if f.saved != nil && function == "" {
 		return f.saved.Plan.Inputs.Arguments(snapshot, f.saved.Arguments)
 	}
@@ -200,7 +200,7 @@ func runText(r *sim.Report, rounding []sim.Difference) string {
 	return text.String()
 }
 
-func describeTensor(t *kernel.Tensor) string {
+func describeTensor(t *tensor.Tensor) string {
 	const shownWhole = 8
 	if t.Len() <= shownWhole {
 		return fmt.Sprintf("%s %s", t.Type(), sim.JSON(t))

@@ -9,8 +9,8 @@ import (
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // maxExecutions is how many executions of ops are remembered of one run.
@@ -44,7 +44,7 @@ type inquiry struct {
 }
 
 // blame returns an error on the op that is likeliest to have made an output differ. That output may be nil.
-func (t *trial) blame(ctx context.Context, bad *program, differing *kernel.Tensor) (*ir.Error, error) {
+func (t *trial) blame(ctx context.Context, bad *program, differing *tensor.Tensor) (*ir.Error, error) {
 	before, err := t.record(ctx, t.good.snapshot)
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func (t *trial) blame(ctx context.Context, bad *program, differing *kernel.Tenso
 	}
 	diff := history.Compare(t.good.snapshot, bad.Snapshot)
 	q := newInquiry(before, after, diff)
-	output := fingerprints([]*kernel.Tensor{differing})
+	output := fingerprints([]*tensor.Tensor{differing})
 	// A fault is first looked for beyond the rounding that the step may also have changed.
 	for _, q.share = range []float64{1e-5, 0} {
 		if q.share > 0 && len(output) > 0 && q.inGood.hasAll(output, q.share) {

@@ -10,8 +10,8 @@ import (
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // Options set up a check. The zero Options are fine.
@@ -19,7 +19,7 @@ type Options struct {
 	// Sim gives the seed and the limits of each run.
 	Sim sim.Options
 	// Given are arguments for the entry function, or nil. They are tried first.
-	Given []*kernel.Tensor
+	Given []*tensor.Tensor
 	// OnlyGiven makes up no further arguments for that function.
 	OnlyGiven bool
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // fingerprint stands for a tensor, so that a run's values can be told apart without keeping them.
@@ -19,7 +19,7 @@ type fingerprint struct {
 }
 
 // fingerprints leaves out handles and lists, which hold no numbers of their own.
-func fingerprints(tensors []*kernel.Tensor) (prints []fingerprint) {
+func fingerprints(tensors []*tensor.Tensor) (prints []fingerprint) {
 	for _, t := range tensors {
 		if t != nil && t.Stored() > 0 {
 			prints = append(prints, fingerprintOf(t.Real()))
@@ -28,7 +28,7 @@ func fingerprints(tensors []*kernel.Tensor) (prints []fingerprint) {
 	return prints
 }
 
-func fingerprintOf(t *kernel.Tensor) fingerprint {
+func fingerprintOf(t *tensor.Tensor) fingerprint {
 	f := fingerprint{of: t.Type()}
 	mix := func(bits uint64) {
 		f.hash = (f.hash ^ bits) * 0x9e3779b97f4a7c15
@@ -39,10 +39,10 @@ func fingerprintOf(t *kernel.Tensor) fingerprint {
 		_, _ = hash.Write([]byte(text))
 		mix(hash.Sum64())
 	}
-	for _, n := range t.Ints {
+	for _, n := range t.Ints() {
 		mix(uint64(n))
 	}
-	for i, x := range t.Floats {
+	for i, x := range t.Floats() {
 		mix(math.Float64bits(x))
 		// The inverse sine keeps a mask of -1e9 from drowning the other elements.
 		term := math.Asinh(x) * (1 + math.Mod(float64(i)*math.Phi, 1))

@@ -8,7 +8,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // recipe says how the inputs of one trial are drawn.
@@ -74,19 +74,19 @@ func (c shapeChoice) of(t *ir.Type) []int64 {
 }
 
 // draw makes up the input of a name.
-func (r recipe) draw(name string, t *ir.Type, d domain, limit int64) (*kernel.Tensor, error) {
+func (r recipe) draw(name string, t *ir.Type, d domain, limit int64) (*tensor.Tensor, error) {
 	elem, shape := t.Elem(), r.shapes.of(t)
-	if !t.IsTensor() || !kernel.Holds(elem) {
+	if !t.IsTensor() || !tensor.Holds(elem) {
 		return nil, fmt.Errorf("needs a %s, which cannot be made up", t)
 	}
-	if err := kernel.Fits(shape, limit); err != nil {
+	if err := tensor.Fits(shape, limit); err != nil {
 		return nil, err
 	}
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(name))
 	source := rand.New(rand.NewPCG(r.seed, hash.Sum64()))
 	if elem == tf.String {
-		words := kernel.Zeros(elem, shape...)
+		words := tensor.Zeros(elem, shape...)
 		for i := range words.Strings {
 			words.Strings[i] = fmt.Sprint("word", source.IntN(4))
 		}
@@ -102,7 +102,7 @@ func (r recipe) draw(name string, t *ir.Type, d domain, limit int64) (*kernel.Te
 			numbers[i] = float64(r.integer(source, elem, d))
 		}
 	}
-	return kernel.Of(elem, shape, numbers...), nil
+	return tensor.Of(elem, shape, numbers...), nil
 }
 
 func (r recipe) float(source *rand.Rand, spread float64, d domain) float64 {

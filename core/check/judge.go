@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 const (
@@ -48,10 +48,10 @@ func (t *trial) judge(ctx context.Context, got *run, slack map[string]float64) (
 	found := c.firstDifference()
 	for sample := uint64(1); sample <= noiseSamples && found != nil && !found.sure; sample++ {
 		// Only the good step may excuse a difference by its narrow types: a pass that lowers precision changes the numbers.
-		if err := c.sample(ctx, c.want, kernel.Jitter{Seed: sample, Narrow: true}); err != nil {
+		if err := c.sample(ctx, c.want, tensor.Jitter{Seed: sample, Narrow: true}); err != nil {
 			return nil, err
 		}
-		if err := c.sample(ctx, c.got, kernel.Jitter{Seed: sample + noiseSamples}); err != nil {
+		if err := c.sample(ctx, c.got, tensor.Jitter{Seed: sample + noiseSamples}); err != nil {
 			return nil, err
 		}
 		found = c.firstDifference()
@@ -63,7 +63,7 @@ func (t *trial) judge(ctx context.Context, got *run, slack map[string]float64) (
 }
 
 // sample runs a step again with jitter, and adds what moved to the noise.
-func (c *comparison) sample(ctx context.Context, plain *run, jitter kernel.Jitter) error {
+func (c *comparison) sample(ctx context.Context, plain *run, jitter tensor.Jitter) error {
 	moved, err := c.trial.run(ctx, plain.snapshot, func(options *sim.Options) { options.Jitter = jitter })
 	if errors.As(err, new(*ir.Error)) {
 		return nil // The sample only tells nothing.
@@ -101,9 +101,9 @@ func (c *comparison) firstDifference() *difference {
 }
 
 // outputOf returns an output of a run. A named variable that the run left alone has its first value.
-func (c *comparison) outputOf(r *run, label string) *kernel.Tensor {
-	if tensor := r.output(label); tensor != nil {
-		return tensor
+func (c *comparison) outputOf(r *run, label string) *tensor.Tensor {
+	if found := r.output(label); found != nil {
+		return found
 	}
 	for name, value := range c.trial.stored {
 		if namedLabel(name) == label {
@@ -137,32 +137,32 @@ func (c *comparison) differenceIn(label string) *difference {
 	at := int64(worst)
 	detail := sim.ElementText(a, at) + " became " + sim.ElementText(b, at)
 	if len(a.Shape) > 0 {
-		detail += fmt.Sprint(" at ", sim.Unravel(at, a.Shape))
+		detail += fmt.Sprint(" at ", tensor.Unravel(at, a.Shape))
 	}
 	return &difference{label: label, detail: detail}
 }
 
 // gap is how far two elements are apart. For anything but two finite floats, it is 0 or infinite.
-func gap(a, b *kernel.Tensor, i int) float64 {
-	var same bool
-	switch {
-	case a.Strings != nil:
-		same = a.Strings[i] == b.Strings[i]
-	case a.Ints != nil:
-		same = a.Ints[i] == b.Ints[i]
-	case isFinite(a.Floats[i]) && isFinite(b.Floats[i]):
-		return math.Abs(a.Floats[i] - b.Floats[i])
-	default:
-		same = cmp.Compare(a.Floats[i], b.Floats[i]) == 0
+func gap(a, b *tensor.Tensor, i int) float64 {
+	at := int64(i)
+	if !a.Elem.IsFloat() {
+		if tensor.Relate(a, at, b, at) == tensor.Equal {
+			return 0
+		}
+		return math.Inf(1)
 	}
-	if same {
+	x, y := a.At(at), b.At(at)
+	switch {
+	case isFinite(x) && isFinite(y):
+		return math.Abs(x - y)
+	case cmp.Compare(x, y) == 0:
 		return 0
 	}
 	return math.Inf(1)
 }
 
 // forgives reports whether rounding explains why two elements are not equal.
-func (c *comparison) forgives(label string, a, b *kernel.Tensor, i int) bool {
+func (c *comparison) forgives(label string, a, b *tensor.Tensor, i int) bool {
 	allowed := 0.0
 	if noise := c.noise[label]; i < len(noise) {
 		allowed = noiseFactor * noise[i]
@@ -170,10 +170,10 @@ func (c *comparison) forgives(label string, a, b *kernel.Tensor, i int) bool {
 	if math.IsInf(allowed, 1) {
 		return true
 	}
-	if a.Floats == nil {
+	if !a.Elem.IsFloat() {
 		return false
 	}
-	x, y := a.Floats[i], b.Floats[i]
+	x, y := a.At(int64(i)), b.At(int64(i))
 	if !isFinite(x) || !isFinite(y) {
 		return c.trial.extreme && (!isFinite(x) || c.want.huge)
 	}

@@ -8,17 +8,17 @@ import (
 	"weak"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // tracer follows the inputs through a run, to find those that make an op fail or give NaN.
 type tracer struct {
 	names  []string
-	inputs []*kernel.Tensor
+	inputs []*tensor.Tensor
 	// sources has a bit for each integer input that a tensor depends on, and for each float input from which it may have
 	// its negative numbers.
-	sources  map[weak.Pointer[kernel.Tensor]]*big.Int
+	sources  map[weak.Pointer[tensor.Tensor]]*big.Int
 	integers big.Int
 	// negative are the sources of ops that made a NaN, and rejected those of the integers on which an op failed.
 	negative, rejected big.Int
@@ -28,7 +28,7 @@ type tracer struct {
 // narrow runs a trial again, and narrows the domains of the inputs that are to blame for its error or NaN. It reports
 // whether there was any left to narrow.
 func narrow(ctx context.Context, t *trial, snapshot *ir.Snapshot, domains map[string]domain) bool {
-	tr := &tracer{sources: map[weak.Pointer[kernel.Tensor]]*big.Int{}}
+	tr := &tracer{sources: map[weak.Pointer[tensor.Tensor]]*big.Int{}}
 	for i, argument := range t.arguments {
 		tr.addInput(argumentName(i), argument)
 	}
@@ -47,19 +47,19 @@ func narrow(ctx context.Context, t *trial, snapshot *ir.Snapshot, domains map[st
 		err != nil && tr.narrowEach(domains, isInteger) || tr.narrowEach(domains, isFloat)
 }
 
-func (tr *tracer) addInput(name string, tensor *kernel.Tensor) {
+func (tr *tracer) addInput(name string, held *tensor.Tensor) {
 	bit := len(tr.names)
-	tr.names, tr.inputs = append(tr.names, name), append(tr.inputs, tensor)
-	tr.sources[weak.Make(tensor)] = new(big.Int).SetBit(new(big.Int), bit, 1)
-	if tensor.Elem.IsInt() && tensor.Elem != ir.I1 {
+	tr.names, tr.inputs = append(tr.names, name), append(tr.inputs, held)
+	tr.sources[weak.Make(held)] = new(big.Int).SetBit(new(big.Int), bit, 1)
+	if held.Elem.IsInt() && held.Elem != ir.I1 {
 		tr.integers.SetBit(&tr.integers, bit, 1)
 	}
 }
 
-func (tr *tracer) sourcesOf(tensors []*kernel.Tensor) *big.Int {
+func (tr *tracer) sourcesOf(tensors []*tensor.Tensor) *big.Int {
 	all := new(big.Int)
-	for _, tensor := range tensors {
-		if sources := tr.sources[weak.Make(tensor)]; sources != nil {
+	for _, held := range tensors {
+		if sources := tr.sources[weak.Make(held)]; sources != nil {
 			all.Or(all, sources)
 		}
 	}
@@ -68,7 +68,7 @@ func (tr *tracer) sourcesOf(tensors []*kernel.Tensor) *big.Int {
 
 func (tr *tracer) observe(e sim.Execution) {
 	if e.Err != nil && tr.failure == nil {
-		integers := slices.DeleteFunc(slices.Clone(e.Before), func(t *kernel.Tensor) bool { return !t.Elem.IsInt() })
+		integers := slices.DeleteFunc(slices.Clone(e.Before), func(t *tensor.Tensor) bool { return !t.Elem.IsInt() })
 		tr.failure = e.Err
 		tr.rejected.Set(tr.sourcesOf(integers))
 	}
@@ -76,11 +76,11 @@ func (tr *tracer) observe(e sim.Execution) {
 	if slices.ContainsFunc(written, hasNaN) && !slices.ContainsFunc(e.Before, hasNaN) {
 		tr.negative.Or(&tr.negative, tr.sourcesOf(rootOperands(e)))
 	}
-	for _, tensor := range written {
-		key := weak.Make(tensor)
+	for _, held := range written {
+		key := weak.Make(held)
 		switch {
 		case tr.sources[key] != nil:
-		case slices.ContainsFunc(tensor.Floats, func(x float64) bool { return x < 0 }):
+		case held.HasFloat(func(x float64) bool { return x < 0 }):
 			tr.sources[key] = sources
 		default:
 			tr.sources[key] = new(big.Int).And(sources, &tr.integers)
@@ -89,7 +89,7 @@ func (tr *tracer) observe(e sim.Execution) {
 }
 
 // writtenBy returns the results of an op, and the new values of the variables that it changed.
-func writtenBy(e sim.Execution) []*kernel.Tensor {
+func writtenBy(e sim.Execution) []*tensor.Tensor {
 	written := slices.Clone(e.Results)
 	for i, input := range e.Inputs {
 		if input.Content() != e.Before[i] {
@@ -101,8 +101,8 @@ func writtenBy(e sim.Execution) []*kernel.Tensor {
 
 // rootOperands returns those of which an op may take a root or a logarithm. For an optimizer, that is its state: the
 // variables after the first.
-func rootOperands(e sim.Execution) []*kernel.Tensor {
-	variables := slices.IndexFunc(e.Inputs, func(t *kernel.Tensor) bool { return t.Variable == nil })
+func rootOperands(e sim.Execution) []*tensor.Tensor {
+	variables := slices.IndexFunc(e.Inputs, func(t *tensor.Tensor) bool { return t.Variable == nil })
 	if variables > 1 {
 		return e.Before[1:variables]
 	}
@@ -110,7 +110,7 @@ func rootOperands(e sim.Execution) []*kernel.Tensor {
 }
 
 func (tr *tracer) narrowEach(domains map[string]domain, chosen func(i int) bool) (narrowed bool) {
-	index, _ := errors.AsType[kernel.IndexError](tr.failure)
+	index, _ := errors.AsType[tensor.IndexError](tr.failure)
 	for i, name := range tr.names {
 		if !chosen(i) {
 			continue

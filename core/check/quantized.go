@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // stepsOfSlack is how many steps of its scale a quantized output may move before that is a difference. Integer kernels
@@ -30,7 +30,7 @@ func widestStep(value *ir.Value) (step float64) {
 	sources.Add(value)
 	for i := 0; i < sources.Len(); i++ {
 		source := sources.Items()[i]
-		own := kernel.Step(source.Type())
+		own := tensor.Step(source.Type())
 		if own == 0 && !source.IsArg() {
 			sources.AddAll(source.Def().Operands()...)
 		}

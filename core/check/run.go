@@ -9,15 +9,15 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // trial is one set of inputs for a function.
 type trial struct {
-	arguments []*kernel.Tensor
+	arguments []*tensor.Tensor
 	// stored holds the first values of the variables that the program refers to by name.
-	stored  map[string]*kernel.Tensor
+	stored  map[string]*tensor.Tensor
 	options sim.Options
 	// extreme says that the inputs are far larger than a model would see, so that overflow and clipping prove nothing.
 	extreme bool
@@ -32,7 +32,7 @@ type run struct {
 	snapshot *ir.Snapshot
 	report   *sim.Report
 	outputs  []output
-	byLabel  map[string]*kernel.Tensor
+	byLabel  map[string]*tensor.Tensor
 	// huge says that some output is so large that an intermediate value may overflow in another form of the program.
 	huge bool
 }
@@ -40,7 +40,7 @@ type run struct {
 // output is a result, a variable, or something that was sent out, printed or written to a summary.
 type output struct {
 	label  string
-	tensor *kernel.Tensor
+	tensor *tensor.Tensor
 	// optional says that another step need not give it.
 	optional bool
 }
@@ -60,7 +60,7 @@ func (t *trial) run(ctx context.Context, snapshot *ir.Snapshot, adjust func(*sim
 }
 
 func (t *trial) runOf(snapshot *ir.Snapshot, report *sim.Report) *run {
-	r := &run{snapshot: snapshot, report: report, byLabel: map[string]*kernel.Tensor{}}
+	r := &run{snapshot: snapshot, report: report, byLabel: map[string]*tensor.Tensor{}}
 	for i, result := range report.Results {
 		r.add(resultLabel(i), result)
 	}
@@ -84,30 +84,30 @@ func resultLabel(i int) string { return fmt.Sprint("result ", i) }
 
 func namedLabel(name string) string { return fmt.Sprintf("variable %q", name) }
 
-func (r *run) output(label string) *kernel.Tensor { return r.byLabel[label] }
+func (r *run) output(label string) *tensor.Tensor { return r.byLabel[label] }
 
-func (r *run) add(label string, tensor *kernel.Tensor) {
-	if tensor == nil {
+func (r *run) add(label string, held *tensor.Tensor) {
+	if held == nil {
 		return
 	}
-	tensor = tensor.Content()
-	if tensor.List != nil {
-		for i, item := range tensor.List.Items {
+	held = held.Content()
+	if held.List != nil {
+		for i, item := range held.List.Items {
 			r.add(fmt.Sprintf("%s, item %d", label, i), item)
 		}
 		return
 	}
 	// Rounding changes the digits in a text, so its numbers are compared as well, while it has not become a constant.
-	for i, value := range tensor.Formatted {
+	for i, value := range held.Formatted {
 		r.keep(output{fmt.Sprintf("%s, value %d", label, i), value, true})
 	}
-	r.keep(output{label: label, tensor: tensor})
+	r.keep(output{label: label, tensor: held})
 }
 
 func (r *run) keep(o output) {
 	r.outputs = append(r.outputs, o)
 	r.byLabel[o.label] = o.tensor
-	r.huge = r.huge || slices.ContainsFunc(o.tensor.Floats, func(x float64) bool { return math.Abs(x) > 1e9 })
+	r.huge = r.huge || o.tensor.HasFloat(func(x float64) bool { return math.Abs(x) > 1e9 })
 }
 
 // addRecords numbers the records of each label by their values, since replicas write them in no fixed order.
@@ -115,8 +115,8 @@ func (r *run) addRecords(records []sim.Record) {
 	slices.SortStableFunc(records, func(a, b sim.Record) int {
 		return cmp.Or(
 			cmp.Compare(a.Label, b.Label),
-			slices.Compare(a.Tensor.Floats, b.Tensor.Floats),
-			slices.Compare(a.Tensor.Ints, b.Tensor.Ints),
+			slices.Compare(a.Tensor.Floats(), b.Tensor.Floats()),
+			slices.Compare(a.Tensor.Ints(), b.Tensor.Ints()),
 			slices.Compare(a.Tensor.Strings, b.Tensor.Strings),
 		)
 	})
@@ -131,17 +131,17 @@ func (r *run) hasNaN() bool {
 	return slices.ContainsFunc(r.outputs, func(o output) bool { return hasNaN(o.tensor) })
 }
 
-func hasNaN(t *kernel.Tensor) bool { return slices.ContainsFunc(t.Floats, math.IsNaN) }
+func hasNaN(t *tensor.Tensor) bool { return t.HasFloat(math.IsNaN) }
 
-func isAllNaN(t *kernel.Tensor) bool {
+func isAllNaN(t *tensor.Tensor) bool {
 	if t == nil {
 		return true
 	}
-	return len(t.Floats) > 0 && !slices.ContainsFunc(t.Floats, func(x float64) bool { return !math.IsNaN(x) })
+	return t.Elem.IsFloat() && t.HasNumbers() && !t.HasFloat(func(x float64) bool { return !math.IsNaN(x) })
 }
 
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
-func hasFinite(t *kernel.Tensor) bool {
-	return len(t.Ints)+len(t.Strings) > 0 || slices.ContainsFunc(t.Floats, isFinite)
+func hasFinite(t *tensor.Tensor) bool {
+	return !t.Elem.IsFloat() && t.Stored() > 0 || t.HasFloat(isFinite)
 }

@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 const (
@@ -70,7 +70,7 @@ func (c *checker) findTrials(s *subject, program *program) (trials []*trial, err
 		if err != nil && !errors.As(err, new(*ir.Error)) {
 			return nil, err
 		}
-		if errors.As(err, new(kernel.Unsupported)) && len(trials) == 0 {
+		if errors.As(err, new(tensor.Unsupported)) && len(trials) == 0 {
 			return nil, err
 		}
 		if err != nil {
@@ -116,7 +116,7 @@ func (f *search) find(r recipe) (*trial, error) {
 		return t, err
 	}
 	for _, r.shapes = range otherShapes {
-		if !errors.As(err, new(*ir.Error)) || errors.As(err, new(kernel.Unsupported)) {
+		if !errors.As(err, new(*ir.Error)) || errors.As(err, new(tensor.Unsupported)) {
 			break
 		}
 		if other, otherErr := f.repair(r); otherErr == nil {
@@ -148,7 +148,7 @@ func (f *search) repair(r recipe) (widest *trial, firstErr error) {
 			return nil, err
 		}
 		firstErr = cmp.Or(firstErr, err)
-		if errors.As(err, new(kernel.Unsupported)) || !narrow(f.ctx, t, f.program.Snapshot, domains) {
+		if errors.As(err, new(tensor.Unsupported)) || !narrow(f.ctx, t, f.program.Snapshot, domains) {
 			break
 		}
 	}
@@ -160,10 +160,10 @@ func (f *search) repair(r recipe) (widest *trial, firstErr error) {
 
 // newTrial returns a trial without arguments. Its named variables are drawn when the program first asks for them.
 func (f *search) newTrial(r recipe, domains map[string]domain) *trial {
-	t := &trial{options: f.Sim, extreme: r.scale > 1, stored: map[string]*kernel.Tensor{}, excused: map[ir.ID]bool{}}
+	t := &trial{options: f.Sim, extreme: r.scale > 1, stored: map[string]*tensor.Tensor{}, excused: map[ir.ID]bool{}}
 	t.options.Function = f.function
 	domains = maps.Clone(domains)
-	t.options.Stored = func(name string, of *ir.Type) *kernel.Tensor {
+	t.options.Stored = func(name string, of *ir.Type) *tensor.Tensor {
 		if t.stored[name] == nil && of.HasRank() {
 			// A variable that cannot be made up stays empty, and reading it is an error of the run.
 			t.stored[name], _ = r.draw(storedName(name), of, domains[storedName(name)], f.maxElements())

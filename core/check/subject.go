@@ -7,8 +7,8 @@ import (
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // program is a snapshot, opened for looking up its functions.
@@ -117,7 +117,7 @@ func (c *checker) compare(s *subject, step int, program *program) error {
 	runs := make([]*run, len(s.trials))
 	for i, t := range s.trials {
 		got, err := t.run(c.ctx, program.Snapshot, nil)
-		if errors.As(err, new(kernel.Unsupported)) || errors.Is(err, sim.ErrArguments) {
+		if errors.As(err, new(tensor.Unsupported)) || errors.Is(err, sim.ErrArguments) {
 			return err
 		}
 		if fault, located := errors.AsType[*ir.Error](err); located {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // Outcome is a verdict in one word.
@@ -43,7 +43,7 @@ type Verdict struct {
 
 // Witness is a pair of runs that differ.
 type Witness struct {
-	Arguments []*kernel.Tensor
+	Arguments []*tensor.Tensor
 	// Options name the function, and repeat the runs.
 	Options       sim.Options
 	Before, After *ir.Snapshot

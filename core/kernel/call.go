@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // Call is one use of a kernel.
@@ -34,19 +35,13 @@ type Call struct {
 }
 
 // Unsupported is the error for what the simulator cannot do, as opposed to a fault of the program.
-type Unsupported string
-
-func (u Unsupported) Error() string { return string(u) }
+type Unsupported = tensor.Unsupported
 
 // ErrNoKernel is the error for an op that has no kernel.
 const ErrNoKernel = Unsupported("has no kernel in the simulator")
 
 // IndexError is the error for an index that is not in [0, Size).
-type IndexError struct{ Index, Size int64 }
-
-func (e IndexError) Error() string {
-	return fmt.Sprintf("has index %d, which is not in [0, %d)", e.Index, e.Size)
-}
+type IndexError = tensor.IndexError
 
 var kernels = map[string]func(*Call) []*Tensor{}
 

@@ -46,7 +46,7 @@ func init() {
 
 func needIndex(index, size int64) int64 {
 	if index < 0 || index >= size {
-		panic(failure{IndexError{index, size}})
+		panic(failure{IndexError{Index: index, Size: size}})
 	}
 	return index
 }

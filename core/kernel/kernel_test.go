@@ -73,7 +73,7 @@ func TestAgainstTensorFlow(t *testing.T) {
 	}
 }
 
-func tensor(text string) *Tensor {
+func parsed(text string) *Tensor {
 	return FromAttr(must(syntax.ParseAttr("dense<" + strings.Replace(text, " : ", "> : tensor<", 1) + ">")))
 }
 
@@ -90,7 +90,7 @@ func TestMistakesAreExplained(t *testing.T) {
 		{"tf.Conv2D", "cannot be computed on (tensor<f32>)", "1.0 : f32"},
 		{"tf.Svd", "has no kernel"},
 	} {
-		call := Call{Name: c[0], Inputs: ir.Map(c[2:], tensor), MaxElements: 1 << 20}
+		call := Call{Name: c[0], Inputs: ir.Map(c[2:], parsed), MaxElements: 1 << 20}
 		if _, err := call.Run(); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%s: got error %v, want %q", c[0], err, c[1])
 		}

@@ -4,13 +4,13 @@ import (
 	"fmt"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // Own returns those that came with the document, unless the user has chosen random ones, or an edit has left
 // a signature that they do not fit.
-func (c Choice) Own(snapshot *ir.Snapshot, own []byte) []*kernel.Tensor {
+func (c Choice) Own(snapshot *ir.Snapshot, own []byte) []*tensor.Tensor {
 	if c.Seed != 0 || own == nil {
 		return nil
 	}
@@ -19,7 +19,7 @@ func (c Choice) Own(snapshot *ir.Snapshot, own []byte) []*kernel.Tensor {
 }
 
 // Arguments returns what @main is to run on. own is the JSON of those that came with the document, or nil.
-func (c Choice) Arguments(snapshot *ir.Snapshot, own []byte) ([]*kernel.Tensor, error) {
+func (c Choice) Arguments(snapshot *ir.Snapshot, own []byte) ([]*tensor.Tensor, error) {
 	parameters, err := sim.Parameters(snapshot)
 	arguments := c.Own(snapshot, own)
 	if arguments == nil {

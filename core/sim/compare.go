@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // Difference is how far one output of a run is from that of another run.
@@ -22,14 +22,14 @@ type Difference struct {
 
 // Compare returns a Difference for each result, each variable and each tensor of the outfeed.
 func Compare(want, got *Report) (differences []Difference) {
-	note := func(what string, i int, a, b *kernel.Tensor) {
+	note := func(what string, i int, a, b *tensor.Tensor) {
 		d := differenceOf(a, b)
 		d.What = fmt.Sprint(what, " ", i)
 		differences = append(differences, d)
 	}
-	noteAll := func(what string, a, b []*kernel.Tensor) {
+	noteAll := func(what string, a, b []*tensor.Tensor) {
 		count := max(len(a), len(b))
-		a, b = slices.Concat(a, make([]*kernel.Tensor, count)), slices.Concat(b, make([]*kernel.Tensor, count))
+		a, b = slices.Concat(a, make([]*tensor.Tensor, count)), slices.Concat(b, make([]*tensor.Tensor, count))
 		for i := range count {
 			note(what, i, a[i], b[i])
 		}
@@ -42,7 +42,7 @@ func Compare(want, got *Report) (differences []Difference) {
 	return differences
 }
 
-func differenceOf(a, b *kernel.Tensor) (d Difference) {
+func differenceOf(a, b *tensor.Tensor) (d Difference) {
 	switch {
 	case a == b:
 		return d
@@ -50,7 +50,7 @@ func differenceOf(a, b *kernel.Tensor) (d Difference) {
 		return Difference{Absolute: math.Inf(1), Relative: math.Inf(1), Detail: "only one of the two runs has it"}
 	case a.Elem != b.Elem || !slices.Equal(a.Shape, b.Shape):
 		return Difference{Absolute: math.Inf(1), Relative: math.Inf(1), Detail: fmt.Sprintf("%s became %s", a.Type(), b.Type())}
-	case len(a.Floats)+len(a.Ints) == 0:
+	case !a.HasNumbers():
 		return d
 	}
 	var largest float64
@@ -74,7 +74,7 @@ func differenceOf(a, b *kernel.Tensor) (d Difference) {
 		d.Relative = d.Absolute / largest
 		d.Detail = fmt.Sprintf("%s became %s", ElementText(a, worst), ElementText(b, worst))
 		if len(a.Shape) > 0 {
-			d.Detail += fmt.Sprint(" at ", Unravel(worst, a.Shape))
+			d.Detail += fmt.Sprint(" at ", tensor.Unravel(worst, a.Shape))
 		}
 	}
 	return d

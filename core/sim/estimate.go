@@ -10,6 +10,7 @@ import (
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/passes/shape"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // estimator walks a program once, and costs each op from its types.
@@ -159,7 +160,7 @@ func (e *estimator) cost(op, blamed *ir.Op) {
 	inputs := shapesOf(op.Operands())
 	for i, operand := range op.Operands() {
 		if tf.IsResource(operand.Type()) {
-			inputs[i] = kernel.Handle(&kernel.Variable{Value: inputs[i]})
+			inputs[i] = tf.Handle(&tensor.Variable{Value: inputs[i]})
 		}
 	}
 	event := e.onCores(workOf(op, inputs, shapesOf(op.Results())), 1)
@@ -194,12 +195,12 @@ func (e *estimator) passUses(op *ir.Op) {
 }
 
 // shapeOf returns a tensor without elements for a value, or for the variable that it refers to.
-func shapeOf(v *ir.Value) *kernel.Tensor {
+func shapeOf(v *ir.Value) *tensor.Tensor {
 	t := v.Type()
 	if subtypes := tf.Subtypes(t); len(subtypes) == 1 {
 		t = subtypes[0]
 	}
-	return &kernel.Tensor{Elem: t.Elem(), Shape: ir.Map(t.Shape(), func(size int64) int64 { return max(size, -size) })}
+	return &tensor.Tensor{Elem: t.Elem(), Shape: ir.Map(t.Shape(), func(size int64) int64 { return max(size, -size) })}
 }
 
-func shapesOf(values []*ir.Value) []*kernel.Tensor { return ir.Map(values, shapeOf) }
+func shapesOf(values []*ir.Value) []*tensor.Tensor { return ir.Map(values, shapeOf) }

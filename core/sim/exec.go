@@ -9,6 +9,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // unknown is the replica, or the lane, of a thread that has none.
@@ -37,7 +38,7 @@ func (t thread) in(task *task) thread {
 }
 
 // handler executes an op that has no kernel, because it has regions or deals with other devices.
-type handler func(t thread, f *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error)
+type handler func(t thread, f *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error)
 
 var handlers = map[string]handler{}
 
@@ -72,7 +73,7 @@ func (t thread) leave(f *frame) []value {
 }
 
 // runRegion is runBlock for a thread that is in one lane.
-func (t thread) runRegion(parent *frame, region *ir.Region, arguments []*kernel.Tensor) ([]*kernel.Tensor, error) {
+func (t thread) runRegion(parent *frame, region *ir.Region, arguments []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if region.Entry() == nil {
 		return nil, t.fault(region.Parent(), "has no body to run")
 	}
@@ -83,8 +84,8 @@ func (t thread) runRegion(parent *frame, region *ir.Region, arguments []*kernel.
 	return t.tensors(region.Parent(), values)
 }
 
-func (t thread) tensors(user *ir.Op, values []value) ([]*kernel.Tensor, error) {
-	tensors := make([]*kernel.Tensor, len(values))
+func (t thread) tensors(user *ir.Op, values []value) ([]*tensor.Tensor, error) {
+	tensors := make([]*tensor.Tensor, len(values))
 	for i, v := range values {
 		if tensors[i] = v.in(t.lane); tensors[i] == nil {
 			return nil, t.fault(user, "needs a value that was never computed")
@@ -131,7 +132,7 @@ func (t thread) evaluate(f *frame, op *ir.Op) ([]value, error) {
 }
 
 // execute runs an op for one replica.
-func (t thread) execute(f *frame, op *ir.Op, values []value) ([]*kernel.Tensor, error) {
+func (t thread) execute(f *frame, op *ir.Op, values []value) ([]*tensor.Tensor, error) {
 	inputs, err := t.tensors(op, values)
 	if err != nil {
 		return nil, err
@@ -141,9 +142,9 @@ func (t thread) execute(f *frame, op *ir.Op, values []value) ([]*kernel.Tensor, 
 		run = compute
 	}
 	observed := t.Observe != nil && !t.runsOthers(op)
-	var before []*kernel.Tensor
+	var before []*tensor.Tensor
 	if observed {
-		before = ir.Map(inputs, (*kernel.Tensor).Content)
+		before = ir.Map(inputs, (*tensor.Tensor).Content)
 	}
 	results, err := run(t, f, op, inputs)
 	if err == nil && len(results) != op.NumResults() {
@@ -163,28 +164,28 @@ func (t thread) runsOthers(op *ir.Op) bool {
 }
 
 // compute runs an op's kernel.
-func compute(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+func compute(t thread, _ *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	call := kernel.Call{
-		Name: op.Name(), Attrs: op.Attrs(), Inputs: inputs, Results: op.ResultTypes(),
+		Name: op.Name(), Attrs: op.Attrs(), Results: op.ResultTypes(),
 		BF16: t.onCore && !t.F32 && op.Dialect() != "tfl", MaxElements: t.MaxElements, Poll: t.pollKernel, Unrounded: t.Unrounded,
-		Jitter: t.Jitter,
+		Jitter: kernel.Jitter(t.Jitter),
 	}
 	if strings.Contains(op.Name(), "Random") || strings.HasPrefix(op.Name(), "tfl.random") || op.Is("tf.TruncatedNormal") {
-		call.Seed = t.draw(fmt.Sprint(op.Name(), op.Attr("seed").Int(), op.Attr("seed2").Int(), inputs[0].Ints))
+		call.Seed = t.draw(fmt.Sprint(op.Name(), op.Attr("seed").Int(), op.Attr("seed2").Int(), inputs[0].Ints()))
 	}
-	results, err := call.Run()
+	results, err := call.RunOn(inputs)
 	if stop, stopped := errors.AsType[interruption](err); stopped {
 		return nil, stop.error
 	} else if err != nil {
 		return nil, &causedError{t.fault(op, "%v", err), err}
 	}
 	for i, result := range results[:min(len(results), op.NumResults())] {
-		if declared := op.Result(i).Type(); kernel.Holds(declared.Elem()) && !hasShape(declared, result.Shape) && !isReserved(op, i) {
+		if declared := op.Result(i).Type(); tensor.Holds(declared.Elem()) && !hasShape(declared, result.Shape) && !isReserved(op, i) {
 			return nil, t.fault(op, "has a shape mismatch: result #%d is declared as %s, but is %s", i, declared, result.Type())
 		}
 	}
 	if len(call.Rescales) > 0 && !t.module.foreign() {
-		t.report.Rescales[op.ID()] = call.Rescales
+		t.report.Rescales[op.ID()] = ir.Map(call.Rescales, kernel.Rescale.Typed)
 	}
 	t.spend(op, inputs, results)
 	return results, nil
@@ -251,7 +252,7 @@ func (t thread) fault(op *ir.Op, format string, arguments ...any) error {
 
 // unsupported is the fault of the simulator, and not of the program.
 func (t thread) unsupported(op *ir.Op, message string) error {
-	return &causedError{t.fault(op, "%s", message), kernel.Unsupported(message)}
+	return &causedError{t.fault(op, "%s", message), tensor.Unsupported(message)}
 }
 
 // block waits at op for another device, and says for what if that never comes.

@@ -2,22 +2,22 @@ package sim
 
 import (
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // value is one tensor, or one for each replica among ops that run in lockstep. It is empty on the side of a graph's
 // Switch that was not taken.
-type value []*kernel.Tensor
+type value []*tensor.Tensor
 
 // in returns what one lane sees of v.
-func (v value) in(lane int) *kernel.Tensor {
+func (v value) in(lane int) *tensor.Tensor {
 	if len(v) == 0 {
 		return nil
 	}
 	return v[max(lane, 0)%len(v)]
 }
 
-func single(tensors []*kernel.Tensor) []value {
+func single(tensors []*tensor.Tensor) []value {
 	values := make([]value, len(tensors))
 	for i := range tensors {
 		values[i] = tensors[i : i+1]
@@ -117,10 +117,10 @@ func (t thread) retire(f *frame, i int) {
 
 // memory counts the tensors that frames hold, for the budget and for the peak on each core.
 type memory struct {
-	held     map[*kernel.Tensor]*holding
+	held     map[*tensor.Tensor]*holding
 	elements int64
 	// summary is that of the tensor that was last summarized.
-	summarized *kernel.Tensor
+	summarized *tensor.Tensor
 	summary    Summary
 }
 
@@ -131,7 +131,7 @@ type holding struct {
 	bytes int64
 }
 
-func (m *memory) holdingOf(t *kernel.Tensor) *holding {
+func (m *memory) holdingOf(t *tensor.Tensor) *holding {
 	if m.held[t] == nil {
 		m.held[t] = &holding{}
 		m.elements += t.Stored()
@@ -158,7 +158,7 @@ func (m *memory) release(v value) {
 }
 
 // touch notes that cores work on some inputs and make some results, which are alive together.
-func (m *memory) touch(cores []*Device, inputs, results []*kernel.Tensor) {
+func (m *memory) touch(cores []*Device, inputs, results []*tensor.Tensor) {
 	shares := int64(len(cores))
 	for _, t := range inputs {
 		if h := m.held[t]; h != nil {

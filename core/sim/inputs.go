@@ -13,7 +13,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // Parameter is an argument of the function that Run executes.
@@ -49,9 +49,9 @@ func ParametersOf(fn *ir.Op) (parameters []Parameter) {
 
 // RandomArguments makes up arguments for a program. Floats are small and normally distributed, and integers are 0 or 1, so
 // that they can serve as indexes. A dynamic dimension gets size 1.
-func RandomArguments(snapshot *ir.Snapshot, function string, seed uint64) ([]*kernel.Tensor, error) {
+func RandomArguments(snapshot *ir.Snapshot, function string, seed uint64) ([]*tensor.Tensor, error) {
 	main, parameters, err := signature(snapshot, function)
-	arguments, budget := make([]*kernel.Tensor, len(parameters)), int64(DefaultMaxElements)
+	arguments, budget := make([]*tensor.Tensor, len(parameters)), int64(DefaultMaxElements)
 	for i, p := range parameters {
 		if arguments[i], err = randomTensor(p.Type, seed<<20+uint64(i)); err != nil {
 			return nil, main.Errorf("as argument %d %v", i, err)
@@ -63,16 +63,16 @@ func RandomArguments(snapshot *ir.Snapshot, function string, seed uint64) ([]*ke
 	return arguments, err
 }
 
-func randomTensor(t *ir.Type, seed uint64) (*kernel.Tensor, error) {
-	if !t.HasRank() || !kernel.Holds(t.Elem()) {
+func randomTensor(t *ir.Type, seed uint64) (*tensor.Tensor, error) {
+	if !t.HasRank() || !tensor.Holds(t.Elem()) {
 		return nil, fmt.Errorf("needs a %s, which cannot be made up at random", t)
 	}
 	shape := ir.Map(t.Shape(), func(size int64) int64 { return max(size, -size) })
-	if err := kernel.Fits(shape, DefaultMaxElements); err != nil {
+	if err := tensor.Fits(shape, DefaultMaxElements); err != nil {
 		return nil, err
 	}
 	if t.Elem() == tf.String {
-		return kernel.Zeros(tf.String, shape...), nil
+		return tensor.Zeros(tf.String, shape...), nil
 	}
 	// Weights of this spread keep a deep network's activations in range.
 	spread := min(0.5, 1/math.Sqrt(float64(ir.Product(shape[:max(0, len(shape)-1)]))))
@@ -82,11 +82,11 @@ func randomTensor(t *ir.Type, seed uint64) (*kernel.Tensor, error) {
 			numbers[i] = float64(source.IntN(2))
 		}
 	}
-	return kernel.Of(t.Elem(), shape, numbers...), nil
+	return tensor.Of(t.Elem(), shape, numbers...), nil
 }
 
 // ParseArguments reads {"arguments": [...]}, in which each argument is a number or nested lists.
-func ParseArguments(snapshot *ir.Snapshot, function string, data []byte) ([]*kernel.Tensor, error) {
+func ParseArguments(snapshot *ir.Snapshot, function string, data []byte) ([]*tensor.Tensor, error) {
 	_, parameters, err := signature(snapshot, function)
 	if err != nil {
 		return nil, err
@@ -98,7 +98,7 @@ func ParseArguments(snapshot *ir.Snapshot, function string, data []byte) ([]*ker
 	if len(file.Arguments) != len(parameters) {
 		return nil, fmt.Errorf("the program takes %d arguments, but the inputs have %d", len(parameters), len(file.Arguments))
 	}
-	arguments := make([]*kernel.Tensor, len(parameters))
+	arguments := make([]*tensor.Tensor, len(parameters))
 	for i, p := range parameters {
 		if arguments[i], err = ParseTensor(p.Type, file.Arguments[i]); err != nil {
 			return nil, fmt.Errorf("argument %d: %w", i, err)
@@ -108,8 +108,8 @@ func ParseArguments(snapshot *ir.Snapshot, function string, data []byte) ([]*ker
 }
 
 // ParseTensor reads a tensor of a type from a JSON number or nested lists. "NaN" and "Infinity" are written as strings.
-func ParseTensor(t *ir.Type, data []byte) (*kernel.Tensor, error) {
-	if !kernel.Holds(t.Elem()) {
+func ParseTensor(t *ir.Type, data []byte) (*tensor.Tensor, error) {
+	if !tensor.Holds(t.Elem()) {
 		return nil, fmt.Errorf("the simulator has no tensors of %s", t.Elem())
 	}
 	if !json.Valid(data) {
@@ -128,7 +128,7 @@ func ParseTensor(t *ir.Type, data []byte) (*kernel.Tensor, error) {
 		return nil, fmt.Errorf("want %s, but got shape %v", t, shape)
 	}
 	if t.Elem() == tf.String {
-		return &kernel.Tensor{Elem: tf.String, Shape: shape, Strings: leaves}, nil
+		return tensor.OfStrings(tf.String, shape, leaves...), nil
 	}
 	floats, ints := make([]float64, len(leaves)), make([]int64, len(leaves))
 	for i, leaf := range leaves {
@@ -142,11 +142,11 @@ func ParseTensor(t *ir.Type, data []byte) (*kernel.Tensor, error) {
 	}
 	switch {
 	case t.Elem().IsFloat():
-		return converted(kernel.Of(ir.F64, shape, floats...), t.Elem())
+		return converted(tensor.Of(ir.F64, shape, floats...), t.Elem())
 	case t.Elem() == ir.UI64:
-		return kernel.Of(ir.UI64, shape, ints...), nil
+		return tensor.Of(ir.UI64, shape, ints...), nil
 	}
-	return converted(kernel.Of(ir.I64, shape, ints...), t.Elem())
+	return converted(tensor.Of(ir.I64, shape, ints...), t.Elem())
 }
 
 // integerOf returns the 64 bits of a whole number, of which text has all digits and near the nearest float.
@@ -193,20 +193,20 @@ func readLists(decoder *json.Decoder, leaves []string) (_ []string, shape []int6
 }
 
 // JSON returns a tensor in the form that ParseTensor reads. A list of tensors is a list, and a handle its variable's value.
-func JSON(t *kernel.Tensor) json.RawMessage {
+func JSON(t *tensor.Tensor) json.RawMessage {
 	switch {
 	case t == nil || t.Elem == ir.None:
 		return []byte("null")
 	case t.Variable != nil:
 		return JSON(t.Variable.Value)
 	case t.List != nil:
-		items := ir.Map(t.List.Items, func(item *kernel.Tensor) []byte { return JSON(item) })
+		items := ir.Map(t.List.Items, func(item *tensor.Tensor) []byte { return JSON(item) })
 		return fmt.Appendf(nil, "[%s]", bytes.Join(items, []byte(",")))
 	}
 	return appendLists(nil, t, t.Shape, 0)
 }
 
-func appendLists(text []byte, t *kernel.Tensor, shape []int64, at int64) []byte {
+func appendLists(text []byte, t *tensor.Tensor, shape []int64, at int64) []byte {
 	if len(shape) == 0 {
 		return appendLeaf(text, t, at)
 	}
@@ -221,25 +221,25 @@ func appendLists(text []byte, t *kernel.Tensor, shape []int64, at int64) []byte 
 }
 
 // ElementText returns element i of a tensor as JSON.
-func ElementText(t *kernel.Tensor, i int64) string { return string(appendLeaf(nil, t, i)) }
+func ElementText(t *tensor.Tensor, i int64) string { return string(appendLeaf(nil, t, i)) }
 
-func appendLeaf(text []byte, t *kernel.Tensor, i int64) []byte {
+func appendLeaf(text []byte, t *tensor.Tensor, i int64) []byte {
 	switch {
 	case t.Elem == tf.String:
 		quoted, _ := json.Marshal(t.Strings[i])
 		return append(text, quoted...)
 	case t.Elem == ir.I1:
-		return strconv.AppendBool(text, t.Ints[i] != 0)
+		return strconv.AppendBool(text, t.Int(i) != 0)
 	case t.Elem == ir.UI64:
-		return strconv.AppendUint(text, uint64(t.Ints[i]), 10)
-	case t.Elem.IsInt():
-		return strconv.AppendInt(text, t.Ints[i], 10)
-	case math.IsNaN(t.Floats[i]):
+		return strconv.AppendUint(text, uint64(t.Int(i)), 10)
+	case tensor.IsInteger(t.Elem):
+		return strconv.AppendInt(text, t.Int(i), 10)
+	case math.IsNaN(t.At(i)):
 		return append(text, `"NaN"`...)
-	case math.IsInf(t.Floats[i], 1):
+	case math.IsInf(t.At(i), 1):
 		return append(text, `"Infinity"`...)
-	case math.IsInf(t.Floats[i], -1):
+	case math.IsInf(t.At(i), -1):
 		return append(text, `"-Infinity"`...)
 	}
-	return strconv.AppendFloat(text, t.Floats[i], 'g', -1, max(t.Elem.Width(), 32))
+	return strconv.AppendFloat(text, t.At(i), 'g', -1, max(t.Elem.Width(), 32))
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // ledger keeps the time of the devices, and writes the report.
@@ -22,7 +22,7 @@ type ledger struct {
 func newLedger(chip *Chip) *ledger {
 	report := &Report{
 		Chip: cmp.Or(chip, DefaultChip), Devices: []*Device{{Name: "host", ID: -1}},
-		Costs: map[ir.ID]*OpCost{}, Values: map[ir.ID][]Summary{}, Rescales: map[ir.ID][]kernel.Rescale{},
+		Costs: map[ir.ID]*OpCost{}, Values: map[ir.ID][]Summary{}, Rescales: map[ir.ID][]tensor.Rescale{},
 	}
 	return &ledger{report: report, cores: map[int]*Device{}}
 }
@@ -87,7 +87,7 @@ func (t thread) occupy(devices []*Device, op *ir.Op, e Event) {
 }
 
 // spend charges a kernel's work to the devices on which the thread runs.
-func (t thread) spend(op *ir.Op, inputs, results []*kernel.Tensor) {
+func (t thread) spend(op *ir.Op, inputs, results []*tensor.Tensor) {
 	if free[op.Name()] {
 		return
 	}
@@ -101,7 +101,7 @@ func (t thread) spend(op *ir.Op, inputs, results []*kernel.Tensor) {
 }
 
 // spendTogether charges a collective to all cores of a group of replicas.
-func (t thread) spendTogether(op *ir.Op, group []int64, part *kernel.Tensor) {
+func (t thread) spendTogether(op *ir.Op, group []int64, part *tensor.Tensor) {
 	var devices []*Device
 	c := cmp.Or(t.cluster, singleCore)
 	for _, replica := range group {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 var npyHeader = regexp.MustCompile(
@@ -26,20 +26,20 @@ var npyTypes = map[string]*ir.Type{
 }
 
 // ParseNPY reads a tensor of a type from a NumPy file, and converts its elements to that type.
-func ParseNPY(t *ir.Type, data []byte) (*kernel.Tensor, error) {
+func ParseNPY(t *ir.Type, data []byte) (*tensor.Tensor, error) {
 	stored, err := readNPY(data)
 	if err != nil {
 		return nil, err
 	}
 	elem := t.Elem()
-	convertible := kernel.Holds(elem) && elem != tf.String && (elem.IsFloat() || !stored.Elem.IsFloat())
+	convertible := tensor.Holds(elem) && elem != tf.String && (elem.IsFloat() || !stored.Elem.IsFloat())
 	if !convertible || !ir.CompatibleShapes(t, stored.Type()) {
 		return nil, fmt.Errorf("want %s, but the .npy file holds %s", t, stored.Type())
 	}
 	return converted(stored, elem)
 }
 
-func readNPY(data []byte) (*kernel.Tensor, error) {
+func readNPY(data []byte) (*tensor.Tensor, error) {
 	if len(data) < 12 || string(data[:6]) != "\x93NUMPY" {
 		return nil, errors.New("this is not a .npy file")
 	}
@@ -59,7 +59,7 @@ func readNPY(data []byte) (*kernel.Tensor, error) {
 		shape = append(shape, size)
 	}
 	stored, raw, width := ir.Tensor(elem, shape...), data[end:], elem.ByteWidth()
-	if kernel.Fits(shape, DefaultMaxElements) != nil || int64(len(raw)) != ir.Product(shape)*int64(width) {
+	if tensor.Fits(shape, DefaultMaxElements) != nil || int64(len(raw)) != ir.Product(shape)*int64(width) {
 		return nil, fmt.Errorf("the .npy file does not hold the %s that its header announces", stored)
 	}
 	ordered := make([]byte, 0, len(raw))
@@ -73,7 +73,7 @@ func readNPY(data []byte) (*kernel.Tensor, error) {
 			slices.Reverse(ordered[len(ordered)-width:])
 		}
 	}
-	return kernel.FromAttr(ir.DenseRaw(stored, string(ordered))), nil
+	return tensor.FromBytes(elem, shape, string(ordered)), nil
 }
 
 // columnMajor returns where the element that is number i in row-major order lies when the first index varies fastest.
@@ -86,16 +86,16 @@ func columnMajor(i int64, shape []int64) (at int64) {
 }
 
 // converted gives t another element type. It rounds floats, but refuses a number that is out of the type's range.
-func converted(t *kernel.Tensor, elem *ir.Type) (*kernel.Tensor, error) {
-	var result *kernel.Tensor
+func converted(t *tensor.Tensor, elem *ir.Type) (*tensor.Tensor, error) {
+	var result *tensor.Tensor
 	if elem.IsFloat() {
 		floats := make([]float64, t.Len())
 		for i := range floats {
 			floats[i] = t.At(int64(i))
 		}
-		result = kernel.Of(elem, t.Shape, floats...)
+		result = tensor.Of(elem, t.Shape, floats...)
 	} else {
-		result = kernel.Of(elem, t.Shape, t.Ints...)
+		result = tensor.Of(elem, t.Shape, t.Ints()...)
 	}
 	for i := range t.Len() {
 		was, is := t.At(i), result.At(i)

@@ -7,8 +7,8 @@ import (
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // program is what a _TPUCompileMlir compiles.
@@ -28,17 +28,17 @@ var executeOps = []string{"tf.TPUExecute", "tf.TPUExecuteAndUpdateVariables"}
 func init() {
 	handle(compile, "tf._TPUCompileMlir")
 	handleBlocking(execute, executeOps...)
-	handle(func(_ thread, _ *frame, op *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tensor, error) {
-		return ir.Map(op.ResultTypes(), func(t *ir.Type) *kernel.Tensor { return text(t, "") }), nil
+	handle(func(_ thread, _ *frame, op *ir.Op, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {
+		return ir.Map(op.ResultTypes(), func(t *ir.Type) *tensor.Tensor { return text(t, "") }), nil
 	}, "tf.TPUReplicateMetadata", "tf.TPUCompilationResult", "tf.TPUCompileSucceededAssert", "tf.TPUReshardVariables",
 		"tf._XlaCompileMlirPlaceholderProgramKey")
 }
 
 // text returns a string tensor of a declared type that starts with content.
-func text(declared *ir.Type, content string) *kernel.Tensor {
-	t := kernel.Zeros(tf.String)
+func text(declared *ir.Type, content string) *tensor.Tensor {
+	t := tensor.Zeros(tf.String)
 	if size := declared.NumElements(); size > 0 && size <= 3 {
-		t = kernel.Zeros(tf.String, declared.Shape()...)
+		t = tensor.Zeros(tf.String, declared.Shape()...)
 	}
 	t.Strings[0] = content
 	return t
@@ -57,7 +57,7 @@ func compiledModule(snapshot *ir.Snapshot, compile *ir.Op) (root *ir.Op, foreign
 	return parsed.Root(), true, nil
 }
 
-func compile(t thread, _ *frame, op *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tensor, error) {
+func compile(t thread, _ *frame, op *ir.Op, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	index := slices.IndexFunc(t.programs, func(p *program) bool {
 		return p.compile.Attr("mlir_module") == op.Attr("mlir_module") && p.compile.Attr("metadata") == op.Attr("metadata")
 	})
@@ -76,7 +76,7 @@ func compile(t thread, _ *frame, op *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tenso
 		p.readMetadata(op.Attr("metadata").Str())
 		index, t.programs = len(t.programs), append(t.programs, p)
 	}
-	results := make([]*kernel.Tensor, op.NumResults())
+	results := make([]*tensor.Tensor, op.NumResults())
 	for i := range results {
 		results[i] = text(op.Result(i).Type(), fmt.Sprintf(keyFormat, index, i-1))
 	}
@@ -84,7 +84,7 @@ func compile(t thread, _ *frame, op *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tenso
 }
 
 // programOf returns the program and the core that a key is for, or nil.
-func (m *machine) programOf(key *kernel.Tensor) (p *program, core int) {
+func (m *machine) programOf(key *tensor.Tensor) (p *program, core int) {
 	var index int
 	if len(key.Strings) == 0 {
 		return nil, 0
@@ -95,7 +95,7 @@ func (m *machine) programOf(key *kernel.Tensor) (p *program, core int) {
 	return m.programs[index], core
 }
 
-func execute(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+func execute(t thread, _ *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	last := len(inputs) - 1
 	p, core := t.programOf(inputs[last])
 	if p == nil || core < 0 || core >= p.cores {
@@ -114,7 +114,7 @@ func execute(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.
 	t.cluster, t.onCore = p.cluster, true
 	names := ir.Map(t.devices(), func(core *Device) string { return core.Name + " to execute its shard" })
 	results, err := t.meet(op, meetingKey{p.main, fmt.Sprint(t.replica)}, names, core, arguments,
-		func(byCore [][]*kernel.Tensor) ([][]*kernel.Tensor, error) { return t.runProgram(op, p, byCore) })
+		func(byCore [][]*tensor.Tensor) ([][]*tensor.Tensor, error) { return t.runProgram(op, p, byCore) })
 	if err != nil {
 		return nil, err
 	}
@@ -126,18 +126,18 @@ func execute(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.
 			inputs[variables[i]].Variable.Value, kept[result] = results[result], nil
 		}
 	}
-	return slices.DeleteFunc(kept, func(result *kernel.Tensor) bool { return result == nil }), nil
+	return slices.DeleteFunc(kept, func(result *tensor.Tensor) bool { return result == nil }), nil
 }
 
 // runProgram runs a program once for all cores of a replica, on what they brought, and returns what each gets back.
-func (t thread) runProgram(op *ir.Op, p *program, byCore [][]*kernel.Tensor) ([][]*kernel.Tensor, error) {
+func (t thread) runProgram(op *ir.Op, p *program, byCore [][]*tensor.Tensor) ([][]*tensor.Tensor, error) {
 	shardingAt := func(list []sharding, i int) sharding {
 		if i < len(list) {
 			return list[i]
 		}
 		return sharding{}
 	}
-	var arguments []*kernel.Tensor
+	var arguments []*tensor.Tensor
 	for i, parameter := range p.main.Body().Args() {
 		argument, err := shardingAt(p.arguments, i).gather(byCore, parameter.Type())
 		if err != nil {
@@ -151,7 +151,7 @@ func (t thread) runProgram(op *ir.Op, p *program, byCore [][]*kernel.Tensor) ([]
 	if err != nil {
 		return nil, err
 	}
-	taken := make([][]*kernel.Tensor, p.cores)
+	taken := make([][]*tensor.Tensor, p.cores)
 	for i, result := range results {
 		if err := shardingAt(p.results, i).scatter(taken, result); err != nil {
 			return nil, t.fault(op, "%v", err)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // Deviation is how far a value of a quantized program is from the same value of the float model.
@@ -23,7 +23,7 @@ type Deviation struct {
 func IsQuantized(snapshot *ir.Snapshot) bool {
 	for node := range snapshot.Root.Walk() {
 		for _, result := range node.Results {
-			if kernel.Step(result.Type) > 0 || strings.HasPrefix(node.Name(), "tf.FakeQuant") {
+			if tensor.Step(result.Type) > 0 || strings.HasPrefix(node.Name(), "tf.FakeQuant") {
 				return true
 			}
 		}
@@ -34,8 +34,8 @@ func IsQuantized(snapshot *ir.Snapshot) bool {
 // Deviations runs a program twice, and returns a Deviation for each result of an op, by the value's ID. The float model is
 // the same program with the same ranges, in which nothing is rounded that is not stored as an integer already. In a loop,
 // the last iteration counts.
-func Deviations(ctx context.Context, snapshot *ir.Snapshot, arguments []*kernel.Tensor, options Options) (map[ir.ID]Deviation, error) {
-	exact, deviations, budget := map[ir.ID]*kernel.Tensor{}, map[ir.ID]Deviation{}, int64(DefaultMaxElements)
+func Deviations(ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.Tensor, options Options) (map[ir.ID]Deviation, error) {
+	exact, deviations, budget := map[ir.ID]*tensor.Tensor{}, map[ir.ID]Deviation{}, int64(DefaultMaxElements)
 	options.Summaries, options.Unrounded = false, true
 	options.Observe = func(e Execution) {
 		if e.Holder != nil {
@@ -59,7 +59,7 @@ func Deviations(ctx context.Context, snapshot *ir.Snapshot, arguments []*kernel.
 			return
 		}
 		for i, got := range e.Results {
-			if want := exact[e.Op.Result(i).ID()].Real(); want != nil && len(want.Floats) > 0 && got.Len() == want.Len() {
+			if want := exact[e.Op.Result(i).ID()].Real(); want != nil && want.Elem.IsFloat() && want.HasNumbers() && got.Len() == want.Len() {
 				deviations[e.Op.Result(i).ID()] = deviationOf(want, got)
 			}
 		}
@@ -68,10 +68,10 @@ func Deviations(ctx context.Context, snapshot *ir.Snapshot, arguments []*kernel.
 	return deviations, err
 }
 
-func deviationOf(want, got *kernel.Tensor) Deviation {
-	d, noise, signal := Deviation{Step: kernel.Step(got.Elem)}, 0.0, 0.0
-	for i, y := range got.Real().Floats {
-		if x := want.Floats[i]; math.Abs(x-y) <= math.MaxFloat32 {
+func deviationOf(want, got *tensor.Tensor) Deviation {
+	d, noise, signal := Deviation{Step: tensor.Step(got.Elem)}, 0.0, 0.0
+	for i, y := range got.Real().Floats() {
+		if x := want.At(int64(i)); math.Abs(x-y) <= math.MaxFloat32 {
 			d.Max, noise, signal = max(d.Max, math.Abs(x-y)), noise+(x-y)*(x-y), signal+x*x
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 const quantizedLayer = `// given: [[[0.3, -1.1]]]
@@ -25,10 +25,10 @@ func.func @main(%x: tensor<1x2xf32>) -> tensor<1x1xf32> {
 func TestQuantizedLayer(t *testing.T) {
 	program, report := load(quantizedLayer), must(runText(quantizedLayer, Options{}))
 	layer, snapshot := program.Root().Find("tfl.fully_connected")[0], program.Freeze()
-	if got := report.Results[0].Floats[0]; got != 0.875 || !IsQuantized(snapshot) {
+	if got := report.Results[0].At(0); got != 0.875 || !IsQuantized(snapshot) {
 		t.Errorf("got %v", got)
 	}
-	if got := report.Rescales[layer.ID()]; !slices.Equal(got, []kernel.Rescale{{Of: "result", Real: 0.5, Multiplier: 1 << 30}}) {
+	if got := report.Rescales[layer.ID()]; !slices.Equal(got, []tensor.Rescale{{Of: "result", Real: 0.5, Multiplier: 1 << 30}}) {
 		t.Errorf("got %+v", got)
 	}
 	arguments := must(ParseArguments(snapshot, "", []byte(`{"arguments": [[[0.3, -1.1]]]}`)))

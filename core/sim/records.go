@@ -1,15 +1,16 @@
 package sim
 
 import (
+	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // Record is something that a program printed or wrote to a summary.
 type Record struct {
 	// Label is "print", or like "summary loss".
 	Label  string
-	Tensor *kernel.Tensor
+	Tensor *tensor.Tensor
 	Op     ir.ID
 }
 
@@ -20,10 +21,10 @@ const (
 )
 
 func init() {
-	handle(func(_ thread, _ *frame, _ *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tensor, error) {
-		return []*kernel.Tensor{kernel.Handle(&kernel.Variable{})}, nil
+	handle(func(_ thread, _ *frame, _ *ir.Op, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {
+		return []*tensor.Tensor{tf.Handle(&tensor.Variable{})}, nil
 	}, "tf.SummaryWriter")
-	handle(func(_ thread, _ *frame, _ *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tensor, error) {
+	handle(func(_ thread, _ *frame, _ *ir.Op, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {
 		return nil, nil
 	}, "tf.CreateSummaryFileWriter", "tf.CreateSummaryDbWriter", "tf.FlushSummaryWriter", "tf.CloseSummaryWriter",
 		"tf.WriteGraphSummary")
@@ -34,7 +35,7 @@ func init() {
 }
 
 func writeSummary(tag, value int) handler {
-	return func(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+	return func(t thread, _ *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
 		if len(inputs) <= max(tag, value) || len(inputs[tag].Strings) != 1 {
 			return nil, t.fault(op, "needs a writer, a step, a value and one string as its tag")
 		}
@@ -45,7 +46,7 @@ func writeSummary(tag, value int) handler {
 }
 
 // printOperands prints the operands that the op does not pass on.
-func printOperands(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+func printOperands(t thread, _ *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	passed := min(op.NumResults(), len(inputs))
 	for _, input := range inputs[passed:] {
 		t.record(op, "print", input)
@@ -54,7 +55,7 @@ func printOperands(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*k
 	return inputs[:passed], nil
 }
 
-func (m *machine) record(op *ir.Op, label string, tensor *kernel.Tensor) {
-	m.report.Records = append(m.report.Records, Record{label, tensor, op.ID()})
-	m.memory.hold(value{tensor})
+func (m *machine) record(op *ir.Op, label string, held *tensor.Tensor) {
+	m.report.Records = append(m.report.Records, Record{label, held, op.ID()})
+	m.memory.hold(value{held})
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 const parallelIDsAttr = "_parallel_execution_ids"
@@ -146,8 +146,8 @@ func (t thread) inLockstep(f *frame, op *ir.Op, inputs []value) ([]value, error)
 	runLane := func(t thread, lane int) error {
 		t.lane, t.replica = lane, lane
 		tensors, err := t.execute(f, op, t.mirrored(inputs))
-		for i, tensor := range tensors {
-			results[i][lane] = tensor
+		for i, result := range tensors {
+			results[i][lane] = result
 		}
 		return err
 	}
@@ -167,7 +167,7 @@ func (t thread) inLockstep(f *frame, op *ir.Op, inputs []value) ([]value, error)
 }
 
 type mirrorKey struct {
-	original *kernel.Variable
+	original *tensor.Variable
 	replica  int
 }
 
@@ -183,12 +183,12 @@ func (t thread) mirrored(inputs []value) []value {
 
 // mirror returns the replica's copy of a shared variable. Replica 0 has the original, so the copies of all are made
 // before that one runs.
-func (t thread) mirror(handle *kernel.Tensor) *kernel.Tensor {
+func (t thread) mirror(handle *tensor.Tensor) *tensor.Tensor {
 	for replica := 1; t.replica == 0 && replica < t.replicaCount(); replica++ {
-		t.mirrors[mirrorKey{handle.Variable, replica}] = &kernel.Variable{Value: handle.Variable.Value}
+		t.mirrors[mirrorKey{handle.Variable, replica}] = &tensor.Variable{Value: handle.Variable.Value}
 	}
 	if copied := t.mirrors[mirrorKey{handle.Variable, t.replica}]; copied != nil {
-		return kernel.Handle(copied)
+		return tf.Handle(copied)
 	}
 	return handle
 }
@@ -203,14 +203,14 @@ func (t thread) replicaCount() int {
 func init() {
 	handle(replicate, device.Replicate)
 	handle(parallelExecute, device.ParallelExecute)
-	handle(func(t thread, f *frame, op *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tensor, error) {
+	handle(func(t thread, f *frame, op *ir.Op, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {
 		return t.placedBy(op).runRegion(f, op.Region(0), nil)
 	}, device.Launch, device.Cluster)
-	handle(func(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+	handle(func(t thread, _ *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
 		return t.placedBy(op).callSymbol(op, op.Attr("func"), inputs)
 	}, device.LaunchFunc, device.ClusterFunc)
-	handle(func(t thread, _ *frame, _ *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tensor, error) {
-		return []*kernel.Tensor{scalar(ir.I32, max(t.replica, 0))}, nil
+	handle(func(t thread, _ *frame, _ *ir.Op, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {
+		return []*tensor.Tensor{scalar(ir.I32, max(t.replica, 0))}, nil
 	}, "tf.XlaReplicaId")
 }
 
@@ -228,15 +228,15 @@ func isHost(device string) bool {
 	return strings.Contains(device, "CPU") || strings.Contains(device, "HOST")
 }
 
-func replicate(t thread, f *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+func replicate(t thread, f *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	n := device.Replicas(op)
 	if n > maxCores {
 		return nil, t.fault(op, "runs on more than %d replicas", maxCores)
 	}
-	results := make([]*kernel.Tensor, op.NumResults())
+	results := make([]*tensor.Tensor, op.NumResults())
 	return results, t.fork(n, func(t thread, replica int) error {
 		t.replica, t.replicas = replica, n
-		arguments := make([]*kernel.Tensor, len(op.Body().Args()))
+		arguments := make([]*tensor.Tensor, len(op.Body().Args()))
 		for i := range arguments {
 			if arguments[i] = inputs[device.OperandIndex(op, i, replica)]; i >= device.NumReplicated(op) && arguments[i].Variable != nil {
 				arguments[i] = t.mirror(arguments[i])
@@ -250,8 +250,8 @@ func replicate(t thread, f *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kerne
 	})
 }
 
-func parallelExecute(t thread, f *frame, op *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tensor, error) {
-	results := make([][]*kernel.Tensor, len(op.Regions()))
+func parallelExecute(t thread, f *frame, op *ir.Op, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	results := make([][]*tensor.Tensor, len(op.Regions()))
 	err := t.fork(len(results), func(t thread, i int) (err error) {
 		results[i], err = t.runRegion(f, op.Region(i), nil)
 		return err

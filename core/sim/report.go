@@ -2,23 +2,23 @@ package sim
 
 import (
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // Report is what a run found. All times are estimates, in microseconds.
 type Report struct {
 	Chip    *Chip
-	Results []*kernel.Tensor
+	Results []*tensor.Tensor
 	// Variables holds the final value of each resource argument, by the argument's index.
-	Variables map[int]*kernel.Tensor
+	Variables map[int]*tensor.Tensor
 	// Named holds the final value of each variable that the program refers to by name.
-	Named map[string]*kernel.Tensor
+	Named map[string]*tensor.Tensor
 	// Records are in the order in which they were simulated.
 	Records []Record
 	// Reached tells by their IDs which ops have run.
 	Reached []bool
 	// Outfeed holds what the cores sent out and no op received, core by core.
-	Outfeed []*kernel.Tensor
+	Outfeed []*tensor.Tensor
 
 	Microseconds float64
 	// Devices starts with the host.
@@ -45,7 +45,7 @@ type Report struct {
 	// FirstNaN is the first op that made a NaN, or 0. Like Values, it needs Options.Summaries.
 	FirstNaN ir.ID
 	// Rescales holds the fixed-point multipliers of each op that ran in integers, by the op's ID.
-	Rescales map[ir.ID][]kernel.Rescale
+	Rescales map[ir.ID][]tensor.Rescale
 }
 
 // MaxEvents is the most events that a report keeps.

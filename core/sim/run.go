@@ -11,7 +11,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // Options set up a run. The zero Options are fine.
@@ -35,9 +35,9 @@ type Options struct {
 	Function string
 	// Unrounded runs a quantized program in real numbers.
 	Unrounded bool
-	Jitter    kernel.Jitter
+	Jitter    tensor.Jitter
 	// Stored gives the first value of a variable that the program refers to by name. It may return nil.
-	Stored func(name string, t *ir.Type) *kernel.Tensor
+	Stored func(name string, t *ir.Type) *tensor.Tensor
 	// Observe is told of each op that has run or failed, except those that only run other ops.
 	Observe func(Execution)
 }
@@ -47,9 +47,9 @@ type Execution struct {
 	Op *ir.Op
 	// Holder is the op in whose attribute Op stands as text, or nil.
 	Holder          *ir.Op
-	Inputs, Results []*kernel.Tensor
+	Inputs, Results []*tensor.Tensor
 	// Before holds what each input was before the op ran: for a handle, the value of its variable.
-	Before []*kernel.Tensor
+	Before []*tensor.Tensor
 	Err    error
 }
 
@@ -76,8 +76,8 @@ type machine struct {
 	programs   []*program
 	meetings   map[meetingKey][]*meeting
 	channels   map[channelKey][]message
-	variables  map[string]*kernel.Variable
-	mirrors    map[mirrorKey]*kernel.Variable
+	variables  map[string]*tensor.Variable
+	mirrors    map[mirrorKey]*tensor.Variable
 	iterations map[loopKey]int
 	draws      map[string]uint64
 }
@@ -94,7 +94,7 @@ func (m *module) foreign() bool { return m.holder != nil }
 
 // Run executes a function. A resource argument is given as the value of its variable, and quantized arguments
 // and results are real numbers. With an error that arose in an op, the report still tells what ran until then.
-func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*kernel.Tensor, options Options) (*Report, error) {
+func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.Tensor, options Options) (*Report, error) {
 	root := snapshot.Thaw().Root()
 	m := newMachine(ctx, snapshot, root, options)
 	m.report.Reached = make([]bool, snapshot.MaxOpID()+1)
@@ -112,16 +112,16 @@ func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*kernel.Tensor,
 			t.cluster, t.onCore = singleCore, true
 		}
 		m.report.Results, err = t.call(main, main, inputs)
-		m.report.Results = ir.Map(m.report.Results, (*kernel.Tensor).Real)
+		m.report.Results = ir.Map(m.report.Results, (*tensor.Tensor).Real)
 		return err
 	})
-	m.report.Variables = map[int]*kernel.Tensor{}
+	m.report.Variables = map[int]*tensor.Tensor{}
 	for i, input := range inputs {
 		if input.Variable != nil {
 			m.report.Variables[i] = input.Variable.Value
 		}
 	}
-	m.report.Named = map[string]*kernel.Tensor{}
+	m.report.Named = map[string]*tensor.Tensor{}
 	for name, variable := range m.variables {
 		if variable.Value != nil {
 			m.report.Named[name] = variable.Value
@@ -142,10 +142,10 @@ func newMachine(ctx context.Context, snapshot *ir.Snapshot, root *ir.Op, options
 	options.MaxIterations = cmp.Or(options.MaxIterations, DefaultMaxIterations)
 	return &machine{
 		Options: options, ledger: newLedger(options.Chip), ctx: ctx, snapshot: snapshot, main: &module{Symbols: analysis.SymbolsOf(root)},
-		memory: memory{held: map[*kernel.Tensor]*holding{}},
+		memory: memory{held: map[*tensor.Tensor]*holding{}},
 		plans:  map[*ir.Block]*plan{}, blocking: map[*ir.Op]bool{}, clusters: map[clusterKey]*cluster{},
 		meetings: map[meetingKey][]*meeting{}, channels: map[channelKey][]message{},
-		variables: map[string]*kernel.Variable{}, mirrors: map[mirrorKey]*kernel.Variable{},
+		variables: map[string]*tensor.Variable{}, mirrors: map[mirrorKey]*tensor.Variable{},
 		iterations: map[loopKey]int{}, draws: map[string]uint64{},
 	}
 }
@@ -203,7 +203,7 @@ var ErrArguments = errors.New("the arguments do not fit")
 
 // bindArguments checks the arguments against the function's types, puts those of resources into new variables, and
 // quantizes those that need it.
-func bindArguments(main *ir.Op, arguments []*kernel.Tensor, unrounded bool) ([]*kernel.Tensor, error) {
+func bindArguments(main *ir.Op, arguments []*tensor.Tensor, unrounded bool) ([]*tensor.Tensor, error) {
 	parameters := main.Body().Args()
 	if len(arguments) != len(parameters) {
 		return nil, &causedError{main.Errorf("takes %d arguments, but got %d", len(parameters), len(arguments)), ErrArguments}
@@ -214,9 +214,9 @@ func bindArguments(main *ir.Op, arguments []*kernel.Tensor, unrounded bool) ([]*
 			return nil, &causedError{main.Errorf("takes %s as argument %d, but got %s", want, i, inputs[i].Type()), ErrArguments}
 		}
 		if tf.IsResource(parameter.Type()) {
-			inputs[i] = kernel.Handle(&kernel.Variable{Value: inputs[i]})
-		} else if kernel.Step(parameter.Type()) > 0 && !unrounded {
-			inputs[i] = kernel.Quantize(inputs[i], parameter.Type().Elem())
+			inputs[i] = tf.Handle(&tensor.Variable{Value: inputs[i]})
+		} else if tensor.Step(parameter.Type()) > 0 && !unrounded {
+			inputs[i] = tensor.Quantize(inputs[i], parameter.Type().Elem())
 		}
 	}
 	return inputs, nil
@@ -225,7 +225,7 @@ func bindArguments(main *ir.Op, arguments []*kernel.Tensor, unrounded bool) ([]*
 // contentType returns the type of the numbers that stand for an argument.
 func contentType(parameter *ir.Value) *ir.Type {
 	t := parameter.Type()
-	if kernel.Step(t) > 0 {
+	if tensor.Step(t) > 0 {
 		return t.WithElem(t.Quant().Expressed)
 	}
 	if !tf.IsResource(t) {

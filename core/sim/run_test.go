@@ -17,9 +17,9 @@ import (
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/pass"
 	_ "github.com/passlens/passlens/core/passes"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 func must[T any](value T, err error) T {
@@ -139,7 +139,7 @@ func TestTimeline(t *testing.T) {
 func TestInputs(t *testing.T) {
 	pair := ir.Tensor(ir.I8, 2)
 	const header = "{'descr': '<i2', 'fortran_order': False, 'shape': (2,), }"
-	for _, got := range []*kernel.Tensor{must(ParseTensor(pair, []byte("[1,\r\n-2.0]"))), must(ParseNPY(pair, npy(header, "\x01\x00\xfe\xff")))} {
+	for _, got := range []*tensor.Tensor{must(ParseTensor(pair, []byte("[1,\r\n-2.0]"))), must(ParseNPY(pair, npy(header, "\x01\x00\xfe\xff")))} {
 		if !bytes.Equal(JSON(got), []byte("[1,-2]")) {
 			t.Errorf("got %s", JSON(got))
 		}

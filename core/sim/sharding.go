@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // sharding says which cores of a replica hold which part of a tensor.
@@ -34,11 +34,11 @@ func (s sharding) check(cores int) error {
 }
 
 // gather takes the next tensor from each holder's list, and puts them together.
-func (s sharding) gather(byCore [][]*kernel.Tensor, declared *ir.Type) (*kernel.Tensor, error) {
+func (s sharding) gather(byCore [][]*tensor.Tensor, declared *ir.Type) (*tensor.Tensor, error) {
 	if err := s.check(len(byCore)); err != nil {
 		return nil, err
 	}
-	var tiles []*kernel.Tensor
+	var tiles []*tensor.Tensor
 	holders := s.holders(len(byCore))
 	for i, core := range holders {
 		if len(byCore[core]) == 0 {
@@ -53,19 +53,19 @@ func (s sharding) gather(byCore [][]*kernel.Tensor, declared *ir.Type) (*kernel.
 	case len(tiles) == 1:
 		return tiles[0], nil
 	case declared.IsStatic():
-		return kernel.Untile(tiles, s.grid, declared.Shape())
+		return tensor.Untile(tiles, s.grid, declared.Shape())
 	}
 	return untileEvenly(tiles, s.grid)
 }
 
 // scatter appends each holder's part of a tensor to its list.
-func (s sharding) scatter(byCore [][]*kernel.Tensor, t *kernel.Tensor) (err error) {
+func (s sharding) scatter(byCore [][]*tensor.Tensor, t *tensor.Tensor) (err error) {
 	if err := s.check(len(byCore)); err != nil {
 		return err
 	}
-	tiles, holders := []*kernel.Tensor{t}, s.holders(len(byCore))
+	tiles, holders := []*tensor.Tensor{t}, s.holders(len(byCore))
 	if ir.Product(s.grid) > 1 {
-		if tiles, err = kernel.Tiles(t, s.grid); err != nil {
+		if tiles, err = tensor.Tiles(t, s.grid); err != nil {
 			return err
 		}
 	}
@@ -76,7 +76,7 @@ func (s sharding) scatter(byCore [][]*kernel.Tensor, t *kernel.Tensor) (err erro
 }
 
 func init() {
-	handle(func(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+	handle(func(t thread, _ *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
 		grid := partitionGrid(op, inputs[0], len(inputs))
 		if ir.Product(grid) == 1 {
 			return inputs[:1], nil
@@ -85,10 +85,10 @@ func init() {
 		if err != nil {
 			return nil, t.fault(op, "%v", err)
 		}
-		return []*kernel.Tensor{joined}, nil
+		return []*tensor.Tensor{joined}, nil
 	}, "tf.TPUPartitionedInput", "tf.TPUPartitionedInputV2")
-	handle(func(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
-		byCore := make([][]*kernel.Tensor, op.NumResults())
+	handle(func(t thread, _ *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
+		byCore := make([][]*tensor.Tensor, op.NumResults())
 		if err := (sharding{grid: partitionGrid(op, inputs[0], len(byCore))}).scatter(byCore, inputs[0]); err != nil {
 			return nil, t.fault(op, "%v", err)
 		}
@@ -97,7 +97,7 @@ func init() {
 }
 
 // partitionGrid returns the grid of a partitioned input or output, which is nil if each core has the whole tensor.
-func partitionGrid(op *ir.Op, t *kernel.Tensor, parts int) []int64 {
+func partitionGrid(op *ir.Op, t *tensor.Tensor, parts int) []int64 {
 	if axis := op.Attr("partition_dim").IntOr(0); !op.HasAttr("partition_dims") && axis >= 0 {
 		grid, _ := gridAlong(t, axis, int64(parts))
 		return grid

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // The sizes of a Summary.
@@ -32,23 +32,23 @@ type Summary struct {
 }
 
 // Summarize describes a tensor, or the value of the variable to which it is a handle.
-func Summarize(t *kernel.Tensor) Summary {
+func Summarize(t *tensor.Tensor) Summary {
 	t = t.Content()
 	s := Summary{Type: t.Type()}
-	if len(t.Floats)+len(t.Ints) > 0 {
+	if t.HasNumbers() {
 		s.measure(t)
 		s.draw(t)
 	}
 	return s
 }
 
-func (s *Summary) measure(t *kernel.Tensor) {
+func (s *Summary) measure(t *tensor.Tensor) {
 	finite := 0.0
 	for i := range t.Len() {
 		switch x := t.At(i); {
 		case math.IsNaN(x):
 			if s.NaNs++; s.NaNs == 1 {
-				s.FirstNaN = Unravel(i, t.Shape)
+				s.FirstNaN = tensor.Unravel(i, t.Shape)
 			}
 		case math.IsInf(x, 0):
 			s.Infinities++
@@ -61,7 +61,7 @@ func (s *Summary) measure(t *kernel.Tensor) {
 	}
 }
 
-func (s *Summary) draw(t *kernel.Tensor) {
+func (s *Summary) draw(t *tensor.Tensor) {
 	width := ir.Product(t.Shape[max(0, len(t.Shape)-1):])
 	height := t.Len() / width
 	rows, columns := min(height, HeatMapSide), min(width, HeatMapSide)
@@ -83,19 +83,10 @@ func (s *Summary) draw(t *kernel.Tensor) {
 	}
 }
 
-// Unravel returns the index in each dimension of element i.
-func Unravel(i int64, shape []int64) []int64 {
-	index := make([]int64, len(shape))
-	for axis, size := range slices.Backward(shape) {
-		index[axis], i = i%size, i/size
-	}
-	return index
-}
-
 // summarize records a value that was just defined.
 func (t thread) summarize(name *ir.Value, v value) {
-	for lane, tensor := range v {
-		s := t.memory.summaryOf(tensor)
+	for lane, own := range v {
+		s := t.memory.summaryOf(own)
 		if s.Replica = max(t.replica, 0); len(v) > 1 {
 			s.Replica = lane
 		}
@@ -116,7 +107,7 @@ func (t thread) summarize(name *ir.Value, v value) {
 }
 
 // summaryOf saves the work for a tensor that is only passed on, as by an island or a launch.
-func (m *memory) summaryOf(t *kernel.Tensor) Summary {
+func (m *memory) summaryOf(t *tensor.Tensor) Summary {
 	if t != m.summarized || t.Variable != nil {
 		m.summarized, m.summary = t, Summarize(t)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // channelKey names a queue between the host and a party: a replica for outside compilation, and a core for the feeds.
@@ -19,7 +19,7 @@ type channelKey struct {
 const infeed, outfeed = "the infeed", "the outfeed"
 
 type message struct {
-	tensors []*kernel.Tensor
+	tensors []*tensor.Tensor
 	arrival float64
 }
 
@@ -32,32 +32,32 @@ var sendOps = append([]string{
 
 func init() {
 	handleBlocking(hostCompute, "tf._XlaHostComputeMlir", "tf.XlaHostCompute")
-	handle(func(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+	handle(func(t thread, _ *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
 		return t.send(op, t.keyed(op, "key"), inputs)
 	}, "tf.XlaSendToHost")
-	handleBlocking(func(t thread, _ *frame, op *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tensor, error) {
+	handleBlocking(func(t thread, _ *frame, op *ir.Op, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {
 		return t.receive(op, t.keyed(op, "key"))
 	}, "tf.XlaRecvFromHost")
-	handle(func(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+	handle(func(t thread, _ *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
 		t, payload := t.serving(op, inputs)
 		return t.send(op, t.keyed(op, "key"), payload)
 	}, "tf._XlaSendFromHost", "tf._XlaSendFromHostV2")
-	handleBlocking(func(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+	handleBlocking(func(t thread, _ *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
 		t, _ = t.serving(op, inputs)
 		return t.receive(op, t.keyed(op, "key"))
 	}, "tf._XlaRecvAtHost", "tf._XlaRecvAtHostV2")
-	handle(func(t thread, _ *frame, op *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tensor, error) {
-		return []*kernel.Tensor{scalar(ir.I64, max(t.replica, 0))}, nil
+	handle(func(t thread, _ *frame, op *ir.Op, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {
+		return []*tensor.Tensor{scalar(ir.I64, max(t.replica, 0))}, nil
 	}, "tf._TPUDeviceOrdinalPlaceholder")
 
-	handle(func(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+	handle(func(t thread, _ *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
 		return t.send(op, channelKey{infeed, ordinalOf(op)}, inputs)
 	}, infeedOps...)
 	handleBlocking(dequeueInfeed, "tf.InfeedDequeue", "tf.InfeedDequeueTuple")
-	handle(func(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+	handle(func(t thread, _ *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
 		return t.send(op, channelKey{outfeed, t.devices()[0].ID}, inputs)
 	}, "tf.OutfeedEnqueue", "tf.OutfeedEnqueueTuple")
-	handleBlocking(func(t thread, _ *frame, op *ir.Op, _ []*kernel.Tensor) ([]*kernel.Tensor, error) {
+	handleBlocking(func(t thread, _ *frame, op *ir.Op, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {
 		return t.receive(op, channelKey{outfeed, ordinalOf(op)})
 	}, "tf.OutfeedDequeue", "tf.OutfeedDequeueTuple")
 }
@@ -81,10 +81,10 @@ func (t thread) keyed(op *ir.Op, attr string) channelKey {
 }
 
 // serving finds out which replica a transfer on the host is for, and returns the operands that are not there to say so.
-func (t thread) serving(op *ir.Op, inputs []*kernel.Tensor) (thread, []*kernel.Tensor) {
+func (t thread) serving(op *ir.Op, inputs []*tensor.Tensor) (thread, []*tensor.Tensor) {
 	ordinal, last := ordinalOf(op), len(inputs)-1
-	if strings.HasSuffix(op.Name(), "V2") && len(inputs[last].Ints) == 1 {
-		ordinal, last = int(inputs[last].Ints[0]), last-1
+	if strings.HasSuffix(op.Name(), "V2") && len(inputs[last].Ints()) == 1 {
+		ordinal, last = int(inputs[last].Int(0)), last-1
 	}
 	if p, _ := t.programOf(inputs[last]); p != nil && t.replica == unknown {
 		t.replica = p.replicaOn(ordinal)
@@ -92,14 +92,14 @@ func (t thread) serving(op *ir.Op, inputs []*kernel.Tensor) (thread, []*kernel.T
 	return t, inputs[:last]
 }
 
-func (t thread) send(op *ir.Op, key channelKey, tensors []*kernel.Tensor) ([]*kernel.Tensor, error) {
+func (t thread) send(op *ir.Op, key channelKey, tensors []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	bytes := totalBytes(tensors, plainBytes)
 	t.occupy(t.devices(), op, Event{Kind: Transfer, Bytes: bytes, Duration: t.report.Chip.transferTime(bytes)})
 	t.channels[key] = append(t.channels[key], message{tensors, t.now})
 	return nil, nil
 }
 
-func (t thread) receive(op *ir.Op, key channelKey) ([]*kernel.Tensor, error) {
+func (t thread) receive(op *ir.Op, key channelKey) ([]*tensor.Tensor, error) {
 	sender := "the host"
 	if !t.onCore {
 		sender = fmt.Sprint("replica ", key.party)
@@ -113,7 +113,7 @@ func (t thread) receive(op *ir.Op, key channelKey) ([]*kernel.Tensor, error) {
 	return first.tensors, nil
 }
 
-func hostCompute(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*kernel.Tensor, error) {
+func hostCompute(t thread, _ *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if len(inputs) > 0 || op.NumResults() == 0 {
 		if _, err := t.send(op, t.keyed(op, "send_key"), inputs); err != nil || op.NumResults() == 0 {
 			return nil, err
@@ -123,7 +123,7 @@ func hostCompute(t thread, _ *frame, op *ir.Op, inputs []*kernel.Tensor) ([]*ker
 }
 
 // dequeueInfeed makes up random numbers if the program has no op that fills the infeed.
-func dequeueInfeed(t thread, _ *frame, op *ir.Op, _ []*kernel.Tensor) (results []*kernel.Tensor, err error) {
+func dequeueInfeed(t thread, _ *frame, op *ir.Op, _ []*tensor.Tensor) (results []*tensor.Tensor, err error) {
 	if len(t.main.Module().Find(infeedOps...)) > 0 {
 		return t.receive(op, channelKey{infeed, t.devices()[0].ID})
 	}
@@ -131,11 +131,11 @@ func dequeueInfeed(t thread, _ *frame, op *ir.Op, _ []*kernel.Tensor) (results [
 		if op.HasAttr("shape") {
 			declared = op.Attr("shape").Type().WithElem(declared.Elem())
 		}
-		tensor, err := randomTensor(declared, t.draw(infeed))
+		drawn, err := randomTensor(declared, t.draw(infeed))
 		if err != nil {
 			return nil, t.fault(op, "%v", err)
 		}
-		results = append(results, tensor)
+		results = append(results, drawn)
 	}
 	return results, nil
 }

@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // work is what an op asks of a device. Only the shapes and element types of its tensors count.
 type work struct {
-	inputs, results []*kernel.Tensor
+	inputs, results []*tensor.Tensor
 	matmul          Matmul
 }
 
@@ -30,7 +30,7 @@ func init() {
 }
 
 // workOf describes an op with these operands and results. One that changes variables reads and writes them.
-func workOf(op *ir.Op, inputs, results []*kernel.Tensor) work {
+func workOf(op *ir.Op, inputs, results []*tensor.Tensor) work {
 	w := work{inputs: slices.Clone(inputs), results: slices.Clip(results)}
 	for i, input := range inputs {
 		if input.Variable != nil && input.Variable.Value != nil {
@@ -49,10 +49,10 @@ func workOf(op *ir.Op, inputs, results []*kernel.Tensor) work {
 }
 
 // matmulOf returns the product that an op comes down to, if any.
-func matmulOf(op *ir.Op, inputs []*kernel.Tensor, result []int64) Matmul {
+func matmulOf(op *ir.Op, inputs []*tensor.Tensor, result []int64) Matmul {
 	switch name, a := op.Name(), inputs[0].Shape; {
 	case op.Is("tf.Einsum", "tf.XlaEinsum"):
-		equation, err := kernel.ParseEquation(op.Attr("equation").Str(), len(a), len(inputs[1].Shape))
+		equation, err := tensor.ParseEquation(op.Attr("equation").Str(), len(a), len(inputs[1].Shape))
 		if err != nil {
 			return Matmul{}
 		}
@@ -101,9 +101,9 @@ const sublanes, lanes = 8, 128
 
 func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * multiple }
 
-func plainBytes(t *kernel.Tensor) int64 { return t.Len() * int64(t.Elem.ByteWidth()) }
+func plainBytes(t *tensor.Tensor) int64 { return t.Len() * int64(t.Elem.ByteWidth()) }
 
-func paddedBytes(t *kernel.Tensor) int64 {
+func paddedBytes(t *tensor.Tensor) int64 {
 	elements := int64(1)
 	for axis, size := range t.Shape {
 		switch len(t.Shape) - axis {
@@ -117,7 +117,7 @@ func paddedBytes(t *kernel.Tensor) int64 {
 	return elements * int64(t.Elem.ByteWidth())
 }
 
-func totalBytes(tensors []*kernel.Tensor, size func(*kernel.Tensor) int64) (bytes int64) {
+func totalBytes(tensors []*tensor.Tensor, size func(*tensor.Tensor) int64) (bytes int64) {
 	for _, t := range tensors {
 		bytes += size(t)
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/check"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -57,7 +57,7 @@ func (e *Engine) describeWitness(witness *check.Witness, request protocol.RunReq
 		return true, nil
 	}
 	own, _ := e.arguments(e.step(0).After, request) // without any, those of the witness are made up
-	isSame := func(a, b *kernel.Tensor) bool { return a == b || bytes.Equal(sim.JSON(a), sim.JSON(b)) }
+	isSame := func(a, b *tensor.Tensor) bool { return a == b || bytes.Equal(sim.JSON(a), sim.JSON(b)) }
 	if slices.EqualFunc(own, witness.Arguments, isSame) {
 		return false, nil
 	}

@@ -2,12 +2,11 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -17,7 +16,7 @@ func init() {
 }
 
 // tensor refuses the request if there is no such tensor.
-func (e *Engine) tensor(page protocol.TensorPage) *kernel.Tensor {
+func (e *Engine) tensor(page protocol.TensorPage) *tensor.Tensor {
 	tensors := e.lastRun.outputs
 	if page.Input {
 		arguments, err := e.arguments(e.step(page.Step).After, page.RunRequest)
@@ -49,20 +48,11 @@ func (e *Engine) listElements(page protocol.TensorPage) (protocol.Elements, erro
 	from := max(0, min(page.From, t.Len()-1))
 	var text strings.Builder
 	for i := from; i < min(t.Len(), from+protocol.ElementsPerPage); i++ {
-		index := indexOf(i, t.Shape)
+		index := tensor.Unravel(i, t.Shape)
 		if i == from || index[len(index)-1]%perLine == 0 {
 			fmt.Fprintf(&text, "\n%v", index)
 		}
 		text.WriteString("  " + sim.ElementText(t, i))
 	}
 	return protocol.Elements{Text: strings.TrimPrefix(text.String(), "\n"), From: from, Count: t.Len()}, nil
-}
-
-// indexOf returns where the element at an offset lies along each axis.
-func indexOf(offset int64, shape []int64) []int64 {
-	index := make([]int64, len(shape))
-	for axis, size := range slices.Backward(shape) {
-		index[axis], offset = offset%size, offset/size
-	}
-	return index
 }

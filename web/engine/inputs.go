@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -20,7 +20,7 @@ func init() {
 	handle(protocol.ReadTensor, (*Engine).readTensor)
 }
 
-func (e *Engine) arguments(snapshot *ir.Snapshot, request protocol.RunRequest) ([]*kernel.Tensor, error) {
+func (e *Engine) arguments(snapshot *ir.Snapshot, request protocol.RunRequest) ([]*tensor.Tensor, error) {
 	return request.Arguments(snapshot, e.document.Arguments)
 }
 
@@ -36,7 +36,7 @@ func (e *Engine) listInputs(request protocol.RunRequest) (protocol.Inputs, error
 	for _, parameter := range parameters {
 		elements += max(0, parameter.Type.NumElements())
 	}
-	var arguments []*kernel.Tensor
+	var arguments []*tensor.Tensor
 	if elements <= maxShownElements {
 		arguments, err = e.arguments(snapshot, request)
 	}
@@ -72,11 +72,11 @@ func (e *Engine) readTensor(file protocol.TensorFile) (map[int]string, error) {
 	if bytes.HasPrefix(file.Data, []byte("\x93NUMPY")) {
 		parse = sim.ParseNPY
 	}
-	tensor, err := parse(parameters[file.Index].Type, file.Data)
+	parsed, err := parse(parameters[file.Index].Type, file.Data)
 	if err != nil {
 		return nil, err
 	}
-	return map[int]string{file.Index: string(sim.JSON(tensor))}, nil
+	return map[int]string{file.Index: string(sim.JSON(parsed))}, nil
 }
 
 func readArguments(snapshot *ir.Snapshot, data []byte) (map[int]string, error) {

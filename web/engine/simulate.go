@@ -11,8 +11,8 @@ import (
 
 	"github.com/passlens/passlens/core/check"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -26,7 +26,7 @@ type lastRun struct {
 	request    protocol.RunRequest
 	deviations recent[*ir.Snapshot, map[ir.ID]sim.Deviation]
 	// outputs are the tensors of the rows of [protocol.Run].
-	outputs []*kernel.Tensor
+	outputs []*tensor.Tensor
 }
 
 func init() {
@@ -55,9 +55,9 @@ func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
 	run := protocol.Run{Chip: report.Chip.Name, Microseconds: report.Microseconds, MXUUse: report.MXUUse, PaddingWaste: report.PaddingWaste,
 		PeakBytes: report.PeakBytes, Rounding: rounding, Lanes: lanesOf(report), Costliest: e.costliest(report),
 		Caveats: report.Caveats, FirstNaN: protocol.ID(report.FirstNaN), Fault: faultOf(err)}
-	add := func(name string, tensor *kernel.Tensor) {
-		run.Outputs = append(run.Outputs, tensorRow(name, tensor))
-		e.lastRun.outputs = append(e.lastRun.outputs, tensor)
+	add := func(name string, held *tensor.Tensor) {
+		run.Outputs = append(run.Outputs, tensorRow(name, held))
+		e.lastRun.outputs = append(e.lastRun.outputs, held)
 	}
 	for i, result := range report.Results {
 		add("result "+strconv.Itoa(i), result)

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -18,13 +18,13 @@ const maxSpelled = 256
 
 func figure(x float64) string { return strconv.FormatFloat(x, 'g', 4, 64) }
 
-func tensorRow(name string, tensor *kernel.Tensor) protocol.Tensor {
-	if tensor == nil {
+func tensorRow(name string, t *tensor.Tensor) protocol.Tensor {
+	if t == nil {
 		return protocol.Tensor{Name: name, Range: "never set"}
 	}
-	row := summaryRow(name, sim.Summarize(tensor))
-	if row.Cut = tensor.Len() > maxSpelled || tensor.List != nil || tensor.Variable != nil; !row.Cut {
-		row.Text = strings.ReplaceAll(string(sim.JSON(tensor)), ",", ", ")
+	row := summaryRow(name, sim.Summarize(t))
+	if row.Cut = t.Len() > maxSpelled || t.List != nil || t.Variable != nil; !row.Cut {
+		row.Text = strings.ReplaceAll(string(sim.JSON(t)), ",", ", ")
 	}
 	return row
 }
