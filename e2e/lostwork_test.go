@@ -105,6 +105,7 @@ func TestRecentWorkHasOneEntryADocumentAndDeletesOnlyWhenAsked(t *testing.T) {
 	if count := p.recentWork(); count != 46 {
 		t.Errorf("there are %d entries, want the 45 old ones and the new file", count)
 	}
+	p.keepScreenshot("recent")
 	p.click("dialog button", "Delete old7.mlir")
 	p.click("dialog .actions button", "Delete")
 	if count := p.count("dialog .item"); count != 45 || strings.Contains(p.text("dialog"), "old7.") {
@@ -155,6 +156,7 @@ func TestUnappliedTextBelongsToItsStep(t *testing.T) {
 	p.expect(currentStep, "cse")
 	p.expect(editor, "my draft")
 	p.expect(".banner", "has changed since you typed")
+	p.keepScreenshot("draft")
 	p.click(".banner button", "Apply")
 	p.expect(currentStep, "edit the text")
 	p.expect(editor, `note = "mine"`, `device = "cpu"`)

@@ -18,7 +18,6 @@ func (s *session) entryBefore(step int) project.Entry {
 	return s.plan.Entries[step-1]
 }
 
-// setDraft changes no step, so the timeline and all results stay.
 func (a *App) setDraft(step int, draft project.Draft) {
 	if step < 1 || step > len(a.plan.Entries) {
 		return
@@ -27,7 +26,7 @@ func (a *App) setDraft(step int, draft project.Draft) {
 	a.plan.Entries[step-1].Draft = draft
 }
 
-// shareDrafts tells the engine, which writes the project files.
+// shareDrafts tells the engine, which writes the project files. A draft changes no step, so all results stay.
 func (a *App) shareDrafts() {
 	if a.activity != "" {
 		a.follow()
@@ -103,7 +102,8 @@ func (a *App) syncOldDrafts() {
 	}
 	a.oldDraftsTried = a.sent
 	sent := a.sent
-	ask(a, protocol.PlaceDrafts, protocol.OldDrafts{Drafts: a.oldDrafts, Step: a.view.Step}, func(all []protocol.PlacedDraft) {
+	old := protocol.OldDrafts{Drafts: a.oldDrafts, Step: a.view.Step}
+	ask(a, protocol.PlaceDrafts, old, func(all []protocol.PlacedDraft) {
 		if sent != a.sent {
 			return
 		}
