@@ -1,10 +1,9 @@
 package ir
 
 import (
-	"encoding/binary"
+	"hash/maphash"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 )
 
@@ -34,44 +33,42 @@ const (
 // Attr is an interned attribute. Its accessors return zero values for nil and for an attribute of another kind.
 type Attr struct {
 	attrKey
-	serial uint32
-	elems  []*Attr
-	dict   Attrs
-	text   atomic.Pointer[string]
+	hash  uint64
+	elems []*Attr
+	dict  Attrs
+	text  atomic.Pointer[string]
 }
 
 type attrKey struct {
-	kind    AttrKind
-	typ     *Type
-	bits    uint64
-	str     string
-	members string // the serials and names of elems and dict
+	kind AttrKind
+	typ  *Type
+	bits uint64
+	str  string
 }
 
-var (
-	attrsLock sync.Mutex
-	attrs     = map[attrKey]*Attr{}
-)
+var attrs internTable[Attr]
 
 func internAttr(key attrKey, elems []*Attr, dict Attrs) *Attr {
-	var members []byte
+	hash := mix(maphash.String(hashSeed, key.str), uint64(key.kind))
+	hash = mix(mix(hash, key.bits), key.typ.orNone().hash)
 	for _, elem := range elems {
-		members = binary.LittleEndian.AppendUint32(members, elem.serial)
+		hash = mix(hash, elem.hash)
 	}
 	for _, entry := range dict {
-		members = binary.LittleEndian.AppendUint32(members, entry.Value.serial)
-		members = append(binary.AppendUvarint(members, uint64(len(entry.Name))), entry.Name...)
+		hash = mix(mix(hash, entry.Value.hash), maphash.String(hashSeed, entry.Name))
 	}
-	key.members = string(members)
-	attrsLock.Lock()
-	defer attrsLock.Unlock()
-	a := attrs[key]
-	if a == nil {
-		key.str = strings.Clone(key.str) // or it would keep the whole source text alive
-		a = &Attr{attrKey: key, serial: uint32(len(attrs)), elems: slices.Clip(slices.Clone(elems)), dict: dict}
-		attrs[key] = a
+	isWanted := func(a *Attr) bool {
+		return a.attrKey == key && slices.Equal(a.elems, elems) && slices.Equal(a.dict, dict)
 	}
-	return a
+	return attrs.intern(hash, isWanted, func() *Attr {
+		// Another document may come to share the attribute, so it must not point into the text of this one.
+		a := &Attr{attrKey: key, hash: hash, elems: slices.Clip(slices.Clone(elems)), dict: dict}
+		a.str = strings.Clone(key.str)
+		for i := range dict {
+			dict[i].Name = strings.Clone(dict[i].Name)
+		}
+		return a
+	})
 }
 
 func leafAttr(key attrKey) *Attr { return internAttr(key, nil, nil) }

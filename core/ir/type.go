@@ -1,10 +1,10 @@
 package ir
 
 import (
+	"hash/maphash"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // TypeKind says which accessors of a Type have a meaning.
@@ -33,6 +33,7 @@ const Dynamic int64 = -1
 // Type is an interned type.
 type Type struct {
 	kind     TypeKind
+	hash     uint64
 	text     string
 	name     string
 	width    int
@@ -46,22 +47,18 @@ type Type struct {
 	quant    *Quant
 }
 
-var (
-	typesLock sync.Mutex
-	types     = map[string]*Type{}
-)
+var types internTable[Type]
 
-// internType returns the one type that prints as text; build runs only the first time.
+// internType returns the one type that prints as text; build runs only if there is none.
 func internType(text []byte, build func() Type) *Type {
-	typesLock.Lock()
-	defer typesLock.Unlock()
-	if t := types[string(text)]; t != nil {
-		return t
-	}
-	t := build()
-	t.text = string(text)
-	types[t.text] = &t
-	return &t
+	hash := maphash.Bytes(hashSeed, text)
+	isWanted := func(t *Type) bool { return t.text == string(text) }
+	return types.intern(hash, isWanted, func() *Type {
+		t := build()
+		t.hash, t.text = hash, string(text)
+		t.name = strings.Clone(t.name) // or it would keep the whole source text alive
+		return &t
+	})
 }
 
 func simpleType(text string, t Type) *Type {
