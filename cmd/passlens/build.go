@@ -8,7 +8,8 @@ import (
 	"github.com/passlens/passlens/web/site"
 )
 
-func init() { commands = append(commands, buildCommand) }
+// siteCommands are those that need an operating system.
+func siteCommands() []*cobra.Command { return []*cobra.Command{buildCommand(), serveCommand()} }
 
 func buildCommand() *cobra.Command {
 	command := &cobra.Command{Use: "build", Short: "Write the app as a static site", Args: cobra.NoArgs}

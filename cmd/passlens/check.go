@@ -14,8 +14,6 @@ import (
 	"github.com/passlens/passlens/core/sim"
 )
 
-func init() { commands = append(commands, checkCommand) }
-
 // errInconclusive ends a check that has already said why it proves nothing.
 var errInconclusive = errors.New("the check is inconclusive")
 
@@ -52,10 +50,11 @@ func checkCommand() *cobra.Command {
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		timeline, input, err := loadTimeline(command, paths, *pipeline)
+		timeline, document, err := loadTimeline(command, paths, *pipeline)
 		if err != nil {
 			return err
 		}
+		input := document.input
 		inputs.takeFrom(command, input)
 		options := check.Options{Sim: sim.Options{Seed: inputs.seed}, OnlyGiven: inputs.saved == nil}
 		if inputs.path != "" || inputs.saved != nil {

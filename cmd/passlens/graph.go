@@ -8,8 +8,6 @@ import (
 	"github.com/passlens/passlens/web/scene"
 )
 
-func init() { commands = append(commands, graphCommand) }
-
 func graphCommand() *cobra.Command {
 	command := &cobra.Command{Use: "graph [FILE]", Short: "Draw a program as SVG", Args: cobra.MaximumNArgs(1)}
 	flags := command.Flags()
@@ -26,7 +24,7 @@ func graphCommand() *cobra.Command {
 	flags.BoolVar(&options.SplitConstants, "split-constants", false, "draw constants as ops, not as chips")
 	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
-		timeline, input, err := loadTimeline(command, arguments, *pipeline)
+		timeline, document, err := loadTimeline(command, arguments, *pipeline)
 		if err != nil && (timeline == nil || flags.Changed("step")) {
 			return err
 		}
@@ -44,7 +42,7 @@ func graphCommand() *cobra.Command {
 		if err := writeOutput(command, *output, new(scene.Builder).Build(step.After, change, options).SVG(*dark)); err != nil {
 			return err
 		}
-		return input.locate(step.Err)
+		return document.input.locate(step.Err)
 	}
 	return command
 }

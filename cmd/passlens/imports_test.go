@@ -13,7 +13,8 @@ const module = "github.com/passlens/passlens/"
 // layers are the folders from the top down. A package imports only its own layer and those below.
 var layers = []string{
 	"cmd", "wasm", "web/site", "web/ui", "web/chip", "web/engine", "web/protocol", "web/scene", "assets", "layout",
-	"core/project", "core/check", "core/dump", "core/match", "core/sim", "core/history",
+	"core/lesson", "core/project", "core/catalog", "core/check", "core/dump", "core/read",
+	"core/match", "core/sim", "core/history",
 	"core/passes", "core/pass", "core/rewrite", "core/analysis", "core/dialect",
 	"core/kernel", "core/syntax", "core/tensor", "core/ir",
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/passlens/passlens/layout"
 )
 
-func init() { commands = append(commands, layoutCommand) }
-
 // plainGraph is the JSON that the layout command reads, and writes with positions added. IDs are numbers or strings.
 type plainGraph struct {
 	Nodes []struct {

@@ -21,8 +21,10 @@ const (
 	exitInconclusive
 )
 
-// commands has a maker for each command; its file adds it when it is initialized.
-var commands []func() *cobra.Command
+func commands() []*cobra.Command {
+	return append(siteCommands(),
+		checkCommand(), graphCommand(), layoutCommand(), optCommand(), runCommand(), statsCommand(), stepsCommand())
+}
 
 // usageError is a wrong call that only a command itself can notice.
 type usageError struct{ error }
@@ -52,9 +54,7 @@ func execute(arguments []string, stdin io.Reader, stdout, stderr io.Writer) (cod
 		PersistentPreRun:  func(*cobra.Command, []string) { started = true },
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(commands()...)
 	root.SetArgs(doubleDashes(root, arguments))
 	root.SetIn(stdin)
 	root.SetOut(stdout)

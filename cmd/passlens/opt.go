@@ -12,11 +12,11 @@ import (
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/core/rewrite"
 	"github.com/passlens/passlens/core/syntax"
 )
-
-func init() { commands = append(commands, optCommand) }
 
 type optSettings struct {
 	passes                                     []string
@@ -87,14 +87,15 @@ func (s *optSettings) run(command *cobra.Command, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	input, err := readSource(command, arguments)
+	bundle, err := readBundle(command, arguments)
 	if err != nil {
 		return err
 	}
-	s.print.File = input.name
-	if isProject(input.text) {
-		return s.runOnProject(command, input, pipeline)
+	if !project.IsMLIR(bundle) {
+		return s.runOnDocument(command, bundle, arguments, pipeline)
 	}
+	input := sourceOf(bundle)
+	s.print.File = input.name
 	parts := []string{input.text}
 	if s.split {
 		parts = splitMarker.Split(input.text, -1)
@@ -122,11 +123,14 @@ func (s *optSettings) transform(command *cobra.Command, text string, pipeline pa
 	return s.runPasses(command, program, pipeline)
 }
 
-func (s *optSettings) runOnProject(command *cobra.Command, file source, pipeline pass.Pipeline) error {
-	program, input, err := loadProject(command, file)
+func (s *optSettings) runOnDocument(
+	command *cobra.Command, bundle read.Bundle, arguments []string, pipeline pass.Pipeline,
+) error {
+	program, input, err := loadLastStep(command, bundle, arguments)
 	if err != nil {
 		return err
 	}
+	s.print.File = input.name
 	output, err := s.runPasses(command, program, pipeline)
 	if output == "" {
 		return input.locate(err)

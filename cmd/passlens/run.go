@@ -16,8 +16,6 @@ import (
 	"github.com/passlens/passlens/core/tensor"
 )
 
-func init() { commands = append(commands, runCommand) }
-
 // inputFlags say where the arguments of a simulated program come from.
 type inputFlags struct {
 	path string

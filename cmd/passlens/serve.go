@@ -17,8 +17,6 @@ import (
 	"github.com/passlens/passlens/web/site"
 )
 
-func init() { commands = append(commands, serveCommand) }
-
 func serveCommand() *cobra.Command {
 	command := &cobra.Command{Use: "serve [PATH]", Short: "Serve the app, with a file or a dump folder open", Args: cobra.MaximumNArgs(1)}
 	address := command.Flags().String("addr", "127.0.0.1:7277", "the loopback `address` to listen on; port 0 picks a free one")

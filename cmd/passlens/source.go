@@ -10,12 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/core/syntax"
 )
+
+const stdinName = "<stdin>"
 
 // source is a text that the user gave.
 type source struct {
@@ -51,7 +52,7 @@ func readSource(command *cobra.Command, arguments []string) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
-	if input.text, err = dump.Unpack(input.text); err != nil {
+	if input.text, err = read.Unpack(input.text); err != nil {
 		return source{}, fmt.Errorf("%s: %w", input.name, err)
 	}
 	return input, nil
@@ -59,7 +60,7 @@ func readSource(command *cobra.Command, arguments []string) (source, error) {
 
 // readFile reads the file that the arguments name, or else standard input.
 func readFile(command *cobra.Command, arguments []string) (source, error) {
-	name, input := "<stdin>", command.InOrStdin()
+	name, input := stdinName, command.InOrStdin()
 	var text strings.Builder
 	if len(arguments) > 0 && arguments[0] != "-" {
 		file, err := os.Open(arguments[0])
@@ -78,19 +79,6 @@ func readFile(command *cobra.Command, arguments []string) (source, error) {
 		return source{}, fmt.Errorf("%s: %w", name, err)
 	}
 	return source{name: name, text: text.String()}, nil
-}
-
-// loadProgram reads, parses and verifies the source that the arguments name.
-func loadProgram(command *cobra.Command, arguments []string) (*ir.Program, source, error) {
-	input, err := readSource(command, arguments)
-	if err != nil {
-		return nil, input, err
-	}
-	if isProject(input.text) {
-		return loadProject(command, input)
-	}
-	program, err := pass.Load(input.text)
-	return program, input, input.locate(err)
 }
 
 // writeOutput writes text to the file at path, or to standard output if path is "" or "-".

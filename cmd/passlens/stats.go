@@ -10,8 +10,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { commands = append(commands, statsCommand) }
-
 func statsCommand() *cobra.Command {
 	command := &cobra.Command{Use: "stats [FILE]", Short: "Count the ops of each name", Args: cobra.MaximumNArgs(1)}
 	asJSON := command.Flags().Bool("json", false, "print JSON")

@@ -1,19 +1,16 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
-	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 )
-
-func init() { commands = append(commands, stepsCommand) }
 
 type stepSummary struct {
 	Pass     string `json:"pass"`
@@ -37,10 +34,10 @@ type stepsOutput struct {
 	PassedOver []string      `json:"passed_over,omitempty"`
 }
 
-func describeSteps(steps []*history.Step, d *dump.Dump) stepsOutput {
-	output := stepsOutput{Steps: summarize(steps, d.Passes), Note: d.Caveat, PassedOver: d.PassedOver}
-	if len(d.Modules) > 1 {
-		output.Module, output.Modules = d.Module, d.ModuleNames()
+func describeSteps(steps []*history.Step, document opened) stepsOutput {
+	output := stepsOutput{Steps: ir.Map(steps, summarize), Note: document.Caveat(), PassedOver: document.PassedOver}
+	if len(document.Modules) > 1 {
+		output.Module, output.Modules = document.Module.Name, document.Names()
 	}
 	return output
 }
@@ -52,54 +49,42 @@ func stepsCommand() *cobra.Command {
 	only := command.Flags().Int("step", 0, "print the diff of step `N`, counted from 1")
 	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
-		timeline, d, input, err := loadHistory(command, arguments, *pipeline)
+		timeline, document, err := loadTimeline(command, arguments, *pipeline)
 		if err != nil {
 			return err
 		}
-		steps, passes := timeline.Steps[1:], d.Passes
+		steps := timeline.Steps[1:]
 		switch {
 		case command.Flags().Changed("step") && (*only < 1 || *only > len(steps)):
 			return usageError{fmt.Errorf("--step takes a number from 1 to %d", len(steps))}
 		case *only > 0:
-			if *only <= len(passes) && passes[*only-1].Note != "" {
-				command.PrintErrln("note:", passes[*only-1].Note)
+			if note := timeline.Heading(*only).Note; note != "" {
+				command.PrintErrln("note:", note)
 			}
 			err = writeOutput(command, "", stepDiff(steps[*only-1]))
 		case *asJSON:
-			err = writeJSON(command, describeSteps(steps, d))
+			err = writeJSON(command, describeSteps(steps, document))
 		default:
-			err = writeOutput(command, "", stepTable(summarize(steps, passes)))
-			if d.Caveat != "" {
-				command.PrintErrln("note:", d.Caveat)
+			err = writeOutput(command, "", stepTable(ir.Map(steps, summarize)))
+			if document.Caveat() != "" {
+				command.PrintErrln("note:", document.Caveat())
 			}
 		}
-		if err != nil || len(steps) == len(passes) && passes != nil {
+		if err != nil || timeline.Last().Printed != nil {
 			return err // a dump's failures are its content, and no fault of the call
 		}
-		return input.locate(timeline.Last().Err)
+		return document.input.locate(timeline.Last().Err)
 	}
 	return command
 }
 
-// summarize lists steps, of which the first are the passes of a dump.
-func summarize(steps []*history.Step, passes []dump.Pass) []stepSummary {
-	summaries := make([]stepSummary, len(steps))
-	for i, step := range steps {
-		diff := step.Diff()
-		summaries[i] = stepSummary{Pass: step.Name, Changed: step.Changed(), Added: len(diff.Added), Removed: len(diff.Removed),
-			Modified: len(diff.Modified), Moved: len(diff.Moved), Rewrites: step.Rewrites}
-		if fault := step.Fault(); fault != nil {
-			summaries[i].Error = fault.Message
-		}
-		if i < len(passes) {
-			summaries[i].Changed, summaries[i].Error = passes[i].Changed, passes[i].Problem
-			summaries[i].Unprinted, summaries[i].Note = passes[i].Unprinted, passes[i].Note
-			if errors.As(step.Err, new(*dump.Error)) {
-				summaries[i].Error = step.Err.Error()
-			}
-		}
+func summarize(step *history.Step) stepSummary {
+	heading, diff := step.Heading(), step.Diff()
+	return stepSummary{
+		Pass: step.Name, Changed: heading.Changed, Rewrites: step.Rewrites, Error: step.Problem(),
+		Added: len(diff.Added), Removed: len(diff.Removed), Modified: len(diff.Modified), Moved: len(diff.Moved),
+		Unprinted: step.Unprinted, Note: heading.Note,
 	}
-	return summaries
 }
 
 func stepTable(summaries []stepSummary) string {

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/passlens/passlens/core/read"
 )
 
 func initializer(global string, n int) string {
@@ -60,7 +62,7 @@ func TestTheRightPassIsBlamed(t *testing.T) {
 		"a gap":   {"a b*", []string{before("a", f0), after("a", f0), before("b", f1), after("b", f1)}},
 		"a crash": {"a b!", []string{before("a", f0), after("a", f0), before("b", f0)}},
 	} {
-		d := read(t, File{Name: "x.log", Text: strings.Join(c.log, "")})
+		d := open(t, read.File{Name: "x.log", Text: strings.Join(c.log, "")})
 		if got := outline(t, d); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
@@ -107,11 +109,11 @@ func TestThreadsDoNotShiftBlame(t *testing.T) {
 			rows = slices.DeleteFunc(rows, func(row []string) bool { return len(row) == 0 })
 		}
 		printModule("end", last)
-		d, err := Read(File{Name: "x.log", Text: log.String()})
+		d, err := tryOpen(read.File{Name: "x.log", Text: log.String()})
 		if err != nil || len(d.Passes) != len(passes)+2 {
 			t.Fatalf("got %v for\n%s", err, &log)
 		}
-		for i, step := range d.Timeline().Steps[1:] {
+		for i, step := range d.Whole().Steps[1:] {
 			if got := len(step.Diff().Modified); got != changes[step.Name] || got > 0 && !d.Passes[i].Changed {
 				t.Fatalf("%s modified %d ops, want %d, in\n%s", step.Name, got, changes[step.Name], &log)
 			}
@@ -128,7 +130,7 @@ func TestTheOpThatChangedIsMarked(t *testing.T) {
 		"my.const": {blob, strings.Replace(blob, "05", "06", 1)},
 	} {
 		log := entry("Before A (a)", texts[0]) + entry("After A (a)", texts[1])
-		diff := read(t, File{Name: "x.log", Text: log}).Step(1).Diff()
+		diff := open(t, read.File{Name: "x.log", Text: log}).Step(1).Diff()
 		if len(diff.Moved) > 0 || len(diff.Modified) != 1 || diff.Modified[0].After.Name() != op {
 			t.Errorf("got %+v, want only %s modified", diff, op)
 		}

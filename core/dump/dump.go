@@ -1,7 +1,6 @@
 package dump
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,22 +10,16 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-// Dump is an index of passes, whose IR is parsed when it is asked for. It is not safe for concurrent use.
+// maxEagerOps is the most ops, over all its steps, of a dump that is at hand as a whole without being asked for.
+const maxEagerOps = 40_000
+
+// Dump is a [history.Run] over an index of passes, whose IR is parsed when it is asked for.
 type Dump struct {
 	Passes []Pass
-	// Name and Source are those of the one program that was read, if there are no passes.
-	Name, Source string
-	// Pipeline is the text of the pipeline that a reproducer among the files gave, or "".
-	Pipeline string
-	// Module is the name of the program that this is. Modules has all the unrelated ones that the files hold.
-	Module  string
-	Modules []*Dump
-	// PassedOver names the files that belong to none of them.
-	PassedOver []string
-	// Caveat says what a log of this kind cannot prove, or is "".
-	Caveat string
-	// CutOff tells of a compressed file or an archive that ends too early, or is nil.
-	CutOff error
+	caveat string
+	// whole is nil until every step has been parsed. isLarge is set once that is known to be costly.
+	whole   *history.Timeline
+	isLarge bool
 
 	numberer match.Numberer
 	// latest was opened last; a step far from all that are open takes its IDs from there.
@@ -59,13 +52,37 @@ type Pass struct {
 	step          *history.Step
 }
 
+// Len counts the input and the passes.
+func (d *Dump) Len() int { return 1 + len(d.Passes) }
+
+// Caveat says what a log of this kind cannot prove, or is "".
+func (d *Dump) Caveat() string { return d.caveat }
+
+// Heading tells of a step without parsing it.
+func (d *Dump) Heading(n int) history.Heading {
+	if n == 0 {
+		return history.Heading{Name: history.InputName}
+	}
+	p := &d.Passes[n-1]
+	heading := history.Heading{
+		Name: p.Name, Changed: p.Changed, Function: p.Function, Nested: p.Depth > 0, Note: p.Note, Problem: p.Problem,
+	}
+	if !p.inexact && pass.Lookup(p.Name) != nil {
+		heading.Against = func() (*history.Step, error) { return d.againstOurs(n) }
+	}
+	return heading
+}
+
 // Step returns the input for 0, and otherwise the step of Passes[n-1]. If the step's IR cannot be read, its Err is an
-// *[Error] and it shows the last IR that could.
+// *[history.FileError] and it shows the last IR that could.
 func (d *Dump) Step(n int) *history.Step {
+	if d.whole != nil {
+		return d.whole.Steps[n]
+	}
 	if n == 0 {
 		input := d.Step(1).Before
 		step := history.NewStep(history.InputName, input, input)
-		step.Err = d.Passes[0].before.err
+		step.Printed, step.Err = new(d.Heading(0)), d.Passes[0].before.err
 		return step
 	}
 	p := &d.Passes[n-1]
@@ -89,7 +106,7 @@ func (d *Dump) Step(n int) *history.Step {
 	d.latest, d.latestStep = after.snapshot, n
 	if p.step == nil || p.step.Before != before.snapshot || p.step.After != after.snapshot {
 		p.step = history.NewStep(p.Name, before.snapshot, after.snapshot)
-		p.step.Unprinted = p.Unprinted
+		p.step.Printed, p.step.Unprinted = new(d.Heading(n)), p.Unprinted
 		if p.step.Err = p.after.err; p.failed {
 			p.step.Err = &ir.Error{Pos: ir.Pos{Line: 1, Col: 1}, Op: culprit(after.snapshot, p.Problem), Message: p.Problem}
 		}
@@ -147,9 +164,33 @@ func culprit(snapshot *ir.Snapshot, diagnostics string) (op ir.ID) {
 	return op
 }
 
-// Timeline parses every step. An op has one ID through all of them, which is the one that it had in the step that was
+// AtHand returns all steps if they have been parsed, or are few and small.
+func (d *Dump) AtHand() *history.Timeline {
+	if d.whole != nil || d.isLarge {
+		return d.whole
+	}
+	ops, changed := 0, 0
+	for range d.Step(0).After.Root.Walk() {
+		ops++
+	}
+	for _, p := range d.Passes {
+		if p.Changed {
+			changed++
+		}
+	}
+	d.isLarge = ops*changed > maxEagerOps
+	if d.isLarge {
+		return nil
+	}
+	return d.Whole()
+}
+
+// Whole parses every step. An op has one ID through all of them, which is the one that it had in the step that was
 // last asked for.
-func (d *Dump) Timeline() *history.Timeline {
+func (d *Dump) Whole() *history.Timeline {
+	if d.whole != nil {
+		return d.whole
+	}
 	from := max(d.latestStep, 1)
 	steps := make([]*history.Step, len(d.Passes)+1)
 	steps[from] = d.Step(from)
@@ -171,24 +212,12 @@ func (d *Dump) Timeline() *history.Timeline {
 		steps[n] = d.Step(n)
 	}
 	steps[0] = d.Step(0)
-	d.latest, d.latestStep = steps[from].After, from
-	return &history.Timeline{Steps: steps}
+	d.whole = &history.Timeline{Steps: steps}
+	return d.whole
 }
 
-// Continue returns a timeline whose input is the IR after step n, with the same op IDs.
-func (d *Dump) Continue(n int) *history.Timeline { return history.Start(d.Step(n).After.Thaw()) }
-
-// CanCheck reports whether we have the pass of step n, and the dump has its input and its result.
-func (d *Dump) CanCheck(n int) bool {
-	return n > 0 && !d.Passes[n-1].inexact && pass.Lookup(d.Passes[n-1].Name) != nil
-}
-
-// Check runs our pass of the same name on the input of step n. The step that it returns leads from our result to the
-// dump's, so its diff is empty if they agree.
-func (d *Dump) Check(n int) (*history.Step, error) {
-	if !d.CanCheck(n) {
-		return nil, fmt.Errorf("step %d names no pass that Passlens has, or the dump lacks its input or result", n)
-	}
+// againstOurs is [history.Heading.Against].
+func (d *Dump) againstOurs(n int) (*history.Step, error) {
 	p, theirs := d.Passes[n-1], d.Step(n)
 	if theirs.Err != nil {
 		return nil, theirs.Err
@@ -202,5 +231,7 @@ func (d *Dump) Check(n int) (*history.Step, error) {
 		return nil, timeline.Last().Err
 	}
 	ours := timeline.Last().After
-	return history.NewStep(p.Name, ours, match.Renumber(ours, theirs.After)), nil
+	step := history.NewStep(p.Name, ours, match.Renumber(ours, theirs.After))
+	step.Printed = theirs.Printed
+	return step, nil
 }

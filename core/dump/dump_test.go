@@ -3,6 +3,7 @@ package dump
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -13,7 +14,7 @@ import (
 	_ "github.com/passlens/passlens/core/dialect/all"
 	"github.com/passlens/passlens/core/history"
 	_ "github.com/passlens/passlens/core/passes"
-	"github.com/passlens/passlens/core/syntax"
+	"github.com/passlens/passlens/core/read"
 )
 
 // function prints a function whose one op has the attribute n.
@@ -34,7 +35,7 @@ func entry(title, text string) string {
 func outline(t *testing.T, d *Dump) string {
 	t.Helper()
 	var words []string
-	for i, step := range d.Timeline().Steps[1:] {
+	for i, step := range d.Whole().Steps[1:] {
 		p, diff := d.Passes[i], step.Diff()
 		word := strings.Repeat(">", p.Depth) + p.Name
 		switch {
@@ -55,9 +56,27 @@ func outline(t *testing.T, d *Dump) string {
 	return strings.Join(words, " ")
 }
 
-func read(t *testing.T, files ...File) *Dump {
+func contentsOf(bundle read.Bundle, err error) (*read.Contents, error) {
+	if err != nil {
+		return nil, err
+	}
+	return bundle.Read([]read.Reader{Reader, read.Text})
+}
+
+// largest returns the steps of the largest module. A program has none.
+func largest(contents *read.Contents, err error) (*Dump, error) {
+	if err != nil {
+		return nil, err
+	}
+	d, _ := contents.Modules[contents.Largest].Run.(*Dump)
+	return cmp.Or(d, &Dump{}), nil
+}
+
+func tryOpen(files ...read.File) (*Dump, error) { return largest(contentsOf(read.Files(files...))) }
+
+func open(t *testing.T, files ...read.File) *Dump {
 	t.Helper()
-	d, err := Read(files...)
+	d, err := tryOpen(files...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -97,7 +116,7 @@ func TestLogs(t *testing.T) {
 		{"nothing readable", entry("After A (a)", "???"), "a!"},
 	} {
 		for _, log := range []string{c.log, "\uFEFF" + strings.ReplaceAll(c.log, "\n", "\r\n")} {
-			if got := outline(t, read(t, File{Name: "x.log", Text: log})); got != c.want {
+			if got := outline(t, open(t, read.File{Name: "x.log", Text: log})); got != c.want {
 				t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 			}
 		}
@@ -105,12 +124,12 @@ func TestLogs(t *testing.T) {
 }
 
 func TestFaultsHaveTheirPlace(t *testing.T) {
-	d := read(t, File{Name: "x.log", Text: entry("After A (a)", module(function("f", 0))) + "x.py:3:1: error: 'my.op' op is odd\n" +
+	d := open(t, read.File{Name: "x.log", Text: entry("After A (a)", module(function("f", 0))) + "x.py:3:1: error: 'my.op' op is odd\n" +
 		entry("After B Failed (b)", function("f", 1)) + entry("After C (c)", "func.func @f() {\n  return %9 : f32\n}")})
 	if step := d.Step(2); !strings.Contains(d.Passes[1].Problem, "is odd") || step.After.Find(step.Fault().Op).Name() != "my.op" {
 		t.Errorf("got the problem %q and the fault %+v", d.Passes[1].Problem, step.Fault())
 	}
-	if fault, _ := errors.AsType[*Error](d.Step(3).Err); fault == nil || !strings.HasPrefix(fault.Error(), "x.log:18:10: error: %9") {
+	if fault, _ := errors.AsType[*history.FileError](d.Step(3).Err); fault == nil || !strings.HasPrefix(fault.Error(), "x.log:18:10: error: %9") {
 		t.Errorf("got %v, want a fault in line 18", fault)
 	}
 }
@@ -130,11 +149,11 @@ func TestFoldersAndArchives(t *testing.T) {
 		}
 		var zipped bytes.Buffer
 		archive := zip.NewWriter(&zipped)
-		d, err := ReadFolder(folder)
+		d, err := largest(contentsOf(read.Folder(folder)))
 		if err = errors.Join(err, archive.AddFS(folder), archive.Close()); err != nil {
 			t.Fatal(err)
 		}
-		if got, fromZip := outline(t, d), outline(t, read(t, File{Name: "x.zip", Text: zipped.String()})); got != want || fromZip != want {
+		if got, fromZip := outline(t, d), outline(t, open(t, read.File{Name: "x.zip", Text: zipped.String()})); got != want || fromZip != want {
 			t.Errorf("got %q from the folder and %q from its zip, want %q", got, fromZip, want)
 		}
 	}
@@ -150,8 +169,10 @@ func TestReproducer(t *testing.T) {
 		if _, err := writer.Write([]byte(text)); errors.Join(err, writer.Close()) != nil {
 			t.Fatal(err)
 		}
-		if d := read(t, File{Name: "crash.mlir.gz", Text: packed.String()}); len(d.Passes) > 0 || d.Source != text || d.Pipeline != "builtin.module(cse)" {
-			t.Errorf("got %+v", d)
+		contents, err := contentsOf(read.Files(read.File{Name: "crash.mlir.gz", Text: packed.String()}))
+		want := read.Module{Name: "crash.mlir.gz", File: "crash.mlir.gz", Text: text, Pipeline: "builtin.module(cse)"}
+		if err != nil || contents.Modules[0] != want {
+			t.Errorf("got %+v and %v", contents, err)
 		}
 	}
 }
@@ -161,7 +182,7 @@ func TestStepsOpenInAnyOrder(t *testing.T) {
 	for n := range 6 {
 		log += entry("After A (a)", module(function("f", n)))
 	}
-	d := read(t, File{Name: "x.log", Text: log})
+	d := open(t, read.File{Name: "x.log", Text: log})
 	op := d.Step(5).Diff().Modified[0].After.ID
 	if d.Passes[0].after.snapshot != nil {
 		t.Error("the first step was parsed, though nobody asked")
@@ -171,30 +192,27 @@ func TestStepsOpenInAnyOrder(t *testing.T) {
 			t.Errorf("step %d: got %+v", n, diff)
 		}
 	}
-	if events := d.Timeline().Provenance(op); len(events) != 6 {
+	if events := d.Whole().Provenance(op); len(events) != 6 {
 		t.Errorf("got %d events, want the op's making and five changes", len(events))
 	}
 }
 
-func TestHandOver(t *testing.T) {
+func TestAStepIsComparedWithOurPass(t *testing.T) {
 	body := func(ops string) string {
 		return "func.func @f(%x: i32) -> (i32, i32) {\n  %0 = arith.addi %x, %x : i32\n" + ops + " : i32, i32\n}\n"
 	}
 	twice, once := body("  %1 = arith.addi %x, %x : i32\n  return %0, %1"), body("  return %0, %0")
 	for result, agrees := range map[string]bool{once: true, twice: false} {
-		d := read(t, File{Name: "x.log", Text: entry("Before CSE (cse)", twice) + entry("After CSE (cse)", result)})
-		if step, err := d.Check(1); err != nil || step.Diff().Empty() != agrees {
+		d := open(t, read.File{Name: "x.log", Text: entry("Before CSE (cse)", twice) + entry("After CSE (cse)", result)})
+		if step, err := d.Heading(1).Against(); err != nil || step.Diff().Empty() != agrees {
 			t.Errorf("got the error %v, or a wrong verdict; want %v", err, agrees)
-		}
-		if got := history.List(d.Continue(1).Last().After, syntax.Options{}).Text; strings.Count(got, "addi") != strings.Count(result, "addi") {
-			t.Errorf("going on from %s", got)
 		}
 	}
 }
 
 func TestALogWithoutItsIndentationSaysSo(t *testing.T) {
 	text := module(function("f", 1))
-	d := read(t, File{Name: "pasted.log", Text: entry("After CSE (cse)", strings.ReplaceAll(text, "  ", "")) + entry("After CSE (cse)", text)})
+	d := open(t, read.File{Name: "pasted.log", Text: entry("After CSE (cse)", strings.ReplaceAll(text, "  ", "")) + entry("After CSE (cse)", text)})
 	if !strings.Contains(d.Passes[0].Problem, "not indented") || d.Passes[1].Problem != "" {
 		t.Errorf("the problems are %q and %q", d.Passes[0].Problem, d.Passes[1].Problem)
 	}

@@ -43,7 +43,7 @@ func (d *Dump) follow(records []*record, chosen bool) {
 		note, side = noteEarlier, "after"
 		d.doubtInliners()
 	}
-	d.Caveat = "the log has IR only from " + side + " passes; unless it was printed with --mlir-print-ir-" + side +
+	d.caveat = "the log has IR only from " + side + " passes; unless it was printed with --mlir-print-ir-" + side +
 		"-all, a step includes the work of passes that ran unprinted"
 	for i := range d.Passes {
 		if chosen {

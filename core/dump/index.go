@@ -1,37 +1,28 @@
 package dump
 
 import (
-	"errors"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/read"
 )
 
-// Choose returns the module of a name, or d itself for "".
-func (d *Dump) Choose(name string) (*Dump, error) {
-	if name == "" {
-		return d, nil
-	}
-	at := slices.Index(d.ModuleNames(), name)
-	if at < 0 {
-		return nil, fmt.Errorf("there is no module %q; the files hold %s", name, strings.Join(d.ModuleNames(), ", "))
-	}
-	return d.Modules[at], nil
+// Reader reads a log, or several files. Programs without banners are taken as the stages of one, in the order of their
+// names. It only indexes, so it is quick.
+var Reader = read.Reader{
+	IsMLIR: true,
+	Sniff:  func(files []read.File) bool { return len(files) > 1 || mayHaveBanners(files[0]) },
+	Read:   index,
 }
 
-// ModuleNames returns the names of d.Modules.
-func (d *Dump) ModuleNames() []string {
-	return ir.Map(d.Modules, func(module *Dump) string { return module.Module })
+func mayHaveBanners(file read.File) bool {
+	return strings.Contains(file.Text, bannerWords) || strings.Contains(file.Text, "IR\u00a0Dump")
 }
 
-func index(files []File, passedOver []string) (*Dump, error) {
-	if len(files) == 0 {
-		return nil, errors.New("there is no .mlir, .log or .txt file in it")
-	}
+func index(files []read.File) (*read.Contents, error) {
 	sortFiles(files)
 	logs, programs := findLogs(files)
 	var groups []*group
@@ -43,27 +34,24 @@ func index(files []File, passedOver []string) (*Dump, error) {
 		programs, others = findPrograms(programs)
 		groups = groupPrograms(programs)
 	}
-	passedOver = append(passedOver, ir.Map(others, func(f File) string { return f.Name })...)
-	slices.Sort(passedOver)
-
 	nameGroups(groups)
-	modules := ir.Map(groups, (*group).index)
-	for _, d := range modules {
-		d.Modules, d.PassedOver = modules, passedOver
-	}
 	largest := slices.MaxFunc(groups, func(a, b *group) int { return a.size() - b.size() })
-	return modules[slices.Index(groups, largest)], nil
+	return &read.Contents{
+		Modules:    ir.Map(groups, (*group).module),
+		Largest:    slices.Index(groups, largest),
+		PassedOver: ir.Map(others, func(f read.File) string { return f.Name }),
+	}, nil
 }
 
 // choosesPasses matches the flags that print only some passes, which a log may repeat from its command line.
 var choosesPasses = regexp.MustCompile(`-print-ir-(before|after)[= ]`)
 
 // findLogs returns the records of each run of a compiler, and the files that have none.
-func findLogs(files []File) (logs []*group, others []File) {
+func findLogs(files []read.File) (logs []*group, others []read.File) {
 	byName := map[string]*group{}
 	for _, file := range files {
 		var found []*record
-		if strings.Contains(file.Text, bannerWords) || strings.Contains(file.Text, "IR\u00a0Dump") {
+		if mayHaveBanners(file) {
 			found = scan(file)
 		}
 		if len(found) == 0 && len(files) > 1 {
@@ -93,7 +81,7 @@ func findLogs(files []File) (logs []*group, others []File) {
 var tensorFlowCounter = regexp.MustCompile(`\.\d{4,}\.`)
 
 // runName is the same for the files of one compilation: a log, a tree, or TensorFlow's files of one graph.
-func runName(file File, records int) string {
+func runName(file read.File, records int) string {
 	if at := tensorFlowCounter.FindStringIndex(file.Name); at != nil {
 		return file.Name[:at[0]]
 	}
@@ -108,7 +96,7 @@ func runName(file File, records int) string {
 }
 
 // findPrograms tells programs from the notes that lie beside them.
-func findPrograms(files []File) (programs, others []File) {
+func findPrograms(files []read.File) (programs, others []read.File) {
 	for _, file := range files {
 		if strings.Contains(path.Base(file.Name), ".mlir") {
 			programs = append(programs, file)
@@ -122,16 +110,12 @@ func findPrograms(files []File) (programs, others []File) {
 	return programs, others
 }
 
-func (g *group) index() *Dump {
-	d := &Dump{Module: g.name}
-	first := g.records[0]
+func (g *group) module() read.Module {
+	d, first := &Dump{}, g.records[0]
 	switch {
 	case !g.plain:
 		d.follow(g.records, g.chosen)
-	case len(g.records) == 1:
-		d.Name, d.Source = first.file, first.text
-		d.Pipeline = reproducerPipeline(first.text)
-	default:
+	case len(g.records) > 1:
 		// Each program is the result of a pass on the one before.
 		runs := ir.Map(g.records[1:], func(r *record) *run {
 			return &run{banner: banner{name: path.Base(r.file)}, after: []*record{r}}
@@ -139,5 +123,10 @@ func (g *group) index() *Dump {
 		runs[0].before = g.records[:1]
 		d.followForward(runs)
 	}
-	return d
+	if len(d.Passes) > 0 {
+		return read.Module{Name: g.name, Run: d}
+	}
+	module := read.Program(read.File{Name: first.file, Text: first.text})
+	module.Name = g.name
+	return module
 }

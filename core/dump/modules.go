@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/passlens/passlens/core/read"
 )
 
 // group is the records of one program.
@@ -50,7 +52,7 @@ var jaxCompilation = regexp.MustCompile(`jax_ir\d+_[^/]*_compile\.mlir`)
 
 // groupPrograms finds the files that are stages of one program. Two files that the user chose, or that are named as a
 // before and an after, are stages whatever they hold.
-func groupPrograms(files []File) (groups []*group) {
+func groupPrograms(files []read.File) (groups []*group) {
 	isPair := len(files) == 2 && (!files[0].InFolder || lateness(files[0].Name) < lateness(files[1].Name))
 	// A file joins the latest group that it shares a symbol with, or has the name of.
 	byName, bySymbol := map[string]*group{}, map[string]*group{}

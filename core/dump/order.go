@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/passlens/passlens/core/read"
 )
 
 // sortFiles orders files by the counters in their names, whatever folder they are in. Names that are not numbered alike
 // go by their words, so that "before_v3" comes ahead of "after_v2".
-func sortFiles(files []File) {
+func sortFiles(files []read.File) {
 	type key struct {
 		stem     string
 		counters []int
@@ -20,7 +22,7 @@ func sortFiles(files []File) {
 		stem, counters := countersOf(path.Base(file.Name))
 		keys[file.Name] = key{stem, counters}
 	}
-	slices.SortStableFunc(files, func(a, b File) int {
+	slices.SortStableFunc(files, func(a, b read.File) int {
 		p, q := keys[a.Name], keys[b.Name]
 		byName := cmp.Or(cmp.Compare(p.stem, q.stem), slices.Compare(p.counters, q.counters))
 		return cmp.Or(lateness(lead(a.Name))-lateness(lead(b.Name)), byName, lateness(a.Name)-lateness(b.Name))

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/passlens/passlens/core/read"
 )
 
 // banner is the line in front of a printed IR.
@@ -116,7 +118,7 @@ func parseBanner(line string) (b banner, ok bool) {
 }
 
 // scan finds the records of a file. What is not IR is passed over, but for errors.
-func scan(file File) (records []*record) {
+func scan(file read.File) (records []*record) {
 	s := &scanner{rest: clean(file.Text), line: 1}
 	var diagnostics []string
 	// A thread can break off behind a banner to run and print other passes. Its IR then follows theirs.
@@ -161,7 +163,7 @@ func isDiagnostic(line string) bool {
 }
 
 // namedRecord reads a file without a banner whose name gives the pass, as "module.0003.bridge.after_CSE.mlir" does.
-func namedRecord(file File) *record {
+func namedRecord(file read.File) *record {
 	for field := range strings.SplitSeq(path.Base(file.Name), ".") {
 		if when, class, found := strings.Cut(field, "_"); found && (when == "before" || when == "after") && class != strings.ToLower(class) {
 			r := &record{banner: banner{after: when == "after", class: class}, file: file.Name}

@@ -13,6 +13,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/passlens/passlens/core/read"
 )
 
 func eachLine(text string, change func(i int, line string) string) string {
@@ -66,7 +68,7 @@ func TestLogsAsPeopleSaveThem(t *testing.T) {
 		"xz":              pack(t, utf16, xz.NewWriter),
 		"tar in zstd":     pack(t, tarred, func(w io.Writer) (*zstd.Encoder, error) { return zstd.NewWriter(w) }),
 	} {
-		if got, want := outline(t, read(t, File{Name: "x", Text: text})), "a? b~1 c"; got != want {
+		if got, want := outline(t, open(t, read.File{Name: "x", Text: text})), "a? b~1 c"; got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
@@ -98,29 +100,33 @@ func TestUnrelatedModulesAreKeptApart(t *testing.T) {
 			[]string{"bad.log", "good.log"}, []string{"in.mlir"}, "bad.log", "a~1 b*",
 		},
 	} {
-		var files []File
+		var files []read.File
 		for _, file := range c.files {
-			files = append(files, File{file[0], file[1], true})
+			files = append(files, read.File{Name: file[0], Text: file[1], InFolder: true})
 		}
-		d := read(t, files...)
-		if !slices.Equal(d.ModuleNames(), c.modules) || !slices.Equal(d.PassedOver, c.passedOver) {
-			t.Errorf("got %v and passed over %v, want %v and %v", d.ModuleNames(), d.PassedOver, c.modules, c.passedOver)
+		contents, err := contentsOf(read.Files(files...))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !slices.Equal(contents.Names(), c.modules) || !slices.Equal(contents.PassedOver, c.passedOver) {
+			t.Errorf("got %v and passed over %v, want %v and %v", contents.Names(), contents.PassedOver, c.modules, c.passedOver)
 		}
 		got := ""
-		if len(d.Passes) > 0 {
+		module := contents.Modules[contents.Largest]
+		if d, isDump := module.Run.(*Dump); isDump {
 			got = outline(t, d)
 		}
-		if d.Module != c.largest || got != c.steps {
-			t.Errorf("got %s with %q, want %s with %q", d.Module, got, c.largest, c.steps)
+		if module.Name != c.largest || got != c.steps {
+			t.Errorf("got %s with %q, want %s with %q", module.Name, got, c.largest, c.steps)
 		}
-		if first, err := d.Choose(c.modules[0]); err != nil || first.Module != c.modules[0] {
+		if first, err := contents.Choose(c.modules[0]); err != nil || first.Name != c.modules[0] {
 			t.Errorf("cannot choose %s: %v", c.modules[0], err)
 		}
 	}
 }
 
 func TestBeforeComesAheadOfAfter(t *testing.T) {
-	d := read(t, File{Name: "after_v2.mlir", Text: function("f", 1)}, File{Name: "before_v3.mlir", Text: function("f", 0)})
+	d := open(t, read.File{Name: "after_v2.mlir", Text: function("f", 1)}, read.File{Name: "before_v3.mlir", Text: function("f", 0)})
 	if got, want := outline(t, d), "after_v2.mlir~1"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -2,10 +2,10 @@ package dump
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
+	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 )
@@ -62,7 +62,7 @@ func join(pieces []piece) string { return strings.Join(ir.Map(pieces, piece.Stri
 func (s *state) parse() (*ir.Snapshot, error) {
 	if r := s.cutOff; r != nil {
 		end := ir.Pos{Line: int32(r.lineAt(len(r.text))), Col: 1}
-		return nil, &Error{r.file, ir.Error{Pos: end, Message: r.whyCutOff()}}
+		return nil, &history.FileError{File: r.file, Cause: ir.Error{Pos: end, Message: r.whyCutOff()}}
 	}
 	pieces := s.pieces()
 	text := join(pieces)
@@ -82,7 +82,7 @@ func (s *state) parse() (*ir.Snapshot, error) {
 			if prettyLocation.MatchString(p.text) {
 				fault.Message += "; --mlir-pretty-debuginfo seems to have printed this, and no MLIR parser reads its locations"
 			}
-			return nil, &Error{p.file, *fault}
+			return nil, &history.FileError{File: p.file, Cause: *fault}
 		}
 		fault.Line -= lines
 	}
@@ -97,13 +97,3 @@ func (r *record) whyCutOff() string {
 	}
 	return "the IR of this step is cut off"
 }
-
-// Error is a fault in one of a dump's files.
-type Error struct {
-	File  string
-	Cause ir.Error
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("%s:%v", e.File, &e.Cause) }
-
-func (e *Error) Unwrap() error { return &e.Cause }

@@ -21,7 +21,9 @@ const InputName = "input"
 type Step struct {
 	Name string
 	// Pass is nil unless the step ran one of our passes.
-	Pass          *pass.Step
+	Pass *pass.Step
+	// Printed is nil unless another compiler ran the step. Its IR then has the text that the compiler printed.
+	Printed       *Heading
 	Before, After *ir.Snapshot
 	// Err is why the step failed or why its IR is not valid. It is or wraps an *ir.Error.
 	Err      error

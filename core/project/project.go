@@ -4,16 +4,10 @@ package project
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
-	"unsafe"
 
-	"github.com/passlens/passlens/core/dump"
-	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/match"
 )
 
@@ -42,14 +36,6 @@ type File struct {
 	Data []byte `json:"data"`
 }
 
-// ReadFiles finds the programs and the dumps in some files, whose bytes must not change afterwards.
-func ReadFiles(files []File) (*dump.Dump, error) {
-	return dump.Read(ir.Map(files, func(file File) dump.File {
-		text := unsafe.String(unsafe.SliceData(file.Data), len(file.Data)) // a log can be hundreds of megabytes
-		return dump.File{Name: file.Name, Text: text, InFolder: strings.Contains(file.Name, "/")}
-	})...)
-}
-
 // View is what the page showed.
 type View struct {
 	Step int `json:"step"`
@@ -70,16 +56,6 @@ func (p Project) Encode() ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(p)
 	return file.Bytes(), err
-}
-
-// Sniff tells a project, gzipped or not, from MLIR, which can begin with a brace only as `{-#`.
-func Sniff(data []byte) bool {
-	const byteOrderMark = "\uFEFF"
-	if reader, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
-		data, _ = io.ReadAll(io.LimitReader(reader, 1024))
-	}
-	rest, braced := bytes.CutPrefix(bytes.TrimLeft(data, byteOrderMark+" \t\r\n"), []byte("{"))
-	return braced && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`))
 }
 
 // Decode reads a project's JSON.

@@ -8,9 +8,9 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/match"
+	"github.com/passlens/passlens/core/read"
 )
 
 // records hold the steps of the examples as version 1 ran them, with its IDs. They never change.
@@ -38,7 +38,7 @@ func recordOf(input *ir.Snapshot) (steps []recordedStep) {
 		return nil
 	}
 	packed, _ := records.ReadFile(paths[0])
-	text, err := dump.Unpack(string(packed))
+	text, err := read.Unpack(string(packed))
 	if err != nil || json.Unmarshal([]byte(text), &steps) != nil {
 		return nil
 	}

@@ -19,9 +19,9 @@ type Run struct {
 // Start begins a run with a program, which it takes over.
 func Start(program *ir.Program) *Run { return &Run{Timeline: history.Start(program)} }
 
-// HandOver returns the IR of a dump's step as the input of a run. Its IDs are in the order of its text, since those of
+// handOver returns the IR of a dump's step as the input of a run. Its IDs are in the order of its text, since those of
 // the dump depend on the order in which its steps were opened.
-func HandOver(snapshot *ir.Snapshot) *ir.Program {
+func handOver(snapshot *ir.Snapshot) *ir.Program {
 	program := ir.NewProgram(snapshot.Thaw().Root().Clone(ir.Mapping{}))
 	program.Trailer = snapshot.TrailerFor(program.Freeze().Root)
 	return program

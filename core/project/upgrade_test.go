@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/core/syntax"
 )
 
@@ -22,7 +22,7 @@ type fixture struct {
 }
 
 func fixtures() (all []fixture) {
-	text := must(dump.Unpack(string(must(os.ReadFile("testdata/edits-1.json.zst")))))
+	text := must(read.Unpack(string(must(os.ReadFile("testdata/edits-1.json.zst")))))
 	must(0, json.Unmarshal([]byte(text), &all))
 	return all
 }

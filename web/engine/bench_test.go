@@ -18,7 +18,7 @@ func BenchmarkSteps(b *testing.B) {
 		b.Run(example.Name, func(b *testing.B) {
 			e := opened(b, example.Text, example.Pipeline)
 			for b.Loop() {
-				for i, step := range e.timeline.Steps {
+				for i, step := range e.allSteps().Steps {
 					if step.Changed() {
 						must(b, e, protocol.Draw, protocol.Drawing{At: at(i)})
 						must(b, e, protocol.Describe, at(i))

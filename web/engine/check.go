@@ -12,8 +12,6 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-func init() { handle(protocol.CheckSteps, (*Engine).checkSteps) }
-
 // checkSteps tries the inputs that the user or the document gives, and then made-up ones.
 func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, error) {
 	options := check.Options{Sim: optionsOf(request)}

@@ -36,7 +36,7 @@ func (s scale) color(options *scene.Options, figureOf func(ir.ID) float64) {
 // and inputs, and otherwise in an estimate.
 func (e *Engine) costShares(snapshot *ir.Snapshot, chip string, byTime bool) func(ir.ID) float64 {
 	report, ran := e.lastRun.report, e.lastRun.request
-	sameInputs := ran.Seed == e.plan.Inputs.Seed && maps.Equal(ran.Given, e.plan.Inputs.Given)
+	sameInputs := ran.Seed == e.run().Plan.Inputs.Seed && maps.Equal(ran.Given, e.run().Plan.Inputs.Given)
 	if e.lastRun.of != snapshot || ran.Chip != chip || !sameInputs {
 		report, _ = sim.Estimate(snapshot, optionsOf(protocol.RunRequest{Chip: chip})) // a run tells of its faults
 	}
@@ -57,8 +57,8 @@ type errorKey struct {
 
 // worstErrors gives the largest relative error among each op's results, on the inputs that the plan has now.
 func (e *Engine) worstErrors(s *state) func(ir.ID) float64 {
-	request := protocol.RunRequest{Choice: e.plan.Inputs}
-	deviations := e.errorColors.get(errorKey{s.Snapshot, fmt.Sprint(e.plan.Inputs)}, func() map[ir.ID]sim.Deviation {
+	request := protocol.RunRequest{Choice: e.run().Plan.Inputs}
+	deviations := e.errorColors.get(errorKey{s.Snapshot, fmt.Sprint(e.run().Plan.Inputs)}, func() map[ir.ID]sim.Deviation {
 		return e.deviationsOn(s.Snapshot, request, nil)
 	})
 	return func(op ir.ID) (worst float64) {

@@ -14,11 +14,6 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-func init() {
-	handle(protocol.Applicable, (*Engine).applicable)
-	handle(protocol.RunUntil, (*Engine).runUntil)
-}
-
 // timelineAt returns a timeline whose only step is the IR after one of ours.
 func (e *Engine) timelineAt(step int) *history.Timeline {
 	after := e.step(step).After

@@ -10,12 +10,6 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-func init() {
-	handle(protocol.Describe, (*Engine).describe)
-	handle(protocol.CountRewrites, (*Engine).countRewrites)
-	handle(protocol.ListRewrites, (*Engine).listRewrites)
-}
-
 func (e *Engine) describe(at protocol.At) (protocol.StepDetail, error) {
 	m, step := e.moment(at), e.step(at.Step)
 	detail := protocol.StepDetail{Counts: countsOf(m.diff), Ops: len(m.after.index().ops), Fault: m.fault}

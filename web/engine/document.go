@@ -1,31 +1,21 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"strings"
 
-	"github.com/passlens/passlens/core/dump"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/web/protocol"
 )
 
 // document is what the user opened.
 type document struct {
+	// Project is what is saved, besides the plan and the view.
 	project.Project
-	// dump is nil for a plain program.
-	dump *dumpView
-	// read is what the files hold, and module the name that chose one of its modules. It is nil without files.
-	read   *dump.Dump
-	module string
-}
-
-func init() {
-	handle(protocol.Open, (*Engine).open)
-	handle(protocol.ReadPipeline, func(_ *Engine, text string) ([]project.Entry, error) { return readPipeline(text) })
+	contents *read.Contents
 }
 
 func (e *Engine) open(protocol.None) (protocol.Document, error) {
@@ -33,103 +23,87 @@ func (e *Engine) open(protocol.None) (protocol.Document, error) {
 	if err != nil {
 		return protocol.Document{}, err
 	}
-	*e = Engine{document: d}
-	opened := protocol.Document{Name: d.Name, Dump: d.dump != nil, Plan: d.Plan, View: placeOf(d.View)}
-	opened.Version, opened.Selection = d.Version, d.View.At
-	if d.read != nil {
-		opened.PassedOver = d.read.PassedOver
+	largest := &d.contents.Modules[d.contents.Largest]
+	*e = Engine{document: d, session: project.NewSession(largest)}
+	opened := protocol.Document{
+		Name: d.Name, Dump: largest.Run != nil, Plan: d.Plan, View: placeOf(d.View),
+		Version: d.Version, Selection: d.View.At, PassedOver: d.contents.PassedOver,
 	}
 	if d.hasModules() {
-		opened.Largest = d.read.Module
-		opened.Modules = ir.Map(d.read.Modules, func(module *dump.Dump) protocol.Module {
-			return protocol.Module{Name: module.Module, Dump: len(module.Passes) > 0, Entries: ownEntries(module)}
+		opened.Largest = largest.Name
+		opened.Modules = ir.Map(d.contents.Modules, func(module read.Module) protocol.Module {
+			return protocol.Module{Name: module.Name, Dump: module.Run != nil, Entries: ownEntries(module)}
 		})
 	}
 	return opened, nil
 }
 
-func (d *document) hasModules() bool { return d.read != nil && len(d.read.Modules) > 1 }
+func (d *document) hasModules() bool { return len(d.contents.Modules) > 1 }
+
+// run returns the session, and refuses the request if there is none.
+func (e *Engine) run() *project.Session {
+	if e.session == nil {
+		refuse("no document is open")
+	}
+	return e.session
+}
 
 // chooseModule drops all that was worked out for another module.
 func (e *Engine) chooseModule(name string) error {
-	d := e.document
-	if name == d.module || !d.hasModules() {
+	present := e.run().Module
+	if !e.document.hasModules() {
 		return nil
 	}
-	module, err := d.read.Choose(name)
-	if err != nil {
-		return err
+	module, err := e.document.contents.Choose(name)
+	if err == nil && module != present {
+		*e = Engine{document: e.document, session: project.NewSession(module), asked: e.asked}
 	}
-	d.show(module)
-	d.module = name
-	*e = Engine{document: d, asked: e.asked}
-	return nil
+	return err
 }
-
-func (d *document) show(module *dump.Dump) {
-	d.Text, d.dump = module.Source, nil
-	if len(module.Passes) > 0 {
-		d.dump = &dumpView{Dump: module}
-	}
-}
-
-// Wanted says whether a file need be read at all: of a folder, only those that can belong to a dump.
-func Wanted(name string) bool { return !inFolder(name) || dump.Wanted(name) }
-
-func inFolder(name string) bool { return strings.Contains(name, "/") }
 
 func readDocument(files []project.File) (*document, error) {
 	if len(files) == 0 {
 		return nil, errors.New("the folder is empty")
 	}
-	if len(files) > 1 || !project.Sniff(files[0].Data) {
-		folder, _, _ := strings.Cut(files[0].Name, "/")
-		return readFiles(project.Project{Name: folder, Files: files})
-	}
-	text, err := dump.Unpack(string(files[0].Data))
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be unpacked: %w", files[0].Name, err)
-	}
-	saved, err := project.Decode([]byte(text))
-	if err != nil || saved.Files == nil {
-		return &document{Project: saved}, err
-	}
-	return readFiles(saved)
-}
-
-// readFiles finds out whether a project's files are a dump or a program, which may be a reproducer with its pipeline.
-func readFiles(saved project.Project) (*document, error) {
-	read, err := project.ReadFiles(saved.Files)
+	bundle, err := project.Unpack(files)
 	if err != nil {
 		return nil, err
 	}
-	d := &document{Project: saved, read: read}
-	d.show(read)
-	if d.dump == nil && !d.hasModules() {
-		d.Files = nil
+	opened, err := project.Open(bundle)
+	if err != nil {
+		return nil, err
 	}
-	if isNew := saved.Format == ""; d.dump == nil && isNew {
-		d.Plan.Entries = ownEntries(read)
+	d, largest := &document{contents: opened.Contents}, opened.Modules[opened.Largest]
+	if opened.Saved != nil {
+		d.Project = *opened.Saved
+	} else {
+		d.Name, _, _ = strings.Cut(files[0].Name, "/")
+		d.Files, d.Plan.Entries = files, ownEntries(largest)
+	}
+	if largest.Run == nil && !d.hasModules() {
+		d.Files, d.Text = nil, largest.Text
 	}
 	return d, nil
 }
 
 // ownEntries returns the pipeline of a reproducer.
-func ownEntries(module *dump.Dump) []project.Entry {
-	entries, err := readPipeline(module.Pipeline)
+func ownEntries(module read.Module) []project.Entry {
+	if module.Run != nil {
+		return nil
+	}
+	entries, err := project.ReadPipeline(module.Pipeline)
 	if err != nil {
 		return []project.Entry{{Pass: module.Pipeline}} // it fails as a step, and can be mended
 	}
 	return entries
 }
 
-func (e *Engine) inputText() string { return cmp.Or(e.plan.Input, e.document.Text) }
-
-func readPipeline(text string) ([]project.Entry, error) {
+func (*Engine) readPipeline(text string) ([]project.Entry, error) {
 	entries, err := project.ReadPipeline(text)
 	if fault, is := errors.AsType[*pass.PipelineError](err); is {
 		before := text[:min(fault.Offset, len(text))]
-		return nil, &protocol.Fault{Message: fault.Message, Line: 1 + strings.Count(before, "\n"), Column: len(before) - strings.LastIndex(before, "\n")}
+		line, column := 1+strings.Count(before, "\n"), len(before)-strings.LastIndex(before, "\n")
+		return nil, &protocol.Fault{Message: fault.Message, Line: line, Column: column}
 	}
 	return entries, err
 }

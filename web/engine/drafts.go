@@ -10,8 +10,6 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-func init() { handle(protocol.PlaceDrafts, (*Engine).placeDrafts) }
-
 // placeDrafts gives each draft the step whose text it was typed over, or else the one that is most like it. Among
 // equals it takes the step in view.
 func (e *Engine) placeDrafts(old protocol.OldDrafts) ([]protocol.PlacedDraft, error) {
@@ -19,11 +17,11 @@ func (e *Engine) placeDrafts(old protocol.OldDrafts) ([]protocol.PlacedDraft, er
 	taken := map[int]bool{}
 	for i, pair := range old.Drafts {
 		draft, least := project.Draft{Base: pair[0], Text: pair[1]}, 0
-		for step := 1; e.timeline != nil && step < len(e.timeline.Steps); step++ {
-			if taken[step] || e.plan.Entries[step-1].HasDraft() {
+		for step := 1; step < min(e.run().Len(), 1+len(e.run().Entries())); step++ {
+			if taken[step] || e.run().Plan.Entries[step-1].HasDraft() {
 				continue
 			}
-			snapshot := e.timeline.Steps[step].After
+			snapshot := e.step(step).After
 			shown := history.List(snapshot, syntax.Options{AsRead: true}).Text
 			renumbered := history.List(snapshot, syntax.Options{}).Text
 			apart := min(linesApart(shown, draft.Base), linesApart(renumbered, draft.Base))

@@ -9,8 +9,6 @@ import (
 	"github.com/passlens/passlens/web/scene"
 )
 
-func init() { handle(protocol.Draw, (*Engine).draw) }
-
 func (e *Engine) draw(d protocol.Drawing) (protocol.None, error) {
 	m := e.moment(d.At)
 	after, change := m.after.unpacked(), scene.Change{Before: m.before.unpacked(), Diff: m.diff}

@@ -10,13 +10,6 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-func init() {
-	handle(protocol.AttrText, (*Engine).attrText)
-	handle(protocol.Try, (*Engine).try)
-	handle(protocol.Candidates, (*Engine).candidates)
-	handle(protocol.FirstResult, (*Engine).firstResult)
-}
-
 func (e *Engine) try(trial protocol.Trial) (project.Edit, error) {
 	timeline := e.timelineAt(trial.Step)
 	edit, err := project.Pin(typedOver(timeline.Last().After, trial.TypedOver), trial.Edit)

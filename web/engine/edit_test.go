@@ -80,7 +80,7 @@ func TestRandomEditsUndoneGiveBackTheText(t *testing.T) {
 	for _, example := range slices.DeleteFunc(examples, func(e assets.Example) bool { return e.Large }) {
 		t.Run(example.Name, func(t *testing.T) {
 			e := opened(t, example.Text, example.Pipeline)
-			original := e.plan.Entries
+			original := e.run().Plan.Entries
 			rapid.Check(t, func(t *rapid.T) {
 				var plans [][]project.Entry
 				var texts []string

@@ -10,11 +10,6 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-func init() {
-	handle(protocol.ListElements, (*Engine).listElements)
-	handle(protocol.ExportTensor, (*Engine).exportTensor)
-}
-
 // tensor refuses the request if there is no such tensor.
 func (e *Engine) tensor(page protocol.TensorPage) *tensor.Tensor {
 	tensors := e.lastRun.outputs

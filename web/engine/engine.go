@@ -1,4 +1,4 @@
-// Package engine answers the page's requests. It holds one document with its timeline, and runs in a Web Worker; being
+// Package engine answers the page's requests. It holds one document with its run, and runs in a Web Worker; being
 // plain Go, it is tested natively.
 package engine
 
@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
@@ -26,9 +27,9 @@ type Reply struct {
 // Engine is not safe for concurrent use. Its zero value has no document.
 type Engine struct {
 	document *document
-	plan     project.Plan
-	timeline *project.Run
-	// unread is the latest input if it does not parse. The plan and the timeline are then the last ones that did.
+	// session is the run in view. It is nil while the document is.
+	session *project.Session
+	// unread is the latest input if it does not parse. The session then has the last plan whose input did.
 	unread *protocol.Text
 	// asked is the latest plan, whether or not its input parses.
 	asked project.Plan
@@ -40,27 +41,12 @@ type Engine struct {
 	moments     recent[momentKey, *moment]
 	states      recent[*ir.Snapshot, *state]
 	details     recent[*history.Step, *history.Details]
+	comparisons recent[*history.Step, *history.Step]
 	errorColors recent[errorKey, map[ir.ID]sim.Deviation]
 
 	// The bulk data of the request that is being answered.
 	files []project.File
 	bytes []byte
-}
-
-var handlers = map[string]func(*Engine, []byte) ([]byte, error){}
-
-func handle[Request, Answer any](method protocol.Method[Request, Answer], answer func(*Engine, Request) (Answer, error)) {
-	handlers[string(method)] = func(e *Engine, text []byte) ([]byte, error) {
-		var request Request
-		if err := json.Unmarshal(text, &request); err != nil {
-			return nil, err
-		}
-		reply, err := answer(e, request)
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(reply)
-	}
 }
 
 // Call answers one request.
@@ -76,11 +62,11 @@ func (e *Engine) Call(method string, request []byte, files []project.File) (repl
 		}
 		e.files, e.bytes = nil, nil
 	}()
-	handler := handlers[method]
-	if handler == nil {
+	at := slices.IndexFunc(handlers, func(h handler) bool { return h.method == method })
+	if at < 0 {
 		return failed(fmt.Errorf("unknown request %q", method))
 	}
-	text, err := handler(e, request)
+	text, err := handlers[at].answer(e, request)
 	if err != nil {
 		return failed(err)
 	}
@@ -108,11 +94,6 @@ func faultOf(err error) *protocol.Fault {
 		return &protocol.Fault{Message: located.Message, Line: int(located.Line), Column: int(located.Col), Op: protocol.ID(located.Op)}
 	}
 	return &protocol.Fault{Message: err.Error()}
-}
-
-func init() {
-	handle(protocol.ListCatalog, (*Engine).catalog)
-	handle(protocol.ListWords, (*Engine).words)
 }
 
 func (*Engine) words(protocol.None) (protocol.Words, error) {

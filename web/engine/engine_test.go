@@ -108,7 +108,7 @@ func textOf(t fataler, e *Engine, step int) string {
 
 func TestStepsAndInspector(t *testing.T) {
 	e := opened(t, program, "symbol-dce,cse")
-	steps := follow(t, e, e.plan.Entries...).Steps
+	steps := follow(t, e, e.run().Plan.Entries...).Steps
 	same(t, []bool{steps[1].Changed, steps[2].Changed}, []bool{false, true})
 	same(t, steps[2].Counts, protocol.Counts{Removed: 1, Modified: 1})
 	abs := find(t, e, 0, "abs")

@@ -1,23 +1,15 @@
 package engine
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/passlens/passlens/core/history"
-	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/project"
-	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
 )
 
 // slice is how long one request runs passes, so that the page can show progress and have other requests answered.
 const slice = 150 * time.Millisecond
-
-func init() {
-	handle(protocol.Follow, (*Engine).follow)
-	handle(protocol.Configure, (*Engine).configure)
-}
 
 func (*Engine) configure(c protocol.Configuration) (string, error) {
 	step, err := project.OnePass(c.Pass)
@@ -30,68 +22,76 @@ func (*Engine) configure(c protocol.Configuration) (string, error) {
 }
 
 func (e *Engine) follow(plan project.Plan) (protocol.Timeline, error) {
-	if e.document == nil {
-		refuse("no document is open")
-	}
 	start := time.Now()
 	e.asked = plan
 	if err := e.chooseModule(plan.Module); err != nil {
 		return protocol.Timeline{}, err
 	}
-	if err := e.adopt(plan); err != nil {
+	e.unread = nil
+	run := e.run()
+	if err := run.Adopt(plan); err != nil {
+		e.unread = &protocol.Text{Text: run.Text(plan), Fault: faultOf(err)}
 		return protocol.Timeline{}, err
 	}
-	if e.showsDump() {
-		return e.document.dump.list(), nil
+	for !run.Done() && time.Since(start) < slice {
+		run.Advance()
 	}
-	run := e.timeline
-	for run.CanGoOn(plan.Entries) && time.Since(start) < slice {
-		run.Add(plan.Entries[run.Count()])
-	}
-	timeline := protocol.Timeline{Ready: len(run.Steps), Done: !run.CanGoOn(plan.Entries)}
-	for i, step := range run.Steps {
-		timeline.Steps = append(timeline.Steps, protocol.Step{Name: step.Name, Entry: i - 1, Changed: step.Changed(),
-			Counts: countsOf(step.Diff()), Rewrites: step.Rewrites, Remarks: len(step.Remarks), Fault: faultOf(step.Err)})
-	}
-	for i, unplaced := range run.Unplaced {
-		if unplaced != nil {
-			timeline.Steps[i+1].Unplaced = &protocol.Fault{Message: unplaced.Reason, Op: protocol.ID(unplaced.Op)}
-		}
-	}
-	for i := run.Count(); i < len(plan.Entries); i++ {
-		timeline.Steps = append(timeline.Steps, protocol.Step{Name: plan.Entries[i].Title(), Entry: i})
+	timeline := timelineOf(run)
+	if cutOff := e.document.contents.CutOff; cutOff != nil {
+		timeline.Caveats = append(timeline.Caveats, cutOff.Error())
 	}
 	return timeline, nil
 }
 
-// adopt drops the steps that a new plan does not share with the present one. If its input does not parse, all stays.
-func (e *Engine) adopt(plan project.Plan) error {
-	if e.unread = nil; e.document.dump != nil && !plan.HandOver {
-		e.timeline, e.plan = nil, plan
-		return nil
+func timelineOf(run *project.Session) protocol.Timeline {
+	timeline := protocol.Timeline{Ready: run.Len(), Done: run.Done(), Unread: run.AtHand() == nil}
+	for i := range run.Len() {
+		timeline.Steps = append(timeline.Steps, stepRow(run, i))
 	}
-	if e.timeline == nil || plan.Input != e.plan.Input || plan.From != e.plan.From {
-		program, err := e.input(plan)
-		if err == nil {
-			e.timeline, e.plan = project.Start(program), plan
+	for i, entry := range run.Entries() {
+		if i+1 == len(timeline.Steps) {
+			timeline.Steps = append(timeline.Steps, protocol.Step{Name: entry.Title()})
 		}
-		return err
+		timeline.Steps[i+1].Entry = i
 	}
-	e.timeline.Keep(project.Shared(plan.Entries, e.plan.Entries))
-	e.plan = plan
-	return nil
+	if run.Caveat() != "" {
+		timeline.Caveats = []string{run.Caveat()}
+	}
+	return timeline
 }
 
-func (e *Engine) input(plan project.Plan) (*ir.Program, error) {
-	if e.document.dump != nil && plan.Input == "" {
-		return project.HandOver(e.document.dump.step(plan.From).After), nil
+func stepRow(run *project.Session, i int) protocol.Step {
+	heading := run.Heading(i)
+	row := protocol.Step{
+		Name: heading.Name, Entry: -1, Changed: heading.Changed,
+		Function: heading.Function, Nested: heading.Nested, Note: heading.Note, Ours: heading.Against != nil,
 	}
-	text := cmp.Or(plan.Input, e.document.Text)
-	program, err := syntax.Parse(text)
-	if err != nil {
-		e.unread = &protocol.Text{Text: text, Fault: faultOf(err)}
+	if i == 0 || run.AtHand() != nil {
+		step := run.Step(i)
+		row.Counts, row.Fault = countsOf(step.Diff()), faultOfStep(step)
+		row.Rewrites, row.Remarks = step.Rewrites, len(step.Remarks)
 	}
-	return program, err
+	if row.Fault == nil && heading.Problem != "" {
+		row.Fault = &protocol.Fault{Message: heading.Problem}
+	}
+	if unplaced := run.Unplaced(i); unplaced != nil {
+		row.Unplaced = &protocol.Fault{Message: unplaced.Reason, Op: protocol.ID(unplaced.Op)}
+	}
+	return row
+}
+
+// faultOfStep gives a line only if that is one of the input. The page does not show a compiler's files.
+func faultOfStep(step *history.Step) *protocol.Fault {
+	fault := faultOf(step.Err)
+	if fault == nil || step.Printed == nil {
+		return fault
+	}
+	return &protocol.Fault{Message: step.Problem(), Op: fault.Op}
+}
+
+func (e *Engine) readWhole(protocol.None) (protocol.None, error) {
+	e.run().Whole()
+	return protocol.None{}, nil
 }
 
 func countsOf(diff *history.Diff) protocol.Counts {
@@ -100,34 +100,33 @@ func countsOf(diff *history.Diff) protocol.Counts {
 
 // step refuses the request if there is no such step.
 func (e *Engine) step(i int) *history.Step {
-	if e.showsDump() {
-		return e.document.dump.step(i)
-	}
-	if e.timeline == nil || i < 0 || i >= len(e.timeline.Steps) {
+	if i < 0 || i >= e.run().Len() {
 		refuse("step %d has not run", i)
 	}
-	return e.timeline.Steps[i]
+	return e.run().Step(i)
+}
+
+// allSteps returns the timeline, whatever that costs. It refuses the request if that has no step.
+func (e *Engine) allSteps() *history.Timeline {
+	e.step(0)
+	return e.run().Whole()
+}
+
+// againstOurs returns a step from the result of our pass to that of another compiler's.
+func (e *Engine) againstOurs(theirs *history.Step) *history.Step {
+	return e.comparisons.get(theirs, func() *history.Step {
+		compare := theirs.Heading().Against
+		if compare == nil {
+			refuse("our pass cannot be compared: Passlens has none of this name, or the dump lacks its input or result")
+		}
+		step, err := compare()
+		if err != nil {
+			refuse("our pass cannot be compared: %s", faultOf(err).Message)
+		}
+		return step
+	})
 }
 
 func (e *Engine) detailsOf(step *history.Step) *history.Details {
 	return e.details.get(step, step.Details)
-}
-
-// steps returns the timeline. For a large dump that has not been read whole, that is nil.
-func (e *Engine) steps() *history.Timeline {
-	if e.showsDump() {
-		return e.document.dump.whole
-	}
-	if e.timeline == nil {
-		return nil
-	}
-	return e.timeline.Timeline
-}
-
-// allSteps returns the timeline, whatever that costs.
-func (e *Engine) allSteps() *history.Timeline {
-	if e.step(0); e.showsDump() {
-		return e.document.dump.readWhole()
-	}
-	return e.timeline.Timeline
 }

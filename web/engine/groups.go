@@ -11,8 +11,6 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-func init() { handle(protocol.ListMembers, (*Engine).listMembers) }
-
 // group puts its members into words only when they are shown.
 type group struct {
 	protocol.Group

@@ -10,8 +10,6 @@ import (
 	"github.com/passlens/passlens/web/protocol/chipdata"
 )
 
-func init() { handle(protocol.ShowHardware, (*Engine).hardware) }
-
 func (e *Engine) hardware(selected protocol.ID) (chipdata.Hardware, error) {
 	report := e.lastRun.report
 	if report == nil {

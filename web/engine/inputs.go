@@ -15,11 +15,6 @@ import (
 // maxShownElements bounds the arguments that are made only to be shown.
 const maxShownElements = 1 << 18
 
-func init() {
-	handle(protocol.ListInputs, (*Engine).listInputs)
-	handle(protocol.ReadTensor, (*Engine).readTensor)
-}
-
 func (e *Engine) arguments(snapshot *ir.Snapshot, request protocol.RunRequest) ([]*tensor.Tensor, error) {
 	return request.Arguments(snapshot, e.document.Arguments)
 }

@@ -13,8 +13,6 @@ import (
 // maxEnds bounds the ops or types that one line names.
 const maxEnds = 6
 
-func init() { handle(protocol.Inspect, (*Engine).inspect) }
-
 func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 	m, id := e.moment(place.At), ir.ID(place.Op)
 	node, s := m.node(id), m.after
@@ -29,7 +27,7 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 		old = node
 	}
 	op := protocol.Op{Ref: refOf(node), Mark: m.marks[id], Location: shorten(node.Loc.Text(), briefValue),
-		Line: e.lineOf(s, node), Parents: refsOf(s.parents(node)),
+		Line: e.lineOf(m, s, node), Parents: refsOf(s.parents(node)),
 		Results: s.defined(node.Results, old.Results), Arguments: s.defined(arguments(node), arguments(old)),
 		Attrs:   attrRows(old.Attrs.Without(syntax.FormAttr), node.Attrs.Without(syntax.FormAttr)),
 		History: e.historyOf(id), Embedded: s.index().embedded[id]}

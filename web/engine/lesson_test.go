@@ -1,56 +1,10 @@
 package engine
 
 import (
-	"strings"
 	"testing"
 
-	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
-
-// lessonText has ~ for a backtick.
-func lessonText(body string) string {
-	return strings.ReplaceAll("---\npasslens-lesson: 1\n---\n# Title\n## Page\n"+body, "~", "`")
-}
-
-func TestReadLesson(t *testing.T) {
-	lesson, err := ReadLesson(lessonText("~~~show\nexample: branch\npipeline: cse,\n  inline\n~~~\nSome\n~~~~text\n## kept\n~~~task\n~~~~\n" +
-		"## Second\n~~~task\nask: Which?\nchoices: a | b\nanswer: b\n~~~\n"))
-	same(t, err, nil)
-	same(t, lesson.Sources, []protocol.Source{{Name: "branch", Plan: &project.Plan{Entries: []project.Entry{{Pass: "cse"}, {Pass: "inline"}}}}})
-	same(t, lesson.Pages[0].Text, "Some\n````text\n## kept\n```task\n````\n")
-	same(t, lesson.Pages[1].Task.Choices, []string{"a", "b"})
-}
-
-func TestBadLessons(t *testing.T) {
-	for _, c := range []struct {
-		text, reason string
-		line         int
-	}{
-		{"# A README", "a lesson begins with", 1},
-		{"---\npasslens-lesson: 2\n---\n", `version "2"`, 3},
-		{lessonText("Only prose"), "needs a program", 6},
-		{lessonText("~~~program a.mlir\n"), "not closed", 6},
-		{lessonText("~~~show\nexample: branch\nstop: 1\n~~~"), "expected one of example", 8},
-		{lessonText("~~~show\nexample: branch\npipeline: cze\n~~~"), "unknown pass", 9},
-		{lessonText("~~~task\nask: What?\n~~~"), "a task needs", 8},
-		{lessonText("~~~task\nask: What?\nchoices: a | b\nanswer: c\n~~~"), "not among the choices", 10},
-	} {
-		_, fault := try(new(Engine), protocol.ReadLesson, c.text)
-		refused(t, fault, c.reason)
-		same(t, fault.Line, c.line)
-	}
-}
-
-func FuzzReadLesson(f *testing.F) {
-	f.Add(lessonText("~~~program a.mlir\n~~~\n~~~show\npipeline: cse\n~~~\n~~~task\nask: a\n b\ncount: c\n~~~"))
-	f.Fuzz(func(t *testing.T, text string) {
-		lesson, _ := ReadLesson(text)
-		for _, page := range lesson.Pages {
-			same(t, page.Source < len(lesson.Sources), true)
-		}
-	})
-}
 
 func TestGrade(t *testing.T) {
 	e := opened(t, `func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {

@@ -18,7 +18,9 @@ type moment struct {
 	diff          *history.Diff
 	marks         map[ir.ID]protocol.Mark
 	fault         *protocol.Fault
-	groups        []group // nil until they are asked for
+	// printed says that the states have the text that a compiler printed.
+	printed bool
+	groups  []group // nil until they are asked for
 }
 
 type momentKey struct {
@@ -31,24 +33,23 @@ func (e *Engine) moment(at protocol.At) *moment {
 	if at.Against != 0 {
 		key.against = e.step(at.Against - 1)
 	}
-	if at.Ours && e.showsDump() {
-		key = momentKey{step: e.document.dump.check(at.Step)}
+	if at.Ours && key.step.Printed != nil {
+		key = momentKey{step: e.againstOurs(key.step)}
 	}
 	if at.Rewrite < 0 || at.Rewrite > key.step.Rewrites {
 		refuse("step %d has no rewrite %d", at.Step, at.Rewrite)
 	}
 	return e.moments.get(key, func() *moment {
-		m := &moment{diff: key.step.Diff(), marks: map[ir.ID]protocol.Mark{}}
+		m := &moment{diff: key.step.Diff(), marks: map[ir.ID]protocol.Mark{}, printed: key.step.Printed != nil}
 		before, after := key.step.Before, key.step.After
 		if key.rewrite > 0 {
 			before, after = key.step.Replay(key.rewrite - 1)
-		} else if e.showsDump() {
-			m.fault = dumpFault(key.step.Err)
 		} else {
-			m.fault = faultOf(key.step.Err)
+			m.fault = faultOfStep(key.step)
 		}
 		if key.against != nil {
-			if before = key.against.After; e.steps() == nil {
+			before = key.against.After
+			if e.run().AtHand() == nil {
 				before = match.Renumber(after, before) // steps that were parsed apart have not been matched
 			}
 		}

@@ -9,12 +9,6 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-func init() {
-	handle(protocol.Save, (*Engine).save)
-	handle(protocol.Upgrade, (*Engine).upgrade)
-	handle(protocol.Locate, (*Engine).locate)
-}
-
 func (e *Engine) save(view protocol.Place) (_ protocol.None, err error) {
 	if e.document == nil {
 		refuse("no document is open")
@@ -42,7 +36,7 @@ func placeOf(view project.View) protocol.Place {
 
 // anchorOf returns the zero anchor if no op is selected, or its step has not run.
 func (e *Engine) anchorOf(place protocol.Place) match.Anchor {
-	hasRun := e.showsDump() || e.timeline != nil && max(place.Step, place.Against-1) < len(e.timeline.Steps)
+	hasRun := max(place.Step, place.Against-1) < e.run().Len()
 	if place.Op == 0 || !hasRun || place.Rewrite > e.step(place.Step).Rewrites {
 		return match.Anchor{}
 	}
@@ -66,16 +60,9 @@ func (e *Engine) locate(sought protocol.Sought) (protocol.ID, error) {
 }
 
 func (e *Engine) upgrade(old protocol.Stored) (protocol.Stored, error) {
-	if e.document == nil {
-		refuse("no document is open")
-	}
 	if err := e.chooseModule(old.Plan.Module); err != nil {
 		return old, err
 	}
-	if e.document.dump != nil && !old.Plan.HandOver {
-		return old, nil
-	}
-	input, _ := e.input(old.Plan) // Follow tells of its fault
-	old.Plan.Entries, old.View = project.Upgrade(input, old.Plan.Entries, old.View)
-	return old, nil
+	plan, view := e.run().Upgrade(old.Plan, old.View)
+	return protocol.Stored{Plan: plan, View: view}, nil
 }

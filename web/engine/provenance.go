@@ -17,11 +17,11 @@ const (
 
 // historyOf puts an op's provenance into words.
 func (e *Engine) historyOf(op ir.ID) []protocol.Event {
-	if e.steps() == nil {
+	if e.run().AtHand() == nil {
 		return nil
 	}
 	aside := func(event history.Event) bool { return event.Kind == history.Derived && event.Op != op }
-	events := ir.Map(slices.DeleteFunc(e.steps().Provenance(op), aside), func(event history.Event) protocol.Event {
+	events := ir.Map(slices.DeleteFunc(e.run().AtHand().Provenance(op), aside), func(event history.Event) protocol.Event {
 		step := e.step(event.Step)
 		told := protocol.Event{Place: protocol.Place{At: protocol.At{Step: event.Step}, Op: protocol.ID(event.Op)}, Pass: step.Name}
 		told.RelatedStep = event.Step
@@ -95,10 +95,10 @@ func (e *Engine) counterpart(s *state, op ir.ID) ir.ID {
 			return node.ID
 		}
 	}
-	if e.steps() == nil {
+	if e.run().AtHand() == nil {
 		return 0
 	}
-	for _, event := range e.steps().Provenance(op) {
+	for _, event := range e.run().AtHand().Provenance(op) {
 		isCopy := event.Kind == history.Made && event.Op == op && len(event.Related) > 0
 		if isCopy && e.step(event.Step).After.Find(op) == nil && s.node(event.Related[0]) != nil {
 			return event.Related[0]
@@ -136,7 +136,7 @@ func describeChange(change history.Modification) string {
 // addSetters notes the step that set each attribute. Finding the rewrite takes a replay, and so waits for
 // [protocol.FindSetter], unless the place is inside a pass.
 func (e *Engine) addSetters(rows []protocol.Attr, place protocol.Place) {
-	if e.steps() == nil {
+	if e.run().AtHand() == nil {
 		return
 	}
 	last := place.Step
@@ -152,7 +152,7 @@ func (e *Engine) addSetters(rows []protocol.Attr, place protocol.Place) {
 		}
 		if at.Rewrite == 0 {
 			if setters[on] == nil {
-				setters[on] = e.steps().Setters(on, last)
+				setters[on] = e.run().AtHand().Setters(on, last)
 			}
 			at.Step, on = setters[on](row.Name)
 		}
@@ -162,8 +162,6 @@ func (e *Engine) addSetters(rows []protocol.Attr, place protocol.Place) {
 		}
 	}
 }
-
-func init() { handle(protocol.FindSetter, (*Engine).findSetter) }
 
 func (e *Engine) findSetter(attr protocol.AttrPlace) (protocol.Place, error) {
 	step := e.step(attr.Step)

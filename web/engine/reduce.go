@@ -10,8 +10,6 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-func init() { handle(protocol.Reduce, (*Engine).reduce) }
-
 func (e *Engine) reduce(at protocol.At) (string, error) {
 	const tries = 2000
 	step := e.step(at.Step)

@@ -13,8 +13,6 @@ import (
 	"github.com/passlens/passlens/web/scene"
 )
 
-func init() { handle(protocol.Search, (*Engine).search) }
-
 // term is one condition of a search. It returns what it found in an op besides its name.
 type term func(s *state, node *ir.Node) (found string, matches bool)
 

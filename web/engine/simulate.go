@@ -29,11 +29,6 @@ type lastRun struct {
 	outputs []*tensor.Tensor
 }
 
-func init() {
-	handle(protocol.Simulate, (*Engine).simulate)
-	handle(protocol.ExportTrace, (*Engine).exportTrace)
-}
-
 // maxElements keeps a run within the 4 GB that WebAssembly can address, with room for garbage.
 const maxElements = 1 << 26
 

@@ -60,11 +60,11 @@ func (s *state) placesOf(op ir.ID) (first, last ir.Place) {
 }
 
 // lineOf says where the user can find an op in what they opened.
-func (e *Engine) lineOf(s *state, node *ir.Node) string {
-	if e.document.dump == nil && node.Loc.Line > 0 {
+func (e *Engine) lineOf(m *moment, s *state, node *ir.Node) string {
+	if e.run().Module.Run == nil && node.Loc.Line > 0 {
 		return fmt.Sprintf("line %d of the input", node.Loc.Line)
 	}
-	if first, _ := s.placesOf(node.ID); e.showsDump() && first.Line > 0 {
+	if first, _ := s.placesOf(node.ID); m.printed && first.Line > 0 {
 		return fmt.Sprintf("line %d of %s", first.Line, cmp.Or(first.File, "the log"))
 	}
 	return ""

@@ -10,25 +10,20 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-func init() {
-	handle(protocol.Print, (*Engine).print)
-	handle(protocol.ListChanged, (*Engine).changed)
-	handle(protocol.Export, (*Engine).export)
-}
-
 func (e *Engine) print(request protocol.PrintRequest) (protocol.Text, error) {
 	if e.unread != nil && request == (protocol.PrintRequest{}) {
 		return *e.unread, nil
 	}
 	m := e.moment(request.At)
-	if request.At == (protocol.At{}) && !request.Diff && e.inputText() != "" {
-		return protocol.Text{Text: e.inputText(), Spans: m.after.sourceSpans(), Fault: m.fault}, nil
+	input := e.run().Text(e.run().Plan)
+	if request.At == (protocol.At{}) && !request.Diff && input != "" {
+		return protocol.Text{Text: input, Spans: m.after.sourceSpans(), Fault: m.fault}, nil
 	}
 	var text protocol.Text
 	switch {
 	case request.Diff:
-		text = m.textDiff(e.showsDump())
-	case e.showsDump() && m.after.AsRead():
+		text = m.textDiff()
+	case m.printed && m.after.AsRead():
 		text = m.after.sourceText()
 	default:
 		text = protocol.Text{Text: m.after.listing().Text, Spans: lineSpans(m.after.listing())}
@@ -40,7 +35,7 @@ func (e *Engine) print(request protocol.PrintRequest) (protocol.Text, error) {
 }
 
 func (e *Engine) changed(at protocol.At) ([]protocol.ID, error) {
-	diff := e.moment(at).textDiff(e.showsDump())
+	diff := e.moment(at).textDiff()
 	marks := []protocol.Mark{protocol.Added, protocol.Removed, protocol.Changed, protocol.Moved}
 	var ops ir.Set[protocol.ID]
 	for span := range slices.Chunk(diff.Spans, 3) { // a diff has one for each line

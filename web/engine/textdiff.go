@@ -188,8 +188,8 @@ func (s *state) operandWords(op ir.ID, other *state) (words []operandWord) {
 }
 
 // textDiff leaves out the unchanged lines that are not near a change.
-// If numbered, lines have their numbers in the files.
-func (m *moment) textDiff(numbered bool) protocol.Text {
+// If m.printed, lines have their numbers in the files.
+func (m *moment) textDiff() protocol.Text {
 	const context = 3
 	lines, result := m.diffLines(), protocol.Text{}
 	var text strings.Builder
@@ -219,7 +219,7 @@ func (m *moment) textDiff(numbered bool) protocol.Text {
 			}
 		}
 		write("\n")
-		if numbered {
+		if m.printed {
 			result.Numbers = append(result.Numbers, l.number)
 		}
 		result.Lines, i = append(result.Lines, l.mark), i+1

@@ -164,7 +164,7 @@ func TestUsersAndProducersAgreeAcrossIslands(t *testing.T) {
 
 func TestAnArgumentHasOneName(t *testing.T) {
 	e := openedModel(t, "mlp_train", tpuBridge)
-	for step := range e.timeline.Steps {
+	for step := range e.allSteps().Steps {
 		picture := pictureOf(t, e, protocol.Drawing{At: at(step)})
 		for _, box := range picture.Boxes {
 			if box.Kind != display.Argument {
@@ -217,12 +217,12 @@ func TestALargeResultIsListedAndExported(t *testing.T) {
 
 func TestErrorColoursFollowThePlansInputs(t *testing.T) {
 	e := openedModel(t, "quantized_cnn", "tf-to-tflite-int8")
-	last := at(len(e.plan.Entries))
+	last := at(len(e.run().Plan.Entries))
 	errorOfConvolution := func() float64 {
 		return e.worstErrors(e.moment(last).after)(ir.ID(find(t, e, last.Step, "op:conv_2d")[0]))
 	}
 	first := errorOfConvolution()
-	plan := e.plan
+	plan := e.run().Plan
 	plan.Inputs.Seed = 7
 	followPlan(t, e, plan)
 	second := errorOfConvolution()
@@ -234,7 +234,7 @@ func TestErrorColoursFollowThePlansInputs(t *testing.T) {
 func TestTheChipViewKnowsWhoSharesAMatmul(t *testing.T) {
 	for name, cores := range map[string]int64{"sharded_matmul": 2, "mlp_train": 1} {
 		e := openedModel(t, name, tpuBridge)
-		must(t, e, protocol.Simulate, protocol.RunRequest{At: at(len(e.plan.Entries))})
+		must(t, e, protocol.Simulate, protocol.RunRequest{At: at(len(e.run().Plan.Entries))})
 		same(t, must(t, e, protocol.ShowHardware, 0).Matmul.Cores, cores)
 	}
 }

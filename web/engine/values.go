@@ -10,11 +10,6 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-func init() {
-	handle(protocol.ListValues, (*Engine).listValues)
-	handle(protocol.ShowValue, (*Engine).showValue)
-}
-
 func (e *Engine) listValues(request protocol.ValuesRequest) (values protocol.Values, _ error) {
 	const few = 24
 	s := e.moment(request.At).after

@@ -9,8 +9,6 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-func init() { handle(protocol.WhyNot, (*Engine).whyNot) }
-
 func (e *Engine) whyNot(question protocol.Question) (protocol.Answer, error) {
 	step, basis, err := e.questionedRun(question)
 	if err != nil {
@@ -42,15 +40,15 @@ func (e *Engine) questionedRun(question protocol.Question) (_ *history.Step, bas
 	const ours = "This is the answer of Passlens's own pass, not of the compiler that wrote the dump. It ran with " +
 		"default options on the IR %s."
 	switch planned := e.nextEntry(question.Pass, question.Step); {
-	case e.showsDump() && isOwn:
+	case step.Printed != nil && isOwn:
 		timeline.Steps[0] = history.NewStep(history.InputName, step.Before, step.Before)
 		basis = fmt.Sprintf(ours, "before this step")
-	case e.showsDump():
+	case step.Printed != nil:
 		basis = fmt.Sprintf(ours, "of this step")
 	case planned < 0:
 		basis = "The pass was tried on the IR of this step, with default options."
 	default:
-		text = e.plan.Entries[planned].Pass
+		text = e.run().Plan.Entries[planned].Pass
 		basis = fmt.Sprintf("The pass was tried on the IR of this step, with the options of step %d.", planned+1)
 	}
 	tried, err := project.OnePass(text)
@@ -63,8 +61,8 @@ func (e *Engine) questionedRun(question protocol.Question) (_ *history.Step, bas
 
 // nextEntry returns the index of the plan's first entry of a pass, from that of a step on; or -1.
 func (e *Engine) nextEntry(pass string, step int) int {
-	for i := max(0, step-1); i < len(e.plan.Entries); i++ {
-		if entry := e.plan.Entries[i]; entry.Pass != "" && entry.Title() == pass {
+	for i := max(0, step-1); i < len(e.run().Plan.Entries); i++ {
+		if entry := e.run().Plan.Entries[i]; entry.Pass != "" && entry.Title() == pass {
 			return i
 		}
 	}

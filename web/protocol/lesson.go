@@ -1,6 +1,6 @@
 package protocol
 
-import "github.com/passlens/passlens/core/project"
+import "github.com/passlens/passlens/core/lesson"
 
 // The requests of a lesson. docs/lessons.md describes its file.
 const (
@@ -11,40 +11,13 @@ const (
 	Grade Method[Attempt, None] = "grade"
 )
 
-// Lesson is a sequence of pages, each about one of its sources.
-type Lesson struct {
-	Title, Summary string
-	Sources        []Source
-	Pages          []LessonPage
-}
-
-// Source is a document that a lesson opens: the site's example of that Name, or else Text.
-type Source struct {
-	Name, Text string
-	// Plan, if not nil, replaces the document's own.
-	Plan *project.Plan
-}
-
-// LessonPage is some Markdown, with what to show beside it and perhaps a task.
-type LessonPage struct {
-	Title, Text string
-	Source      int
-	Scene       *Scene
-	Task        *Task
-}
-
-// Scene is a view. Step is a pass's name or a step's number, and Select a search.
-type Scene struct{ Step, Select, Tab string }
-
-// Task asks for an action or an answer. Ask, Hint and Then are Markdown.
-type Task struct {
-	Ask, Hint, Then string
-	// Typed says that it takes an answer, which is one of the Choices if there are any.
-	Typed   bool
-	Choices []string
-	// Conditions must all hold. They are by their keys in the file.
-	Conditions map[string]string
-}
+// The parts of a lesson cross as they are.
+type (
+	Lesson     = lesson.Lesson
+	LessonPage = lesson.Page
+	Scene      = lesson.Scene
+	Task       = lesson.Task
+)
 
 // Attempt is the view and the answer with which the user submits a task.
 type Attempt struct {

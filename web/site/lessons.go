@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/assets"
-	"github.com/passlens/passlens/web/engine"
+	"github.com/passlens/passlens/core/lesson"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -22,11 +22,11 @@ func writeLessons(_, out string) error {
 	var index []protocol.Example
 	for _, name := range names {
 		text, readErr := fs.ReadFile(assets.Lessons(), name)
-		lesson, fault := engine.ReadLesson(string(text))
+		read, fault := lesson.Read(string(text))
 		if fault != nil {
 			return fmt.Errorf("lesson %s: %w", name, errors.Join(readErr, fault))
 		}
-		index = append(index, protocol.Example{Name: strings.TrimSuffix(name, ".md"), Title: lesson.Title, Summary: lesson.Summary})
+		index = append(index, protocol.Example{Name: strings.TrimSuffix(name, ".md"), Title: read.Title, Summary: read.Summary})
 		err = errors.Join(err, os.WriteFile(filepath.Join(out, name), text, 0o666))
 	}
 	text, indexErr := json.Marshal(index)

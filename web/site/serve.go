@@ -12,7 +12,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/passlens/passlens/core/dump"
+	"github.com/passlens/passlens/core/read"
 )
 
 // Listen listens on an address, which must be a loopback one.
@@ -78,8 +78,8 @@ func zipFolder(w io.Writer, folder fs.FS) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
-		if !dump.Wanted(name) {
-			if !dump.Hidden(name) {
+		if !read.Wanted(name) {
+			if !read.Hidden(name) {
 				_, err = archive.CreateHeader(&zip.FileHeader{Name: name})
 			}
 			return err

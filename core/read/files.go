@@ -1,8 +1,9 @@
-package dump
+package read
 
 import (
 	"archive/tar"
 	"archive/zip"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -37,28 +38,37 @@ func Wanted(name string) bool {
 // Hidden reports whether a file, or a folder that it is in, is one that people do not see. It is not worth naming.
 func Hidden(name string) bool { return strings.Contains("/"+name, "/.") }
 
-// ReadFolder is Read for the wanted files in a folder and below it.
-func ReadFolder(folder fs.FS) (*Dump, error) {
-	u := &unpacker{room: syntax.MaxBytes}
-	if err := u.folder(folder); err != nil {
-		return nil, err
-	}
-	return u.index()
+// Bundle is the files that the user brought, unpacked.
+type Bundle struct {
+	// Files has at least one.
+	Files []File
+	// PassedOver names those that were not worth reading.
+	PassedOver []string
+	// CutOff tells of a compressed file or an archive that ends too early, or is nil.
+	CutOff error
 }
 
-// Read indexes files. Several programs without banners are taken as the stages of one, in the order of their names. Of
-// unrelated modules it returns the largest, which lists them all.
-func Read(files ...File) (*Dump, error) {
+// Folder is Files for the wanted files in a folder and below it.
+func Folder(folder fs.FS) (Bundle, error) {
+	u := &unpacker{room: syntax.MaxBytes}
+	if err := u.folder(folder); err != nil {
+		return Bundle{}, err
+	}
+	return u.bundle()
+}
+
+// Files undoes compression, and takes the files out of archives.
+func Files(files ...File) (Bundle, error) {
 	u := &unpacker{room: syntax.MaxBytes}
 	for _, file := range files {
 		if file.InFolder && !u.wants(file.Name) {
 			continue
 		}
 		if err := u.add(file); err != nil {
-			return nil, err
+			return Bundle{}, err
 		}
 	}
-	return u.index()
+	return u.bundle()
 }
 
 type unpacker struct {
@@ -69,19 +79,11 @@ type unpacker struct {
 	cutOff error
 }
 
-// index accepts a log that is cut off, since its earlier steps are whole, but no such program.
-func (u *unpacker) index() (*Dump, error) {
-	d, err := index(u.files, u.passedOver)
-	if u.cutOff != nil && (err != nil || len(d.Passes) == 0) {
-		return nil, u.cutOff
+func (u *unpacker) bundle() (Bundle, error) {
+	if len(u.files) == 0 {
+		return Bundle{}, cmp.Or(u.cutOff, errors.New("there is no .mlir, .log or .txt file in it"))
 	}
-	if err != nil {
-		return nil, err
-	}
-	for _, module := range d.Modules {
-		module.CutOff = u.cutOff
-	}
-	return d, nil
+	return Bundle{u.files, u.passedOver, u.cutOff}, nil
 }
 
 // wants is Wanted, but notes the files that it turns down.

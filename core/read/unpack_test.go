@@ -1,4 +1,4 @@
-package dump
+package read
 
 import (
 	"archive/zip"
@@ -50,7 +50,7 @@ func TestAZipIsRefusedByTheSizesThatItClaims(t *testing.T) {
 	if err := archive.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Read(File{Name: "x.zip", Text: packed.String()}); !errors.Is(err, errTooLarge) {
+	if _, err := Files(File{Name: "x.zip", Text: packed.String()}); !errors.Is(err, errTooLarge) {
 		t.Errorf("got %v, want %v", err, errTooLarge)
 	}
 }

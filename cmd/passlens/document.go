@@ -1,0 +1,186 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/core/read"
+)
+
+// opened is a document, and the steps of the module that the user chose.
+type opened struct {
+	*project.Document
+	*project.Session
+	// input is what the errors of the steps point into.
+	input source
+}
+
+// addModuleFlag is for the commands that call loadTimeline.
+func addModuleFlag(command *cobra.Command) {
+	command.Flags().String("module", "", "of several unrelated modules, take the one of this `name`, not the largest")
+}
+
+// loadTimeline opens what the arguments name, and runs a pipeline from its end. A reproducer brings its own pipeline.
+// A pass that fails ends the timeline, and is no error here. If the reproducer's pipeline cannot be read, the error
+// comes with a timeline of just the input.
+func loadTimeline(command *cobra.Command, arguments []string, pipelineText string) (*history.Timeline, opened, error) {
+	pipeline, err := pass.Parse(pipelineText)
+	if err != nil {
+		return nil, opened{}, err
+	}
+	bundle, err := readBundle(command, arguments)
+	if err != nil {
+		return nil, opened{}, err
+	}
+	o, err := open(command, bundle, cmp.Or(append(arguments, stdinName)...))
+	if err != nil {
+		return nil, o, err
+	}
+	timeline := o.Whole().Branch(o.Len())
+	if pipelineText == "" && o.Saved == nil {
+		pipeline, err = pass.Parse(o.Module.Pipeline)
+	}
+	if err != nil {
+		return timeline, o, errors.New(o.input.name + ": in the reproducer's pipeline: " + err.Error())
+	}
+	timeline.Run(pipeline...)
+	return timeline, o, nil
+}
+
+// open gives the steps that the page shows for some files, and tells of what is left out.
+func open(command *cobra.Command, bundle read.Bundle, name string) (o opened, err error) {
+	o.Document, err = project.Open(bundle)
+	if err != nil {
+		return o, fmt.Errorf("%s: %w", name, err)
+	}
+	var plan project.Plan
+	if o.Saved != nil {
+		plan = o.Saved.Plan
+	} else {
+		plan.Module, _ = command.Flags().GetString("module") // a command without the flag takes the largest
+	}
+	module, err := o.Choose(plan.Module)
+	if err != nil && o.Saved != nil {
+		return o, fmt.Errorf("%s: %w", name, err)
+	}
+	if err != nil {
+		return o, usageError{err}
+	}
+	o.Session = project.NewSession(module)
+	o.input = source{name: name, text: o.Text(plan), saved: o.Saved}
+	if o.Saved != nil {
+		return o, o.followProject(command, plan)
+	}
+	o.input.name = cmp.Or(module.File, name)
+	o.noteOmissions(command, plan.Module)
+	if err := o.Adopt(plan); err != nil {
+		return o, o.input.locate(err)
+	}
+	if first := o.Step(0); first.Printed == nil {
+		return o, o.input.locate(first.Err)
+	}
+	return o, nil
+}
+
+func (o opened) followProject(command *cobra.Command, plan project.Plan) error {
+	if plan.NeedsUpgrade() {
+		plan, _ = o.Upgrade(plan, project.View{})
+	}
+	if err := o.Adopt(plan); err != nil {
+		return o.input.locate(err)
+	}
+	for !o.Done() {
+		o.Advance()
+		step := o.Len() - 1
+		if unplaced := o.Unplaced(step); unplaced != nil {
+			command.PrintErrf("warning: step %d, %s, is left out: %v\n", step, plan.Entries[step-1].Title(), unplaced)
+		}
+	}
+	return nil
+}
+
+func (o opened) noteOmissions(command *cobra.Command, chosen string) {
+	if chosen == "" && len(o.Modules) > 1 {
+		others := slices.Delete(o.Names(), o.Largest, o.Largest+1)
+		command.PrintErrf("note: of %d unrelated modules this is the largest, %s; --module NAME takes another: %s\n",
+			len(o.Modules), o.Module.Name, strings.Join(others, ", "))
+	}
+	if len(o.PassedOver) > 0 {
+		command.PrintErrf("note: files passed over: %s\n", someOf(o.PassedOver))
+	}
+	if o.CutOff != nil {
+		command.PrintErrf("note: %v\n", o.CutOff)
+	}
+}
+
+func someOf(names []string) string {
+	const most = 20
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	rest := len(names) - most
+	return fmt.Sprintf("%s and %d more, which `steps --json` lists", strings.Join(names[:most], ", "), rest)
+}
+
+// readBundle reads a folder, one or more files, or standard input.
+func readBundle(command *cobra.Command, arguments []string) (read.Bundle, error) {
+	if len(arguments) == 1 && isFolder(arguments[0]) {
+		bundle, err := read.Folder(os.DirFS(arguments[0]))
+		if err != nil {
+			return bundle, fmt.Errorf("%s: %w", arguments[0], err)
+		}
+		return bundle, nil
+	}
+	var files []read.File
+	for i := range max(len(arguments), 1) {
+		input, err := readFile(command, arguments[i:])
+		if err != nil {
+			return read.Bundle{}, err
+		}
+		files = append(files, read.File{Name: input.name, Text: input.text})
+	}
+	return read.Files(files...)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// loadProgram returns the verified program that the arguments name.
+func loadProgram(command *cobra.Command, arguments []string) (*ir.Program, source, error) {
+	bundle, err := readBundle(command, arguments)
+	if err != nil {
+		return nil, source{}, err
+	}
+	if !project.IsMLIR(bundle) {
+		return loadLastStep(command, bundle, arguments)
+	}
+	input := sourceOf(bundle)
+	program, err := pass.Load(input.text)
+	return program, input, input.locate(err)
+}
+
+func sourceOf(bundle read.Bundle) source {
+	return source{name: bundle.Files[0].Name, text: bundle.Files[0].Text}
+}
+
+// loadLastStep returns the IR with which a document ends.
+func loadLastStep(command *cobra.Command, bundle read.Bundle, arguments []string) (*ir.Program, source, error) {
+	o, err := open(command, bundle, cmp.Or(append(arguments, stdinName)...))
+	if err != nil {
+		return nil, o.input, err
+	}
+	last := o.Whole().Last()
+	return last.After.Thaw(), o.input, o.input.locate(last.Err)
+}

@@ -1,0 +1,88 @@
+package history
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+// Run is a source of steps: a pipeline of ours, or the log or the folder that another compiler wrote. Steps count from
+// 0, which is the input. A run need not be safe for concurrent use.
+type Run interface {
+	// Len returns the number of steps.
+	Len() int
+	// Heading tells of a step without reading its IR.
+	Heading(step int) Heading
+	// Step reads a step. Until the run is whole, steps that were read apart may give one op different IDs.
+	Step(step int) *Step
+	// Whole returns all steps, whatever that costs. To add to them, branch off first.
+	Whole() *Timeline
+	// AtHand is Whole if that is cheap, and otherwise nil.
+	AtHand() *Timeline
+	// Caveat says what a run of this kind cannot prove, or is "".
+	Caveat() string
+}
+
+// Heading is what is known of a step without its IR.
+type Heading struct {
+	Name    string
+	Changed bool
+	// Function is the one function that the pass ran on, or "". Nested says that it ran inside another pass.
+	Function string
+	Nested   bool
+	// Note says what is unknown about the step. A step with a note cannot be called unchanged.
+	Note string
+	// Problem is what the compiler said of a pass that failed, or says that its output is cut off.
+	Problem string
+	// Against runs our pass of the same name on the step's input. The step that it returns leads from our result to
+	// this step's, so its diff is empty if they agree. It is nil if there is nothing to compare.
+	Against func() (*Step, error)
+}
+
+// Heading tells of the step in brief.
+func (s *Step) Heading() Heading {
+	if s.Printed != nil {
+		return *s.Printed
+	}
+	return Heading{Name: s.Name, Changed: s.Changed()}
+}
+
+// Problem says in words why the step failed or cannot be read, or is "".
+func (s *Step) Problem() string {
+	if unreadable, is := errors.AsType[*FileError](s.Err); is {
+		return unreadable.Error()
+	}
+	if fault := s.Fault(); fault != nil {
+		return fault.Message
+	}
+	return s.Heading().Problem
+}
+
+// FileError is a fault in one of the files that a run was read from.
+type FileError struct {
+	File  string
+	Cause ir.Error
+}
+
+func (e *FileError) Error() string { return fmt.Sprintf("%s:%v", e.File, &e.Cause) }
+
+func (e *FileError) Unwrap() error { return &e.Cause }
+
+// Len is that of [Run].
+func (t *Timeline) Len() int { return len(t.Steps) }
+
+// Heading is that of [Run].
+func (t *Timeline) Heading(step int) Heading { return t.Steps[step].Heading() }
+
+// Step is that of [Run].
+func (t *Timeline) Step(step int) *Step { return t.Steps[step] }
+
+// Whole returns t.
+func (t *Timeline) Whole() *Timeline { return t }
+
+// AtHand returns t.
+func (t *Timeline) AtHand() *Timeline { return t }
+
+// Caveat returns "", since nothing happens between the steps of a timeline.
+func (t *Timeline) Caveat() string { return "" }

@@ -1,0 +1,76 @@
+package project
+
+import (
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/passlens/passlens/core/catalog"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/read"
+)
+
+// Document is what the user opened.
+type Document struct {
+	*read.Contents
+	// Saved is the project that the contents came in, or nil.
+	Saved *Project
+}
+
+// Open reads files of any format.
+func Open(bundle read.Bundle) (*Document, error) {
+	d := &Document{}
+	contents, err := bundle.Read(d.readers())
+	if err != nil {
+		return nil, err
+	}
+	d.Contents = contents
+	return d, nil
+}
+
+// IsMLIR reports whether a bundle is one file that can go to the parser as it is.
+func IsMLIR(bundle read.Bundle) bool {
+	reader := bundle.Reader(new(Document).readers())
+	return reader != nil && reader.IsMLIR && len(bundle.Files) == 1 && bundle.CutOff == nil
+}
+
+func (d *Document) readers() []read.Reader {
+	projects := read.Reader{Sniff: sniff, Read: d.readProject}
+	return slices.Insert(catalog.Readers(), 0, projects)
+}
+
+// sniff tells a project from MLIR, which can begin with a brace only as `{-#`.
+func sniff(files []read.File) bool {
+	rest, braced := strings.CutPrefix(strings.TrimSpace(files[0].Text), "{")
+	return len(files) == 1 && braced && strings.HasPrefix(strings.TrimSpace(rest), `"`)
+}
+
+func (d *Document) readProject(files []read.File) (*read.Contents, error) {
+	saved, err := Decode([]byte(files[0].Text))
+	if err != nil {
+		return nil, err
+	}
+	d.Saved = &saved
+	if saved.Files == nil {
+		module := read.Module{Name: saved.Plan.Module, File: files[0].Name, Text: saved.Text}
+		return &read.Contents{Modules: []read.Module{module}}, nil
+	}
+	bundle, err := Unpack(saved.Files)
+	if err != nil {
+		return nil, err
+	}
+	return bundle.Read(catalog.Readers())
+}
+
+// Unpack is [read.Files] for files whose bytes will not change.
+func Unpack(files []File) (read.Bundle, error) {
+	return read.Files(ir.Map(files, func(file File) read.File {
+		text := unsafe.String(unsafe.SliceData(file.Data), len(file.Data)) // a log can be hundreds of megabytes
+		return read.File{Name: file.Name, Text: text, InFolder: inFolder(file.Name)}
+	})...)
+}
+
+// Wanted says whether a file need be read at all: of a folder, only those that a reader can use.
+func Wanted(name string) bool { return !inFolder(name) || read.Wanted(name) }
+
+func inFolder(name string) bool { return strings.Contains(name, "/") }

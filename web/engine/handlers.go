@@ -1,0 +1,75 @@
+package engine
+
+import (
+	"encoding/json"
+
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// handler answers the requests of one method, from JSON to JSON.
+type handler struct {
+	method string
+	answer func(e *Engine, request []byte) ([]byte, error)
+}
+
+var handlers = []handler{
+	handle(protocol.Applicable, (*Engine).applicable),
+	handle(protocol.AttrText, (*Engine).attrText),
+	handle(protocol.Candidates, (*Engine).candidates),
+	handle(protocol.CheckSteps, (*Engine).checkSteps),
+	handle(protocol.Configure, (*Engine).configure),
+	handle(protocol.CountRewrites, (*Engine).countRewrites),
+	handle(protocol.Describe, (*Engine).describe),
+	handle(protocol.Draw, (*Engine).draw),
+	handle(protocol.Export, (*Engine).export),
+	handle(protocol.ExportTensor, (*Engine).exportTensor),
+	handle(protocol.ExportTrace, (*Engine).exportTrace),
+	handle(protocol.FindSetter, (*Engine).findSetter),
+	handle(protocol.FirstResult, (*Engine).firstResult),
+	handle(protocol.Follow, (*Engine).follow),
+	handle(protocol.Grade, (*Engine).grade),
+	handle(protocol.Inspect, (*Engine).inspect),
+	handle(protocol.ListCatalog, (*Engine).catalog),
+	handle(protocol.ListChanged, (*Engine).changed),
+	handle(protocol.ListElements, (*Engine).listElements),
+	handle(protocol.ListInputs, (*Engine).listInputs),
+	handle(protocol.ListMembers, (*Engine).listMembers),
+	handle(protocol.ListRewrites, (*Engine).listRewrites),
+	handle(protocol.ListValues, (*Engine).listValues),
+	handle(protocol.ListWords, (*Engine).words),
+	handle(protocol.Locate, (*Engine).locate),
+	handle(protocol.Open, (*Engine).open),
+	handle(protocol.PlaceDrafts, (*Engine).placeDrafts),
+	handle(protocol.Print, (*Engine).print),
+	handle(protocol.ReadDump, (*Engine).readWhole),
+	handle(protocol.ReadLesson, (*Engine).readLesson),
+	handle(protocol.ReadPipeline, (*Engine).readPipeline),
+	handle(protocol.ReadTensor, (*Engine).readTensor),
+	handle(protocol.Reduce, (*Engine).reduce),
+	handle(protocol.RunUntil, (*Engine).runUntil),
+	handle(protocol.Save, (*Engine).save),
+	handle(protocol.Search, (*Engine).search),
+	handle(protocol.ShowHardware, (*Engine).hardware),
+	handle(protocol.ShowValue, (*Engine).showValue),
+	handle(protocol.Simulate, (*Engine).simulate),
+	handle(protocol.Stage, (*Engine).stage),
+	handle(protocol.Try, (*Engine).try),
+	handle(protocol.Upgrade, (*Engine).upgrade),
+	handle(protocol.WhyNot, (*Engine).whyNot),
+}
+
+func handle[Request, Answer any](
+	method protocol.Method[Request, Answer], answer func(*Engine, Request) (Answer, error),
+) handler {
+	return handler{string(method), func(e *Engine, text []byte) ([]byte, error) {
+		var request Request
+		if err := json.Unmarshal(text, &request); err != nil {
+			return nil, err
+		}
+		reply, err := answer(e, request)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(reply)
+	}}
+}
