@@ -15,8 +15,8 @@ var layers = []string{
 	"cmd", "wasm", "web/site", "web/ui", "web/chip", "web/engine", "web/protocol", "web/scene", "assets", "layout",
 	"core/lesson", "core/project", "core/catalog", "core/check", "core/dump", "core/read",
 	"core/match", "core/sim", "core/history",
-	"core/passes", "core/pass", "core/rewrite", "core/analysis", "core/dialect",
-	"core/kernel", "core/syntax", "core/tensor", "core/ir",
+	"core/passes", "core/pass", "core/dialect", "core/rewrite", "core/verify", "core/analysis",
+	"core/kernel", "core/syntax", "core/opspec", "core/tensor", "core/ir", "core/internal",
 }
 
 func layerOf(path string) int {

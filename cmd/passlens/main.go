@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/passlens/passlens/core/catalog"
 	"github.com/passlens/passlens/core/pass"
-	_ "github.com/passlens/passlens/core/passes"
 )
 
 const (
@@ -36,6 +36,7 @@ func main() {
 }
 
 func execute(arguments []string, stdin io.Reader, stdout, stderr io.Writer) (code int) {
+	catalog.Install()
 	complain := func(exit int, format string, values ...any) int {
 		_, _ = fmt.Fprintf(stderr, format, values...)
 		return exit

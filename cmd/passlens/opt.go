@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/core/rewrite"
 	"github.com/passlens/passlens/core/syntax"
+	"github.com/passlens/passlens/core/verify"
 )
 
 type optSettings struct {
@@ -167,7 +167,7 @@ func (s *optSettings) runPasses(command *cobra.Command, program *ir.Program, pip
 func (s *optSettings) dump(command *cobra.Command, program *ir.Program, banner string, p *pass.Pass) {
 	options := s.print
 	options.InlineLocations = true
-	options.Generic = options.Generic || dialect.Verify(program.Root()) != nil
+	options.Generic = options.Generic || verify.Op(program.Root()) != nil
 	command.PrintErrf("// -----// IR Dump %s ('builtin.module' operation) //----- //\n%s\n",
 		fmt.Sprintf(banner, p.Class, p.Name), syntax.Print(program.Root(), options))
 }

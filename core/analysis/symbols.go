@@ -1,11 +1,9 @@
-// Package analysis answers the questions that several passes share: symbols and callees, which resources a value may
-// name, and which ops must keep their order.
+// Package analysis answers the questions that several passes share: symbols, callees and dominance.
 package analysis
 
 import (
 	"strconv"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 )
@@ -19,9 +17,9 @@ type Symbols struct {
 
 // SymbolsOf reads the table of the module that is or holds op.
 func SymbolsOf(op *ir.Op) *Symbols {
-	s := &Symbols{module: dialect.SymbolTableOf(op), byName: map[string]*ir.Op{}}
+	s := &Symbols{module: ir.SymbolTableOf(op), byName: map[string]*ir.Op{}}
 	for symbol := range s.module.Body().Ops() {
-		if name := dialect.SymbolName(symbol); name != "" {
+		if name := ir.SymbolName(symbol); name != "" {
 			s.byName[name] = symbol
 		}
 	}
@@ -57,12 +55,12 @@ func (s *Symbols) Resolve(reference *ir.Attr) *ir.Op {
 // Insert enters a new symbol, and appends it to the module if it is in no block yet. If its name is taken, it gets the
 // first free suffix of _0, _1 and so on.
 func (s *Symbols) Insert(symbol *ir.Op) *ir.Op {
-	wanted := dialect.SymbolName(symbol)
+	wanted := ir.SymbolName(symbol)
 	name := wanted
 	for ; s.Lookup(name) != nil && s.Lookup(name) != symbol; s.suffix++ {
 		name = wanted + "_" + strconv.Itoa(s.suffix)
 	}
-	symbol.SetAttr(dialect.SymbolNameAttr, ir.String(name))
+	symbol.SetAttr(ir.SymbolNameAttr, ir.String(name))
 	if s.byName[name] = symbol; symbol.Block() == nil {
 		s.module.Body().Append(symbol)
 	}

@@ -11,10 +11,9 @@ import (
 	"testing"
 	"testing/fstest"
 
-	_ "github.com/passlens/passlens/core/dialect/all"
 	"github.com/passlens/passlens/core/history"
-	_ "github.com/passlens/passlens/core/passes"
 	"github.com/passlens/passlens/core/read"
+	"github.com/passlens/passlens/core/syntax"
 )
 
 // function prints a function whose one op has the attribute n.

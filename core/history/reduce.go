@@ -4,12 +4,12 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
+	"github.com/passlens/passlens/core/verify"
 )
 
 // Reduce shrinks the IR before a failed pass, as long as it stays valid and the pass fails with the same message.
@@ -64,7 +64,7 @@ func (r *reducer) try(ids []ir.ID, shrink func(*ir.Op)) bool {
 	if program.Changes() == 0 {
 		return true
 	}
-	if r.tries--; dialect.Verify(program.Root()) != nil {
+	if r.tries--; verify.Op(program.Root()) != nil {
 		return false
 	}
 	shrunk := program.Freeze()

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
 	"github.com/passlens/passlens/core/syntax"
+	"github.com/passlens/passlens/core/verify"
 )
 
 // InputName is the name of the first step.
@@ -69,7 +69,7 @@ type Timeline struct {
 func Start(program *ir.Program) *Timeline {
 	snapshot := program.Freeze()
 	input := NewStep(InputName, snapshot, snapshot)
-	input.Err = dialect.Verify(program.Root())
+	input.Err = verify.Op(program.Root())
 	program.ResetUseOrder()
 	return &Timeline{Steps: []*Step{input}, live: program}
 }
@@ -102,7 +102,7 @@ func (t *Timeline) Edit(name string, edit func(*ir.Program) error) error {
 			return refused
 		}
 		program.ResetUseOrder()
-		return dialect.Verify(program.Root())
+		return verify.Op(program.Root())
 	})
 	if refused != nil {
 		*t = *t.Branch(len(t.Steps) - 1)
@@ -129,7 +129,7 @@ func (t *Timeline) add(name string, apply func(*ir.Program, rewrite.Trace) error
 // List prints a snapshot. IR that is not valid gets the generic form, as in MLIR.
 func List(snapshot *ir.Snapshot, options syntax.Options) *syntax.Listing {
 	root := snapshot.Thaw().Root()
-	options.Generic = options.Generic || dialect.Verify(root) != nil
+	options.Generic = options.Generic || verify.Op(root) != nil
 	return syntax.List(root, options)
 }
 

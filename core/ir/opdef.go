@@ -6,63 +6,25 @@ import (
 	"sync"
 )
 
-// Trait is a set of facts that hold for every op of one name.
-type Trait uint32
+// ModuleName is that of the op that holds a program. Like the builtin types, it belongs to the IR itself.
+const ModuleName = "builtin.module"
 
-// The traits, named as in MLIR and TensorFlow.
-const (
-	Pure Trait = 1 << iota
-	Terminator
-	ConstantLike
-	Commutative
-	Idempotent
-	Involution
-	IsolatedFromAbove
-	SymbolTable
-	GraphRegions
-	NoTerminator
-	SingleBlock
-	RecursiveEffects
-	Call
-	NoConstantFold
-	CannotDuplicate
-	InfersType
-	SameShape
-	SameType
-	SameTypeResolveRef
-	Broadcastable
-	OperandSegments
-	ResourceInstance
-	Quantizable
-	SameScales
-	AffineQuantized
-	FixedOutputRange
-)
+// Spec is the rest of what is known of an op. Package opspec has the only kind.
+type Spec interface{ IsSpec() }
 
-// OperandDef describes one operand, or one run of operands.
-type OperandDef struct {
-	Name     string
-	Variadic bool
-	// Effects are those on the resource that the operand names, such as "VariableRead".
-	Effects []string
-}
-
-// OpDef is what the tables say of the ops of one name. It must not be changed once it is defined.
+// OpDef is what the IR itself needs to know of the ops of one name. It must not be changed once it is defined.
 type OpDef struct {
 	Name    string
 	Dialect string
-	// Known is false for an op that no table describes.
+	// Known is false for an op that its dialect does not register.
 	Known  bool
 	Traits Trait
 	// Properties are the attributes that belong to the op's definition, and print in <{...}>.
 	Properties []string
 	// Defaults are set on every new op that lacks them.
-	Defaults Attrs
-	// Derived are attributes that TensorFlow computes from types, such as T.
-	Derived  []string
-	Operands []OperandDef
-	// Effects are those of the op as a whole, such as "MustExecute".
-	Effects []string
+	Defaults          Attrs
+	Operands, Results []Run
+	Spec              Spec
 }
 
 var (
@@ -70,13 +32,22 @@ var (
 	defs     = map[string]*OpDef{}
 )
 
-// Define registers def; dialects call it as they are initialized.
-func Define(def OpDef) {
-	def.Known = true
+// Define makes def the meaning of its name.
+func Define(def *OpDef) {
 	def.Dialect, _, _ = strings.Cut(def.Name, ".")
 	defsLock.Lock()
 	defer defsLock.Unlock()
-	defs[def.Name] = &def
+	defs[def.Name] = def
+}
+
+// Defined returns the definition that a name was given, or nil.
+func Defined(name string) *OpDef {
+	defsLock.Lock()
+	defer defsLock.Unlock()
+	if def := defs[name]; def != nil && def.Spec != nil {
+		return def
+	}
+	return nil
 }
 
 // Lookup returns the definition of an op name. An unknown name gets a definition that knows nothing.
@@ -90,16 +61,20 @@ func LookupWithProperties(name string, properties []string) *OpDef {
 func lookup(key, name string, properties []string) *OpDef {
 	defsLock.Lock()
 	defer defsLock.Unlock()
-	def := defs[key]
-	if def == nil {
-		def = &OpDef{Name: strings.Clone(name), Properties: properties}
-		def.Dialect, _, _ = strings.Cut(def.Name, ".")
-		defs[strings.Clone(key)] = def
+	if def := defs[key]; def != nil {
+		return def
 	}
-	return def
+	def := OpDef{Name: strings.Clone(name)}
+	def.Dialect, _, _ = strings.Cut(def.Name, ".")
+	if plain := defs[name]; plain != nil {
+		def = *plain
+	}
+	def.Properties = properties
+	defs[strings.Clone(key)] = &def
+	return &def
 }
 
-// KnownOps returns the definitions from the tables, by name.
+// KnownOps returns the definitions of the registered ops, by name.
 func KnownOps() []*OpDef {
 	defsLock.Lock()
 	defer defsLock.Unlock()

@@ -4,9 +4,6 @@ import (
 	"math"
 	"testing"
 
-	_ "github.com/passlens/passlens/core/dialect/funcs"
-	_ "github.com/passlens/passlens/core/dialect/quant"
-	_ "github.com/passlens/passlens/core/dialect/tfl"
 	"github.com/passlens/passlens/core/ir"
 )
 

@@ -8,7 +8,6 @@ import (
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
-	_ "github.com/passlens/passlens/core/passes"
 	"github.com/passlens/passlens/core/syntax"
 )
 

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/passlens/passlens/core/pass"
-	_ "github.com/passlens/passlens/core/passes"
 )
 
 // Any text gives an error with a place in it, or steps that read back as they print.

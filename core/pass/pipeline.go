@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/passlens/passlens/core/internal/spelling"
 	"github.com/passlens/passlens/core/ir"
 )
 
@@ -167,7 +168,7 @@ func (p *pipelineParser) pass(name string, start int, nest []Anchor) error {
 	step := Step{Pass: passes[name], Options: map[string]string{}, Nest: nest}
 	if step.Pass == nil {
 		known := slices.AppendSeq(slices.Collect(maps.Keys(passes)), maps.Keys(pipelines))
-		return p.errorAt(start, "unknown pass %q%s", name, suggestion(name, known))
+		return p.errorAt(start, "unknown pass %q%s", name, spelling.Suggest(name, known))
 	}
 	inside := Module
 	if len(nest) > 0 {
@@ -205,7 +206,7 @@ func (p *pipelineParser) options(step Step) error {
 		option := step.Pass.option(name)
 		if option == nil {
 			names := ir.Map(step.Pass.Options, func(o Option) string { return o.Name })
-			return p.errorAt(start, "%s has no option %q%s", step.Pass.Name, name, suggestion(name, names))
+			return p.errorAt(start, "%s has no option %q%s", step.Pass.Name, name, spelling.Suggest(name, names))
 		}
 		if wanted := option.wants(value); wanted != "" {
 			return p.errorAt(start, "the option %s takes %s, not %q", name, wanted, value)

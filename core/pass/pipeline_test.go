@@ -7,7 +7,6 @@ import (
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
-	_ "github.com/passlens/passlens/core/passes"
 )
 
 func parse(t *testing.T, text string) pass.Pipeline {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/rewrite"
 	"github.com/passlens/passlens/core/syntax"
+	"github.com/passlens/passlens/core/verify"
 )
 
 // Crash is a panic in a pass: a fault of ours, and not of the input. It unwraps to an *ir.Error on the op that the pass
@@ -63,7 +63,7 @@ func (s Step) Run(program *ir.Program, trace rewrite.Trace) (err error) {
 	if program.Changes() == before {
 		return c.left
 	}
-	if located, invalid := errors.AsType[*ir.Error](dialect.Verify(program.Root())); invalid {
+	if located, invalid := errors.AsType[*ir.Error](verify.Op(program.Root())); invalid {
 		located.Message += fmt.Sprintf(" (after %s)", s.Pass.Name)
 		return located
 	}
@@ -95,7 +95,7 @@ func Load(source string) (*ir.Program, error) {
 		return nil, err
 	}
 	program.ResetUseOrder()
-	return program, dialect.Verify(program.Root())
+	return program, verify.Op(program.Root())
 }
 
 // Unfinished is the error of a pass that left an op as it was and did the rest. The IR is valid.

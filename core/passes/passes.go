@@ -1,8 +1,7 @@
-// Package passes registers every dialect, pass and named pipeline. The passes are in the folders below it, by theme.
+// Package passes registers every pass and named pipeline. The passes are in the folders below it, by theme.
 package passes
 
 import (
-	_ "github.com/passlens/passlens/core/dialect/all"
 	_ "github.com/passlens/passlens/core/passes/canonical"
 	_ "github.com/passlens/passlens/core/passes/cluster"
 	_ "github.com/passlens/passlens/core/passes/controlflow"

@@ -8,7 +8,6 @@ import (
 	"github.com/passlens/passlens/assets"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
-	_ "github.com/passlens/passlens/core/passes"
 	"github.com/passlens/passlens/core/syntax"
 )
 

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/match"
 	"github.com/passlens/passlens/core/syntax"
+	"github.com/passlens/passlens/core/verify"
 )
 
 // Base is the step that an edit's text was typed over. The edit is the difference between the two texts.
@@ -66,7 +66,7 @@ func runText(timeline *history.Timeline, now *match.Index, edit Edit) error {
 		return err
 	}
 	step := history.NewStep(edit.title(), now.Snapshot, after)
-	step.Err = dialect.Verify(after.Thaw().Root())
+	step.Err = verify.Op(after.Thaw().Root())
 	*timeline = history.Timeline{Steps: append(timeline.Steps, step)}
 	return nil
 }

@@ -3,8 +3,8 @@ package rewrite
 import (
 	"errors"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
 // Fold replaces op by what it folds to, or changes it in place, and reports whether it did either.
@@ -13,9 +13,9 @@ func Fold(trace *Trace, op *ir.Op) bool {
 		return false
 	}
 	trace.Rewrite("fold", op)
-	results, err := dialect.Fold(op)
+	results, err := opspec.Fold(op)
 	if err != nil {
-		if trace.OnDecline != nil && !errors.Is(err, dialect.ErrNoFolder) {
+		if trace.OnDecline != nil && !errors.Is(err, opspec.ErrNoFolder) {
 			trace.Decline(op, "fold", "%s", err)
 		}
 		return false
@@ -29,7 +29,7 @@ func Fold(trace *Trace, op *ir.Op) bool {
 		if values[i] = result.Value; result.Attr == nil {
 			continue
 		}
-		constant := dialect.Materialize(op.Dialect(), ir.Before(op), result.Attr, op.Result(i).Type())
+		constant := opspec.Materialize(op.Dialect(), ir.Before(op), result.Attr, op.Result(i).Type())
 		if constant == nil {
 			for _, unused := range made {
 				unused.Erase()
@@ -54,7 +54,7 @@ type constantKey struct {
 
 func keyOf(constant *ir.Op) constantKey {
 	inner := constant
-	for !dialect.KeepsConstants(inner.Parent()) {
+	for !opspec.KeepsConstants(inner.Parent()) {
 		inner = inner.Parent()
 	}
 	return constantKey{inner.Block().Region().Entry(), constant.Dialect(), constant.Attr("value"), constant.Result(0).Type()}

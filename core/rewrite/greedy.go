@@ -3,8 +3,8 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
 // Config tunes the driver. The zero Config is MLIR's default: bottom-up, ten rounds, with folding.
@@ -60,7 +60,7 @@ func Once(trace *Trace, op *ir.Op, patterns *Patterns) (bool, error) {
 }
 
 func removeOrFold(trace *Trace, op *ir.Op) bool {
-	if !dialect.IsDead(op) {
+	if !opspec.IsDead(op) {
 		return Fold(trace, op)
 	}
 	trace.Rewrite("remove dead op", op)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
 // Pattern is one named rewrite.
@@ -15,6 +15,8 @@ type Pattern struct {
 	Name string
 	// Roots are the names of the ops that it looks at; none means all.
 	Roots []string
+	// RootTraits adds the ops that have one of these traits.
+	RootTraits ir.Trait
 	// Patterns with a higher Benefit are tried first, and equal ones in their order.
 	Benefit int
 	// Rewrite changes the IR and returns true, or changes nothing and returns what Decline returns.
@@ -30,6 +32,25 @@ func On(name string, rewrite func(r *Rewriter, op *ir.Op) bool, roots ...string)
 func (p Pattern) WithBenefit(benefit int) Pattern {
 	p.Benefit = benefit
 	return p
+}
+
+// AlsoOn returns the pattern with the ops of some traits among its roots.
+func (p Pattern) AlsoOn(traits ir.Trait) Pattern {
+	p.RootTraits |= traits
+	return p
+}
+
+func (p *Pattern) allRoots() []string {
+	if p.RootTraits == 0 {
+		return p.Roots
+	}
+	roots := slices.Clone(p.Roots)
+	for _, def := range ir.KnownOps() {
+		if def.Has(p.RootTraits) && !slices.Contains(roots, def.Name) {
+			roots = append(roots, def.Name)
+		}
+	}
+	return roots
 }
 
 // Patterns is a list of patterns, indexed by root.
@@ -50,7 +71,7 @@ func Index(lists ...[]Pattern) *Patterns {
 	index := &Patterns{byRoot: map[string][]*Pattern{}}
 	for i := range sorted {
 		pattern := &sorted[i]
-		for _, root := range pattern.Roots {
+		for _, root := range pattern.allRoots() {
 			dialect, _, _ := strings.Cut(root, ".")
 			index.dialects.Add(dialect)
 			if index.byRoot[root] == nil {
@@ -81,9 +102,8 @@ func (p *Patterns) Try(trace *Trace, op *ir.Op) (bool, error) {
 	}
 	if len(list) == 0 {
 		trace.Otherwise(op, "patterns", noPattern)
-	} else if trace.OnDecline != nil && executor.Wrapped(op.Parent()) == op {
-		trace.Decline(op, "islands", "it is in an island of its own, so no pattern sees the ops before and after it; "+
-			"tf-executor-island-coarsening merges islands")
+	} else if trace.OnDecline != nil && whyAlone(op) != "" {
+		trace.Decline(op, "islands", "%s", whyAlone(op))
 	}
 	for _, pattern := range list {
 		trace.Rewrite(pattern.Name, op)
@@ -96,6 +116,13 @@ func (p *Patterns) Try(trace *Trace, op *ir.Op) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+func whyAlone(op *ir.Op) string {
+	if op.Parent() == nil || op.Block().Len() != 2 || op.Next() == nil {
+		return ""
+	}
+	return opspec.Of(op.Parent()).Alone
 }
 
 // Rewriter is what a pattern works with. It builds in front of the op that the pattern looks at.

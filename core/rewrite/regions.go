@@ -3,8 +3,8 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect/cf"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
 // simplifyRegions removes the blocks that cannot be reached and the block arguments that nothing uses.
@@ -47,7 +47,7 @@ func removeUnusedArguments(blocks []*ir.Block) {
 	}
 	for _, block := range blocks[1:] {
 		unused := ir.Map(block.Args(), (*ir.Value).Unused)
-		if !slices.Contains(unused, true) || slices.ContainsFunc(branches[block], func(op *ir.Op) bool { return op.Dialect() != "cf" }) {
+		if !slices.Contains(unused, true) || slices.ContainsFunc(branches[block], func(op *ir.Op) bool { return opspec.Of(op).Passes == nil }) {
 			continue
 		}
 		for _, branch := range branches[block] {
@@ -62,13 +62,13 @@ func dropPassed(branch *ir.Op, target *ir.Block, unused []bool) {
 		if successor != target {
 			continue
 		}
-		start, _ := cf.Passed(branch, i)
+		start, _ := opspec.Of(branch).Passes.Range(branch, i)
 		var kept []*ir.Value
 		for k := range unused {
 			if !unused[k] {
 				kept = append(kept, branch.Operand(start+k))
 			}
 		}
-		cf.SetPassed(branch, i, kept)
+		opspec.Of(branch).Passes.Set(branch, i, kept)
 	}
 }

@@ -1,101 +1,324 @@
 package syntax
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
-// Format is the custom form of an op. Parse and Print handle what follows the op's name.
-type Format struct {
-	Parse func(*Parser, *Draft)
-	Print func(*Printer, *ir.Op)
-	// Fits reports whether this op can be printed so; one that cannot gets the generic form. Nil means always.
-	Fits func(*ir.Op) bool
-	// DefaultDialect may be left out of the names of the ops inside this one.
-	DefaultDialect string
+// A format is a list of these:
+//
+//	`word`  `(`              fixed text; `` stops the next space, ` ` is one, and `\n` starts a line
+//	$name                    an operand, attribute, region or successor; qualified($name) keeps an attribute's prefix
+//	operands  regions        all of them
+//	type(X)                  the types of $name, operands or results
+//	functional-type(X, Y)    (types) -> types
+//	attr-dict                the other attributes; attr-dict-with-keyword puts `attributes` before them
+//	( ... ^ ... )?           there only if the element before the ^ is; (...):(...)? has the other case too
+//	oilist(`a` X | `b` Y)    optional clauses, in any order
+//	custom<Name>             a [Part] of the spec; custom<Name>($a, ...) is a [PartOf]
+var formatToken = regexp.MustCompile("`[^`]*`|\\$?[\\w-]+|\\S")
+
+// element is a part, with what an optional group needs to know of it.
+type element struct {
+	Part
+	// present reports whether an op has what the element shows.
+	present func(*ir.Op) bool
+	// tokens are those of a literal.
+	tokens []string
+	// flag is the name of the unit attribute that the element is.
+	flag string
+	// skip notes in a draft that the element was left out.
+	skip func(*Draft)
 }
 
-// ResultNamer suggests a name for result i, or "" to group it with the result before.
-type ResultNamer func(op *ir.Op, i int) string
-
-var (
-	formats      = map[string]*Format{}
-	resultNamers = map[string]ResultNamer{}
-	argNamers    = map[string]func(*ir.Value) string{}
-	typeParsers  = map[string]func(*Parser, string) *ir.Type{}
-	respellers   = map[string]func(string) string{}
-	attrParsers  = map[string]func(*Parser) *ir.Attr{}
-)
-
-// Register gives ops a custom form. Like the other registrations, it is for a dialect's initialization.
-func Register(format Format, names ...string) {
-	for _, name := range names {
-		formats[name] = &format
-	}
+// compiler reads one format.
+type compiler struct {
+	*form
+	tokens [][]int
+	// wantsSpace and afterPunctuation decide on the space before the next element.
+	wantsSpace, afterPunctuation bool
 }
 
-// NameResults says how the results of some ops are named when custom forms are printed.
-func NameResults(namer ResultNamer, names ...string) {
-	for _, name := range names {
-		resultNamers[name] = namer
-	}
-}
+type formatError struct{ error }
 
-// NameArgs says how the block arguments inside an op are named when custom forms are printed.
-func NameArgs(namer func(*ir.Value) string, name string) { argNamers[name] = namer }
-
-// Named returns a namer that gives the results these names in order.
-func Named(names ...string) ResultNamer {
-	return func(_ *ir.Op, i int) string {
-		if i < len(names) {
-			return names[i]
+func compileFormat(f *form) (whole Part, err error) {
+	defer func() {
+		switch failure := recover().(type) {
+		case nil:
+		case formatError:
+			err = failure.error
+		default:
+			panic(failure)
 		}
+	}()
+	c := &compiler{form: f, tokens: formatToken.FindAllStringIndex(f.spec.Format, -1), wantsSpace: true}
+	elements, anchor := c.elements()
+	if c.peek() != "" || anchor >= 0 {
+		c.fail("has a stray ')', '|' or '^'")
+	}
+	whole = sequenceOf(elements)
+	whole.Shows = append(whole.Shows, ir.OperandSegmentsAttr)
+	return whole, nil
+}
+
+func sequenceOf(elements []element) Part {
+	return Sequence(ir.Map(elements, func(e element) Part { return e.Part })...)
+}
+
+func (c *compiler) fail(format string, arguments ...any) {
+	column := len(c.spec.Format)
+	if len(c.tokens) > 0 {
+		column = c.tokens[0][0]
+	}
+	problem := fmt.Sprintf(format, arguments...)
+	panic(formatError{fmt.Errorf("the format of %s %s, before column %d", c.spec.Name, problem, column+1)})
+}
+
+func (c *compiler) peek() string {
+	if len(c.tokens) == 0 {
 		return ""
 	}
+	return c.spec.Format[c.tokens[0][0]:c.tokens[0][1]]
 }
 
-// RegisterTypes makes parse read what follows `!dialect.name`. It returns nil for a name that it does not know.
-func RegisterTypes(dialect string, parse func(p *Parser, name string) *ir.Type) {
-	typeParsers[dialect] = parse
-}
-
-// RegisterAttr makes parse read what follows `#name`.
-func RegisterAttr(name string, parse func(*Parser) *ir.Attr) { attrParsers[name] = parse }
-
-// RespellAttrs makes respell turn the text of a dialect's other attributes into the spelling that the dialect prints.
-func RespellAttrs(dialect string, respell func(text string) string) { respellers[dialect] = respell }
-
-// Part is a piece of a custom form that knows how to read and to print itself, so that a form is declared once.
-type Part struct {
-	Parse func(*Parser, *Draft)
-	Print func(*Printer, *ir.Op)
-	// Shows lists the attributes that the part stands for, which the dictionary then leaves out.
-	Shows []string
-	// Fits is as in Format.
-	Fits func(*ir.Op) bool
-}
-
-// Declare returns the form that consists of these parts.
-func Declare(parts ...Part) Format {
-	var shown []string
-	for _, part := range parts {
-		shown = append(shown, part.Shows...)
+func (c *compiler) next() string {
+	token := c.peek()
+	if token == "" {
+		c.fail("ends early")
 	}
-	return Format{
-		Parse: func(p *Parser, d *Draft) {
-			for _, part := range parts {
-				part.Parse(p, d)
-			}
-		},
-		Print: func(p *Printer, op *ir.Op) {
-			for _, part := range parts {
-				p.shown = shown
-				part.Print(p, op)
-			}
-		},
-		Fits: func(op *ir.Op) bool {
-			return !slices.ContainsFunc(parts, func(part Part) bool { return part.Fits != nil && !part.Fits(op) })
-		},
+	c.tokens = c.tokens[1:]
+	return token
+}
+
+func (c *compiler) accept(token string) bool { return c.peek() == token && c.next() == token }
+
+func (c *compiler) expect(tokens ...string) {
+	for _, token := range tokens {
+		if !c.accept(token) {
+			c.fail("needs %q", token)
+		}
 	}
+}
+
+// elements reads a list, and returns the index of the one with a ^, or -1.
+func (c *compiler) elements() (elements []element, anchor int) {
+	anchor = -1
+	for !slices.Contains([]string{"", ")", "|"}, c.peek()) {
+		elements = append(elements, c.element())
+		if c.accept("^") {
+			anchor = len(elements) - 1
+		}
+	}
+	return elements, anchor
+}
+
+func (c *compiler) element() element {
+	token := c.next()
+	switch {
+	case token[0] == '`':
+		return c.literal(strings.Trim(token, "`"))
+	case token[0] == '$':
+		return c.variable(token[1:], false)
+	}
+	switch token {
+	case "(":
+		return c.group()
+	case "oilist":
+		return c.clauses()
+	case "custom":
+		return c.custom()
+	case "attr-dict", "attr-dict-with-keyword":
+		c.afterPunctuation = false
+		return element{Part: c.dictionary(token != "attr-dict")}
+	case "operands":
+		return c.spaced(operandsElement(wholeList))
+	case "regions":
+		return c.spaced(c.regionsElement(0, ir.Variadic))
+	case "type":
+		c.expect("(")
+		defer c.expect(")")
+		return c.spaced(typesElement(c.typed()))
+	case "qualified":
+		c.expect("(")
+		defer c.expect(")")
+		if c.peek() == "type" {
+			return c.element()
+		}
+		return c.variable(c.next()[1:], true)
+	case "functional-type":
+		c.expect("(")
+		inputs := c.typed()
+		c.expect(",")
+		defer c.expect(")")
+		return c.spaced(functionalElement(inputs, c.typed()))
+	}
+	c.fail("has the unknown directive %q", token)
+	return element{}
+}
+
+// typed reads what a directive for types is about.
+func (c *compiler) typed() run {
+	token := c.next()
+	switch name := strings.TrimPrefix(token, "$"); {
+	case token == "operands":
+		return wholeList
+	case token == "results":
+		return run{index: all, arity: ir.Variadic, isResult: true}
+	default:
+		r, found := runNamed(c.spec, name)
+		if !found {
+			c.fail("names %s, which is no operand or result", token)
+		}
+		return r
+	}
+}
+
+func (c *compiler) variable(name string, qualified bool) element {
+	spec := c.spec
+	if r, found := runNamed(spec, name); found && !r.isResult {
+		return c.spaced(operandsElement(r))
+	}
+	if attr := spec.Attr(name); attr != nil {
+		if attr.Kind == "unit" && c.peek() == "^" {
+			return element{Part: literalPart("", nil, name), present: isSet(attr), flag: name}
+		}
+		return c.spaced(attrElement(attr, qualified))
+	}
+	if i := opspec.SlotIndex(spec.Regions, name); i >= 0 {
+		return c.spaced(c.regionsElement(i, spec.Regions[i].Arity))
+	}
+	if i := opspec.SlotIndex(spec.Successors, name); i >= 0 {
+		return c.spaced(successorsElement(i, spec.Successors[i].Arity))
+	}
+	c.fail("names $%s, which the spec lacks", name)
+	return element{}
+}
+
+// spaced puts a space before an element where MLIR does.
+func (c *compiler) spaced(e element) element {
+	if show := e.Print; c.wantsSpace || !c.afterPunctuation {
+		e.Print = func(p *Printer, op *ir.Op) { show(p.Text(" "), op) }
+	}
+	c.wantsSpace, c.afterPunctuation = true, false
+	return e
+}
+
+func (c *compiler) literal(text string) element {
+	switch text {
+	case "", " ":
+		c.wantsSpace, c.afterPunctuation = false, text == ""
+		return element{Part: literalPart(text, nil)}
+	case `\n`:
+		c.wantsSpace = false
+		return element{Part: Part{Parse: func(*Parser, *Draft) {}, Print: func(p *Printer, _ *ir.Op) { p.Newline() }}}
+	}
+	tight := "<>(){}[],"
+	if c.afterPunctuation {
+		tight = ">)}],"
+	}
+	printed := text
+	if c.wantsSpace && (len(text) > 1 && text != "->" || !strings.Contains(tight, text[:1])) {
+		printed = " " + text
+	}
+	c.wantsSpace = len(text) > 1 || !strings.Contains("<({[", text)
+	c.afterPunctuation = !isWordStart(text[0])
+	tokens := []string{text}
+	return element{Part: literalPart(printed, tokens), tokens: tokens}
+}
+
+func isWordStart(c byte) bool { return c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+func literalPart(printed string, tokens []string, shows ...string) Part {
+	return Part{
+		Parse: func(p *Parser, _ *Draft) { p.Expect(tokens...) },
+		Print: func(p *Printer, _ *ir.Op) { p.Text(printed) },
+		Shows: shows,
+	}
+}
+
+func (c *compiler) custom() element {
+	c.expect("<")
+	name := c.next()
+	c.expect(">")
+	switch directive := c.spec.Custom[name].(type) {
+	case Part:
+		c.wantsSpace, c.afterPunctuation = true, false
+		return element{Part: directive, present: c.anyPresent(directive.Shows)}
+	case PartOf:
+		names := c.arguments()
+		return c.spaced(element{Part: directive(names...), present: c.anyPresent(names)})
+	}
+	c.fail("names the directive %s, which the spec lacks", name)
+	return element{}
+}
+
+// arguments reads `($a, type($b), ref($c))`, and returns the names.
+func (c *compiler) arguments() (names []string) {
+	c.expect("(")
+	for depth := 1; depth > 0; {
+		switch token := c.next(); {
+		case token == "(":
+			depth++
+		case token == ")":
+			depth--
+		case token[0] == '$':
+			names = append(names, token[1:])
+		}
+	}
+	return names
+}
+
+// anyPresent returns a test for whether an op has an attribute or operand of one of these names.
+func (c *compiler) anyPresent(names []string) func(*ir.Op) bool {
+	var tests []func(*ir.Op) bool
+	for _, name := range names {
+		if r, found := runNamed(c.spec, name); found {
+			tests = append(tests, r.isPresent)
+		} else if attr := c.spec.Attr(name); attr != nil {
+			tests = append(tests, isSet(attr))
+		}
+	}
+	return func(op *ir.Op) bool {
+		return slices.ContainsFunc(tests, func(test func(*ir.Op) bool) bool { return test(op) })
+	}
+}
+
+func (c *compiler) group() element {
+	elements, anchor := c.elements()
+	c.expect(")")
+	var otherwise []element
+	if c.accept(":") {
+		c.expect("(")
+		otherwise, _ = c.elements()
+		c.expect(")")
+	}
+	c.expect("?")
+	if anchor < 0 || elements[anchor].present == nil {
+		c.fail("has an optional group without an anchor that can be missing")
+	}
+	starts := startOf(elements)
+	if starts == nil {
+		c.fail("has an optional group whose start cannot be told")
+	}
+	return optionalElement(elements, elements[anchor], starts, sequenceOf(otherwise))
+}
+
+func (c *compiler) clauses() element {
+	c.expect("(")
+	var clauses [][]element
+	for more := true; more; more = c.accept("|") {
+		c.wantsSpace, c.afterPunctuation = true, false
+		clause, _ := c.elements()
+		if len(clause) == 0 || clause[0].tokens == nil {
+			c.fail("has a clause that starts with no word")
+		}
+		clauses = append(clauses, clause)
+	}
+	c.expect(")")
+	return clausesElement(clauses)
 }

@@ -4,11 +4,10 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
-	_ "github.com/passlens/passlens/core/passes"
 	"github.com/passlens/passlens/core/syntax"
+	"github.com/passlens/passlens/core/verify"
 )
 
 // Any text gives a located error or a program, and what is printed of a valid program can be read again.
@@ -29,7 +28,7 @@ func FuzzIR(f *testing.F) {
 			}
 			return
 		}
-		valid, root := dialect.Verify(program.Root()) == nil, program.Freeze().Thaw().Root()
+		valid, root := verify.Op(program.Root()) == nil, program.Freeze().Thaw().Root()
 		for _, generic := range []bool{true, !valid} {
 			printed := syntax.Print(root, syntax.Options{Generic: generic})
 			if _, err := syntax.Parse(printed); valid && err != nil {

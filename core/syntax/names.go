@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
 // spelling is a name in two parts: %stem, %stem_number, or with no stem %number.
@@ -142,7 +143,7 @@ func (n *namer) arguments(block *ir.Block) {
 			continue
 		}
 		suggestion := n.chosenName(block.Parent(), argument)
-		if suggest := argNamers[block.Parent().Name()]; suggest != nil && !n.generic {
+		if suggest := opspec.Of(block.Parent()).NameArg; suggest != nil && !n.generic {
 			suggestion = suggest(argument)
 		}
 		for block.IsEntry() && (suggestion == "" || n.reserved[spelling{suggestion, -1}]) {
@@ -158,7 +159,7 @@ func (n *namer) results(op *ir.Op) {
 	if n.ops++; len(results) == 0 {
 		return
 	}
-	suggest := resultNamers[op.Name()]
+	suggest := opspec.Of(op).ResultName()
 	if suggest == nil && !op.Def().Known {
 		suggest = n.chosenResultName
 	}
@@ -182,7 +183,7 @@ func (n *namer) results(op *ir.Op) {
 func (n *namer) isNamed(value *ir.Value) bool { return n.keptIn != nil && n.of(value).size > 0 }
 
 // newResults names the results that an op has gained beside those that keep their names.
-func (n *namer) newResults(op *ir.Op, suggest ResultNamer) {
+func (n *namer) newResults(op *ir.Op, suggest func(*ir.Op, int) string) {
 	for i, result := range op.Results() {
 		switch {
 		case n.isNamed(result):

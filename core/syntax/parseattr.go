@@ -176,21 +176,32 @@ func (p *Parser) number(t *ir.Type) uint64 {
 
 func (p *Parser) dialectAttr() *ir.Attr {
 	start := p.token.start
-	word := modernType(p.next())
+	word := modernWord(p.next())
 	hasBody := p.At("<") && p.token.start == p.previous
 	if !hasBody && !strings.Contains(word, ".") {
 		return p.useAlias(word, start).attr
 	}
-	if parse := attrParsers[word[1:]]; parse != nil {
+	attr := p.namedAttr(word, hasBody)
+	if attr.Kind() == ir.OpaqueAttr && p.At(":") {
+		return ir.Opaque(attr.Str(), p.optionalType())
+	}
+	return attr
+}
+
+// namedAttr reads the rest of a dialect's attribute, after its name.
+func (p *Parser) namedAttr(word string, hasBody bool) *ir.Attr {
+	prefix, name, _ := strings.Cut(word[1:], ".")
+	dialect := dialectNamed(prefix)
+	if parse := dialect.ParseAttrs[name]; parse != nil {
 		return parse(p)
 	}
 	if hasBody {
 		word += p.Bracketed()
 	}
-	if dialect := strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune("#.<", r) }); len(dialect) > 0 && respellers[dialect[0]] != nil {
-		word = respellers[dialect[0]](word)
+	if dialect.Respell != nil {
+		word = dialect.Respell(word)
 	}
-	return ir.Opaque(word, p.optionalType())
+	return ir.Opaque(word, nil)
 }
 
 // Shape reads <4x?>, <> or <*>, and returns a tensor of that shape.

@@ -7,44 +7,8 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
-
-// Draft is an op as far as it has been read. A custom form fills it in.
-type Draft struct {
-	Def      *ir.OpDef
-	Operands []Ref
-	// OperandTypes has an entry for each operand; nil stands for a type that the text does not give.
-	OperandTypes []*ir.Type
-	Types        []*ir.Type
-	Attrs        ir.Attrs
-	Successors   []*ir.Block
-	Regions      []*ir.Region
-	// NamedResults is the number of results that the text names in front of the op.
-	NamedResults int
-	start        int
-	wrapped      *ir.Op
-	// For an unknown form: its users may give its results their types, and its regions see no values from outside.
-	open, isolated bool
-}
-
-// Set sets an attribute.
-func (d *Draft) Set(name string, value *ir.Attr) { d.Attrs = d.Attrs.With(name, value) }
-
-// SetAll sets several attributes.
-func (d *Draft) SetAll(attrs ir.Attrs) {
-	if len(d.Attrs) == 0 {
-		d.Attrs = attrs
-	} else if len(attrs) > 0 {
-		d.Attrs = ir.MakeAttrs(slices.Concat(d.Attrs, attrs)...)
-	}
-}
-
-// AddOperands appends operands that all have one type.
-func (d *Draft) AddOperands(t *ir.Type, refs ...Ref) {
-	for _, ref := range refs {
-		d.Operands, d.OperandTypes = append(d.Operands, ref), append(d.OperandTypes, t)
-	}
-}
 
 // Reject fails at the op's name.
 func (p *Parser) Reject(d *Draft, format string, arguments ...any) {
@@ -60,7 +24,7 @@ func (p *Parser) Op(block *ir.Block) *ir.Op {
 		p.drafts = append(p.drafts, &Draft{})
 	}
 	d := p.drafts[p.depth]
-	*d = Draft{start: p.token.start}
+	*d = Draft{start: p.token.start, bound: d.bound[:0], typed: d.typed[:0]}
 	for _, name := range names {
 		d.NamedResults += name.index
 	}
@@ -189,10 +153,10 @@ func (p *Parser) customOp(d *Draft) {
 		p.expected("an op")
 	}
 	d.Def = ir.Lookup(p.modernName(p.next()))
-	switch format := formats[d.Def.Name]; {
-	case format != nil:
-		format.Parse(p, d)
-	case slices.Contains(closedDialects, d.Def.Dialect):
+	switch form := formOf(d.Def); {
+	case form != nil:
+		form.read(p, d)
+	case dialectNamed(d.Def.Dialect).Closed:
 		p.Reject(d, "has no custom form that is known; write it in the generic form")
 	default:
 		p.unknownOp(d)
@@ -301,14 +265,12 @@ func (p *Parser) Region(d *Draft, args ...Arg) *ir.Region {
 	return region
 }
 
-// selfNamingDialects leave their name off the ops inside their own.
-var selfNamingDialects = []string{"pdl", "transform", "irdl", "emitc"}
-
 // defaultDialect is lenient: MLIR forgets the outer default inside an op that has none.
 func defaultDialect(def *ir.OpDef, outer string) string {
-	if format := formats[def.Name]; format != nil && format.DefaultDialect != "" {
-		return format.DefaultDialect
-	} else if lendsDialect(def) {
+	if own := opspec.OfDef(def).DefaultDialect; own != "" {
+		return own
+	}
+	if lendsDialect(def) {
 		return def.Dialect
 	}
 	return outer
@@ -316,8 +278,9 @@ func defaultDialect(def *ir.OpDef, outer string) string {
 
 // lendsDialect reports whether the ops inside an unknown op may leave out the name of its dialect.
 func lendsDialect(def *ir.OpDef) bool {
-	isFunction := formats[def.Name] == nil && strings.HasSuffix(def.Name, "func")
-	return isFunction || slices.Contains(selfNamingDialects, def.Dialect)
+	// Without a spec, the name is all there is to go by.
+	isFunction := def.Spec == nil && strings.HasSuffix(def.Name, "func")
+	return isFunction || dialectNamed(def.Dialect).SelfNaming
 }
 
 func (p *Parser) regionBody(args []Arg) *ir.Region {

@@ -1,5 +1,5 @@
-// Package syntax reads and prints MLIR text. The generic form is built in; dialects declare their custom forms with
-// [Register] and [Declare].
+// Package syntax reads and prints MLIR text. The generic form is built in; each custom form is compiled from the
+// format in an op's spec.
 package syntax
 
 import (
@@ -18,6 +18,9 @@ const (
 	// maxAliasBytes bounds an alias with the aliases inside it written out, which could otherwise double at each step.
 	maxAliasBytes = 16 << 20
 )
+
+// builtin is the dialect of an op name without one, outside any op.
+const builtin = "builtin"
 
 const (
 	tooDeep    = "this is nested more than %d levels deep, which is the limit"
@@ -129,7 +132,7 @@ func (p *Parser) file() *ir.Op {
 	}
 	module := newModule(ir.Pos{Line: 1, Col: 1})
 	body := module.Body()
-	p.names, p.blocks, p.dialect = newNameScope(), &blockScope{}, "builtin"
+	p.names, p.blocks, p.dialect = newNameScope(), &blockScope{}, builtin
 	for p.token.kind != endToken {
 		p.watchSeparator(body)
 		switch {
@@ -145,7 +148,7 @@ func (p *Parser) file() *ir.Op {
 	p.checkBlocks()
 	p.resolveLocations(p.locations)
 	p.separateParts(body)
-	if body.Len() == 1 && body.First().Is("builtin.module") {
+	if body.Len() == 1 && body.First().Is(ir.ModuleName) {
 		return body.First().Detach()
 	}
 	return module

@@ -213,13 +213,13 @@ func (p *Parser) times() {
 
 func (p *Parser) dialectType() *ir.Type {
 	start := p.token.start
-	word := modernType(p.next())
+	word := modernWord(p.next())
 	hasBody := p.At("<") && p.token.start == p.previous
 	dialect, name, dotted := strings.Cut(word[1:], ".")
 	if !dotted && !hasBody {
 		return p.useAlias(word, start).typ
 	}
-	if parse := typeParsers[dialect]; parse != nil && dotted {
+	if parse := dialectNamed(dialect).ParseType; parse != nil && dotted {
 		if t := parse(p, name); t != nil {
 			return t
 		}

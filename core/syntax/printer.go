@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
 // Options say how to print. The zero value prints custom forms, which only valid IR is sure to fit.
@@ -54,7 +55,6 @@ type Printer struct {
 	labels    map[*ir.Block]string
 	indent    int
 	dialect   string
-	shown     []string
 	spans     []Span
 	keepSpans bool
 	locations ir.Set[*ir.Attr]
@@ -70,7 +70,7 @@ func List(op *ir.Op, options Options) *Listing { return list(op, options, true) 
 const usualOpBytes = 128
 
 func list(op *ir.Op, options Options, keepSpans bool) *Listing {
-	p := &Printer{options: options, names: newNamer(op, options), labels: map[*ir.Block]string{}, dialect: "builtin",
+	p := &Printer{options: options, names: newNamer(op, options), labels: map[*ir.Block]string{}, dialect: builtin,
 		keepSpans: keepSpans}
 	p.text = make([]byte, 0, p.names.ops*usualOpBytes)
 	p.op(op)
@@ -225,13 +225,13 @@ func (p *Printer) op(op *ir.Op) {
 	if op.NumResults() > 0 {
 		p.Text(" = ")
 	}
-	if format := formats[op.Name()]; format != nil && !p.options.Generic && (format.Fits == nil || format.Fits(op)) {
+	if form := formOf(op.Def()); form != nil && !p.options.Generic && form.fits(op) {
 		name := op.Name()
 		if op.Dialect() == p.dialect && strings.Count(name, ".") == 1 {
 			name = name[len(p.dialect)+1:]
 		}
-		format.Print(p.Text(name), op)
-	} else if format != nil || !p.unknownOp(op) {
+		form.Print(p.Text(name), op)
+	} else if form != nil || !p.unknownOp(op) {
 		p.genericOp(op)
 	}
 	p.location(op)
@@ -316,9 +316,7 @@ const (
 // Region writes {...}.
 func (p *Printer) Region(region *ir.Region, style RegionStyle) *Printer {
 	outer := p.dialect
-	if p.dialect = ""; formats[region.Parent().Name()] != nil {
-		p.dialect = formats[region.Parent().Name()].DefaultDialect
-	}
+	p.dialect = opspec.Of(region.Parent()).DefaultDialect
 	p.Text("{")
 	predecessors := p.labelBlocks(region)
 	for i, block := range region.Blocks() {

@@ -56,7 +56,7 @@ func (p *Parser) separateParts(body *ir.Block) {
 		if len(part) == 0 {
 			continue
 		}
-		if len(part) == 1 && part[0].Is("builtin.module") && !part[0].HasAttr("sym_name") {
+		if len(part) == 1 && part[0].Is(ir.ModuleName) && !part[0].HasAttr("sym_name") {
 			body.Append(part[0].Detach())
 			continue
 		}
@@ -83,7 +83,7 @@ func shareSymbols(parts [][]*ir.Op) bool {
 }
 
 func newModule(pos ir.Pos) *ir.Op {
-	module := ir.NewOp(ir.State{Def: ir.Lookup("builtin.module"), Loc: ir.Loc{Pos: pos}})
+	module := ir.NewOp(ir.State{Def: ir.Lookup(ir.ModuleName), Loc: ir.Loc{Pos: pos}})
 	module.AddRegion().AddBlock()
 	return module
 }

@@ -7,15 +7,13 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
 // FormAttr holds the text of an op whose custom form is not known, with gaps for the parts that the IR holds:
 // %0 for an operand, %arg0 for an argument of the next region, {loc0} for that argument's location, ^0 for a
 // successor, {#0} for a region, and {attributes}. An argument whose name may matter has it behind its gap: %arg0`clk`.
 const FormAttr = "custom_form"
-
-// closedDialects have no custom forms but those that are registered, so any other is a mistake.
-var closedDialects = []string{"builtin", "func", "tf", "tf_device", "tf_executor", "tf_saved_model"}
 
 // skimmer reads an op by what all custom forms share: brackets pair up, and the next op starts on a new line.
 type skimmer struct {
@@ -95,8 +93,8 @@ func (p *Parser) startsLine() bool {
 	return strings.IndexByte(p.source[p.previous:p.token.start], '\n') >= 0
 }
 
-// lookAhead runs test and then goes back. A fault in the text counts as false.
-func (p *Parser) lookAhead(test func() bool) bool {
+// Foresees runs test and then goes back. A fault in the text counts as false.
+func (p *Parser) Foresees(test func() bool) bool {
 	saved := p.lexer
 	defer func() { p.lexer = saved }()
 	return p.attempt(test)
@@ -124,7 +122,7 @@ func (s *skimmer) atEnd() bool {
 	case s.depth > 0:
 		return false
 	case s.last == ",":
-		return s.At("}") || s.atLocation() || s.startsLine() && s.lookAhead(s.atSureOp)
+		return s.At("}") || s.atLocation() || s.startsLine() && s.Foresees(s.atSureOp)
 	case s.last == ":" || s.last == "=" || s.last == "->":
 		return s.At("}") || s.atLocation()
 	}
@@ -134,12 +132,12 @@ func (s *skimmer) atEnd() bool {
 // atBoundary reports whether an op that is whole ends here.
 func (p *Parser) atBoundary() bool {
 	return p.token.kind == endToken || p.At("}") || p.At("{-#") || p.atLocation() ||
-		p.startsLine() && p.lookAhead(p.atOp)
+		p.startsLine() && p.Foresees(p.atOp)
 }
 
 // atLocation tells a location from a keyword of the same spelling.
 func (p *Parser) atLocation() bool {
-	return p.At("loc") && p.lookAhead(func() bool {
+	return p.At("loc") && p.Foresees(func() bool {
 		p.Expect("loc", "(")
 		return p.token.kind == hashToken || p.token.kind == stringToken ||
 			p.At("unknown") || p.At("callsite") || p.At("fused")
@@ -175,7 +173,7 @@ func (p *Parser) atSureOp() bool {
 
 // namesOp reports whether a word is known to be the name of an op.
 func (p *Parser) namesOp(word string) bool {
-	return strings.Contains(word, ".") || formats[p.dialect+"."+word] != nil || oldNames[word] != ""
+	return strings.Contains(word, ".") || opspec.Find(p.dialect+"."+word) != nil || oldNames[word] != ""
 }
 
 // isBareOp reports whether a word without a dialect can name an op. In an unknown op's region any word can, but for
@@ -185,7 +183,7 @@ func (p *Parser) isBareOp(word string) bool {
 		return true
 	}
 	goesOn := slices.Contains([]string{"case", "default", "else", "do", "ins", "outs", "attributes"}, word)
-	return !slices.Contains(closedDialects, p.dialect) && !goesOn && !p.At("(") && !p.At("{")
+	return !dialectNamed(p.dialect).Closed && !goesOn && !p.At("(") && !p.At("{")
 }
 
 func (s *skimmer) piece() {
@@ -228,7 +226,7 @@ func (s *skimmer) angled() bool {
 
 // atRegion tells a region from a dictionary or a list in braces.
 func (s *skimmer) atRegion() bool {
-	return s.lookAhead(func() bool {
+	return s.Foresees(func() bool {
 		s.next()
 		onNewLine := s.startsLine()
 		if s.At("}") {

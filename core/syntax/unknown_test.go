@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	_ "github.com/passlens/passlens/core/dialect/all"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 )

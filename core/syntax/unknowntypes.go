@@ -43,16 +43,16 @@ func (s *skimmer) watchTypes() {
 	case s.isolated:
 	case s.AtOperand():
 		if s.token.start >= s.listEnd {
-			s.lookAhead(s.valueList)
+			s.Foresees(s.valueList)
 		}
 	case s.depth > 0:
 	case s.At(":") && !s.sawColon:
 		s.sawColon = true
-		s.lookAhead(s.operandTypes)
+		s.Foresees(s.operandTypes)
 	case s.At("->"):
-		s.lookAhead(s.arrow)
+		s.Foresees(s.arrow)
 	case s.sawColon && (s.At("to") || s.At("into")):
-		s.lookAhead(s.conversion)
+		s.Foresees(s.conversion)
 	}
 }
 

@@ -23,11 +23,11 @@ type mention struct {
 func (s *skimmer) mention() {
 	value := mention{Ref: s.Operand(), gap: s.form.Len()}
 	declared := s.At(":") && s.token.start == s.previous
-	value.bound = declared || s.At("=") || s.last == "as" || s.last == "(" && s.lookAhead(s.atBoundList)
+	value.bound = declared || s.At("=") || s.last == "as" || s.last == "(" && s.Foresees(s.atBoundList)
 	if count := len(s.values); s.last == "," && count > 0 && s.values[count-1].bound && s.values[count-1].typ == nil {
 		value.bound = value.bound || s.values[count-1].gap+len(", ") == value.gap
 	}
-	s.lookAhead(func() bool {
+	s.Foresees(func() bool {
 		// What follows `%outer as %inner:` may be the type of either.
 		if s.Accept("=") && s.AtOperand() {
 			value.typ = s.TypeOf(s.Operand())

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/passlens/passlens/core/catalog"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
-	_ "github.com/passlens/passlens/core/passes" // fills the registry
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/web/protocol"
@@ -51,6 +51,7 @@ type Engine struct {
 
 // Call answers one request.
 func (e *Engine) Call(method string, request []byte, files []project.File) (reply Reply) {
+	catalog.Install()
 	e.files = files
 	defer func() {
 		if failure := recover(); failure != nil {

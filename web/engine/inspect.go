@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
@@ -63,7 +62,7 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 
 func refOf(node *ir.Node) protocol.Ref {
 	ref := protocol.Ref{Op: protocol.ID(node.ID), Name: node.Name(), Note: node.Loc.Name()}
-	if symbol := node.Attrs.Get(dialect.SymbolNameAttr); symbol != nil {
+	if symbol := node.Attrs.Get(ir.SymbolNameAttr); symbol != nil {
 		ref.Note = "@" + symbol.Str()
 	} else if inner := wrapped(node); inner != nil {
 		ref.Note = "wraps " + inner.Name()
@@ -90,12 +89,12 @@ func wrapped(node *ir.Node) *ir.Node {
 // calls returns the symbols that an op names, and the ops that name it, within its module.
 func (s *state) calls(node *ir.Node) (callees, callers []protocol.Ref) {
 	parents := slices.DeleteFunc(s.parents(node), func(parent *ir.Node) bool { return parent.Name() != "builtin.module" })
-	own, named := node.Attrs.Get(dialect.SymbolNameAttr).Str(), syntax.SymbolsNamed(node)
+	own, named := node.Attrs.Get(ir.SymbolNameAttr).Str(), syntax.SymbolsNamed(node)
 	if len(parents) == 0 || own == "" && len(named) == 0 {
 		return nil, nil
 	}
 	for other := range parents[len(parents)-1].Walk() {
-		if slices.Contains(named, other.Attrs.Get(dialect.SymbolNameAttr).Str()) {
+		if slices.Contains(named, other.Attrs.Get(ir.SymbolNameAttr).Str()) {
 			callees = append(callees, refOf(other))
 		}
 		if own != "" && slices.Contains(syntax.SymbolsNamed(other), own) {

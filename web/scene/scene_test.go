@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	_ "github.com/passlens/passlens/core/dialect/all"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"

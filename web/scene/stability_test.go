@@ -7,7 +7,6 @@ import (
 	"github.com/passlens/passlens/assets"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/pass"
-	_ "github.com/passlens/passlens/core/passes"
 	"github.com/passlens/passlens/web/scene/display"
 )
 

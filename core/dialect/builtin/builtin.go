@@ -4,54 +4,49 @@ package builtin
 import (
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
 )
 
-// Module is the name of the op that holds a program.
-const Module = "builtin.module"
-
-func init() {
-	syntax.Register(syntax.Format{Parse: parseModule, Print: printModule, DefaultDialect: "builtin"}, Module)
-	dialect.RegisterChecks(Module, dialect.Counts(dialect.Exactly(0), dialect.Exactly(0)), checkModule)
-	syntax.Register(syntax.Declare(syntax.TypedOperands, syntax.Literal(" to "), resultTypes, syntax.Attributes),
-		"builtin.unrealized_conversion_cast")
-}
-
-// NewModule returns an empty module that is in no block.
-func NewModule() *ir.Op {
-	module := ir.NewOp(ir.State{Def: ir.Lookup(Module)})
-	module.AddRegion().AddBlock()
-	return module
-}
-
-var resultTypes = syntax.Part{
-	Parse: func(p *syntax.Parser, d *syntax.Draft) { d.Types = p.Types() },
-	Print: func(p *syntax.Printer, op *ir.Op) { p.Types(op.ResultTypes()) },
-	Fits:  func(op *ir.Op) bool { return op.NumResults() > 0 },
-}
-
-func parseModule(p *syntax.Parser, d *syntax.Draft) {
-	if p.AtSymbol() {
-		d.Set(dialect.SymbolNameAttr, ir.String(p.SymbolName()))
+// Dialect returns the dialect.
+func Dialect() dialect.Dialect {
+	return dialect.Dialect{
+		Specs:  opspec.Dialect{Name: "builtin", Complete: true, Ops: []opspec.Op{module, unrealizedCast}},
+		Syntax: syntax.Dialect{Closed: true, OnceStandard: "module"},
 	}
-	if p.Accept("attributes") {
-		d.SetAll(p.Dict())
-	}
-	if body := p.Region(d); body.Entry() == nil {
+}
+
+var module = opspec.Op{
+	Name:           ir.ModuleName,
+	Regions:        opspec.Named("body"),
+	Attrs:          opspec.Attrs("sym_name?: name; sym_visibility?: string"),
+	Traits:         ir.IsolatedFromAbove | ir.SymbolTable | ir.GraphRegions | ir.NoTerminator,
+	Format:         "($sym_name^)? attr-dict-with-keyword $body custom<OneBlock>",
+	Custom:         opspec.Directives{"OneBlock": syntax.Implied(addFirstBlock)},
+	DefaultDialect: "builtin",
+	Verify:         opspec.Checks(opspec.Locally(checkModule)),
+}
+
+func addFirstBlock(_ *syntax.Parser, d *syntax.Draft) {
+	if body := d.Regions[0]; body.Entry() == nil {
 		body.AddBlock()
 	}
 }
 
-func printModule(p *syntax.Printer, op *ir.Op) {
-	if op.HasAttr(dialect.SymbolNameAttr) {
-		p.Text(" ").Attr(ir.Symbol(dialect.SymbolName(op)))
-	}
-	p.KeywordAttrDict(op.Attrs(), dialect.SymbolNameAttr).Text(" ").Region(op.Region(0), syntax.WholeRegion)
-}
-
-func checkModule(_ *dialect.Verifier, op *ir.Op) error {
-	if len(op.Regions()) != 1 || op.Body() == nil || len(op.Body().Args()) > 0 {
+func checkModule(op *ir.Op) error {
+	if op.Body() == nil || len(op.Body().Args()) > 0 {
 		return op.Errorf("needs one region of one block without arguments")
 	}
 	return nil
+}
+
+var unrealizedCast = opspec.Op{
+	Name:     "builtin.unrealized_conversion_cast",
+	Operands: opspec.Named("inputs..."),
+	Results:  opspec.Named("outputs..."),
+	Traits:   ir.Pure,
+	Format:   "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
+	Verify: opspec.Checks(opspec.Locally(func(op *ir.Op) error {
+		return opspec.AtLeast(1).Check(op, "results", op.NumResults())
+	})),
 }

@@ -2,7 +2,6 @@
 package device
 
 import (
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 )
 
@@ -86,7 +85,7 @@ func NewReplicate(b ir.Builder, n int, devices *ir.Attr, replicated, packed []In
 		operands, arguments = append(operands, input.Values...), append(arguments, input.Type)
 	}
 	replicate := b.Op(Replicate, operands, repeatEach(returned, n), ir.Named("n", ir.Int32(n)), ir.Named("devices", devices),
-		ir.Named(dialect.SegmentsAttr, dialect.Segments(n*len(replicated), len(packed))))
+		ir.Named(ir.OperandSegmentsAttr, ir.Segments(n*len(replicated), len(packed))))
 	replicate.AddRegion().AddBlock(arguments...)
 	return replicate
 }
@@ -105,7 +104,7 @@ func Replicas(replicate *ir.Op) int { return int(replicate.Attr("n").Int()) }
 
 // NumReplicated returns how many of a replicate's block arguments have a value for each replica. The packed ones follow.
 func NumReplicated(replicate *ir.Op) int {
-	return int(replicate.Attr(dialect.SegmentsAttr).IntAt(0)) / Replicas(replicate)
+	return int(replicate.Attr(ir.OperandSegmentsAttr).IntAt(0)) / Replicas(replicate)
 }
 
 // OperandIndex returns which of a replicate's operands its block argument i stands for in one replica.
@@ -133,9 +132,6 @@ func OperandsOf(replicate *ir.Op, i int) (values []*ir.Value) {
 // AddReplicatedInput gives a replicate one more input with a value for each replica, and returns its block argument.
 func AddReplicatedInput(replicate *ir.Op, input Input) *ir.Value {
 	count := NumReplicated(replicate)
-	replicated, packed := dialect.Segment(replicate, 0), dialect.Segment(replicate, 1)
-	replicated = append(replicated, input.Values...)
-	replicate.SetAttr(dialect.SegmentsAttr, dialect.Segments(len(replicated), len(packed)))
-	replicate.SetOperands(append(replicated, packed...)...)
+	replicate.SetInput("replicated_inputs", append(replicate.Inputs("replicated_inputs"), input.Values...)...)
 	return replicate.Body().InsertArg(count, input.Type)
 }

@@ -2,7 +2,6 @@
 package executor
 
 import (
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 )
 
@@ -28,8 +27,6 @@ var (
 	ControlType = ir.DialectType("tf_executor.control")
 	TokenType   = ir.DialectType("tf_executor.token")
 )
-
-func init() { dialect.KeepConstantsIn(Island) }
 
 // NewIsland builds an island with an empty block, to which the caller adds ops and a Yield.
 func NewIsland(b ir.Builder, outputs []*ir.Type, controls []*ir.Value) *ir.Op {

@@ -4,7 +4,6 @@ package funcs
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 )
 
@@ -23,7 +22,7 @@ const (
 
 // New builds a public function that has a region, but no block yet.
 func New(b ir.Builder, name string, inputs, results []*ir.Type) *ir.Op {
-	fn := b.Op(Func, nil, nil, ir.Named(dialect.SymbolNameAttr, ir.String(name)), ir.Named(typeAttr, ir.OfType(ir.Function(inputs, results))))
+	fn := b.Op(Func, nil, nil, ir.Named(ir.SymbolNameAttr, ir.String(name)), ir.Named(typeAttr, ir.OfType(ir.Function(inputs, results))))
 	fn.AddRegion()
 	return fn
 }
@@ -34,7 +33,7 @@ func In(module *ir.Op) []*ir.Op {
 }
 
 // Name returns the function's name.
-func Name(fn *ir.Op) string { return dialect.SymbolName(fn) }
+func Name(fn *ir.Op) string { return ir.SymbolName(fn) }
 
 // Ref returns a reference to the function.
 func Ref(fn *ir.Op) *ir.Attr { return ir.Symbol(Name(fn)) }

@@ -1,30 +1,22 @@
 package funcs
 
 import (
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 )
 
-func init() {
-	syntax.Register(Format(), Func)
-	syntax.Register(syntax.Declare(syntax.Attributes, syntax.TypedOperands), Return)
-	syntax.Register(syntax.Declare(syntax.SymbolAttr("callee"), syntax.CallOperands, syntax.Attributes, syntax.FunctionalType), Call)
-	syntax.Register(syntax.Declare(syntax.Attributes, syntax.SymbolAttr("value"), syntax.OneType(1)), "func.constant")
-	syntax.NameResults(syntax.Named("f"), "func.constant")
-	syntax.Register(syntax.Format{Parse: parseIndirectCall, Print: printIndirectCall}, "func.call_indirect")
-}
-
-// Format is the syntax of func.func, which other dialects borrow.
-func Format() syntax.Format {
-	return syntax.Format{Parse: parseFunc, Print: printFunc, DefaultDialect: "func"}
+// Syntax is all the text of a func.func, which other dialects borrow.
+var Syntax = syntax.Part{
+	Parse: parseFunc,
+	Print: printFunc,
+	Fits:  func(fn *ir.Op) bool { return Type(fn).Kind() == ir.FunctionKind && Name(fn) != "" },
 }
 
 func parseFunc(p *syntax.Parser, d *syntax.Draft) {
 	if p.At("private") || p.At("public") || p.At("nested") {
-		d.Set(dialect.VisibilityAttr, ir.String(p.Word()))
+		d.Set(ir.VisibilityAttr, ir.String(p.Word()))
 	}
-	d.Set(dialect.SymbolNameAttr, ir.String(p.SymbolName()))
+	d.Set(ir.SymbolNameAttr, ir.String(p.SymbolName()))
 	var args, results []syntax.Arg
 	named := 0
 	p.List("(", ")", func() {
@@ -69,7 +61,7 @@ func unnamed(p *syntax.Parser) syntax.Arg {
 }
 
 func printFunc(p *syntax.Printer, fn *ir.Op) {
-	if visibility := fn.Attr(dialect.VisibilityAttr); visibility != nil {
+	if visibility := fn.Attr(ir.VisibilityAttr); visibility != nil {
 		p.Text(" ").Text(visibility.Str())
 	}
 	p.Text(" ").Attr(Ref(fn)).Text("(")
@@ -91,21 +83,8 @@ func printFunc(p *syntax.Printer, fn *ir.Op) {
 		}
 		p.Text(")")
 	}
-	p.KeywordAttrDict(fn.Attrs(), dialect.SymbolNameAttr, dialect.VisibilityAttr, typeAttr, argAttrsAttr, resultAttrsAttr)
+	p.KeywordAttrDict(fn.Attrs(), ir.SymbolNameAttr, ir.VisibilityAttr, typeAttr, argAttrsAttr, resultAttrsAttr)
 	if fn.Body() != nil {
 		p.Text(" ").Region(fn.Region(0), syntax.HideArgs)
 	}
-}
-
-func parseIndirectCall(p *syntax.Parser, d *syntax.Draft) {
-	d.Operands = append(d.Operands, p.Operand())
-	syntax.CallOperands.Parse(p, d)
-	p.AttrDict(d)
-	p.Expect(":")
-	callee := p.Type()
-	d.OperandTypes, d.Types = append(ir.Types(callee), callee.Inputs()...), callee.Results()
-}
-
-func printIndirectCall(p *syntax.Printer, op *ir.Op) {
-	p.Text(" ").Value(op.Operand(0)).Text("(").Values(op.Operands()[1:]).Text(")").AttrDict(op.Attrs()).Text(" : ").Type(op.Operand(0).Type())
 }

@@ -9,11 +9,6 @@ import (
 	"github.com/passlens/passlens/core/syntax"
 )
 
-func init() {
-	syntax.RegisterTypes("quant", parseType)
-	syntax.Register(syntax.Declare(syntax.OperandList, syntax.Attributes, syntax.Conversion), "quant.qcast", "quant.dcast", "quant.scast")
-}
-
 func parseType(p *syntax.Parser, name string) *ir.Type {
 	parse := map[string]func(*syntax.Parser, *ir.Quant){"uniform": parseUniform, "any": parseAny, "calibrated": parseCalibrated}[name]
 	if parse == nil {

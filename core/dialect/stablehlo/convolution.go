@@ -33,9 +33,9 @@ var (
 	windowAttrs = []string{"window_strides", "padding", "lhs_dilation", "rhs_dilation", "window_reversal"}
 )
 
-// window is `, window = {stride = [1], pad = [[0, 0]]}`.
+// window is ` {stride = [1], pad = [[0, 0]]}`.
 func (f flavor) window() syntax.Part {
-	return field("window", syntax.Part{
+	return syntax.Part{
 		Parse: func(p *syntax.Parser, d *syntax.Draft) {
 			p.Expect("{")
 			for !p.Accept("}") {
@@ -64,7 +64,7 @@ func (f flavor) window() syntax.Part {
 				return a != nil && (a.Kind() != ir.DenseAttr && a.Kind() != ir.DenseArrayAttr || a.Len() > 64)
 			})
 		},
-	})
+	}
 }
 
 func (f flavor) parseWindowEntry(p *syntax.Parser, word string) *ir.Attr {

@@ -10,71 +10,6 @@ import (
 	"github.com/passlens/passlens/core/syntax"
 )
 
-// spacedOperands keeps its space when there are none.
-var spacedOperands = syntax.Part{
-	Parse: operands.Parse,
-	Print: func(p *syntax.Printer, op *ir.Op) { p.Text(" ").Values(op.Operands()) },
-}
-
-// defaults are the values that a custom form leaves out.
-var defaults = map[string]string{
-	"api_version": "1 : i32", "has_side_effect": "false", "called_computations": "[]", "output_operand_aliases": "[]",
-	"custom_call_schedule": "#mhlo<custom_call_schedule NONE>", "composite_attributes": "{}", "version": "0 : i32",
-	"lower": "false", "largest": "true",
-}
-
-var withoutDefaults = syntax.Part{
-	Parse: attributes.Parse,
-	Print: func(p *syntax.Printer, op *ir.Op) {
-		var hidden []string
-		for _, attr := range op.Attrs() {
-			usual, has := defaults[attr.Name]
-			if attr.Name == "result_accuracy" {
-				usual, has = fmt.Sprintf("#%s.result_accuracy<mode = #%[1]s.result_accuracy_mode<DEFAULT>>", op.Dialect()), true
-			}
-			if op.Def().IsProperty(attr.Name) && (has && attr.Value.String() == usual || attr.Name == "name" || attr.Name == "call_target_name") {
-				hidden = append(hidden, attr.Name)
-			}
-		}
-		p.AttrDict(op.Attrs(), hidden...)
-	},
-}
-
-// field is `, word =` and a part.
-func field(word string, part syntax.Part) syntax.Part {
-	return syntax.Part{
-		Parse: func(p *syntax.Parser, d *syntax.Draft) {
-			p.Expect(",", word, "=")
-			part.Parse(p, d)
-		},
-		Print: func(p *syntax.Printer, op *ir.Op) { part.Print(p.Text(", "+word+" ="), op) },
-		Shows: part.Shows,
-		Fits:  part.Fits,
-	}
-}
-
-// optional is a field that is there if its attribute is. Without a word it is only a comma and the part.
-func optional(part syntax.Part, word string) syntax.Part {
-	lead := []string{","}
-	if word != "" {
-		lead = append(lead, word, "=")
-	}
-	return syntax.Part{
-		Parse: func(p *syntax.Parser, d *syntax.Draft) {
-			if p.AcceptAll(lead...) {
-				part.Parse(p, d)
-			}
-		},
-		Print: func(p *syntax.Printer, op *ir.Op) {
-			if name := part.Shows[0]; op.HasAttr(name) && op.Attr(name).String() != defaults[name] {
-				part.Print(p.Text(strings.Join(lead, " ")), op)
-			}
-		},
-		Shows: part.Shows,
-		Fits:  func(op *ir.Op) bool { return !op.HasAttr(part.Shows[0]) || part.Fits(op) },
-	}
-}
-
 // spelled is a part for one attribute. Spell returns its text, or "" if it has none.
 func spelled(name string, parse func(*syntax.Parser) *ir.Attr, spell func(*ir.Attr) string) syntax.Part {
 	return syntax.Part{
@@ -83,10 +18,6 @@ func spelled(name string, parse func(*syntax.Parser) *ir.Attr, spell func(*ir.At
 		Shows: []string{name},
 		Fits:  func(op *ir.Op) bool { return op.HasAttr(name) && spell(op.Attr(name)) != "" },
 	}
-}
-
-func anyAttr(name string) syntax.Part {
-	return spelled(name, (*syntax.Parser).Attr, func(a *ir.Attr) string { return " " + a.String() })
 }
 
 func parseInts(p *syntax.Parser) (values []int64) {
@@ -98,15 +29,6 @@ func spellInts(values []int64) string { return strings.ReplaceAll(fmt.Sprint(val
 
 func isIntList(a *ir.Attr) bool {
 	return a.Kind() == ir.DenseArrayAttr && a == ir.DenseArray(ir.I64, a.Ints()...)
-}
-
-func intList(name string) syntax.Part {
-	return spelled(name, func(p *syntax.Parser) *ir.Attr { return ir.DenseArray(ir.I64, parseInts(p)...) }, func(a *ir.Attr) string {
-		if !isIntList(a) {
-			return ""
-		}
-		return " " + spellInts(a.Ints())
-	})
 }
 
 func (f flavor) enumValue(kind, word string) *ir.Attr {
@@ -122,7 +44,7 @@ func (f flavor) enumWord(kind string, a *ir.Attr) string {
 	return word
 }
 
-// Nothing verifies these dialects' attributes, so a custom form must check that it can spell them.
+// These dialects' own attributes keep their text, so a custom form must check that it can spell them.
 var (
 	isWord    = regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString
 	isNumbers = regexp.MustCompile(`^\[(-?\d{1,18}(, -?\d{1,18})*)?\]$`).MatchString
@@ -130,15 +52,6 @@ var (
 	isBounds  = regexp.MustCompile(`^\[[\d?, -]*[\d?]\]$`).MatchString
 	isLayout  = regexp.MustCompile(`^\[[\w?, ]*\]x\[[\w?, ]*\]->\[[\w?, ]*\]$`).MatchString
 )
-
-func (f flavor) enum(name, kind string) syntax.Part {
-	return spelled(name, func(p *syntax.Parser) *ir.Attr { return f.enumValue(kind, p.Word()) }, func(a *ir.Attr) string {
-		if word := f.enumWord(kind, a); word != "" {
-			return "  " + word
-		}
-		return ""
-	})
-}
 
 func (f flavor) precisions() syntax.Part {
 	return spelled("precision_config", func(p *syntax.Parser) *ir.Attr {
@@ -154,22 +67,8 @@ func (f flavor) precisions() syntax.Part {
 	})
 }
 
-var callTarget = spelled("call_target_name", func(p *syntax.Parser) *ir.Attr { return ir.String(p.SymbolName()) }, func(a *ir.Attr) string {
-	if a.Kind() != ir.StringAttr {
-		return ""
-	}
-	return " " + ir.Symbol(a.Str()).String()
-})
-
-var elementIndex = spelled("index", func(p *syntax.Parser) *ir.Attr {
-	p.Expect("[")
-	index := ir.Int32(p.Int())
-	p.Expect("]")
-	return index
-}, func(a *ir.Attr) string { return fmt.Sprintf("[%d]", a.IntOr(0)) })
-
-// floatFormat is `, format = e5m10`.
-var floatFormat = field("format", syntax.Part{
+// floatFormat is ` e5m10`.
+var floatFormat = syntax.Part{
 	Parse: func(p *syntax.Parser, d *syntax.Draft) {
 		var exponent, mantissa int32
 		if _, err := fmt.Sscanf(p.Word(), "e%dm%d", &exponent, &mantissa); err != nil {
@@ -185,7 +84,7 @@ var floatFormat = field("format", syntax.Part{
 	Fits: func(op *ir.Op) bool {
 		return min(op.Attr("exponent_bits").IntOr(-1), op.Attr("mantissa_bits").IntOr(-1)) >= 0
 	},
-})
+}
 
 var sliceAttrs = []string{"start_indices", "limit_indices", "strides"}
 
@@ -221,20 +120,6 @@ var sliceRanges = syntax.Part{
 	},
 }
 
-// topK is `(%x, k = 2)`, to which MHLO may add `, largest = false`.
-func topK(f flavor) syntax.Part {
-	parts := []syntax.Part{syntax.Literal("("), {
-		Parse: operands.Parse,
-		Print: func(p *syntax.Printer, op *ir.Op) { p.Values(op.Operands()) },
-	}, field("k", syntax.IntAttr("k", ir.I64))}
-	shows := []string{"k"}
-	if f == mhlo {
-		parts, shows = append(parts, optional(anyAttr("largest"), "largest")), append(shows, "largest")
-	}
-	all := syntax.Declare(append(parts, syntax.Literal(")"))...)
-	return syntax.Part{Parse: all.Parse, Print: all.Print, Fits: all.Fits, Shows: shows}
-}
-
 var dotDimensions = spelled("dot_dimension_numbers", func(p *syntax.Parser) *ir.Attr {
 	var fields []string
 	pair := func(kind string) {
@@ -262,18 +147,4 @@ var dotDimensions = spelled("dot_dimension_numbers", func(p *syntax.Parser) *ir.
 		return fmt.Sprintf(", %s_dims = %s x %s", kind, fields.or("lhs_"+kind+"_dimensions", "[]"), fields.or("rhs_"+kind+"_dimensions", "[]"))
 	}
 	return strings.TrimPrefix(pair("batching")+pair("contracting"), ", batching_dims = [] x []")
-})
-
-const algorithmHead = "#stablehlo.dot_algorithm"
-
-var dotAlgorithm = spelled("algorithm", func(p *syntax.Parser) *ir.Attr {
-	if !p.At("<") {
-		return p.Attr()
-	}
-	return ir.Opaque(respell(algorithmHead+p.Bracketed()), nil)
-}, func(a *ir.Attr) string {
-	if fields, found := strings.CutPrefix(a.String(), algorithmHead+"<"); found {
-		return " <" + fields
-	}
-	return ""
 })

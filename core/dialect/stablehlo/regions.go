@@ -25,7 +25,8 @@ func (f flavor) parseReduce(p *syntax.Parser, d *syntax.Draft) {
 	p.Expect("across", "dimensions", "=")
 	d.Set("dimensions", f.vector(ir.I64, parseInts(p)))
 	p.AttrDict(d)
-	signature.Parse(p, d)
+	p.Expect(":")
+	d.OperandTypes, d.Types = p.Signature()
 	if applied != "" {
 		f.buildReducer(p, d, applied)
 		return

@@ -6,7 +6,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	_ "github.com/passlens/passlens/core/dialect/all"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/syntax"
 )

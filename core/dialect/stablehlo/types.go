@@ -4,8 +4,15 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
 )
+
+// typeDirectives are those of each op that has none of its own.
+var typeDirectives = opspec.Directives{
+	"OneType": oneType, "SelectTypes": selectTypes, "ComplexType": complexType, "TupleType": tupleType,
+	"Pairwise": pairwise, "Arrow": arrowTypes,
+}
 
 // shortType is a signature that has a short spelling when brief returns its types. Expand undoes that.
 func shortType(brief func(*ir.Op) []*ir.Type, expand func(d *syntax.Draft, types []*ir.Type) bool) syntax.Part {
@@ -27,7 +34,7 @@ func shortType(brief func(*ir.Op) []*ir.Type, expand func(d *syntax.Draft, types
 	}
 }
 
-var sameType = shortType(func(op *ir.Op) []*ir.Type {
+var oneType = shortType(func(op *ir.Op) []*ir.Type {
 	if t := syntax.OnlyType(op); t != nil {
 		return ir.Types(t)
 	}
@@ -77,24 +84,6 @@ var tupleType = shortType(func(op *ir.Op) []*ir.Type {
 	return len(types) == 1 && types[0].Kind() == ir.TupleKind
 })
 
-// operandTypes is ` : a, b`, or nothing if there are no operands.
-var operandTypes = syntax.Part{
-	Parse: func(p *syntax.Parser, d *syntax.Draft) {
-		if len(d.Operands) > 0 {
-			p.Expect(":")
-			d.OperandTypes = p.Types()
-		}
-	},
-	Print: func(p *syntax.Printer, op *ir.Op) {
-		if op.NumOperands() == 0 {
-			p.Text(" ")
-		} else {
-			p.Text(" : ").Types(op.OperandTypes())
-		}
-	},
-	Fits: func(op *ir.Op) bool { return op.NumResults() == 0 },
-}
-
 // pairwise is ` %a, %b : a, b` for an op whose results are like its operands, or `()`.
 var pairwise = syntax.Part{
 	Parse: func(p *syntax.Parser, d *syntax.Draft) {
@@ -102,14 +91,15 @@ var pairwise = syntax.Part{
 			p.Expect(")")
 			return
 		}
-		p.TypedOperands(d)
+		d.Operands, d.OperandTypes = p.TypedOperands(d)
 		d.Types = d.OperandTypes
 	},
 	Print: func(p *syntax.Printer, op *ir.Op) {
 		if op.NumOperands() == 0 {
 			p.Text("()")
+		} else {
+			p.Text(" ").TypedValues(op.Operands())
 		}
-		syntax.TypedOperands.Print(p, op)
 	},
 	Fits: func(op *ir.Op) bool { return slices.Equal(op.OperandTypes(), op.ResultTypes()) },
 }
@@ -128,8 +118,8 @@ var arrowTypes = syntax.Part{
 	Fits: func(op *ir.Op) bool { return op.NumOperands() > 0 },
 }
 
-// constant is ` dense<1> : type`, or the generic form if the result has another type than the value, as a quantized one has.
-var constant = syntax.Part{
+// constantSyntax is ` dense<1> : type`, or the generic form if the result has another type than the value, as a quantized one has.
+var constantSyntax = syntax.Part{
 	Parse: func(p *syntax.Parser, d *syntax.Draft) {
 		if p.Accept("(") {
 			p.Expect(")")

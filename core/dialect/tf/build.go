@@ -1,8 +1,8 @@
 package tf
 
 import (
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
 // CastTo returns value if it is of type t, and otherwise a tf.Cast of it.
@@ -33,7 +33,7 @@ func CanDuplicate(op *ir.Op) bool {
 	switch {
 	case op.Has(ir.CannotDuplicate):
 		return false
-	case dialect.EffectsOf(op) == 0:
+	case opspec.EffectsOf(op) == 0:
 		return true
 	case op.HasAttr("is_stateless"):
 		return op.Attr("is_stateless").Bool()

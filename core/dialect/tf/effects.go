@@ -3,14 +3,17 @@ package tf
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
-// HasSideEffects reports whether op may do more than give its results. Unlike dialect.EffectsOf it trusts is_stateless.
+// MustExecute is the effect of an op that may not be pruned, whatever else is known of it.
+var MustExecute = opspec.Effect{Does: opspec.Writes, Resource: "MustExecute"}
+
+// HasSideEffects reports whether op may do more than give its results. Unlike opspec.EffectsOf it trusts is_stateless.
 func HasSideEffects(op *ir.Op) bool {
 	switch {
-	case dialect.EffectsOf(op) == 0:
+	case opspec.EffectsOf(op) == 0:
 		return false
 	case !Owns(op):
 		return true

@@ -4,7 +4,6 @@ package tf
 import (
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 )
@@ -23,15 +22,23 @@ func Const(b ir.Builder, value *ir.Attr) *ir.Value {
 	return b.Value("tf.Const", nil, value.Type(), ir.Named("value", value))
 }
 
-func init() {
-	syntax.NameResults(syntax.Named("cst"), "tf.Const")
-	syntax.RegisterTypes("tf_type", parseType)
-	syntax.RegisterAttr("tf_type.shape", func(p *syntax.Parser) *ir.Attr { return ir.Shape(p.Shape()) })
-	syntax.RegisterAttr("tf_type.func", parseFuncAttr)
-	syntax.RespellAttrs("tf_type", respellTensorProto)
-	dialect.RegisterMaterializer("tf", func(b ir.Builder, value *ir.Attr, t *ir.Type) *ir.Op {
-		return b.Op("tf.Const", nil, ir.Types(t), ir.Named("value", value))
-	})
+// Syntax returns the text of the types and attributes of tf_type, which were once in tf.
+func Syntax() syntax.Dialect {
+	return syntax.Dialect{
+		Name:      "tf_type",
+		ParseType: parseType,
+		ParseAttrs: map[string]func(*syntax.Parser) *ir.Attr{
+			"shape": func(p *syntax.Parser) *ir.Attr { return ir.Shape(p.Shape()) },
+			"func":  parseFuncAttr,
+		},
+		Respell: respellTensorProto,
+		Renamed: map[string]string{
+			"!tf.":            "!tf_type.",
+			"#tf.shape":       "#tf_type.shape",
+			"#tf.func":        "#tf_type.func",
+			"#tf.placeholder": "#tf_type.placeholder",
+		},
+	}
 }
 
 // respellTensorProto writes the hex digits of a serialized tensor as capitals, as TensorFlow does.

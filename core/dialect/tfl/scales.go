@@ -4,30 +4,23 @@ import (
 	"math"
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/quant"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
-func init() {
-	dialect.RegisterEffects(func(*ir.Op) dialect.Effects { return 0 }, "tfl.quantize", "tfl.dequantize")
-	one := dialect.Counts(dialect.Exactly(1), dialect.Exactly(1))
-	dialect.RegisterChecks("tfl.dequantize", one)
-	dialect.RegisterChecks("tfl.quantize", one, func(_ *dialect.Verifier, op *ir.Op) error {
-		if t := op.Result(0).Type(); t.Elem().IsFloat() {
-			return op.Errorf("must give a quantized type, not %s", t)
-		}
-		return nil
-	})
-	for _, def := range ir.KnownOps() {
-		if def.Dialect == "tfl" && def.Has(ir.SameScales) {
-			dialect.RegisterChecks(def.Name, checkSameScale)
-		}
+func checkQuantize(op *ir.Op) error {
+	if t := op.Output("output").Type(); t.Elem().IsFloat() {
+		return op.Errorf("must give a quantized type, not %s", t)
 	}
+	return nil
 }
 
 // checkSameScale checks an op whose integer kernel copies numbers without rescaling them.
-func checkSameScale(_ *dialect.Verifier, op *ir.Op) error {
+func checkSameScale(_ opspec.Symbols, op *ir.Op) error {
+	if !op.Has(ir.SameScales) {
+		return nil
+	}
 	var first *ir.Type
 	for _, t := range append(op.OperandTypes(), op.ResultTypes()...) {
 		q := quant.Of(t)

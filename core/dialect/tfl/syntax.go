@@ -1,27 +1,12 @@
-// Package tfl is TensorFlow Lite's dialect.
 package tfl
 
 import (
 	"fmt"
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect"
-	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 )
-
-func init() {
-	const binary = "add sub mul div pow floor_div squared_difference logical_and logical_or greater greater_equal less less_equal not_equal"
-	for name := range strings.FieldsSeq(binary) {
-		syntax.Register(syntax.Format{Parse: parseBinary, Print: printBinary}, "tfl."+name)
-	}
-	syntax.Register(executor.IslandFormat("controls", "tfl.yield", ir.DialectType("tfl.control")), "tfl.control_node")
-	syntax.NameResults(executor.OutputsAndControl, "tfl.control_node")
-	dialect.RegisterChecks("tfl.control_node", dialect.Bodies(dialect.Exactly(1), "tfl.yield"))
-	dialect.KeepConstantsIn("tfl.while")
-	syntax.RespellAttrs("tfl", respell)
-}
 
 func respell(text string) string {
 	const bytesPrefix = `#tfl<const_bytes : "`
@@ -37,20 +22,25 @@ func respell(text string) string {
 	return text
 }
 
-var sameTypeBinary = syntax.Declare(syntax.OperandList, syntax.Attributes, syntax.OneType(1))
+// binarySyntax is ` %a, %b : type` where that says all, and otherwise the generic form without quotes.
+var binarySyntax = syntax.Part{Parse: parseBinary, Print: printBinary}
 
 func parseBinary(p *syntax.Parser, d *syntax.Draft) {
-	if !p.At("(") {
-		sameTypeBinary.Parse(p, d)
+	if p.Accept("(") {
+		d.Operands = p.Operands()
+		p.Expect(")")
+		p.GenericTail(d)
 		return
 	}
-	syntax.CallOperands.Parse(p, d)
-	p.GenericTail(d)
+	d.Operands = p.Operands()
+	p.AttrDict(d)
+	p.Expect(":")
+	d.SetOneType(p.Type(), 1)
 }
 
 func printBinary(p *syntax.Printer, op *ir.Op) {
-	if sameTypeBinary.Fits(op) {
-		sameTypeBinary.Print(p, op)
+	if t := syntax.OnlyType(op); t != nil {
+		p.Text(" ").Values(op.Operands()).AttrDict(op.Attrs()).Text(" : ").Type(t)
 	} else {
 		p.GenericTail(op)
 	}

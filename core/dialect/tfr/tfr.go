@@ -4,9 +4,10 @@ package tfr
 import (
 	"strings"
 
+	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/syntax"
+	"github.com/passlens/passlens/core/opspec"
 )
 
 // The ops of the dialect. A Func without a body declares the signature of a TensorFlow op.
@@ -19,42 +20,31 @@ const (
 	GetElement = "tfr.get_element"
 )
 
-func init() {
-	define := func(name string, traits ir.Trait, format *syntax.Format) {
-		if ir.Define(ir.OpDef{Name: name, Dialect: "tfr", Known: true, Traits: traits}); format != nil {
-			syntax.Register(*format, name)
-		}
+// Dialect returns the dialect.
+func Dialect() dialect.Dialect {
+	one, many := opspec.Named("result"), opspec.Named("values...")
+	ops := []opspec.Op{
+		{
+			Name: Func, Regions: opspec.Named("body"), Traits: ir.IsolatedFromAbove, DefaultDialect: "func",
+			Format: "custom<Function>", Custom: opspec.Directives{"Function": funcs.Syntax},
+		},
+		{
+			Name: Call, Operands: many, Results: opspec.Named("results..."), Attrs: opspec.Attrs("callee: symbol"),
+			Format: funcs.CallFormat,
+		},
+		{Name: "tfr.return", Operands: many, Traits: ir.Pure | ir.Terminator, Format: funcs.ReturnFormat},
+		{
+			Name: Constant, Results: one, Attrs: opspec.Attrs("value: any"), Traits: ir.Pure,
+			Format: "$value attr-dict `->` type($result)",
+		},
+		{
+			Name: GetElement, Operands: opspec.Named("list; index"), Results: one, Traits: ir.Pure,
+			Format: "$list `[` $index `]` attr-dict `:` functional-type(operands, results)",
+		},
+		{Name: Cast, Operands: opspec.Named("input"), Results: one, Traits: ir.Pure},
+		{Name: BuildList, Operands: many, Results: one, Traits: ir.Pure},
 	}
-	define(Func, ir.IsolatedFromAbove, new(funcs.Format()))
-	define(Call, 0, new(syntax.Declare(syntax.SymbolAttr("callee"), syntax.CallOperands, syntax.Attributes, syntax.FunctionalType)))
-	define("tfr.return", ir.Pure|ir.Terminator, new(syntax.Declare(syntax.Attributes, syntax.TypedOperands)))
-	define(Constant, ir.Pure, &syntax.Format{Parse: parseConstant, Print: printConstant,
-		Fits: func(op *ir.Op) bool { return op.HasAttr("value") && op.NumResults() == 1 }})
-	define(GetElement, ir.Pure, new(syntax.Declare(subscript, syntax.Attributes, syntax.FunctionalType)))
-	define(Cast, ir.Pure, nil)
-	define(BuildList, ir.Pure, nil)
-}
-
-var subscript = syntax.Part{
-	Parse: func(p *syntax.Parser, d *syntax.Draft) {
-		d.Operands = append(d.Operands, p.Operand())
-		p.List("[", "]", func() { d.Operands = append(d.Operands, p.Operand()) })
-	},
-	Print: func(p *syntax.Printer, op *ir.Op) {
-		p.Text(" ").Value(op.Operand(0)).Text("[").Value(op.Operand(1)).Text("]")
-	},
-	Fits: func(op *ir.Op) bool { return op.NumOperands() == 2 },
-}
-
-func parseConstant(p *syntax.Parser, d *syntax.Draft) {
-	d.Set("value", p.Attr())
-	p.AttrDict(d)
-	p.Expect("->")
-	d.Types = ir.Types(p.Type())
-}
-
-func printConstant(p *syntax.Printer, op *ir.Op) {
-	p.Text(" ").Attr(op.Attr("value")).AttrDict(op.Attrs(), "value").Text(" -> ").Type(op.Result(0).Type())
+	return dialect.Dialect{Specs: opspec.Dialect{Name: "tfr", Ops: ops}}
 }
 
 // Kind splits a type such as !tfr.tensor_list<N, T> into its kind and the names of the attributes that it depends on.

@@ -3,9 +3,9 @@ package canonical
 import (
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
@@ -24,7 +24,7 @@ func replaceInPlace(r *rewrite.Rewriter, op *ir.Op, name string, operands []*ir.
 	return r.ReplaceWithOp(name, operands, append(placement(op), attrs...)...)
 }
 
-func constantOperand(op *ir.Op, i int) *ir.Attr { return dialect.Constant(op.Operand(i)) }
+func constantOperand(op *ir.Op, i int) *ir.Attr { return opspec.Constant(op.Operand(i)) }
 
 func scalarConstant(r *rewrite.Rewriter, elem *ir.Type, value int64) *ir.Value {
 	return tf.Const(r.Builder, ir.Dense(ir.Tensor(elem), value))

@@ -9,12 +9,6 @@ import (
 )
 
 func init() {
-	var broadcasters []string
-	for _, def := range ir.KnownOps() {
-		if def.Has(ir.Broadcastable) || def.Name == "tf.SelectV2" {
-			broadcasters = append(broadcasters, def.Name)
-		}
-	}
 	rewrite.RegisterCanonical(
 		fromProducer("reshape once", "tf.Reshape", 0, "tf.Reshape", func(r *rewrite.Rewriter, outer, inner *ir.Op) bool {
 			return replaceInPlace(r, outer, "tf.Reshape", ir.Values(inner.Operand(0), outer.Operand(1)))
@@ -48,7 +42,7 @@ func init() {
 			return replaceInPlace(r, get, "tf.GatherV2", operands, ir.Named("batch_dims", ir.Int64(0)))
 		}),
 		rewrite.On("reshape instead of packing one", reshapeInsteadOfPack, "tf.Pack"),
-		rewrite.On("broadcast instead of tiling", broadcastInsteadOfTile, broadcasters...),
+		rewrite.On("broadcast instead of tiling", broadcastInsteadOfTile, "tf.SelectV2").AlsoOn(ir.Broadcastable),
 		rewrite.On("take the known shapes out", takeKnownShapesOut, "tf.ShapeN"),
 		rewrite.On("decide truth by the rank", decideTruthByRank, "tf.ToBool"),
 	)

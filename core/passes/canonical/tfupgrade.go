@@ -3,7 +3,6 @@ package canonical
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/rewrite"
@@ -98,7 +97,7 @@ func (u upgrade) apply(r *rewrite.Rewriter, op *ir.Op) bool {
 	}
 	attrs := slices.Concat(u.defaults, slices.DeleteFunc(op.Def().PropertiesIn(op.Attrs()), func(a ir.NamedAttr) bool { return !successor.IsProperty(a.Name) }))
 	if successor.Has(ir.OperandSegments) {
-		attrs = append(attrs, ir.Named(dialect.SegmentsAttr, dialect.Segments(len(operands)/2, len(operands)/2)))
+		attrs = append(attrs, ir.Named(ir.OperandSegmentsAttr, ir.Segments(len(operands)/2, len(operands)/2)))
 	}
 	return replaceInPlace(r, op, u.to, operands, attrs...)
 }

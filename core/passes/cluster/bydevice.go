@@ -8,6 +8,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
+	"github.com/passlens/passlens/core/dialect/tf/effects"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/passes/internal/move"
@@ -32,7 +33,7 @@ func clusterByDevice(c *pass.Context, module *ir.Op) error {
 	c.Otherwise(module, "form launch", "it has no device, or is not directly in a function or an island")
 	symbols := analysis.SymbolsOf(module)
 	for _, fn := range funcs.In(module) {
-		order, blocks := analysis.OrderIn(fn, symbols), fn.Region(0).Blocks()
+		order, blocks := effects.OrderIn(fn, symbols), fn.Region(0).Blocks()
 		for _, island := range fn.Find(executor.Island) {
 			blocks = append(slices.Clip(blocks), island.Body())
 		}
@@ -43,7 +44,7 @@ func clusterByDevice(c *pass.Context, module *ir.Op) error {
 	return nil
 }
 
-func launchRuns(c *pass.Context, block *ir.Block, order *analysis.Order) {
+func launchRuns(c *pass.Context, block *ir.Block, order *effects.Order) {
 	var devices ir.Set[string]
 	open := map[string][]*ir.Op{}
 	finish := func(name string) {
@@ -77,7 +78,7 @@ func launchRuns(c *pass.Context, block *ir.Block, order *analysis.Order) {
 	}
 }
 
-func obstacleToJoining(run []*ir.Op, op *ir.Op, order *analysis.Order) string {
+func obstacleToJoining(run []*ir.Op, op *ir.Op, order *effects.Order) string {
 	isLater := func(other *ir.Op) bool {
 		other = op.Block().Ancestor(other)
 		return other != nil && tf.Device(other) != tf.Device(op) && run[0].IsBefore(other)

@@ -7,6 +7,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
+	"github.com/passlens/passlens/core/dialect/tf/effects"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/passes/internal/move"
@@ -53,7 +54,7 @@ func formTPUClusters(c *pass.Context, module *ir.Op) error {
 		if len(fn.Region(0).Blocks()) > 1 {
 			return fn.Errorf("has several blocks, but clusters are formed in functions of one")
 		}
-		if err := formInBlock(c, fn.Body(), analysis.OrderIn(fn, symbols)); err != nil {
+		if err := formInBlock(c, fn.Body(), effects.OrderIn(fn, symbols)); err != nil {
 			return err
 		}
 		if err := removeReplicationOps(c, fn); err != nil {
@@ -63,7 +64,7 @@ func formTPUClusters(c *pass.Context, module *ir.Op) error {
 	return nil
 }
 
-func formInBlock(c *pass.Context, block *ir.Block, order *analysis.Order) error {
+func formInBlock(c *pass.Context, block *ir.Block, order *effects.Order) error {
 	metadata := map[string]*ir.Op{}
 	for op := range block.Ops() {
 		if !op.Is(replicateMetadata) {
@@ -102,7 +103,7 @@ func formInBlock(c *pass.Context, block *ir.Block, order *analysis.Order) error 
 	return nil
 }
 
-func formInRegions(c *pass.Context, block *ir.Block, order *analysis.Order) error {
+func formInRegions(c *pass.Context, block *ir.Block, order *effects.Order) error {
 	for op := range block.Ops() {
 		for _, region := range op.Regions() {
 			for _, inner := range region.Blocks() {
@@ -142,7 +143,7 @@ func groupByCluster(c *pass.Context, block *ir.Block) (groups [][]*ir.Op, err er
 }
 
 // gather builds the cluster where its last op was, and moves behind it the ops in between that depend on it.
-func gather(members []*ir.Op, description *ir.Op, order *analysis.Order) *ir.Op {
+func gather(members []*ir.Op, description *ir.Op, order *effects.Order) *ir.Op {
 	followers := followersOf(members, order)
 	cluster := move.IntoDeviceOp(ir.Before(members[len(members)-1]).From(description), device.Cluster, members)
 	for op := range cluster.Region(0).Walk() {
@@ -155,7 +156,7 @@ func gather(members []*ir.Op, description *ir.Op, order *analysis.Order) *ir.Op 
 }
 
 // followersOf leaves out an op that the cluster also depends on. TensorFlow keeps such an op in front.
-func followersOf(members []*ir.Op, order *analysis.Order) (followers []*ir.Op) {
+func followersOf(members []*ir.Op, order *effects.Order) (followers []*ir.Op) {
 	block, leads, follows := members[0].Block(), map[*ir.Op]bool{}, map[*ir.Op]bool{}
 	for _, op := range members {
 		leads[op], follows[op] = true, true

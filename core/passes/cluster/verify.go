@@ -16,8 +16,8 @@ func init() {
 		Doc: `Ends the clustering half of the bridge. Every op must be of the tf, tf_device, func or builtin dialect,
 			and none may still wait for outside compilation.`,
 		Example: `
-func.func @main(%x: tensor<f32>) {
-  "tf.Print"(%x) {_xla_outside_compilation = "host"} : (tensor<f32>) -> ()
+func.func @main(%x: tensor<!tf_type.string>) {
+  "tf.PrintV2"(%x) {_xla_outside_compilation = "host"} : (tensor<!tf_type.string>) -> ()
   return
 }`,
 	})

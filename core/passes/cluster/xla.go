@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
@@ -133,7 +132,7 @@ func rewriteToXLALaunch(c *pass.Context, module *ir.Op) error {
 		}
 		operands, others := resourcesLast(call.Operands())
 		launch := ir.Before(call).Op("tf.XlaLaunch", operands, call.ResultTypes(), ir.Named("function", call.Attr("func")),
-			ir.Named(dialect.SegmentsAttr, dialect.Segments(0, others, len(operands)-others)))
+			ir.Named(ir.OperandSegmentsAttr, ir.Segments(0, others, len(operands)-others)))
 		tf.CopyPlacement(call, launch)
 		call.Replace(launch.Results()...)
 	}

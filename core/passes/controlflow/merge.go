@@ -7,6 +7,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
+	"github.com/passlens/passlens/core/dialect/tf/effects"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/passes/internal/move"
@@ -44,7 +45,7 @@ func mergeBranches(c *pass.Context, module *ir.Op) error {
 		for _, predicate := range predicates.Items() {
 			rest := slices.DeleteFunc(cluster.Find(tf.IfRegion), func(op *ir.Op) bool { return op.Operand(0) != predicate })
 			for len(rest) > 1 {
-				order, n := analysis.OrderIn(cluster.Enclosing(funcs.Func), symbols), 1
+				order, n := effects.OrderIn(cluster.Enclosing(funcs.Func), symbols), 1
 				for n < len(rest) && canJoin(c, rest[:n], rest[n], order) {
 					n++
 				}
@@ -59,13 +60,13 @@ func mergeBranches(c *pass.Context, module *ir.Op) error {
 	return nil
 }
 
-func dependsOn(op *ir.Op, others []*ir.Op, order *analysis.Order) bool {
+func dependsOn(op *ir.Op, others []*ir.Op, order *effects.Order) bool {
 	producers := append(ir.Map(move.Inputs(op), (*ir.Value).Def), order.Before(op)...)
 	return slices.ContainsFunc(producers, func(producer *ir.Op) bool { return slices.Contains(others, producer) })
 }
 
 // dependentsBetween returns the other ops between the branches that must follow one of them.
-func dependentsBetween(branches []*ir.Op, order *analysis.Order) []*ir.Op {
+func dependentsBetween(branches []*ir.Op, order *effects.Order) []*ir.Op {
 	known := slices.Clone(branches)
 	for op := branches[0]; op != branches[len(branches)-1]; op = op.Next() {
 		if !slices.Contains(branches, op) && dependsOn(op, known, order) {
@@ -75,7 +76,7 @@ func dependentsBetween(branches []*ir.Op, order *analysis.Order) []*ir.Op {
 	return known[len(branches):]
 }
 
-func canJoin(c *pass.Context, run []*ir.Op, next *ir.Op, order *analysis.Order) bool {
+func canJoin(c *pass.Context, run []*ir.Op, next *ir.Op, order *effects.Order) bool {
 	if next.Block() != run[0].Block() {
 		return c.Decline(next, mergeName, "the previous branch on this condition is in another block")
 	}

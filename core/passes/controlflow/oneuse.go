@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/analysis"
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
@@ -53,7 +52,7 @@ func copyForEachUse(c *pass.Context, module *ir.Op) error {
 					}
 					c.Rewrite("copy function", use.User, fn)
 					clone := fn.Clone(nil)
-					dialect.SetPrivate(clone)
+					ir.SetPrivate(clone)
 					name = funcs.Name(symbols.Insert(clone))
 				}
 				use.Retarget(name)

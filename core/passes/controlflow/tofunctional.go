@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
@@ -221,7 +220,7 @@ func (o *outliner) generator(op *ir.Op) {
 	var operands []*ir.Value
 	var sizes []int
 	for i, region := range op.Regions() {
-		function, own := callsWithOwnArguments(region, false), dialect.Segment(op, i)
+		function, own := callsWithOwnArguments(region, false), op.Inputs(op.Def().Operands[i].Name)
 		if function == nil {
 			if name == "" {
 				name = o.nameFor(op)
@@ -231,5 +230,5 @@ func (o *outliner) generator(op *ir.Op) {
 		}
 		attrs, operands, sizes = attrs.With(generatorFunctions[i], function), append(operands, own...), append(sizes, len(own))
 	}
-	op.Replace(ir.Before(op).Op(generator, operands, op.ResultTypes(), attrs.With(dialect.SegmentsAttr, dialect.Segments(sizes...))...).Results()...)
+	op.Replace(ir.Before(op).Op(generator, operands, op.ResultTypes(), attrs.With(ir.OperandSegmentsAttr, ir.Segments(sizes...))...).Results()...)
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
@@ -117,7 +116,7 @@ func loopWithRegions(op *ir.Op, functions []*ir.Op, yieldArguments bool) *ir.Op 
 
 func generatorWithRegions(op *ir.Op, functions []*ir.Op) *ir.Op {
 	made := ir.Before(op).Op(generatorRegion, op.Operands(), op.ResultTypes(), ir.Lookup(generatorRegion).PropertiesIn(op.Attrs())...)
-	made.SetAttr(dialect.SegmentsAttr, op.Attr(dialect.SegmentsAttr))
+	made.SetAttr(ir.OperandSegmentsAttr, op.Attr(ir.OperandSegmentsAttr))
 	for _, fn := range functions {
 		block := made.AddRegion().AddBlock(funcs.Type(fn).Inputs()...)
 		callIn(block, fn, block.Args())

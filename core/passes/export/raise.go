@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/analysis"
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/dialect/tfr"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
 )
@@ -172,7 +172,7 @@ func joinCasts(r *rewrite.Rewriter, op *ir.Op) bool {
 }
 
 func pickFromList(r *rewrite.Rewriter, op *ir.Op) bool {
-	list, index := op.Operand(0).Def(), dialect.Constant(op.Operand(1)).IntOr(-1)
+	list, index := op.Operand(0).Def(), opspec.Constant(op.Operand(1)).IntOr(-1)
 	if !list.Is(tfr.BuildList) || index < 0 || index >= int64(list.NumOperands()) {
 		return r.Decline("it does not take a constant index within a known list")
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
@@ -52,7 +51,7 @@ func fuseContraction(r *rewrite.Rewriter, op *ir.Op) bool {
 	whyNot := whyNoMatMulKernel
 	if op.Is("tf.Conv2D") {
 		whyNot = whyNoConvolutionKernel
-		attrs = attrs.With("num_args", ir.Int64(1)).With(dialect.SegmentsAttr, dialect.Segments(1, 1, 1, 0)).
+		attrs = attrs.With("num_args", ir.Int64(1)).With(ir.OperandSegmentsAttr, ir.Segments(1, 1, 1, 0)).
 			With("TArgs", ir.Array(ir.OfType(op.Result(0).Type().Elem())))
 	}
 	if reason := whyNot(op, bias, last); reason != "" {

@@ -4,8 +4,8 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/pass"
 )
 
@@ -69,18 +69,18 @@ func (e *eliminator) block(block *ir.Block) (leave func()) {
 		if len(op.Regions()) > 0 {
 			e.inside(op)
 		}
-		effects := dialect.EffectsOf(op)
+		effects := opspec.EffectsOf(op)
 		switch {
-		case dialect.IsDead(op):
+		case opspec.IsDead(op):
 			e.dead = append(e.dead, op)
-		case effects&(dialect.Writes|dialect.Unknown) != 0:
+		case effects&(opspec.Writes|opspec.Unknown) != 0:
 			lastWrite = op
 			e.Decline(op, "merge equal ops", "it has side effects")
 		case op.Has(ir.Terminator):
 			e.Decline(op, "merge equal ops", "it ends its block")
 		case len(op.Regions()) > 0:
 			e.Decline(op, "merge equal ops", "it has regions")
-		case effects&dialect.Allocates != 0:
+		case effects&opspec.Allocates != 0:
 			e.Decline(op, "merge equal ops", "it allocates, so no two are the same")
 		default:
 			if hash := e.hash(op); !e.merge(op, e.known[hash], effects, lastWrite) {
@@ -95,7 +95,7 @@ func (e *eliminator) block(block *ir.Block) (leave func()) {
 	}
 }
 
-func (e *eliminator) merge(op *ir.Op, candidates []*ir.Op, effects dialect.Effects, lastWrite *ir.Op) bool {
+func (e *eliminator) merge(op *ir.Op, candidates []*ir.Op, effects opspec.Effects, lastWrite *ir.Op) bool {
 	for _, earlier := range slices.Backward(candidates) {
 		if !equivalent(op, earlier) {
 			continue

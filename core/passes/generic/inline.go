@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
@@ -109,7 +108,7 @@ func (in *inliner) visit(fn *ir.Op) error {
 }
 
 func (in *inliner) eraseIfDead(fn *ir.Op) bool {
-	if dialect.IsPublic(fn) || in.uses[fn] > 0 {
+	if ir.IsPublic(fn) || in.uses[fn] > 0 {
 		in.Decline(fn, "remove dead function", "it is public, or still referred to")
 		return false
 	}
@@ -128,7 +127,7 @@ func (in *inliner) inlineCalls(fn *ir.Op) (changed bool) {
 	sites := ir.Map(in.calls(fn), func(call *ir.Op) site { return site{call, []*ir.Op{fn}} })
 	for i := 0; i < len(sites); i++ {
 		call, callee := sites[i].call, in.symbols.Callee(sites[i].call)
-		lastUse := in.uses[callee] == 1 && !dialect.IsPublic(callee)
+		lastUse := in.uses[callee] == 1 && !ir.IsPublic(callee)
 		if reason := in.obstacle(call, callee, sites[i].through, lastUse); reason != "" {
 			in.Decline(call, "inline call", "%s", reason)
 			continue

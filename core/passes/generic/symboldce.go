@@ -2,7 +2,6 @@ package generic
 
 import (
 	"github.com/passlens/passlens/core/analysis"
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 )
@@ -27,13 +26,13 @@ func removeDeadSymbols(c *pass.Context, module *ir.Op) error {
 	c.Otherwise(module, "remove dead symbol", "it is no symbol of the outermost module")
 	var live ir.Set[*ir.Op]
 	for op := range module.Body().Ops() {
-		if dialect.SymbolName(op) == "" || dialect.IsPublic(op) {
+		if ir.SymbolName(op) == "" || ir.IsPublic(op) {
 			live.Add(op)
 		}
 	}
 	live.AddAll(analysis.SymbolsOf(module).Reachable(live.Items()...)...)
 	for op := range module.Body().Ops() {
-		if dialect.SymbolName(op) == "" {
+		if ir.SymbolName(op) == "" {
 			continue
 		}
 		if live.Has(op) {

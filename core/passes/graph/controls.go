@@ -10,6 +10,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
+	"github.com/passlens/passlens/core/dialect/tf/effects"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 )
@@ -56,7 +57,7 @@ func checkExportable(module *ir.Op) error {
 
 var laneSyntax = regexp.MustCompile(`^[pr]\d+:\d+$`)
 
-func lanesOf(op *ir.Op) (lanes []analysis.Lane, err error) {
+func lanesOf(op *ir.Op) (lanes []effects.Lane, err error) {
 	if !op.HasAttr(tf.ParallelIDsAttr) {
 		return nil, nil
 	}
@@ -65,10 +66,10 @@ func lanesOf(op *ir.Op) (lanes []analysis.Lane, err error) {
 			return nil, op.Errorf("has %q in %s, where an entry like r0:1 or p2:0 belongs", id, tf.ParallelIDsAttr)
 		}
 		group, branch, _ := strings.Cut(id, ":")
-		lanes = append(lanes, analysis.Lane{Group: group, Branch: branch})
+		lanes = append(lanes, effects.Lane{Group: group, Branch: branch})
 	}
 	// Replicas enclose parallel branches, in whichever order the attribute lists them.
-	slices.SortStableFunc(lanes, func(a, b analysis.Lane) int { return cmp.Compare(b.Group[0], a.Group[0]) })
+	slices.SortStableFunc(lanes, func(a, b effects.Lane) int { return cmp.Compare(b.Group[0], a.Group[0]) })
 	return lanes, nil
 }
 
@@ -79,7 +80,7 @@ func updateControls(c *pass.Context, module *ir.Op) error {
 	}
 	symbols := analysis.SymbolsOf(module)
 	for _, fn := range funcs.In(module) {
-		nodes, lanes := fn.Body().First().Body().OpList(), map[*ir.Op][]analysis.Lane{}
+		nodes, lanes := fn.Body().First().Body().OpList(), map[*ir.Op][]effects.Lane{}
 		for _, node := range nodes {
 			if op := executor.Wrapped(node); op != nil {
 				var err error
@@ -88,7 +89,7 @@ func updateControls(c *pass.Context, module *ir.Op) error {
 				}
 			}
 		}
-		order := analysis.OrderInLanes(fn, symbols, func(op *ir.Op) []analysis.Lane { return lanes[op] })
+		order := effects.OrderInLanes(fn, symbols, func(op *ir.Op) []effects.Lane { return lanes[op] })
 		for _, node := range nodes {
 			if node.Is(executor.Island, executor.Fetch) {
 				c.Otherwise(node, "set control edges", "its node has the control edges that its side effects need")
@@ -104,7 +105,7 @@ func updateControls(c *pass.Context, module *ir.Op) error {
 }
 
 // remarkOnLostEffects points out the side effects that TensorFlow's ordering leaves without a path to the fetch.
-func remarkOnLostEffects(c *pass.Context, nodes []*ir.Op, order *analysis.Order) {
+func remarkOnLostEffects(c *pass.Context, nodes []*ir.Op, order *effects.Order) {
 	for _, node := range nodes {
 		if node.Is(executor.Island) && node.Unused() && len(order.Accesses(node)) > 0 {
 			c.Remark(executor.Wrapped(node), "as in TensorFlow, this op gets no control edge to the fetch, because a "+

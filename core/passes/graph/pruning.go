@@ -6,7 +6,9 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/dialect/funcs"
+	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/passes/internal/move"
 )
@@ -91,7 +93,7 @@ func whyPinned(node *ir.Op, preserved []string) string {
 		if op.Is(preserved...) {
 			return op.Name() + " is in ops-to-preserve"
 		}
-		if slices.Contains(op.Def().Effects, "MustExecute") {
+		if slices.Contains(opspec.Of(op).Effects, tf.MustExecute) {
 			return op.Name() + " must always be executed"
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/quant"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
@@ -20,7 +20,7 @@ const (
 const minRange = 1e-6
 
 func fakeQuantRanges(op *ir.Op) (ranges []quant.Range) {
-	lows, highs := dialect.Constant(op.Operand(1)), dialect.Constant(op.Operand(2))
+	lows, highs := opspec.Constant(op.Operand(1)), opspec.Constant(op.Operand(2))
 	if op.Is(fakeQuantArgs) {
 		lows, highs = ir.DenseVector(ir.F32, attrOr(op, "min", "-6.0").Float()), ir.DenseVector(ir.F32, attrOr(op, "max", "6.0").Float())
 	}
@@ -119,7 +119,7 @@ func rangeRules(exactBits bool) []rewrite.Pattern {
 			if source == operand.Def() || !source.Is(fakeQuantVars) || len(fakeQuantRanges(source)) != 1 {
 				return m.Decline("an operand has no recorded range")
 			}
-			low, high = min(low, dialect.Constant(source.Operand(1)).FloatAt(0)), max(high, dialect.Constant(source.Operand(2)).FloatAt(0))
+			low, high = min(low, opspec.Constant(source.Operand(1)).FloatAt(0)), max(high, opspec.Constant(source.Operand(2)).FloatAt(0))
 		}
 		after := ir.After(m.root)
 		bound := func(x float64) *ir.Value { return constantAt(after, ir.Dense(ir.Tensor(ir.F32), x)) }

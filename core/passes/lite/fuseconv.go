@@ -3,9 +3,9 @@ package lite
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/quant"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
@@ -159,7 +159,7 @@ var followingLayerRules = []rewrite.Pattern{
 
 func foldIntoNextLayer(m *match) bool {
 	weights, op := beforeRoundTrip(m.v("filter")), m.op("op")
-	switch filter := dialect.Constant(weights); {
+	switch filter := opspec.Constant(weights); {
 	case m.attr("value").Len() != 1 || filter.Kind() != ir.DenseAttr:
 		return m.Decline("the operand is not one number, or the filter no constant")
 	case op.Is("tfl.mul", "tfl.div"):

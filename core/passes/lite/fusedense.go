@@ -3,8 +3,8 @@ package lite
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
@@ -63,7 +63,7 @@ var (
 func addToDenseBias(m *match) bool {
 	value, channels := m.v("value"), m.typeOf("filter").Dim(0)
 	switch {
-	case dialect.Constant(beforeRoundTrip(value)).Kind() != ir.DenseAttr || value.Type().Rank() > 1:
+	case opspec.Constant(beforeRoundTrip(value)).Kind() != ir.DenseAttr || value.Type().Rank() > 1:
 		return m.Decline("the second operand is no constant scalar or vector")
 	case isNone(m.v("bias")) && value.Type().Rank() == 1:
 		return m.absorb(m.op("fc"), m.v("filter"), value)

@@ -3,9 +3,9 @@ package lite
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
 )
@@ -88,11 +88,11 @@ func (l legalizer) fold(op *ir.Op) bool {
 		return false
 	}
 	l.Rewrite("fold", op)
-	results, err := dialect.FoldWith(op, ir.Map(op.Operands(), func(v *ir.Value) *ir.Attr {
+	results, err := opspec.FoldWith(op, ir.Map(op.Operands(), func(v *ir.Value) *ir.Attr {
 		if l.folded[v] {
 			return nil
 		}
-		return dialect.Constant(v)
+		return opspec.Constant(v)
 	}))
 	if err != nil || len(results) == 0 {
 		return false
@@ -100,7 +100,7 @@ func (l legalizer) fold(op *ir.Op) bool {
 	values := make([]*ir.Value, len(results))
 	for i, result := range results {
 		if values[i] = result.Value; result.Attr != nil {
-			values[i] = dialect.Materialize("tfl", ir.Before(op), result.Attr, op.Result(i).Type()).Result(0)
+			values[i] = opspec.Materialize("tfl", ir.Before(op), result.Attr, op.Result(i).Type()).Result(0)
 			l.folded[values[i]] = true
 		}
 	}

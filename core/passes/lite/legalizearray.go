@@ -3,8 +3,8 @@ package lite
 import (
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
@@ -14,7 +14,7 @@ var arrayLegalizations = []rewrite.Pattern{
 		if value.Kind() == ir.OpaqueAttr && !isResource(value) {
 			return m.replaceBy("tfl.pseudo_const", nil, ir.Named("value", value))
 		}
-		return m.Replace(dialect.Materialize("tfl", m.Builder, value, m.resultType()).Result(0))
+		return m.Replace(opspec.Materialize("tfl", m.Builder, value, m.resultType()).Result(0))
 	}),
 	rule("use tfl.reshape", "Reshape(x, #shape)", func(m *match) bool {
 		return m.replaceBy("tfl.reshape", ir.Values(m.v("x"), m.vector(m.ints("shape")...)))
@@ -33,7 +33,7 @@ var arrayLegalizations = []rewrite.Pattern{
 		"the runtime does not report bad indexes"), counterpart("scatter_nd 0 2")),
 	rule("use tfl.concatenation", "ConcatV2()", func(m *match) bool {
 		last := m.root.NumOperands() - 1
-		axis := dialect.Constant(m.root.Operand(last))
+		axis := opspec.Constant(m.root.Operand(last))
 		if axis.Len() != 1 {
 			return m.Decline("the axis is not a constant")
 		}

@@ -4,8 +4,8 @@ import (
 	"math"
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
@@ -62,9 +62,9 @@ func (m *match) operand(t *tree, user *ir.Op, i int) bool {
 	switch bound := m.values[t.label]; {
 	case t.label != "" && bound != nil && bound != v:
 		return differs("is not the value that the other ops use")
-	case t.constant && dialect.Constant(v).Kind() != ir.DenseAttr:
+	case t.constant && opspec.Constant(v).Kind() != ir.DenseAttr:
 		return differs("is not a constant")
-	case t.number != nil && !isAll(dialect.Constant(v), *t.number):
+	case t.number != nil && !isAll(opspec.Constant(v), *t.number):
 		return differs("is not %v", *t.number)
 	case len(t.ops) > 0 && !v.Def().Is(t.ops...):
 		return differs("does not come from %s", strings.Join(t.ops, " or "))
@@ -88,7 +88,7 @@ func (m *match) op(label string) *ir.Op { return m.v(label).Def() }
 
 func (m *match) typeOf(label string) *ir.Type { return m.v(label).Type() }
 
-func (m *match) attr(label string) *ir.Attr { return dialect.Constant(m.v(label)) }
+func (m *match) attr(label string) *ir.Attr { return opspec.Constant(m.v(label)) }
 
 func (m *match) ints(label string) []int64 { return m.attr(label).Ints() }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"testing"
 
-	_ "github.com/passlens/passlens/core/dialect/all"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"

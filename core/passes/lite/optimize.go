@@ -3,8 +3,8 @@ package lite
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
 )
@@ -110,7 +110,7 @@ func reshapeToResult(m *match) bool {
 
 func narrowIndexes(m *match) (changed bool) {
 	for i, operand := range m.root.Operands() {
-		if value := dialect.Constant(operand); i > 0 && value.Kind() == ir.DenseAttr && value.Type().Elem() == ir.I64 {
+		if value := opspec.Constant(operand); i > 0 && value.Kind() == ir.DenseAttr && value.Type().Elem() == ir.I64 {
 			m.root.SetOperand(i, m.constant(ir.Dense(value.Type().WithElem(ir.I32), value.Ints()...)))
 			changed = true
 		}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
@@ -120,10 +120,10 @@ func shrinkTopK(m *match) bool {
 			continue
 		}
 		slice := result.OnlyUser()
-		if !slice.Is("tfl.slice") || !isAll(dialect.Constant(slice.Operand(1)), 0) {
+		if !slice.Is("tfl.slice") || !isAll(opspec.Constant(slice.Operand(1)), 0) {
 			return m.Decline("a result is not just sliced from its start")
 		}
-		size := dialect.Constant(slice.Operand(2)).Ints()
+		size := opspec.Constant(slice.Operand(2)).Ints()
 		if len(size) == 0 || !slices.Equal(withLast(result.Type(), size[len(size)-1]).Shape(), size) || slices.Min(size) < 0 || shape != nil && !slices.Equal(shape, size) {
 			return m.Decline("the slices differ, or cut another dimension than the last")
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
+	"github.com/passlens/passlens/core/dialect/tf/effects"
 	"github.com/passlens/passlens/core/dialect/tpu"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
@@ -79,7 +80,7 @@ func extractEnds(c *pass.Context, module *ir.Op) error {
 	c.Otherwise(module, "lift out", "it is not directly in a cluster and marked for the host")
 	for _, cluster := range module.Find(device.Cluster) {
 		if size := cluster.Body().Len(); slices.ContainsFunc(cluster.Body().OpList(), isMarked) {
-			order := analysis.OrderIn(cluster.Enclosing(funcs.Func), analysis.SymbolsOf(module))
+			order := effects.OrderIn(cluster.Enclosing(funcs.Func), analysis.SymbolsOf(module))
 			if err := liftOut(c, cluster, "lift the head", headOf(c, cluster, order), ir.Before(cluster)); err != nil {
 				return err
 			}
@@ -110,7 +111,7 @@ func blocker(op *ir.Op, neighbours []*ir.Op, leaving *ir.Set[*ir.Op]) *ir.Op {
 	return nil
 }
 
-func headOf(c *pass.Context, cluster *ir.Op, order *analysis.Order) []*ir.Op {
+func headOf(c *pass.Context, cluster *ir.Op, order *effects.Order) []*ir.Op {
 	var head ir.Set[*ir.Op]
 	for op := range cluster.Body().Ops() {
 		switch earlier := blocker(op, order.Before(op), &head); {
@@ -127,7 +128,7 @@ func headOf(c *pass.Context, cluster *ir.Op, order *analysis.Order) []*ir.Op {
 }
 
 // tailOf returns the ops that can follow the cluster, the last one first.
-func tailOf(c *pass.Context, cluster *ir.Op, order *analysis.Order) []*ir.Op {
+func tailOf(c *pass.Context, cluster *ir.Op, order *effects.Order) []*ir.Op {
 	var tail ir.Set[*ir.Op]
 	stays := func(user *ir.Op) bool { return !tail.Has(user) && !user.Has(ir.Terminator) }
 	for _, op := range slices.Backward(cluster.Body().OpList()) {

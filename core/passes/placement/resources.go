@@ -7,6 +7,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
+	"github.com/passlens/passlens/core/dialect/tf/effects"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 )
@@ -47,8 +48,8 @@ func.func @main(%packed: !var, %program: tensor<3x!tf_type.string>) {
 
 // homes has the device of each resource of one function.
 type homes struct {
-	aliases *analysis.Aliases
-	devices map[analysis.Resource]string
+	aliases *effects.Aliases
+	devices map[effects.Resource]string
 }
 
 func (h *homes) of(handle *ir.Value) (name string) {
@@ -82,7 +83,7 @@ func inferResourceDevices(c *pass.Context, module *ir.Op) error {
 	symbols, worklist := analysis.SymbolsOf(module), funcs.In(module)
 	all := map[*ir.Op]*homes{}
 	for _, fn := range worklist {
-		all[fn] = &homes{analysis.AliasesIn(fn, symbols), map[analysis.Resource]string{}}
+		all[fn] = &homes{effects.AliasesIn(fn, symbols), map[effects.Resource]string{}}
 	}
 	for ; len(worklist) > 0; worklist = worklist[1:] {
 		fn := worklist[0]

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/quant"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
 )
@@ -169,7 +169,7 @@ func rearrangeConstant(r *rewrite.Rewriter, op *ir.Op) bool {
 	}
 	value := source.Attr("value")
 	if op.Is("tfl.transpose") {
-		order := dialect.Constant(op.Operand(1))
+		order := opspec.Constant(op.Operand(1))
 		if order == nil {
 			return r.Decline("its permutation is not constant")
 		}

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/analysis"
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
 )
@@ -46,7 +46,7 @@ func preprocess(c *pass.Context, module *ir.Op) error {
 		if !hasIntegerKernel(call) || fn.Body() == nil || call.NumOperands() < 2 || !strings.HasPrefix(funcs.Name(fn), "composite_depthwise_conv2d") {
 			return r.Decline("it is no depthwise convolution that is to be quantized")
 		}
-		weight := dialect.Constant(call.Operand(1))
+		weight := opspec.Constant(call.Operand(1))
 		switch {
 		case !perChannel:
 			return r.Decline("the weight will have one scale")

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/quant"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
 )
@@ -72,7 +72,7 @@ func keepFloatConstant(r *rewrite.Rewriter, op *ir.Op) bool {
 	if !before.Is(liteCasts.quantize) || !before.Operand(0).Def().Is(constant) || !holdsF32(before.Operand(0).Type()) {
 		return r.Decline("it does not undo the cast of a constant")
 	}
-	return r.ReplaceWithOp("tfl.pseudo_const", nil, ir.Named("value", dialect.Constant(before.Operand(0))))
+	return r.ReplaceWithOp("tfl.pseudo_const", nil, ir.Named("value", opspec.Constant(before.Operand(0))))
 }
 
 func takeQuantizedWeights(r *rewrite.Rewriter, op *ir.Op) bool {
@@ -116,7 +116,7 @@ func (q quantizer) absorbCasts(r *rewrite.Rewriter, op *ir.Op) bool {
 		return r.Decline("it works on integers already")
 	}
 	float := op
-	if q.Bool("numeric-verify") || dialect.EffectsOf(op) != 0 {
+	if q.Bool("numeric-verify") || opspec.EffectsOf(op) != 0 {
 		// As in TensorFlow, the float op stays; tfl-post-quantize removes it.
 		twin := ir.After(op).Clone(op, nil)
 		q.verifyAgainstFloat(op, twin, results)
@@ -157,7 +157,7 @@ func (q quantizer) verifyAgainstFloat(float, quantized *ir.Op, results []*ir.Val
 
 // floatsToRound returns the constant that a quantize op takes, and the parameters that it gives it.
 func floatsToRound(op *ir.Op) (*ir.Attr, *ir.Quant) {
-	value, params := dialect.Constant(op.Operand(0)), quant.Of(op.Result(0).Type())
+	value, params := opspec.Constant(op.Operand(0)), quant.Of(op.Result(0).Type())
 	if value.Kind() != ir.DenseAttr || !value.Type().Elem().IsFloat() || params == nil || !quant.Fits(params, value.Type()) {
 		return nil, nil
 	}

@@ -3,9 +3,9 @@ package quantize
 import (
 	"math"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/quant"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
@@ -124,7 +124,7 @@ func (t target) castOperands(r *rewrite.Rewriter, op *ir.Op, widths []operandWid
 	for _, w := range widths {
 		operand := op.Operand(w.operand)
 		producer := operand.Def()
-		if value := dialect.Constant(operand); isFloat(operand) && isFinite(value) {
+		if value := opspec.Constant(operand); isFloat(operand) && isFinite(value) {
 			op.SetOperand(w.operand, t.pair(ir.After(producer), operand, t.recurrentWeightParams(value, w.bits)))
 			changed = true
 		} else if producer.Is(statistics) && len(measuredRanges(producer, "layerStats")) == 1 {

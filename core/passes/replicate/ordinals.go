@@ -17,8 +17,9 @@ func init() {
 			on its own host, follows from that.`,
 		Example: `
 module attributes {tf.devices = ["/job:a/replica:0/task:0/device:TPU:0", "/job:a/replica:0/task:0/device:TPU:1"]} {
-  func.func @main(%ids: tensor<8xi32>) {
-    "tf.EnqueueTPUEmbeddingArbitraryTensorBatch"(%ids) {device_ordinal = -1, _xla_replica_id = 3} : (tensor<8xi32>) -> ()
+  func.func @main(%mode: tensor<!tf_type.string>) {
+    "tf.EnqueueTPUEmbeddingArbitraryTensorBatch"(%mode) {device_ordinal = -1, _xla_replica_id = 3}
+      : (tensor<!tf_type.string>) -> ()
     return
   }
 }`,

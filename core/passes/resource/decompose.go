@@ -3,10 +3,10 @@ package resource
 
 import (
 	"github.com/passlens/passlens/core/analysis"
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
 )
@@ -178,7 +178,7 @@ func dropOrderingTokens(r *rewrite.Rewriter, op *ir.Op) bool {
 // decomposeRngSkip advances the counter of a generator, whose state is the counter's words and then the key.
 func decomposeRngSkip(r *rewrite.Rewriter, op *ir.Op) bool {
 	const threeFry, longestState = 2, 3
-	algorithm := dialect.Constant(op.Operand(1))
+	algorithm := opspec.Constant(op.Operand(1))
 	if algorithm == nil || algorithm.IntAt(0) < 1 || algorithm.IntAt(0) > 3 {
 		return r.Fail(op.Errorf("needs a constant algorithm of 1, 2 or 3"))
 	}

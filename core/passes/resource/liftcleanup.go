@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
@@ -67,8 +66,8 @@ func (l *lifter) cleanUpIn(root *ir.Op, done map[*ir.Op]bool, uses map[string][]
 // ownCopy gives branch i of op a function that nothing else uses, since its signature is about to change.
 func (l *lifter) ownCopy(op *ir.Op, i int, fn *ir.Op) *ir.Op {
 	own := fn.Clone(nil)
-	own.SetAttr(dialect.SymbolNameAttr, ir.String(funcs.Name(fn)+"_lifted"))
-	dialect.SetPrivate(own)
+	own.SetAttr(ir.SymbolNameAttr, ir.String(funcs.Name(fn)+"_lifted"))
+	ir.SetPrivate(own)
 	tf.SetBranch(op, i, funcs.Ref(l.symbols.Insert(own)))
 	return own
 }

@@ -3,7 +3,6 @@ package resource
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
@@ -170,8 +169,8 @@ func (l *lifter) copyTakingValues(callee *ir.Op) (*liftedCallee, error) {
 		return nil, nil
 	}
 	lifted.fn = callee.Clone(nil)
-	lifted.fn.SetAttr(dialect.SymbolNameAttr, ir.String(funcs.Name(callee)+"_resource_lifted"))
-	dialect.SetPrivate(lifted.fn)
+	lifted.fn.SetAttr(ir.SymbolNameAttr, ir.String(funcs.Name(callee)+"_resource_lifted"))
+	ir.SetPrivate(lifted.fn)
 	l.symbols.Insert(lifted.fn)
 	funcs.EraseResults(lifted.fn, func(i int) bool { return lifted.returned[i] >= 0 })
 	passValues(lifted.fn, lifted.uses, false, true)

@@ -3,10 +3,10 @@ package shape
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
 // source follows a value back through the ops that only hand it on.
@@ -31,7 +31,7 @@ func (n *inference) Constant(v *ir.Value) *ir.Attr {
 	if v = source(v); n.known[v] != nil {
 		return n.known[v]
 	}
-	return dialect.Constant(v)
+	return opspec.Constant(v)
 }
 
 // evaluate notes what op folds to without replacing it, and reports whether it folds.
@@ -39,7 +39,7 @@ func (n *inference) evaluate(op *ir.Op) bool {
 	if op.NumResults() > 0 && n.known[op.Result(0)] != nil {
 		return true
 	}
-	results, err := dialect.FoldWith(op, ir.Map(op.Operands(), n.Constant))
+	results, err := opspec.FoldWith(op, ir.Map(op.Operands(), n.Constant))
 	for i, folded := range results {
 		value, t := folded.Attr, folded.Attr.Type()
 		if folded.Value != nil {
@@ -73,7 +73,7 @@ func (n *inference) sizesIn(v *ir.Value, depth int) (sizes []int64, known bool) 
 	const maxDepth = 6
 	constant := n.Constant(v)
 	if depth > 0 && v.Type().Rank() == 1 {
-		constant = dialect.Constant(v) // TensorFlow picks no elements out of a vector that it has only evaluated
+		constant = opspec.Constant(v) // TensorFlow picks no elements out of a vector that it has only evaluated
 	}
 	if constant.Kind() == ir.DenseAttr && constant.Len() <= maxRank {
 		return constant.Ints(), true

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
@@ -52,7 +51,7 @@ func (l *lowering) compile(symbols *analysis.Symbols, asText bool) (*ir.Op, erro
 // programOf returns a module with a copy of fn as @main, and of every function that it needs.
 func programOf(fn *ir.Op, symbols *analysis.Symbols, versions *ir.Attr) *ir.Op {
 	module := ir.NewOp(ir.State{Def: ir.Lookup("builtin.module"), Loc: fn.Loc(),
-		Attrs: ir.MakeAttrs(ir.Named(dialect.SymbolNameAttr, ir.String("module_unknown_graph")), ir.Named("tf.versions", versions))})
+		Attrs: ir.MakeAttrs(ir.Named(ir.SymbolNameAttr, ir.String("module_unknown_graph")), ir.Named("tf.versions", versions))})
 	module.AddRegion().AddBlock()
 	own, copied := analysis.SymbolsOf(module), map[*ir.Op]bool{}
 	for stack := []*ir.Op{fn}; len(stack) > 0; {
@@ -62,8 +61,8 @@ func programOf(fn *ir.Op, symbols *analysis.Symbols, versions *ir.Attr) *ir.Op {
 		}
 		copied[next], stack = true, append(stack, symbols.Referenced(next)...)
 		clone := next.Clone(nil)
-		if dialect.SetPrivate(clone); next == fn {
-			clone.SetAttrs(clone.Attrs().Without(dialect.VisibilityAttr).With(dialect.SymbolNameAttr, ir.String("main")))
+		if ir.SetPrivate(clone); next == fn {
+			clone.SetAttrs(clone.Attrs().Without(ir.VisibilityAttr).With(ir.SymbolNameAttr, ir.String("main")))
 		}
 		own.Insert(clone)
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
@@ -17,8 +16,9 @@ func init() {
 		Doc: `An embedding layer trains exactly if gradients are sent for it. The mode of its enqueue op becomes the
 			constant "train" or "inference" accordingly.`,
 		Example: `
-func.func @main(%ids: tensor<8xi32>, %mode: tensor<!tf_type.string>) -> tensor<8x4xf32> {
-  "tf.EnqueueTPUEmbeddingArbitraryTensorBatch"(%ids, %ids, %ids, %mode) {_tpu_embedding_layer = "words"} : (tensor<8xi32>, tensor<8xi32>, tensor<8xi32>, tensor<!tf_type.string>) -> ()
+func.func @main(%ids: tensor<8xi32>, %weights: tensor<8xf32>, %mode: tensor<!tf_type.string>) -> tensor<8x4xf32> {
+  "tf.EnqueueTPUEmbeddingArbitraryTensorBatch"(%ids, %ids, %weights, %mode) {_tpu_embedding_layer = "words"}
+    : (tensor<8xi32>, tensor<8xi32>, tensor<8xf32>, tensor<!tf_type.string>) -> ()
   %0 = "tf.RecvTPUEmbeddingActivations"() {config = "", _tpu_embedding_layer = "words"} : () -> tensor<8x4xf32>
   return %0 : tensor<8x4xf32>
 }`,
@@ -102,7 +102,7 @@ func rewriteEmbeddingOps(c *pass.Context, fn *ir.Op) error {
 		for _, op := range own {
 			made := ir.Before(op).Op("tf.Xla"+strings.TrimPrefix(op.Name(), "tf."), append(op.Operands(), shared), op.ResultTypes(), op.Attrs()...)
 			if op.Is(sendGradients) {
-				made.SetAttr(dialect.SegmentsAttr, dialect.Segments(len(dialect.Segment(op, 0)), len(dialect.Segment(op, 1)), 1))
+				made.SetAttr(ir.OperandSegmentsAttr, ir.Segments(len(op.Inputs("inputs")), len(op.Inputs("learning_rates")), 1))
 			}
 			op.Replace(made.Results()...)
 		}

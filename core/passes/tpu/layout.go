@@ -7,6 +7,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
+	"github.com/passlens/passlens/core/dialect/tf/effects"
 	"github.com/passlens/passlens/core/dialect/tpu"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
@@ -54,7 +55,7 @@ func copyWithLayouts(c *pass.Context, module *ir.Op) error {
 	c.OtherwiseRoots(module, copyName, "none of its operands comes from an iterator on the host")
 	symbols := analysis.SymbolsOf(module)
 	for _, fn := range funcs.In(module) {
-		aliases := analysis.AliasesIn(fn, symbols)
+		aliases := effects.AliasesIn(fn, symbols)
 		for _, execute := range fn.Find(executeOp, executeAndUpdate) {
 			compile, launch := compileBehind(execute), execute.Parent()
 			if compile == nil || !launch.Is(device.Launch) || !device.WrapsOneOp(launch.Body()) || !execute.Operand(execute.NumOperands()-1).HasOneUse() {
@@ -69,7 +70,7 @@ func copyWithLayouts(c *pass.Context, module *ir.Op) error {
 	return nil
 }
 
-func comesFromHostIterator(value *ir.Value, aliases *analysis.Aliases) bool {
+func comesFromHostIterator(value *ir.Value, aliases *effects.Aliases) bool {
 	next := value.Def()
 	if !next.Is("tf.IteratorGetNext") || aliases.IsUnknown(next.Operand(0)) {
 		return false
@@ -82,7 +83,7 @@ func comesFromHostIterator(value *ir.Value, aliases *analysis.Aliases) bool {
 	})
 }
 
-func copyInputs(c *pass.Context, execute, compile *ir.Op, aliases *analysis.Aliases) error {
+func copyInputs(c *pass.Context, execute, compile *ir.Op, aliases *effects.Aliases) error {
 	launch, replicate := execute.Parent(), execute.Enclosing(device.Replicate)
 	program := execute.Operand(execute.NumOperands() - 1)
 	var free []int

@@ -7,6 +7,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
+	"github.com/passlens/passlens/core/dialect/tf/effects"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 )
@@ -37,7 +38,7 @@ const mergeVariable = "merge variable into execute"
 // merger merges variables into one execute op.
 type merger struct {
 	*pass.Context
-	aliases         *analysis.Aliases
+	aliases         *effects.Aliases
 	execute, launch *ir.Op
 	// outer is the launch, or the parallel_execute around it.
 	outer *ir.Op
@@ -51,7 +52,7 @@ func mergeVariables(c *pass.Context, module *ir.Op) error {
 		if len(executes) == 0 {
 			continue
 		}
-		aliases := analysis.AliasesIn(fn, symbols)
+		aliases := effects.AliasesIn(fn, symbols)
 		for _, execute := range executes {
 			m := merger{c, aliases, execute, execute.Parent(), execute.Parent()}
 			if m.launch.Parent().Is(device.ParallelExecute) {
@@ -91,11 +92,11 @@ func (m merger) isLocal(read *ir.Op) bool {
 
 // keepUndisturbed walks away from the execute op, and forgets each access that some op on the way may conflict with.
 func (m merger) keepUndisturbed(accesses map[*ir.Value]*ir.Op, step func(*ir.Op) *ir.Op) {
-	touched := map[analysis.Resource]bool{}
+	touched := map[effects.Resource]bool{}
 	for op, left := step(m.outer), len(accesses); op != nil && left > 0; op = step(op) {
 		if handle := op.Operand(0); accesses[handle] == op {
-			conflicts := slices.ContainsFunc(m.aliases.Of(handle), func(r analysis.Resource) bool { return touched[r] })
-			if left--; conflicts || touched[analysis.UnknownResource] || len(touched) > 0 && m.aliases.IsUnknown(handle) {
+			conflicts := slices.ContainsFunc(m.aliases.Of(handle), func(r effects.Resource) bool { return touched[r] })
+			if left--; conflicts || touched[effects.UnknownResource] || len(touched) > 0 && m.aliases.IsUnknown(handle) {
 				m.Decline(op, mergeVariable, "an op between it and the execute op may use the variable")
 				delete(accesses, handle)
 			}

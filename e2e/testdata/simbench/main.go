@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/passlens/passlens/assets"
+	"github.com/passlens/passlens/core/catalog"
 	"github.com/passlens/passlens/core/pass"
-	_ "github.com/passlens/passlens/core/passes"
 	"github.com/passlens/passlens/core/sim"
 )
 
@@ -42,6 +42,7 @@ func fastest(text string) float64 {
 }
 
 func main() {
+	catalog.Install()
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(300) // as in the page's worker
 	times := map[string]float64{"matmul": fastest(matmul)}

@@ -3,31 +3,32 @@ package fold
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
-func init() {
-	register(reshape, "tf.Reshape")
-	register(broadcastTo, "tf.BroadcastTo")
-	register(transpose, "tf.Transpose")
-	register(func(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error) {
+func layoutSpecs() (specs specList) {
+	specs.add(reshape, "tf.Reshape")
+	specs.add(broadcastTo, "tf.BroadcastTo")
+	specs.add(transpose, "tf.Transpose")
+	specs.add(func(op *ir.Op, constants []*ir.Attr) (opspec.Folded, error) {
 		if !IsSplatOf(constants[1], 1) {
-			return decline(dialect.Declined("the multiples are not all 1"))
+			return decline(opspec.Declined("the multiples are not all 1"))
 		}
 		return toOperand(op, 0)
 	}, "tf.Tile")
+	return specs
 }
 
-func reshape(op *ir.Op, _ []*ir.Attr) (dialect.Folded, error) {
+func reshape(op *ir.Op, _ []*ir.Attr) (opspec.Folded, error) {
 	if !resultType(op).IsStatic() {
 		return decline(notStatic)
 	}
 	return toOperand(op, 0)
 }
 
-func broadcastTo(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error) {
+func broadcastTo(op *ir.Op, constants []*ir.Attr) (opspec.Folded, error) {
 	if t := resultType(op); t.IsStatic() && t != op.Operand(0).Type() && constants[0].IsSplat() && constants[0].Type().Elem() == t.Elem() && t.Elem().IsInt() {
 		return toConstant(constants[0].Reshaped(t))
 	}
@@ -43,7 +44,7 @@ func isIdentity(order []int64) bool {
 	return true
 }
 
-func transpose(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error) {
+func transpose(op *ir.Op, constants []*ir.Attr) (opspec.Folded, error) {
 	if constants[1].Kind() != ir.DenseAttr {
 		return decline(notConstant)
 	}
@@ -55,11 +56,11 @@ func transpose(op *ir.Op, constants []*ir.Attr) (dialect.Folded, error) {
 		return toValue(x)
 	}
 	if inner := x.Def(); inner.Is("tf.Transpose") && inner.Block() == op.Block() && tf.Device(inner) == tf.Device(op) {
-		first := dialect.Constant(inner.Operand(1)).Ints()
+		first := opspec.Constant(inner.Operand(1)).Ints()
 		if len(first) == len(order) && slices.Min(order) >= 0 && slices.Max(order) < int64(len(first)) &&
 			isIdentity(ir.Map(order, func(axis int64) int64 { return first[axis] })) {
 			return toValue(inner.Operand(0))
 		}
 	}
-	return decline(dialect.Declined("the permutation is not the identity, and undoes no other on the same device"))
+	return decline(opspec.Declined("the permutation is not the identity, and undoes no other on the same device"))
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect"
 	tffold "github.com/passlens/passlens/core/dialect/tf/fold"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
 // A bypass returns a value that equals the op's result, or nil.
@@ -25,35 +25,34 @@ const computed = `abs add bitcast bitwise_xor cast concatenation cos div dynamic
 	fully_connected gather greater greater_equal less less_equal log logical_and logical_not logical_or maximum minimum mul neg
 	not_equal pow range relu reverse_v2 rsqrt select sin slice sqrt square sub sum transpose`
 
-func init() {
-	dialect.RegisterMaterializer("tfl", func(b ir.Builder, value *ir.Attr, t *ir.Type) *ir.Op {
-		name := "arith.constant"
-		if value.Type() != t {
-			name = "tfl.pseudo_const"
-		}
-		return b.Op(name, nil, ir.Types(t), ir.Named("value", value))
-	})
-	dialect.RegisterFold(fold, "tfl")
+// Materialize makes a constant as TensorFlow Lite does.
+func Materialize(b ir.Builder, value *ir.Attr, t *ir.Type) *ir.Op {
+	name := "arith.constant"
+	if value.Type() != t {
+		name = "tfl.pseudo_const"
+	}
+	return b.Op(name, nil, ir.Types(t), ir.Named("value", value))
 }
 
-func fold(op *ir.Op, constants []*ir.Attr) ([]dialect.Folded, error) {
+// Fold folds any op of the dialect.
+func Fold(op *ir.Op, constants []*ir.Attr) ([]opspec.Folded, error) {
 	name := strings.TrimPrefix(op.Name(), "tfl.")
 	if op.NumResults() != 1 || op.NumOperands() == 0 {
-		return nil, dialect.ErrNoFolder
+		return nil, opspec.ErrNoFolder
 	}
 	if op.HasAttr("fused_activation_function") && op.Attr("fused_activation_function").Str() != "NONE" {
-		return nil, dialect.ErrNoFolder
+		return nil, opspec.ErrNoFolder
 	}
 	if rule := bypasses[name]; rule != nil {
 		if value := rule(op, constants); value != nil && value.Type() == op.Result(0).Type() {
-			return []dialect.Folded{{Value: value}}, nil
+			return []opspec.Folded{{Value: value}}, nil
 		}
 	}
 	if value := fromTypes(op, constants); value != nil {
-		return []dialect.Folded{{Attr: value}}, nil
+		return []opspec.Folded{{Attr: value}}, nil
 	}
 	if !slices.Contains(strings.Fields(computed), name) || op.Result(0).Type().Quant() != nil {
-		return nil, dialect.ErrNoFolder
+		return nil, opspec.ErrNoFolder
 	}
 	return tffold.Evaluate(op, constants)
 }

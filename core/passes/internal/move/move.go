@@ -4,7 +4,6 @@ package move
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
@@ -43,7 +42,7 @@ func IntoDeviceOp(b ir.Builder, name string, ops []*ir.Op, attrs ...ir.NamedAttr
 // those of the block, and then one for each captured value.
 func Outline(b ir.Builder, name string, region *ir.Region, captured []*ir.Value) *ir.Op {
 	fn := funcs.New(b, name, nil, nil)
-	dialect.SetPrivate(fn)
+	ir.SetPrivate(fn)
 	fn.Region(0).TakeBlocks(region)
 	body, mapping := fn.Body(), ir.Mapping{}
 	for _, value := range captured {

@@ -1,0 +1,64 @@
+package analysis
+
+import "github.com/passlens/passlens/core/ir"
+
+// Dominators holds the immediate dominator of each block that can be reached.
+type Dominators map[*ir.Block]*dominatorNode
+
+type dominatorNode struct {
+	postorder    int
+	parent       *dominatorNode
+	predecessors []*dominatorNode
+}
+
+// DominatorsOf is the iterative algorithm of Cooper, Harvey and Kennedy.
+func DominatorsOf(region *ir.Region) Dominators {
+	tree := Dominators{}
+	var order []*dominatorNode
+	var visit func(*ir.Block) *dominatorNode
+	visit = func(block *ir.Block) *dominatorNode {
+		if tree[block] == nil {
+			node := &dominatorNode{}
+			if tree[block] = node; block.Last() != nil {
+				for _, successor := range block.Last().Successors() {
+					next := visit(successor)
+					next.predecessors = append(next.predecessors, node)
+				}
+			}
+			node.postorder, order = len(order), append(order, node)
+		}
+		return tree[block]
+	}
+	entry := visit(region.Entry())
+	entry.parent = entry
+	for changed := true; changed; {
+		changed = false
+		for i := len(order) - 2; i >= 0; i-- {
+			var parent *dominatorNode
+			for _, predecessor := range order[i].predecessors {
+				if predecessor.parent != nil {
+					parent = commonDominator(predecessor, parent)
+				}
+			}
+			changed = changed || parent != order[i].parent
+			order[i].parent = parent
+		}
+	}
+	return tree
+}
+
+func commonDominator(a, b *dominatorNode) *dominatorNode {
+	for b != nil && a != b {
+		if a.postorder < b.postorder {
+			a = a.parent
+		} else {
+			b = b.parent
+		}
+	}
+	return a
+}
+
+// Dominates reports whether every path to b leads through a. That holds for any block that cannot be reached.
+func (tree Dominators) Dominates(a, b *ir.Block) bool {
+	return tree[b] == nil || tree[a] != nil && commonDominator(tree[a], tree[b]) == tree[a]
+}

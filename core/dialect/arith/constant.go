@@ -1,0 +1,57 @@
+package arith
+
+import (
+	"strconv"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
+	"github.com/passlens/passlens/core/syntax"
+)
+
+// Constant is the name of the dialect's constant op.
+const Constant = "arith.constant"
+
+var constant = opspec.Op{
+	Name:       Constant,
+	Results:    opspec.Named("result"),
+	Attrs:      opspec.Attrs("value: any"),
+	Traits:     ir.Pure | ir.ConstantLike | ir.InfersType,
+	Format:     "attr-dict $value custom<TypeOfValue>",
+	Custom:     opspec.Directives{"TypeOfValue": syntax.Implied(takeTypeOfValue)},
+	NameResult: constantName,
+	Verify:     opspec.Checks(opspec.Locally(checkConstant)),
+}
+
+func takeTypeOfValue(p *syntax.Parser, d *syntax.Draft) {
+	t := constantType(d.Attrs.Get("value"))
+	if t == nil {
+		p.Reject(d, "needs a value that has a type")
+	}
+	d.Types = ir.Types(t)
+}
+
+// constantType allows for the `constant unit` of older MLIR, which stood for an operand that is left out.
+func constantType(value *ir.Attr) *ir.Type {
+	if value == ir.Unit {
+		return ir.None
+	}
+	return value.Type()
+}
+
+func checkConstant(op *ir.Op) error {
+	valueType := constantType(op.Attr("value"))
+	return opspec.SameTypes(op, "a value", ir.Types(valueType), "its results", op.ResultTypes())
+}
+
+func constantName(op *ir.Op, _ int) string {
+	switch value := op.Attr("value"); {
+	case value.Kind() != ir.IntAttr:
+		return "cst"
+	case value.Type() == ir.I1:
+		return value.String()
+	case value.Type() == ir.Index:
+		return "c" + strconv.FormatInt(value.Int(), 10)
+	default:
+		return "c" + value.Bare() + "_" + value.Type().String()
+	}
+}

@@ -1,0 +1,33 @@
+package arith
+
+import (
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
+	"github.com/passlens/passlens/core/syntax"
+)
+
+var selectOp = opspec.Op{
+	Name:     "arith.select",
+	Operands: opspec.Named("condition: like(i1); true_value: =result; false_value: =result"),
+	Results:  opspec.Named("result"),
+	Traits:   ir.Pure | ir.InfersType,
+	Format:   "$condition `,` $true_value `,` $false_value attr-dict `:` custom<Condition> type($result)",
+	Custom:   opspec.Directives{"Condition": conditionType},
+}
+
+// conditionType is ` vector<4xi1>,` for a condition that is no plain i1.
+var conditionType = syntax.Part{
+	Parse: func(p *syntax.Parser, d *syntax.Draft) {
+		condition := ir.I1
+		if p.Foresees(func() bool { return p.Type() != nil && p.At(",") }) {
+			condition = p.Type()
+			p.Expect(",")
+		}
+		d.SetTypes("condition", condition)
+	},
+	Print: func(p *syntax.Printer, op *ir.Op) {
+		if t := op.Input("condition").Type(); t != ir.I1 {
+			p.Text(" ").Type(t).Text(",")
+		}
+	},
+}

@@ -1,0 +1,50 @@
+package ir
+
+// Trait is a set of facts that hold for every op of one name.
+type Trait uint64
+
+// The traits, most of them named as in MLIR.
+const (
+	// Pure ops have no effects, and may run where they would not have. NoEffects says only the first.
+	Pure Trait = 1 << iota
+	NoEffects
+	RecursiveEffects
+	Terminator
+	ConstantLike
+	Commutative
+	Idempotent
+	Involution
+	Call
+	NoConstantFold
+	CannotDuplicate
+	InfersType
+
+	IsolatedFromAbove
+	SymbolTable
+	GraphRegions
+	NoTerminator
+	SingleBlock
+	// KeepsConstants stops constants from being hoisted out of the op's regions.
+	KeepsConstants
+
+	// These relate the types of all operands and results.
+	SameShape
+	SameElements
+	SameType
+	SameTypeResolveRef
+	CompatibleTypes
+	Broadcastable
+	SameOperandElements
+
+	// The lengths of several runs of values are given by an attribute. Without these traits they are equal.
+	OperandSegments
+	ResultSegments
+	// NamedResults are printed with the names that the spec gives them.
+	NamedResults
+
+	ResourceInstance
+	Quantizable
+	SameScales
+	AffineQuantized
+	FixedOutputRange
+)

@@ -1,0 +1,225 @@
+package syntax
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
+)
+
+// Draft is an op as far as it has been read. A custom form fills it in, either by the names of its spec, or by
+// appending to the lists directly.
+type Draft struct {
+	Def      *ir.OpDef
+	Operands []Ref
+	// OperandTypes has an entry for each operand; nil stands for a type that the text does not give.
+	OperandTypes []*ir.Type
+	Types        []*ir.Type
+	Attrs        ir.Attrs
+	Successors   []*ir.Block
+	Regions      []*ir.Region
+	// NamedResults is the number of results that the text names in front of the op.
+	NamedResults int
+
+	start   int
+	wrapped *ir.Op
+	form    *form
+	// bound says which slots the operands belong to, in the order of the text, and typed what types slots were given.
+	bound []boundRun
+	typed []typedRun
+	// For an unknown form: its users may give its results their types, and its regions see no values from outside.
+	open, isolated bool
+}
+
+type boundRun struct{ slot, start, end int }
+
+type typedRun struct {
+	run
+	types []*ir.Type
+}
+
+// Set sets an attribute.
+func (d *Draft) Set(name string, value *ir.Attr) { d.Attrs = d.Attrs.With(name, value) }
+
+// SetAll sets several attributes.
+func (d *Draft) SetAll(attrs ir.Attrs) {
+	if len(d.Attrs) == 0 {
+		d.Attrs = attrs
+	} else if len(attrs) > 0 {
+		d.Attrs = ir.MakeAttrs(slices.Concat(d.Attrs, attrs)...)
+	}
+}
+
+// AddOperands appends operands that all have one type.
+func (d *Draft) AddOperands(t *ir.Type, refs ...Ref) {
+	for _, ref := range refs {
+		d.Operands, d.OperandTypes = append(d.Operands, ref), append(d.OperandTypes, t)
+	}
+}
+
+// SetOneType gives every operand the type t, and the op this many results of it.
+func (d *Draft) SetOneType(t *ir.Type, results int) {
+	d.OperandTypes, d.Types = slices.Repeat(ir.Types(t), len(d.Operands)), slices.Repeat(ir.Types(t), results)
+}
+
+func (d *Draft) runNamed(name string) run {
+	r, found := runNamed(d.form.spec, name)
+	if !found {
+		panic("the spec of " + d.Def.Name + " has nothing called " + name)
+	}
+	return r
+}
+
+// Bind adds operands to the slot of a name.
+func (d *Draft) Bind(name string, refs ...Ref) { d.bind(d.runNamed(name).index, refs...) }
+
+func (d *Draft) bind(slot int, refs ...Ref) {
+	d.bound = append(d.bound, boundRun{slot, len(d.Operands), len(d.Operands) + len(refs)})
+	d.Operands = append(d.Operands, refs...)
+}
+
+// SetTypes gives types to the operands or results of a name.
+func (d *Draft) SetTypes(name string, types ...*ir.Type) { d.setTypes(d.runNamed(name), types...) }
+
+func (d *Draft) setTypes(r run, types ...*ir.Type) { d.typed = append(d.typed, typedRun{r, types}) }
+
+// TypesOf returns the types that the operands or results of a name were given so far.
+func (d *Draft) TypesOf(name string) []*ir.Type {
+	types, _ := d.typesOf(d.runNamed(name))
+	return types
+}
+
+func (d *Draft) typesOf(r run) (types []*ir.Type, given bool) {
+	for _, entry := range d.typed {
+		if entry.run == r {
+			types, given = append(types, entry.types...), true
+		}
+	}
+	return types, given
+}
+
+// count returns how many operands a slot has, if they have been read.
+func (d *Draft) count(r run) (count int, known bool) {
+	for _, b := range d.bound {
+		if !r.isResult && b.slot == r.index {
+			count, known = count+b.end-b.start, true
+		}
+	}
+	return count, known
+}
+
+// settle puts what was read by name into the lists, and works out the types that the text leaves out.
+func (f *form) settle(p *Parser, d *Draft) {
+	if types, given := d.typesOf(wholeList); given {
+		d.OperandTypes = types
+	}
+	if types, given := d.typesOf(run{all, ir.Variadic, true}); given {
+		d.Types = append(ir.Types(), types...)
+	}
+	if len(d.bound) > 0 && d.bound[0].slot != all {
+		f.settleOperands(p, d)
+	}
+	if d.Types != nil {
+		return
+	}
+	for i, slot := range f.spec.Results {
+		types, given := d.typesOf(run{i, slot.Arity, true})
+		if !given && slot.Arity == ir.One {
+			types = ir.Types(f.impliedType(p, d, slot))
+		}
+		d.Types = append(d.Types, types...)
+	}
+}
+
+func (f *form) settleOperands(p *Parser, d *Draft) {
+	bySlot := func(a, b boundRun) int { return cmp.Compare(a.slot, b.slot) }
+	if !slices.IsSortedFunc(d.bound, bySlot) {
+		slices.SortStableFunc(d.bound, bySlot)
+		var ordered []Ref
+		for _, b := range d.bound {
+			ordered = append(ordered, d.Operands[b.start:b.end]...)
+		}
+		d.Operands = ordered
+	}
+	sizes := make([]int, len(f.spec.Operands))
+	for _, b := range d.bound {
+		sizes[b.slot] += b.end - b.start
+	}
+	if d.Def.Has(ir.OperandSegments) {
+		d.Set(ir.OperandSegmentsAttr, ir.Segments(sizes...))
+	}
+	if d.OperandTypes != nil {
+		return
+	}
+	for i, slot := range f.spec.Operands {
+		types, given := d.typesOf(run{i, slot.Arity, false})
+		if !given && sizes[i] > 0 {
+			types = slices.Repeat(ir.Types(f.impliedType(p, d, slot)), sizes[i])
+		}
+		if len(types) != sizes[i] {
+			p.Reject(d, "has %d operands as '%s', but %d types for them", sizes[i], slot.Name, len(types))
+		}
+		d.OperandTypes = append(d.OperandTypes, types...)
+	}
+}
+
+// impliedType returns the type of a slot that the text gives none.
+func (f *form) impliedType(p *Parser, d *Draft, slot opspec.Slot) *ir.Type {
+	t := f.typeOf(d, slot.Name)
+	if t == nil {
+		p.Reject(d, "needs a type for '%s'", slot.Name)
+	}
+	return t
+}
+
+// typeOf returns the type of a slot or an attribute as the text gives or implies it, or nil.
+func (f *form) typeOf(d *Draft, name string) *ir.Type {
+	r, isSlot := runNamed(f.spec, name)
+	if !isSlot {
+		return d.Attrs.Get(name).Type()
+	}
+	if types, _ := d.typesOf(r); len(types) > 0 {
+		return types[0]
+	}
+	slots := f.spec.Operands
+	if r.isResult {
+		slots = f.spec.Results
+	}
+	if tie := slots[r.index].Tie; tie != nil {
+		if source := f.typeOf(d, tie.To); source != nil {
+			return tie.Via(source)
+		}
+		return nil
+	}
+	if d.Def.Has(ir.SameType | ir.CompatibleTypes) {
+		for _, entry := range d.typed {
+			if len(entry.types) > 0 {
+				return entry.types[0]
+			}
+		}
+	}
+	return f.fixedTypes[name]
+}
+
+// TypedOperands reads `%a, %b : i32, f32` or nothing.
+func (p *Parser) TypedOperands(d *Draft) (refs []Ref, types []*ir.Type) {
+	refs = p.Operands()
+	if len(refs) == 0 {
+		return nil, nil
+	}
+	p.Expect(":")
+	types = p.Types()
+	if len(types) != len(refs) {
+		p.Reject(d, "has %d operands, but %d types for them", len(refs), len(types))
+	}
+	return refs, types
+}
+
+// OnlyType returns the type that all of op's operands and results have, or nil.
+func OnlyType(op *ir.Op) *ir.Type {
+	if types := slices.Compact(append(op.OperandTypes(), op.ResultTypes()...)); len(types) == 1 {
+		return types[0]
+	}
+	return nil
+}

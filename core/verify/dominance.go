@@ -1,0 +1,40 @@
+package verify
+
+import (
+	"github.com/passlens/passlens/core/analysis"
+	"github.com/passlens/passlens/core/ir"
+)
+
+func (v *verifier) dominance(op *ir.Op) error {
+	for i := range op.NumOperands() {
+		value, user := op.Operand(i), op
+		home := value.Block()
+		for user.Block().Region() != home.Region() {
+			if user = user.Parent(); user == nil || user.Block() == nil {
+				return op.Errorf("uses a value of a region that it is not in, as operand #%d", i)
+			}
+			if user.Has(ir.IsolatedFromAbove) {
+				return op.Errorf("uses a value from outside the '%s' that it is in, as operand #%d", user.Name(), i)
+			}
+		}
+		if !v.reaches(value, user) {
+			return op.Errorf("uses operand #%d before it is defined", i)
+		}
+	}
+	return nil
+}
+
+// reaches reports whether value is defined on every path to user, which is in the same region.
+func (v *verifier) reaches(value *ir.Value, user *ir.Op) bool {
+	home := value.Block()
+	if home == user.Block() {
+		owner := home.Parent()
+		return value.IsArg() || value.Def().IsBefore(user) || owner.Has(ir.GraphRegions) || !owner.Def().Known
+	}
+	tree := v.dominators[home.Region()]
+	if tree == nil {
+		tree = analysis.DominatorsOf(home.Region())
+		v.dominators[home.Region()] = tree
+	}
+	return tree.Dominates(home, user.Block())
+}

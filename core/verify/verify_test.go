@@ -1,0 +1,49 @@
+package verify_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/passlens/passlens/core/pass"
+)
+
+// Each op is valid with good in the place of ?, and is refused at its line with bad.
+func TestOneWrongPartIsRefused(t *testing.T) {
+	inFunc := func(op string) string {
+		return "func.func @f(%x: tensor<f32>, %p: tensor<i1>, %i: tensor<i32>) {\n" + op + "\nreturn\n}"
+	}
+	inGraph := func(op string) string { return inFunc("tf_executor.graph { " + op + "\ntf_executor.fetch }") }
+	replicate := func(attrs string) string {
+		return inFunc(`"tf_device.replicate"() <{operandSegmentSizes = array<i32: 0, 0>, ` + attrs + `}> ({ tf_device.return }) : () -> ()`)
+	}
+	const x, p, i, control = "tensor<f32>", "tensor<i1>", "tensor<i32>", "!tf_executor.control"
+	node := func(name, operands, from, to string) string {
+		return inGraph(`"tf_executor.` + name + `"(` + operands + `) {num_outs = 1} : (` + from + ") -> (" + to + ", " + control + ")")
+	}
+	for _, c := range []struct{ text, good, bad, words string }{
+		{node("Switch", "%x, ?", x+", ?", x+", "+x), "%p|" + p, "%i|" + i, "predicate"},
+		{node("_SwitchN", "%x, ?", x+", ?", x), "%i|" + i, "%p|" + p, "i32 as its operand 'index'"},
+		{node("Merge", "%x, %x", x+", "+x, x+", ?"), i, x, "i32 as its result"},
+		{node("LoopCond", "?", "?", p), "%p|" + p, "%x|" + x, "i1 as its operand"},
+		{node("LoopCond", "%p", p, "?"), p, x, "i1 as its result"},
+		{node("Exit", "%x", x, "?"), x, i, "cannot pass on"},
+		{replicate("n = ?"), "2 : i32", "2 : i64", "i32"},
+		{replicate("n = ? : i32"), "2", "1", "from 2"},
+		{replicate("n = 2 : i32, devices = ?"), `{a = ["x", "y"]}`, `["x", "y"]`, "dictionary"},
+		{replicate("n = 2 : i32, devices = {a = ?}"), `["x", "y"]`, `["x"]`, "lists 1 devices"},
+	} {
+		fill := func(parts string) string {
+			text := c.text
+			for part := range strings.SplitSeq(parts, "|") {
+				text = strings.Replace(text, "?", part, 1)
+			}
+			return text
+		}
+		if _, err := pass.Load(fill(c.good)); err != nil {
+			t.Errorf("%s: %v", fill(c.good), err)
+		}
+		if _, err := pass.Load(fill(c.bad)); err == nil || !strings.HasPrefix(err.Error(), "2:") || !strings.Contains(err.Error(), c.words) {
+			t.Errorf("%s: got %v, want an error in line 2 about %s", fill(c.bad), err, c.words)
+		}
+	}
+}
