@@ -13,7 +13,6 @@ import (
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/read"
-	"github.com/passlens/passlens/core/syntax"
 )
 
 // function prints a function whose one op has the attribute n.

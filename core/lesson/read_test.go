@@ -8,7 +8,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/passlens/passlens/core/ir"
-	_ "github.com/passlens/passlens/core/passes"
 	"github.com/passlens/passlens/core/project"
 )
 
