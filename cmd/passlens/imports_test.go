@@ -16,7 +16,7 @@ var layers = []string{
 	"core/lesson", "core/project", "core/catalog", "core/check", "core/dump", "core/read",
 	"core/match", "core/sim", "core/history",
 	"core/passes", "core/pass", "core/dialect", "core/rewrite", "core/verify", "core/analysis",
-	"core/kernel", "core/syntax", "core/opspec", "core/tensor", "core/ir", "core/internal",
+	"core/syntax", "core/opspec", "core/tensor", "core/ir", "core/internal",
 }
 
 func layerOf(path string) int {

@@ -18,6 +18,8 @@ const (
 	NoConstantFold
 	CannotDuplicate
 	InfersType
+	// Elementwise ops compute each element of their result from those at its place in the operands.
+	Elementwise
 
 	IsolatedFromAbove
 	SymbolTable
@@ -47,4 +49,6 @@ const (
 	SameScales
 	AffineQuantized
 	FixedOutputRange
+	// FakeQuantizes rounds floats as a quantized type would, and leaves them floats.
+	FakeQuantizes
 )

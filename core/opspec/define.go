@@ -28,7 +28,11 @@ var traitsByName = map[string]ir.Trait{
 func Define(d *Dialect, parse func(text string) (*ir.Attr, error)) {
 	dialects[d.Name] = d
 	specs := readTable(d.Table)
+	var entries ir.Set[string]
 	for _, entry := range d.Ops {
+		if !entries.Add(entry.Name) {
+			panic(entry.Name + " has two specs, but an op has one home")
+		}
 		if !strings.HasPrefix(entry.Name, d.Name+".") {
 			panic(fmt.Sprintf("%s is not of the dialect %s", entry.Name, d.Name))
 		}

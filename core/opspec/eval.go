@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // Value is what an operand or result holds while a program runs: a scalar in Bits, or else an Object.
@@ -30,14 +31,16 @@ type Call struct {
 	// Next is set by a branch: its successor, whose arguments are in Passed.
 	Next   *ir.Block
 	Passed []Value
+	// Rescales is set by a quantized op: the fixed-point multipliers that it used.
+	Rescales []tensor.Rescale
 }
 
 // Settings say how ops compute.
 type Settings struct {
-	// MaxElements is the size of the largest object that an op may make.
-	MaxElements int64
-	// Poll, if set, is called now and then by ops that take long. An error from it ends the op.
-	Poll func() error
+	// Math has the limits and the rounding. Its MaxElements holds for any object.
+	tensor.Math
+	// Unrounded keeps what would be quantized as real numbers: within the range of its type, but not on its grid.
+	Unrounded bool
 }
 
 // Machine is what runs the program around a call.

@@ -40,8 +40,10 @@ type Op struct {
 	// Verify runs in order, once the op is known to fit the facts above.
 	Verify []Check
 	Infer  Inferrer
-	Fold   Folder
-	Eval   Evaluator
+	// InferNeeds names, with spaces between them, the attributes without which the real compiler infers nothing.
+	InferNeeds string
+	Fold       Folder
+	Eval       Evaluator
 	// Cost is nil for an op that reads its operands and writes its results once.
 	Cost Coster
 

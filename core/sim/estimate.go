@@ -8,7 +8,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/passes/shape"
 	"github.com/passlens/passlens/core/tensor"
 )
@@ -85,7 +85,7 @@ func (e *estimator) walk(symbols *analysis.Symbols, fn, site *ir.Op) error {
 			if err := e.walkCompiled(op); err != nil {
 				return err
 			}
-		case kernel.Has(op.Name()):
+		case opspec.Of(op).Eval != nil:
 			e.cost(op, blamed)
 		case isExchange(op):
 			e.exchanges++
@@ -148,7 +148,14 @@ func (e *estimator) walkCompiled(compile *ir.Op) error {
 }
 
 func (e *estimator) cost(op, blamed *ir.Op) {
-	if free[op.Name()] {
+	inputs := shapesOf(op.Operands())
+	for i, operand := range op.Operands() {
+		if tf.IsResource(operand.Type()) {
+			inputs[i] = tf.Handle(&tensor.Variable{Value: inputs[i]})
+		}
+	}
+	w, costs := workOf(op, inputs, shapesOf(op.Results()))
+	if !costs {
 		return
 	}
 	if slices.ContainsFunc(op.ResultTypes(), func(t *ir.Type) bool { return !t.IsStatic() }) {
@@ -157,13 +164,7 @@ func (e *estimator) cost(op, blamed *ir.Op) {
 	if runsOnHost(op) {
 		e.onHost++
 	}
-	inputs := shapesOf(op.Operands())
-	for i, operand := range op.Operands() {
-		if tf.IsResource(operand.Type()) {
-			inputs[i] = tf.Handle(&tensor.Variable{Value: inputs[i]})
-		}
-	}
-	event := e.onCores(workOf(op, inputs, shapesOf(op.Results())), 1)
+	event := e.onCores(w, 1)
 	event.Op, event.Name = blamed.ID(), op.Name()
 	e.book(e.core, 0, event)
 	for _, result := range op.Results() {

@@ -4,11 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"strings"
 
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/tensor"
 )
 
@@ -165,36 +164,44 @@ func (t thread) runsOthers(op *ir.Op) bool {
 
 // compute runs an op's kernel.
 func compute(t thread, _ *frame, op *ir.Op, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	call := kernel.Call{
-		Name: op.Name(), Attrs: op.Attrs(), Results: op.ResultTypes(),
-		BF16: t.onCore && !t.F32 && op.Dialect() != "tfl", MaxElements: t.MaxElements, Poll: t.pollKernel, Unrounded: t.Unrounded,
-		Jitter: kernel.Jitter(t.Jitter),
+	evaluate := opspec.Of(op).Eval
+	if evaluate == nil {
+		return nil, t.unsupported(op, "has no kernel in the simulator")
 	}
-	if strings.Contains(op.Name(), "Random") || strings.HasPrefix(op.Name(), "tfl.random") || op.Is("tf.TruncatedNormal") {
-		call.Seed = t.draw(fmt.Sprint(op.Name(), op.Attr("seed").Int(), op.Attr("seed2").Int(), inputs[0].Ints()))
+	math := tensor.Math{MaxElements: t.MaxElements, BF16: t.onCore && !t.F32, Jitter: t.Jitter, Poll: t.pollKernel}
+	call := opspec.Call{
+		Op:       op,
+		In:       ir.Map(inputs, func(input *tensor.Tensor) opspec.Value { return opspec.Value{Object: input} }),
+		Out:      make([]opspec.Value, op.NumResults()),
+		Settings: &opspec.Settings{Math: math, Unrounded: t.Unrounded},
+		Machine:  seeder{draw: t.draw},
 	}
-	results, err := call.RunOn(inputs)
+	err := evaluate(&call)
 	if stop, stopped := errors.AsType[interruption](err); stopped {
 		return nil, stop.error
 	} else if err != nil {
 		return nil, &causedError{t.fault(op, "%v", err), err}
 	}
-	for i, result := range results[:min(len(results), op.NumResults())] {
-		if declared := op.Result(i).Type(); tensor.Holds(declared.Elem()) && !hasShape(declared, result.Shape) && !isReserved(op, i) {
+	results := ir.Map(call.Out, func(result opspec.Value) *tensor.Tensor { return result.Object.(*tensor.Tensor) })
+	for i, result := range results {
+		if declared := op.Result(i).Type(); tensor.Holds(declared.Elem()) && !hasShape(declared, result.Shape) {
 			return nil, t.fault(op, "has a shape mismatch: result #%d is declared as %s, but is %s", i, declared, result.Type())
 		}
 	}
 	if len(call.Rescales) > 0 && !t.module.foreign() {
-		t.report.Rescales[op.ID()] = ir.Map(call.Rescales, kernel.Rescale.Typed)
+		t.report.Rescales[op.ID()] = call.Rescales
 	}
 	t.spend(op, inputs, results)
 	return results, nil
 }
 
-// isReserved reports whether a result is scratch space, whose shape differs from device to device.
-func isReserved(op *ir.Op, result int) bool {
-	return result >= 3 && strings.HasPrefix(op.Name(), "tf.FusedBatchNorm")
+// seeder is what the ops that have no handler ask of the machine.
+type seeder struct {
+	opspec.Machine
+	draw func(what string) uint64
 }
+
+func (s seeder) Seed(what string) uint64 { return s.draw(what) }
 
 func hasShape(declared *ir.Type, shape []int64) bool {
 	if declared.Rank() != len(shape) {

@@ -88,10 +88,11 @@ func (t thread) occupy(devices []*Device, op *ir.Op, e Event) {
 
 // spend charges a kernel's work to the devices on which the thread runs.
 func (t thread) spend(op *ir.Op, inputs, results []*tensor.Tensor) {
-	if free[op.Name()] {
+	w, costs := workOf(op, inputs, results)
+	if !costs {
 		return
 	}
-	w, devices := workOf(op, inputs, results), t.devices()
+	devices := t.devices()
 	if !t.onCore {
 		t.occupy(devices, op, Event{Kind: Compute, Duration: hostTime(w), Bytes: totalBytes(results, plainBytes)})
 		return

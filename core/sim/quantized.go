@@ -3,7 +3,6 @@ package sim
 import (
 	"context"
 	"math"
-	"strings"
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/tensor"
@@ -23,7 +22,7 @@ type Deviation struct {
 func IsQuantized(snapshot *ir.Snapshot) bool {
 	for node := range snapshot.Root.Walk() {
 		for _, result := range node.Results {
-			if tensor.Step(result.Type) > 0 || strings.HasPrefix(node.Name(), "tf.FakeQuant") {
+			if tensor.Step(result.Type) > 0 || node.Def.Has(ir.FakeQuantizes) {
 				return true
 			}
 		}

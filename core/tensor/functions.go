@@ -26,7 +26,7 @@ var (
 	// Divide rounds the quotient of integers toward zero.
 	Divide = Binary{func(a, b float64) float64 { return a / b }, divide[int64], divide[uint64]}
 	// Remainder has the sign of the dividend, and Modulo that of the divisor.
-	Remainder = Binary{math.Mod, remainder[int64], remainder[uint64]}
+	Remainder = Binary{floatRemainder, remainder[int64], remainder[uint64]}
 	Modulo    = Binary{floatModulo, intModulo, remainder[uint64]}
 	Power     = Binary{math.Pow, intPower, uintPower}
 	// Maximum and Minimum give NaN if either number is one.
@@ -134,7 +134,16 @@ func withSignOf[N signed](divisor, rest N) N {
 	return rest
 }
 
-func floatModulo(a, b float64) float64 { return withSignOf(b, math.Mod(a, b)) }
+func floatRemainder(a, b float64) float64 {
+	rest := math.Mod(a, b)
+	if math.IsNaN(rest) {
+		// This is the NaN that the processor makes or hands on, and not the one of package math.
+		return a * b * math.Inf(1) * 0
+	}
+	return rest
+}
+
+func floatModulo(a, b float64) float64 { return withSignOf(b, floatRemainder(a, b)) }
 
 func intModulo(a, b int64) int64 { return withSignOf(b, remainder(a, b)) }
 

@@ -117,7 +117,7 @@ func (t *Tensor) loadFloats(at int64, to []float64) {
 		}
 	case codedFloats, codedFloats16, codedFloats32:
 		for i := range to {
-			to[i] = t.Elem.FloatFromBits(t.bits(at + int64(i)))
+			to[i] = decode(t.Elem, t.bits(at+int64(i)))
 		}
 	case uints64:
 		convert(to, elements[uint64](t)[at:])
@@ -142,7 +142,7 @@ func (t *Tensor) storeFloats(at int64, from []float64) {
 		}
 	case codedFloats, codedFloats16, codedFloats32:
 		for i, x := range from {
-			t.setBits(at+int64(i), t.Elem.FloatToBits(x))
+			t.setBits(at+int64(i), encode(t.Elem, x))
 		}
 	default:
 		Failf("needs floats, but got %s", t.Type())
@@ -218,6 +218,27 @@ func (t *Tensor) setBits(i int64, bits uint64) {
 	for k := range size {
 		t.bytes[i*size+k] = byte(bits >> (8 * k))
 	}
+}
+
+func signBit(elem *ir.Type) uint64 { return 1 << (elem.Width() - 1) }
+
+// decode and encode keep the sign of a NaN, where the type has NaNs of both signs.
+func decode(elem *ir.Type, bits uint64) float64 {
+	x := elem.FloatFromBits(bits)
+	if !math.IsNaN(x) {
+		return x
+	}
+	const quietNaN = 0x7ff8 << 48
+	isNegative := bits > signBit(elem)
+	return math.Float64frombits(quietNaN | uint64(truth(isNegative))<<63)
+}
+
+func encode(elem *ir.Type, x float64) uint64 {
+	bits := elem.FloatToBits(x)
+	if math.IsNaN(x) && math.Signbit(x) {
+		return bits | signBit(elem)
+	}
+	return bits
 }
 
 // brainBits keeps the upper half of a float32, with ties to even.

@@ -3,6 +3,7 @@ package arith
 import (
 	"strconv"
 
+	"github.com/passlens/passlens/core/dialect/tensorop"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -20,6 +21,8 @@ var constant = opspec.Op{
 	Custom:     opspec.Directives{"TypeOfValue": syntax.Implied(takeTypeOfValue)},
 	NameResult: constantName,
 	Verify:     opspec.Checks(opspec.Locally(checkConstant)),
+	Eval:       tensorop.Eval(tensorop.Constant),
+	Cost:       opspec.Free,
 }
 
 func takeTypeOfValue(p *syntax.Parser, d *syntax.Draft) {

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/tensorop"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -11,15 +12,25 @@ import (
 
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
-	casts := opspec.Family("quant.qcast dcast scast", opspec.Op{
+	casts := []opspec.Op{
+		cast("quant.qcast", tensorop.Eval(tensorop.Quantize)),
+		cast("quant.dcast", tensorop.Eval(tensorop.Dequantize)),
+		cast("quant.scast", nil),
+	}
+	return dialect.Dialect{
+		Specs:  opspec.Dialect{Name: "quant", Ops: casts},
+		Syntax: syntax.Dialect{ParseType: parseType},
+	}
+}
+
+func cast(name string, eval opspec.Evaluator) opspec.Op {
+	return opspec.Op{
+		Name:     name,
 		Operands: opspec.Named("input"),
 		Results:  opspec.Named("result"),
 		Traits:   ir.Pure,
 		Format:   "$input attr-dict `:` type($input) `to` type($result)",
-	})
-	return dialect.Dialect{
-		Specs:  opspec.Dialect{Name: "quant", Ops: casts},
-		Syntax: syntax.Dialect{ParseType: parseType},
+		Eval:     eval,
 	}
 }
 
@@ -28,5 +39,10 @@ var forkTable string
 
 // Fork returns quantfork, in which TensorFlow keeps the ops that MLIR has dropped.
 func Fork() dialect.Dialect {
-	return dialect.Dialect{Specs: opspec.Dialect{Name: "quantfork", Complete: true, Table: forkTable}}
+	ops := []opspec.Op{
+		{Name: "quantfork.qcast", Eval: tensorop.Eval(tensorop.Quantize)},
+		{Name: "quantfork.dcast", Eval: tensorop.Eval(tensorop.Dequantize)},
+		{Name: "quantfork.stats", Eval: tensorop.Eval(tensorop.Dequantize)},
+	}
+	return dialect.Dialect{Specs: opspec.Dialect{Name: "quantfork", Complete: true, Table: forkTable, Ops: ops}}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/executor"
-	"github.com/passlens/passlens/core/dialect/tfl/fold"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -17,22 +16,22 @@ var table string
 
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
-	const binary = `tfl.add sub mul div pow floor_div squared_difference logical_and logical_or greater greater_equal less
-		less_equal not_equal`
-	ops := opspec.Family(binary, opspec.Op{Format: "custom<Binary>", Custom: opspec.Directives{"Binary": binarySyntax}})
-	ops = append(ops,
-		controlNode,
-		opspec.Op{Name: "tfl.while", Traits: ir.KeepsConstants},
-		opspec.Op{Name: "tfl.quantize", Traits: ir.NoEffects, Verify: opspec.Checks(opspec.Locally(checkQuantize))},
-		opspec.Op{Name: "tfl.dequantize", Traits: ir.NoEffects},
-	)
+	loop := opspec.Op{Name: "tfl.while", Traits: ir.KeepsConstants}
 	return dialect.Dialect{
 		Specs: opspec.Dialect{
-			Name: "tfl", Complete: true, Table: table, Ops: ops,
-			Verify: checkSameScale, Fold: fold.Fold, Materialize: fold.Materialize,
+			Name: "tfl", Complete: true, Table: table, Ops: append(computations(), controlNode, loop),
+			Verify: checkSameScale, Materialize: materialize,
 		},
 		Syntax: syntax.Dialect{Respell: respell},
 	}
+}
+
+func materialize(b ir.Builder, value *ir.Attr, t *ir.Type) *ir.Op {
+	name := "arith.constant"
+	if value.Type() != t {
+		name = "tfl.pseudo_const"
+	}
+	return b.Op(name, nil, ir.Types(t), ir.Named("value", value))
 }
 
 var controlNode = opspec.Op{

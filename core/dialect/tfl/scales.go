@@ -9,13 +9,6 @@ import (
 	"github.com/passlens/passlens/core/opspec"
 )
 
-func checkQuantize(op *ir.Op) error {
-	if t := op.Output("output").Type(); t.Elem().IsFloat() {
-		return op.Errorf("must give a quantized type, not %s", t)
-	}
-	return nil
-}
-
 // checkSameScale checks an op whose integer kernel copies numbers without rescaling them.
 func checkSameScale(_ opspec.Symbols, op *ir.Op) error {
 	if !op.Has(ir.SameScales) {

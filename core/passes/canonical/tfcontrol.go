@@ -3,8 +3,8 @@ package canonical
 import (
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/tensorop"
 	"github.com/passlens/passlens/core/dialect/tf"
-	"github.com/passlens/passlens/core/dialect/tf/fold"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/rewrite"
 )
@@ -18,7 +18,7 @@ func init() {
 		rewrite.On("cast what enters a loop", castLoopOperands, "tf.WhileRegion"),
 		rewrite.On("drop what a loop only passes on", dropLoopInvariants, "tf.WhileRegion"),
 		rewrite.On("drop an assertion that holds", func(r *rewrite.Rewriter, assert *ir.Op) bool {
-			if !fold.IsSplatOf(constantOperand(assert, 0), 1) {
+			if !tensorop.IsSplatOf(constantOperand(assert, 0), 1) {
 				return r.Decline("the condition is not the constant true")
 			}
 			return r.Erase()

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passlens/passlens/core/dialect/tensorop"
 	"github.com/passlens/passlens/core/dialect/tf"
-	"github.com/passlens/passlens/core/dialect/tf/fold"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/rewrite"
 )
@@ -44,7 +44,7 @@ func init() {
 }
 
 func useLog1p(r *rewrite.Rewriter, log, add *ir.Op) bool {
-	if one := constantOperand(add, 1); one.Type() != ir.Tensor(ir.F32) || !fold.IsSplatOf(one, 1) {
+	if one := constantOperand(add, 1); one.Type() != ir.Tensor(ir.F32) || !tensorop.IsSplatOf(one, 1) {
 		return r.Decline("what is added is not the f32 scalar 1")
 	}
 	return replaceInPlace(r, log, "tf.Log1p", add.Operands()[:1])
@@ -54,7 +54,7 @@ func useLog1p(r *rewrite.Rewriter, log, add *ir.Op) bool {
 func useActivation(r *rewrite.Rewriter, op, clamp *ir.Op, bound float64, activation string) bool {
 	x := clamp.Operand(0)
 	switch {
-	case !fold.IsSplatOf(constantOperand(clamp, 1), bound):
+	case !tensorop.IsSplatOf(constantOperand(clamp, 1), bound):
 		return r.Decline("the bound is not the constant %v", bound)
 	case !ir.CompatibleShapes(x.Type(), resultType(op)):
 		return r.Decline("the bound broadcasts the other operand")

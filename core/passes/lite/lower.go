@@ -3,8 +3,8 @@ package lite
 import (
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/tf/ops"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
@@ -73,7 +73,7 @@ var loweringRules = []rewrite.Pattern{
 	rule("spell out the gradient", "SeluGrad(g, y)",
 		becomes("SelectV2(greater(y, 0), mul(g, 1.0507009873554805), mul(g, add(y, 1.7580993408473768)))")),
 	rule("spell out the gradient", "BiasAddGrad(x)", ranked("x"), func(m *match) bool {
-		channels := int64(kernel.ChannelAxis(m.root.Attrs(), m.typeOf("x").Rank()))
+		channels := int64(ops.ChannelAxis(m.root, m.typeOf("x").Rank()))
 		others := slices.DeleteFunc(count(m.typeOf("x").Rank()), func(axis int64) bool { return axis == channels })
 		return m.Replace(m.summed(m.v("x"), others))
 	}),

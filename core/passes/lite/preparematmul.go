@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/rewrite"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // maxUnrolled is the largest batch that is turned into as many matmuls.
@@ -88,7 +88,7 @@ func unroll(m *match) bool {
 }
 
 func einsumToMatmul(m *match) bool {
-	equation, err := kernel.ParseEquation(m.root.Attr("equation").Str(), m.typeOf("a").Rank(), m.typeOf("b").Rank())
+	equation, err := tensor.ParseEquation(m.root.Attr("equation").Str(), m.typeOf("a").Rank(), m.typeOf("b").Rank())
 	if err != nil {
 		return m.Decline("it %v", err)
 	}

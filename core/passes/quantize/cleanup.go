@@ -7,10 +7,10 @@ import (
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/quant"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/kernel"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 const leftoverExample = `
@@ -173,13 +173,14 @@ func rearrangeConstant(r *rewrite.Rewriter, op *ir.Op) bool {
 		if order == nil {
 			return r.Decline("its permutation is not constant")
 		}
-		call := kernel.Call{Name: "tf.Transpose", Inputs: []*kernel.Tensor{kernel.FromAttr(value), kernel.FromAttr(order)},
-			Results: ir.Types(t.WithElem(value.Type().Elem())), MaxElements: t.NumElements()}
-		transposed, err := call.Run()
+		transposed, err := tensor.Try(func() *tensor.Tensor {
+			m := tensor.Math{MaxElements: t.NumElements()}
+			return m.Transpose(tensor.FromAttr(value), order.Ints()...)
+		})
 		if err != nil {
 			return r.Decline("the op %s", err)
 		}
-		value = transposed[0].Attr()
+		value = transposed.Attr()
 	}
 	if value.Type().NumElements() != t.NumElements() {
 		return r.Decline("its result has another number of elements")

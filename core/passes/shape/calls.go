@@ -5,7 +5,6 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
-	"github.com/passlens/passlens/core/dialect/tf/shapes"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
@@ -241,7 +240,7 @@ func (n *inference) enterDataset(op *ir.Op) {
 		}
 	}
 	for i, t := range slices.Concat(make([]*ir.Type, state), known, given[state:]) {
-		types[i] = shapes.Meet(types[i], t)
+		types[i] = tf.Meet(types[i], t)
 	}
 	n.enterFunctions(types, functions...)
 }

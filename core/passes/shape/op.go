@@ -8,7 +8,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
-	"github.com/passlens/passlens/core/dialect/tf/shapes"
+	"github.com/passlens/passlens/core/dialect/tf/ops"
 	"github.com/passlens/passlens/core/ir"
 )
 
@@ -75,10 +75,10 @@ func (n *inference) inferForeign(op *ir.Op) bool {
 }
 
 func (n *inference) applyRule(op *ir.Op) bool {
-	if name := shapes.MissingAttr(op); name != "" && n.needsAttrs {
+	if name := ops.MissingAttr(op); name != "" && n.needsAttrs {
 		return n.Decline(op, "refine types", "it lacks %s, and TensorFlow's rule for its shape takes no default", name)
 	}
-	types, hasRule := shapes.Infer(op, n)
+	types, hasRule := ops.Infer(op, n)
 	if !hasRule {
 		return n.Decline(op, "refine types", "there is no rule for the shapes of this op")
 	}
@@ -106,7 +106,7 @@ func (n *inference) refineAll(results []*ir.Value, known []*ir.Type) (changed bo
 
 // refine adds what is known to the type of a result.
 func (n *inference) refine(result *ir.Value, known *ir.Type) bool {
-	return n.retype(result, shapes.Meet(result.Type(), known))
+	return n.retype(result, tf.Meet(result.Type(), known))
 }
 
 // retype changes the type of a result. Users that rely on the old type get a cast back to it.

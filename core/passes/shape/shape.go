@@ -1,4 +1,4 @@
-// Package shape has tf-shape-inference. The rules for single ops are in core/dialect/tf/shapes.
+// Package shape has tf-shape-inference. The rules for single ops are in their specs.
 package shape
 
 import (
@@ -8,7 +8,6 @@ import (
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
-	"github.com/passlens/passlens/core/dialect/tf/shapes"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
@@ -165,7 +164,7 @@ func (n *inference) inferResults(fn *ir.Op) {
 			continue
 		}
 		source := cast.Operand(0)
-		if refined := shapes.Meet(returned.Type(), source.Type()); refined != returned.Type() {
+		if refined := tf.Meet(returned.Type(), source.Type()); refined != returned.Type() {
 			if tf.DropSubtypes(source.Type().Elem()) != tf.DropSubtypes(refined.Elem()) {
 				source = tf.CastTo(ir.Before(returns[0]), source, refined)
 			}
@@ -201,7 +200,7 @@ func specialize(module, main *ir.Op, text string) error {
 		if !ir.CompatibleShapes(given, argument.Type()) {
 			return main.Errorf("has argument %d of type %s, which cannot have the shape %v", i, argument.Type(), dims)
 		}
-		argument.SetType(shapes.Meet(argument.Type(), given))
+		argument.SetType(tf.Meet(argument.Type(), given))
 	}
 	funcs.SetType(main, ir.TypesOf(main.Body().Args()), funcs.Type(main).Results())
 	return nil

@@ -7,7 +7,6 @@ import (
 
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/tf"
-	"github.com/passlens/passlens/core/dialect/tf/fold"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -26,9 +25,9 @@ func Dialect() dialect.Dialect {
 		Specs: opspec.Dialect{
 			Name:        "tf",
 			Table:       table,
-			Ops:         slices.Concat([]opspec.Op{constant}, controlOps(), tpuOps(), fold.Specs()),
+			Ops:         slices.Concat(computations(), controlOps()),
 			Plain:       func(elem *ir.Type) *ir.Type { return tf.DropSubtypes(tf.DropRef(elem)) },
-			Fold:        fold.Evaluate,
+			Fold:        Evaluate,
 			Materialize: materialize,
 		},
 		Syntax: syntax.Dialect{Closed: true},
@@ -48,27 +47,4 @@ func SavedModel() dialect.Dialect {
 
 func materialize(b ir.Builder, value *ir.Attr, t *ir.Type) *ir.Op {
 	return b.Op("tf.Const", nil, ir.Types(t), ir.Named("value", value))
-}
-
-var constant = opspec.Op{
-	Name:       "tf.Const",
-	NameResult: func(*ir.Op, int) string { return "cst" },
-	Verify:     opspec.Checks(opspec.Locally(checkConstant)),
-}
-
-func checkConstant(op *ir.Op) error {
-	value, result := op.Attr("value").Type(), op.Output("output").Type()
-	if value != nil && !tf.BroadcastCompatible(value, result) {
-		return op.Errorf("has a value of type %s, but gives %s", value, result)
-	}
-	return nil
-}
-
-func tpuOps() []opspec.Op {
-	hasInputs := func(op *ir.Op) error { return opspec.AtLeast(1).Check(op, "operands", op.NumOperands()) }
-	passesEachOn := func(op *ir.Op) error { return opspec.Exactly(op.NumOperands()).Check(op, "results", op.NumResults()) }
-	return []opspec.Op{
-		{Name: "tf.TPUPartitionedInputV2", Verify: opspec.Checks(opspec.Locally(hasInputs))},
-		{Name: "tf.TPUAnnotateTensorsWithDynamicShape", Verify: opspec.Checks(opspec.Locally(passesEachOn))},
-	}
 }

@@ -1,0 +1,134 @@
+package tfl
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/passlens/passlens/core/dialect/tensorop"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
+	"github.com/passlens/passlens/core/tensor"
+)
+
+// eval makes an evaluator of an op's kernel for plain numbers, from which the one for quantized numbers follows.
+func eval(plain tensorop.Kernel) opspec.Evaluator { return evalAll(tensorop.Single(plain)) }
+
+func evalAll(plain tensorop.Kernels) opspec.Evaluator {
+	return tensorop.EvalAll(func(c *call) []*tensor.Tensor { return onRealNumbers(c, plain) })
+}
+
+// An integerKernel computes a quantized result. It may call inSteps, which runs the plain kernel on the operands in
+// steps of their scales.
+type integerKernel func(c *call, inSteps func() *tensor.Tensor) *tensor.Tensor
+
+// evalEither is eval for an op that has a kernel in integers as well.
+func evalEither(plain tensorop.Kernel, integer integerKernel) opspec.Evaluator {
+	return tensorop.Eval(func(c *call) *tensor.Tensor {
+		isReal := func(t *tensor.Tensor) bool { return t.Elem.IsFloat() }
+		if c.Unrounded || !tensor.IsPerTensor(c.Elem(0)) || slices.ContainsFunc(c.Operands, isReal) {
+			return onRealNumbers(c, tensorop.Single(plain))[0]
+		}
+		return integer(c, func() *tensor.Tensor {
+			stepped := *c
+			stepped.Operands = ir.Map(c.Operands, inSteps)
+			stepped.Results = ir.Types(ir.Unranked(ir.F64))
+			return plain(withFullProducts(&stepped))
+		})
+	})
+}
+
+// withFullProducts turns off the rounding to bf16, which only a TPU does.
+func withFullProducts(c *call) *call {
+	if c.BF16 {
+		exact := *c.Math
+		exact.BF16 = false
+		c.Math = &exact
+	}
+	return c
+}
+
+// onRealNumbers computes on what quantized operands stand for, and rounds the results. For 8 bits that is what a lookup
+// table does.
+func onRealNumbers(c *call, plain tensorop.Kernels) []*tensor.Tensor {
+	expressed := *c
+	expressed.Operands = ir.Map(c.Operands, (*tensor.Tensor).Real)
+	expressed.Results = ir.Map(c.Results, expressedType)
+	results := slices.Clone(plain(withFullProducts(&expressed)))
+	if low, high := activationRange(c); !math.IsInf(low, -1) {
+		results[0] = clamp(c, results[0], low, high)
+	}
+	for i := range min(len(results), len(c.Results)) {
+		results[i] = c.Expressed(results[i], c.Elem(i))
+	}
+	return results
+}
+
+func expressedType(t *ir.Type) *ir.Type {
+	if tensor.IsQuantized(t) {
+		return t.WithElem(t.Quant().Expressed)
+	}
+	return t
+}
+
+// inSteps returns a quantized tensor's integers less their zero point. They are held as f64, in which sums of their
+// products are exact, so that the blocked kernels serve as integer ones.
+func inSteps(t *tensor.Tensor) *tensor.Tensor {
+	if !tensor.IsQuantized(t.Elem) {
+		return t
+	}
+	steps := tensor.Zeros(ir.F64, t.Shape...)
+	for i := range t.Len() {
+		steps.SetFloat(i, float64(t.Steps(i)))
+	}
+	return steps
+}
+
+const activationAttr = "fused_activation_function"
+
+// activationRange returns the range to which the op's fused activation clamps its result.
+func activationRange(c *call) (low, high float64) {
+	switch name := c.Attr(activationAttr).Str(); name {
+	case "RELU":
+		return 0, math.Inf(1)
+	case "RELU6":
+		return 0, 6
+	case "RELU_N1_TO_1":
+		return -1, 1
+	case "NONE", "":
+	default:
+		tensor.Unsupportedf("has no kernel for the fused activation %s", name)
+	}
+	return math.Inf(-1), math.Inf(1)
+}
+
+func clamp(c *call, x *tensor.Tensor, low, high float64) *tensor.Tensor {
+	return c.Clamp(x, tensor.Nearest(x.Elem, low), tensor.Nearest(x.Elem, high))
+}
+
+// activated builds a quantized result from each element's steps from zero, within the range of the fused activation.
+func activated(c *call, shape []int64, steps func(i int64) int64) *tensor.Tensor {
+	low, high := activationRange(c)
+	return c.Stored(shape, low, high, steps)
+}
+
+// products is the integer kernel of ops that sum products of two operands. A bias has the scale of those already.
+func products(input, weights string) integerKernel {
+	return func(c *call, inSteps func() *tensor.Tensor) *tensor.Tensor {
+		sums, scales := inSteps(), c.Input(weights).Elem.Quant().Scales
+		count := int64(len(scales))
+		if count > 1 && count != sums.Dim(-1) {
+			tensor.Failf("has %d scales for %d output channels", count, sums.Dim(-1))
+		}
+		inputScale, resultScale := tensorop.Scale(c.Input(input).Elem), tensorop.Scale(c.Elem(0))
+		rescales := make([]tensor.Rescale, count)
+		for k, scale := range scales {
+			of := "result"
+			if count > 1 {
+				of = fmt.Sprint("channel ", k)
+			}
+			rescales[k] = c.Rescale(of, inputScale*scale/resultScale)
+		}
+		return activated(c, sums.Shape, func(i int64) int64 { return rescales[i%count].Times(int64(sums.At(i))) })
+	}
+}
