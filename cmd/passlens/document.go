@@ -54,6 +54,7 @@ func loadTimeline(command *cobra.Command, arguments []string, pipelineText strin
 		return timeline, o, errors.New(o.input.name + ": in the reproducer's pipeline: " + err.Error())
 	}
 	timeline.Run(pipeline...)
+	noteStrangers(command, timeline)
 	return timeline, o, nil
 }
 
@@ -123,6 +124,14 @@ func (o opened) noteOmissions(command *cobra.Command, chosen string) {
 	}
 }
 
+func noteStrangers(command *cobra.Command, timeline *history.Timeline) {
+	for i, step := range timeline.Steps {
+		for _, note := range history.Strangers(timeline, i) {
+			command.PrintErrf("note: step %d, %s: %s\n", i, step.Name, note.Text)
+		}
+	}
+}
+
 func someOf(names []string) string {
 	const most = 20
 	if len(names) <= most {
@@ -181,6 +190,7 @@ func loadLastStep(command *cobra.Command, bundle read.Bundle, arguments []string
 	if err != nil {
 		return nil, o.input, err
 	}
+	noteStrangers(command, o.Whole())
 	last := o.Whole().Last()
 	return last.After.Thaw(), o.input, o.input.locate(last.Err)
 }

@@ -29,6 +29,7 @@ func gzipped(t *testing.T, text string) string {
 // These are the calls and outputs that programs rely on. Spaces are left out of the comparison.
 func TestCommands(t *testing.T) {
 	const banner = "// -----// IR Dump After CSE (cse) //----- //\n"
+	stranger := strings.ReplaceAll(twice, "tf.Sub", "arith.new")
 	broken := strings.Replace(twice, "(%0, %1)", "(%0, %9)", 1)
 	for _, c := range []struct {
 		call, input string
@@ -44,6 +45,8 @@ func TestCommands(t *testing.T) {
 		{"opt -one-shot-nothing", twice, 2, "", `unknown pass "one-shot-nothing"`},
 		{"stats --json", "\xff\xfe" + strings.Join(strings.Split(twice, ""), "\x00") + "\x00", 0, `"tf.Sin": 2`, ""},
 		{"steps", strings.Repeat(banner+twice, 2), 0, "2 cse not known: other passes", "note:"},
+		{"steps", stranger, 1, "", "error: 'arith.new' op is not in the arith dialect"},
+		{"steps -p cse", banner + stranger, 0, "2 cse", "note: step 0, input: 'arith.new' op is not in the arith dialect"},
 		{"steps --module other", twice, 2, "", `no module "other"`},
 		{"opt", broken, 1, "", "<stdin>:4:21: error:"},
 		{"opt --split-input-file", twice + "// -----\n" + broken, 1, "tf.Sin", "<stdin>:11:21: error:"},

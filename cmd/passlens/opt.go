@@ -167,7 +167,7 @@ func (s *optSettings) runPasses(command *cobra.Command, program *ir.Program, pip
 func (s *optSettings) dump(command *cobra.Command, program *ir.Program, banner string, p *pass.Pass) {
 	options := s.print
 	options.InlineLocations = true
-	options.Generic = options.Generic || verify.Op(program.Root()) != nil
+	options.Generic = options.Generic || verify.Program(program) != nil
 	command.PrintErrf("// -----// IR Dump %s ('builtin.module' operation) //----- //\n%s\n",
 		fmt.Sprintf(banner, p.Class, p.Name), syntax.Print(program.Root(), options))
 }

@@ -72,6 +72,7 @@ func (s *state) parse() (*ir.Snapshot, error) {
 	program, err := syntax.Parse(text)
 	fault, failed := errors.AsType[*ir.Error](err)
 	if !failed {
+		program.Trailer.Dumped = true
 		program.Trailer.Source.Parts = ir.Map(pieces, piece.inFile)
 		return program.Freeze(), nil
 	}

@@ -64,7 +64,7 @@ func (r *reducer) try(ids []ir.ID, shrink func(*ir.Op)) bool {
 	if program.Changes() == 0 {
 		return true
 	}
-	if r.tries--; verify.Op(program.Root()) != nil {
+	if r.tries--; verify.Program(program) != nil {
 		return false
 	}
 	shrunk := program.Freeze()

@@ -69,7 +69,7 @@ type Timeline struct {
 func Start(program *ir.Program) *Timeline {
 	snapshot := program.Freeze()
 	input := NewStep(InputName, snapshot, snapshot)
-	input.Err = verify.Op(program.Root())
+	input.Err = verify.Program(program)
 	program.ResetUseOrder()
 	return &Timeline{Steps: []*Step{input}, live: program}
 }
@@ -102,7 +102,7 @@ func (t *Timeline) Edit(name string, edit func(*ir.Program) error) error {
 			return refused
 		}
 		program.ResetUseOrder()
-		return verify.Op(program.Root())
+		return verify.Program(program)
 	})
 	if refused != nil {
 		*t = *t.Branch(len(t.Steps) - 1)
@@ -128,9 +128,9 @@ func (t *Timeline) add(name string, apply func(*ir.Program, rewrite.Trace) error
 
 // List prints a snapshot. IR that is not valid gets the generic form, as in MLIR.
 func List(snapshot *ir.Snapshot, options syntax.Options) *syntax.Listing {
-	root := snapshot.Thaw().Root()
-	options.Generic = options.Generic || verify.Op(root) != nil
-	return syntax.List(root, options)
+	program := snapshot.Thaw()
+	options.Generic = options.Generic || verify.Program(program) != nil
+	return syntax.List(program.Root(), options)
 }
 
 // maxNamed is the size of program beyond which naming all its values, only to show a few, takes too long.

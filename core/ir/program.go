@@ -36,6 +36,8 @@ type Trailer struct {
 	Resources []Resource
 	// Source is nil for a program that was not parsed.
 	Source *Source
+	// Dumped says that another compiler printed the program. That may be newer, and have ops that Passlens lacks.
+	Dumped bool
 }
 
 // Resource is one entry of a file's metadata: Section { Group { Key: Value } }. Value is as it was written.

@@ -114,7 +114,7 @@ func (s *Snapshot) TrailerFor(copied *Node) *Trailer {
 	if s.Source() == nil {
 		return s.Trailer
 	}
-	trailer := &Trailer{Resources: s.Trailer.Resources}
+	trailer := &Trailer{Resources: s.Trailer.Resources, Dumped: s.Trailer.Dumped}
 	if s.AsRead() {
 		source := *s.Source()
 		source.root = copied

@@ -63,7 +63,7 @@ func (s Step) Run(program *ir.Program, trace rewrite.Trace) (err error) {
 	if program.Changes() == before {
 		return c.left
 	}
-	if located, invalid := errors.AsType[*ir.Error](verify.Op(program.Root())); invalid {
+	if located, invalid := errors.AsType[*ir.Error](verify.Program(program)); invalid {
 		located.Message += fmt.Sprintf(" (after %s)", s.Pass.Name)
 		return located
 	}
@@ -95,7 +95,7 @@ func Load(source string) (*ir.Program, error) {
 		return nil, err
 	}
 	program.ResetUseOrder()
-	return program, verify.Op(program.Root())
+	return program, verify.Program(program)
 }
 
 // Unfinished is the error of a pass that left an op as it was and did the rest. The IR is valid.

@@ -213,6 +213,7 @@ func (m *merge) trailer() *ir.Trailer {
 	trailer := &ir.Trailer{Source: m.now.Source()}
 	if m.now.Trailer != nil {
 		trailer.Resources = slices.Clone(m.now.Trailer.Resources)
+		trailer.Dumped = m.now.Trailer.Dumped
 	}
 	for _, resource := range m.mine.Trailer.Resources {
 		if slices.Contains(m.base.Trailer.Resources, resource) {

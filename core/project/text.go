@@ -66,7 +66,7 @@ func runText(timeline *history.Timeline, now *match.Index, edit Edit) error {
 		return err
 	}
 	step := history.NewStep(edit.title(), now.Snapshot, after)
-	step.Err = verify.Op(after.Thaw().Root())
+	step.Err = verify.Program(after.Thaw())
 	*timeline = history.Timeline{Steps: append(timeline.Steps, step)}
 	return nil
 }

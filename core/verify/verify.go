@@ -21,6 +21,14 @@ func Op(op *ir.Op) error { return newVerifier(false).op(op) }
 // Dumped is Op for IR that another compiler printed. That may be newer, so an op that Passlens lacks is no fault.
 func Dumped(op *ir.Op) error { return newVerifier(true).op(op) }
 
+// Program is Dumped for a program that comes from a dump, and Op for any other.
+func Program(program *ir.Program) error {
+	if program.Trailer != nil && program.Trailer.Dumped {
+		return Dumped(program.Root())
+	}
+	return Op(program.Root())
+}
+
 func newVerifier(allowsStrangers bool) *verifier {
 	return &verifier{map[*ir.Op]map[string]*ir.Op{}, map[*ir.Region]analysis.Dominators{}, allowsStrangers}
 }

@@ -70,6 +70,9 @@ func stepRow(run *project.Session, i int) protocol.Step {
 		step := run.Step(i)
 		row.Counts, row.Fault = countsOf(step.Diff()), faultOfStep(step)
 		row.Rewrites, row.Remarks = step.Rewrites, len(step.Remarks)
+		for _, note := range history.Strangers(run, i) {
+			row.Strangers = append(row.Strangers, protocol.Fault{Message: note.Text, Op: protocol.ID(note.Op)})
+		}
 	}
 	if row.Fault == nil && heading.Problem != "" {
 		row.Fault = &protocol.Fault{Message: heading.Problem}

@@ -76,6 +76,8 @@ type Step struct {
 	Fault    *Fault `json:",omitempty"`
 	// Unplaced is why an edit was left out. It has an Op if only the value that the edit gives that op is in doubt.
 	Unplaced *Fault `json:",omitempty"`
+	// Strangers tell of the ops of a dump that Passlens does not know in their dialect. They are no faults.
+	Strangers []Fault `json:",omitempty"`
 
 	// The rest is for dumps. Function is the one that the pass ran on, and Nested says that it ran inside another.
 	Function string `json:",omitempty"`

@@ -59,6 +59,11 @@ func (a *App) problems() (rows g.Group) {
 			show := func() { a.goTo(protocol.Place{At: protocol.At{Step: i}, Op: step.Unplaced.Op}) }
 			rows = append(rows, div("problem-row", unplacedProblem(step), a.button("button small", show, g.Text("Show"))))
 		}
+		for _, stranger := range step.Strangers {
+			show := func() { a.goTo(protocol.Place{At: protocol.At{Step: i}, Op: stranger.Op}) }
+			note := hint(step.Name + ": " + stranger.Message)
+			rows = append(rows, div("problem-row", note, a.button("button small", show, g.Text("Show"))))
+		}
 		if step.Fault != nil {
 			rows = append(rows, div("problem-row", problem(&protocol.Fault{Message: step.Name + ": " + step.Fault.Message}),
 				a.button("button small", func() { a.goTo(protocol.Place{At: protocol.At{Step: i}, Op: step.Fault.Op}) }, g.Text("Show")),
