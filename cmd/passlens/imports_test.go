@@ -15,7 +15,7 @@ var layers = []string{
 	"cmd", "wasm", "web/site", "web/ui", "web/chip", "web/engine", "web/protocol", "web/scene", "assets", "layout",
 	"core/lesson", "core/project", "core/catalog", "core/check", "core/dump", "core/read",
 	"core/match", "core/sim", "core/history",
-	"core/passes", "core/pass", "core/dialect", "core/rewrite", "core/verify", "core/analysis",
+	"core/passes", "core/dialect", "core/pattern", "core/pass", "core/rewrite", "core/verify", "core/analysis",
 	"core/syntax", "core/opspec", "core/tensor", "core/ir", "core/internal",
 }
 

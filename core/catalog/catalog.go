@@ -16,7 +16,7 @@ import (
 	tfops "github.com/passlens/passlens/core/dialect/tf/ops"
 	"github.com/passlens/passlens/core/dialect/tfl"
 	"github.com/passlens/passlens/core/dialect/tfr"
-	_ "github.com/passlens/passlens/core/passes"
+	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/syntax"
 )
 
@@ -41,4 +41,7 @@ func Dialects() []dialect.Dialect {
 }
 
 // Install makes all of the catalog known. A program calls it before it reads any IR.
-var Install = sync.OnceFunc(func() { dialect.Install(Dialects()...) })
+var Install = sync.OnceFunc(func() {
+	dialect.Install(Dialects()...)
+	pass.Install(Passes(), Pipelines())
+})

@@ -1,4 +1,4 @@
-// Package pass has the registry of passes, the text of pipelines, and the runner. Import core/passes to fill the registry.
+// Package pass has the registry of passes, the text of pipelines, and the runner. core/catalog fills the registry.
 package pass
 
 import (
@@ -14,10 +14,9 @@ import (
 // Anchor is the name of the op that a pass runs on.
 type Anchor string
 
-// A pass on Any runs on whatever op the pipeline nests it in. One on Func skips functions without a body.
+// A pass on Any runs on whatever op the pipeline nests it in. No pass runs on an op without a body.
 const (
-	Module Anchor = "builtin.module"
-	Func   Anchor = "func.func"
+	Module Anchor = ir.ModuleName
 	Any    Anchor = "any"
 )
 
@@ -70,15 +69,25 @@ var (
 	pipelines = map[string]Named{}
 )
 
-// Register adds a pass to the registry; each pass calls it as its package is initialized.
-func Register(p Pass) {
-	p.Doc = strings.Join(strings.Fields(p.Doc), " ")
-	p.Example = strings.TrimSpace(p.Example) + "\n"
-	passes[p.Name] = &p
+// Install makes passes and pipelines known by their names. It is for start-up, so a name that is taken is a panic.
+func Install(listed []Pass, named []Named) {
+	for _, p := range listed {
+		claim(p.Name)
+		p.Doc = strings.Join(strings.Fields(p.Doc), " ")
+		p.Example = strings.TrimSpace(p.Example) + "\n"
+		passes[p.Name] = &p
+	}
+	for _, n := range named {
+		claim(n.Name)
+		pipelines[n.Name] = n
+	}
 }
 
-// RegisterPipeline adds a named pipeline.
-func RegisterPipeline(n Named) { pipelines[n.Name] = n }
+func claim(name string) {
+	if passes[name] != nil || pipelines[name].Name != "" {
+		panic(name + " is listed twice")
+	}
+}
 
 // Lookup returns the pass of a name, or nil.
 func Lookup(name string) *Pass { return passes[name] }

@@ -39,7 +39,7 @@ func (s Step) String() string {
 		text += "{" + strings.Join(ir.Map(slices.Sorted(maps.Keys(s.Options)), s.optionText), " ") + "}"
 	}
 	nest := s.Nest
-	if s.Pass.On == Func && len(nest) == 1 {
+	if s.Pass.On != Module && s.Pass.On != Any && len(nest) == 1 {
 		nest = nil // it nests by itself
 	} else if len(nest) > 0 && (nest[0] == Module || nest[0] == Any) {
 		nest = append([]Anchor{Module}, nest...) // the outermost is the program itself

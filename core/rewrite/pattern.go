@@ -2,8 +2,10 @@ package rewrite
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -21,6 +23,8 @@ type Pattern struct {
 	Benefit int
 	// Rewrite changes the IR and returns true, or changes nothing and returns what Decline returns.
 	Rewrite func(r *Rewriter, op *ir.Op) bool
+	// Check, if it is set, finds a mistake in the pattern itself. It runs once the specs are known.
+	Check func() error
 }
 
 // On makes a pattern for the ops of these names.
@@ -53,24 +57,37 @@ func (p *Pattern) allRoots() []string {
 	return roots
 }
 
-// Patterns is a list of patterns, indexed by root.
-type Patterns struct {
+// Patterns is a list of patterns, indexed by root when it is first used.
+type Patterns struct{ index func() *index }
+
+type index struct {
 	byRoot map[string][]*Pattern
 	forAll []*Pattern
 	// dialects are those of the roots.
 	dialects ir.Set[string]
+	mistakes error
 }
 
 // Covers reports whether some pattern is meant for an op of a dialect.
-func (p *Patterns) Covers(dialect string) bool { return p.dialects.Has(dialect) }
+func (p *Patterns) Covers(dialect string) bool { return p.index().dialects.Has(dialect) }
 
 // Index prepares lists of patterns for the driver.
 func Index(lists ...[]Pattern) *Patterns {
-	sorted := slices.Concat(lists...)
+	all := slices.Concat(lists...)
+	return &Patterns{sync.OnceValue(func() *index { return newIndex(all) })}
+}
+
+// Check returns the mistakes in the patterns themselves.
+func (p *Patterns) Check() error { return p.index().mistakes }
+
+func newIndex(sorted []Pattern) *index {
 	slices.SortStableFunc(sorted, func(a, b Pattern) int { return cmp.Compare(b.Benefit, a.Benefit) })
-	index := &Patterns{byRoot: map[string][]*Pattern{}}
+	index := &index{byRoot: map[string][]*Pattern{}}
 	for i := range sorted {
 		pattern := &sorted[i]
+		if pattern.Check != nil {
+			index.mistakes = errors.Join(index.mistakes, pattern.Check())
+		}
 		for _, root := range pattern.allRoots() {
 			dialect, _, _ := strings.Cut(root, ".")
 			index.dialects.Add(dialect)
@@ -96,9 +113,13 @@ func (p *Patterns) Try(trace *Trace, op *ir.Op) (bool, error) {
 	if p == nil {
 		return false, nil
 	}
-	list := p.byRoot[op.Name()]
+	index := p.index()
+	if index.mistakes != nil {
+		return false, index.mistakes
+	}
+	list := index.byRoot[op.Name()]
 	if list == nil {
-		list = p.forAll
+		list = index.forAll
 	}
 	if len(list) == 0 {
 		trace.Otherwise(op, "patterns", noPattern)

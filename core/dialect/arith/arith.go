@@ -13,7 +13,7 @@ import (
 func Dialect() dialect.Dialect {
 	ops := slices.Concat([]opspec.Op{constant, selectOp}, integerOps(), floatOps(), castOps())
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "arith", Complete: true, Ops: ops},
+		Specs: opspec.Dialect{Name: "arith", Complete: true, Ops: ops, Materialize: materialize},
 		Syntax: syntax.Dialect{
 			OnceStandard: `constant addf addi subf subi mulf muli divf negf remf cmpf cmpi select index_cast sitofp fptosi
 				maxf minf trunci bitcast`,

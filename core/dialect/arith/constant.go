@@ -58,3 +58,10 @@ func constantName(op *ir.Op, _ int) string {
 		return "c" + value.Bare() + "_" + value.Type().String()
 	}
 }
+
+func materialize(b ir.Builder, value *ir.Attr, t *ir.Type) *ir.Op {
+	if value.Type() != t || t.Elem().IsUnsigned() {
+		return nil
+	}
+	return b.Op("arith.constant", nil, ir.Types(t), ir.Named("value", value))
+}

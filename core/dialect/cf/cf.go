@@ -18,8 +18,9 @@ const (
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
 	return dialect.Dialect{
-		Specs:  opspec.Dialect{Name: "cf", Complete: true, Ops: []opspec.Op{branch, condBranch, switchOp, assert}},
-		Syntax: syntax.Dialect{OnceStandard: "br cond_br assert"},
+		Specs:     opspec.Dialect{Name: "cf", Complete: true, Ops: []opspec.Op{branch, condBranch, switchOp, assert}},
+		Syntax:    syntax.Dialect{OnceStandard: "br cond_br assert"},
+		Canonical: canonical,
 	}
 }
 

@@ -27,8 +27,9 @@ func Dialect() dialect.Dialect {
 		replicate,
 	}
 	return dialect.Dialect{
-		Specs:  opspec.Dialect{Name: "tf_device", Complete: true, Table: table, Ops: ops},
-		Syntax: syntax.Dialect{Closed: true},
+		Specs:     opspec.Dialect{Name: "tf_device", Complete: true, Table: table, Ops: ops},
+		Syntax:    syntax.Dialect{Closed: true},
+		Canonical: canonical,
 	}
 }
 

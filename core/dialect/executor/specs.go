@@ -17,8 +17,9 @@ var table string
 func Dialect() dialect.Dialect {
 	ops := slices.Concat([]opspec.Op{graph, fetch, island, yield}, flowNodes())
 	return dialect.Dialect{
-		Specs:  opspec.Dialect{Name: "tf_executor", Complete: true, Table: table, Ops: ops},
-		Syntax: syntax.Dialect{Closed: true, ParseType: parseType},
+		Specs:     opspec.Dialect{Name: "tf_executor", Complete: true, Table: table, Ops: ops},
+		Syntax:    syntax.Dialect{Closed: true, ParseType: parseType},
+		Canonical: canonical,
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/executor"
+	"github.com/passlens/passlens/core/dialect/tfl/rules"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -22,7 +23,8 @@ func Dialect() dialect.Dialect {
 			Name: "tfl", Complete: true, Table: table, Ops: append(computations(), controlNode, loop),
 			Verify: checkSameScale, Materialize: materialize,
 		},
-		Syntax: syntax.Dialect{Respell: respell},
+		Syntax:    syntax.Dialect{Respell: respell},
+		Canonical: rules.Canonical,
 	}
 }
 

@@ -3,43 +3,46 @@ package cluster
 
 import (
 	"github.com/passlens/passlens/core/dialect/device"
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-canonicalize-compile-and-replicate-attributes", Class: "CanonicalizeCompileAndReplicateAttributesPass",
-		On: pass.Func, Run: modernizeAttributes,
-		Summary: "Spell compilation and replication in one way",
-		Doc: `Python marks ops with _tpu_replicate, which means both "compile" and "replicate", or with _XlaMustCompile.
-			This pass turns them into _replication_info and _xla_compile_device_type, the only two that later passes read.`,
-		Example: `
+var CanonicalizeCompileAndReplicateAttributes = pass.Pass{
+	Name: "tf-canonicalize-compile-and-replicate-attributes", Class: "CanonicalizeCompileAndReplicateAttributesPass",
+	On: funcs.Func, Run: modernizeAttributes,
+	Summary: "Spell compilation and replication in one way",
+	Doc: `Python marks ops with _tpu_replicate, which means both "compile" and "replicate", or with _XlaMustCompile.
+		This pass turns them into _replication_info and _xla_compile_device_type, the only two that later passes read.`,
+	Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "tf.Relu"(%x) {_tpu_replicate = "step"} : (tensor<4xf32>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-convert-to-legacy-compile-and-replicate-attributes", Class: "ConvertToLegacyCompileAndReplicateAttributesPass",
-		On: pass.Func, Run: restoreLegacyAttributes,
-		Summary: "Spell replication as _tpu_replicate again",
-		Doc: `Turns _replication_info with _xla_compile_device_type back into _tpu_replicate, for the older bridge that
-			works on GraphDefs and knows only that.`,
-		Example: `
+}
+
+var ConvertToLegacyCompileAndReplicateAttributes = pass.Pass{
+	Name: "tf-convert-to-legacy-compile-and-replicate-attributes", Class: "ConvertToLegacyCompileAndReplicateAttributesPass",
+	On: funcs.Func, Run: restoreLegacyAttributes,
+	Summary: "Spell replication as _tpu_replicate again",
+	Doc: `Turns _replication_info with _xla_compile_device_type back into _tpu_replicate, for the older bridge that
+		works on GraphDefs and knows only that.`,
+	Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "tf.Relu"(%x) {_replication_info = "step", _xla_compile_device_type = "TPU"} : (tensor<4xf32>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-cleanup-cluster-attributes", Class: "TPUCleanupClusterAttributesPass", On: pass.Module, Run: cleanUpAttributes,
-		Roots:   []string{"tf_device.cluster"},
-		Summary: "Drop cluster marks and devices from ops inside clusters",
-		Doc: `Ops that inlining brings into a cluster still carry their own cluster name, colocation and device. The
-			cluster now says all that, so they go; only an assignment to a logical core stays.`,
-		Example: `
+}
+
+var TPUCleanupClusterAttributes = pass.Pass{
+	Name: "tf-tpu-cleanup-cluster-attributes", Class: "TPUCleanupClusterAttributesPass",
+	On: pass.Module, Run: cleanUpAttributes,
+	Roots:   []string{"tf_device.cluster"},
+	Summary: "Drop cluster marks and devices from ops inside clusters",
+	Doc: `Ops that inlining brings into a cluster still carry their own cluster name, colocation and device. The
+		cluster now says all that, so they go; only an assignment to a logical core stays.`,
+	Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "tf_device.cluster"() ({
     %1 = "tf.Relu"(%x) {_replication_info = "step", _xla_compile_device_type = "TPU", device = "/device:TPU:0"} : (tensor<4xf32>) -> tensor<4xf32>
@@ -47,7 +50,6 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   }) : () -> tensor<4xf32>
   return %0 : tensor<4xf32>
 }`,
-	})
 }
 
 func modernizeAttributes(c *pass.Context, fn *ir.Op) error {

@@ -14,19 +14,17 @@ import (
 	"github.com/passlens/passlens/core/passes/internal/move"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-device-cluster-formation", Class: "ClusterFormationPass", On: pass.Module, Run: clusterByDevice,
-		Summary: "Gather runs of ops on one device into launches",
-		Doc: `Goes through each block and adds an op to the open launch of its device, unless it depends on something
-			that has to come after that launch. A launch can then be handed to its device as one piece.`,
-		Example: `
+var ClusterFormation = pass.Pass{
+	Name: "tf-device-cluster-formation", Class: "ClusterFormationPass", On: pass.Module, Run: clusterByDevice,
+	Summary: "Gather runs of ops on one device into launches",
+	Doc: `Goes through each block and adds an op to the open launch of its device, unless it depends on something
+		that has to come after that launch. A launch can then be handed to its device as one piece.`,
+	Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "tf.Exp"(%x) {device = "/device:GPU:0"} : (tensor<4xf32>) -> tensor<4xf32>
   %1 = "tf.Neg"(%0) {device = "/device:GPU:0"} : (tensor<4xf32>) -> tensor<4xf32>
   return %1 : tensor<4xf32>
 }`,
-	})
 }
 
 func clusterByDevice(c *pass.Context, module *ir.Op) error {

@@ -11,20 +11,18 @@ import (
 	"github.com/passlens/passlens/core/passes/internal/move"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-group-by-dialect", Class: "GroupByDialectPass", On: pass.Module, Run: groupByDialect,
-		Summary: "Move each run of ops of one dialect into a function",
-		Doc: `Each function that it makes holds one dialect, and names it in an attribute, so that a backend that knows
-			only that dialect can take it whole. Ops of func, glue and ml_program stay where they are.`,
-		Example: `
+var GroupByDialect = pass.Pass{
+	Name: "tf-group-by-dialect", Class: "GroupByDialectPass", On: pass.Module, Run: groupByDialect,
+	Summary: "Move each run of ops of one dialect into a function",
+	Doc: `Each function that it makes holds one dialect, and names it in an attribute, so that a backend that knows
+		only that dialect can take it whole. Ops of func, glue and ml_program stay where they are.`,
+	Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "tf.Square"(%x) : (tensor<4xf32>) -> tensor<4xf32>
   %1 = "tf.Tanh"(%0) : (tensor<4xf32>) -> tensor<4xf32>
   %2 = arith.addf %1, %x : tensor<4xf32>
   return %2 : tensor<4xf32>
 }`,
-	})
 }
 
 type dialectGrouper struct {

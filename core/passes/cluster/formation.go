@@ -13,15 +13,14 @@ import (
 	"github.com/passlens/passlens/core/passes/internal/move"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-cluster-formation", Class: "TPUClusterFormationPass", On: pass.Module, Run: formTPUClusters,
-		Summary: "Gather the ops of each TPU computation into a cluster",
-		Doc: `Ops that share a _replication_info are moved into one tf_device.cluster, which takes over the attributes
-			of their TPUReplicateMetadata. With more than one replica the cluster is put in a tf_device.replicate, whose
-			arguments and results take the place of TPUReplicatedInput and TPUReplicatedOutput. From here on, what runs
-			on the TPU is a region and no longer a mark on scattered ops.`,
-		Example: `
+var TPUClusterFormation = pass.Pass{
+	Name: "tf-tpu-cluster-formation", Class: "TPUClusterFormationPass", On: pass.Module, Run: formTPUClusters,
+	Summary: "Gather the ops of each TPU computation into a cluster",
+	Doc: `Ops that share a _replication_info are moved into one tf_device.cluster, which takes over the attributes
+		of their TPUReplicateMetadata. With more than one replica the cluster is put in a tf_device.replicate, whose
+		arguments and results take the place of TPUReplicatedInput and TPUReplicatedOutput. From here on, what runs
+		on the TPU is a region and no longer a mark on scattered ops.`,
+	Example: `
 func.func @main(%a: tensor<4xf32>, %b: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
   "tf.TPUReplicateMetadata"() {_replication_info = "step", _xla_compile_device_type = "TPU", num_replicas = 2} : () -> ()
   %x = "tf.TPUReplicatedInput"(%a, %b) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
@@ -29,7 +28,6 @@ func.func @main(%a: tensor<4xf32>, %b: tensor<4xf32>) -> (tensor<4xf32>, tensor<
   %out:2 = "tf.TPUReplicatedOutput"(%y) : (tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>)
   return %out#0, %out#1 : tensor<4xf32>, tensor<4xf32>
 }`,
-	})
 }
 
 const (

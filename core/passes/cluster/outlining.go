@@ -22,23 +22,22 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 // outlinedNameAttr tells which function a cluster was made from.
 const outlinedNameAttr = "_cluster_outlined_function_name"
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-device-constant-sinking", Class: "ClusterConstantSinkingPass", On: pass.Func, Run: sinkConstants,
-		Roots:   []string{"tf.Const"},
-		Summary: "Copy constants into the clusters that use them",
-		Doc: `A constant outside a cluster would become an argument when the cluster is outlined, and XLA could not see
-			its value. Each cluster gets its own copy, and an original that nothing else uses is erased.`,
-		Example: clusterExample,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-device-cluster-outlining", Class: "ClusterOutliningPass", On: pass.Module, Run: outlineClusters,
-		Roots:   []string{"tf_device.cluster"},
-		Summary: "Turn each cluster into a function and a call",
-		Doc: `Moves the body of each tf_device.cluster into a private function, whose arguments are the values that it
-			used from outside, and leaves a tf_device.cluster_func that calls it. That function is what XLA will compile.`,
-		Example: clusterExample,
-	})
+var ConstantSinking = pass.Pass{
+	Name: "tf-device-constant-sinking", Class: "ClusterConstantSinkingPass", On: funcs.Func, Run: sinkConstants,
+	Roots:   []string{"tf.Const"},
+	Summary: "Copy constants into the clusters that use them",
+	Doc: `A constant outside a cluster would become an argument when the cluster is outlined, and XLA could not see
+		its value. Each cluster gets its own copy, and an original that nothing else uses is erased.`,
+	Example: clusterExample,
+}
+
+var ClusterOutlining = pass.Pass{
+	Name: "tf-device-cluster-outlining", Class: "ClusterOutliningPass", On: pass.Module, Run: outlineClusters,
+	Roots:   []string{"tf_device.cluster"},
+	Summary: "Turn each cluster into a function and a call",
+	Doc: `Moves the body of each tf_device.cluster into a private function, whose arguments are the values that it
+		used from outside, and leaves a tf_device.cluster_func that calls it. That function is what XLA will compile.`,
+	Example: clusterExample,
 }
 
 func sinkConstants(c *pass.Context, fn *ir.Op) error {

@@ -10,20 +10,18 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-test-clustering-policy", Class: "TestClusteringPolicyPass", On: pass.Func,
-		Run:     func(c *pass.Context, fn *ir.Op) error { return propagateConstraints(c, fn, testPolicy) },
-		Summary: "Say what must be known of each operand to compile a function",
-		Doc: `A clustering policy says which ops a compiler takes, and what it must know of their operands beforehand: the
-			rank, the shape or the value. Starting from each result's tf.constraint, the needs are carried back through the
-			function and reported as remarks. An op that the policy refuses is an error. This policy takes test.OpA and test.OpB.`,
-		Example: `
+var TestClusteringPolicy = pass.Pass{
+	Name: "tf-test-clustering-policy", Class: "TestClusteringPolicyPass", On: funcs.Func,
+	Run:     func(c *pass.Context, fn *ir.Op) error { return propagateConstraints(c, fn, testPolicy) },
+	Summary: "Say what must be known of each operand to compile a function",
+	Doc: `A clustering policy says which ops a compiler takes, and what it must know of their operands beforehand: the
+		rank, the shape or the value. Starting from each result's tf.constraint, the needs are carried back through the
+		function and reported as remarks. An op that the policy refuses is an error. This policy takes test.OpA and test.OpB.`,
+	Example: `
 func.func @main(%x: tensor<?xf32>) -> (tensor<?xf32> {tf.constraint = "value"}) {
   %0 = "test.OpB"(%x) : (tensor<?xf32>) -> tensor<?xf32>
   return %0 : tensor<?xf32>
 }`,
-	})
 }
 
 // constraint is what must be known of a value at compile time. Each includes those before it.

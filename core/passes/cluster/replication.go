@@ -29,7 +29,7 @@ func replicate(c *pass.Context, cluster, metadata *ir.Op) error {
 	var replicated, packed []device.Input
 	var mirrored []int
 	for i, input := range inputs {
-		if one := (device.Input{Values: input.Operands(), Type: input.Operand(0).Type()}); input.Attr("is_packed").Bool() {
+		if one := (device.Input{Values: input.Operands(), Type: input.Input("inputs").Type()}); input.Attr("is_packed").Bool() {
 			packed = append(packed, one)
 		} else {
 			replicated = append(replicated, one)
@@ -100,7 +100,7 @@ func returnReplicated(op, cluster *ir.Op) error {
 	for _, result := range cluster.Results() {
 		uses := result.Uses()
 		if partitions := partitionsOf(result); partitions != nil {
-			inner := ir.AtEnd(op.Body()).Clone(partitions[0], ir.Mapping{partitions[0].Operand(0): result})
+			inner := ir.AtEnd(op.Body()).Clone(partitions[0], ir.Mapping{partitions[0].Input("inputs"): result})
 			for core, shard := range inner.Results() {
 				for replica, value := range give(shard) {
 					partitions[replica].Result(core).ReplaceUses(value)
@@ -162,9 +162,9 @@ func exposePartitions(cluster *ir.Op, replicas, cores int) error {
 			if replicas > 1 && partition.NumResults() != cores {
 				return partition.Errorf("needs a result for each of %d cores, but has %d", cores, partition.NumResults())
 			}
-			for partition.Operand(0).Def().Is("tf.Identity") {
-				identity := partition.Operand(0).Def()
-				identity.Replace(identity.Operand(0))
+			for partition.Input("inputs").Def().Is("tf.Identity") {
+				identity := partition.Input("inputs").Def()
+				identity.Replace(identity.Input("input"))
 			}
 		}
 	}

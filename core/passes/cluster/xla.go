@@ -12,40 +12,40 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-xla-validate-inputs", Class: "XlaValidateInputsPass", On: pass.Module, Run: validateEntries,
-		Summary: "Check the entry functions for the non-replicated bridge",
-		Doc: `The non-replicated bridge looks for compiled calls by walking down from the entry functions. So no entry
-			function may be called by another function, or be marked for compilation itself.`,
-		Example: `func.func @main() attributes {tf.entry_function = {}, _xla_compile_device_type = "CPU"} { return }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-xla-cluster-formation", Class: "XlaClusterFormationPass", On: pass.Module, Run: formXLAClusters,
-		Roots:   []string{"tf.StatefulPartitionedCall", "tf.PartitionedCall"},
-		Summary: "Wrap each outermost compiled call in a cluster",
-		Doc: `A function with jit_compile=True arrives as a call marked _xla_compile_device_type. The outermost such
-			calls become clusters; the callees of the unmarked calls above them are kept from being inlined.`,
-		Example: `
+var XLAValidateInputs = pass.Pass{
+	Name: "tf-xla-validate-inputs", Class: "XlaValidateInputsPass", On: pass.Module, Run: validateEntries,
+	Summary: "Check the entry functions for the non-replicated bridge",
+	Doc: `The non-replicated bridge looks for compiled calls by walking down from the entry functions. So no entry
+		function may be called by another function, or be marked for compilation itself.`,
+	Example: `func.func @main() attributes {tf.entry_function = {}, _xla_compile_device_type = "CPU"} { return }`,
+}
+
+var XLAClusterFormation = pass.Pass{
+	Name: "tf-xla-cluster-formation", Class: "XlaClusterFormationPass", On: pass.Module, Run: formXLAClusters,
+	Roots:   []string{"tf.StatefulPartitionedCall", "tf.PartitionedCall"},
+	Summary: "Wrap each outermost compiled call in a cluster",
+	Doc: `A function with jit_compile=True arrives as a call marked _xla_compile_device_type. The outermost such
+		calls become clusters; the callees of the unmarked calls above them are kept from being inlined.`,
+	Example: `
 func.func @main(%x: tensor<f32>) -> tensor<f32> attributes {tf.entry_function = {}} {
   %0 = "tf.StatefulPartitionedCall"(%x) {f = @step, _xla_compile_device_type = "GPU", config = "", config_proto = "", executor_type = ""} : (tensor<f32>) -> tensor<f32>
   return %0 : tensor<f32>
 }
 func.func private @step(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32> }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-xla-rewrite", Class: "XlaRewritePass", On: pass.Module, Run: rewriteToXLALaunch,
-		Roots:   []string{"tf_device.cluster_func"},
-		Summary: "Turn cluster calls into XlaLaunch",
-		Doc: `tf.XlaLaunch compiles a function for the CPU or GPU and runs it. It wants the resources after all other
-			arguments, so the call's operands and the function's arguments are put in that order.`,
-		Example: `
+}
+
+var XLARewrite = pass.Pass{
+	Name: "tf-xla-rewrite", Class: "XlaRewritePass", On: pass.Module, Run: rewriteToXLALaunch,
+	Roots:   []string{"tf_device.cluster_func"},
+	Summary: "Turn cluster calls into XlaLaunch",
+	Doc: `tf.XlaLaunch compiles a function for the CPU or GPU and runs it. It wants the resources after all other
+		arguments, so the call's operands and the function's arguments are put in that order.`,
+	Example: `
 func.func @main(%v: tensor<!tf_type.resource>, %x: tensor<f32>) -> tensor<f32> {
   %0 = "tf_device.cluster_func"(%v, %x) {func = @step} : (tensor<!tf_type.resource>, tensor<f32>) -> tensor<f32>
   return %0 : tensor<f32>
 }
 func.func private @step(%v: tensor<!tf_type.resource>, %x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32> }`,
-	})
 }
 
 func entriesOf(module *ir.Op) []*ir.Op {

@@ -11,15 +11,14 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-drop-while-shape-invariant-in-device-cluster", Class: "DropWhileShapeInvariantInDeviceClusterPass",
-		Roots: []string{"tf.While", "tf.WhileRegion"},
-		On:    pass.Func, Run: dropShapeInvariants,
-		Summary: "Let shapes be inferred through loops in clusters",
-		Doc: `shape_invariant says that a loop's values may change shape between iterations, and stops shape inference
-			there. XLA needs fixed shapes anyway, so inside a cluster the attribute goes.`,
-		Example: `
+var DropWhileShapeInvariantInDeviceCluster = pass.Pass{
+	Name: "tf-drop-while-shape-invariant-in-device-cluster", Class: "DropWhileShapeInvariantInDeviceClusterPass",
+	Roots: []string{"tf.While", "tf.WhileRegion"},
+	On:    funcs.Func, Run: dropShapeInvariants,
+	Summary: "Let shapes be inferred through loops in clusters",
+	Doc: `shape_invariant says that a loop's values may change shape between iterations, and stops shape inference
+		there. XLA needs fixed shapes anyway, so inside a cluster the attribute goes.`,
+	Example: `
 func.func @main() {
   "tf_device.cluster"() ({
     "tf.While"() {cond = @go_on, body = @step, is_stateless = false, shape_invariant} : () -> ()
@@ -29,20 +28,21 @@ func.func @main() {
 }
 func.func private @go_on() -> tensor<i1>
 func.func private @step()`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-decompose-reduce-dataset", Class: "DecomposeReduceDatasetPass", On: pass.Func, Run: decomposeReduceDataset,
-		Roots:   []string{"tf.ReduceDataset"},
-		Summary: "Spell a compiled ReduceDataset as a loop",
-		Doc: `A Python for loop over a dataset arrives as ReduceDataset. Here it becomes an iterator and a loop that calls
-			the reducing function, so that the function can be compiled while the iterator stays on the host.`,
-		Example: `
+}
+
+var DecomposeReduceDataset = pass.Pass{
+	Name: "tf-decompose-reduce-dataset", Class: "DecomposeReduceDatasetPass",
+	On: funcs.Func, Run: decomposeReduceDataset,
+	Roots:   []string{"tf.ReduceDataset"},
+	Summary: "Spell a compiled ReduceDataset as a loop",
+	Doc: `A Python for loop over a dataset arrives as ReduceDataset. Here it becomes an iterator and a loop that calls
+		the reducing function, so that the function can be compiled while the iterator stays on the host.`,
+	Example: `
 func.func @main(%data: tensor<!tf_type.variant>, %sum: tensor<f32>) -> tensor<f32> {
   %0 = "tf.ReduceDataset"(%data, %sum) {f = @add, Targuments = [], Tstate = [f32], output_shapes = [#tf_type.shape<>], output_types = [f32], _xla_compile_device_type = "TPU"} : (tensor<!tf_type.variant>, tensor<f32>) -> tensor<f32>
   return %0 : tensor<f32>
 }
 func.func private @add(tensor<f32>, tensor<f32>) -> tensor<f32>`,
-	})
 }
 
 func dropShapeInvariants(c *pass.Context, fn *ir.Op) error {
@@ -87,7 +87,7 @@ func reduceInLoop(op *ir.Op, element []*ir.Type) {
 	}
 	stateful := ir.MakeAttrs(ir.Named("is_stateless", ir.Bool(false)), ir.Named("_lower_using_switch_merge", ir.Bool(true)))
 	iterator := b.Value("tf.AnonymousIteratorV3", nil, ir.Tensor(tf.Resource()), described...)
-	b.Op("tf.MakeIterator", ir.Values(op.Operand(0), iterator), nil)
+	b.Op("tf.MakeIterator", ir.Values(op.Input("input_dataset"), iterator), nil)
 	carried := append(ir.Values(tf.Const(b, ir.Dense(flag, 1))), op.Operands()[1:]...)
 	types := ir.TypesOf(carried)
 	loop := b.Op(tf.WhileRegion, carried, types, stateful.With("parallel_iterations", ir.Int64(10))...)

@@ -13,14 +13,13 @@ import (
 	"github.com/passlens/passlens/core/passes/internal/move"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-merge-control-flow", Class: "MergeControlFlowPass", On: pass.Module, Run: mergeBranches,
-		Roots:   []string{"tf.IfRegion"},
-		Summary: "Merge branches on the same condition",
-		Doc: `In a cluster, tf.IfRegions with one predicate become one, unless an op between them depends on the first
-			and is needed by a later one. With outside compilation each branch costs a transfer to the host, so fewer are better.`,
-		Example: `
+var MergeControlFlow = pass.Pass{
+	Name: "tf-merge-control-flow", Class: "MergeControlFlowPass", On: pass.Module, Run: mergeBranches,
+	Roots:   []string{"tf.IfRegion"},
+	Summary: "Merge branches on the same condition",
+	Doc: `In a cluster, tf.IfRegions with one predicate become one, unless an op between them depends on the first
+		and is needed by a later one. With outside compilation each branch costs a transfer to the host, so fewer are better.`,
+	Example: `
 func.func @main(%p: tensor<i1>) {
   "tf_device.cluster"() ({
     "tf.IfRegion"(%p) ({ "tf.First"() : () -> ()  "tf.Yield"() : () -> () }, { "tf.Yield"() : () -> () }) {is_stateless = false} : (tensor<i1>) -> ()
@@ -29,7 +28,6 @@ func.func @main(%p: tensor<i1>) {
   }) : () -> ()
   return
 }`,
-	})
 }
 
 const mergeName = "merge branches"
@@ -40,10 +38,10 @@ func mergeBranches(c *pass.Context, module *ir.Op) error {
 	for _, cluster := range module.Find(device.Cluster) {
 		var predicates ir.Set[*ir.Value]
 		for _, branch := range cluster.Find(tf.IfRegion) {
-			predicates.Add(branch.Operand(0))
+			predicates.Add(branch.Input("cond"))
 		}
 		for _, predicate := range predicates.Items() {
-			rest := slices.DeleteFunc(cluster.Find(tf.IfRegion), func(op *ir.Op) bool { return op.Operand(0) != predicate })
+			rest := slices.DeleteFunc(cluster.Find(tf.IfRegion), func(op *ir.Op) bool { return op.Input("cond") != predicate })
 			for len(rest) > 1 {
 				order, n := effects.OrderIn(cluster.Enclosing(funcs.Func), symbols), 1
 				for n < len(rest) && canJoin(c, rest[:n], rest[n], order) {

@@ -10,21 +10,20 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-guarantee-all-funcs-one-use", Class: "GuaranteeAllFuncsOneUsePass", On: pass.Module, Run: copyForEachUse,
-		Roots:   []string{"func.func"},
-		Summary: "Give each use of a function its own copy",
-		Doc: `With one caller, a function can be specialized for that caller: shape inference may refine its arguments,
-			and variable lifting may change its signature. Recursion cannot be unfolded in this way, and is an error.`,
-		Example: `
+var GuaranteeAllFuncsOneUse = pass.Pass{
+	Name: "tf-guarantee-all-funcs-one-use", Class: "GuaranteeAllFuncsOneUsePass",
+	On: pass.Module, Run: copyForEachUse,
+	Roots:   []string{"func.func"},
+	Summary: "Give each use of a function its own copy",
+	Doc: `With one caller, a function can be specialized for that caller: shape inference may refine its arguments,
+		and variable lifting may change its signature. Recursion cannot be unfolded in this way, and is an error.`,
+	Example: `
 func.func @main() {
   func.call @layer() : () -> ()
   func.call @layer() : () -> ()
   return
 }
 func.func private @layer() { return }`,
-	})
 }
 
 // maxCopies stops a call graph that doubles at each level from filling the memory.

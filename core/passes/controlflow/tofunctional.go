@@ -13,14 +13,14 @@ import (
 	"github.com/passlens/passlens/core/passes/internal/move"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-region-control-flow-to-functional", Class: "RegionControlFlowToFunctionalPass", On: pass.Module, Run: ToFunctions,
-		Roots:   []string{"tf.IfRegion", "tf.CaseRegion", "tf.WhileRegion", "tf.GeneratorDatasetRegion"},
-		Summary: "Give branches and loops functions instead of regions",
-		Doc: `A GraphDef has no regions. Each is moved into a function, and the values that it used from outside become
-			arguments. A region that does nothing but call a function is replaced by that function.`,
-		Example: `
+var RegionControlFlowToFunctional = pass.Pass{
+	Name: "tf-region-control-flow-to-functional", Class: "RegionControlFlowToFunctionalPass",
+	On: pass.Module, Run: ToFunctions,
+	Roots:   []string{"tf.IfRegion", "tf.CaseRegion", "tf.WhileRegion", "tf.GeneratorDatasetRegion"},
+	Summary: "Give branches and loops functions instead of regions",
+	Doc: `A GraphDef has no regions. Each is moved into a function, and the values that it used from outside become
+		arguments. A region that does nothing but call a function is replaced by that function.`,
+	Example: `
 func.func @main(%p: tensor<i1>, %x: tensor<f32>) -> tensor<f32> {
   %0 = "tf.IfRegion"(%p) ({
     %1 = "tf.Exp"(%x) : (tensor<f32>) -> tensor<f32>
@@ -30,7 +30,6 @@ func.func @main(%p: tensor<i1>, %x: tensor<f32>) -> tensor<f32> {
   }) {is_stateless = true} : (tensor<i1>) -> tensor<f32>
   return %0 : tensor<f32>
 }`,
-	})
 }
 
 // outliner turns the regions of control flow into functions of one module.
@@ -90,13 +89,13 @@ func onlyCall(region *ir.Region, allowToBool bool) (call *ir.Op, arguments []*ir
 		return nil, nil
 	}
 	for op := call.Prev(); op != nil; op = op.Prev() {
-		if !op.Is("tf.Cast") || !tf.CastCompatible(op.Operand(0).Type(), op.Result(0).Type()) {
+		if !op.Is("tf.Cast") || !tf.CastCompatible(op.Input("x").Type(), op.Result(0).Type()) {
 			return nil, nil
 		}
 	}
 	return call, ir.Map(call.Operands(), func(value *ir.Value) *ir.Value {
 		for value.Def().Is("tf.Cast") && value.Def().Block() == block {
-			value = value.Def().Operand(0)
+			value = value.Def().Input("x")
 		}
 		return value
 	})
@@ -165,7 +164,7 @@ func (o *outliner) branch(op *ir.Op) {
 	if op.Is(tf.IfRegion) {
 		if name = "tf.If"; selector.Def().Is("tf.ToBool") {
 			defer eraseIfUnused(selector.Def())
-			selector = selector.Def().Operand(0)
+			selector = selector.Def().Input("input")
 		}
 	}
 	replaceByFunctional(op, name, append(ir.Values(selector), arguments...), nil, ir.Lookup(name).PropertiesIn(op.Attrs()), functions)

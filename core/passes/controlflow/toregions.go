@@ -11,23 +11,22 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-functional-control-flow-to-regions", Class: "FunctionalControlFlowToRegionsPass", On: pass.Module, Run: toRegions,
-		Roots:   []string{"tf.If", "tf.Case", "tf.While", "tf.GeneratorDataset"},
-		Summary: "Give branches and loops regions instead of functions",
-		Doc: `tf.If, tf.Case and tf.While name functions. Their region forms hold a call of each, which the inliner then
-			expands. A region can use values from outside, so ops can be moved in and out of it freely.`,
-		Options: []pass.Option{{Name: "allow-passthrough-args", Kind: pass.BoolOption, Default: "false",
-			Help: "Let a loop's condition yield its arguments too"}},
-		Example: `
+var FunctionalControlFlowToRegions = pass.Pass{
+	Name: "tf-functional-control-flow-to-regions", Class: "FunctionalControlFlowToRegionsPass",
+	On: pass.Module, Run: toRegions,
+	Roots:   []string{"tf.If", "tf.Case", "tf.While", "tf.GeneratorDataset"},
+	Summary: "Give branches and loops regions instead of functions",
+	Doc: `tf.If, tf.Case and tf.While name functions. Their region forms hold a call of each, which the inliner then
+		expands. A region can use values from outside, so ops can be moved in and out of it freely.`,
+	Options: []pass.Option{{Name: "allow-passthrough-args", Kind: pass.BoolOption, Default: "false",
+		Help: "Let a loop's condition yield its arguments too"}},
+	Example: `
 func.func @main(%p: tensor<i1>, %x: tensor<f32>) -> tensor<f32> {
   %0 = "tf.If"(%p, %x) {then_branch = @yes, else_branch = @no, is_stateless = true} : (tensor<i1>, tensor<f32>) -> tensor<f32>
   return %0 : tensor<f32>
 }
 func.func private @yes(tensor<f32>) -> tensor<f32>
 func.func private @no(tensor<f32>) -> tensor<f32>`,
-	})
 }
 
 const (
@@ -84,17 +83,22 @@ func callIn(block *ir.Block, fn *ir.Op, arguments []*ir.Value) *ir.Op {
 }
 
 func branchWithRegions(op *ir.Op, functions []*ir.Op) *ir.Op {
-	b, name, selector := ir.Before(op), op.Name()+"Region", op.Operand(0)
+	name, selectorName := "tf.CaseRegion", "branch_index"
+	if op.Is("tf.If") {
+		name, selectorName = tf.IfRegion, "cond"
+	}
+	b, selector := ir.Before(op), op.Input(selectorName)
 	attrs := ir.Lookup(name).PropertiesIn(op.Attrs())
 	if op.Is("tf.If") {
-		if selector = toBool(b, selector); selector != op.Operand(0) {
+		selector = toBool(b, selector)
+		if selector != op.Input("cond") {
 			tf.CopyPlacement(op, selector.Def())
 		}
 		attrs = attrs.With(thenNameAttr, ir.String(funcs.Name(functions[0]))).With(elseNameAttr, ir.String(funcs.Name(functions[1])))
 	}
 	made := b.Op(name, ir.Values(selector), op.ResultTypes(), attrs...)
 	for _, fn := range functions {
-		callIn(made.AddRegion().AddBlock(), fn, op.Operands()[1:])
+		callIn(made.AddRegion().AddBlock(), fn, op.Inputs("input"))
 	}
 	return made
 }

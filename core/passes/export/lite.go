@@ -12,13 +12,12 @@ import (
 	"github.com/passlens/passlens/core/rewrite"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tfl-legalize-variables-tf", Class: "LegalizeVariablesPass", On: pass.Module, Run: legalizeVariables,
-		Summary: "Turn TensorFlow's variable ops into TFLite's",
-		Doc: `Handles, reads and assignments become tfl ops if TFLite's variables can hold the element type. A module with
-			tfl._legalize_tfl_variables = false is left alone.`,
-		Example: `
+var LegalizeVariablesTF = pass.Pass{
+	Name: "tfl-legalize-variables-tf", Class: "LegalizeVariablesPass", On: pass.Module, Run: legalizeVariables,
+	Summary: "Turn TensorFlow's variable ops into TFLite's",
+	Doc: `Handles, reads and assignments become tfl ops if TFLite's variables can hold the element type. A module with
+		tfl._legalize_tfl_variables = false is left alone.`,
+	Example: `
 !var = tensor<!tf_type.resource<tensor<4xf32>>>
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %v = "tf.VarHandleOp"() {container = "", shared_name = "last"} : () -> !var
@@ -26,42 +25,46 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   "tf.AssignVariableOp"(%v, %x) : (!var, tensor<4xf32>) -> ()
   return %old : tensor<4xf32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tfl-legalize-random", Class: "LegalizeJaxRandomPass", On: pass.Func, Run: legalizeRandom,
-		Roots:   []string{"func.func"},
-		Summary: "Replace JAX's random number generators by TFLite's",
-		Doc: `JAX computes random numbers by hundreds of integer ops. The body of a function named
-			tfl_wrapped_jax_random_uniform or tfl_wrapped_jax_random_normal becomes one call of TFLite's own generator.`,
-		Example: `
+}
+
+var LegalizeRandom = pass.Pass{
+	Name: "tfl-legalize-random", Class: "LegalizeJaxRandomPass", On: funcs.Func, Run: legalizeRandom,
+	Roots:   []string{"func.func"},
+	Summary: "Replace JAX's random number generators by TFLite's",
+	Doc: `JAX computes random numbers by hundreds of integer ops. The body of a function named
+		tfl_wrapped_jax_random_uniform or tfl_wrapped_jax_random_normal becomes one call of TFLite's own generator.`,
+	Example: `
 func.func @tfl_wrapped_jax_random_uniform(%key: tensor<2xui32>) -> tuple<tensor<2xf32>> {
   %0 = stablehlo.convert %key : (tensor<2xui32>) -> tensor<2xf32>
   %1 = stablehlo.tuple %0 : tuple<tensor<2xf32>>
   return %1 : tuple<tensor<2xf32>>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tfl-raise-custom-ops", Class: "RaiseCustomOpsPass", On: pass.Func, Run: wrapCustomOps,
-		Summary: "Wrap the ops that later passes must not touch",
-		Doc: `Each unknown op, or else each that the option names, moves into a tfl.custom_tf. Folding does not
-			look inside, which keeps a FakeQuant of a constant alive until tfl-prepare-tf reads its range.`,
-		Options: []pass.Option{
-			{Name: "test-raise-tf-targets", Kind: pass.ListOption, Help: "Ops to wrap in place of the unknown ones"},
-		},
-		Example: `
+}
+
+var RaiseCustomOps = pass.Pass{
+	Name: "tfl-raise-custom-ops", Class: "RaiseCustomOpsPass", On: funcs.Func, Run: wrapCustomOps,
+	Summary: "Wrap the ops that later passes must not touch",
+	Doc: `Each unknown op, or else each that the option names, moves into a tfl.custom_tf. Folding does not
+		look inside, which keeps a FakeQuant of a constant alive until tfl-prepare-tf reads its range.`,
+	Options: []pass.Option{
+		{Name: "test-raise-tf-targets", Kind: pass.ListOption, Help: "Ops to wrap in place of the unknown ones"},
+	},
+	Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "tf.MyOwnOp"(%x) {level = 3} : (tensor<4xf32>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tfl-fold-constants-to-subgraph", Class: "FoldConstantsToSubgraphPass", On: pass.Module, Run: copyConstantsToCallees,
-		Roots:   []string{"tfl.pseudo_const", "tfl.pseudo_qconst", "arith.constant"},
-		Summary: "Copy constant arguments into the functions that take them",
-		Doc: `When a model is cut into a function for each accelerator, constants stay with the caller. An accelerator's
-			compiler needs shapes, axes and biases as constants, so each function gets its own copies.`,
-		Options: []pass.Option{{Name: "fold-all-constants", Kind: pass.BoolOption, Default: "false", Help: "Copy all constants, not only those stored as i32"}},
-		Example: `
+}
+
+var FoldConstantsToSubgraph = pass.Pass{
+	Name: "tfl-fold-constants-to-subgraph", Class: "FoldConstantsToSubgraphPass",
+	On: pass.Module, Run: copyConstantsToCallees,
+	Roots:   []string{"tfl.pseudo_const", "tfl.pseudo_qconst", "arith.constant"},
+	Summary: "Copy constant arguments into the functions that take them",
+	Doc: `When a model is cut into a function for each accelerator, constants stay with the caller. An accelerator's
+		compiler needs shapes, axes and biases as constants, so each function gets its own copies.`,
+	Options: []pass.Option{{Name: "fold-all-constants", Kind: pass.BoolOption, Default: "false", Help: "Copy all constants, not only those stored as i32"}},
+	Example: `
 func.func @main(%x: tensor<2x2xf32>) -> tensor<4xf32> {
   %shape = arith.constant dense<4> : tensor<1xi32>
   %0 = call @on_gpu(%x, %shape) : (tensor<2x2xf32>, tensor<1xi32>) -> tensor<4xf32>
@@ -71,7 +74,6 @@ func.func private @on_gpu(%x: tensor<2x2xf32>, %shape: tensor<1xi32>) -> tensor<
   %0 = "tfl.reshape"(%x, %shape) : (tensor<2x2xf32>, tensor<1xi32>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
 }`,
-	})
 }
 
 func legalizeVariables(c *pass.Context, module *ir.Op) error {

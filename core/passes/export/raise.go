@@ -15,13 +15,12 @@ import (
 	"github.com/passlens/passlens/core/rewrite"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tfr-raise-to-tf", Class: "RaiseToTFOpsPass", On: pass.Any, Run: raiseCalls,
-		Summary: "Turn the calls that a decomposition left into TensorFlow ops",
-		Doc: `A tfr.call of @tf__some_op becomes tf.SomeOp. The declaration @tf__some_op_ says which operands are attributes,
-			and from which of them the results take their element types. A cast to a known shape becomes tf.EnsureShape.`,
-		Example: `
+var TFRRaiseToTF = pass.Pass{
+	Name: "tfr-raise-to-tf", Class: "RaiseToTFOpsPass", On: pass.Any, Run: raiseCalls,
+	Summary: "Turn the calls that a decomposition left into TensorFlow ops",
+	Doc: `A tfr.call of @tf__some_op becomes tf.SomeOp. The declaration @tf__some_op_ says which operands are attributes,
+		and from which of them the results take their element types. A cast to a known shape becomes tf.EnsureShape.`,
+	Example: `
 tfr.func @tf__my_op_(!tfr.tensor<T>, i64 {tfr.name = "axis"}) -> !tfr.tensor<T> attributes {T}
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %axis = arith.constant 0 : i64
@@ -30,7 +29,6 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %2 = "tfr.cast"(%1) : (!tfr.tensor) -> tensor<4xf32>
   return %2 : tensor<4xf32>
 }`,
-	})
 }
 
 func raiseCalls(c *pass.Context, root *ir.Op) error {
@@ -123,13 +121,13 @@ func (plan *raising) bind(operand *ir.Value, declared *ir.Type, declaration ir.A
 		members = operand.Def().Operands()
 	}
 	for _, member := range members {
-		if !member.Def().Is(tfr.Cast) || !member.Def().Operand(0).Type().IsTensor() {
+		if !member.Def().Is(tfr.Cast) || !member.Def().Input("input").Type().IsTensor() {
 			return false
 		}
-		plan.operands = append(plan.operands, member.Def().Operand(0))
+		plan.operands = append(plan.operands, member.Def().Input("input"))
 		for i, name := range names {
 			if plan.bound[name] = ir.Int32(len(members)); i == len(names)-1 {
-				plan.bound[name] = ir.OfType(member.Def().Operand(0).Type().Elem())
+				plan.bound[name] = ir.OfType(member.Def().Input("input").Type().Elem())
 			}
 		}
 	}
@@ -161,18 +159,18 @@ func (plan *raising) build(r *rewrite.Rewriter, call *ir.Op) bool {
 }
 
 func joinCasts(r *rewrite.Rewriter, op *ir.Op) bool {
-	first, want := op.Operand(0).Def(), op.Result(0).Type()
-	if !first.Is(tfr.Cast) || !want.IsTensor() || first.Operand(0).Type().Elem() != want.Elem() {
+	first, want := op.Input("input").Def(), op.Result(0).Type()
+	if !first.Is(tfr.Cast) || !want.IsTensor() || first.Input("input").Type().Elem() != want.Elem() {
 		return r.Decline("it does not undo a cast of a tensor of the same elements")
 	}
-	if source := first.Operand(0); source.Type() == want || !want.HasRank() {
+	if source := first.Input("input"); source.Type() == want || !want.HasRank() {
 		return r.Replace(tf.CastTo(r.Builder, source, want))
 	}
 	return r.ReplaceWithOp("tf.EnsureShape", first.Operands(), ir.Named("shape", ir.Shape(want)))
 }
 
 func pickFromList(r *rewrite.Rewriter, op *ir.Op) bool {
-	list, index := op.Operand(0).Def(), opspec.Constant(op.Operand(1)).IntOr(-1)
+	list, index := op.Input("list").Def(), opspec.Constant(op.Input("index")).IntOr(-1)
 	if !list.Is(tfr.BuildList) || index < 0 || index >= int64(list.NumOperands()) {
 		return r.Decline("it does not take a constant index within a known list")
 	}

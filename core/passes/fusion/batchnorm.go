@@ -1,19 +1,19 @@
 package fusion
 
 import (
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-gpu-op-fusion", Class: "TensorflowGPUFusion", On: pass.Func,
-		Run:     pass.Applying([]rewrite.Pattern{rewrite.On("fuse batch norm and Relu", fuseBatchNorm, "tf.Relu")}),
-		Summary: "Fuse a batch norm with the addition and Relu after it",
-		Doc: `A GPU has one kernel for a residual block's end: normalize, add the side input, and apply Relu. For inference
-			those ops become a _FusedBatchNormEx.`,
-		Example: `
+var GPUOpFusion = pass.Pass{
+	Name: "tf-gpu-op-fusion", Class: "TensorflowGPUFusion", On: funcs.Func,
+	Run:     pass.Applying([]rewrite.Pattern{rewrite.On("fuse batch norm and Relu", fuseBatchNorm, "tf.Relu")}),
+	Summary: "Fuse a batch norm with the addition and Relu after it",
+	Doc: `A GPU has one kernel for a residual block's end: normalize, add the side input, and apply Relu. For inference
+		those ops become a _FusedBatchNormEx.`,
+	Example: `
 !image = tensor<1x4x4x8xf32>
 !row = tensor<8xf32>
 func.func @main(%x: !image, %p: !row) -> !image {
@@ -22,13 +22,12 @@ func.func @main(%x: !image, %p: !row) -> !image {
   %2 = "tf.Relu"(%1) : (!image) -> !image
   return %2 : !image
 }`,
-	})
 }
 
 const batchNorm = "tf.FusedBatchNormV3"
 
 func fuseBatchNorm(r *rewrite.Rewriter, relu *ir.Op) bool {
-	input := relu.Operand(0).Def()
+	input := relu.Input("features").Def()
 	norm, side := input, ir.Values()
 	for i := 1; i >= 0 && input.Is("tf.AddV2"); i-- {
 		if input.Operand(i).Def().Is(batchNorm) {
@@ -48,7 +47,7 @@ func fuseBatchNorm(r *rewrite.Rewriter, relu *ir.Op) bool {
 			return r.Decline("the batch norm's statistics are needed before the sum")
 		}
 	}
-	takesRelu := relu.Operand(0).HasOneUse()
+	takesRelu := relu.Input("features").HasOneUse()
 	fused := ir.Before(input).From(norm).Op("tf._FusedBatchNormEx", append(norm.Operands(), side...), norm.ResultTypes(), norm.Attrs()...)
 	if input != norm {
 		input.Replace(fused.Result(0))

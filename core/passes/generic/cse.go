@@ -9,20 +9,18 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "cse", Class: "CSE", On: pass.Any, Run: eliminateCommon,
-		Summary: "Compute each value once",
-		Doc: `Replaces an op by an earlier one with the same name, operands, attributes and types, if neither has side
-			effects. Two reads of a variable are merged too, when no write stands between them. Dead ops go as well.`,
-		Example: `
+var CSE = pass.Pass{
+	Name: "cse", Class: "CSE", On: pass.Any, Run: eliminateCommon,
+	Summary: "Compute each value once",
+	Doc: `Replaces an op by an earlier one with the same name, operands, attributes and types, if neither has side
+		effects. Two reads of a variable are merged too, when no write stands between them. Dead ops go as well.`,
+	Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "tf.Exp"(%x) : (tensor<4xf32>) -> tensor<4xf32>
   %1 = "tf.Exp"(%x) : (tensor<4xf32>) -> tensor<4xf32>
   %2 = "tf.Mul"(%0, %1) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
   return %2 : tensor<4xf32>
 }`,
-	})
 }
 
 type eliminator struct {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
+	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
@@ -11,19 +12,18 @@ import (
 	"github.com/passlens/passlens/core/rewrite"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "inline", Class: "Inliner", On: pass.Module, Run: inline,
-		Summary: "Replace calls by the bodies of their callees",
-		Doc: `Works from callees up to callers: it canonicalizes a function, inlines the calls in it, and repeats.
-			Private functions that lose their last use are erased. The bridge needs this so that the passes which
-			follow see a whole cluster in one region.`,
-		Options: []pass.Option{
-			{Name: "default-pipeline", Default: "canonicalize", Help: "canonicalize, or empty to leave functions as they are"},
-			{Name: "max-iterations", Kind: pass.IntOption, Default: "4", Help: "Rounds of simplifying and inlining for each function"},
-			{Name: "inlining-threshold", Kind: pass.IntOption, Default: "4294967295", Help: "Largest callee, in percent of its caller's ops"},
-		},
-		Example: `
+var Inline = pass.Pass{
+	Name: "inline", Class: "Inliner", On: pass.Module, Run: inline,
+	Summary: "Replace calls by the bodies of their callees",
+	Doc: `Works from callees up to callers: it canonicalizes a function, inlines the calls in it, and repeats.
+		Private functions that lose their last use are erased. The bridge needs this so that the passes which
+		follow see a whole cluster in one region.`,
+	Options: []pass.Option{
+		{Name: "default-pipeline", Default: "canonicalize", Help: "canonicalize, or empty to leave functions as they are"},
+		{Name: "max-iterations", Kind: pass.IntOption, Default: "4", Help: "Rounds of simplifying and inlining for each function"},
+		{Name: "inlining-threshold", Kind: pass.IntOption, Default: "4294967295", Help: "Largest callee, in percent of its caller's ops"},
+	},
+	Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "tf.StatefulPartitionedCall"(%x) {f = @layer, config = "", config_proto = "", executor_type = ""} : (tensor<4xf32>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
@@ -32,7 +32,6 @@ func.func private @layer(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "tf.Tanh"(%x) : (tensor<4xf32>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
 }`,
-	})
 }
 
 type inliner struct {
@@ -96,7 +95,7 @@ func (in *inliner) visit(fn *ir.Op) error {
 	}
 	for round := int64(0); round < max(1, in.Int("max-iterations")) && !fn.Erased(); round++ {
 		if in.String("default-pipeline") != "" {
-			if _, err := rewrite.Greedily(in.Trace, fn, rewrite.Canonical(), rewrite.Config{TopDown: true}); err != nil {
+			if _, err := rewrite.Greedily(in.Trace, fn, dialect.CanonicalIndex(), rewrite.Config{TopDown: true}); err != nil {
 				return err
 			}
 		}

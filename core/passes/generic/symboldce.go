@@ -6,20 +6,18 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "symbol-dce", Class: "SymbolDCE", On: pass.Module, Run: removeDeadSymbols,
-		Summary: "Remove private functions that nothing refers to",
-		Doc: `Keeps the public symbols and all that they refer to, directly or not, and erases the rest. Outlining,
-			inlining and compilation each leave such functions behind.`,
-		Example: `
+var SymbolDCE = pass.Pass{
+	Name: "symbol-dce", Class: "SymbolDCE", On: pass.Module, Run: removeDeadSymbols,
+	Summary: "Remove private functions that nothing refers to",
+	Doc: `Keeps the public symbols and all that they refer to, directly or not, and erases the rest. Outlining,
+		inlining and compilation each leave such functions behind.`,
+	Example: `
 func.func @main() {
   func.call @used() : () -> ()
   return
 }
 func.func private @used() { return }
 func.func private @forgotten() { return }`,
-	})
 }
 
 func removeDeadSymbols(c *pass.Context, module *ir.Op) error {

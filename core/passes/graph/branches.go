@@ -6,6 +6,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/executor"
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
@@ -17,15 +18,15 @@ const legacyExport = "legacy-graph-export"
 var legacyOptions = []pass.Option{{Name: legacyExport, Kind: pass.BoolOption, Default: "true",
 	Help: "Leave islands whole, and keep branches alive by control edges instead of marking them"}}
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-replicate-to-island", Class: "ReplicateToIslandPass", On: pass.Func, Run: expandReplicates, Options: legacyOptions,
-		Roots:   []string{"tf_device.replicate"},
-		Summary: "Write out each replica as islands of its own",
-		Doc: `A GraphDef has no replicate op. Its body is copied for each replica, with that replica's operands, and with
-			real devices in the place of aliases such as TPU_REPLICATED_CORE_0.`,
-		ExampleOptions: "legacy-graph-export=false",
-		Example: `
+var ReplicateToIsland = pass.Pass{
+	Name: "tf-replicate-to-island", Class: "ReplicateToIslandPass",
+	On: funcs.Func, Run: expandReplicates, Options: legacyOptions,
+	Roots:   []string{"tf_device.replicate"},
+	Summary: "Write out each replica as islands of its own",
+	Doc: `A GraphDef has no replicate op. Its body is copied for each replica, with that replica's operands, and with
+		real devices in the place of aliases such as TPU_REPLICATED_CORE_0.`,
+	ExampleOptions: "legacy-graph-export=false",
+	Example: `
 func.func @main(%a: tensor<f32>, %b: tensor<f32>) -> (tensor<f32>, tensor<f32>) {
   %0:2 = tf_executor.graph {
     %out:2, %c = tf_executor.island {
@@ -39,15 +40,17 @@ func.func @main(%a: tensor<f32>, %b: tensor<f32>) -> (tensor<f32>, tensor<f32>) 
   }
   return %0#0, %0#1 : tensor<f32>, tensor<f32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-parallel-execute-to-islands", Class: "ParallelExecuteToIslandsPass", On: pass.Func, Run: expandParallels, Options: legacyOptions,
-		Roots:   []string{"tf_device.parallel_execute"},
-		Summary: "Turn each region of a parallel_execute into islands",
-		Doc: `In a graph, nodes without an edge between them run side by side anyway. Each op remembers its branch in
-			_parallel_execution_ids, so that no control edge is later drawn from one branch to another.`,
-		ExampleOptions: "legacy-graph-export=false",
-		Example: `
+}
+
+var ParallelExecuteToIslands = pass.Pass{
+	Name: "tf-parallel-execute-to-islands", Class: "ParallelExecuteToIslandsPass",
+	On: funcs.Func, Run: expandParallels, Options: legacyOptions,
+	Roots:   []string{"tf_device.parallel_execute"},
+	Summary: "Turn each region of a parallel_execute into islands",
+	Doc: `In a graph, nodes without an edge between them run side by side anyway. Each op remembers its branch in
+		_parallel_execution_ids, so that no control edge is later drawn from one branch to another.`,
+	ExampleOptions: "legacy-graph-export=false",
+	Example: `
 func.func @main() {
   tf_executor.graph {
     %c = tf_executor.island {
@@ -64,13 +67,15 @@ func.func @main() {
   }
   return
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-launch-to-device-attribute", Class: "LaunchToDeviceAttributePass", On: pass.Func, Run: dissolveLaunches, Options: legacyOptions,
-		Summary: "Replace launches by device attributes",
-		Doc: `Lifts the ops out of each tf_device.launch and writes its device on them, which is how a GraphDef says
-			where an op runs.`,
-		Example: `
+}
+
+var LaunchToDeviceAttribute = pass.Pass{
+	Name: "tf-launch-to-device-attribute", Class: "LaunchToDeviceAttributePass",
+	On: funcs.Func, Run: dissolveLaunches, Options: legacyOptions,
+	Summary: "Replace launches by device attributes",
+	Doc: `Lifts the ops out of each tf_device.launch and writes its device on them, which is how a GraphDef says
+		where an op runs.`,
+	Example: `
 func.func @main(%x: tensor<f32>) -> tensor<f32> {
   %0 = "tf_device.launch"() ({
     %1 = "tf.Exp"(%x) : (tensor<f32>) -> tensor<f32>
@@ -78,7 +83,6 @@ func.func @main(%x: tensor<f32>) -> tensor<f32> {
   }) {device = "/device:CPU:0"} : () -> tensor<f32>
   return %0 : tensor<f32>
 }`,
-	})
 }
 
 // islandsWrapping returns the islands whose one op has this name.

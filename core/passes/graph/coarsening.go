@@ -4,19 +4,19 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect/executor"
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/passes/internal/move"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-executor-island-coarsening", Class: "ExecutorIslandCoarseningPass", On: pass.Func, Run: coarsen,
-		Roots:   []string{"tf_executor.graph", "tf_executor.island"},
-		Summary: "Merge islands into as few as possible",
-		Doc: `An island joins the last node that it depends on, or the first that depends on it, if that is an island
-			too. Large islands are straight-line code that ordinary optimizations can work on.`,
-		Example: `
+var IslandCoarsening = pass.Pass{
+	Name: "tf-executor-island-coarsening", Class: "ExecutorIslandCoarseningPass", On: funcs.Func, Run: coarsen,
+	Roots:   []string{"tf_executor.graph", "tf_executor.island"},
+	Summary: "Merge islands into as few as possible",
+	Doc: `An island joins the last node that it depends on, or the first that depends on it, if that is an island
+		too. Large islands are straight-line code that ordinary optimizations can work on.`,
+	Example: `
 func.func @main(%x: tensor<f32>) -> tensor<f32> {
   %0 = tf_executor.graph {
     %y, %c0 = tf_executor.island wraps "tf.Exp"(%x) : (tensor<f32>) -> tensor<f32>
@@ -25,7 +25,6 @@ func.func @main(%x: tensor<f32>) -> tensor<f32> {
   }
   return %0 : tensor<f32>
 }`,
-	})
 }
 
 // islandGroup is the islands that will become one, in the place of one of them.

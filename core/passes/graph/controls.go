@@ -15,14 +15,14 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-executor-update-control-dependencies", Class: "ExecutorUpdateControlDependenciesPass", On: pass.Module, Run: updateControls,
-		Summary: "Add the control edges that side effects need",
-		Doc: `The runtime runs a graph's nodes in any order that the edges allow. This pass replaces all control edges by
-			those that keep reads, writes and other effects in the order of the text. Different replicas, and different
-			branches of a parallel_execute, get no edges between them, so that they run side by side.`,
-		Example: `
+var UpdateControlDependencies = pass.Pass{
+	Name: "tf-executor-update-control-dependencies", Class: "ExecutorUpdateControlDependenciesPass",
+	On: pass.Module, Run: updateControls,
+	Summary: "Add the control edges that side effects need",
+	Doc: `The runtime runs a graph's nodes in any order that the edges allow. This pass replaces all control edges by
+		those that keep reads, writes and other effects in the order of the text. Different replicas, and different
+		branches of a parallel_execute, get no edges between them, so that they run side by side.`,
+	Example: `
 func.func @main(%v: tensor<!tf_type.resource>, %x: tensor<f32>) -> tensor<f32> {
   %0 = tf_executor.graph {
     %c0 = tf_executor.island wraps "tf.AssignVariableOp"(%v, %x) : (tensor<!tf_type.resource>, tensor<f32>) -> ()
@@ -31,14 +31,14 @@ func.func @main(%v: tensor<!tf_type.resource>, %x: tensor<f32>) -> tensor<f32> {
   }
   return %0 : tensor<f32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-verify-for-export", Class: "VerifySuitableForExportPass", On: pass.Module,
-		Run:     verifyForExport,
-		Summary: "Check that each function can become a GraphDef",
-		Doc:     `The last pass of the bridge. Each function must be one graph, and each island must wrap exactly one op.`,
-		Example: `func.func @main(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32> }`,
-	})
+}
+
+var VerifyForExport = pass.Pass{
+	Name: "tf-verify-for-export", Class: "VerifySuitableForExportPass", On: pass.Module,
+	Run:     verifyForExport,
+	Summary: "Check that each function can become a GraphDef",
+	Doc:     `The last pass of the bridge. Each function must be one graph, and each island must wrap exactly one op.`,
+	Example: `func.func @main(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32> }`,
 }
 
 func checkExportable(module *ir.Op) error {

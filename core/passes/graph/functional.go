@@ -7,14 +7,14 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-executor-to-functional-conversion", Class: "ExecutorDialectToFunctionalPass", On: pass.Func, Run: toFunctional,
-		Roots:   []string{"tf_executor.graph"},
-		Summary: "Turn a graph into straight-line code",
-		Doc: `Lifts the ops out of their islands and drops the graph with its control edges. The order of the text now
-			keeps side effects in order, which is the form that the rest of the bridge works on.`,
-		Example: `
+var ToFunctionalConversion = pass.Pass{
+	Name: "tf-executor-to-functional-conversion", Class: "ExecutorDialectToFunctionalPass",
+	On: funcs.Func, Run: toFunctional,
+	Roots:   []string{"tf_executor.graph"},
+	Summary: "Turn a graph into straight-line code",
+	Doc: `Lifts the ops out of their islands and drops the graph with its control edges. The order of the text now
+		keeps side effects in order, which is the form that the rest of the bridge works on.`,
+	Example: `
 func.func @main(%x: tensor<f32>) -> tensor<f32> {
   %0 = tf_executor.graph {
     %y, %c0 = tf_executor.island wraps "tf.Exp"(%x) : (tensor<f32>) -> tensor<f32>
@@ -23,19 +23,20 @@ func.func @main(%x: tensor<f32>) -> tensor<f32> {
   }
   return %0 : tensor<f32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-functional-to-executor-conversion", Class: "FunctionalToExecutorDialectConversionPass", On: pass.Func, Run: toExecutor,
-		Roots:   []string{"func.func"},
-		Summary: "Wrap a function's body in a graph of one island",
-		Doc: `The first step back to a GraphDef, which is what the runtime executes. Later passes split the island into a
-			node for each op.`,
-		Example: `
+}
+
+var FunctionalToExecutorConversion = pass.Pass{
+	Name: "tf-functional-to-executor-conversion", Class: "FunctionalToExecutorDialectConversionPass",
+	On: funcs.Func, Run: toExecutor,
+	Roots:   []string{"func.func"},
+	Summary: "Wrap a function's body in a graph of one island",
+	Doc: `The first step back to a GraphDef, which is what the runtime executes. Later passes split the island into a
+		node for each op.`,
+	Example: `
 func.func @main(%x: tensor<f32>) -> tensor<f32> {
   %0 = "tf.Exp"(%x) : (tensor<f32>) -> tensor<f32>
   return %0 : tensor<f32>
 }`,
-	})
 }
 
 func toFunctional(c *pass.Context, fn *ir.Op) error {

@@ -13,14 +13,13 @@ import (
 	"github.com/passlens/passlens/core/passes/internal/move"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-executor-graph-pruning", Class: "ExecutorGraphPruningPass", On: pass.Func, Run: prune,
-		Summary: "Remove the nodes that no fetch depends on",
-		Doc: `TensorFlow runs only the nodes of a graph that lead to a fetch, by data or control edges. The others must
-			go before the graph becomes straight-line code, in which everything would run.`,
-		Options: []pass.Option{{Name: "ops-to-preserve", Kind: pass.ListOption, Help: "Ops that stay even if nothing depends on them"}},
-		Example: `
+var GraphPruning = pass.Pass{
+	Name: "tf-executor-graph-pruning", Class: "ExecutorGraphPruningPass", On: funcs.Func, Run: prune,
+	Summary: "Remove the nodes that no fetch depends on",
+	Doc: `TensorFlow runs only the nodes of a graph that lead to a fetch, by data or control edges. The others must
+		go before the graph becomes straight-line code, in which everything would run.`,
+	Options: []pass.Option{{Name: "ops-to-preserve", Kind: pass.ListOption, Help: "Ops that stay even if nothing depends on them"}},
+	Example: `
 func.func @step(%x: tensor<f32>) -> tensor<f32> {
   %0 = tf_executor.graph {
     %used, %c0 = tf_executor.island wraps "tf.Exp"(%x) : (tensor<f32>) -> tensor<f32>
@@ -29,7 +28,6 @@ func.func @step(%x: tensor<f32>) -> tensor<f32> {
   }
   return %0 : tensor<f32>
 }`,
-	})
 }
 
 func prune(c *pass.Context, fn *ir.Op) error {

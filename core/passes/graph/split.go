@@ -2,18 +2,19 @@ package graph
 
 import (
 	"github.com/passlens/passlens/core/dialect/executor"
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-executor-split-into-island-per-op", Class: "SplitIntoIslandPerOpPass", On: pass.Func, Run: splitOnlyIsland,
-		Roots:   []string{"tf_executor.island"},
-		Summary: "Give each op an island of its own",
-		Doc: `A node of a GraphDef is one op. The islands get no control edges yet:
-			tf-executor-update-control-dependencies adds those once replicas and parallel branches are spelled out.`,
-		Example: `
+var SplitIntoIslandPerOp = pass.Pass{
+	Name: "tf-executor-split-into-island-per-op", Class: "SplitIntoIslandPerOpPass",
+	On: funcs.Func, Run: splitOnlyIsland,
+	Roots:   []string{"tf_executor.island"},
+	Summary: "Give each op an island of its own",
+	Doc: `A node of a GraphDef is one op. The islands get no control edges yet:
+		tf-executor-update-control-dependencies adds those once replicas and parallel branches are spelled out.`,
+	Example: `
 func.func @main(%x: tensor<f32>) -> tensor<f32> {
   %0 = tf_executor.graph {
     %out, %c = tf_executor.island {
@@ -25,7 +26,6 @@ func.func @main(%x: tensor<f32>) -> tensor<f32> {
   }
   return %0 : tensor<f32>
 }`,
-	})
 }
 
 func splitOnlyIsland(c *pass.Context, fn *ir.Op) error {

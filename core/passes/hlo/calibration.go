@@ -11,22 +11,21 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "stablehlo-insert-calibration-statistics-saver", Class: "InsertCalibrationStatisticsSaverPass", On: pass.Module, Run: insertSavers,
-		Summary: "Save what the calibration ops measure",
-		Doc: `Each region with tf.CustomAggregator ops gets an op that writes their ranges and histograms to a file. Control
-			flow around it stops being stateless, or the runtime could skip it.`,
-		Options: []pass.Option{
-			{Name: "calibration-data-dir", Help: "The folder of the files"},
-			{Name: "aggregator-ops-to-ignore", Kind: pass.ListOption, Help: "The ids of aggregators to leave out"},
-		},
-		Example: `
+var StableHLOInsertCalibrationStatisticsSaver = pass.Pass{
+	Name: "stablehlo-insert-calibration-statistics-saver", Class: "InsertCalibrationStatisticsSaverPass",
+	On: pass.Module, Run: insertSavers,
+	Summary: "Save what the calibration ops measure",
+	Doc: `Each region with tf.CustomAggregator ops gets an op that writes their ranges and histograms to a file. Control
+		flow around it stops being stateless, or the runtime could skip it.`,
+	Options: []pass.Option{
+		{Name: "calibration-data-dir", Help: "The folder of the files"},
+		{Name: "aggregator-ops-to-ignore", Kind: pass.ListOption, Help: "The ids of aggregators to leave out"},
+	},
+	Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0:4 = "tf.CustomAggregator"(%x) {id = "input", calibration_method = 1 : i32, num_bins = 0 : i32, min_percentile = 0.0 : f32, max_percentile = 0.0 : f32} : (tensor<4xf32>) -> (tensor<4xf32>, tensor<f32>, tensor<f32>, tensor<0xi64>)
   return %0#0 : tensor<4xf32>
 }`,
-	})
 }
 
 const saver = "tf.CalibrationStatisticsSaver"

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/quant"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
@@ -13,25 +14,26 @@ import (
 	"github.com/passlens/passlens/core/rewrite"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "stablehlo-nchw-convolution-to-nhwc", Class: "NchwConvolutionToNhwcPass", On: pass.Func,
-		Run:     pass.Applying([]rewrite.Pattern{rewrite.On("put channels last", putChannelsLast, "stablehlo.convolution")}),
-		Summary: "Give float convolutions their channels last",
-		Doc:     `The quantizer's patterns know NHWC only. A convolution in PyTorch's order gets transposes before and after it.`,
-		Example: `
+var StableHLONCHWConvolutionToNHWC = pass.Pass{
+	Name: "stablehlo-nchw-convolution-to-nhwc", Class: "NchwConvolutionToNhwcPass", On: funcs.Func,
+	Run:     pass.Applying([]rewrite.Pattern{rewrite.On("put channels last", putChannelsLast, "stablehlo.convolution")}),
+	Summary: "Give float convolutions their channels last",
+	Doc:     `The quantizer's patterns know NHWC only. A convolution in PyTorch's order gets transposes before and after it.`,
+	Example: `
 func.func @main(%x: tensor<1x3x5x5xf32>, %w: tensor<8x3x2x2xf32>) -> tensor<1x8x4x4xf32> {
   %0 = stablehlo.convolution(%x, %w) dim_numbers = [b, f, 0, 1]x[o, i, 0, 1]->[b, f, 0, 1], window = {} {batch_group_count = 1 : i64, feature_group_count = 1 : i64} : (tensor<1x3x5x5xf32>, tensor<8x3x2x2xf32>) -> tensor<1x8x4x4xf32>
   return %0 : tensor<1x8x4x4xf32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "stablehlo-unwrap-xla-call-module-op", Class: "UnwrapXlaCallModuleOpPass", On: pass.Module, Run: unwrapModules,
-		Roots:   []string{"tf.XlaCallModule"},
-		Summary: "Inline the StableHLO modules that are not to be quantized",
-		Doc: `For calibration, StableHLO ops were wrapped in tf.XlaCallModule so that TensorFlow could run them. Afterwards
-			only the wrappers of quantizable patterns are still needed.`,
-		Example: `
+}
+
+var StableHLOUnwrapXLACallModuleOp = pass.Pass{
+	Name: "stablehlo-unwrap-xla-call-module-op", Class: "UnwrapXlaCallModuleOpPass",
+	On: pass.Module, Run: unwrapModules,
+	Roots:   []string{"tf.XlaCallModule"},
+	Summary: "Inline the StableHLO modules that are not to be quantized",
+	Doc: `For calibration, StableHLO ops were wrapped in tf.XlaCallModule so that TensorFlow could run them. Afterwards
+		only the wrappers of quantizable patterns are still needed.`,
+	Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "tf.XlaCallModule"(%x) {Sout = [#tf_type.shape<4>], module = "", version = 9 : i64, _entry_function = @part} : (tensor<4xf32>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
@@ -40,13 +42,15 @@ func.func private @part(%x: tensor<4xf32>) -> tensor<4xf32> attributes {_from_xl
   %0 = stablehlo.tanh %x : tensor<4xf32>
   return %0 : tensor<4xf32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "stablehlo-custom-call-legalize-composite", Class: "LegalizeStablehloCustomCallToCompositePass", On: pass.Module,
-		Run:     pass.Applying([]rewrite.Pattern{rewrite.On("restore composite", restoreComposite, "stablehlo.custom_call")}),
-		Summary: "Turn the custom calls that stand for composites into composites",
-		Doc:     `Older versions of StableHLO have no composite op, so exporters write one as a custom call of stablehlo.composite.`,
-		Example: `
+}
+
+var StableHLOCustomCallLegalizeComposite = pass.Pass{
+	Name: "stablehlo-custom-call-legalize-composite", Class: "LegalizeStablehloCustomCallToCompositePass",
+	On:      pass.Module,
+	Run:     pass.Applying([]rewrite.Pattern{rewrite.On("restore composite", restoreComposite, "stablehlo.custom_call")}),
+	Summary: "Turn the custom calls that stand for composites into composites",
+	Doc:     `Older versions of StableHLO have no composite op, so exporters write one as a custom call of stablehlo.composite.`,
+	Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = stablehlo.custom_call @stablehlo.composite(%x) {called_computations = [@same], composite.backend_config = {attributes = {}, name = "my.same"}} : (tensor<4xf32>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
@@ -54,7 +58,6 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 func.func private @same(%x: tensor<4xf32>) -> tensor<4xf32> {
   return %x : tensor<4xf32>
 }`,
-	})
 }
 
 func permuted(t *ir.Type, order ...int64) *ir.Type {
@@ -74,7 +77,7 @@ func putChannelsLast(r *rewrite.Rewriter, op *ir.Op) bool {
 	case len(types) != 3 || slices.ContainsFunc(types, func(t *ir.Type) bool { return quant.Of(t) != nil || !t.HasRank() || t.Rank() != 4 }):
 		return r.Decline("it is quantized, or not of rank 4")
 	}
-	operands := ir.Values(transposed(r.Builder, op.Operand(0), 0, 2, 3, 1), transposed(r.Builder, op.Operand(1), 2, 3, 1, 0))
+	operands := ir.Values(transposed(r.Builder, op.Input("lhs"), 0, 2, 3, 1), transposed(r.Builder, op.Input("rhs"), 2, 3, 1, 0))
 	attrs := op.Attrs().With(layoutAttr, ir.Opaque("#stablehlo.conv<[b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f]>", nil))
 	return r.Replace(transposed(r.Builder, r.Value(op.Name(), operands, permuted(types[2], 0, 2, 3, 1), attrs...), 0, 3, 1, 2))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect/quant"
+	"github.com/passlens/passlens/core/dialect/tfl/rules"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/rewrite"
@@ -20,9 +21,12 @@ const (
 const minRange = 1e-6
 
 func fakeQuantRanges(op *ir.Op) (ranges []quant.Range) {
-	lows, highs := opspec.Constant(op.Operand(1)), opspec.Constant(op.Operand(2))
+	var lows, highs *ir.Attr
 	if op.Is(fakeQuantArgs) {
-		lows, highs = ir.DenseVector(ir.F32, attrOr(op, "min", "-6.0").Float()), ir.DenseVector(ir.F32, attrOr(op, "max", "6.0").Float())
+		lows = ir.DenseVector(ir.F32, attrOr(op, "min", "-6.0").Float())
+		highs = ir.DenseVector(ir.F32, attrOr(op, "max", "6.0").Float())
+	} else {
+		lows, highs = opspec.Constant(op.Input("min")), opspec.Constant(op.Input("max"))
 	}
 	if lows.Kind() != ir.DenseAttr || highs.Kind() != ir.DenseAttr || lows.Len() != highs.Len() {
 		return nil
@@ -70,8 +74,8 @@ func roundTrip(b ir.Builder, x *ir.Value, quantized *ir.Type) *ir.Value {
 
 // beforeRoundTrip returns the value that was quantized and dequantized to give v, or else v.
 func beforeRoundTrip(v *ir.Value) *ir.Value {
-	if v.Def().Is("tfl.dequantize") && v.Def().Operand(0).Def().Is("tfl.quantize") {
-		return v.Def().Operand(0).Def().Operand(0)
+	if v.Def().Is("tfl.dequantize") && v.Def().Input("input").Def().Is("tfl.quantize") {
+		return v.Def().Input("input").Def().Input("input")
 	}
 	return v
 }
@@ -107,57 +111,58 @@ func recordRange(trace *rewrite.Trace, op *ir.Op, exactBits bool) {
 
 // rangeRules give a range to the results of two ops whose kernels need one, and which training leaves without.
 func rangeRules(exactBits bool) []rewrite.Pattern {
-	return []rewrite.Pattern{rule("take the range from the operands", "ConcatV2|Mean()", func(m *match) bool {
-		result := m.root.Result(0)
+	return []rewrite.Pattern{rule("take the range from the operands", "ConcatV2|Mean()", do(func(m match) bool {
+		result := m.Root.Result(0)
 		if slices.ContainsFunc(result.Users(), func(user *ir.Op) bool { return user.Is(fakeQuantVars, "tfl.quantize") }) {
 			return m.Decline("the result has a range")
 		}
 		var source *ir.Op // ends as that of the first operand, whose bits count
 		low, high := math.Inf(1), math.Inf(-1)
-		for _, operand := range slices.Backward(m.root.Operands()[:m.root.NumOperands()-1]) {
+		for _, operand := range slices.Backward(m.Root.Operands()[:m.Root.NumOperands()-1]) {
 			source = beforeRoundTrip(operand).Def()
 			if source == operand.Def() || !source.Is(fakeQuantVars) || len(fakeQuantRanges(source)) != 1 {
 				return m.Decline("an operand has no recorded range")
 			}
-			low, high = min(low, opspec.Constant(source.Operand(1)).FloatAt(0)), max(high, opspec.Constant(source.Operand(2)).FloatAt(0))
+			low = min(low, opspec.Constant(source.Input("min")).FloatAt(0))
+			high = max(high, opspec.Constant(source.Input("max")).FloatAt(0))
 		}
-		after := ir.After(m.root)
-		bound := func(x float64) *ir.Value { return constantAt(after, ir.Dense(ir.Tensor(ir.F32), x)) }
+		after := ir.After(m.Root)
+		bound := func(x float64) *ir.Value { return rules.ConstantAt(after, ir.Dense(ir.Tensor(ir.F32), x)) }
 		fake := after.Op(fakeQuantVars, ir.Values(result, bound(low), bound(high)), ir.Types(result.Type()), source.Attrs()...)
 		result.ReplaceUsesExcept(fake.Result(0), fake)
 		recordRange(&rewrite.Trace{}, fake, exactBits)
 		return true
-	})}
+	}))}
 }
 
 // quantizationMoves bring reshapes and transposes of weights in front of their quantization, where they can be folded.
 var quantizationMoves = []rewrite.Pattern{
-	rule("move in front of the fake quantization", "Reshape|Transpose(fake=FakeQuantWithMinMaxVars(x)!)", func(m *match) bool {
-		moved := m.like(m.root, m.resultType(), withOperand(m.root, 0, m.v("x")))
+	rule("move in front of the fake quantization", "Reshape|Transpose(fake=FakeQuantWithMinMaxVars(x)!)", do(func(m match) bool {
+		moved := m.like(m.Root, m.resultType(), withOperand(m.Root, 0, m.v("x")))
 		return m.Replace(m.like(m.op("fake"), m.resultType(), withOperand(m.op("fake"), 0, moved),
 			ir.Named("num_bits", attrOr(m.op("fake"), "num_bits", "8")), boolAttr("narrow_range", m.op("fake").Attr("narrow_range").Bool())))
-	}).WithBenefit(1),
-	rule("move in front of the quantization", "Reshape|Transpose(dequantize(q=quantize(x)), shape)", moveBeforeQuantization),
+	})).WithBenefit(1),
+	rule("move in front of the quantization", "Reshape|Transpose(dequantize(q=quantize(x)), shape)", do(moveBeforeQuantization)),
 	rule("take the rank before the quantization", "Rank(dequantize(quantize(x)))", becomes("Rank(x)")),
 }
 
-func moveBeforeQuantization(m *match) bool {
+func moveBeforeQuantization(m match) bool {
 	q, order := *m.typeOf("q").Quant(), m.ints("shape")
 	shaped := m.resultType()
 	if q.Scheme == ir.PerAxis {
-		user := m.root.Result(0).OnlyUser()
+		user := m.Root.Result(0).OnlyUser()
 		switch {
-		case m.root.Is("tf.Transpose") && slices.Contains(order, int64(q.Axis)) && user.Is("tfl.conv_2d", "tfl.depthwise_conv_2d"):
+		case m.Root.Is("tf.Transpose") && slices.Contains(order, int64(q.Axis)) && user.Is("tfl.conv_2d", "tfl.depthwise_conv_2d"):
 			q.Axis = slices.Index(order, int64(q.Axis))
-		case m.root.Is("tf.Reshape") && user.Is("tfl.depthwise_conv_2d") && shaped.Rank() == 4 && shaped.Dim(3)%int64(len(q.Scales)) == 0:
+		case m.Root.Is("tf.Reshape") && user.Is("tfl.depthwise_conv_2d") && shaped.Rank() == 4 && shaped.Dim(3)%int64(len(q.Scales)) == 0:
 			repeats := int(shaped.Dim(3)) / len(q.Scales)
 			q.Axis, q.Scales, q.ZeroPoints = 3, slices.Repeat(q.Scales, max(repeats, 1)), slices.Repeat(q.ZeroPoints, max(repeats, 1))
 		default:
 			return m.Decline("there is a scale for each channel, and the result is not just the filter of a convolution")
 		}
 	}
-	moved := m.like(m.root, shaped, withOperand(m.root, 0, m.v("x")))
-	if known := permutedType(m.typeOf("x"), order); m.root.Is("tf.Transpose") && known.HasRank() {
+	moved := m.like(m.Root, shaped, withOperand(m.Root, 0, m.v("x")))
+	if known := rules.PermutedType(m.typeOf("x"), order); m.Root.Is("tf.Transpose") && known.HasRank() {
 		moved.SetType(known)
 	}
 	return m.Replace(roundTrip(m.Builder, moved, shaped.WithElem(ir.QuantType(q))))

@@ -3,6 +3,7 @@ package lite
 import (
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -10,25 +11,23 @@ import (
 	"github.com/passlens/passlens/core/rewrite"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tfl-legalize-tf", Class: "LegalizeTFPass", On: pass.Func, Run: legalize,
-		Summary: "Replace TensorFlow's ops by TensorFlow Lite's",
-		Doc: `Gives each op its counterpart in the tfl dialect, or spells it out in simpler ops. A replacement is kept only if
-			TensorFlow Lite's runtime has a kernel for its types and ranks; otherwise the op stays, and the model will need
-			TensorFlow's own kernel for it. Operands of too high a rank for implicit broadcasting are broadcast first.`,
-		Options: []pass.Option{
-			{Name: "run-tfl-runtime-verification", Kind: pass.BoolOption, Default: "true", Help: "Keep only what the runtime has kernels for"},
-			{Name: "preserve-assert-op", Kind: pass.BoolOption, Default: "false", Help: "Keep tf.Assert instead of dropping it"},
-		},
-		Example: `
+var LegalizeTF = pass.Pass{
+	Name: "tfl-legalize-tf", Class: "LegalizeTFPass", On: funcs.Func, Run: legalize,
+	Summary: "Replace TensorFlow's ops by TensorFlow Lite's",
+	Doc: `Gives each op its counterpart in the tfl dialect, or spells it out in simpler ops. A replacement is kept only if
+		TensorFlow Lite's runtime has a kernel for its types and ranks; otherwise the op stays, and the model will need
+		TensorFlow's own kernel for it. Operands of too high a rank for implicit broadcasting are broadcast first.`,
+	Options: []pass.Option{
+		{Name: "run-tfl-runtime-verification", Kind: pass.BoolOption, Default: "true", Help: "Keep only what the runtime has kernels for"},
+		{Name: "preserve-assert-op", Kind: pass.BoolOption, Default: "false", Help: "Keep tf.Assert instead of dropping it"},
+	},
+	Example: `
 func.func @main(%x: tensor<1x4xf32>, %w: tensor<3x4xf32>, %y: tensor<3xf64>) -> (tensor<1x3xf32>, tensor<3xf64>) {
   %0 = "tf.MatMul"(%x, %w) {transpose_b = true} : (tensor<1x4xf32>, tensor<3x4xf32>) -> tensor<1x3xf32>
   %1 = "tf.Sigmoid"(%0) : (tensor<1x3xf32>) -> tensor<1x3xf32>
   %stays = "tf.Sigmoid"(%y) : (tensor<3xf64>) -> tensor<3xf64>
   return %1, %stays : tensor<1x3xf32>, tensor<3xf64>
 }`,
-	})
 }
 
 // legalizer applies rules on trial: what a rule builds is legalized in turn, and taken back if that fails.
@@ -52,7 +51,7 @@ func legalize(c *pass.Context, fn *ir.Op) error {
 	c.Otherwise(fn, "legalize", "it is no tf op, or one for which this pass has no rule")
 	first := slices.Concat(directRules, arrayLegalizations, networkLegalizations, loweringRules)
 	if !c.Bool("preserve-assert-op") {
-		first = append(first, rule("drop an assertion", "Assert()", func(m *match) bool { return m.Erase() }))
+		first = append(first, rule("drop an assertion", "Assert()", do(func(m match) bool { return m.Erase() })))
 	}
 	for _, stage := range [][]rewrite.Pattern{first, broadcastRules} {
 		for _, p := range stage {

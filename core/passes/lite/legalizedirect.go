@@ -1,138 +1,158 @@
 package lite
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pattern"
 	"github.com/passlens/passlens/core/rewrite"
 	"github.com/passlens/passlens/core/syntax"
 )
 
-// counterparts has a row for each op that becomes one other with the same operands. After the two names come the operands
-// that are cast to i32, and the attributes that are kept, each with the value that it has where it is left out.
-const counterparts = `
-Abs abs
-Add|AddV2 add
-AddN add_n
-All reduce_all 1 keep_dims=false
-Any reduce_any 1 keep_dims=false
-ArgMax arg_max
-ArgMin arg_min
-Atan2 atan2
-BatchToSpaceND batch_to_space_nd 1 2
-Bitcast bitcast
-BitwiseXor bitwise_xor
-BroadcastArgs broadcast_args
-BroadcastTo broadcast_to
-Bucketize bucketize boundaries=[]
-Cast cast
-Ceil ceil
-ComplexAbs complex_abs
-Cos cos
-Cumsum cumsum 1 exclusive=false reverse=false
-Div|RealDiv div
-Elu elu
-Exp exp
-ExpandDims expand_dims
-Fill fill
-Floor floor
-FloorDiv floor_div
-FloorMod floor_mod
-GatherNd gather_nd
-Greater greater
-GreaterEqual greater_equal
-Imag imag
-LeakyRelu leaky_relu alpha=0.2:f32
-Less less
-LessEqual less_equal
-Log log
-LogSoftmax log_softmax
-LogicalAnd logical_and
-LogicalNot logical_not
-LogicalOr logical_or
-MatrixDiag matrix_diag
-Max reduce_max 1 keep_dims=false
-Maximum maximum
-Mean mean keep_dims=false
-Min reduce_min 1 keep_dims=false
-Minimum minimum
-Mul mul
-Multinomial multinomial seed=0 seed2=0
-Neg neg
-NonMaxSuppressionV4 non_max_suppression_v4
-NonMaxSuppressionV5 non_max_suppression_v5
-OneHot one_hot axis=-1:i32
-Pad pad
-PadV2 padv2
-Pow pow
-Prod reduce_prod 1 keep_dims=false
-RFFT2D rfft2d
-RandomStandardNormal random_standard_normal seed=0 seed2=0
-RandomUniform random_uniform seed=0 seed2=0
-Range range
-Rank rank
-Real real
-Relu relu
-Relu6 relu6
-ResizeBilinear resize_bilinear align_corners=false half_pixel_centers=false
-ResizeNearestNeighbor resize_nearest_neighbor align_corners=false half_pixel_centers=false
-ReverseSequence reverse_sequence seq_dim=0:i32 batch_dim=0:i32
-ReverseV2 reverse_v2 1
-RightShift right_shift
-Round|Rint round
-Rsqrt rsqrt
-SegmentSum segment_sum 1
-Select select
-Shape shape
-Sigmoid logistic
-Sign sign
-Sin sin
-Slice slice
-Softmax softmax beta=1.0:f32
-SpaceToBatchND space_to_batch_nd 1 2
-SparseToDense sparse_to_dense
-Sqrt sqrt
-Square square
-SquaredDifference squared_difference
-Squeeze squeeze squeeze_dims=[]
-StridedSlice strided_slice 1 2 3 begin_mask=0:i32 end_mask=0:i32 ellipsis_mask=0:i32 new_axis_mask=0:i32 shrink_axis_mask=0:i32 offset=false
-Sub sub
-Sum sum 1 keep_dims=false
-Tanh tanh
-Tile tile
-TopKV2 topk_v2
-Transpose transpose 1
-Unique unique
-UnsortedSegmentMax unsorted_segment_max 1 2
-UnsortedSegmentMin unsorted_segment_min 1 2
-UnsortedSegmentProd unsorted_segment_prod 1 2
-UnsortedSegmentSum unsorted_segment_sum 1 2
-Where where
-XlaDynamicUpdateSlice dynamic_update_slice
-ZerosLike zeros_like`
+// directRules are for the ops that become one other, with the same operands.
+var directRules = []rewrite.Pattern{
+	direct("Abs", "tfl.abs"),
+	direct("Add|AddV2", "tfl.add"),
+	direct("AddN", "tfl.add_n"),
+	direct("All", "tfl.reduce_all", toI32("reduction_indices"), keeping("keep_dims", "false")),
+	direct("Any", "tfl.reduce_any", toI32("reduction_indices"), keeping("keep_dims", "false")),
+	direct("ArgMax", "tfl.arg_max"),
+	direct("ArgMin", "tfl.arg_min"),
+	direct("Atan2", "tfl.atan2"),
+	direct("BatchToSpaceND", "tfl.batch_to_space_nd", toI32("block_shape", "indices")),
+	direct("Bitcast", "tfl.bitcast"),
+	direct("BitwiseXor", "tfl.bitwise_xor"),
+	direct("BroadcastArgs", "tfl.broadcast_args"),
+	direct("BroadcastTo", "tfl.broadcast_to"),
+	direct("Bucketize", "tfl.bucketize", keeping("boundaries", "[]")),
+	direct("Cast", "tfl.cast"),
+	direct("Ceil", "tfl.ceil"),
+	direct("ComplexAbs", "tfl.complex_abs"),
+	direct("Cos", "tfl.cos"),
+	direct("Cumsum", "tfl.cumsum", toI32("axis"), keeping("exclusive", "false"), keeping("reverse", "false")),
+	direct("Div|RealDiv", "tfl.div"),
+	direct("Elu", "tfl.elu"),
+	direct("Exp", "tfl.exp"),
+	direct("ExpandDims", "tfl.expand_dims"),
+	direct("Fill", "tfl.fill"),
+	direct("Floor", "tfl.floor"),
+	direct("FloorDiv", "tfl.floor_div"),
+	direct("FloorMod", "tfl.floor_mod"),
+	direct("GatherNd", "tfl.gather_nd"),
+	direct("Greater", "tfl.greater"),
+	direct("GreaterEqual", "tfl.greater_equal"),
+	direct("Imag", "tfl.imag"),
+	direct("LeakyRelu", "tfl.leaky_relu", keeping("alpha", "0.2:f32")),
+	direct("Less", "tfl.less"),
+	direct("LessEqual", "tfl.less_equal"),
+	direct("Log", "tfl.log"),
+	direct("LogSoftmax", "tfl.log_softmax"),
+	direct("LogicalAnd", "tfl.logical_and"),
+	direct("LogicalNot", "tfl.logical_not"),
+	direct("LogicalOr", "tfl.logical_or"),
+	direct("MatrixDiag", "tfl.matrix_diag"),
+	direct("Max", "tfl.reduce_max", toI32("axes"), keeping("keep_dims", "false")),
+	direct("Maximum", "tfl.maximum"),
+	direct("Mean", "tfl.mean", keeping("keep_dims", "false")),
+	direct("Min", "tfl.reduce_min", toI32("axes"), keeping("keep_dims", "false")),
+	direct("Minimum", "tfl.minimum"),
+	direct("Mul", "tfl.mul"),
+	direct("Multinomial", "tfl.multinomial", keeping("seed", "0"), keeping("seed2", "0")),
+	direct("Neg", "tfl.neg"),
+	direct("NonMaxSuppressionV4", "tfl.non_max_suppression_v4"),
+	direct("NonMaxSuppressionV5", "tfl.non_max_suppression_v5"),
+	direct("OneHot", "tfl.one_hot", keeping("axis", "-1:i32")),
+	direct("Pad", "tfl.pad"),
+	direct("PadV2", "tfl.padv2"),
+	direct("Pow", "tfl.pow"),
+	direct("Prod", "tfl.reduce_prod", toI32("axes"), keeping("keep_dims", "false")),
+	direct("RFFT2D", "tfl.rfft2d"),
+	direct("RandomStandardNormal", "tfl.random_standard_normal", keeping("seed", "0"), keeping("seed2", "0")),
+	direct("RandomUniform", "tfl.random_uniform", keeping("seed", "0"), keeping("seed2", "0")),
+	direct("Range", "tfl.range"),
+	direct("Rank", "tfl.rank"),
+	direct("Real", "tfl.real"),
+	direct("Relu", "tfl.relu"),
+	direct("Relu6", "tfl.relu6"),
+	direct("ResizeBilinear", "tfl.resize_bilinear", keeping("align_corners", "false"),
+		keeping("half_pixel_centers", "false")),
+	direct("ResizeNearestNeighbor", "tfl.resize_nearest_neighbor", keeping("align_corners", "false"),
+		keeping("half_pixel_centers", "false")),
+	direct("ReverseSequence", "tfl.reverse_sequence", keeping("seq_dim", "0:i32"), keeping("batch_dim", "0:i32")),
+	direct("ReverseV2", "tfl.reverse_v2", toI32("axis")),
+	direct("RightShift", "tfl.right_shift"),
+	direct("Round|Rint", "tfl.round"),
+	direct("Rsqrt", "tfl.rsqrt"),
+	direct("SegmentSum", "tfl.segment_sum", toI32("segment_ids")),
+	direct("Select", "tfl.select"),
+	direct("Shape", "tfl.shape"),
+	direct("Sigmoid", "tfl.logistic"),
+	direct("Sign", "tfl.sign"),
+	direct("Sin", "tfl.sin"),
+	direct("Slice", "tfl.slice"),
+	direct("Softmax", "tfl.softmax", keeping("beta", "1.0:f32")),
+	direct("SpaceToBatchND", "tfl.space_to_batch_nd", toI32("block_shape", "paddings")),
+	direct("SparseToDense", "tfl.sparse_to_dense"),
+	direct("Sqrt", "tfl.sqrt"),
+	direct("Square", "tfl.square"),
+	direct("SquaredDifference", "tfl.squared_difference"),
+	direct("Squeeze", "tfl.squeeze", keeping("squeeze_dims", "[]")),
+	direct("StridedSlice", "tfl.strided_slice", toI32("begin", "end", "strides"), keeping("begin_mask", "0:i32"),
+		keeping("end_mask", "0:i32"), keeping("ellipsis_mask", "0:i32"), keeping("new_axis_mask", "0:i32"),
+		keeping("shrink_axis_mask", "0:i32"), keeping("offset", "false")),
+	direct("Sub", "tfl.sub"),
+	direct("Sum", "tfl.sum", toI32("axes"), keeping("keep_dims", "false")),
+	direct("Tanh", "tfl.tanh"),
+	direct("Tile", "tfl.tile"),
+	direct("TopKV2", "tfl.topk_v2"),
+	direct("Transpose", "tfl.transpose", toI32("perm")),
+	direct("Unique", "tfl.unique"),
+	direct("UnsortedSegmentMax", "tfl.unsorted_segment_max", toI32("segment_ids", "num_segments")),
+	direct("UnsortedSegmentMin", "tfl.unsorted_segment_min", toI32("segment_ids", "num_segments")),
+	direct("UnsortedSegmentProd", "tfl.unsorted_segment_prod", toI32("segment_ids", "num_segments")),
+	direct("UnsortedSegmentSum", "tfl.unsorted_segment_sum", toI32("segment_ids", "num_segments")),
+	direct("Where", "tfl.where"),
+	direct("XlaDynamicUpdateSlice", "tfl.dynamic_update_slice"),
+	direct("ZerosLike", "tfl.zeros_like"),
+}
 
-var directRules = ir.Map(strings.Split(counterparts, "\n")[1:], func(row string) rewrite.Pattern {
-	from, to, _ := strings.Cut(row, " ")
-	return rule("use tfl."+strings.Fields(to)[0], from+"()", counterpart(to))
-})
+func direct(from, to string, changes ...change) rewrite.Pattern {
+	return rule("use "+to, from+"()", counterpart(to, changes...))
+}
 
-// counterpart is the action for the rest of a row of counterparts.
-func counterpart(text string) step {
-	words := strings.Fields(text)
-	return func(m *match) bool {
-		operands := slices.Clone(m.root.Operands())
-		var attrs []ir.NamedAttr
-		for _, word := range words[1:] {
-			if name, fallback, isAttr := strings.Cut(word, "="); isAttr {
-				attrs = append(attrs, ir.Named(name, attrOr(m.root, name, fallback)))
-			} else if i := int(word[0] - '0'); i < len(operands) {
-				operands[i] = m.asI32(operands[i])
-			}
+// draft is an op that is about to replace the root.
+type draft struct {
+	def      *ir.OpDef
+	operands []*ir.Value
+	attrs    []ir.NamedAttr
+}
+
+// change is one way in which an op differs from its counterpart.
+type change func(m match, d *draft)
+
+// counterpart is the action that replaces the root by an op with the same operands.
+func counterpart(name string, changes ...change) pattern.Step {
+	return do(func(m match) bool {
+		d := &draft{def: ir.Lookup(name), operands: m.Root.Operands()}
+		for _, apply := range changes {
+			apply(m, d)
 		}
-		return m.replaceBy("tfl."+words[0], operands, attrs...)
+		return m.replaceBy(name, d.operands, d.attrs...)
+	})
+}
+
+// toI32 casts some operands, by the names that the counterpart has for them.
+func toI32(names ...string) change {
+	return func(m match, d *draft) {
+		for _, name := range names {
+			i := ir.RunIndex(d.def.Operands, name)
+			d.operands[i] = m.asI32(d.operands[i])
+		}
 	}
+}
+
+// keeping takes over an attribute, which has the value of fallback where it is left out.
+func keeping(name, fallback string) change {
+	return func(m match, d *draft) { d.attrs = append(d.attrs, ir.Named(name, attrOr(m.Root, name, fallback))) }
 }
 
 // attrOr returns a property of op in the type of a fallback, or else the fallback.
@@ -150,6 +170,6 @@ func attrOr(op *ir.Op, name, fallbackText string) *ir.Attr {
 	}
 }
 
-func (m *match) asI32(v *ir.Value) *ir.Value {
+func (m match) asI32(v *ir.Value) *ir.Value {
 	return tf.CastTo(m.Builder, v, v.Type().WithElem(ir.I32))
 }

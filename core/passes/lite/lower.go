@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect/tf/ops"
+	"github.com/passlens/passlens/core/dialect/tfl/rules"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/rewrite"
 )
@@ -11,11 +12,11 @@ import (
 // broadcastRules are the last resort for ops whose kernels cannot broadcast in so many dimensions.
 var broadcastRules = []rewrite.Pattern{rule("broadcast the operands first",
 	"Add|AddV2|Sub|Mul|Div|RealDiv|FloorDiv|FloorMod|Pow|Maximum|Minimum|SquaredDifference|Less|LessEqual|Greater|GreaterEqual|Equal|NotEqual|SelectV2()",
-	broadcastOperands)}
+	do(broadcastOperands))}
 
-func broadcastOperands(m *match) bool {
-	operands, common := slices.Clone(m.root.Operands()), broadcastType(m.root.OperandTypes()...)
-	if !common.HasRank() || !mayBroadcast(m.root) {
+func broadcastOperands(m match) bool {
+	operands, common := slices.Clone(m.Root.Operands()), rules.BroadcastType(m.Root.OperandTypes()...)
+	if !common.HasRank() || !mayBroadcast(m.Root) {
 		return m.Decline("the operands have one shape, or no known rank")
 	}
 	allStatic := !slices.ContainsFunc(operands, func(v *ir.Value) bool { return !v.Type().IsStatic() })
@@ -35,15 +36,15 @@ func broadcastOperands(m *match) bool {
 	for i, v := range operands {
 		operands[i] = m.build("tf.BroadcastTo", common.WithElem(v.Type().Elem()), ir.Values(v, shape))
 	}
-	return m.replaceBy(m.root.Name(), operands, m.root.Attrs()...)
+	return m.replaceBy(m.Root.Name(), operands, m.Root.Attrs()...)
 }
 
-func (m *match) shapeOf(x *ir.Value) *ir.Value {
+func (m match) shapeOf(x *ir.Value) *ir.Value {
 	return m.build("tf.Shape", ir.Tensor(ir.I64, int64(x.Type().Rank())), ir.Values(x))
 }
 
 // summed builds a sum of the root's type.
-func (m *match) summed(x *ir.Value, axes []int64) *ir.Value {
+func (m match) summed(x *ir.Value, axes []int64) *ir.Value {
 	along := m.constant(ir.DenseVector(ir.I64, axes...))
 	return m.build("tf.Sum", m.resultType(), ir.Values(x, along), boolAttr("keep_dims", false))
 }
@@ -72,26 +73,26 @@ var loweringRules = []rewrite.Pattern{
 	rule("spell out the gradient", "SqrtGrad(y, g)", becomes("div(mul(g, 0.5), y)")),
 	rule("spell out the gradient", "SeluGrad(g, y)",
 		becomes("SelectV2(greater(y, 0), mul(g, 1.0507009873554805), mul(g, add(y, 1.7580993408473768)))")),
-	rule("spell out the gradient", "BiasAddGrad(x)", ranked("x"), func(m *match) bool {
-		channels := int64(ops.ChannelAxis(m.root, m.typeOf("x").Rank()))
-		others := slices.DeleteFunc(count(m.typeOf("x").Rank()), func(axis int64) bool { return axis == channels })
+	rule("spell out the gradient", "BiasAddGrad(x)", ranked("x"), do(func(m match) bool {
+		channels := int64(ops.ChannelAxis(m.Root, m.typeOf("x").Rank()))
+		others := slices.DeleteFunc(rules.Count(m.typeOf("x").Rank()), func(axis int64) bool { return axis == channels })
 		return m.Replace(m.summed(m.v("x"), others))
-	}),
-	rule("spell out the loss", "L2Loss(x)", ranked("x"), func(m *match) bool {
-		m.values["total"] = m.summed(m.binary("tf.Mul", m.v("x"), m.v("x")), count(m.typeOf("x").Rank()))
-		return halveTotal(m)
-	}),
+	})),
+	rule("spell out the loss", "L2Loss(x)", ranked("x"), do(func(m match) bool {
+		m.Bind("total", m.summed(m.binary("tf.Mul", m.v("x"), m.v("x")), rules.Count(m.typeOf("x").Rank())))
+		return m.take(halveTotal)
+	})),
 	rule("broadcast a constant", "result=Empty(shape)", reals("result"),
-		when(func(m *match) bool { return m.root.Attr("init").Bool() }, "its elements are left undefined"),
-		func(m *match) bool {
+		when(func(m match) bool { return m.Root.Attr("init").Bool() }, "its elements are left undefined"),
+		do(func(m match) bool {
 			zero := m.constant(ir.Dense(m.resultType().WithShape(), 0))
 			return m.replaceBy("tf.BroadcastTo", ir.Values(zero, m.v("shape")))
-		}),
+		})),
 	rule("spell out the guard against zero", "Xlog1py(a, b)", becomes("SelectV2(equal(a, 0), a, mul(a, Log1p(b)))")),
 	rule("spell out the guard against zero", "Xlogy(a, b)", becomes("SelectV2(equal(a, 0), a, mul(a, log(b)))")),
 	rule("spell out the guard against zero", "Xdivy(a, b)", becomes("SelectV2(equal(a, 0), a, div(a, b))")),
 	rule("divide integers", "TruncateDiv(a, b)", integers("a"), becomes("div(a, b)")),
-	rule("mask and add instead of updating", "TensorScatterUpdate(x, indexes, updates)", ranked("x updates"), reals("x"), func(m *match) bool {
+	rule("mask and add instead of updating", "TensorScatterUpdate(x, indexes, updates)", ranked("x updates"), reals("x"), do(func(m match) bool {
 		ones := m.build("tf.OnesLike", m.typeOf("updates"), ir.Values(m.v("updates")))
 		shape := m.build("tf.Shape", m.typeOf("indexes").WithShape(int64(m.typeOf("x").Rank())), ir.Values(m.v("x")))
 		scattered := func(v *ir.Value) *ir.Value {
@@ -100,35 +101,35 @@ var loweringRules = []rewrite.Pattern{
 		mask := scattered(ones)
 		kept := m.binary("tf.Mul", m.binary("tf.Sub", m.constant(ir.Dense(ir.Tensor(mask.Type().Elem()), 1)), mask), m.v("x"))
 		return m.replaceBy("tf.AddV2", ir.Values(kept, scattered(m.v("updates"))))
-	}),
-	rule("concatenate instead of packing", "result=Pack()", ranked("result"), func(m *match) bool {
-		shape, axis := slices.Clone(m.resultType().Shape()), m.root.Attr("axis").Int()
+	})),
+	rule("concatenate instead of packing", "result=Pack()", ranked("result"), do(func(m match) bool {
+		shape, axis := slices.Clone(m.resultType().Shape()), m.Root.Attr("axis").Int()
 		if axis < -int64(len(shape)) || axis >= int64(len(shape)) {
 			return m.Decline("the axis is out of range")
 		}
 		shape[(int(axis)+len(shape))%len(shape)] = 1
 		at := m.constant(ir.Dense(ir.Tensor(ir.I64), axis))
-		parts := ir.Map(m.root.Operands(), func(v *ir.Value) *ir.Value {
+		parts := ir.Map(m.Root.Operands(), func(v *ir.Value) *ir.Value {
 			return m.build("tf.ExpandDims", m.resultType().WithShape(shape...), ir.Values(v, at))
 		})
 		return m.replaceBy("tf.ConcatV2", append(parts, at))
-	}),
+	})),
 	rule("broadcast instead of filling", "Fill(shape, value)", becomes("BroadcastTo(value, shape)")),
-	rule("broadcast a constant", "ZerosLike|OnesLike(x)", reals("x"), func(m *match) bool {
-		value := ir.Dense(ir.Tensor(m.resultType().Elem()), map[string]int{"tf.OnesLike": 1}[m.root.Name()])
+	rule("broadcast a constant", "ZerosLike|OnesLike(x)", reals("x"), do(func(m match) bool {
+		value := ir.Dense(ir.Tensor(m.resultType().Elem()), map[string]int{"tf.OnesLike": 1}[m.Root.Name()])
 		return m.replaceBy("tf.BroadcastTo", ir.Values(m.constant(value), m.shapeOf(m.v("x"))))
-	}),
-	rule("multiply the dimensions", "Size(x)", func(m *match) bool {
+	})),
+	rule("multiply the dimensions", "Size(x)", do(func(m match) bool {
 		shape := m.build("tfl.shape", m.resultType().WithShape(int64(m.typeOf("x").Rank())), ir.Values(m.v("x")))
 		return m.replaceBy("tfl.reduce_prod", ir.Values(shape, m.scalar(0)), boolAttr("keep_dims", false))
-	}),
-	rule("add in pairs", "AddN()", func(m *match) bool {
-		terms := slices.Clone(m.root.Operands())
+	})),
+	rule("add in pairs", "AddN()", do(func(m match) bool {
+		terms := slices.Clone(m.Root.Operands())
 		for gap := 1; gap < len(terms); gap *= 2 {
 			for i := 0; i+gap < len(terms); i += 2 * gap {
 				terms[i] = m.binary("tf.AddV2", terms[i], terms[i+gap])
 			}
 		}
 		return m.Replace(terms[0])
-	}),
+	})),
 }

@@ -1,6 +1,11 @@
 package lite
 
 import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -42,6 +47,56 @@ func.func @main(%x: !T, %y: !T, %z: tensor<2xf64>) -> (!T, !T, !T, tensor<2xf64>
 	} {
 		if !slices.Contains(reasons, want) {
 			t.Errorf("no rule said %q", want)
+		}
+	}
+}
+
+func TestEveryRuleFitsTheSpecs(t *testing.T) {
+	lists := map[string][]rewrite.Pattern{
+		"activationRules":      activationRules,
+		"arithmeticRules":      arithmeticRules,
+		"arrayLegalizations":   arrayLegalizations,
+		"batchMatmulRules":     batchMatmulRules,
+		"broadcastRules":       broadcastRules,
+		"convolutionFusions":   convolutionFusions,
+		"denseFusions":         denseFusions,
+		"denseReshapeRules":    denseReshapeRules,
+		"dilationRules":        dilationRules,
+		"directRules":          directRules,
+		"earlyReshapeRules":    earlyReshapeRules,
+		"einsumRules":          einsumRules,
+		"followingLayerRules":  followingLayerRules,
+		"functionRules":        functionRules,
+		"lastRules":            lastRules,
+		"layoutRules":          layoutRules,
+		"loweringRules":        loweringRules,
+		"matmulRules":          matmulRules,
+		"networkLegalizations": networkLegalizations,
+		"normalizationRules":   normalizationRules,
+		"quantizationMoves":    quantizationMoves,
+		"scaleRules":           scaleRules,
+		"selectionRules":       selectionRules,
+		"simplifications":      simplifications,
+		"sliceRules":           sliceRules,
+		"unrollRules":          unrollRules,
+		"convolutionRules":     convolutionRules(true),
+		"rangeRules":           rangeRules(true),
+	}
+	all := rewrite.Index(slices.Collect(maps.Values(lists))...)
+	if err := errors.Join(all.Check(), xlaRules.Check()); err != nil {
+		t.Error(err)
+	}
+	declaration := regexp.MustCompile(`(?m)^(?:var |func |\t)(\w+)(?: +=|\(.*\)) \[\]rewrite\.Pattern ?\{`)
+	files, _ := filepath.Glob("*.go") // the pattern is valid
+	for _, file := range files {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, found := range declaration.FindAllStringSubmatch(string(source), -1) {
+			if lists[found[1]] == nil {
+				t.Errorf("%s has the list %s, which this test lacks", file, found[1])
+			}
 		}
 	}
 }

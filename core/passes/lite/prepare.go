@@ -3,24 +3,26 @@ package lite
 import (
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/funcs"
+	"github.com/passlens/passlens/core/dialect/tfl/rules"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tfl-prepare-tf", Class: "PrepareTFPass", On: pass.Func, Run: prepare,
-		Summary: "Bring TensorFlow's ops into the forms that TensorFlow Lite has",
-		Doc: `Does the rewrites whose results still have to be folded before legalization: it spells out batch norms, turns the
-			filters of convolutions and the weights of matmuls into TensorFlow Lite's layouts, and drops ops that only matter in
-			training. The range of each fake quantization goes into the type of a quantize and dequantize pair.`,
-		Options: []pass.Option{
-			{Name: "unfold_batchmatmul", Kind: pass.BoolOption, Default: "true", Help: "Turn a batch matmul into plain ones"},
-			{Name: "allow-bf16-and-f16-type-legalization", Kind: pass.BoolOption, Default: "false", Help: "Convert convolutions in 16-bit floats too"},
-			{Name: "use-fake-quant-num-bits", Kind: pass.BoolOption, Default: "false", Help: "Limit a type to the bits of its fake quantization"},
-		},
-		Example: `
+var PrepareTF = pass.Pass{
+	Name: "tfl-prepare-tf", Class: "PrepareTFPass", On: funcs.Func, Run: prepare,
+	Summary: "Bring TensorFlow's ops into the forms that TensorFlow Lite has",
+	Doc: `Does the rewrites whose results still have to be folded before legalization: it spells out batch norms, turns the
+		filters of convolutions and the weights of matmuls into TensorFlow Lite's layouts, and drops ops that only matter in
+		training. The range of each fake quantization goes into the type of a quantize and dequantize pair.`,
+	Options: []pass.Option{
+		{Name: "unfold_batchmatmul", Kind: pass.BoolOption, Default: "true", Help: "Turn a batch matmul into plain ones"},
+		{Name: "allow-bf16-and-f16-type-legalization", Kind: pass.BoolOption, Default: "false", Help: "Convert convolutions in 16-bit floats too"},
+		{Name: "use-fake-quant-num-bits", Kind: pass.BoolOption, Default: "false", Help: "Limit a type to the bits of its fake quantization"},
+	},
+	Example: `
 func.func @main(%x: tensor<1x4x4x2xf32>) -> tensor<1x4x4x1xf32> {
   %filter = "tf.Const"() {value = dense<[[[[0.3], [-0.7]]]]> : tensor<1x1x2x1xf32>} : () -> tensor<1x1x2x1xf32>
   %0 = "tf.FakeQuantWithMinMaxArgs"(%filter) {min = -1.0 : f32, max = 1.0 : f32} : (tensor<1x1x2x1xf32>) -> tensor<1x1x2x1xf32>
@@ -28,7 +30,6 @@ func.func @main(%x: tensor<1x4x4x2xf32>) -> tensor<1x4x4x1xf32> {
   %2 = "tf.StopGradient"(%1) : (tensor<1x4x4x1xf32>) -> tensor<1x4x4x1xf32>
   return %2 : tensor<1x4x4x1xf32>
 }`,
-	})
 }
 
 func prepare(c *pass.Context, fn *ir.Op) error {
@@ -39,7 +40,7 @@ func prepare(c *pass.Context, fn *ir.Op) error {
 		return err
 	}
 	exactBits := c.Bool("use-fake-quant-num-bits")
-	common := slices.Concat(simplifications, quantizationMoves, matmulRules, scaleRules, rewrite.CanonicalFor("tf.Reshape"))
+	common := slices.Concat(simplifications, quantizationMoves, matmulRules, scaleRules, dialect.CanonicalFor("tf.Reshape"))
 	if err := rewrite.Apply(c.Trace, fn, rewrite.Index(normalizationRules, dilationRules, common)); err != nil {
 		return err
 	}
@@ -59,44 +60,40 @@ func prepare(c *pass.Context, fn *ir.Op) error {
 }
 
 var simplifications = []rewrite.Pattern{
-	rule("use a plain constant", "Const()", when(func(m *match) bool { return m.root.Attr("value").Type() == m.resultType() },
-		"its type is not that of its value"), func(m *match) bool { return m.Replace(m.constant(m.root.Attr("value"))) }),
-	rule("drop an identity", "Identity(x)", when(func(m *match) bool {
-		return m.typeOf("x") == m.resultType() || usedOnlyIn("tf", m.root)
+	rule("use a plain constant", "Const()", when(func(m match) bool { return m.Root.Attr("value").Type() == m.resultType() },
+		"its type is not that of its value"), do(func(m match) bool { return m.Replace(m.constant(m.Root.Attr("value"))) })),
+	rule("drop an identity", "Identity(x)", when(func(m match) bool {
+		return m.typeOf("x") == m.resultType() || usedOnlyIn("tf", m.Root)
 	}, "it changes the type for a user outside the tf dialect"), becomes("x")),
-	rule("drop an identity", "IdentityN()", when(func(m *match) bool { return m.root.NumOperands() == m.root.NumResults() }, "it has not one result for each operand"),
-		func(m *match) bool { return m.Replace(m.root.Operands()...) }),
+	rule("drop an identity", "IdentityN()", when(func(m match) bool { return m.Root.NumOperands() == m.Root.NumResults() }, "it has not one result for each operand"),
+		do(func(m match) bool { return m.Replace(m.Root.Operands()...) })),
 	rule("drop what only training needs", "StopGradient|PreventGradient|Snapshot|CheckNumerics|PlaceholderWithDefault|XlaSharding(x)", becomes("Identity(x)")),
 	rule("take the shape that was filled", "Shape(Fill(shape))", keepsType("shape"), becomes("shape")),
 	rule("upgrade to tf.MatrixSetDiag", "MatrixSetDiagV2|MatrixSetDiagV3(x, diagonal, 0)", becomes("MatrixSetDiag(x, diagonal)")),
-	rule("transpose once", "Transpose(Transpose(x, #first)!, #second)", transposeOnce),
-	rule("reshape by transposing", "Reshape(t=Transpose(x, #order), #shape)", static("t"), reshapeByTransposing),
-	rule("add by gathering and updating", "TensorScatterAdd(x, indexes, updates)", func(m *match) bool {
+	rule("transpose once", "Transpose(Transpose(x, #first)!, #second)", do(transposeOnce)),
+	rule("reshape by transposing", "Reshape(t=Transpose(x, #order), #shape)", static("t"), do(reshapeByTransposing)),
+	rule("add by gathering and updating", "TensorScatterAdd(x, indexes, updates)", do(func(m match) bool {
 		policy := ir.Named("bad_indices_policy", ir.String(""))
 		old := m.build("tf.GatherNd", m.typeOf("updates"), ir.Values(m.v("x"), m.v("indexes")), policy)
-		return m.replaceBy("tf.TensorScatterUpdate", withOperand(m.root, 2, m.binary("tf.Add", m.v("updates"), old)), policy)
-	}),
-	rule("add as signed integers", "AddV2(a, b)", every("a b", func(t *ir.Type) bool { return t.Elem() == ir.UI32 }, "does not hold ui32"), func(m *match) bool {
+		return m.replaceBy("tf.TensorScatterUpdate", withOperand(m.Root, 2, m.binary("tf.Add", m.v("updates"), old)), policy)
+	})),
+	rule("add as signed integers", "AddV2(a, b)", every("a b", func(t *ir.Type) bool { return t.Elem() == ir.UI32 }, "does not hold ui32"), do(func(m match) bool {
 		return m.replaceBy("tf.Cast", ir.Values(m.binary("tf.AddV2", m.asI32(m.v("a")), m.asI32(m.v("b")))), boolAttr("Truncate", false))
-	}),
+	})),
 }
 
-func transposeOnce(m *match) bool {
+func transposeOnce(m match) bool {
 	first, second := m.ints("first"), m.ints("second")
-	if !isPermutation(second, len(first)) {
+	if !rules.IsPermutation(second, len(first)) {
 		return m.Decline("the permutations do not fit each other")
 	}
-	return m.replaceBy(m.root.Name(), ir.Values(m.v("x"), m.vector(permuted(first, second)...)))
-}
-
-func withoutOnes(shape []int64) []int64 {
-	return slices.DeleteFunc(slices.Clone(shape), func(size int64) bool { return size == 1 })
+	return m.replaceBy(m.Root.Name(), ir.Values(m.v("x"), m.vector(rules.Permuted(first, second)...)))
 }
 
 // reshapeByTransposing merges into a transpose a reshape that only moves dimensions of size 1.
-func reshapeByTransposing(m *match) bool {
+func reshapeByTransposing(m match) bool {
 	from, to, order := m.typeOf("t").Shape(), m.resultType().Shape(), m.ints("order")
-	if len(from) != len(to) || len(order) != len(to) || !slices.Equal(withoutOnes(from), withoutOnes(to)) {
+	if len(from) != len(to) || len(order) != len(to) || !slices.Equal(rules.WithoutOnes(from), rules.WithoutOnes(to)) {
 		return m.Decline("the reshape does more than move dimensions of size 1")
 	}
 	var merged []int64

@@ -3,6 +3,7 @@ package lite
 import (
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/tfl/rules"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/rewrite"
 	"github.com/passlens/passlens/core/tensor"
@@ -13,16 +14,16 @@ const maxUnrolled = 4096
 
 var (
 	matmulRules = []rewrite.Pattern{
-		rule("transpose the operands of a matmul", "MatMul(a, b)", transposeMatmulOperands),
+		rule("transpose the operands of a matmul", "MatMul(a, b)", do(transposeMatmulOperands)),
 	}
-	unrollRules = []rewrite.Pattern{rule("unroll a batch matmul", "BatchMatMul|BatchMatMulV2|BatchMatMulV3(a, b)", static("a b"), unroll)}
-	einsumRules = []rewrite.Pattern{rule("use a batch matmul", "Einsum(a, b)", ranked("a b"), einsumToMatmul)}
+	unrollRules = []rewrite.Pattern{rule("unroll a batch matmul", "BatchMatMul|BatchMatMulV2|BatchMatMulV3(a, b)", static("a b"), do(unroll))}
+	einsumRules = []rewrite.Pattern{rule("use a batch matmul", "Einsum(a, b)", ranked("a b"), do(einsumToMatmul))}
 )
 
 // transposeMatmulOperands gives a matmul the form of a fully connected layer, in which only the weights count as transposed.
-func transposeMatmulOperands(m *match) bool {
-	operands, changed := slices.Clone(m.root.Operands()), false
-	for i, transpose := range []bool{m.root.Attr("transpose_a").Bool(), !m.root.Attr("transpose_b").Bool()} {
+func transposeMatmulOperands(m match) bool {
+	operands, changed := slices.Clone(m.Root.Operands()), false
+	for i, transpose := range []bool{m.Root.Attr("transpose_a").Bool(), !m.Root.Attr("transpose_b").Bool()} {
 		if transpose {
 			order := m.Value("tf.Const", nil, ir.Tensor(ir.I32, ir.Dynamic), ir.Named("value", ir.DenseVector(ir.I32, 1, 0)))
 			operands[i], changed = m.build("tf.Transpose", ir.Unranked(operands[i].Type().Elem()), ir.Values(operands[i], order)), true
@@ -38,12 +39,12 @@ func matmulAttrs(transposeA, transposeB bool) []ir.NamedAttr {
 	return []ir.NamedAttr{boolAttr("transpose_a", transposeA), boolAttr("transpose_b", transposeB), boolAttr("grad_a", false), boolAttr("grad_b", false)}
 }
 
-func (m *match) reshapedTo(x *ir.Value, shape ...int64) *ir.Value {
+func (m match) reshapedTo(x *ir.Value, shape ...int64) *ir.Value {
 	return m.build("tf.Reshape", x.Type().WithShape(shape...), ir.Values(x, m.constant(ir.DenseVector(ir.I64, shape...))))
 }
 
 // matrices cuts x into the matrices of its last two dimensions.
-func (m *match) matrices(x *ir.Value) []*ir.Value {
+func (m match) matrices(x *ir.Value) []*ir.Value {
 	rows, columns := x.Type().Dim(-2), x.Type().Dim(-1)
 	parts, batch := ir.Values(x), product(batchOf(x.Type()))
 	if batch > 1 {
@@ -65,8 +66,8 @@ func broadcastIndex(i int64, shape, larger []int64) (index int64) {
 	return index
 }
 
-func unroll(m *match) bool {
-	a, b, adjX, adjY := m.typeOf("a"), m.typeOf("b"), m.root.Attr("adj_x").Bool(), m.root.Attr("adj_y").Bool()
+func unroll(m match) bool {
+	a, b, adjX, adjY := m.typeOf("a"), m.typeOf("b"), m.Root.Attr("adj_x").Bool(), m.Root.Attr("adj_y").Bool()
 	batch, ok := ir.BroadcastShapes(batchOf(a), batchOf(b))
 	if !ok || min(a.Rank(), b.Rank()) < 2 || a.Elem() != b.Elem() || a.Elem() != m.resultType().Elem() {
 		return m.Decline("the operands are not matrices of the result's element type")
@@ -75,11 +76,11 @@ func unroll(m *match) bool {
 		return m.Decline("the batch is empty, or larger than %d", maxUnrolled)
 	}
 	if len(batch) == 0 {
-		return m.replaceBy("tf.MatMul", m.root.Operands(), matmulAttrs(adjX, adjY)...)
+		return m.replaceBy("tf.MatMul", m.Root.Operands(), matmulAttrs(adjX, adjY)...)
 	}
 	last := map[bool]int{false: -1, true: -2}
 	matrix, lefts, rights := []int64{a.Dim(last[!adjX]), b.Dim(last[adjY])}, m.matrices(m.v("a")), m.matrices(m.v("b"))
-	products := ir.Map(count(int(product(batch))), func(i int64) *ir.Value {
+	products := ir.Map(rules.Count(int(product(batch))), func(i int64) *ir.Value {
 		operands := ir.Values(lefts[broadcastIndex(i, batchOf(a), batch)], rights[broadcastIndex(i, batchOf(b), batch)])
 		return m.build("tf.MatMul", a.WithShape(matrix...), operands, matmulAttrs(adjX, adjY)...)
 	})
@@ -87,8 +88,8 @@ func unroll(m *match) bool {
 	return m.Replace(m.reshapedTo(packed, slices.Concat(batch, matrix)...))
 }
 
-func einsumToMatmul(m *match) bool {
-	equation, err := tensor.ParseEquation(m.root.Attr("equation").Str(), m.typeOf("a").Rank(), m.typeOf("b").Rank())
+func einsumToMatmul(m match) bool {
+	equation, err := tensor.ParseEquation(m.Root.Attr("equation").Str(), m.typeOf("a").Rank(), m.typeOf("b").Rank())
 	if err != nil {
 		return m.Decline("it %v", err)
 	}
@@ -100,7 +101,7 @@ func einsumToMatmul(m *match) bool {
 	}
 	left, right := order(slices.Concat(batch, rows, inner), equation.Inputs[0]), order(slices.Concat(batch, inner, columns), equation.Inputs[1])
 	output := slices.Concat(batch, rows, columns)
-	if !isPermutation(left, m.typeOf("a").Rank()) || !isPermutation(right, m.typeOf("b").Rank()) || dynamicDims(dims(append(output, inner...))) > 1 {
+	if !rules.IsPermutation(left, m.typeOf("a").Rank()) || !rules.IsPermutation(right, m.typeOf("b").Rank()) || rules.DynamicDims(dims(append(output, inner...))) > 1 {
 		return m.Decline("a label is repeated or summed on its own, or several dimensions are unknown")
 	}
 	// Without a batch, the rows need not be flattened: the second operand is broadcast along them.

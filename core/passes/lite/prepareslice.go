@@ -4,24 +4,25 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/tfl/rules"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
 // sliceRules leave each strided slice with one index for each dimension, and with no ellipsis and no new axis.
 var sliceRules = []rewrite.Pattern{
-	rule("spell out the ellipsis", "StridedSlice(x, #begin, #end, #strides)", ranked("x"), spellOutEllipsis),
-	rule("reshape for the new axes", "StridedSlice(x)", ranked("x"), reshapeForNewAxes),
-	rule("index every dimension", "StridedSlice(x, #begin, #end, #strides)", ranked("x"), indexEveryDimension),
-	rule("transform in two dimensions", "RFFT(x, length)", ranked("x"), transformInTwoDimensions),
+	rule("spell out the ellipsis", "StridedSlice(x, #begin, #end, #strides)", ranked("x"), do(spellOutEllipsis)),
+	rule("reshape for the new axes", "StridedSlice(x)", ranked("x"), do(reshapeForNewAxes)),
+	rule("index every dimension", "StridedSlice(x, #begin, #end, #strides)", ranked("x"), do(indexEveryDimension)),
+	rule("transform in two dimensions", "RFFT(x, length)", ranked("x"), do(transformInTwoDimensions)),
 }
 
 var maskNames = []string{"begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask"}
 
-func (m *match) mask(name string) int64 { return m.root.Attr(name + "_mask").Int() }
+func (m match) mask(name string) int64 { return m.Root.Attr(name + "_mask").Int() }
 
 // widenSlice replaces some indexes of a slice, from one on, by ones that take whole dimensions and have these ends.
-func (m *match) widenSlice(at, dropped int, ends []int64) bool {
+func (m match) widenSlice(at, dropped int, ends []int64) bool {
 	operands := ir.Values(m.v("x"))
 	for i, whole := range [][]int64{make([]int64, len(ends)), ends, slices.Repeat([]int64{1}, len(ends))} {
 		indexes := m.ints([]string{"begin", "end", "strides"}[i])
@@ -31,7 +32,7 @@ func (m *match) widenSlice(at, dropped int, ends []int64) bool {
 		operands = append(operands, m.vector(slices.Replace(indexes, at, at+dropped, whole...)...))
 	}
 	attrs := ir.Map(maskNames, func(name string) ir.NamedAttr {
-		old := m.root.Attr(name).Int() & (1<<m.attr("begin").Len() - 1)
+		old := m.Root.Attr(name).Int() & (1<<m.attr("begin").Len() - 1)
 		mask := old&(1<<at-1) | old>>(at+dropped)<<(at+len(ends))
 		if name == "begin_mask" || name == "end_mask" {
 			mask |= (1<<len(ends) - 1) << at
@@ -41,7 +42,7 @@ func (m *match) widenSlice(at, dropped int, ends []int64) bool {
 	return m.replaceBy("tf.StridedSlice", operands, attrs...)
 }
 
-func spellOutEllipsis(m *match) bool {
+func spellOutEllipsis(m match) bool {
 	ellipsis, given := m.mask("ellipsis"), m.attr("begin").Len()
 	at := bits.TrailingZeros64(uint64(ellipsis))
 	covered := m.typeOf("x").Rank() - given + 1 + bits.OnesCount64(uint64(m.mask("new_axis")&^ellipsis))
@@ -51,7 +52,7 @@ func spellOutEllipsis(m *match) bool {
 	return m.widenSlice(at, 1, make([]int64, covered))
 }
 
-func reshapeForNewAxes(m *match) bool {
+func reshapeForNewAxes(m match) bool {
 	axes, shape := m.mask("new_axis"), slices.Clone(m.typeOf("x").Shape())
 	if axes == 0 || m.mask("ellipsis") != 0 {
 		return m.Decline("it has no new axis, or an ellipsis too")
@@ -61,7 +62,7 @@ func reshapeForNewAxes(m *match) bool {
 			shape = slices.Insert(shape, min(axis, len(shape)), 1)
 		}
 	}
-	if dynamicDims(shape) > 1 {
+	if rules.DynamicDims(shape) > 1 {
 		return m.Decline("several dimensions are unknown")
 	}
 	masks := []int64{m.mask("begin") | axes, m.mask("end") | axes, 0, 0, m.mask("shrink_axis") &^ axes}
@@ -69,14 +70,10 @@ func reshapeForNewAxes(m *match) bool {
 	for i, name := range maskNames {
 		attrs = append(attrs, ir.Named(name, ir.Int64(masks[i])))
 	}
-	return m.replaceBy("tf.StridedSlice", withOperand(m.root, 0, m.reshaped("tf.Reshape", m.v("x"), shape...)), attrs...)
+	return m.replaceBy("tf.StridedSlice", withOperand(m.Root, 0, m.reshaped("tf.Reshape", m.v("x"), shape...)), attrs...)
 }
 
-func dynamicDims(shape []int64) int {
-	return len(slices.DeleteFunc(slices.Clone(shape), func(size int64) bool { return size != ir.Dynamic }))
-}
-
-func indexEveryDimension(m *match) bool {
+func indexEveryDimension(m match) bool {
 	given, shape := m.attr("begin").Len(), m.typeOf("x").Shape()
 	if given >= len(shape) || m.mask("ellipsis")|m.mask("new_axis") != 0 {
 		return m.Decline("no dimension lacks an index")
@@ -84,7 +81,7 @@ func indexEveryDimension(m *match) bool {
 	return m.widenSlice(given, 0, ir.Map(shape[given:], func(size int64) int64 { return max(size, 0) }))
 }
 
-func transformInTwoDimensions(m *match) bool {
+func transformInTwoDimensions(m match) bool {
 	if m.typeOf("x").Rank() < 1 || m.resultType().Rank() < 1 || m.typeOf("length").Rank() != 1 {
 		return m.Decline("a rank is unknown")
 	}

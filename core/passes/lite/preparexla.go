@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/passlens/passlens/core/dialect/tfl/rules"
 	"github.com/passlens/passlens/core/dialect/tpu"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/rewrite"
@@ -13,8 +14,8 @@ import (
 // xlaRules restate the ops that jax2tf emits in plain TensorFlow ops.
 var xlaRules = rewrite.Index([]rewrite.Pattern{
 	rule("use a plain convolution", "XlaConvV2(x, filter, #strides, #paddings, 1, #dilations, 1)",
-		static("x filter"), usePlainConvolution),
-	rule("slice instead of gathering", "XlaGather(x, #starts, #sizes)", static("x"), sliceInsteadOfGathering),
+		static("x filter"), do(usePlainConvolution)),
+	rule("slice instead of gathering", "XlaGather(x, #starts, #sizes)", static("x"), do(sliceInsteadOfGathering)),
 })
 
 func convertXlaOps(trace *rewrite.Trace, fn *ir.Op) error {
@@ -29,8 +30,8 @@ func convertXlaOps(trace *rewrite.Trace, fn *ir.Op) error {
 // imageLayout has the fields of XLA's ConvolutionDimensionNumbers for NHWC images and an HWIO filter. The batch is 0.
 var imageLayout = map[protowire.Number][]int64{3: {2}, 4: {3}, 6: {0, 1}, 8: {3}, 10: {3}, 11: {1, 2}, 12: {1, 2}}
 
-func usePlainConvolution(m *match) bool {
-	numbers, _ := tpu.ParseMessage(m.root.Attr("dimension_numbers").Str())
+func usePlainConvolution(m match) bool {
+	numbers, _ := tpu.ParseMessage(m.Root.Attr("dimension_numbers").Str())
 	for field, axes := range imageLayout {
 		if !slices.Equal(numbers.Ints(field), axes) {
 			return m.Decline("it is not a convolution of NHWC images with an HWIO filter")
@@ -41,7 +42,7 @@ func usePlainConvolution(m *match) bool {
 	if !hasTwoAxes || slices.Min(paddings) < 0 || slices.Min(strides) < 1 {
 		return m.Decline("it crops its input, or has not one stride, dilation and padding for each of two axes")
 	}
-	if m.root.Attr("batch_group_count").IntOr(1) != 1 {
+	if m.Root.Attr("batch_group_count").IntOr(1) != 1 {
 		return m.Decline("it has groups of batches")
 	}
 	var same, explicit []int64
@@ -71,12 +72,12 @@ func samePadding(size, width, stride, dilation int64) []int64 {
 	return []int64{total / 2, total - total/2}
 }
 
-func sliceInsteadOfGathering(m *match) bool {
+func sliceInsteadOfGathering(m match) bool {
 	const offsetAxes, startAxes, indexAxis = 1, 3, 4 // fields of XLA's GatherDimensionNumbers
-	numbers, _ := tpu.ParseMessage(m.root.Attr("dimension_numbers").Str())
+	numbers, _ := tpu.ParseMessage(m.Root.Attr("dimension_numbers").Str())
 	shape, starts, sizes, axes := m.typeOf("x").Shape(), m.ints("starts"), m.ints("sizes"), numbers.Ints(startAxes)
 	isOneSlice := m.typeOf("starts").Rank() == 1 && numbers.Int(indexAxis) == 0 && len(axes) == len(starts)
-	if !isOneSlice || len(sizes) != len(shape) || !slices.Equal(numbers.Ints(offsetAxes), count(len(shape))) {
+	if !isOneSlice || len(sizes) != len(shape) || !slices.Equal(numbers.Ints(offsetAxes), rules.Count(len(shape))) {
 		return m.Decline("it does not take one slice with all dimensions")
 	}
 	begin, end := make([]int64, len(shape)), slices.Clone(sizes)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/tfl/rules"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/rewrite"
@@ -13,56 +14,56 @@ import (
 var selectionRules = []rewrite.Pattern{
 	rule("take the side that is chosen", "select|select_v2(1, x)", keepsType("x"), becomes("x")),
 	rule("take the side that is chosen", "select|select_v2(0, _, x)", keepsType("x"), becomes("x")),
-	rule("swap the sides instead of negating", "select|select_v2(logical_not(p), a, b)", func(m *match) bool {
-		return m.replaceBy(m.root.Name(), ir.Values(m.v("p"), m.v("b"), m.v("a")))
-	}),
+	rule("swap the sides instead of negating", "select|select_v2(logical_not(p), a, b)", do(func(m match) bool {
+		return m.replaceBy(m.Root.Name(), ir.Values(m.v("p"), m.v("b"), m.v("a")))
+	})),
 	rule("drop a constant condition", "logical_and(x, 1)", keepsType("x"), becomes("x")),
 	rule("drop a constant condition", "logical_or(x, 0)", keepsType("x"), becomes("x")),
 	rule("take the constant that decides", "logical_and(_, x=0)", keepsType("x"), becomes("x")),
 	rule("take the constant that decides", "logical_or(_, x=1)", keepsType("x"), becomes("x")),
 	rule("drop a gather of all rows", "gather_nd(x, #indexes)", keepsType("x"), allRowsInOrder, becomes("x")),
 	rule("drop a scatter to all rows", "scatter_nd(#indexes, x)", keepsType("x"), allRowsInOrder, becomes("x")),
-	rule("drop a slice of everything", "slice(x, 0, #size)", keepsType("x"), when(func(m *match) bool {
+	rule("drop a slice of everything", "slice(x, 0, #size)", keepsType("x"), when(func(m match) bool {
 		return slices.EqualFunc(m.ints("size"), m.typeOf("x").Shape(), func(size, whole int64) bool { return size == -1 || size == whole })
 	}, "it leaves something out"), becomes("x")),
-	rule("use a plain slice", "strided_slice(x, #begin, #end, 1)", usePlainSlice),
-	rule("cast after gathering", "gather(cast(x)!, indexes)", func(m *match) bool {
-		return m.replaceBy("tfl.cast", ir.Values(m.like(m.root, m.resultType().WithElem(m.typeOf("x").Elem()), withOperand(m.root, 0, m.v("x")))))
-	}),
+	rule("use a plain slice", "strided_slice(x, #begin, #end, 1)", do(usePlainSlice)),
+	rule("cast after gathering", "gather(cast(x)!, indexes)", do(func(m match) bool {
+		return m.replaceBy("tfl.cast", ir.Values(m.like(m.Root, m.resultType().WithElem(m.typeOf("x").Elem()), withOperand(m.Root, 0, m.v("x")))))
+	})),
 	rule("pack nothing that was sliced", "pack(reshape(slice(x, 0, 1)))",
-		keepsType("x"), allElementsInOrder, becomes("x")),
-	rule("use one_hot", "equal(x, #series)", useOneHot),
-	rule("let one_hot give floats", "cast(hot=one_hot(indexes, depth, #on, #off))", when(func(m *match) bool { return m.resultType().Elem() == ir.F32 },
-		"the cast is not to f32"), func(m *match) bool {
+		keepsType("x"), do(allElementsInOrder), becomes("x")),
+	rule("use one_hot", "equal(x, #series)", do(useOneHot)),
+	rule("let one_hot give floats", "cast(hot=one_hot(indexes, depth, #on, #off))", when(func(m match) bool { return m.resultType().Elem() == ir.F32 },
+		"the cast is not to f32"), do(func(m match) bool {
 		asFloat := func(label string) *ir.Value {
 			return m.constant(ir.Dense(m.typeOf(label).WithElem(ir.F32), m.attr(label).FloatAt(0)))
 		}
 		return m.Replace(m.like(m.op("hot"), m.resultType(), ir.Values(m.v("indexes"), m.v("depth"), asFloat("on"), asFloat("off"))))
-	}),
-	late("use resize_nearest_neighbor", "transpose(gather_nd(transpose(gather_nd(x, #indexes), #swap), indexes), #order)", static("x"), useResize),
+	})),
+	late("use resize_nearest_neighbor", "transpose(gather_nd(transpose(gather_nd(x, #indexes), #swap), indexes), #order)", static("x"), do(useResize)),
 }
 
-var allRowsInOrder = when(func(m *match) bool {
+var allRowsInOrder = when(func(m match) bool {
 	rows := m.typeOf("x").Dim(0)
-	return slices.Equal(m.typeOf("indexes").Shape(), []int64{rows, 1}) && slices.Equal(m.ints("indexes"), count(int(rows)))
+	return slices.Equal(m.typeOf("indexes").Shape(), []int64{rows, 1}) && slices.Equal(m.ints("indexes"), rules.Count(int(rows)))
 }, "the indexes are not those of all rows in order")
 
 // allElementsInOrder holds for a pack of each element of x. TensorFlow looks for this only in vectors of three or four.
-func allElementsInOrder(m *match) bool {
-	if parts := m.root.NumOperands(); m.typeOf("x").Rank() != 1 || parts != 3 && parts != 4 {
+func allElementsInOrder(m match) bool {
+	if parts := m.Root.NumOperands(); m.typeOf("x").Rank() != 1 || parts != 3 && parts != 4 {
 		return m.Decline("it does not pack three or four numbers")
 	}
-	for i := range m.root.NumOperands() {
-		if !m.operand(parseTree(fmt.Sprintf("reshape(slice(x, %d, 1))", i)), m.root, i) {
+	for i := range m.Root.NumOperands() {
+		if !m.OperandIs(i, fmt.Sprintf("reshape(slice(x, %d, 1))", i)) {
 			return false
 		}
 	}
 	return true
 }
 
-func usePlainSlice(m *match) bool {
+func usePlainSlice(m match) bool {
 	begin, size := m.ints("begin"), m.ints("end")
-	if m.root.Attr("offset").Bool() || slices.ContainsFunc(maskNames, func(name string) bool { return m.root.Attr(name).Int() != 0 }) {
+	if m.Root.Attr("offset").Bool() || slices.ContainsFunc(maskNames, func(name string) bool { return m.Root.Attr(name).Int() != 0 }) {
 		return m.Decline("it has a mask or an offset")
 	}
 	if len(begin) != m.typeOf("x").Rank() || len(size) != len(begin) {
@@ -77,23 +78,23 @@ func usePlainSlice(m *match) bool {
 	return m.replaceBy("tfl.slice", ir.Values(m.v("x"), m.v("begin"), m.vector(size...)))
 }
 
-func sliceByOffset(m *match) bool {
-	if m.root.Attr("offset").Bool() || m.mask("begin")|m.mask("end")|m.mask("ellipsis") != 0 || !m.typeOf("begin").IsStatic() {
+func sliceByOffset(m match) bool {
+	if m.Root.Attr("offset").Bool() || m.mask("begin")|m.mask("end")|m.mask("ellipsis") != 0 || !m.typeOf("begin").IsStatic() {
 		return m.Decline("it has an offset already, or ignores some of its indexes")
 	}
-	if m.root.Operand(2).Def().Is("tfl.sub") {
+	if m.Root.Input("end").Def().Is("tfl.sub") {
 		m.Warn("the offset is added to the beginning, not taken from it")
 	}
 	offset := m.attr("offset")
 	if offset.IsSplat() {
 		offset = offset.Reshaped(m.typeOf("begin"))
 	}
-	return m.Replace(m.like(m.root, m.resultType(), withOperand(m.root, 2, m.constant(offset)), boolAttr("offset", true)))
+	return m.Replace(m.like(m.Root, m.resultType(), withOperand(m.Root, 2, m.constant(offset)), boolAttr("offset", true)))
 }
 
-func useOneHot(m *match) bool {
+func useOneHot(m match) bool {
 	x, depth := m.typeOf("x"), m.attr("series").Len()
-	if x.Elem() != ir.I32 || x.Rank() < 2 || x.Dim(-1) != 1 || dynamicDims(x.Shape()) > 1 || !isRow(m.typeOf("series")) || !slices.Equal(m.ints("series"), count(depth)) {
+	if x.Elem() != ir.I32 || x.Rank() < 2 || x.Dim(-1) != 1 || rules.DynamicDims(x.Shape()) > 1 || !isRow(m.typeOf("series")) || !slices.Equal(m.ints("series"), rules.Count(depth)) {
 		return m.Decline("it does not compare a column of i32 with 0, 1, 2 and so on")
 	}
 	indexes, truth := m.reshaped("tfl.reshape", m.v("x"), x.Shape()[:x.Rank()-1]...), ir.Tensor(ir.I1)
@@ -101,9 +102,9 @@ func useOneHot(m *match) bool {
 }
 
 // useResize recognizes an image, with its width first, whose columns and rows are each gathered twice.
-func useResize(m *match) bool {
+func useResize(m match) bool {
 	x := m.typeOf("x")
-	doubled := ir.Map(count(2*int(x.Dim(0))), func(i int64) int64 { return i / 2 })
+	doubled := ir.Map(rules.Count(2*int(x.Dim(0))), func(i int64) int64 { return i / 2 })
 	if x.Rank() != 4 || x.Dim(0) != x.Dim(2) || !slices.Equal(m.ints("indexes"), doubled) ||
 		!slices.Equal(m.ints("swap"), []int64{2, 1, 0, 3}) || !slices.Equal(m.ints("order"), []int64{1, 2, 0, 3}) {
 		return m.Decline("the ops do not double the height and width of a square image")
@@ -113,17 +114,17 @@ func useResize(m *match) bool {
 }
 
 // shrinkTopK lowers k to what the slices of the results keep.
-func shrinkTopK(m *match) bool {
+func shrinkTopK(m match) bool {
 	var shape []int64
-	for _, result := range m.root.Results() {
+	for _, result := range m.Root.Results() {
 		if result.Unused() {
 			continue
 		}
 		slice := result.OnlyUser()
-		if !slice.Is("tfl.slice") || !isAll(opspec.Constant(slice.Operand(1)), 0) {
+		if !slice.Is("tfl.slice") || !rules.IsAll(opspec.Constant(slice.Input("begin")), 0) {
 			return m.Decline("a result is not just sliced from its start")
 		}
-		size := opspec.Constant(slice.Operand(2)).Ints()
+		size := opspec.Constant(slice.Input("size")).Ints()
 		if len(size) == 0 || !slices.Equal(withLast(result.Type(), size[len(size)-1]).Shape(), size) || slices.Min(size) < 0 || shape != nil && !slices.Equal(shape, size) {
 			return m.Decline("the slices differ, or cut another dimension than the last")
 		}
@@ -132,9 +133,9 @@ func shrinkTopK(m *match) bool {
 	if shape == nil {
 		return m.Decline("the results are unused")
 	}
-	types := ir.Map(m.root.ResultTypes(), func(t *ir.Type) *ir.Type { return t.WithShape(shape...) })
+	types := ir.Map(m.Root.ResultTypes(), func(t *ir.Type) *ir.Type { return t.WithShape(shape...) })
 	shrunk := m.Op("tfl.topk_v2", ir.Values(m.v("x"), m.constant(ir.Dense(m.typeOf("k"), shape[len(shape)-1]))), types)
-	for i, result := range m.root.Results() {
+	for i, result := range m.Root.Results() {
 		if slice := result.OnlyUser(); slice != nil {
 			slice.Replace(shrunk.Result(i))
 		}

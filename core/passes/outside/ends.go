@@ -3,7 +3,6 @@ package outside
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/device"
@@ -28,21 +27,22 @@ func.func @main(%x: tensor<4xi32>) -> tensor<4xf32> {
   return %0 : tensor<4xf32>
 }`
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-host-computation-expansion", Class: "TPUHostComputationExpansionPass", On: pass.Func, Run: expandHead,
-		Summary: "Mark the casts that only feed host ops at the head of a cluster",
-		Doc: `A Cast or Identity between a cluster's input and a host op would send the value to the device and straight
-			back. Marking it too lets the next passes lift the whole chain out in front of the cluster.`,
-		Example: endsExample,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-extract-head-tail-outside-compilation", Class: "ExtractHeadTailOutsideCompilationPass", On: pass.Module,
-		Run: extractEnds, Summary: "Lift host ops at the start and end of a cluster out of it",
-		Doc: `Marked ops that need nothing from the device move into a launch before the cluster, and those that the device
-			needs nothing from into a launch after it. They then cost no transfer while the program runs.`,
-		Example: endsExample,
-	})
+var TPUHostComputationExpansion = pass.Pass{
+	Name: "tf-tpu-host-computation-expansion", Class: "TPUHostComputationExpansionPass",
+	On: funcs.Func, Run: expandHead,
+	Summary: "Mark the casts that only feed host ops at the head of a cluster",
+	Doc: `A Cast or Identity between a cluster's input and a host op would send the value to the device and straight
+		back. Marking it too lets the next passes lift the whole chain out in front of the cluster.`,
+	Example: endsExample,
+}
+
+var ExtractHeadTailOutsideCompilation = pass.Pass{
+	Name: "tf-extract-head-tail-outside-compilation", Class: "ExtractHeadTailOutsideCompilationPass",
+	On:  pass.Module,
+	Run: extractEnds, Summary: "Lift host ops at the start and end of a cluster out of it",
+	Doc: `Marked ops that need nothing from the device move into a launch before the cluster, and those that the device
+		needs nothing from into a launch after it. They then cost no transfer while the program runs.`,
+	Example: endsExample,
 }
 
 // needsOnly reports whether all that op takes from its own block comes from these ops.
@@ -97,8 +97,10 @@ func extractEnds(c *pass.Context, module *ir.Op) error {
 
 // isEmbeddingOp tells the ops that the TPU's embedding engine orders by itself.
 func isEmbeddingOp(op *ir.Op) bool {
-	return strings.HasPrefix(op.Name(), "tf.EnqueueTPUEmbedding") ||
-		op.Is("tf.RecvTPUEmbeddingActivations", "tf.SendTPUEmbeddingGradients")
+	return op.Is("tf.RecvTPUEmbeddingActivations", "tf.SendTPUEmbeddingGradients",
+		"tf.EnqueueTPUEmbeddingArbitraryTensorBatch", "tf.EnqueueTPUEmbeddingBatch",
+		"tf.EnqueueTPUEmbeddingIntegerBatch", "tf.EnqueueTPUEmbeddingRaggedTensorBatch",
+		"tf.EnqueueTPUEmbeddingSparseBatch", "tf.EnqueueTPUEmbeddingSparseTensorBatch")
 }
 
 // blocker returns the one of op's neighbours in the order of side effects that stays in the cluster, or nil.

@@ -11,14 +11,14 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-extract-outside-compilation", Class: "ExtractOutsideCompilationPass", On: pass.Module, Run: extract,
-		Summary: "Move the host ops in the middle of a cluster to a launch beside it",
-		Doc: `The cluster and a launch on its host become the regions of a parallel_execute. Where a marked op stood, the
-			device sends its operands and waits for its results; the host receives, computes and sends back. A loop or branch
-			around a marked op is mirrored on the host, which is told each condition.`,
-		Example: `
+var ExtractOutsideCompilation = pass.Pass{
+	Name: "tf-extract-outside-compilation", Class: "ExtractOutsideCompilationPass",
+	On: pass.Module, Run: extract,
+	Summary: "Move the host ops in the middle of a cluster to a launch beside it",
+	Doc: `The cluster and a launch on its host become the regions of a parallel_execute. Where a marked op stood, the
+		device sends its operands and waits for its results; the host receives, computes and sends back. A loop or branch
+		around a marked op is mirrored on the host, which is told each condition.`,
+	Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "tf_device.cluster"() ({
     %before = "tf.Square"(%x) : (tensor<4xf32>) -> tensor<4xf32>
@@ -28,7 +28,6 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   }) : () -> tensor<4xf32>
   return %0 : tensor<4xf32>
 }`,
-	})
 }
 
 // host is the launch that serves one logical core.

@@ -15,14 +15,14 @@ import (
 	"github.com/passlens/passlens/core/passes/internal/move"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-mark-ops-for-outside-compilation", Class: "MarkOpsForOutsideCompilationPass", On: pass.Module, Run: mark,
-		Summary: "Mark the ops of a cluster that XLA cannot compile",
-		Doc: `An op that has no XLA lowering, or that handles strings, must run on the host. With allow_soft_placement it
-			gets _xla_outside_compilation, and without it the pass fails. A variant cannot travel between host and device,
-			so the ops that share one with a marked op are marked too.`,
-		Example: `
+var MarkOpsForOutsideCompilation = pass.Pass{
+	Name: "tf-mark-ops-for-outside-compilation", Class: "MarkOpsForOutsideCompilationPass",
+	On: pass.Module, Run: mark,
+	Summary: "Mark the ops of a cluster that XLA cannot compile",
+	Doc: `An op that has no XLA lowering, or that handles strings, must run on the host. With allow_soft_placement it
+		gets _xla_outside_compilation, and without it the pass fails. A variant cannot travel between host and device,
+		so the ops that share one with a marked op are marked too.`,
+	Example: `
 func.func @main(%x: tensor<f32>) -> tensor<f32> {
   %0 = "tf_device.cluster"() ({
     %square = "tf.Square"(%x) : (tensor<f32>) -> tensor<f32>
@@ -32,7 +32,6 @@ func.func @main(%x: tensor<f32>) -> tensor<f32> {
   }) {allow_soft_placement = true} : () -> tensor<f32>
   return %0 : tensor<f32>
 }`,
-	})
 }
 
 // compilableText lists the tf ops that TensorFlow leaves in a cluster.

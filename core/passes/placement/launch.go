@@ -3,34 +3,36 @@ package placement
 
 import (
 	"github.com/passlens/passlens/core/dialect/device"
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-device-attribute-to-launch", Class: "DeviceAttributeToLaunchPass", On: pass.Func, Run: wrapPlacedOps,
-		Summary: "Wrap each placed op in a launch",
-		Doc: `Patterns drop attributes that they do not know, and device is one. A tf_device.launch around the op keeps
-			its placement safe while canonicalization and decomposition rewrite it.`,
-		Example: `
+var DeviceAttributeToLaunch = pass.Pass{
+	Name: "tf-device-attribute-to-launch", Class: "DeviceAttributeToLaunchPass",
+	On: funcs.Func, Run: wrapPlacedOps,
+	Summary: "Wrap each placed op in a launch",
+	Doc: `Patterns drop attributes that they do not know, and device is one. A tf_device.launch around the op keeps
+		its placement safe while canonicalization and decomposition rewrite it.`,
+	Example: `
 func.func @main(%x: tensor<f32>) -> tensor<f32> {
   %0 = "tf.Exp"(%x) {device = "/device:CPU:0"} : (tensor<f32>) -> tensor<f32>
   return %0 : tensor<f32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-simple-device-assignment", Class: "SimpleTFDeviceAssignmentPass", On: pass.Func, Run: assignDefault,
-		Summary: "Place ops that have no device",
-		Doc:     `Gives each TensorFlow op without a device the default one, for backends that need every op placed.`,
-		Options: []pass.Option{{Name: "default-device", Default: "cpu", Help: "The device for ops that have none"}},
-		Example: `
+}
+
+var SimpleDeviceAssignment = pass.Pass{
+	Name: "tf-simple-device-assignment", Class: "SimpleTFDeviceAssignmentPass",
+	On: funcs.Func, Run: assignDefault,
+	Summary: "Place ops that have no device",
+	Doc:     `Gives each TensorFlow op without a device the default one, for backends that need every op placed.`,
+	Options: []pass.Option{{Name: "default-device", Default: "cpu", Help: "The device for ops that have none"}},
+	Example: `
 func.func @main(%x: tensor<f32>) -> tensor<f32> {
   %0 = "tf.Exp"(%x) : (tensor<f32>) -> tensor<f32>
   return %0 : tensor<f32>
 }`,
-	})
 }
 
 func wrapPlacedOps(c *pass.Context, fn *ir.Op) error {

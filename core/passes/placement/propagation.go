@@ -11,13 +11,12 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-device-propagation", Class: "TPUDevicePropagationPass", On: pass.Func, Run: propagateTPUs,
-		Summary: "Keep values that are merely passed on where they are",
-		Doc: `An identity, a shape or a node of control flow whose inputs are all on one TPU is placed there too.
-			Otherwise the runtime would copy the value to the host for nothing.`,
-		Example: `
+var TPUDevicePropagation = pass.Pass{
+	Name: "tf-tpu-device-propagation", Class: "TPUDevicePropagationPass", On: funcs.Func, Run: propagateTPUs,
+	Summary: "Keep values that are merely passed on where they are",
+	Doc: `An identity, a shape or a node of control flow whose inputs are all on one TPU is placed there too.
+		Otherwise the runtime would copy the value to the host for nothing.`,
+	Example: `
 func.func @main(%x: tensor<f32> {tf.device = "/device:TPU:0"}) -> tensor<f32> {
   %0 = tf_executor.graph {
     %y, %c = tf_executor.island wraps "tf.Identity"(%x) : (tensor<f32>) -> tensor<f32>
@@ -25,14 +24,15 @@ func.func @main(%x: tensor<f32> {tf.device = "/device:TPU:0"}) -> tensor<f32> {
   }
   return %0 : tensor<f32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-colocate-splits", Class: "TPUColocateSplitsPass", On: pass.Func, Run: colocateSplits,
-		Roots:   []string{"tf.Split"},
-		Summary: "Split a value where it is made",
-		Doc: `A tf.Split that shards an input takes over the colocation class of that input's producer, so that the
-			whole tensor is not first sent to another host.`,
-		Example: `
+}
+
+var TPUColocateSplits = pass.Pass{
+	Name: "tf-tpu-colocate-splits", Class: "TPUColocateSplitsPass", On: funcs.Func, Run: colocateSplits,
+	Roots:   []string{"tf.Split"},
+	Summary: "Split a value where it is made",
+	Doc: `A tf.Split that shards an input takes over the colocation class of that input's producer, so that the
+		whole tensor is not first sent to another host.`,
+	Example: `
 func.func @main(%axis: tensor<i32>) {
   tf_executor.graph {
     %batch, %c0 = tf_executor.island wraps "tf.Load"() {_class = ["loc:@input"]} : () -> tensor<8xf32>
@@ -41,19 +41,20 @@ func.func @main(%axis: tensor<i32>) {
   }
   return
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-tensor-device-copy", Class: "TensorDeviceCopyConversionPass", On: pass.Func, Run: removeLocalCopies,
-		Roots:   []string{"tf.Identity", "tf.IdentityN"},
-		Summary: "Remove identities that stay on one device",
-		Doc:     `An identity on another device than its operand is a copy, and has to stay. One on the same device does nothing.`,
-		Example: `
+}
+
+var TensorDeviceCopy = pass.Pass{
+	Name: "tf-tensor-device-copy", Class: "TensorDeviceCopyConversionPass",
+	On: funcs.Func, Run: removeLocalCopies,
+	Roots:   []string{"tf.Identity", "tf.IdentityN"},
+	Summary: "Remove identities that stay on one device",
+	Doc:     `An identity on another device than its operand is a copy, and has to stay. One on the same device does nothing.`,
+	Example: `
 func.func @main(%x: tensor<f32>) -> tensor<f32> {
   %0 = "tf.Exp"(%x) {device = "/device:GPU:0"} : (tensor<f32>) -> tensor<f32>
   %1 = "tf.Identity"(%0) {device = "/device:GPU:0"} : (tensor<f32>) -> tensor<f32>
   return %1 : tensor<f32>
 }`,
-	})
 }
 
 func propagateTPUs(c *pass.Context, fn *ir.Op) error {
@@ -88,7 +89,7 @@ func propagateTPUs(c *pass.Context, fn *ir.Op) error {
 			}
 			c.Rewrite("place on TPU", op)
 			if op.SetAttr(tf.DeviceAttr, ir.String(names[0])); op.Is(executor.Sink) {
-				op.Operand(0).Def().SetAttr(tf.DeviceAttr, ir.String(names[0]))
+				op.Input("token").Def().SetAttr(tf.DeviceAttr, ir.String(names[0]))
 				again = true
 			}
 		}
@@ -107,7 +108,7 @@ func propagateTPUs(c *pass.Context, fn *ir.Op) error {
 func passedOn(op *ir.Op) []*ir.Value {
 	operands := executor.DataOperands(op)
 	if op.Is(executor.Sink) {
-		if tf.Device(op.Operand(0).Def()) != "" {
+		if tf.Device(op.Input("token").Def()) != "" {
 			return nil
 		}
 		return operands[1:]
@@ -119,7 +120,7 @@ func passedOn(op *ir.Op) []*ir.Value {
 
 func colocateSplits(c *pass.Context, fn *ir.Op) error {
 	for _, split := range fn.Find("tf.Split") {
-		class := executor.Wrapped(split.Operand(1).Def()).Attr("_class")
+		class := executor.Wrapped(split.Input("value").Def()).Attr("_class")
 		if class == nil || tf.Device(split) != "" {
 			c.Decline(split, "colocate split", "it has a device, or its input has no _class")
 			continue

@@ -12,25 +12,27 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-resource-device-inference", Class: "ResourceDeviceInferencePass", On: pass.Module, Run: inferResourceDevices,
-		Summary: "Follow the device of each variable to its other handles",
-		Doc: `A variable's device is written only on the argument or op that brings it in. This pass carries it through
-			identities, loops, branches and calls, so that later passes can tell where any handle lives.`,
-		Example: `
+var ResourceDeviceInference = pass.Pass{
+	Name: "tf-resource-device-inference", Class: "ResourceDeviceInferencePass",
+	On: pass.Module, Run: inferResourceDevices,
+	Summary: "Follow the device of each variable to its other handles",
+	Doc: `A variable's device is written only on the argument or op that brings it in. This pass carries it through
+		identities, loops, branches and calls, so that later passes can tell where any handle lives.`,
+	Example: `
 func.func @main(%v: tensor<!tf_type.resource> {tf.device = "/device:TPU:0"}) {
   %0 = "tf.Identity"(%v) : (tensor<!tf_type.resource>) -> tensor<!tf_type.resource>
   return
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-colocate-composite-resource-ops", Class: "TPUColocateCompositeResourceOpsPass", On: pass.Func, Run: colocatePackedVariables,
-		Roots:   []string{"tf_device.replicate", "tf.ReadVariableOp", "tf.AssignVariableOp"},
-		Summary: "Access a packed variable on the core that uses it",
-		Doc: `A packed variable is one handle that means another variable on each TPU. A read or assignment of it must
-			therefore run on the replica's own core, and gets a launch that says so.`,
-		Example: `
+}
+
+var TPUColocateCompositeResourceOps = pass.Pass{
+	Name: "tf-tpu-colocate-composite-resource-ops", Class: "TPUColocateCompositeResourceOpsPass",
+	On: funcs.Func, Run: colocatePackedVariables,
+	Roots:   []string{"tf_device.replicate", "tf.ReadVariableOp", "tf.AssignVariableOp"},
+	Summary: "Access a packed variable on the core that uses it",
+	Doc: `A packed variable is one handle that means another variable on each TPU. A read or assignment of it must
+		therefore run on the replica's own core, and gets a launch that says so.`,
+	Example: `
 !var = tensor<!tf_type.resource<tensor<f32>>>
 func.func @main(%packed: !var, %program: tensor<3x!tf_type.string>) {
   tf_device.replicate(%packed as %v: !var) {n = 2 : i32, devices = {TPU_REPLICATED_CORE_0 = ["/device:TPU:0", "/device:TPU:1"]}} {
@@ -43,7 +45,6 @@ func.func @main(%packed: !var, %program: tensor<3x!tf_type.string>) {
   }
   return
 }`,
-	})
 }
 
 // homes has the device of each resource of one function.
@@ -175,7 +176,7 @@ func colocatePackedVariables(c *pass.Context, fn *ir.Op) error {
 			for _, user := range handles.Items()[i].Users() {
 				if user.Is("tf.Identity") {
 					handles.Add(user.Result(0))
-				} else if user.Is(tf.ReadVariable, tf.AssignVariable) && user.Operand(0) == handles.Items()[i] && user.Enclosing(device.Launch) == nil {
+				} else if user.Is(tf.ReadVariable, tf.AssignVariable) && user.Input("resource") == handles.Items()[i] && user.Enclosing(device.Launch) == nil {
 					c.Rewrite("colocate access", user)
 					device.WrapInLaunch(user, tf.Device(executes[0].Parent()))
 				}

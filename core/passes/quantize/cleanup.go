@@ -23,18 +23,22 @@ func.func @main(%x: tensor<2xf32>) -> (tensor<2xf32>, !int8) {
   return %0, %1 : tensor<2xf32>, !int8
 }`
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tfl-post-quantize", Class: "PostQuantizePass", On: pass.Func, Run: cleanUpLite,
-		Summary: "Remove the casts that quantization left behind",
-		Doc: `The casts at a function's arguments and results go, so that it takes and gives integers. So do inferred casts
-			around ops that stayed in float, and requantizations that the op before them can do itself. A remark names
-			the layers that stayed in float.`,
-		Options: []pass.Option{
-			flag("emit-quant-adaptor-ops", "Keep float arguments and results"),
-			{Name: "enable-no-side-effect", Help: "`CODE=true,...`: custom ops that may go when unused"},
-		},
-		Example: `
+var leftovers = []rewrite.Pattern{
+	rewrite.On("requantize in the producer", requantizeInProducer, forkCasts.quantize),
+	rewrite.On("remove inferred casts", forkCasts.removeInferred, forkCasts.dequantize),
+}
+
+var LitePostQuantize = pass.Pass{
+	Name: "tfl-post-quantize", Class: "PostQuantizePass", On: funcs.Func, Run: cleanUpLite,
+	Summary: "Remove the casts that quantization left behind",
+	Doc: `The casts at a function's arguments and results go, so that it takes and gives integers. So do inferred casts
+		around ops that stayed in float, and requantizations that the op before them can do itself. A remark names
+		the layers that stayed in float.`,
+	Options: []pass.Option{
+		flag("emit-quant-adaptor-ops", "Keep float arguments and results"),
+		{Name: "enable-no-side-effect", Help: "`CODE=true,...`: custom ops that may go when unused"},
+	},
+	Example: `
 !int8 = tensor<2x!quant.uniform<i8:f32, 0.05>>
 func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
   %q = "tfl.quantize"(%x) {qtype = !int8} : (tensor<2xf32>) -> !int8
@@ -42,30 +46,28 @@ func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
   %0 = "tfl.dequantize"(%sum) : (!int8) -> tensor<2xf32>
   return %0 : tensor<2xf32>
 }`,
-	})
-	leftovers := []rewrite.Pattern{
-		rewrite.On("requantize in the producer", requantizeInProducer, forkCasts.quantize),
-		rewrite.On("remove inferred casts", forkCasts.removeInferred, forkCasts.dequantize),
-	}
-	pass.Register(pass.Pass{
-		Name: "quant-post-quantize", Class: "mlir::quant::{anonymous}::PostQuantizePass", On: pass.Func, Run: pass.Applying(leftovers),
-		Summary: "Remove the inferred casts around TensorFlow ops that stayed in float",
-		Doc:     `A pair of casts that was only inferred, and that no integer op absorbed, would lose precision for nothing.`,
-		Example: leftoverExample,
-	})
-	pass.Register(pass.Pass{
-		Name: "stablehlo-post-quantize", Class: "PostQuantizePass", On: pass.Func,
-		Run: func(c *pass.Context, fn *ir.Op) error {
-			if err := pass.Applying(leftovers)(c, fn); err != nil {
-				return err
-			}
-			return pass.Applying([]rewrite.Pattern{rewrite.On("use StableHLO's casts", castInStableHLO, forkCasts.quantize, forkCasts.dequantize)})(c, fn)
-		},
-		Summary: "Remove inferred casts, and write the others in StableHLO",
-		Doc: `Does what quant-post-quantize does. The casts that remain become uniform_quantize and uniform_dequantize, and one
-			of a constant becomes a constant of integers.`,
-		Example: leftoverExample,
-	})
+}
+
+var QuantPostQuantize = pass.Pass{
+	Name: "quant-post-quantize", Class: "mlir::quant::{anonymous}::PostQuantizePass",
+	On: funcs.Func, Run: pass.Applying(leftovers),
+	Summary: "Remove the inferred casts around TensorFlow ops that stayed in float",
+	Doc:     `A pair of casts that was only inferred, and that no integer op absorbed, would lose precision for nothing.`,
+	Example: leftoverExample,
+}
+
+var StableHLOPostQuantize = pass.Pass{
+	Name: "stablehlo-post-quantize", Class: "PostQuantizePass", On: funcs.Func,
+	Run: func(c *pass.Context, fn *ir.Op) error {
+		if err := pass.Applying(leftovers)(c, fn); err != nil {
+			return err
+		}
+		return pass.Applying([]rewrite.Pattern{rewrite.On("use StableHLO's casts", castInStableHLO, forkCasts.quantize, forkCasts.dequantize)})(c, fn)
+	},
+	Summary: "Remove inferred casts, and write the others in StableHLO",
+	Doc: `Does what quant-post-quantize does. The casts that remain become uniform_quantize and uniform_dequantize, and one
+		of a constant becomes a constant of integers.`,
+	Example: leftoverExample,
 }
 
 func cleanUpLite(c *pass.Context, fn *ir.Op) error {
@@ -126,7 +128,7 @@ func quantizeSignature(c *pass.Context, fn *ir.Op) {
 	for _, returned := range fn.Body().Last().Operands() {
 		if cast := returned.Def(); cast.Is(liteCasts.dequantize) && returned.HasOneUse() && len(fn.Region(0).Blocks()) == 1 {
 			c.Rewrite("return integers", cast)
-			cast.Replace(cast.Operand(0))
+			cast.Replace(cast.Input("input"))
 			funcs.SyncType(fn)
 		}
 	}
@@ -163,13 +165,13 @@ func (c casts) removeInferred(r *rewrite.Rewriter, op *ir.Op) bool {
 }
 
 func rearrangeConstant(r *rewrite.Rewriter, op *ir.Op) bool {
-	source, t := op.Operand(0).Def(), op.Result(0).Type()
+	source, t := op.Input("input").Def(), op.Result(0).Type()
 	if !source.Is(liteConstant) || source.Attr("value").Kind() != ir.DenseAttr || !t.IsStatic() {
 		return r.Decline("it does not take a quantized constant to a static shape")
 	}
 	value := source.Attr("value")
 	if op.Is("tfl.transpose") {
-		order := opspec.Constant(op.Operand(1))
+		order := opspec.Constant(op.Input("perm"))
 		if order == nil {
 			return r.Decline("its permutation is not constant")
 		}

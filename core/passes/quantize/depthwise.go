@@ -11,18 +11,18 @@ import (
 	"github.com/passlens/passlens/core/rewrite"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "quant-preprocess-op", Class: "mlir::quant::{anonymous}::PreprocessOpPass", On: pass.Module, Run: preprocess,
-		Summary: "Reshape depthwise weights so that their channels lie along one axis",
-		Doc: `The output channels of a depthwise convolution are spread over its weight's last two dimensions, but a scale can
-			vary along one only. The weight becomes H×W×1×(channels·multiplier), in a copy of the composite function.`,
-		Options: []pass.Option{
-			{Name: "target-opset", Default: "UNIFORM_QUANTIZED", Help: "TF, XLA or UNIFORM_QUANTIZED"},
-			{Name: "quantization-method", Default: "ptq", Help: "ptq, drq or weight_only"},
-			flag("enable-per-channel-quantization", "Weights will have a scale for each channel"),
-		},
-		Example: `
+var QuantPreprocessOp = pass.Pass{
+	Name: "quant-preprocess-op", Class: "mlir::quant::{anonymous}::PreprocessOpPass",
+	On: pass.Module, Run: preprocess,
+	Summary: "Reshape depthwise weights so that their channels lie along one axis",
+	Doc: `The output channels of a depthwise convolution are spread over its weight's last two dimensions, but a scale can
+		vary along one only. The weight becomes H×W×1×(channels·multiplier), in a copy of the composite function.`,
+	Options: []pass.Option{
+		{Name: "target-opset", Default: "UNIFORM_QUANTIZED", Help: "TF, XLA or UNIFORM_QUANTIZED"},
+		{Name: "quantization-method", Default: "ptq", Help: "ptq, drq or weight_only"},
+		flag("enable-per-channel-quantization", "Weights will have a scale for each channel"),
+	},
+	Example: `
 !image = tensor<1x4x4x2xf32>
 func.func @main(%x: !image) -> !image {
   %w = arith.constant dense<0.5> : tensor<3x3x2x1xf32>
@@ -33,7 +33,6 @@ func.func private @composite_depthwise_conv2d_fn(%x: !image, %w: tensor<3x3x2x1x
   %0 = "tf.DepthwiseConv2dNative"(%x, %w) {padding = "SAME", strides = [1, 1, 1, 1]} : (!image, tensor<3x3x2x1xf32>) -> !image
   return %0 : !image
 }`,
-	})
 }
 
 func preprocess(c *pass.Context, module *ir.Op) error {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/quant"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -13,21 +14,20 @@ import (
 
 const liteConstant = "tfl.pseudo_qconst"
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tfl-quantize", Class: "QuantizePass", On: pass.Func, Run: quantizeLite,
-		Summary: "Let each op between casts work on integers",
-		Doc: `An op that has an integer kernel, whose float operands all come from dequantize ops and whose results all go to
-			quantize ops, takes and gives the quantized values directly. Then constants are rounded to their storage.`,
-		Options: []pass.Option{
-			flag("legacy-quantize", "Round constants in single precision, as TFLite's older quantizer did"),
-			{Name: "ops-blocklist", Kind: pass.ListOption, Help: "Names of ops that stay in float"},
-			{Name: "locs-blocklist", Kind: pass.ListOption, Help: "Names of locations whose ops stay in float"},
-			flag("numeric-verify", "Keep each float op too, and compare both results in a tfl.NumericVerify"),
-			{Name: "error-tolerance", Kind: pass.FloatOption, Default: "5", Help: "The difference that NumericVerify allows, in steps"},
-			flag("log-if-failed", "Let NumericVerify fail beyond the tolerance"),
-		},
-		Example: `
+var LiteQuantize = pass.Pass{
+	Name: "tfl-quantize", Class: "QuantizePass", On: funcs.Func, Run: quantizeLite,
+	Summary: "Let each op between casts work on integers",
+	Doc: `An op that has an integer kernel, whose float operands all come from dequantize ops and whose results all go to
+		quantize ops, takes and gives the quantized values directly. Then constants are rounded to their storage.`,
+	Options: []pass.Option{
+		flag("legacy-quantize", "Round constants in single precision, as TFLite's older quantizer did"),
+		{Name: "ops-blocklist", Kind: pass.ListOption, Help: "Names of ops that stay in float"},
+		{Name: "locs-blocklist", Kind: pass.ListOption, Help: "Names of locations whose ops stay in float"},
+		flag("numeric-verify", "Keep each float op too, and compare both results in a tfl.NumericVerify"),
+		{Name: "error-tolerance", Kind: pass.FloatOption, Default: "5", Help: "The difference that NumericVerify allows, in steps"},
+		flag("log-if-failed", "Let NumericVerify fail beyond the tolerance"),
+	},
+	Example: `
 !int8 = tensor<2x!quant.uniform<i8:f32, 0.05>>
 func.func @main(%x: !int8) -> !int8 {
   %c = arith.constant dense<[0.5, -1.0]> : tensor<2xf32>
@@ -38,7 +38,6 @@ func.func @main(%x: !int8) -> !int8 {
   %0 = "tfl.quantize"(%sum) {qtype = !int8} : (tensor<2xf32>) -> !int8
   return %0 : !int8
 }`,
-	})
 }
 
 type quantizer struct{ *pass.Context }
@@ -58,29 +57,29 @@ func quantizeLite(c *pass.Context, fn *ir.Op) error {
 
 func cancelCasts(r *rewrite.Rewriter, op *ir.Op) bool {
 	before := op.Operand(0).Def()
-	if !before.Is(liteCasts.dequantize) || paramsOf(before.Operand(0)) == nil {
+	if !before.Is(liteCasts.dequantize) || paramsOf(before.Input("input")) == nil {
 		return r.Decline("its operand does not come from a dequantize")
 	}
-	if op.Result(0).AnyUse(func(use ir.Use) bool { return use.Op.Has(ir.Terminator) }) && before.Operand(0).Type() != op.Result(0).Type() {
+	if op.Result(0).AnyUse(func(use ir.Use) bool { return use.Op.Has(ir.Terminator) }) && before.Input("input").Type() != op.Result(0).Type() {
 		return r.Decline("the function must return this type")
 	}
-	return r.Replace(before.Operand(0))
+	return r.Replace(before.Input("input"))
 }
 
 func keepFloatConstant(r *rewrite.Rewriter, op *ir.Op) bool {
 	before := op.Operand(0).Def()
-	if !before.Is(liteCasts.quantize) || !before.Operand(0).Def().Is(constant) || !holdsF32(before.Operand(0).Type()) {
+	if !before.Is(liteCasts.quantize) || !before.Input("input").Def().Is(constant) || !holdsF32(before.Input("input").Type()) {
 		return r.Decline("it does not undo the cast of a constant")
 	}
-	return r.ReplaceWithOp("tfl.pseudo_const", nil, ir.Named("value", opspec.Constant(before.Operand(0))))
+	return r.ReplaceWithOp("tfl.pseudo_const", nil, ir.Named("value", opspec.Constant(before.Input("input"))))
 }
 
 func takeQuantizedWeights(r *rewrite.Rewriter, op *ir.Op) bool {
 	weights := op.Operand(1).Def()
-	if !weights.Is(liteCasts.dequantize) || paramsOf(weights.Operand(0)) == nil {
+	if !weights.Is(liteCasts.dequantize) || paramsOf(weights.Input("input")) == nil {
 		return r.Decline("its weights are not quantized")
 	}
-	op.SetOperand(1, weights.Operand(0))
+	op.SetOperand(1, weights.Input("input"))
 	return true
 }
 

@@ -19,26 +19,25 @@ func flag(name, help string) pass.Option {
 
 var postTraining = flag("post-training-quantize", "Take ranges from calibration, not from training")
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tfl-prepare-quantize", Class: "PrepareQuantizePass", On: pass.Func, Run: prepareLite,
-		Summary: "Give every value a scale and a zero point",
-		Doc: `Starts from the ranges that training or calibration left, and infers the rest: weights from their values, a bias
-			from the product of input and weight scales, and both sides of an op that only moves data from each other. Each
-			choice is written as a quantize and a dequantize op. Where two choices collide, a requantization is added.`,
-		Options: []pass.Option{
-			flag("quantize-signed", "Store values as int8, not uint8"),
-			{Name: "activation-number-of-bits", Kind: pass.IntOption, Default: "8", Help: "8, or 16 if signed"},
-			postTraining,
-			flag("legacy-float-scale", "Compute scales in single precision"),
-			flag("disable-per-channel", "Give each weight one scale"),
-			flag("disable-set-input-nodes-quantization-params", "Leave the arguments of functions without a range alone"),
-			flag("is-qdq-conversion", "The model's casts are final: do not impose fixed output ranges"),
-			{Name: "quantize-allowlist", Kind: pass.ListOption, Help: "Functions whose float arguments get the range 0 to 255"},
-			{Name: "input-ranges", Kind: pass.ListOption, Help: "`LOW|HIGH` for each argument of @main"},
-		},
-		ExampleOptions: "quantize-signed=true",
-		Example: `
+var LitePrepareQuantize = pass.Pass{
+	Name: "tfl-prepare-quantize", Class: "PrepareQuantizePass", On: funcs.Func, Run: prepareLite,
+	Summary: "Give every value a scale and a zero point",
+	Doc: `Starts from the ranges that training or calibration left, and infers the rest: weights from their values, a bias
+		from the product of input and weight scales, and both sides of an op that only moves data from each other. Each
+		choice is written as a quantize and a dequantize op. Where two choices collide, a requantization is added.`,
+	Options: []pass.Option{
+		flag("quantize-signed", "Store values as int8, not uint8"),
+		{Name: "activation-number-of-bits", Kind: pass.IntOption, Default: "8", Help: "8, or 16 if signed"},
+		postTraining,
+		flag("legacy-float-scale", "Compute scales in single precision"),
+		flag("disable-per-channel", "Give each weight one scale"),
+		flag("disable-set-input-nodes-quantization-params", "Leave the arguments of functions without a range alone"),
+		flag("is-qdq-conversion", "The model's casts are final: do not impose fixed output ranges"),
+		{Name: "quantize-allowlist", Kind: pass.ListOption, Help: "Functions whose float arguments get the range 0 to 255"},
+		{Name: "input-ranges", Kind: pass.ListOption, Help: "`LOW|HIGH` for each argument of @main"},
+	},
+	ExampleOptions: "quantize-signed=true",
+	Example: `
 !int8 = tensor<1x2x!quant.uniform<i8:f32, 0.05>>
 func.func @main(%x: tensor<1x2xf32>) -> tensor<1x2xf32> {
   %w = arith.constant dense<[[0.5, -1.0], [0.25, 0.125]]> : tensor<2x2xf32>
@@ -49,21 +48,22 @@ func.func @main(%x: tensor<1x2xf32>) -> tensor<1x2xf32> {
   %1 = "tfl.logistic"(%0) : (tensor<1x2xf32>) -> tensor<1x2xf32>
   return %1 : tensor<1x2xf32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "quant-prepare-quantize", Class: "mlir::quant::{anonymous}::PrepareQuantizePass", On: pass.Func, Run: prepareComposites,
-		Summary: "Give every value of a TensorFlow model a scale and a zero point",
-		Doc: `The counterpart of tfl-prepare-quantize for models that stay in the tf dialect, in int8. The ops to be quantized
-			have been wrapped in functions named composite_*, and the name tells which operands are weight and bias.`,
-		Options:        []pass.Option{postTraining, flag("enable-per-channel-quantization", "Give a weight a scale for each output channel")},
-		ExampleOptions: "post-training-quantize=true",
-		Example: `
+}
+
+var QuantPrepareQuantize = pass.Pass{
+	Name: "quant-prepare-quantize", Class: "mlir::quant::{anonymous}::PrepareQuantizePass",
+	On: funcs.Func, Run: prepareComposites,
+	Summary: "Give every value of a TensorFlow model a scale and a zero point",
+	Doc: `The counterpart of tfl-prepare-quantize for models that stay in the tf dialect, in int8. The ops to be quantized
+		have been wrapped in functions named composite_*, and the name tells which operands are weight and bias.`,
+	Options:        []pass.Option{postTraining, flag("enable-per-channel-quantization", "Give a weight a scale for each output channel")},
+	ExampleOptions: "post-training-quantize=true",
+	Example: `
 func.func @main(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
   %0 = "quantfork.stats"(%x) {layerStats = dense<[-1.0, 3.0]> : tensor<2xf32>} : (tensor<2x2xf32>) -> tensor<2x2xf32>
   %1 = "tf.Identity"(%0) : (tensor<2x2xf32>) -> tensor<2x2xf32>
   return %1 : tensor<2x2xf32>
 }`,
-	})
 }
 
 func prepareLite(c *pass.Context, fn *ir.Op) error {

@@ -36,7 +36,7 @@ func (t target) statisticsToCasts(r *rewrite.Rewriter, op *ir.Op) bool {
 		}
 	}
 	params := t.paramsFor(quant.Storage{Bits: t.bits, Signed: t.signed}, op.Result(0).Type().Elem(), axis, ranges...)
-	return r.Replace(t.pair(r.Builder, op.Operand(0), params, volatile))
+	return r.Replace(t.pair(r.Builder, op.Input("arg"), params, volatile))
 }
 
 // dropRedundantStatistics removes the ranges that an op's rules will overrule, so that they cause no requantization.
@@ -44,7 +44,7 @@ func (t target) dropRedundantStatistics(c *pass.Context, fn *ir.Op) {
 	for _, cast := range fn.Find(t.quantize) {
 		if measured := cast.Operand(0).Def(); measured.Is(statistics) {
 			c.Rewrite("prefer the trained range", cast, measured)
-			if cast.SetOperand(0, measured.Operand(0)); measured.Unused() {
+			if cast.SetOperand(0, measured.Input("arg")); measured.Unused() {
 				measured.Erase()
 			}
 		}
@@ -55,8 +55,8 @@ func (t target) dropRedundantStatistics(c *pass.Context, fn *ir.Op) {
 	}
 	var redundant, deciding ir.Set[*ir.Op]
 	for _, measured := range fn.Find(statistics) {
-		producer := measured.Operand(0).Def()
-		inherits := producer != nil && handsOn(producer) && measured.Operand(0).HasOneUse() &&
+		producer := measured.Input("arg").Def()
+		inherits := producer != nil && handsOn(producer) && measured.Input("arg").HasOneUse() &&
 			slices.ContainsFunc(producer.Operands(), func(operand *ir.Value) bool { return operand.Def().Is(statistics) })
 		if inherits || producer != nil && t.rulesOf(producer).fixedOutput != nil {
 			redundant.Add(measured)
@@ -76,6 +76,6 @@ func (t target) dropRedundantStatistics(c *pass.Context, fn *ir.Op) {
 	}
 	for _, measured := range redundant.Items() {
 		c.Rewrite("drop a redundant range", measured)
-		measured.Replace(measured.Operand(0))
+		measured.Replace(measured.Input("arg"))
 	}
 }

@@ -12,14 +12,14 @@ import (
 	"github.com/passlens/passlens/core/passes/internal/move"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-replicate-invariant-op-hoisting", Class: "ReplicateInvariantOpHoistingPass", On: pass.Func, Run: hoistInvariants,
-		Summary: "Run once what is the same for all replicas",
-		Doc: `An op that uses nothing of its replica moves in front of the replicate. All replicas of an input have one
-			shape, so the shape of the first serves for all. Above all this hoists the compile op, so that a program is
-			compiled once and not once for each replica.`,
-		Example: `
+var InvariantOpHoisting = pass.Pass{
+	Name: "tf-replicate-invariant-op-hoisting", Class: "ReplicateInvariantOpHoistingPass",
+	On: funcs.Func, Run: hoistInvariants,
+	Summary: "Run once what is the same for all replicas",
+	Doc: `An op that uses nothing of its replica moves in front of the replicate. All replicas of an input have one
+		shape, so the shape of the first serves for all. Above all this hoists the compile op, so that a program is
+		compiled once and not once for each replica.`,
+	Example: `
 func.func @main(%a: tensor<?xf32>, %b: tensor<?xf32>) {
   %0:2 = tf_device.replicate([%a, %b] as %x: tensor<?xf32>) {n = 2 : i32} {
     %shape = "tf.Shape"(%x) : (tensor<?xf32>) -> tensor<1xi32>
@@ -27,14 +27,15 @@ func.func @main(%a: tensor<?xf32>, %b: tensor<?xf32>) {
   }
   return
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-hoist-broadcast-read", Class: "HoistBroadcastReadPass", On: pass.Func, Run: hoistHostReads,
-		Roots:   []string{"tf.ReadVariableOp"},
-		Summary: "Read a variable of the host once for all replicas",
-		Doc: `A variable on the CPU that all replicas read is read in front of the replicate, unless a replica has written
-			it by then. tf-xla-broadcast can then send it to one TPU only.`,
-		Example: `
+}
+
+var HoistBroadcastRead = pass.Pass{
+	Name: "tf-hoist-broadcast-read", Class: "HoistBroadcastReadPass", On: funcs.Func, Run: hoistHostReads,
+	Roots:   []string{"tf.ReadVariableOp"},
+	Summary: "Read a variable of the host once for all replicas",
+	Doc: `A variable on the CPU that all replicas read is read in front of the replicate, unless a replica has written
+		it by then. tf-xla-broadcast can then send it to one TPU only.`,
+	Example: `
 func.func @main(%v: tensor<!tf_type.resource<tensor<f32>>> {tf.device = "/device:CPU:0"}) {
   %0:2 = tf_device.replicate {n = 2 : i32} {
     %x = "tf.ReadVariableOp"(%v) : (tensor<!tf_type.resource<tensor<f32>>>) -> tensor<f32>
@@ -42,14 +43,16 @@ func.func @main(%v: tensor<!tf_type.resource<tensor<f32>>> {tf.device = "/device
   }
   return
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-hoist-replicate-invariant-resource-writes", Class: "HoistReplicateInvariantResourceWritesPass", On: pass.Func, Run: sinkSharedWrites,
-		Roots:   []string{"tf.AssignVariableOp"},
-		Summary: "Write a shared variable once, behind the replicate",
-		Doc: `If all replicas end by assigning to one variable, they race, and are expected to agree anyway. The first
-			replica's value is assigned behind the replicate instead.`,
-		Example: `
+}
+
+var HoistReplicateInvariantResourceWrites = pass.Pass{
+	Name: "tf-hoist-replicate-invariant-resource-writes", Class: "HoistReplicateInvariantResourceWritesPass",
+	On: funcs.Func, Run: sinkSharedWrites,
+	Roots:   []string{"tf.AssignVariableOp"},
+	Summary: "Write a shared variable once, behind the replicate",
+	Doc: `If all replicas end by assigning to one variable, they race, and are expected to agree anyway. The first
+		replica's value is assigned behind the replicate instead.`,
+	Example: `
 func.func @main(%v: tensor<!tf_type.resource<tensor<f32>>>, %x: tensor<f32>) {
   tf_device.replicate {n = 2 : i32} {
     %y = "tf.Exp"(%x) : (tensor<f32>) -> tensor<f32>
@@ -58,7 +61,6 @@ func.func @main(%v: tensor<!tf_type.resource<tensor<f32>>>, %x: tensor<f32>) {
   }
   return
 }`,
-	})
 }
 
 const hoistName = "hoist out of replicate"
@@ -88,11 +90,11 @@ func isVirtual(replicate, op *ir.Op) bool { return replicate.Attr("devices").Get
 
 func useFirstReplica(shape, replicate *ir.Op) {
 	isInput := func(value *ir.Value) bool { return value.IsArg() && value.Block() == replicate.Body() }
-	switch input := shape.Operand(0); {
+	switch input := shape.Input("input"); {
 	case isInput(input):
-		shape.SetOperand(0, device.OperandFor(replicate, input.Index(), 0))
-	case input.Def().Is(tf.ReadVariable) && isInput(input.Def().Operand(0)):
-		handle := device.OperandFor(replicate, input.Def().Operand(0).Index(), 0)
+		shape.SetInput("input", device.OperandFor(replicate, input.Index(), 0))
+	case input.Def().Is(tf.ReadVariable) && isInput(input.Def().Input("resource")):
+		handle := device.OperandFor(replicate, input.Def().Input("resource").Index(), 0)
 		shape.Replace(ir.Before(shape).Value("tf.VariableShape", ir.Values(handle), shape.Result(0).Type()))
 	}
 }
@@ -142,11 +144,11 @@ func sinkSharedWrites(c *pass.Context, fn *ir.Op) error {
 		for _, assign := range replicate.Body().OpList() {
 			if !assign.Is(tf.AssignVariable) {
 				continue
-			} else if replicate.Region(0).Defines(assign.Operand(0)) {
+			} else if replicate.Region(0).Defines(assign.Input("resource")) {
 				c.Decline(assign, name, "each replica has its own variable")
 				continue
 			}
-			if assign.Operand(0).AnyUse(func(use ir.Use) bool {
+			if assign.Input("resource").AnyUse(func(use ir.Use) bool {
 				user := replicate.Body().Ancestor(use.Op)
 				return user != nil && assign.IsBefore(user)
 			}) {
@@ -154,9 +156,9 @@ func sinkSharedWrites(c *pass.Context, fn *ir.Op) error {
 				continue
 			}
 			c.Rewrite(name, assign)
-			value := assign.Operand(1)
+			value := assign.Input("value")
 			replicate.Body().Last().AddOperands(value)
-			assign.SetOperand(1, ir.Map(slices.Repeat(ir.Types(value.Type()), device.Replicas(replicate)), replicate.AddResult)[0])
+			assign.SetInput("value", ir.Map(slices.Repeat(ir.Types(value.Type()), device.Replicas(replicate)), replicate.AddResult)[0])
 			assign.MoveAfter(last)
 			last = assign
 		}

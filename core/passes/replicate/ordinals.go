@@ -3,19 +3,20 @@ package replicate
 import (
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/dialect/tpu"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-replica-id-to-device-ordinal", Class: "ReplicaIDToDeviceOrdinalPass", On: pass.Func, Run: setOrdinals,
-		Summary: "Tell each embedding enqueue which TPU of its host it feeds",
-		Doc: `Once replicas are written out, each enqueue op knows its replica. Its device_ordinal, the number of the TPU
-			on its own host, follows from that.`,
-		Example: `
+var ReplicaIDToDeviceOrdinal = pass.Pass{
+	Name: "tf-replica-id-to-device-ordinal", Class: "ReplicaIDToDeviceOrdinalPass",
+	On: funcs.Func, Run: setOrdinals,
+	Summary: "Tell each embedding enqueue which TPU of its host it feeds",
+	Doc: `Once replicas are written out, each enqueue op knows its replica. Its device_ordinal, the number of the TPU
+		on its own host, follows from that.`,
+	Example: `
 module attributes {tf.devices = ["/job:a/replica:0/task:0/device:TPU:0", "/job:a/replica:0/task:0/device:TPU:1"]} {
   func.func @main(%mode: tensor<!tf_type.string>) {
     "tf.EnqueueTPUEmbeddingArbitraryTensorBatch"(%mode) {device_ordinal = -1, _xla_replica_id = 3}
@@ -23,7 +24,6 @@ module attributes {tf.devices = ["/job:a/replica:0/task:0/device:TPU:0", "/job:a
     return
   }
 }`,
-	})
 }
 
 func setOrdinals(c *pass.Context, fn *ir.Op) error {

@@ -13,14 +13,14 @@ import (
 	"github.com/passlens/passlens/core/passes/internal/move"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-annotate-parameter-replication", Class: "AnnotateParameterReplicationPass", On: pass.Module, Run: annotateShared,
-		Roots:   []string{"tf_device.cluster_func"},
-		Summary: "Mark the arguments that are the same on all replicas",
-		Doc: `Values from outside the replicate and mirrored variables are equal on every replica. Knowing that, XLA can
-			split the work on them, such as a weight update, among the replicas.`,
-		Example: `
+var AnnotateParameterReplication = pass.Pass{
+	Name: "tf-annotate-parameter-replication", Class: "AnnotateParameterReplicationPass",
+	On: pass.Module, Run: annotateShared,
+	Roots:   []string{"tf_device.cluster_func"},
+	Summary: "Mark the arguments that are the same on all replicas",
+	Doc: `Values from outside the replicate and mirrored variables are equal on every replica. Knowing that, XLA can
+		split the work on them, such as a weight update, among the replicas.`,
+	Example: `
 func.func @main(%a: tensor<f32>, %b: tensor<f32>, %shared: tensor<f32>) {
   tf_device.replicate([%a, %b] as %x: tensor<f32>) {n = 2 : i32} {
     "tf_device.cluster_func"(%x, %shared) {func = @step} : (tensor<f32>, tensor<f32>) -> ()
@@ -29,14 +29,15 @@ func.func @main(%a: tensor<f32>, %b: tensor<f32>, %shared: tensor<f32>) {
   return
 }
 func.func private @step(%x: tensor<f32>, %shared: tensor<f32>) { return }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-xla-broadcast", Class: "XlaBroadcastPass", On: pass.Func, Run: broadcastOnDevices,
-		Roots:   []string{"tf_device.cluster"},
-		Summary: "Send a shared input to one replica, and on from there",
-		Doc: `The links between TPUs are much faster than those from the host. With four replicas or more, a value that
-			all need goes to the first only. The others get zeros, and an all-reduce inside the cluster adds them up.`,
-		Example: `
+}
+
+var XLABroadcast = pass.Pass{
+	Name: "tf-xla-broadcast", Class: "XlaBroadcastPass", On: funcs.Func, Run: broadcastOnDevices,
+	Roots:   []string{"tf_device.cluster"},
+	Summary: "Send a shared input to one replica, and on from there",
+	Doc: `The links between TPUs are much faster than those from the host. With four replicas or more, a value that
+		all need goes to the first only. The others get zeros, and an all-reduce inside the cluster adds them up.`,
+	Example: `
 module attributes {tf.devices = ["/job:a/replica:0/task:0/device:TPU_SYSTEM:0", "/job:a/replica:0/task:0/device:TPU:0", "/job:a/replica:0/task:0/device:TPU:1", "/job:a/replica:0/task:0/device:TPU:2", "/job:a/replica:0/task:0/device:TPU:3"]} {
   func.func @main(%shared: tensor<8xf32>) {
     tf_device.replicate {n = 4 : i32} {
@@ -49,7 +50,6 @@ module attributes {tf.devices = ["/job:a/replica:0/task:0/device:TPU_SYSTEM:0", 
     return
   }
 }`,
-	})
 }
 
 func annotateShared(c *pass.Context, module *ir.Op) error {

@@ -12,28 +12,30 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-resource-read-for-write", Class: "TPUResourceReadForWritePass", On: pass.Module, Run: readWrittenVariables,
-		Roots:   []string{"tf.AssignVariableOp"},
-		Summary: "Pass in each variable that a cluster only writes",
-		Doc: `A TPU program updates a variable in place only if that variable is an input too. So a variable that is
-			written but never read gets a read, and the function an argument that it ignores.`,
-		Example: `
+var TPUResourceReadForWrite = pass.Pass{
+	Name: "tf-tpu-resource-read-for-write", Class: "TPUResourceReadForWritePass",
+	On: pass.Module, Run: readWrittenVariables,
+	Roots:   []string{"tf.AssignVariableOp"},
+	Summary: "Pass in each variable that a cluster only writes",
+	Doc: `A TPU program updates a variable in place only if that variable is an input too. So a variable that is
+		written but never read gets a read, and the function an argument that it ignores.`,
+	Example: `
 func.func @main(%v: tensor<!tf_type.resource<tensor<f32>>>, %x: tensor<f32>) {
   %0 = "tf_device.cluster_func"(%x) {func = @step} : (tensor<f32>) -> tensor<f32>
   "tf.AssignVariableOp"(%v, %0) : (tensor<!tf_type.resource<tensor<f32>>>, tensor<f32>) -> ()
   return
 }
 func.func private @step(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32> }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-device-mark-input-output-aliases", Class: "MarkInputOutputAliasesPass", On: pass.Module, Run: markAliases,
-		Roots:   []string{"tf_device.cluster_func"},
-		Summary: "Mark which result may reuse which argument's memory",
-		Doc: `Where a cluster reads a variable and one of its results is assigned to the same variable, the argument gets
-			tf.aliasing_output. XLA then writes the result over the argument, and the variable is not held twice.`,
-		Example: `
+}
+
+var MarkInputOutputAliases = pass.Pass{
+	Name: "tf-device-mark-input-output-aliases", Class: "MarkInputOutputAliasesPass",
+	On: pass.Module, Run: markAliases,
+	Roots:   []string{"tf_device.cluster_func"},
+	Summary: "Mark which result may reuse which argument's memory",
+	Doc: `Where a cluster reads a variable and one of its results is assigned to the same variable, the argument gets
+		tf.aliasing_output. XLA then writes the result over the argument, and the variable is not held twice.`,
+	Example: `
 func.func @main(%v: tensor<!tf_type.resource<tensor<f32>>>) {
   %old = "tf.ReadVariableOp"(%v) : (tensor<!tf_type.resource<tensor<f32>>>) -> tensor<f32>
   %new = "tf_device.cluster_func"(%old) {func = @step} : (tensor<f32>) -> tensor<f32>
@@ -41,20 +43,21 @@ func.func @main(%v: tensor<!tf_type.resource<tensor<f32>>>) {
   return
 }
 func.func private @step(%x: tensor<f32>) -> tensor<f32> { return %x : tensor<f32> }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-parallel-execute-sink-resource-write", Class: "TPUParallelExecuteSinkResourceWritePass", On: pass.Func, Run: sinkWrites,
-		Roots:   []string{"tf.AssignVariableOp"},
-		Summary: "Assign variables inside the branch that computes their value",
-		Doc: `An assignment behind a parallel_execute waits for all of its branches. Inside the branch that gives its
-			value it waits for that one alone.`,
-		Example: `
+}
+
+var TPUParallelExecuteSinkResourceWrite = pass.Pass{
+	Name: "tf-tpu-parallel-execute-sink-resource-write", Class: "TPUParallelExecuteSinkResourceWritePass",
+	On: funcs.Func, Run: sinkWrites,
+	Roots:   []string{"tf.AssignVariableOp"},
+	Summary: "Assign variables inside the branch that computes their value",
+	Doc: `An assignment behind a parallel_execute waits for all of its branches. Inside the branch that gives its
+		value it waits for that one alone.`,
+	Example: `
 func.func @main(%v: tensor<!tf_type.resource>, %x: tensor<f32>) {
   %0 = "tf_device.parallel_execute"() ({ tf_device.return %x : tensor<f32> }, { tf_device.return }) : () -> tensor<f32>
   "tf.AssignVariableOp"(%v, %0) : (tensor<!tf_type.resource>, tensor<f32>) -> ()
   return
 }`,
-	})
 }
 
 // onlyAssign returns the assignment that is a value's only use, also from behind a parallel_execute, or nil.
@@ -79,10 +82,10 @@ func readWrittenVariables(c *pass.Context, module *ir.Op) error {
 			if !assign.Is(tf.AssignVariable) || fn.Body() == nil {
 				continue
 			}
-			handle := assign.Operand(0)
+			handle := assign.Input("resource")
 			if slices.ContainsFunc(handle.Users(), func(user *ir.Op) bool {
 				feeds := slices.Contains(user.Users(), call) || call.Parent().Is(device.Replicate) && slices.Contains(user.Users(), call.Parent())
-				return user.Is(tf.ReadVariable) && feeds || user.Is(tf.AssignVariable) && user != assign && user.Operand(1).Def() == call
+				return user.Is(tf.ReadVariable) && feeds || user.Is(tf.AssignVariable) && user != assign && user.Input("value").Def() == call
 			}) {
 				c.Decline(assign, "add read", "the cluster reads the variable already, or writes it twice")
 				continue
@@ -103,14 +106,14 @@ func markAliases(c *pass.Context, module *ir.Op) error {
 		inputs, outputs := map[*ir.Value][]int{}, map[*ir.Value][]int{}
 		for i, operand := range call.Operands() {
 			if read := operand.Def(); read.Is(tf.ReadVariable) && operand.HasOneUse() {
-				inputs[read.Operand(0)] = append(inputs[read.Operand(0)], i)
+				inputs[read.Input("resource")] = append(inputs[read.Input("resource")], i)
 			} else if read.Is(tf.ReadVariable) {
 				c.Decline(read, name, "something else uses the value that it reads")
 			}
 		}
 		for i, result := range call.Results() {
 			if assign := onlyAssign(result); assign != nil {
-				outputs[assign.Operand(0)] = append(outputs[assign.Operand(0)], i)
+				outputs[assign.Input("resource")] = append(outputs[assign.Input("resource")], i)
 			}
 		}
 		aliases, ambiguous := map[int]*ir.Attr{}, false
@@ -141,16 +144,16 @@ func sinkWrites(c *pass.Context, fn *ir.Op) error {
 			sunk := make([]bool, len(results))
 			for i, result := range results {
 				assign := result.OnlyUser()
-				if !assign.Is(tf.AssignVariable) || assign.Operand(1) != result || assign.Block() != parallel.Block() {
+				if !assign.Is(tf.AssignVariable) || assign.Input("value") != result || assign.Block() != parallel.Block() {
 					continue
 				}
-				if maker := assign.Operand(0).Def(); maker != nil && maker.Block() == parallel.Block() && !maker.IsBefore(parallel) {
+				if maker := assign.Input("resource").Def(); maker != nil && maker.Block() == parallel.Block() && !maker.IsBefore(parallel) {
 					c.Decline(assign, name, "its handle does not exist before the parallel_execute")
 					continue
 				}
 				c.Rewrite(name, assign)
 				assign.MoveBefore(end)
-				assign.SetOperand(1, end.Operand(i))
+				assign.SetInput("value", end.Operand(i))
 				sunk[i] = true
 			}
 			if slices.Contains(sunk, true) {

@@ -31,7 +31,7 @@ func (l *lifter) cleanUpIn(root *ir.Op, done map[*ir.Op]bool, uses map[string][]
 	for op := range root.WalkPost() {
 		var err error
 		switch {
-		case op.Is("tf.Identity", "tf.IdentityN") || op.Is("tf.Cast") && tf.IsResource(op.Operand(0).Type()):
+		case op.Is("tf.Identity", "tf.IdentityN") || op.Is("tf.Cast") && tf.IsResource(op.Input("x").Type()):
 			l.Rewrite("bypass identity", op)
 			op.Replace(op.Operands()...)
 		case op.Is(tf.IfRegion, tf.CaseRegion, tf.WhileRegion):

@@ -11,13 +11,12 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-resource-op-lifting", Class: "ResourceOpLiftingPass", On: pass.Module, Run: liftResourceOps,
-		Summary: "Move reads and writes of variables out of clusters",
-		Doc: `XLA compiles pure functions. So each variable is read once in front of the cluster, its value is threaded
-			through the loops, branches and calls inside, and its last value is returned and assigned behind the cluster.`,
-		Example: `
+var OpLifting = pass.Pass{
+	Name: "tf-resource-op-lifting", Class: "ResourceOpLiftingPass", On: pass.Module, Run: liftResourceOps,
+	Summary: "Move reads and writes of variables out of clusters",
+	Doc: `XLA compiles pure functions. So each variable is read once in front of the cluster, its value is threaded
+		through the loops, branches and calls inside, and its last value is returned and assigned behind the cluster.`,
+	Example: `
 func.func @main(%w: tensor<!tf_type.resource<tensor<4xf32>>>, %step: tensor<4xf32>) {
   "tf_device.cluster"() ({
     %old = "tf.ReadVariableOp"(%w) : (tensor<!tf_type.resource<tensor<4xf32>>>) -> tensor<4xf32>
@@ -27,7 +26,6 @@ func.func @main(%w: tensor<!tf_type.resource<tensor<4xf32>>>, %step: tensor<4xf3
   }) : () -> ()
   return
 }`,
-	})
 }
 
 const liftVariable = "lift variable"
@@ -114,7 +112,7 @@ func isLocal(handle *ir.Op) bool {
 }
 
 func writesOuterVariable(region *ir.Region) bool {
-	return slices.ContainsFunc(region.Entry().OpList(), func(op *ir.Op) bool { return op.Is(tf.AssignVariable) && !region.Defines(op.Operand(0)) })
+	return slices.ContainsFunc(region.Entry().OpList(), func(op *ir.Op) bool { return op.Is(tf.AssignVariable) && !region.Defines(op.Input("resource")) })
 }
 
 // forwardStores leaves for each variable only the reads before its first write, and its last write.
@@ -123,13 +121,14 @@ func forwardStores(block *ir.Block) {
 	for op := range block.Ops() {
 		switch store := last[op.Operand(0)]; {
 		case op.Is(tf.ReadVariable) && store != nil:
-			value, wanted := store.Operand(1), op.Result(0).Type()
+			value, wanted := store.Input("value"), op.Result(0).Type()
 			if tf.Merge(value.Type(), wanted) != value.Type() {
 				value = tf.CastTo(ir.Before(op), value, wanted)
 			}
 			op.Replace(value)
 		case op.Is(tf.AssignVariable):
-			if last[op.Operand(0)] = op; store != nil {
+			last[op.Input("resource")] = op
+			if store != nil {
 				store.Erase()
 			}
 		case !op.Is(tf.ReadVariable):
@@ -162,7 +161,7 @@ func variableIn(op *ir.Op, handle *ir.Value) *variable {
 			v.refine(user.Result(0).Type())
 		case user.Parent() == op && user.Is(tf.AssignVariable):
 			v.writes = append(v.writes, user)
-			v.refine(user.Operand(1).Type())
+			v.refine(user.Input("value").Type())
 		default:
 			v.other = user
 		}
@@ -197,7 +196,7 @@ func (v *variable) takeOut(block *ir.Block, initial *ir.Value) *ir.Value {
 	}
 	final := initial
 	if write := v.lastWriteIn(block); write != nil {
-		final = write.Operand(1)
+		final = write.Input("value")
 	}
 	for _, write := range v.writes {
 		if write.Block() == block {
@@ -243,7 +242,7 @@ func liftOne(op *ir.Op, v *variable, last *ir.Op) (store *ir.Op) {
 	}
 	written := v.held
 	if op.Is(device.Cluster) {
-		written = v.lastWriteIn(blocks[0]).Operand(1).Type()
+		written = v.lastWriteIn(blocks[0]).Input("value").Type()
 	}
 	store = tf.Assign(ir.After(last), v.handle, op.AddResult(written))
 	inherit(store, v.writes)

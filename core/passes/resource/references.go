@@ -4,25 +4,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-readonly-references-to-resources", Class: "ConvertReadonlyReferenceVariablesToResourceVariablesPass", On: pass.Func, Run: convertReferences,
-		Roots:   []string{"tf.VariableV2"},
-		Summary: "Turn TensorFlow 1 variables that are only read into resources",
-		Doc: `A tf.VariableV2 gives a reference type, which no other pass understands. If it is only read, through
-			tf.Identity, it becomes a tf.VarHandleOp with reads.`,
-		Example: `
+var ReadonlyReferencesToResources = pass.Pass{
+	Name: "tf-readonly-references-to-resources", Class: "ConvertReadonlyReferenceVariablesToResourceVariablesPass",
+	On: funcs.Func, Run: convertReferences,
+	Roots:   []string{"tf.VariableV2"},
+	Summary: "Turn TensorFlow 1 variables that are only read into resources",
+	Doc: `A tf.VariableV2 gives a reference type, which no other pass understands. If it is only read, through
+		tf.Identity, it becomes a tf.VarHandleOp with reads.`,
+	Example: `
 func.func @main() -> tensor<4xf32> {
   %0 = "tf.VariableV2"() {container = "", shared_name = "weights", shape = #tf_type.shape<4>} : () -> tensor<4x!tf_type.f32ref>
   %1 = "tf.Identity"(%0) : (tensor<4x!tf_type.f32ref>) -> tensor<4xf32>
   return %1 : tensor<4xf32>
 }`,
-	})
 }
 
 func convertReferences(c *pass.Context, fn *ir.Op) error {

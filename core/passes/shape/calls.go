@@ -228,7 +228,7 @@ func (n *inference) enterDataset(op *ir.Op) {
 	if !op.Is("tf.ReduceDataset") {
 		state = 0
 	}
-	types, dataset := slices.Clone(funcs.Type(functions[0]).Inputs()), source(op.Operand(0)).Def()
+	types, dataset := slices.Clone(funcs.Type(functions[0]).Inputs()), source(op.Input("input_dataset")).Def()
 	elements := len(types) - len(given)
 	if elements < 0 || state > len(given) {
 		return

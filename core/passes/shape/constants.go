@@ -85,14 +85,14 @@ func (n *inference) sizesIn(v *ir.Value, depth int) (sizes []int64, known bool) 
 	switch def := v.Def(); {
 	case depth == maxDepth || !tf.Owns(def):
 	case def.Is("tf.Shape"):
-		sizes = def.Operand(0).Type().Shape()
+		sizes = def.Input("input").Type().Shape()
 	case def.Is("tf.Pack"):
 		sizes = n.joinedSizes(def.Operands(), depth)
 	case def.Is("tf.ConcatV2"):
-		sizes = n.joinedSizes(def.Operands()[:def.NumOperands()-1], depth)
+		sizes = n.joinedSizes(def.Inputs("values"), depth)
 	case def.Is("tf.GatherV2"):
-		all, _ := n.sizesIn(def.Operand(0), depth+1)
-		picks, _ := n.sizesIn(def.Operand(1), depth+1)
+		all, _ := n.sizesIn(def.Input("params"), depth+1)
+		picks, _ := n.sizesIn(def.Input("indices"), depth+1)
 		if len(picks) > 0 && slices.Min(picks) >= 0 && slices.Max(picks) < int64(len(all)) {
 			sizes = ir.Map(picks, func(i int64) int64 { return all[i] })
 		}

@@ -14,9 +14,11 @@ func (n *inference) inferVariable(op *ir.Op) (changed bool) {
 		return n.Decline(op, "refine types", "the variable has users that neither read nor assign it")
 	}
 	for _, user := range handle.Users() {
-		value := user.Operand(1)
+		var value *ir.Value
 		if user.Is(tf.ReadVariable) {
-			value = user.Result(0)
+			value = user.Output("value")
+		} else {
+			value = user.Input("value")
 		}
 		changed = n.refine(handle, ir.Unranked(tf.Resource(value.Type()))) || changed
 	}
@@ -29,8 +31,8 @@ func typeOfDestination(value *ir.Value) *ir.Type {
 		var found *ir.Type
 		if user.Is("tf.Cast", "tf.Identity") {
 			found = typeOfDestination(user.Result(0))
-		} else if user.Is(tf.AssignVariable) && len(tf.Subtypes(user.Operand(0).Type())) > 0 {
-			found = tf.Subtypes(user.Operand(0).Type())[0]
+		} else if user.Is(tf.AssignVariable) && len(tf.Subtypes(user.Input("resource").Type())) > 0 {
+			found = tf.Subtypes(user.Input("resource").Type())[0]
 		}
 		if found != nil {
 			return found
@@ -50,10 +52,9 @@ func withoutFirstDim(t *ir.Type) *ir.Type {
 // inferList gives a new list the type of its items, if everything that is ever written to it has one static type.
 func (n *inference) inferList(op *ir.Op) bool {
 	var written ir.Set[*ir.Type]
-	itemShape := op.Operand(0)
+	itemShape := op.Input("element_shape")
 	if op.Is("tf.TensorListFromTensor") {
-		itemShape = op.Operand(1)
-		written.Add(withoutFirstDim(op.Operand(0).Type()))
+		written.Add(withoutFirstDim(op.Input("tensor").Type()))
 	}
 	agree := func() bool { return written.Len() == 0 || written.Len() == 1 && written.Items()[0].IsStatic() }
 	var lists ir.Set[*ir.Value]
@@ -75,13 +76,13 @@ func (n *inference) inferList(op *ir.Op) bool {
 func followList(use ir.Use, lists *ir.Set[*ir.Value], written *ir.Set[*ir.Type], itemShape *ir.Value) bool {
 	switch user := use.Op; user.Name() {
 	case "tf.TensorListPushBack":
-		written.Add(user.Operand(1).Type())
+		written.Add(user.Input("tensor").Type())
 		lists.Add(user.Result(0))
 	case "tf.TensorListSetItem":
-		written.Add(user.Operand(2).Type())
+		written.Add(user.Input("item").Type())
 		lists.Add(user.Result(0))
 	case "tf.TensorListScatterIntoExistingList":
-		written.Add(withoutFirstDim(user.Operand(1).Type()))
+		written.Add(withoutFirstDim(user.Input("tensor").Type()))
 		lists.Add(user.Result(0))
 	case "tf.TensorListPopBack", "tf.TensorListResize", "tf.Identity", "tf.IdentityN", "tf.StopGradient":
 		lists.Add(user.Result(use.Index))

@@ -19,8 +19,8 @@ func (n *inference) inferOp(op *ir.Op) bool {
 	}
 	n.Rewrite("refine types", op)
 	switch {
-	case op.Is("tf.ZerosLike") && op.Operand(0).Type().HasRank():
-		return n.retype(op.Result(0), op.Operand(0).Type())
+	case op.Is("tf.ZerosLike") && op.Input("x").Type().HasRank():
+		return n.retype(op.Output("y"), op.Input("x").Type())
 	case op.Has(ir.InfersType):
 		// TensorFlow does not evaluate these, so a shape that is computed with one stays unknown.
 		return hasOpenResult(op) && n.applyRule(op)
@@ -63,7 +63,7 @@ func (n *inference) inferForeign(op *ir.Op) bool {
 	case op.Is(executor.Graph, executor.Island, device.Launch, device.Cluster):
 		return n.refineAll(op.Results(), ir.TypesOf(executor.DataOperands(op.Body().Last())))
 	case op.Is(executor.Sink):
-		return n.refineAll(op.Operand(0).Def().Results()[:1], ir.Types(op.Operand(1).Type()))
+		return n.refineAll(op.Input("token").Def().Results()[:1], ir.Types(op.Input("input").Type()))
 	case op.Has(ir.Call):
 		return n.inferCall(op)
 	case op.Is("tensor.cast"):

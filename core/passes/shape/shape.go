@@ -15,20 +15,19 @@ import (
 
 const defaultSweeps = 10
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-shape-inference", Class: "TensorFlowShapeInferencePass", On: pass.Module, Run: run,
-		Summary: "Work out the shapes of tensors",
-		Doc: `Gives each result the most precise type that follows from its operands, through loops, branches and calls. Constants
-			are evaluated on the side, since a shape is often computed, but no op is replaced. XLA compiles only static shapes, and
-			an imported graph has almost none. A module without tf.versions is left alone.`,
-		Options: []pass.Option{
-			{Name: "max-iterations", Kind: pass.IntOption, Default: strconv.Itoa(defaultSweeps), Help: "Sweeps over a function before the pass gives up"},
-			{Name: "input-arg-shapes", Help: "Shapes for the arguments of @main, such as 8,224,224,3:8"},
-			{Name: "ops-to-skip", Kind: pass.ListOption, Help: "Names of ops whose results stay as they are"},
-			{Name: "enable-stablehlo-propagation", Kind: pass.BoolOption, Default: "false", Help: "Accepted; StableHLO modules in attributes are not refined"},
-		},
-		Example: `
+var Inference = pass.Pass{
+	Name: "tf-shape-inference", Class: "TensorFlowShapeInferencePass", On: pass.Module, Run: run,
+	Summary: "Work out the shapes of tensors",
+	Doc: `Gives each result the most precise type that follows from its operands, through loops, branches and calls. Constants
+		are evaluated on the side, since a shape is often computed, but no op is replaced. XLA compiles only static shapes, and
+		an imported graph has almost none. A module without tf.versions is left alone.`,
+	Options: []pass.Option{
+		{Name: "max-iterations", Kind: pass.IntOption, Default: strconv.Itoa(defaultSweeps), Help: "Sweeps over a function before the pass gives up"},
+		{Name: "input-arg-shapes", Help: "Shapes for the arguments of @main, such as 8,224,224,3:8"},
+		{Name: "ops-to-skip", Kind: pass.ListOption, Help: "Names of ops whose results stay as they are"},
+		{Name: "enable-stablehlo-propagation", Kind: pass.BoolOption, Default: "false", Help: "Accepted; StableHLO modules in attributes are not refined"},
+	},
+	Example: `
 module attributes {tf.versions = {producer = 2129 : i32}} {
   func.func @main(%x: tensor<4x6xf32>, %w: tensor<6x8xf32>) -> tensor<*xf32> {
     %0 = "tf.MatMul"(%x, %w) {transpose_a = false, transpose_b = false} : (tensor<4x6xf32>, tensor<6x8xf32>) -> tensor<*xf32>
@@ -37,7 +36,6 @@ module attributes {tf.versions = {producer = 2129 : i32}} {
     return %1 : tensor<*xf32>
   }
 }`,
-	})
 }
 
 // inference is the state of the pass over one module.

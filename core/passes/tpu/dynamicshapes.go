@@ -15,28 +15,30 @@ import (
 	"github.com/passlens/passlens/core/passes/internal/move"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-annotate-dynamic-shape-inputs", Class: "TPUAnnotateDynamicShapeInputsPass", On: pass.Module, Run: annotateDynamicInputs,
-		Roots:   []string{"tf_device.cluster_func", "tf.TPUAnnotateTensorsWithDynamicShape"},
-		Summary: "Mark the inputs whose size is only bounded",
-		Doc: `An input that went through tf.TPUAnnotateTensorsWithDynamicShape may be shorter than its type says. Its
-			argument gets a bounded dynamic type, and the cluster lists all such inputs in _dynamic_arg_index.`,
-		Example: `
+var AnnotateDynamicShapeInputs = pass.Pass{
+	Name: "tf-tpu-annotate-dynamic-shape-inputs", Class: "TPUAnnotateDynamicShapeInputsPass",
+	On: pass.Module, Run: annotateDynamicInputs,
+	Roots:   []string{"tf_device.cluster_func", "tf.TPUAnnotateTensorsWithDynamicShape"},
+	Summary: "Mark the inputs whose size is only bounded",
+	Doc: `An input that went through tf.TPUAnnotateTensorsWithDynamicShape may be shorter than its type says. Its
+		argument gets a bounded dynamic type, and the cluster lists all such inputs in _dynamic_arg_index.`,
+	Example: `
 func.func @main(%ids: tensor<64xi32>) {
   %0 = "tf.TPUAnnotateTensorsWithDynamicShape"(%ids) : (tensor<64xi32>) -> tensor<64xi32>
   "tf_device.cluster_func"(%0) {func = @step, _replication_info = "step"} : (tensor<64xi32>) -> ()
   return
 }
 func.func private @step(%ids: tensor<64xi32>) { return }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-extract-tpu-copy-with-dynamic-shape-op", Class: "ExtractTPUCopyWithDynamicShapeOpPass", On: pass.Func, Run: extractDynamicCopies,
-		Roots:   []string{"tf.TPUCopyWithDynamicShape"},
-		Summary: "Run each TPUCopyWithDynamicShape on the TPU",
-		Doc: `The op arrives among the host's work, but it copies to the TPU, and must be placed there. It gets a launch
-			of its own behind that of the host.`,
-		Example: `
+}
+
+var ExtractTPUCopyWithDynamicShapeOp = pass.Pass{
+	Name: "tf-extract-tpu-copy-with-dynamic-shape-op", Class: "ExtractTPUCopyWithDynamicShapeOpPass",
+	On: funcs.Func, Run: extractDynamicCopies,
+	Roots:   []string{"tf.TPUCopyWithDynamicShape"},
+	Summary: "Run each TPUCopyWithDynamicShape on the TPU",
+	Doc: `The op arrives among the host's work, but it copies to the TPU, and must be placed there. It gets a launch
+		of its own behind that of the host.`,
+	Example: `
 func.func @main(%ids: tensor<64xi32>, %n: tensor<i32>) -> tensor<64xi32> {
   %0 = "tf_device.launch"() ({
     %1 = "tf.TPUCopyWithDynamicShape"(%ids, %n) {operandSegmentSizes = array<i32: 1, 1>} : (tensor<64xi32>, tensor<i32>) -> tensor<64xi32>
@@ -44,7 +46,6 @@ func.func @main(%ids: tensor<64xi32>, %n: tensor<i32>) -> tensor<64xi32> {
   }) {device = "TPU_REPLICATED_HOST_0"} : () -> tensor<64xi32>
   return %0 : tensor<64xi32>
 }`,
-	})
 }
 
 const annotateOp = "tf.TPUAnnotateTensorsWithDynamicShape"

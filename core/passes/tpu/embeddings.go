@@ -2,39 +2,40 @@ package tpu
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-update-embedding-enqueue-op-inputs", Class: "TPUUpdateEmbeddingEnqueueOpInputsPass", On: pass.Func, Run: setEnqueueModes,
-		Summary: "Tell each embedding enqueue whether it serves training",
-		Doc: `An embedding layer trains exactly if gradients are sent for it. The mode of its enqueue op becomes the
-			constant "train" or "inference" accordingly.`,
-		Example: `
+var UpdateEmbeddingEnqueueOpInputs = pass.Pass{
+	Name: "tf-tpu-update-embedding-enqueue-op-inputs", Class: "TPUUpdateEmbeddingEnqueueOpInputsPass",
+	On: funcs.Func, Run: setEnqueueModes,
+	Summary: "Tell each embedding enqueue whether it serves training",
+	Doc: `An embedding layer trains exactly if gradients are sent for it. The mode of its enqueue op becomes the
+		constant "train" or "inference" accordingly.`,
+	Example: `
 func.func @main(%ids: tensor<8xi32>, %weights: tensor<8xf32>, %mode: tensor<!tf_type.string>) -> tensor<8x4xf32> {
   "tf.EnqueueTPUEmbeddingArbitraryTensorBatch"(%ids, %ids, %weights, %mode) {_tpu_embedding_layer = "words"}
     : (tensor<8xi32>, tensor<8xi32>, tensor<8xf32>, tensor<!tf_type.string>) -> ()
   %0 = "tf.RecvTPUEmbeddingActivations"() {config = "", _tpu_embedding_layer = "words"} : () -> tensor<8x4xf32>
   return %0 : tensor<8x4xf32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-rewrite-tpu-embedding-ops", Class: "RewriteTPUEmbeddingOpsPass", On: pass.Func, Run: rewriteEmbeddingOps,
-		Roots:   []string{"tf.RecvTPUEmbeddingActivations", "tf.SendTPUEmbeddingGradients"},
-		Summary: "Turn embedding transfers into the forms that XLA compiles",
-		Doc: `XLA's ops for receiving activations and sending gradients share the data that says which lookups were
-			duplicates. One op receives that data, and both take it as an operand.`,
-		Example: `
+}
+
+var RewriteTPUEmbeddingOps = pass.Pass{
+	Name: "tf-rewrite-tpu-embedding-ops", Class: "RewriteTPUEmbeddingOpsPass",
+	On: funcs.Func, Run: rewriteEmbeddingOps,
+	Roots:   []string{"tf.RecvTPUEmbeddingActivations", "tf.SendTPUEmbeddingGradients"},
+	Summary: "Turn embedding transfers into the forms that XLA compiles",
+	Doc: `XLA's ops for receiving activations and sending gradients share the data that says which lookups were
+		duplicates. One op receives that data, and both take it as an operand.`,
+	Example: `
 func.func @main() -> tensor<8x4xf32> {
   %0 = "tf.RecvTPUEmbeddingActivations"() {config = ""} : () -> tensor<8x4xf32>
   return %0 : tensor<8x4xf32>
 }`,
-	})
 }
 
 const (
@@ -50,7 +51,7 @@ func setEnqueueModes(c *pass.Context, fn *ir.Op) error {
 	found := map[use]bool{}
 	for op := range fn.WalkPost() {
 		kind, layer := op.Name(), op.Attr(layerAttr).Str()
-		if strings.HasPrefix(kind, "tf.EnqueueTPUEmbedding") && strings.HasSuffix(kind, "TensorBatch") {
+		if op.Is(tensorEnqueues...) {
 			kind = "enqueue"
 		} else if !op.Is(receiveActivations, sendGradients) {
 			continue
@@ -87,6 +88,15 @@ func setEnqueueModes(c *pass.Context, fn *ir.Op) error {
 	return nil
 }
 
+var tensorEnqueues = []string{
+	"tf.EnqueueTPUEmbeddingArbitraryTensorBatch", "tf.EnqueueTPUEmbeddingRaggedTensorBatch",
+	"tf.EnqueueTPUEmbeddingSparseTensorBatch",
+}
+
+var xlaTransfers = map[string]string{
+	receiveActivations: "tf.XlaRecvTPUEmbeddingActivations", sendGradients: "tf.XlaSendTPUEmbeddingGradients",
+}
+
 func rewriteEmbeddingOps(c *pass.Context, fn *ir.Op) error {
 	var blocks ir.Set[*ir.Block]
 	transfers := fn.Find(receiveActivations, sendGradients)
@@ -100,7 +110,7 @@ func rewriteEmbeddingOps(c *pass.Context, fn *ir.Op) error {
 		config := ir.Named("config", own[0].Attr("config"))
 		shared := ir.AtStart(block).From(own[0]).Value("tf.XlaRecvTPUEmbeddingDeduplicationData", nil, ir.Tensor(tf.Variant()), config)
 		for _, op := range own {
-			made := ir.Before(op).Op("tf.Xla"+strings.TrimPrefix(op.Name(), "tf."), append(op.Operands(), shared), op.ResultTypes(), op.Attrs()...)
+			made := ir.Before(op).Op(xlaTransfers[op.Name()], append(op.Operands(), shared), op.ResultTypes(), op.Attrs()...)
 			if op.Is(sendGradients) {
 				made.SetAttr(ir.OperandSegmentsAttr, ir.Segments(len(op.Inputs("inputs")), len(op.Inputs("learning_rates")), 1))
 			}

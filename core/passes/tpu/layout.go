@@ -13,15 +13,14 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-dynamic-layout-pass", On: pass.Module, Run: copyWithLayouts,
-		Roots:   []string{"tf.TPUExecute", "tf.TPUExecuteAndUpdateVariables"},
-		Class:   "mlir::TF::PerFunctionAggregateAnalysisConsumerPass<mlir::TFTPU::{anonymous}::TPUDynamicLayoutPass, mlir::TF::ResourceAliasAnalysis>",
-		Summary: "Copy inputs to the TPU in the layout that XLA chose",
-		Doc: `An input that comes from an iterator on the host has to be copied anyway. XLA is left free to choose its
-			layout, and the copy asks the compiled program for that layout, which saves transposing on the TPU.`,
-		Example: `
+var DynamicLayoutPass = pass.Pass{
+	Name: "tf-tpu-dynamic-layout-pass", On: pass.Module, Run: copyWithLayouts,
+	Roots:   []string{"tf.TPUExecute", "tf.TPUExecuteAndUpdateVariables"},
+	Class:   "mlir::TF::PerFunctionAggregateAnalysisConsumerPass<mlir::TFTPU::{anonymous}::TPUDynamicLayoutPass, mlir::TF::ResourceAliasAnalysis>",
+	Summary: "Copy inputs to the TPU in the layout that XLA chose",
+	Doc: `An input that comes from an iterator on the host has to be copied anyway. XLA is left free to choose its
+		layout, and the copy asks the compiled program for that layout, which saves transposing on the TPU.`,
+	Example: `
 func.func @main(%iterator: tensor<!tf_type.resource> {tf.device = "/device:CPU:0"}) {
   %compiled:2 = "tf_device.launch"() ({
     %c:2 = "tf._TPUCompileMlir"() {metadata = "\0A\02\08\01\18\01", mlir_module = ""} : () -> (tensor<!tf_type.string>, tensor<3x!tf_type.string>)
@@ -34,19 +33,20 @@ func.func @main(%iterator: tensor<!tf_type.resource> {tf.device = "/device:CPU:0
   }) {device = "/device:TPU:0"} : () -> ()
   return
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "infeed-ops-xla-adjust-layout", Class: "InfeedOpsXlaAdjustLayout", On: pass.Func, Run: setInfeedLayouts,
-		Roots:   []string{"mhlo.infeed"},
-		Summary: "Give each infeed the layout that a TPU prefers",
-		Doc: `A TPU pads the two innermost dimensions of a tensor to whole tiles. Ordering the dimensions from the largest
-			inward wastes the least, and the host has to know that order to send the data.`,
-		Example: `
+}
+
+var InfeedOpsXLAAdjustLayout = pass.Pass{
+	Name: "infeed-ops-xla-adjust-layout", Class: "InfeedOpsXlaAdjustLayout",
+	On: funcs.Func, Run: setInfeedLayouts,
+	Roots:   []string{"mhlo.infeed"},
+	Summary: "Give each infeed the layout that a TPU prefers",
+	Doc: `A TPU pads the two innermost dimensions of a tensor to whole tiles. Ordering the dimensions from the largest
+		inward wastes the least, and the host has to know that order to send the data.`,
+	Example: `
 func.func @main(%token: !mhlo.token) -> tensor<1x100x3xf32> {
   %0:2 = "mhlo.infeed"(%token) <{infeed_config = ""}> : (!mhlo.token) -> (tensor<1x100x3xf32>, !mhlo.token)
   return %0#0 : tensor<1x100x3xf32>
 }`,
-	})
 }
 
 const copyName = "copy with layout"
@@ -72,10 +72,10 @@ func copyWithLayouts(c *pass.Context, module *ir.Op) error {
 
 func comesFromHostIterator(value *ir.Value, aliases *effects.Aliases) bool {
 	next := value.Def()
-	if !next.Is("tf.IteratorGetNext") || aliases.IsUnknown(next.Operand(0)) {
+	if !next.Is("tf.IteratorGetNext") || aliases.IsUnknown(next.Input("iterator")) {
 		return false
 	}
-	return !slices.ContainsFunc(aliases.Sharing(next.Operand(0)), func(handle *ir.Value) bool {
+	return !slices.ContainsFunc(aliases.Sharing(next.Input("iterator")), func(handle *ir.Value) bool {
 		if handle.IsArg() {
 			return tf.DeviceType(funcs.ArgAttrs(handle.Block().Parent(), handle.Index()).Get(tf.ArgDeviceAttr).Str()) != "CPU"
 		}
@@ -87,7 +87,7 @@ func copyInputs(c *pass.Context, execute, compile *ir.Op, aliases *effects.Alias
 	launch, replicate := execute.Parent(), execute.Enclosing(device.Replicate)
 	program := execute.Operand(execute.NumOperands() - 1)
 	var free []int
-	for i, input := range execute.Operands()[:execute.NumOperands()-1] {
+	for i, input := range execute.Inputs("args") {
 		uses, anchor, devices := []ir.Use{{Op: execute, Index: i}}, launch, []*ir.Attr{launch.Attr(tf.DeviceAttr)}
 		if replicate != nil && input.IsArg() && input.Block() == replicate.Body() {
 			uses, anchor, devices = nil, replicate, replicate.Attr("devices").Get(tf.Device(launch)).Elems()

@@ -12,40 +12,44 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-partitioned-op-conversion", Class: "TPUPartitionedOpConversionPass", On: pass.Func, Run: upgradePartitionedOps,
-		Roots:   []string{"tf.TPUPartitionedInput", "tf.TPUPartitionedOutput"},
-		Summary: "Upgrade partitioned inputs and outputs to their V2 forms",
-		Doc: `The older ops name one dimension along which a tensor is cut. The V2 ops give the number of parts along
-			each dimension, and are the only ones that later passes know.`,
-		Example: `
+var PartitionedOpConversion = pass.Pass{
+	Name: "tf-tpu-partitioned-op-conversion", Class: "TPUPartitionedOpConversionPass",
+	On: funcs.Func, Run: upgradePartitionedOps,
+	Roots:   []string{"tf.TPUPartitionedInput", "tf.TPUPartitionedOutput"},
+	Summary: "Upgrade partitioned inputs and outputs to their V2 forms",
+	Doc: `The older ops name one dimension along which a tensor is cut. The V2 ops give the number of parts along
+		each dimension, and are the only ones that later passes know.`,
+	Example: `
 func.func @main(%a: tensor<4x3xf32>, %b: tensor<4x3xf32>) -> tensor<8x3xf32> {
   %0 = "tf.TPUPartitionedInput"(%a, %b) {partition_dim = 0} : (tensor<4x3xf32>, tensor<4x3xf32>) -> tensor<8x3xf32>
   return %0 : tensor<8x3xf32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-reorder-replicate-partitioned-inputs", Class: "TPUReorderReplicateAndPartitionedInputsPass", On: pass.Func, Run: replicateBeforePartitioning,
-		Roots:   []string{"tf.TPUReplicatedInput", "tf.TPUPartitionedInputV2"},
-		Summary: "Replicate each partition, instead of partitioning each replica",
-		Doc: `Python joins the partitions of each replica, and then the replicas. Turned the other way round, each
-			partition becomes an argument of the tf_device.replicate, and the partitions are joined inside it.`,
-		Example: `
+}
+
+var ReorderReplicatePartitionedInputs = pass.Pass{
+	Name: "tf-tpu-reorder-replicate-partitioned-inputs", Class: "TPUReorderReplicateAndPartitionedInputsPass",
+	On: funcs.Func, Run: replicateBeforePartitioning,
+	Roots:   []string{"tf.TPUReplicatedInput", "tf.TPUPartitionedInputV2"},
+	Summary: "Replicate each partition, instead of partitioning each replica",
+	Doc: `Python joins the partitions of each replica, and then the replicas. Turned the other way round, each
+		partition becomes an argument of the tf_device.replicate, and the partitions are joined inside it.`,
+	Example: `
 func.func @main(%a0: tensor<f32>, %a1: tensor<f32>, %b0: tensor<f32>, %b1: tensor<f32>) -> tensor<f32> {
   %a = "tf.TPUPartitionedInputV2"(%a0, %a1) {partition_dims = []} : (tensor<f32>, tensor<f32>) -> tensor<f32>
   %b = "tf.TPUPartitionedInputV2"(%b0, %b1) {partition_dims = []} : (tensor<f32>, tensor<f32>) -> tensor<f32>
   %0 = "tf.TPUReplicatedInput"(%a, %b) : (tensor<f32>, tensor<f32>) -> tensor<f32>
   return %0 : tensor<f32>
 }`,
-	})
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-resource-partition", Class: "TPUResourceReadsWritesPartitioningPass", On: pass.Func, Run: partitionVariables,
-		Roots:   []string{"tf_device.cluster_func", "tf.ReadVariableOp", "tf.AssignVariableOp"},
-		Summary: "Read and write a partitioned variable part by part",
-		Doc: `The handle that TPUPartitionedInputV2 makes of several variables does not exist at run time. A read of it
-			becomes a read of each part, and an assignment becomes one for each part.`,
-		Example: `
+}
+
+var ResourcePartition = pass.Pass{
+	Name: "tf-tpu-resource-partition", Class: "TPUResourceReadsWritesPartitioningPass",
+	On: funcs.Func, Run: partitionVariables,
+	Roots:   []string{"tf_device.cluster_func", "tf.ReadVariableOp", "tf.AssignVariableOp"},
+	Summary: "Read and write a partitioned variable part by part",
+	Doc: `The handle that TPUPartitionedInputV2 makes of several variables does not exist at run time. A read of it
+		becomes a read of each part, and an assignment becomes one for each part.`,
+	Example: `
 !var = tensor<!tf_type.resource<tensor<f32>>>
 func.func @main(%v0: !var, %v1: !var) {
   %v = "tf.TPUPartitionedInputV2"(%v0, %v1) {partition_dims = []} : (!var, !var) -> !var
@@ -55,7 +59,6 @@ func.func @main(%v0: !var, %v1: !var) {
   return
 }
 func.func private @step(tensor<f32>) -> tensor<f32>`,
-	})
 }
 
 const (
@@ -65,7 +68,7 @@ const (
 
 func upgradePartitionedOps(c *pass.Context, fn *ir.Op) error {
 	for _, op := range fn.Find("tf.TPUPartitionedInput", "tf.TPUPartitionedOutput") {
-		t, axis := op.Operand(0).Type(), op.Attr("partition_dim").IntOr(0)
+		t, axis := op.Input("inputs").Type(), op.Attr("partition_dim").IntOr(0)
 		if held := tf.Subtypes(t); len(held) > 0 {
 			t = held[0]
 		}
@@ -80,7 +83,7 @@ func upgradePartitionedOps(c *pass.Context, fn *ir.Op) error {
 			counts[axis] = max(op.NumOperands(), op.NumResults())
 		}
 		c.Rewrite("upgrade to V2", op)
-		upgraded := ir.Before(op).Op(op.Name()+"V2", op.Operands(), op.ResultTypes(),
+		upgraded := ir.Before(op).Op(successors[op.Name()], op.Operands(), op.ResultTypes(),
 			ir.Named(partitionDimsAttr, ir.IntArray(counts...)), ir.Named(shardingAttr, op.Attr(shardingAttr)))
 		if upgraded.Is(partitionedInput) {
 			upgraded.SetAttr(packedAttr, ir.Bool(false))
@@ -179,7 +182,7 @@ func partitionVariables(c *pass.Context, fn *ir.Op) error {
 			outer = call.Parent()
 		}
 		for _, result := range outer.Results() {
-			if assign := result.OnlyUser(); assign.Is(tf.AssignVariable) && isPartitionedVariable(assign.Operand(0)) {
+			if assign := result.OnlyUser(); assign.Is(tf.AssignVariable) && isPartitionedVariable(assign.Input("resource")) {
 				c.Rewrite("partition assignment", assign)
 				if err := partitionAssign(assign, call, ir.After(outer).From(assign)); err != nil {
 					return err
@@ -187,7 +190,7 @@ func partitionVariables(c *pass.Context, fn *ir.Op) error {
 			}
 		}
 		for _, operand := range call.Operands() {
-			if read := operand.Def(); read.Is(tf.ReadVariable) && !read.Erased() && isPartitionedVariable(read.Operand(0)) {
+			if read := operand.Def(); read.Is(tf.ReadVariable) && !read.Erased() && isPartitionedVariable(read.Input("resource")) {
 				c.Rewrite("partition read", read)
 				if err := partitionRead(read, call); err != nil {
 					return err
@@ -214,12 +217,12 @@ func isOnCompositeDevice(handle *ir.Value) bool {
 func heldBy(handle *ir.Value) *ir.Type { return tf.Subtypes(handle.Type())[0] }
 
 func partitionAssign(assign, call *ir.Op, b ir.Builder) error {
-	input := assign.Operand(0).Def()
+	input := assign.Input("resource").Def()
 	handles, err := partsOf(input, int(call.Attr(coresAttr).Int()))
 	if err != nil {
 		return err
 	}
-	output := b.Op(partitionedOutput, ir.Values(assign.Operand(1)), ir.Map(handles, heldBy),
+	output := b.Op(partitionedOutput, ir.Values(assign.Input("value")), ir.Map(handles, heldBy),
 		ir.Named(partitionDimsAttr, input.Attr(partitionDimsAttr)), ir.Named(shardingAttr, input.Attr(shardingAttr)))
 	for core, handle := range handles {
 		tf.Assign(ir.Before(assign), handle, output.Result(core))
@@ -229,7 +232,7 @@ func partitionAssign(assign, call *ir.Op, b ir.Builder) error {
 }
 
 func partitionRead(read, call *ir.Op) error {
-	input, b := read.Operand(0).Def(), ir.Before(read)
+	input, b := read.Input("resource").Def(), ir.Before(read)
 	if _, err := partsOf(input, int(call.Attr(coresAttr).Int())); err != nil {
 		return err
 	}
@@ -258,4 +261,13 @@ func partitionRead(read, call *ir.Op) error {
 		input.Erase()
 	}
 	return nil
+}
+
+// successors has the ops that cut along one dimension, with those that took their place.
+var successors = map[string]string{
+	"tf.TPUPartitionedInput": partitionedInput, "tf.TPUPartitionedOutput": partitionedOutput,
+}
+
+func isPartitioning(op *ir.Op) bool {
+	return successors[op.Name()] != "" || op.Is(partitionedInput, partitionedOutput)
 }

@@ -11,15 +11,15 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-variable-runtime-reformatting", Class: "TPUVariableRuntimeReformattingPass", On: pass.Module, Run: reformatVariables,
-		Roots:   []string{"tf.WhileRegion"},
-		Summary: "Keep variables in the TPU's layout throughout a training loop",
-		Doc: `When a loop on the host runs one program again and again, XLA may choose a layout and sharding for the
-			mirrored variables. A tf.TPUReshardVariables before each step puts them in that format, which costs nothing
-			after the first time, and one behind the loop restores the usual format.`,
-		Example: `
+var VariableRuntimeReformatting = pass.Pass{
+	Name: "tf-tpu-variable-runtime-reformatting", Class: "TPUVariableRuntimeReformattingPass",
+	On: pass.Module, Run: reformatVariables,
+	Roots:   []string{"tf.WhileRegion"},
+	Summary: "Keep variables in the TPU's layout throughout a training loop",
+	Doc: `When a loop on the host runs one program again and again, XLA may choose a layout and sharding for the
+		mirrored variables. A tf.TPUReshardVariables before each step puts them in that format, which costs nothing
+		after the first time, and one behind the loop restores the usual format.`,
+	Example: `
 !var = tensor<!tf_type.resource<tensor<4xf32>>>
 func.func @main(%w0: !var, %w1: !var, %go_on: tensor<i1>) {
   "tf.WhileRegion"() ({ "tf.Yield"(%go_on) : (tensor<i1>) -> () }, {
@@ -38,7 +38,6 @@ func.func @main(%w0: !var, %w1: !var, %go_on: tensor<i1>) {
   }) {is_stateless = false} : () -> ()
   return
 }`,
-	})
 }
 
 const reformatName = "reformat variables"

@@ -12,16 +12,15 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-rewrite", Class: "TPURewritePass", On: pass.Module, Run: rewriteClusters,
-		Roots:   []string{device.ClusterFunc, "tf.TPUCompilationResult", partitionedInput, partitionedOutput},
-		Summary: "Turn each cluster call into compile and execute ops",
-		Doc: `The cluster's function is printed into an attribute of tf._TPUCompileMlir, next to metadata on its arguments,
-			shardings and devices. A tf.TPUExecute then runs the compiled program on each logical core; sharded inputs are
-			split in front of those, and sharded outputs put together behind them.`,
-		Options: []pass.Option{{Name: "tpu-compile-metadata-debug", Kind: pass.BoolOption, Default: "false", Help: "Write the metadata as text"}},
-		Example: `
+var Rewrite = pass.Pass{
+	Name: "tf-tpu-rewrite", Class: "TPURewritePass", On: pass.Module, Run: rewriteClusters,
+	Roots:   []string{device.ClusterFunc, "tf.TPUCompilationResult", partitionedInput, partitionedOutput},
+	Summary: "Turn each cluster call into compile and execute ops",
+	Doc: `The cluster's function is printed into an attribute of tf._TPUCompileMlir, next to metadata on its arguments,
+		shardings and devices. A tf.TPUExecute then runs the compiled program on each logical core; sharded inputs are
+		split in front of those, and sharded outputs put together behind them.`,
+	Options: []pass.Option{{Name: "tpu-compile-metadata-debug", Kind: pass.BoolOption, Default: "false", Help: "Write the metadata as text"}},
+	Example: `
 module attributes {tf.versions = {producer = 1 : i32}, tf.devices = ["/job:a/replica:0/task:0/device:CPU:0", "/job:a/replica:0/task:0/device:TPU_SYSTEM:0", "/job:a/replica:0/task:0/device:TPU:0"]} {
   func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
     %0 = "tf_device.cluster_func"(%x) {func = @step, _replication_info = "step", _xla_compile_device_type = "TPU", num_cores_per_replica = 1, step_marker_location = "", topology = "", device_assignment = [], input_sharding_configuration = [""], output_sharding_configuration = [""], use_spmd_for_xla_partitioning = false} : (tensor<4xf32>) -> tensor<4xf32>
@@ -32,7 +31,6 @@ module attributes {tf.versions = {producer = 1 : i32}, tf.devices = ["/job:a/rep
     return %0 : tensor<4xf32>
   }
 }`,
-	})
 }
 
 const (
@@ -189,7 +187,7 @@ func (l *lowering) execute(programs []*ir.Value) error {
 	}
 	operands := ir.Map(l.call.Operands(), func(value *ir.Value) *ir.Value {
 		if value.Def().Is(partitionedInput) && value.Def().NumOperands() == 1 {
-			return value.Def().Operand(0)
+			return value.Def().Input("inputs")
 		}
 		return value
 	})

@@ -13,15 +13,15 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-sharding-identification", Class: "TPUShardingIdentificationPass", On: pass.Module, Run: identifyShardings,
-		Roots:   []string{"tf_device.cluster_func"},
-		Summary: "Find the sharding of each input and output of a cluster",
-		Doc: `A sharding comes from a partitioned input or output outside, or from the nearest tf.XlaSharding inside.
-			What has none is replicated under SPMD, and otherwise goes to core 0. If the shardings do not suit SPMD, the
-			cluster falls back to one program for each core. tf-tpu-rewrite splits and joins tensors by what is found here.`,
-		Example: `
+var ShardingIdentification = pass.Pass{
+	Name: "tf-tpu-sharding-identification", Class: "TPUShardingIdentificationPass",
+	On: pass.Module, Run: identifyShardings,
+	Roots:   []string{"tf_device.cluster_func"},
+	Summary: "Find the sharding of each input and output of a cluster",
+	Doc: `A sharding comes from a partitioned input or output outside, or from the nearest tf.XlaSharding inside.
+		What has none is replicated under SPMD, and otherwise goes to core 0. If the shardings do not suit SPMD, the
+		cluster falls back to one program for each core. tf-tpu-rewrite splits and joins tensors by what is found here.`,
+	Example: `
 func.func @main(%x: tensor<4x8xf32>) -> tensor<4x8xf32> {
   %0 = "tf_device.cluster_func"(%x) {func = @step, num_cores_per_replica = 2, use_spmd_for_xla_partitioning = true} : (tensor<4x8xf32>) -> tensor<4x8xf32>
   return %0 : tensor<4x8xf32>
@@ -30,7 +30,6 @@ func.func private @step(%x: tensor<4x8xf32>) -> tensor<4x8xf32> {
   %0 = "tf.XlaSharding"(%x) {_XlaSharding = "{devices=[2,1]0,1}", sharding = "{devices=[2,1]0,1}"} : (tensor<4x8xf32>) -> tensor<4x8xf32>
   return %0 : tensor<4x8xf32>
 }`,
-	})
 }
 
 type shardingFinder struct {
@@ -113,7 +112,7 @@ func (f shardingFinder) find(spmd, lookInside bool) (inputs, outputs []*ir.Attr,
 
 func shardingOfOperand(value *ir.Value) *ir.Attr {
 	if value.Def().Is(tf.ReadVariable) {
-		value = value.Def().Operand(0)
+		value = value.Def().Input("resource")
 	}
 	if value.Def().Is(partitionedInput) {
 		return value.Def().Attr(shardingAttr)
@@ -126,7 +125,7 @@ func shardingOfResult(value *ir.Value) *ir.Attr {
 	case user.Is(partitionedOutput):
 		return user.Attr(shardingAttr)
 	case user.Is(tf.AssignVariable):
-		return shardingOfOperand(user.Operand(0))
+		return shardingOfOperand(user.Input("resource"))
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package tpu
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/dialect/tf"
@@ -11,14 +10,13 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-validate-inputs", Class: "TPUValidateInputsPass", On: pass.Module, Run: validateInputs,
-		Summary: "Check that the graph is one that the TPU bridge can take",
-		Doc: `The first pass of the bridge. Replicated and partitioned inputs and outputs must agree with their cluster's
-			metadata, clusters must not feed each other directly, and shardings must name cores that exist. Mistakes are
-			far easier to understand here than after clustering.`,
-		Example: `
+var ValidateInputs = pass.Pass{
+	Name: "tf-tpu-validate-inputs", Class: "TPUValidateInputsPass", On: pass.Module, Run: validateInputs,
+	Summary: "Check that the graph is one that the TPU bridge can take",
+	Doc: `The first pass of the bridge. Replicated and partitioned inputs and outputs must agree with their cluster's
+		metadata, clusters must not feed each other directly, and shardings must name cores that exist. Mistakes are
+		far easier to understand here than after clustering.`,
+	Example: `
 func.func @main(%x: tensor<f32>) {
   tf_executor.graph {
     %c0 = tf_executor.island wraps "tf.TPUReplicateMetadata"() {_tpu_replicate = "step", num_replicas = 2} : () -> ()
@@ -28,7 +26,6 @@ func.func @main(%x: tensor<f32>) {
   }
   return
 }`,
-	})
 }
 
 // sparseCoreAttrs mark the programs that need the passes tf-embedding-*, which we do not have.
@@ -41,7 +38,7 @@ func validateInputs(c *pass.Context, module *ir.Op) error {
 		metadata[op.Attr(tf.LegacyReplicationAttr).Str()] = op
 	}
 	for op := range module.WalkPost() {
-		if slices.ContainsFunc(sparseCoreAttrs, op.HasAttr) || strings.HasPrefix(op.Name(), "tf.XlaSparse") && op.HasAttr(tf.LegacyReplicationAttr) {
+		if slices.ContainsFunc(sparseCoreAttrs, op.HasAttr) || op.Is(sparseCoreOps...) && clusterOf(op) != "" {
 			return op.Errorf("is part of a SparseCore program. That needs the passes tf-embedding-pipelining, " +
 				"tf-embedding-sequencing and tf-embedding-program-key, which Passlens does not have")
 		}
@@ -80,12 +77,12 @@ func validateOp(op *ir.Op, metadata map[string]*ir.Op) error {
 	cluster := clusterOf(op)
 	if cluster == "" {
 		for _, producer := range producers {
-			if producer.Is(replicatedInput) && !strings.HasPrefix(op.Name(), "tf.TPUPartitioned") && !op.Is(replicatedInput, "tf.TPUReplicatedOutput") {
+			if producer.Is(replicatedInput) && !isPartitioning(op) && !op.Is(replicatedInput, "tf.TPUReplicatedOutput") {
 				return producer.Errorf("gives a value to %s, which is in no cluster", op.Name())
 			}
 		}
 		for _, user := range users {
-			if user.Is("tf.TPUReplicatedOutput") && !strings.HasPrefix(op.Name(), "tf.TPUPartitioned") {
+			if user.Is("tf.TPUReplicatedOutput") && !isPartitioning(op) {
 				return user.Errorf("takes a value from %s, which is in no cluster", op.Name())
 			}
 		}
@@ -102,7 +99,7 @@ func validateOp(op *ir.Op, metadata map[string]*ir.Op) error {
 	replicas, cores := int(metadata[cluster].Attr("num_replicas").Int()), int(metadata[cluster].Attr(coresAttr).IntOr(1))
 	for _, boundary := range append(producers, users...) {
 		count, wanted := max(boundary.NumOperands(), boundary.NumResults()), replicas
-		if strings.HasPrefix(boundary.Name(), "tf.TPUPartitioned") {
+		if isPartitioning(boundary) {
 			wanted = cores
 		} else if !boundary.Is(replicatedInput, "tf.TPUReplicatedOutput") {
 			continue
@@ -138,4 +135,17 @@ func validateSharding(op *ir.Op, cores int) error {
 		}
 	}
 	return nil
+}
+
+var sparseCoreOps = []string{
+	"tf.XlaSparseCoreAdagrad", "tf.XlaSparseCoreAdagradMomentum", "tf.XlaSparseCoreAdam", "tf.XlaSparseCoreFtrl",
+	"tf.XlaSparseCoreSgd", "tf.XlaSparseDenseMatmulGradWithAdagradAndCsrInput",
+	"tf.XlaSparseDenseMatmulGradWithAdagradAndStaticBufferSize",
+	"tf.XlaSparseDenseMatmulGradWithAdagradMomentumAndCsrInput",
+	"tf.XlaSparseDenseMatmulGradWithAdagradMomentumAndStaticBufferSize",
+	"tf.XlaSparseDenseMatmulGradWithAdamAndCsrInput", "tf.XlaSparseDenseMatmulGradWithAdamAndStaticBufferSize",
+	"tf.XlaSparseDenseMatmulGradWithCsrInput", "tf.XlaSparseDenseMatmulGradWithFtrlAndCsrInput",
+	"tf.XlaSparseDenseMatmulGradWithFtrlAndStaticBufferSize", "tf.XlaSparseDenseMatmulGradWithSgdAndCsrInput",
+	"tf.XlaSparseDenseMatmulGradWithSgdAndStaticBufferSize", "tf.XlaSparseDenseMatmulWithCsrInput",
+	"tf.XlaSparseDenseMatmulWithStaticBufferSize",
 }

@@ -12,15 +12,15 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-func init() {
-	pass.Register(pass.Pass{
-		Name: "tf-tpu-merge-variables-with-execute", Class: "TPUMergeVariablesWithExecutePass", On: pass.Module, Run: mergeVariables,
-		Roots:   []string{"tf.TPUExecute", "tf.ReadVariableOp", "tf.AssignVariableOp"},
-		Summary: "Let the execute op read and update variables itself",
-		Doc: `A read in front of tf.TPUExecute and an assignment behind it copy the variable twice. If the variable lives on
-			the same TPU and nothing touches it in between, both are folded into tf.TPUExecuteAndUpdateVariables, which
-			updates it in place.`,
-		Example: `
+var MergeVariablesWithExecute = pass.Pass{
+	Name: "tf-tpu-merge-variables-with-execute", Class: "TPUMergeVariablesWithExecutePass",
+	On: pass.Module, Run: mergeVariables,
+	Roots:   []string{"tf.TPUExecute", "tf.ReadVariableOp", "tf.AssignVariableOp"},
+	Summary: "Let the execute op read and update variables itself",
+	Doc: `A read in front of tf.TPUExecute and an assignment behind it copy the variable twice. If the variable lives on
+		the same TPU and nothing touches it in between, both are folded into tf.TPUExecuteAndUpdateVariables, which
+		updates it in place.`,
+	Example: `
 func.func @main(%w: tensor<!tf_type.resource<tensor<4xf32>>> {tf.device = "/device:TPU:0"}, %program: tensor<3x!tf_type.string>) {
   %old = "tf.ReadVariableOp"(%w) : (tensor<!tf_type.resource<tensor<4xf32>>>) -> tensor<4xf32>
   %new = "tf_device.launch"() ({
@@ -30,7 +30,6 @@ func.func @main(%w: tensor<!tf_type.resource<tensor<4xf32>>> {tf.device = "/devi
   "tf.AssignVariableOp"(%w, %new) : (tensor<!tf_type.resource<tensor<4xf32>>>, tensor<4xf32>) -> ()
   return
 }`,
-	})
 }
 
 const mergeVariable = "merge variable into execute"
@@ -82,7 +81,7 @@ func (m merger) isLocal(read *ir.Op) bool {
 	if m.outer.Parent().Is(device.Replicate) {
 		return read.Block() == m.outer.Block() || m.Decline(read, mergeVariable, "it is outside of the replicate, and serves all replicas")
 	}
-	handle, home := read.Operand(0), read.Operand(0).Def().Attr(tf.DeviceAttr)
+	handle, home := read.Input("resource"), read.Input("resource").Def().Attr(tf.DeviceAttr)
 	if handle.IsArg() {
 		home = funcs.ArgAttrs(handle.Block().Parent(), handle.Index()).Get(tf.ArgDeviceAttr)
 	}
@@ -118,22 +117,22 @@ func (m merger) merge() error {
 	reads, assigns := map[*ir.Value]*ir.Op{}, map[*ir.Value]*ir.Op{}
 	for _, operand := range m.execute.Operands() {
 		if read := operand.Def(); read.Is(tf.ReadVariable) && m.isLocal(read) {
-			if reads[read.Operand(0)] != nil {
+			if reads[read.Input("resource")] != nil {
 				m.Decline(m.execute, mergeVariable, "it takes one variable twice")
 				return nil
 			}
-			reads[read.Operand(0)] = read
+			reads[read.Input("resource")] = read
 		}
 	}
 	m.keepUndisturbed(reads, (*ir.Op).Prev)
 	outputs := m.outputs()
 	for _, output := range outputs {
-		if assign := output.OnlyUser(); assign.Is(tf.AssignVariable) && reads[assign.Operand(0)] != nil && assign.Block() == m.outer.Block() {
-			if assigns[assign.Operand(0)] != nil {
+		if assign := output.OnlyUser(); assign.Is(tf.AssignVariable) && reads[assign.Input("resource")] != nil && assign.Block() == m.outer.Block() {
+			if assigns[assign.Input("resource")] != nil {
 				m.Decline(m.execute, mergeVariable, "two of its results go to one variable")
 				return nil
 			}
-			assigns[assign.Operand(0)] = assign
+			assigns[assign.Input("resource")] = assign
 		}
 	}
 	m.keepUndisturbed(assigns, (*ir.Op).Next)
@@ -154,16 +153,16 @@ func (m merger) replace(reads, assigns map[*ir.Value]*ir.Op, outputs []*ir.Value
 	var replaced []*ir.Op
 	for i, operand := range operands {
 		read := operand.Def()
-		if !read.Is(tf.ReadVariable) || reads[read.Operand(0)] != read {
+		if !read.Is(tf.ReadVariable) || reads[read.Input("resource")] != read {
 			continue
 		}
 		output := -1
-		if assign := assigns[read.Operand(0)]; assign != nil {
-			output = assign.Operand(1).Index() - outputs[0].Index()
+		if assign := assigns[read.Input("resource")]; assign != nil {
+			output = assign.Input("value").Index() - outputs[0].Index()
 			merged[output] = true
 			assign.Erase()
 		}
-		operands[i], readAt, updatedBy, replaced = read.Operand(0), append(readAt, i), append(updatedBy, output), append(replaced, read)
+		operands[i], readAt, updatedBy, replaced = read.Input("resource"), append(readAt, i), append(updatedBy, output), append(replaced, read)
 	}
 	isMerged := func(i int) bool { return i >= 0 && i < len(merged) && merged[i] }
 	if m.outer != m.launch && len(outputs) > 0 {

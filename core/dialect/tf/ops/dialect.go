@@ -7,6 +7,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/tf"
+	"github.com/passlens/passlens/core/dialect/tf/canonical"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -25,12 +26,13 @@ func Dialect() dialect.Dialect {
 		Specs: opspec.Dialect{
 			Name:        "tf",
 			Table:       table,
-			Ops:         slices.Concat(computations(), controlOps()),
+			Ops:         slices.Concat(computations(), controlOps(), hintedOps),
 			Plain:       func(elem *ir.Type) *ir.Type { return tf.DropSubtypes(tf.DropRef(elem)) },
 			Fold:        Evaluate,
 			Materialize: materialize,
 		},
-		Syntax: syntax.Dialect{Closed: true},
+		Syntax:    syntax.Dialect{Closed: true},
+		Canonical: canonical.Patterns(),
 	}
 }
 
@@ -40,8 +42,9 @@ func Types() dialect.Dialect { return dialect.Dialect{Syntax: tf.Syntax()} }
 // SavedModel returns tf_saved_model.
 func SavedModel() dialect.Dialect {
 	return dialect.Dialect{
-		Specs:  opspec.Dialect{Name: "tf_saved_model", Complete: true, Table: savedModelTable},
-		Syntax: syntax.Dialect{Closed: true},
+		Specs:     opspec.Dialect{Name: "tf_saved_model", Complete: true, Table: savedModelTable},
+		Syntax:    syntax.Dialect{Closed: true},
+		Canonical: canonical.SavedModel,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
@@ -15,33 +16,28 @@ var (
 	neutralScalars = map[string]int64{"tf.Sub": 0, "tf.Mul": 1, "tf.RealDiv": 1}
 )
 
-func init() {
-	rewrite.RegisterCanonical(
-		rewrite.On("concatenate before a unary op", concatBeforeUnary, "tf.ConcatV2"),
-		rewrite.On("concatenate before a binary op", concatBeforeBinary, "tf.ConcatV2"),
-		rewrite.On("unpack after a unary op", unpackAfterUnary, "tf.Unpack"),
-	)
-}
-
-func partsAndAxis(concat *ir.Op) ([]*ir.Value, *ir.Value) {
-	last := concat.NumOperands() - 1
-	return concat.Operands()[:last], concat.Operand(last)
+var hoistPatterns = []rewrite.Pattern{
+	rewrite.On("concatenate before a unary op", concatBeforeUnary, "tf.ConcatV2"),
+	rewrite.On("concatenate before a binary op", concatBeforeBinary, "tf.ConcatV2"),
+	rewrite.On("unpack after a unary op", unpackAfterUnary, "tf.Unpack"),
 }
 
 func concatBeforeUnary(r *rewrite.Rewriter, concat *ir.Op) bool {
-	parts, axis := partsAndAxis(concat)
-	first := concat.Operand(0).Def()
-	if !first.Is(hoistedUnary...) || slices.ContainsFunc(parts, func(part *ir.Value) bool { return !part.Def().Is(first.Name()) }) {
+	parts, axis := concat.Inputs("values"), concat.Input("axis")
+	first := concat.Input("values").Def()
+	isOther := func(part *ir.Value) bool { return !part.Def().Is(first.Name()) }
+	if !first.Is(hoistedUnary...) || slices.ContainsFunc(parts, isOther) {
 		return r.Decline("the parts do not all come from one kind of unary op")
 	}
-	sources := ir.Map(parts, func(part *ir.Value) *ir.Value { return part.Def().Operand(0) })
-	return replaceInPlace(r, concat, first.Name(), ir.Values(r.Value("tf.ConcatV2", append(sources, axis), resultType(concat), placement(concat)...)))
+	sources := ir.Map(parts, func(part *ir.Value) *ir.Value { return part.Def().Input("x") })
+	joined := r.Value("tf.ConcatV2", append(sources, axis), resultType(concat), placement(concat)...)
+	return replaceInPlace(r, concat, first.Name(), ir.Values(joined))
 }
 
 // concatBeforeBinary turns concat(x0 × s0, x1 × s1) into concat(x0, x1) × pack(s0, s1), for columns x and scalars s.
 func concatBeforeBinary(r *rewrite.Rewriter, concat *ir.Op) bool {
-	parts, axisValue := partsAndAxis(concat)
-	first, axis := concat.Operand(0).Def(), constantOperand(concat, len(parts))
+	parts, axisValue := concat.Inputs("values"), concat.Input("axis")
+	first, axis := concat.Input("values").Def(), opspec.Constant(axisValue)
 	if !first.Is(hoistedBinary...) || axis.Len() != 1 || axis.IntAt(0) < 0 || !resultType(concat).HasRank() {
 		return r.Decline("the first part does not come from a binary op, or the axis is not known")
 	}
@@ -59,7 +55,8 @@ func concatBeforeBinary(r *rewrite.Rewriter, concat *ir.Op) bool {
 		}
 	}
 	neutral, hasNeutral := neutralScalars[first.Name()]
-	if others > 0 && (2*others >= len(parts) || !hasNeutral || resultType(concat).Elem() != ir.F32 || column == 1 && !first.Has(ir.Commutative)) {
+	canJoinIn := hasNeutral && resultType(concat).Elem() == ir.F32 && (column == 0 || first.Has(ir.Commutative))
+	if others > 0 && (2*others >= len(parts) || !canJoinIn) {
 		return r.Decline("%d of the parts do not come from %s", others, first.Name())
 	}
 	var columns, scalars []*ir.Value
@@ -73,7 +70,8 @@ func concatBeforeBinary(r *rewrite.Rewriter, concat *ir.Op) bool {
 	operands := make([]*ir.Value, 2)
 	for side := range operands {
 		if side == column {
-			operands[side] = r.Value("tf.ConcatV2", append(columns, scalarConstant(r, axisValue.Type().Elem(), axis.IntAt(0))), resultType(concat), placement(concat)...)
+			along := scalarConstant(r, axisValue.Type().Elem(), axis.IntAt(0))
+			operands[side] = r.Value("tf.ConcatV2", append(columns, along), resultType(concat), placement(concat)...)
 		} else {
 			attrs := append(placement(concat), ir.Named("axis", ir.Int64(0)))
 			operands[side] = r.Value("tf.Pack", scalars, resultType(concat).WithShape(int64(len(parts))), attrs...)
@@ -84,13 +82,15 @@ func concatBeforeBinary(r *rewrite.Rewriter, concat *ir.Op) bool {
 
 func unpackAfterUnary(r *rewrite.Rewriter, unpack *ir.Op) bool {
 	users := unpack.Users()
-	if len(users) == 0 || !users[0].Is(hoistedUnary...) || slices.ContainsFunc(users, func(user *ir.Op) bool { return !user.Is(users[0].Name()) }) {
+	isOther := func(user *ir.Op) bool { return !user.Is(users[0].Name()) }
+	if len(users) == 0 || !users[0].Is(hoistedUnary...) || slices.ContainsFunc(users, isOther) {
 		return r.Decline("the parts do not all go to one kind of unary op")
 	}
-	whole := r.Value(users[0].Name(), unpack.Operands(), unpack.Operand(0).Type(), placement(unpack)...)
-	parts := r.Op("tf.Unpack", ir.Values(whole), unpack.ResultTypes(), append(placement(unpack), ir.Named("axis", ir.Int64(unpack.Attr("axis").Int())))...)
+	whole := r.Value(users[0].Name(), unpack.Operands(), unpack.Input("value").Type(), placement(unpack)...)
+	attrs := append(placement(unpack), ir.Named("axis", ir.Int64(unpack.Attr("axis").Int())))
+	parts := r.Op("tf.Unpack", ir.Values(whole), unpack.ResultTypes(), attrs...)
 	for _, user := range users {
-		user.Replace(parts.Result(user.Operand(0).Index()))
+		user.Replace(parts.Result(user.Input("x").Index()))
 	}
 	return r.Erase()
 }

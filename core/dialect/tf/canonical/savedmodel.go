@@ -8,8 +8,9 @@ import (
 	"github.com/passlens/passlens/core/rewrite"
 )
 
-func init() {
-	rewrite.RegisterCanonical(rewrite.On("drop empty initializers", dropEmptyInitializers, "tf_saved_model.session_initializer"))
+// SavedModel are the patterns of tf_saved_model.
+var SavedModel = []rewrite.Pattern{
+	rewrite.On("drop empty initializers", dropEmptyInitializers, "tf_saved_model.session_initializer"),
 }
 
 func dropEmptyInitializers(r *rewrite.Rewriter, op *ir.Op) bool {

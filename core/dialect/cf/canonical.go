@@ -1,14 +1,15 @@
-package canonical
+package cf
 
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect/cf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
-func init() { rewrite.RegisterCanonical(rewrite.On("join blocks", joinBlocks, cf.Branch)) }
+var canonical = []rewrite.Pattern{
+	rewrite.On("join blocks", joinBlocks, Branch),
+}
 
 func joinBlocks(r *rewrite.Rewriter, branch *ir.Op) bool {
 	next := branch.Successors()[0]

@@ -1,38 +1,35 @@
-package canonical
+package executor
 
 import (
-	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
-func init() {
-	rewrite.RegisterCanonical(
-		rewrite.On("drop empty graph", dropEmptyGraph, executor.Graph),
-		rewrite.On("dissolve graph of one island", dissolveSingleIslandGraph, executor.Graph),
-		rewrite.On("drop empty island", dropEmptyIsland, executor.Island),
-		rewrite.On("drop trigger without inputs", dropEmptyTrigger, executor.ControlTrigger),
-	)
+var canonical = []rewrite.Pattern{
+	rewrite.On("drop empty graph", dropEmptyGraph, Graph),
+	rewrite.On("dissolve graph of one island", dissolveSingleIslandGraph, Graph),
+	rewrite.On("drop empty island", dropEmptyIsland, Island),
+	rewrite.On("drop trigger without inputs", dropEmptyTrigger, ControlTrigger),
 }
 
 func dropEmptyGraph(r *rewrite.Rewriter, graph *ir.Op) bool {
 	if graph.Body().Len() != 1 {
 		return r.Decline("the graph has nodes")
 	}
-	return r.Replace(executor.DataOperands(graph.Body().Last())...)
+	return r.Replace(DataOperands(graph.Body().Last())...)
 }
 
 func dissolveSingleIslandGraph(r *rewrite.Rewriter, graph *ir.Op) bool {
 	island := graph.Body().First()
-	if graph.Body().Len() != 2 || !island.Is(executor.Island) {
+	if graph.Body().Len() != 2 || !island.Is(Island) {
 		return r.Decline("the graph is not one island")
 	}
-	executor.DissolveIsland(island, graph)
-	return r.Replace(executor.DataOperands(graph.Body().Last())...)
+	DissolveIsland(island, graph)
+	return r.Replace(DataOperands(graph.Body().Last())...)
 }
 
 func dropEmptyIsland(r *rewrite.Rewriter, island *ir.Op) bool {
-	yield, control := island.Body().Last(), executor.Control(island)
+	yield, control := island.Body().Last(), Control(island)
 	switch {
 	case island.Body().Len() != 1:
 		return r.Decline("the island has ops")
@@ -41,7 +38,7 @@ func dropEmptyIsland(r *rewrite.Rewriter, island *ir.Op) bool {
 	case island.NumOperands() > 0:
 		return r.Decline("the island joins control edges")
 	case yield.NumOperands() == 0:
-		executor.DropControlUses(control)
+		DropControlUses(control)
 		return r.Erase()
 	case yield.NumOperands() == 1 && control.Unused():
 		island.Result(0).ReplaceUses(yield.Operand(0))
@@ -54,6 +51,6 @@ func dropEmptyTrigger(r *rewrite.Rewriter, trigger *ir.Op) bool {
 	if trigger.NumOperands() > 0 {
 		return r.Decline("the trigger has inputs")
 	}
-	executor.DropControlUses(trigger.Result(0))
+	DropControlUses(trigger.Result(0))
 	return r.Erase()
 }

@@ -1,30 +1,27 @@
-package canonical
+package device
 
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
-func init() {
-	rewrite.RegisterCanonical(
-		rewrite.On("drop empty launch", dropEmptyLaunch, device.Launch),
-		rewrite.On("bypass cluster", bypassCluster, device.Cluster),
-	)
+var canonical = []rewrite.Pattern{
+	rewrite.On("drop empty launch", dropEmptyLaunch, Launch),
+	rewrite.On("bypass cluster", bypassCluster, Cluster),
 }
 
 func dropEmptyLaunch(r *rewrite.Rewriter, launch *ir.Op) bool {
-	if launch.Body().Len() != 1 || device.CheckReturn(launch) != nil {
+	if launch.Body().Len() != 1 || CheckReturn(launch) != nil {
 		return r.Decline("the launch has ops, or does not return its results")
 	}
 	return r.Replace(launch.Body().Last().Operands()...)
 }
 
 func bypassCluster(r *rewrite.Rewriter, cluster *ir.Op) bool {
-	if err := device.CheckReturn(cluster); err != nil {
+	if err := CheckReturn(cluster); err != nil {
 		return r.Decline("%s", err)
 	}
 	end := cluster.Body().Last()

@@ -9,32 +9,34 @@ import (
 	"github.com/passlens/passlens/core/rewrite"
 )
 
-func init() {
-	rewrite.RegisterCanonical(
-		rewrite.On("call the branch that is taken", callTakenBranch, "tf.If", "tf.Case"),
-		rewrite.On("drop output_shapes", dropOutputShapes, "tf.If", "tf.Case"),
-		rewrite.On("inline the branch that is taken", inlineTakenBranch, "tf.IfRegion"),
-		rewrite.On("bypass the branches", bypassBranches, "tf.IfRegion", "tf.CaseRegion"),
-		rewrite.On("cast what enters a loop", castLoopOperands, "tf.WhileRegion"),
-		rewrite.On("drop what a loop only passes on", dropLoopInvariants, "tf.WhileRegion"),
-		rewrite.On("drop an assertion that holds", func(r *rewrite.Rewriter, assert *ir.Op) bool {
-			if !tensorop.IsSplatOf(constantOperand(assert, 0), 1) {
-				return r.Decline("the condition is not the constant true")
-			}
-			return r.Erase()
-		}, "tf.Assert"),
-		rewrite.On("drop an unused test", func(r *rewrite.Rewriter, test *ir.Op) bool {
-			if !test.Unused() {
-				return r.Decline("its result is used")
-			}
-			return r.Erase()
-		}, "tf.VarIsInitializedOp"),
-	)
+var controlPatterns = []rewrite.Pattern{
+	rewrite.On("call the branch that is taken", callTakenBranch, "tf.If", "tf.Case"),
+	rewrite.On("drop output_shapes", dropOutputShapes, "tf.If", "tf.Case"),
+	rewrite.On("inline the branch that is taken", inlineTakenBranch, "tf.IfRegion"),
+	rewrite.On("bypass the branches", bypassBranches, "tf.IfRegion", "tf.CaseRegion"),
+	rewrite.On("cast what enters a loop", castLoopOperands, "tf.WhileRegion"),
+	rewrite.On("drop what a loop only passes on", dropLoopInvariants, "tf.WhileRegion"),
+	rewrite.On("drop an assertion that holds", func(r *rewrite.Rewriter, assert *ir.Op) bool {
+		if !tensorop.IsSplatOf(constantInput(assert, "condition"), 1) {
+			return r.Decline("the condition is not the constant true")
+		}
+		return r.Erase()
+	}, "tf.Assert"),
+	rewrite.On("drop an unused test", func(r *rewrite.Rewriter, test *ir.Op) bool {
+		if !test.Unused() {
+			return r.Decline("its result is used")
+		}
+		return r.Erase()
+	}, "tf.VarIsInitializedOp"),
 }
 
 // takenBranch returns the index of the branch that a constant first operand picks.
 func takenBranch(op *ir.Op) (index int, known bool) {
-	switch choice := constantOperand(op, 0); {
+	selector := "cond"
+	if op.Is("tf.Case") {
+		selector = "branch_index"
+	}
+	switch choice := constantInput(op, selector); {
 	case choice.Kind() != ir.DenseAttr || choice.Len() != 1:
 		return 0, false
 	case !op.Is("tf.Case"):
@@ -52,12 +54,13 @@ func callTakenBranch(r *rewrite.Rewriter, op *ir.Op) bool {
 	}
 	branches, call, empty := op.Attr("branches"), "tf.PartitionedCall", ir.String("")
 	if op.Is("tf.If") {
-		if branches = ir.Array(op.Attr("then_branch"), op.Attr("else_branch")); !op.Attr("is_stateless").Bool() {
+		branches = ir.Array(op.Attr("then_branch"), op.Attr("else_branch"))
+		if !op.Attr("is_stateless").Bool() {
 			call = "tf.StatefulPartitionedCall"
 		}
 	}
-	return replaceInPlace(r, op, call, op.Operands()[1:],
-		ir.Named("f", branches.At(index)), ir.Named("config", empty), ir.Named("config_proto", empty), ir.Named("executor_type", empty))
+	return replaceInPlace(r, op, call, op.Inputs("input"), ir.Named("f", branches.At(index)),
+		ir.Named("config", empty), ir.Named("config_proto", empty), ir.Named("executor_type", empty))
 }
 
 func dropOutputShapes(r *rewrite.Rewriter, op *ir.Op) bool {
