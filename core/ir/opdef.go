@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 	"sync"
@@ -44,34 +45,36 @@ func Define(def *OpDef) {
 func Defined(name string) *OpDef {
 	defsLock.Lock()
 	defer defsLock.Unlock()
-	if def := defs[name]; def != nil && def.Spec != nil {
-		return def
-	}
-	return nil
+	return defs[name]
 }
 
 // Lookup returns the definition of an op name. An unknown name gets a definition that knows nothing.
-func Lookup(name string) *OpDef { return lookup(name, name, nil) }
+func Lookup(name string) *OpDef {
+	if def := Defined(name); def != nil {
+		return def
+	}
+	return LookupWithProperties(name, nil)
+}
+
+// unknownDefs are made from a document's text, and go with it.
+var unknownDefs internTable[OpDef]
 
 // LookupWithProperties returns the definition for an unknown op whose text gave it these properties.
 func LookupWithProperties(name string, properties []string) *OpDef {
-	return lookup(name+"<"+strings.Join(properties, "\x00"), name, properties)
-}
-
-func lookup(key, name string, properties []string) *OpDef {
-	defsLock.Lock()
-	defer defsLock.Unlock()
-	if def := defs[key]; def != nil {
-		return def
+	hash := maphash.String(hashSeed, name)
+	for _, property := range properties {
+		hash = mix(hash, maphash.String(hashSeed, property))
 	}
-	def := OpDef{Name: strings.Clone(name)}
-	def.Dialect, _, _ = strings.Cut(def.Name, ".")
-	if plain := defs[name]; plain != nil {
-		def = *plain
-	}
-	def.Properties = properties
-	defs[strings.Clone(key)] = &def
-	return &def
+	isWanted := func(def *OpDef) bool { return def.Name == name && slices.Equal(def.Properties, properties) }
+	return unknownDefs.intern(hash, isWanted, func() *OpDef {
+		def := OpDef{Name: strings.Clone(name)}
+		def.Dialect, _, _ = strings.Cut(def.Name, ".")
+		if unregistered := Defined(name); unregistered != nil {
+			def = *unregistered
+		}
+		def.Properties = Map(properties, strings.Clone)
+		return &def
+	})
 }
 
 // KnownOps returns the definitions of the registered ops, by name.

@@ -138,7 +138,7 @@ func (p *Parser) GenericTail(d *Draft) {
 		if slices.ContainsFunc(properties, func(a ir.NamedAttr) bool { return attrs.Get(a.Name) != nil }) {
 			properties = ir.MakeAttrs(ir.Named(propertiesAttr, ir.Dict(properties...)))
 		} else {
-			names := ir.Map(properties, func(a ir.NamedAttr) string { return strings.Clone(a.Name) })
+			names := ir.Map(properties, func(a ir.NamedAttr) string { return a.Name })
 			d.Def = ir.LookupWithProperties(d.Def.Name, names)
 		}
 	}

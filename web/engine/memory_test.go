@@ -40,6 +40,10 @@ func longType(seed int) string {
 	return moduleOf(seed, `%0 = "my.op"() : () -> !my.type<"`+filler(seed, fileBytes)+`">`)
 }
 
+func longName(seed int) string {
+	return moduleOf(seed, `"my.op`+filler(seed, fileBytes)+`"() : () -> ()`)
+}
+
 func largeLog(seed int) string {
 	const banner = "// -----// IR Dump After CSE (cse) //----- //\n"
 	return banner + largeConstant(seed, fileBytes/2) + banner + largeConstant(seed+100, fileBytes/2)
@@ -55,7 +59,7 @@ func liveHeap() int {
 
 func TestClosedFilesLeaveTheHeapWhereItWas(t *testing.T) {
 	kinds := []func(seed int) string{
-		func(seed int) string { return largeConstant(seed, fileBytes) }, longString, longType, largeLog,
+		func(seed int) string { return largeConstant(seed, fileBytes) }, longString, longType, longName, largeLog,
 	}
 	e := &Engine{}
 	open := func(text string) {
