@@ -49,6 +49,11 @@ const (
 	SameScales
 	AffineQuantized
 	FixedOutputRange
+
+	// Contraction is a product of matrices, or a convolution, which comes down to one.
+	Contraction
+	// Distributed ops hand work to other devices, or move data between them.
+	Distributed
 	// FakeQuantizes rounds floats as a quantized type would, and leaves them floats.
 	FakeQuantizes
 )

@@ -44,6 +44,14 @@ func Define(d *Dialect, parse func(text string) (*ir.Attr, error)) {
 		}
 		specs[entry.Name] = &entry
 	}
+	for trait, names := range d.Marks {
+		for _, name := range names {
+			if specs[name] == nil {
+				panic(name + " is marked, but has no spec")
+			}
+			specs[name].Traits |= trait
+		}
+	}
 	for _, spec := range specs {
 		spec.dialect = d
 		ir.Define(spec.definition(parse))

@@ -81,6 +81,8 @@ type Dialect struct {
 	// effects, and derived attributes.
 	Table string
 	Ops   []Op
+	// Marks gives ops the traits that the table lacks, since the real compiler has none like them.
+	Marks map[ir.Trait][]string
 	// Plain returns the element type that another counts as when types are checked.
 	Plain func(elem *ir.Type) *ir.Type
 	// Verify is run on each op, after its own checks.

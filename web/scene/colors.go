@@ -5,20 +5,31 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/web/scene/display"
 )
 
-// roles sorts ops by words in their names. Each role keeps its colour from step to step.
+// roles sorts ops by what their specs say. Each role keeps its colour from step to step.
 var roles = []struct {
-	name  string
-	words []string
+	name string
+	has  func(def *ir.OpDef) bool
 }{
-	{"Matrix products", []string{"MatMul", "matmul", "Conv2D", "Conv3D", "Conv2d", "conv_", "convolution", "Einsum", ".dot", "fully_connected", "XlaDot", "XlaConv"}},
-	{"Variables", []string{"Variable", "VarHandle", "Resource", "memref."}},
-	{"Devices and collectives", []string{"TPU", "tf_device.", "Replica", "Collective", "AllReduce", "AllToAll", "all_", "Xla"}},
+	{"Matrix products", func(def *ir.OpDef) bool { return def.Has(ir.Contraction) }},
+	{"Variables", func(def *ir.OpDef) bool { return def.Dialect == "memref" || actsOn(def, "Variable") }},
+	{"Devices and collectives", func(def *ir.OpDef) bool {
+		return def.Has(ir.Distributed) || def.Dialect == "tf_device" || actsOn(def, "TPUEmbedding")
+	}},
+}
+
+func actsOn(def *ir.OpDef, resource string) bool {
+	spec := opspec.OfDef(def)
+	effects := slices.Clone(spec.Effects)
+	for _, slot := range slices.Concat(spec.Operands, spec.Results) {
+		effects = append(effects, slot.Effects...)
+	}
+	return slices.ContainsFunc(effects, func(effect opspec.Effect) bool { return effect.Resource == resource })
 }
 
 // colorOf returns the legend entry of an op, and the one that the ops inside it have unless they say otherwise.
@@ -56,7 +67,7 @@ func (e *emitter) colorOf(node *ir.Node, inherited string) (own, passedOn string
 func (e *emitter) roleOf(def *ir.OpDef) string {
 	role, known := e.roles[def]
 	for i := 0; !known && role == "" && i < len(roles); i++ {
-		if slices.ContainsFunc(roles[i].words, func(word string) bool { return strings.Contains(def.Name, word) }) {
+		if roles[i].has(def) {
 			role = roles[i].name
 		}
 	}

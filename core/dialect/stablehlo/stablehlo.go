@@ -4,8 +4,10 @@ package stablehlo
 import (
 	_ "embed"
 	"slices"
+	"strings"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
 )
@@ -32,11 +34,16 @@ var (
 func Dialect() dialect.Dialect {
 	d := stablehlo.dialect(stablehloTable, stablehlo.sharedOps(), shapingOps(), numericOps())
 	d.Specs.Complete = true
+	d.Specs.Marks = stablehlo.marks()
 	return d
 }
 
 // MHLO returns XLA's own variant. Like CHLO, it gains ops too often to be known in full.
-func MHLO() dialect.Dialect { return mhlo.dialect(mhloTable, mhlo.sharedOps(), mhloOps()) }
+func MHLO() dialect.Dialect {
+	d := mhlo.dialect(mhloTable, mhlo.sharedOps(), mhloOps())
+	d.Specs.Marks = mhlo.marks()
+	return d
+}
 
 // CHLO returns the dialect of ops that are spelled out in StableHLO's.
 func CHLO() dialect.Dialect { return chlo.dialect(chloTable, chloOps()) }
@@ -51,6 +58,14 @@ func (f flavor) dialect(table string, lists ...[]opspec.Op) dialect.Dialect {
 	return dialect.Dialect{
 		Specs:  opspec.Dialect{Name: string(f), Table: table, Ops: ops},
 		Syntax: syntax.Dialect{Respell: respell},
+	}
+}
+
+func (f flavor) marks() map[ir.Trait][]string {
+	const collectives = "all_gather all_reduce all_to_all collective_broadcast collective_permute reduce_scatter"
+	return map[ir.Trait][]string{
+		ir.Contraction: ir.Map(strings.Fields("convolution dot dot_general"), f.op),
+		ir.Distributed: ir.Map(strings.Fields(collectives), f.op),
 	}
 }
 

@@ -3,6 +3,7 @@ package tfl
 
 import (
 	_ "embed"
+	"strings"
 
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/executor"
@@ -21,7 +22,7 @@ func Dialect() dialect.Dialect {
 	return dialect.Dialect{
 		Specs: opspec.Dialect{
 			Name: "tfl", Complete: true, Table: table, Ops: append(computations(), controlNode, loop),
-			Verify: checkSameScale, Materialize: materialize,
+			Marks: marks, Verify: checkSameScale, Materialize: materialize,
 		},
 		Syntax:    syntax.Dialect{Respell: respell},
 		Canonical: rules.Canonical,
@@ -41,4 +42,10 @@ var controlNode = opspec.Op{
 	Format: "custom<Island>",
 	Custom: opspec.Directives{"Island": executor.IslandSyntax("controls", "tfl.yield", ir.DialectType("tfl.control"))},
 	Verify: opspec.Checks(opspec.Bodies("tfl.yield")),
+}
+
+var marks = map[ir.Trait][]string{
+	ir.Contraction: strings.Fields(`
+		tfl.batch_matmul tfl.conv_2d tfl.conv_3d tfl.conv_3d_transpose tfl.depthwise_conv_2d tfl.fully_connected
+		tfl.transpose_conv`),
 }

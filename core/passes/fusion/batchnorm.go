@@ -48,7 +48,8 @@ func fuseBatchNorm(r *rewrite.Rewriter, relu *ir.Op) bool {
 		}
 	}
 	takesRelu := relu.Input("features").HasOneUse()
-	fused := ir.Before(input).From(norm).Op("tf._FusedBatchNormEx", append(norm.Operands(), side...), norm.ResultTypes(), norm.Attrs()...)
+	fused := ir.Before(input).From(norm).Op("tf._FusedBatchNormEx", append(norm.Operands(), side...),
+		norm.ResultTypes(), norm.Attrs()...)
 	if input != norm {
 		input.Replace(fused.Result(0))
 	}

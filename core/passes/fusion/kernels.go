@@ -13,7 +13,8 @@ import (
 
 var FusedKernelMatcher = pass.Pass{
 	Name: "tf-fused-kernel-matcher", Class: "FusedKernelMatcherPass", On: funcs.Func,
-	Run:     pass.Applying([]rewrite.Pattern{rewrite.On("fuse bias and activation", fuseContraction, "tf.MatMul", "tf.Conv2D")}),
+	Run: pass.Applying([]rewrite.Pattern{rewrite.On("fuse bias and activation", fuseContraction, "tf.MatMul",
+		"tf.Conv2D")}),
 	Summary: "Fuse a MatMul or Conv2D with its bias and activation",
 	Doc: `A contraction, the BiasAdd after it and a Relu, Relu6 or Elu become one _FusedMatMul or _FusedConv2D, whose
 		kernel goes over the result once. Only combinations that have a kernel are fused.`,

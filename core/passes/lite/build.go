@@ -23,7 +23,8 @@ func (m match) replaceBy(name string, operands []*ir.Value, attrs ...ir.NamedAtt
 
 // like builds an op like another, on other operands. The attributes given win over the other's properties.
 func (m match) like(op *ir.Op, result *ir.Type, operands []*ir.Value, changes ...ir.NamedAttr) *ir.Value {
-	attrs := slices.DeleteFunc(slices.Clone(op.Attrs()), func(a ir.NamedAttr) bool { return !op.Def().IsProperty(a.Name) })
+	attrs := slices.DeleteFunc(slices.Clone(op.Attrs()),
+		func(a ir.NamedAttr) bool { return !op.Def().IsProperty(a.Name) })
 	for _, change := range changes {
 		attrs = attrs.With(change.Name, change.Value)
 	}
@@ -62,7 +63,8 @@ func (m match) binary(name string, a, b *ir.Value, attrs ...ir.NamedAttr) *ir.Va
 
 // isTail reports whether the shape of short is how that of long ends.
 func isTail(short, long *ir.Type) bool {
-	return short.HasRank() && long.Rank() >= short.Rank() && slices.Equal(short.Shape(), long.Shape()[long.Rank()-short.Rank():])
+	return short.HasRank() && long.Rank() >= short.Rank() &&
+		slices.Equal(short.Shape(), long.Shape()[long.Rank()-short.Rank():])
 }
 
 // trimmed drops the leading dimensions of size 1.
@@ -89,7 +91,8 @@ func i32Attr(name string, value int64) ir.NamedAttr { return ir.Named(name, ir.I
 
 func boolAttr(name string, value bool) ir.NamedAttr { return ir.Named(name, ir.Bool(value)) }
 
-// usedOnlyIn reports whether all users of op are of one dialect, whose ops do not mind if an operand's shape is refined.
+// usedOnlyIn reports whether all users of op are of one dialect, whose ops do not mind if an operand's shape is
+// refined.
 func usedOnlyIn(dialect string, op *ir.Op) bool {
 	return !slices.ContainsFunc(op.Users(), func(user *ir.Op) bool { return user.Dialect() != dialect })
 }

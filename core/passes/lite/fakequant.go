@@ -41,7 +41,8 @@ func fakeQuantRanges(op *ir.Op) (ranges []quant.Range) {
 	return ranges
 }
 
-// fakeQuantType returns the quantized type that a fake quantization stands for, or why there is none. It uses the whole of
+// fakeQuantType returns the quantized type that a fake quantization stands for, or why there is none. It uses the
+// whole of
 // its storage, unless exactBits limits it to the op's num_bits.
 func fakeQuantType(op *ir.Op, exactBits bool) (*ir.Type, string) {
 	t, ranges, axis := op.Result(0).Type(), fakeQuantRanges(op), -1
@@ -86,7 +87,8 @@ func unwrapCustomOps(trace *rewrite.Trace, fn *ir.Op) {
 		if body := wrapper.Body(); body != nil && body.Len() > 1 {
 			trace.Rewrite("unwrap a custom op", wrapper)
 			inner := body.First()
-			wrapper.Replace(ir.Before(wrapper).From(inner).Op(inner.Name(), wrapper.Operands(), wrapper.ResultTypes(), inner.Attrs()...).Results()...)
+			wrapper.Replace(ir.Before(wrapper).From(inner).Op(inner.Name(), wrapper.Operands(), wrapper.ResultTypes(),
+				inner.Attrs()...).Results()...)
 		}
 	}
 }
@@ -113,7 +115,8 @@ func recordRange(trace *rewrite.Trace, op *ir.Op, exactBits bool) {
 func rangeRules(exactBits bool) []rewrite.Pattern {
 	return []rewrite.Pattern{rule("take the range from the operands", "ConcatV2|Mean()", do(func(m match) bool {
 		result := m.Root.Result(0)
-		if slices.ContainsFunc(result.Users(), func(user *ir.Op) bool { return user.Is(fakeQuantVars, "tfl.quantize") }) {
+		if slices.ContainsFunc(result.Users(),
+			func(user *ir.Op) bool { return user.Is(fakeQuantVars, "tfl.quantize") }) {
 			return m.Decline("the result has a range")
 		}
 		var source *ir.Op // ends as that of the first operand, whose bits count
@@ -128,7 +131,8 @@ func rangeRules(exactBits bool) []rewrite.Pattern {
 		}
 		after := ir.After(m.Root)
 		bound := func(x float64) *ir.Value { return rules.ConstantAt(after, ir.Dense(ir.Tensor(ir.F32), x)) }
-		fake := after.Op(fakeQuantVars, ir.Values(result, bound(low), bound(high)), ir.Types(result.Type()), source.Attrs()...)
+		fake := after.Op(fakeQuantVars, ir.Values(result, bound(low), bound(high)), ir.Types(result.Type()),
+			source.Attrs()...)
 		result.ReplaceUsesExcept(fake.Result(0), fake)
 		recordRange(&rewrite.Trace{}, fake, exactBits)
 		return true
@@ -137,12 +141,15 @@ func rangeRules(exactBits bool) []rewrite.Pattern {
 
 // quantizationMoves bring reshapes and transposes of weights in front of their quantization, where they can be folded.
 var quantizationMoves = []rewrite.Pattern{
-	rule("move in front of the fake quantization", "Reshape|Transpose(fake=FakeQuantWithMinMaxVars(x)!)", do(func(m match) bool {
-		moved := m.like(m.Root, m.resultType(), withOperand(m.Root, 0, m.v("x")))
-		return m.Replace(m.like(m.op("fake"), m.resultType(), withOperand(m.op("fake"), 0, moved),
-			ir.Named("num_bits", attrOr(m.op("fake"), "num_bits", "8")), boolAttr("narrow_range", m.op("fake").Attr("narrow_range").Bool())))
-	})).WithBenefit(1),
-	rule("move in front of the quantization", "Reshape|Transpose(dequantize(q=quantize(x)), shape)", do(moveBeforeQuantization)),
+	rule("move in front of the fake quantization", "Reshape|Transpose(fake=FakeQuantWithMinMaxVars(x)!)",
+		do(func(m match) bool {
+			moved := m.like(m.Root, m.resultType(), withOperand(m.Root, 0, m.v("x")))
+			return m.Replace(m.like(m.op("fake"), m.resultType(), withOperand(m.op("fake"), 0, moved),
+				ir.Named("num_bits", attrOr(m.op("fake"), "num_bits", "8")), boolAttr("narrow_range",
+					m.op("fake").Attr("narrow_range").Bool())))
+		})).WithBenefit(1),
+	rule("move in front of the quantization", "Reshape|Transpose(dequantize(q=quantize(x)), shape)",
+		do(moveBeforeQuantization)),
 	rule("take the rank before the quantization", "Rank(dequantize(quantize(x)))", becomes("Rank(x)")),
 }
 
@@ -152,11 +159,14 @@ func moveBeforeQuantization(m match) bool {
 	if q.Scheme == ir.PerAxis {
 		user := m.Root.Result(0).OnlyUser()
 		switch {
-		case m.Root.Is("tf.Transpose") && slices.Contains(order, int64(q.Axis)) && user.Is("tfl.conv_2d", "tfl.depthwise_conv_2d"):
+		case m.Root.Is("tf.Transpose") && slices.Contains(order, int64(q.Axis)) &&
+			user.Is("tfl.conv_2d", "tfl.depthwise_conv_2d"):
 			q.Axis = slices.Index(order, int64(q.Axis))
-		case m.Root.Is("tf.Reshape") && user.Is("tfl.depthwise_conv_2d") && shaped.Rank() == 4 && shaped.Dim(3)%int64(len(q.Scales)) == 0:
+		case m.Root.Is("tf.Reshape") && user.Is("tfl.depthwise_conv_2d") && shaped.Rank() == 4 &&
+			shaped.Dim(3)%int64(len(q.Scales)) == 0:
 			repeats := int(shaped.Dim(3)) / len(q.Scales)
-			q.Axis, q.Scales, q.ZeroPoints = 3, slices.Repeat(q.Scales, max(repeats, 1)), slices.Repeat(q.ZeroPoints, max(repeats, 1))
+			q.Axis, q.Scales, q.ZeroPoints = 3, slices.Repeat(q.Scales, max(repeats, 1)), slices.Repeat(q.ZeroPoints,
+				max(repeats, 1))
 		default:
 			return m.Decline("there is a scale for each channel, and the result is not just the filter of a convolution")
 		}

@@ -39,7 +39,8 @@ var functionRules = []rewrite.Pattern{
 	rule("use leaky_relu", "select(greater_equal(x, 0)!, x, mul(x, #alpha)!)", f32("alpha"),
 		when(func(m match) bool { return m.attr("alpha").IsSplat() }, "the factors differ"), do(leakyRelu)),
 	rule("use prelu", "add(relu(x)!, mul(relu(neg(x)!)!, alpha)!)",
-		when(func(m match) bool { return m.typeOf("alpha").Rank() == m.typeOf("x").Rank()-1 }, "the factors are not those of one example"), becomes("prelu(x, neg(alpha))")),
+		when(func(m match) bool { return m.typeOf("alpha").Rank() == m.typeOf("x").Rank()-1 },
+			"the factors are not those of one example"), becomes("prelu(x, neg(alpha))")),
 	rule("use elu", "select(greater(x, 0), x, sub(exp(select(greater(x, 0), 0, x)!)!, 1)!)", becomes("elu(x)")),
 	rule("use logistic", "div(1, add(exp(neg(x)!)!, 1)!)", floats("x"), becomes("logistic(x)")),
 
@@ -48,7 +49,8 @@ var functionRules = []rewrite.Pattern{
 	rule("use hard_swish", "mul(mul(add:RELU6(x, 3), "+sixth+"), x)", hardSwish),
 	rule("use hard_swish", "mul(mul(x, relu6(add(x, 3))), "+sixth+")", hardSwish),
 	rule("use hard_swish", "mul(mul(relu6(add(x, 3)), "+sixth+"), x)", hardSwish),
-	rule("use hard_swish", "mul(dequantize(quantize(mul(x, dequantize(quantize(add:RELU6(x, 3)))))), "+sixth+")", hardSwish),
+	rule("use hard_swish", "mul(dequantize(quantize(mul(x, dequantize(quantize(add:RELU6(x, 3)))))), "+sixth+")",
+		hardSwish),
 
 	rule("use gelu", "mul(mul(x, 0.5)!, add(Erf(mul(x, "+halfRoot+")!)!, 1)!)", exactGelu),
 	rule("use gelu", "mul(mul(x, 0.5)!, Erfc(mul(neg(x)!, "+halfRoot+")!)!)", exactGelu),
@@ -57,20 +59,25 @@ var functionRules = []rewrite.Pattern{
 
 	rule("use l2_normalization", "mul(x, rsqrt(sum(square(x), #axis)))", do(l2Normalization)),
 	rule("use l2_normalization", "div(x, sqrt(sum(square(x), #axis)))", do(l2Normalization)),
-	rule("use l2_normalization", "mul(x, rsqrt(add|maximum(sum(square(x), #axis), #epsilon)))", tinyEpsilon, do(l2Normalization)),
-	rule("use l2_normalization", "div(x, sqrt(add|maximum(sum(square(x), #axis), #epsilon)))", tinyEpsilon, do(l2Normalization)),
+	rule("use l2_normalization", "mul(x, rsqrt(add|maximum(sum(square(x), #axis), #epsilon)))", tinyEpsilon,
+		do(l2Normalization)),
+	rule("use l2_normalization", "div(x, sqrt(add|maximum(sum(square(x), #axis), #epsilon)))", tinyEpsilon,
+		do(l2Normalization)),
 
 	rule("use softmax", "div(e=exp(x), total=sum(e, #axis)!)", alongLastAxis("axis"), keepsDims("total"),
 		when(func(m match) bool { return len(m.v("e").Uses()) == 2 }, "the exponentials have other users"),
 		becomes("softmax(x)", ir.Named("beta", ir.Float(ir.F32, 1)))),
-	rule("let softmax subtract the maximum", "softmax(sub(x, top=reduce_max(x, #axis)!)!)", alongLastAxis("axis"), keepsDims("top"), do(takesX)),
+	rule("let softmax subtract the maximum", "softmax(sub(x, top=reduce_max(x, #axis)!)!)", alongLastAxis("axis"),
+		keepsDims("top"), do(takesX)),
 	rule("let softmax subtract the maximum", "softmax(sub(x, top=reshape(maximum(reduce_max(x, #axis)!, #floor)!)!)!)",
 		alongLastAxis("axis"),
 		when(func(m match) bool {
 			return m.attr("floor").IsSplat() && m.attr("floor").FloatAt(0) <= -math.MaxFloat32
 		}, "the maximum is bounded from below"),
-		when(func(m match) bool { return m.typeOf("top") == withLast(m.typeOf("x"), 1) }, "the maximum is not one for each row"), do(takesX)),
-	rule("skip a softmax that keeps the order", "arg_max|arg_min(s=softmax|log_softmax(x)!, #axis)", alongLastAxis("axis"),
+		when(func(m match) bool { return m.typeOf("top") == withLast(m.typeOf("x"), 1) },
+			"the maximum is not one for each row"), do(takesX)),
+	rule("skip a softmax that keeps the order", "arg_max|arg_min(s=softmax|log_softmax(x)!, #axis)",
+		alongLastAxis("axis"),
 		do(skipSoftmax)),
 }
 
@@ -91,7 +98,8 @@ func takesX(m match) bool {
 }
 
 func leakyRelu(m match) bool {
-	return m.replaceBy("tfl.leaky_relu", ir.Values(m.v("x")), ir.Named("alpha", ir.Float(ir.F32, m.attr("alpha").FloatAt(0))))
+	return m.replaceBy("tfl.leaky_relu", ir.Values(m.v("x")),
+		ir.Named("alpha", ir.Float(ir.F32, m.attr("alpha").FloatAt(0))))
 }
 
 var tinyEpsilon = when(func(m match) bool {
@@ -110,26 +118,30 @@ func l2Normalization(m match) bool {
 // alongLastAxis is the condition that each of some constants names the last axis of x.
 func alongLastAxis(labels string) pattern.Step {
 	return when(func(m match) bool {
-		return !slices.ContainsFunc(strings.Fields(labels), func(label string) bool { return !isLastAxis(m.attr(label), m.typeOf("x")) })
+		return !slices.ContainsFunc(strings.Fields(labels),
+			func(label string) bool { return !isLastAxis(m.attr(label), m.typeOf("x")) })
 	}, "the axis is not the last").Using(labels)
 }
 
 func keepsDims(labels string) pattern.Step {
 	return when(func(m match) bool {
-		return !slices.ContainsFunc(strings.Fields(labels), func(label string) bool { return !m.op(label).Attr("keep_dims").Bool() })
+		return !slices.ContainsFunc(strings.Fields(labels),
+			func(label string) bool { return !m.op(label).Attr("keep_dims").Bool() })
 	}, "a reduction drops its axis").Using(labels)
 }
 
 var arithmeticRules = []rewrite.Pattern{
 	rule("add the constants first", "add:*(add(x, #a)!, #b)", lowRank("x a b"), do(func(m match) bool {
-		return m.replaceBy("tfl.add", ir.Values(m.v("x"), m.binary("tfl.add", m.v("a"), m.v("b"))), activationLike(m.Root))
+		return m.replaceBy("tfl.add", ir.Values(m.v("x"), m.binary("tfl.add", m.v("a"), m.v("b"))),
+			activationLike(m.Root))
 	})),
 	rule("multiply by the reciprocal", "div:*(x, #divisor)", f32("divisor"), do(func(m match) bool {
 		divisors := m.attr("divisor")
 		if divisors.IsSplat() {
 			divisors = divisors.Reshaped(ir.Tensor(ir.F32))
 		}
-		reciprocals := ir.Dense(m.typeOf("divisor"), ir.Map(divisors.Floats(), func(x float64) float64 { return 1 / x })...)
+		reciprocals := ir.Dense(m.typeOf("divisor"),
+			ir.Map(divisors.Floats(), func(x float64) float64 { return 1 / x })...)
 		return m.replaceBy("tfl.mul", ir.Values(m.v("x"), m.constant(reciprocals)), activationLike(m.Root))
 	})),
 	rule("drop a factor of 1", "mul(x, 1)", keepsType("x"), becomes("x")),
@@ -141,12 +153,14 @@ var arithmeticRules = []rewrite.Pattern{
 	rule("drop a reduction of nothing", "sum|mean|reduce_max|reduce_min|reduce_prod|reduce_any|reduce_all(x, #axes)",
 		ranked("x"), keepsType("x"), becomes("x")),
 	rule("drop a running sum of one", "cumsum(x, #axis)", keepsType("x"), when(func(m match) bool {
-		return !m.Root.Attr("exclusive").Bool() && m.attr("axis").Len() == 1 && m.typeOf("x").Dim(int(m.attr("axis").IntAt(0))) == 1
+		return !m.Root.Attr("exclusive").Bool() && m.attr("axis").Len() == 1 &&
+			m.typeOf("x").Dim(int(m.attr("axis").IntAt(0))) == 1
 	}, "it is exclusive, or the axis is longer than 1"), becomes("x")),
 	rule("drop a cast of the shape", "cast(x)", when(func(m match) bool {
 		return m.typeOf("x").Elem() == m.resultType().Elem() && usedOnlyIn("tfl", m.Root)
 	}, "it changes the elements, or a user needs its type"), becomes("x")),
 	rule("drop a round trip", "quantize(dequantize(x))", when(func(m match) bool {
-		return m.typeOf("x") == m.resultType() || m.typeOf("x").Elem() == m.resultType().Elem() && usedOnlyIn("tfl", m.Root)
+		return m.typeOf("x") == m.resultType() ||
+			m.typeOf("x").Elem() == m.resultType().Elem() && usedOnlyIn("tfl", m.Root)
 	}, "it quantizes to another type"), becomes("x")),
 }

@@ -13,25 +13,35 @@ import (
 var activationNames = map[string]string{"tfl.relu": "RELU", "tfl.relu6": "RELU6", "tfl.relu_n1_to_1": "RELU_N1_TO_1"}
 
 var activationRules = []rewrite.Pattern{
-	rule("fuse the activation", "relu|relu6|relu_n1_to_1(op=conv_2d|depthwise_conv_2d|average_pool_2d|max_pool_2d|add|sub|mul|div()!)", do(fuseActivation)),
+	rule("fuse the activation",
+		"relu|relu6|relu_n1_to_1(op=conv_2d|depthwise_conv_2d|average_pool_2d|max_pool_2d|add|sub|mul|div()!)",
+		do(fuseActivation)),
 	late("fuse the activation", "relu|relu6|relu_n1_to_1(op=fully_connected())", do(fuseActivation)),
 }
 
 func fuseActivation(m match) bool {
-	return m.Replace(m.like(m.op("op"), m.resultType(), m.op("op").Operands(), ir.Named(rules.ActivationAttr, ir.String(activationNames[m.Root.Name()]))))
+	return m.Replace(m.like(m.op("op"), m.resultType(), m.op("op").Operands(),
+		ir.Named(rules.ActivationAttr, ir.String(activationNames[m.Root.Name()]))))
 }
 
 var convolutionFusions = []rewrite.Pattern{
-	rule("add to the bias", "add|sub:*(conv=conv_2d|depthwise_conv_2d(_, filter, #bias)!, #value)", floats("value"), perChannel, do(shiftBias)),
-	rule("add to the bias", "add|sub:*(conv=transpose_conv(_, filter, _, bias)!, #value)", floats("value"), perChannel, constantBias, do(shiftBias)).WithBenefit(4),
-	rule("scale the filter", "mul|div:*(conv=conv_2d|depthwise_conv_2d(_, #filter, #bias)!, #value)", floats("value"), perChannel, do(scaleFilter)),
-	rule("scale the filter", "mul|div:*(conv=transpose_conv(_, #filter, _, bias)!, #value)", floats("value"), perChannel, constantBias, do(scaleFilter)),
-	rule("let the convolution pad", "conv_2d|depthwise_conv_2d|conv_3d:*(pad(x, #paddings), filter)", static("filter"), do(padInConvolution)),
+	rule("add to the bias", "add|sub:*(conv=conv_2d|depthwise_conv_2d(_, filter, #bias)!, #value)", floats("value"),
+		perChannel, do(shiftBias)),
+	rule("add to the bias", "add|sub:*(conv=transpose_conv(_, filter, _, bias)!, #value)", floats("value"), perChannel,
+		constantBias, do(shiftBias)).WithBenefit(4),
+	rule("scale the filter", "mul|div:*(conv=conv_2d|depthwise_conv_2d(_, #filter, #bias)!, #value)", floats("value"),
+		perChannel, do(scaleFilter)),
+	rule("scale the filter", "mul|div:*(conv=transpose_conv(_, #filter, _, bias)!, #value)", floats("value"),
+		perChannel, constantBias, do(scaleFilter)),
+	rule("let the convolution pad", "conv_2d|depthwise_conv_2d|conv_3d:*(pad(x, #paddings), filter)", static("filter"),
+		do(padInConvolution)),
 	rule("add before transposing", "add:*(transpose(conv=conv_2d:*(), #order)!, #bias)", when(func(m match) bool {
-		return slices.Equal(m.ints("order"), []int64{0, 3, 1, 2}) && m.typeOf("bias").Rank() == 4 && m.typeOf("bias").Dim(1) == m.typeOf("bias").NumElements()
+		return slices.Equal(m.ints("order"), []int64{0, 3, 1, 2}) && m.typeOf("bias").Rank() == 4 &&
+			m.typeOf("bias").Dim(1) == m.typeOf("bias").NumElements()
 	}, "it is not a bias for channels that were moved to the front"), do(func(m match) bool {
 		bias := m.constant(m.attr("bias").Reshaped(rules.PermutedType(m.typeOf("bias"), []int64{0, 2, 3, 1})))
-		return m.replaceBy("tfl.transpose", ir.Values(m.binary("tfl.add", m.v("conv"), bias, activationLike(m.Root)), m.v("order")))
+		return m.replaceBy("tfl.transpose",
+			ir.Values(m.binary("tfl.add", m.v("conv"), bias, activationLike(m.Root)), m.v("order")))
 	})),
 }
 
@@ -46,9 +56,11 @@ func channelAxis(layer *ir.Op) int {
 var (
 	perChannel = when(func(m match) bool {
 		t := m.typeOf("value")
-		return isRow(t) && t.Rank() <= 4 && (t.NumElements() == 1 || t.NumElements() == m.typeOf("filter").Dim(channelAxis(m.op("conv"))))
+		return isRow(t) && t.Rank() <= 4 &&
+			(t.NumElements() == 1 || t.NumElements() == m.typeOf("filter").Dim(channelAxis(m.op("conv"))))
 	}, "the constant is neither one number nor one for each channel")
-	constantBias = when(func(m match) bool { return isNone(m.v("bias")) || m.attr("bias") != nil }, "the bias is not a constant")
+	constantBias = when(func(m match) bool { return isNone(m.v("bias")) || m.attr("bias") != nil },
+		"the bias is not a constant")
 )
 
 // row builds a constant as a vector, unless it is a scalar.
@@ -116,7 +128,8 @@ func scaleQuantizedFilter(m match) bool {
 	if !m.take(constantBias) {
 		return false
 	}
-	if q.Scheme != ir.PerAxis || q.Axis != channelAxis(m.op("conv")) || m.typeOf("factor").Rank() != 1 || len(factors) != len(q.Scales) || slices.Contains(factors, 0) {
+	if q.Scheme != ir.PerAxis || q.Axis != channelAxis(m.op("conv")) || m.typeOf("factor").Rank() != 1 ||
+		len(factors) != len(q.Scales) || slices.Contains(factors, 0) {
 		return m.Decline("there is not one scale, and one factor other than zero, for each channel")
 	}
 	q.Scales = slices.Clone(q.Scales)
@@ -149,12 +162,14 @@ func padInConvolution(m match) bool {
 	if m.Root.Attr("padding").Str() != "VALID" || !slices.Equal(m.ints("paddings"), append(want, 0, 0)) {
 		return m.Decline("the paddings do not come to SAME")
 	}
-	return m.Replace(m.like(m.Root, m.resultType(), withOperand(m.Root, 0, m.v("x")), ir.Named("padding", ir.String("SAME"))))
+	return m.Replace(m.like(m.Root, m.resultType(), withOperand(m.Root, 0, m.v("x")),
+		ir.Named("padding", ir.String("SAME"))))
 }
 
 // followingLayerRules fold arithmetic with one number into the layer that takes its result.
 var followingLayerRules = []rewrite.Pattern{
-	late("fold into the next layer", "conv_2d|depthwise_conv_2d|fully_connected:*(op=add|sub|mul|div(x, #value), filter, bias)",
+	late("fold into the next layer",
+		"conv_2d|depthwise_conv_2d|fully_connected:*(op=add|sub|mul|div(x, #value), filter, bias)",
 		floats("value"), constantBias, do(foldIntoNextLayer)),
 }
 
@@ -172,7 +187,8 @@ func foldIntoNextLayer(m match) bool {
 	case m.Root.HasAttr("padding") && m.Root.Attr("padding").Str() != "VALID":
 		return m.Decline("the padding would not be shifted")
 	default:
-		bias := shiftedBias(m.attr("bias"), filter, channelAxis(m.Root), m.attr("value").FloatAt(0)*map[string]float64{"tfl.add": 1, "tfl.sub": -1}[op.Name()])
+		bias := shiftedBias(m.attr("bias"), filter, channelAxis(m.Root),
+			m.attr("value").FloatAt(0)*map[string]float64{"tfl.add": 1, "tfl.sub": -1}[op.Name()])
 		if bias == nil {
 			return m.Decline("the bias does not fit the filter")
 		}

@@ -17,31 +17,42 @@ const (
 
 // layoutRules remove ops that only rearrange elements, or move them out of the way of fusions.
 var layoutRules = []rewrite.Pattern{
-	rule("compute before reshaping", binaries+":*(r=reshape(x, #shape)!, #c)", lowRank("x r c"), when(func(m match) bool {
-		return isTail(m.typeOf("c"), m.typeOf("r")) && isTail(m.typeOf("c"), m.typeOf("x"))
-	}, "the constant does not broadcast alike before and after the reshape"), do(func(m match) bool { return m.beforeReshape(m.v("c")) })),
+	rule("compute before reshaping", binaries+":*(r=reshape(x, #shape)!, #c)", lowRank("x r c"),
+		when(func(m match) bool {
+			return isTail(m.typeOf("c"), m.typeOf("r")) && isTail(m.typeOf("c"), m.typeOf("x"))
+		}, "the constant does not broadcast alike before and after the reshape"),
+		do(func(m match) bool { return m.beforeReshape(m.v("c")) })),
 	rule("compute before reshaping", binaries+":*(r=reshape(x, #shape), s=reshape(y, #again))",
 		ranked("x r"), do(mergeReshapes)),
-	rule("compute before reshaping", binaries+":*(r=reshape(x=fully_connected:*(), #shape)!, #c)", static("x"), lowRank("x r c"), when(func(m match) bool {
-		return isTail(trimmed(m.typeOf("c")), m.typeOf("r")) && m.typeOf("c").NumElements() == m.typeOf("x").Dim(-1)
-	}, "the constant does not have one number for each channel"), do(func(m match) bool { return m.beforeReshape(m.row("c")) })),
+	rule("compute before reshaping", binaries+":*(r=reshape(x=fully_connected:*(), #shape)!, #c)", static("x"),
+		lowRank("x r c"), when(func(m match) bool {
+			return isTail(trimmed(m.typeOf("c")), m.typeOf("r")) && m.typeOf("c").NumElements() == m.typeOf("x").Dim(-1)
+		}, "the constant does not have one number for each channel"),
+		do(func(m match) bool { return m.beforeReshape(m.row("c")) })),
 	rule("compute before rearranging", unaries+"(move=depth_to_space|expand_dims|reshape|squeeze|transpose(x)!)",
-		when(func(m match) bool { return m.typeOf("x").Elem() == m.resultType().Elem() }, "the element type changes"), do(func(m match) bool {
+		when(func(m match) bool { return m.typeOf("x").Elem() == m.resultType().Elem() },
+			"the element type changes"), do(func(m match) bool {
 			move := m.op("move")
-			return m.Replace(m.like(move, m.resultType(), withOperand(move, 0, m.like(m.Root, m.typeOf("x"), ir.Values(m.v("x"))))))
+			return m.Replace(m.like(move, m.resultType(),
+				withOperand(move, 0, m.like(m.Root, m.typeOf("x"), ir.Values(m.v("x"))))))
 		})),
-	rule("broadcast instead of reshaping", arithmetic+":*(r=reshape(x, #shape), other)", onlyAddsOnes, broadcastInstead(0)),
-	rule("broadcast instead of reshaping", arithmetic+":*(other, r=reshape(x, #shape))", onlyAddsOnes, broadcastInstead(1)),
+	rule("broadcast instead of reshaping", arithmetic+":*(r=reshape(x, #shape), other)", onlyAddsOnes,
+		broadcastInstead(0)),
+	rule("broadcast instead of reshaping", arithmetic+":*(other, r=reshape(x, #shape))", onlyAddsOnes,
+		broadcastInstead(1)),
 	rule("broadcast instead of tiling", arithmetic+":*(tile(x, #times), other)", broadcastInstead(0)),
 	rule("broadcast instead of tiling", arithmetic+":*(other, tile(x, #times))", broadcastInstead(1)),
 	rule("reshape instead of squeezing", "squeeze(x)", rules.ReshapeToResult),
 	rule("reshape instead of expanding", "result=expand_dims(x)", static("result"), rules.ReshapeToResult),
-	rule("let the reduction keep its axes", "reshape(r=sum|mean|reduce_max|reduce_min|reduce_prod(x, #axes)!, #shape)", do(keepReducedAxes)),
+	rule("let the reduction keep its axes", "reshape(r=sum|mean|reduce_max|reduce_min|reduce_prod(x, #axes)!, #shape)",
+		do(keepReducedAxes)),
 	rule("transpose once", "transpose(transpose(x, #first)!, #second)", do(transposeOnce)),
-	rule("reshape instead of transposing twice", "transpose(r=reshape(t=transpose(x, #first)!)!, #second)", static("t r"), when(func(m match) bool {
-		before, after := rules.LongAxes(m.typeOf("x"), m.ints("first")), rules.LongAxes(m.typeOf("r"), m.ints("second"))
-		return slices.Equal(rules.WithoutOnes(m.typeOf("t").Shape()), m.typeOf("r").Shape()) && len(before) == len(after) && slices.IsSorted(rules.Permuted(before, after))
-	}, "the reshape does more than squeeze, or the elements change their order"), rules.ReshapeToResult),
+	rule("reshape instead of transposing twice", "transpose(r=reshape(t=transpose(x, #first)!)!, #second)",
+		static("t r"), when(func(m match) bool {
+			before, after := rules.LongAxes(m.typeOf("x"), m.ints("first")), rules.LongAxes(m.typeOf("r"), m.ints("second"))
+			return slices.Equal(rules.WithoutOnes(m.typeOf("t").Shape()), m.typeOf("r").Shape()) &&
+				len(before) == len(after) && slices.IsSorted(rules.Permuted(before, after))
+		}, "the reshape does more than squeeze, or the elements change their order"), rules.ReshapeToResult),
 }
 
 // beforeReshape applies the root to x and another operand, and reshapes that.
@@ -63,8 +74,10 @@ func mergeReshapes(m match) bool {
 }
 
 var onlyAddsOnes = when(func(m match) bool {
-	return m.typeOf("x").IsStatic() && m.typeOf("x").Rank() <= m.typeOf("r").Rank() && trimmed(m.typeOf("x")) == trimmed(m.typeOf("r")) &&
-		!slices.ContainsFunc(m.v("r").Users(), func(user *ir.Op) bool { return !user.Is("tfl.add", "tfl.sub", "tfl.mul", "tfl.div") })
+	return m.typeOf("x").IsStatic() && m.typeOf("x").Rank() <= m.typeOf("r").Rank() &&
+		trimmed(m.typeOf("x")) == trimmed(m.typeOf("r")) &&
+		!slices.ContainsFunc(m.v("r").Users(),
+			func(user *ir.Op) bool { return !user.Is("tfl.add", "tfl.sub", "tfl.mul", "tfl.div") })
 }, "the reshape does more than add leading dimensions, or has users that do not broadcast")
 
 func broadcastInstead(operand int) pattern.Step {
@@ -157,5 +170,6 @@ func broadcastByMultiplying(m match) bool {
 	case t.IsStatic():
 		return m.replaceBy("tfl.mul", ir.Values(m.v("x"), m.constant(ir.Dense(t, 1))))
 	}
-	return m.replaceBy("tfl.mul", ir.Values(m.v("x"), m.build("tfl.fill", t, ir.Values(m.v("shape"), m.constant(ir.Dense(t.WithShape(), 1))))))
+	return m.replaceBy("tfl.mul",
+		ir.Values(m.v("x"), m.build("tfl.fill", t, ir.Values(m.v("shape"), m.constant(ir.Dense(t.WithShape(), 1))))))
 }

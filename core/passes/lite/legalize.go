@@ -18,8 +18,10 @@ var LegalizeTF = pass.Pass{
 		TensorFlow Lite's runtime has a kernel for its types and ranks; otherwise the op stays, and the model will need
 		TensorFlow's own kernel for it. Operands of too high a rank for implicit broadcasting are broadcast first.`,
 	Options: []pass.Option{
-		{Name: "run-tfl-runtime-verification", Kind: pass.BoolOption, Default: "true", Help: "Keep only what the runtime has kernels for"},
-		{Name: "preserve-assert-op", Kind: pass.BoolOption, Default: "false", Help: "Keep tf.Assert instead of dropping it"},
+		{Name: "run-tfl-runtime-verification", Kind: pass.BoolOption, Default: "true",
+			Help: "Keep only what the runtime has kernels for"},
+		{Name: "preserve-assert-op", Kind: pass.BoolOption, Default: "false",
+			Help: "Keep tf.Assert instead of dropping it"},
 	},
 	Example: `
 func.func @main(%x: tensor<1x4xf32>, %w: tensor<3x4xf32>, %y: tensor<3xf64>) -> (tensor<1x3xf32>, tensor<3xf64>) {
@@ -47,7 +49,8 @@ type candidate struct {
 }
 
 func legalize(c *pass.Context, fn *ir.Op) error {
-	l := legalizer{c.Trace, c.Bool("run-tfl-runtime-verification"), map[string][]candidate{}, map[*ir.Value]bool{}, map[candidate]bool{}}
+	l := legalizer{c.Trace, c.Bool("run-tfl-runtime-verification"), map[string][]candidate{}, map[*ir.Value]bool{},
+		map[candidate]bool{}}
 	c.Otherwise(fn, "legalize", "it is no tf op, or one for which this pass has no rule")
 	first := slices.Concat(directRules, arrayLegalizations, networkLegalizations, loweringRules)
 	if !c.Bool("preserve-assert-op") {
@@ -79,7 +82,8 @@ func sweep(fn *ir.Op, change func(*ir.Op) bool) (changed bool) {
 
 // convert replaces an op of TensorFlow by legal ones, or leaves everything as it was.
 func (l legalizer) convert(op *ir.Op) bool {
-	return l.fold(op) || slices.ContainsFunc(l.rules[op.Name()], func(c candidate) bool { return !l.trying[c] && l.try(c, op) })
+	return l.fold(op) || slices.ContainsFunc(l.rules[op.Name()],
+		func(c candidate) bool { return !l.trying[c] && l.try(c, op) })
 }
 
 func (l legalizer) fold(op *ir.Op) bool {

@@ -22,7 +22,8 @@ var arrayLegalizations = []rewrite.Pattern{
 	rule("use tfl.reshape", "Reshape()", counterpart("tfl.reshape", toI32("shape"))),
 	rule("use tfl.equal", "Equal()", refusesOtherShapes, counterpart("tfl.equal")),
 	rule("use tfl.not_equal", "NotEqual()", refusesOtherShapes, counterpart("tfl.not_equal")),
-	rule("use tfl.select", "SelectV2(p, a, b)", static("p a b"), when(func(m match) bool { return !mayBroadcast(m.Root) }, "the shapes differ"),
+	rule("use tfl.select", "SelectV2(p, a, b)", static("p a b"),
+		when(func(m match) bool { return !mayBroadcast(m.Root) }, "the shapes differ"),
 		counterpart("tfl.select")),
 	rule("use tfl.select_v2", "SelectV2()", counterpart("tfl.select_v2")),
 	rule("use tfl.gather", "Gather()",
@@ -31,8 +32,9 @@ var arrayLegalizations = []rewrite.Pattern{
 		return m.replaceBy("tfl.gather", ir.Values(m.v("x"), m.v("indexes")),
 			i32Attr("axis", m.attr("axis").IntAt(0)), i32Attr("batch_dims", m.Root.Attr("batch_dims").Int()))
 	})),
-	rule("use tfl.scatter_nd", "ScatterNd()", when(func(m match) bool { return m.Root.Attr("bad_indices_policy").Str() != "ERROR" },
-		"the runtime does not report bad indexes"), counterpart("tfl.scatter_nd", toI32("indices", "shape"))),
+	rule("use tfl.scatter_nd", "ScatterNd()",
+		when(func(m match) bool { return m.Root.Attr("bad_indices_policy").Str() != "ERROR" },
+			"the runtime does not report bad indexes"), counterpart("tfl.scatter_nd", toI32("indices", "shape"))),
 	rule("use tfl.concatenation", "ConcatV2()", do(func(m match) bool {
 		axis := opspec.Constant(m.Root.Input("axis"))
 		if axis.Len() != 1 {
@@ -41,15 +43,18 @@ var arrayLegalizations = []rewrite.Pattern{
 		return m.replaceBy("tfl.concatenation", m.Root.Inputs("values"), i32Attr("axis", axis.IntAt(0)))
 	})),
 	rule("use tfl.pack", "Pack()", do(func(m match) bool {
-		return m.replaceBy("tfl.pack", m.Root.Operands(), i32Attr("values_count", int64(m.Root.NumOperands())), i32Attr("axis", m.Root.Attr("axis").Int()))
+		return m.replaceBy("tfl.pack", m.Root.Operands(), i32Attr("values_count", int64(m.Root.NumOperands())),
+			i32Attr("axis", m.Root.Attr("axis").Int()))
 	})),
 	rule("use tfl.unpack", "Unpack()", do(func(m match) bool {
-		return m.replaceBy("tfl.unpack", m.Root.Operands(), i32Attr("num", int64(m.Root.NumResults())), i32Attr("axis", m.Root.Attr("axis").Int()))
+		return m.replaceBy("tfl.unpack", m.Root.Operands(), i32Attr("num", int64(m.Root.NumResults())),
+			i32Attr("axis", m.Root.Attr("axis").Int()))
 	})),
 	rule("use tfl.split", "Split()", splitInto("tfl.split")),
 	rule("use tfl.split_v", "SplitV()", splitInto("tfl.split_v")),
 	rule("use tfl.mirror_pad", "MirrorPad()", do(func(m match) bool {
-		return m.replaceBy("tfl.mirror_pad", m.Root.Operands(), ir.Named("mode", ir.Opaque("#tfl<mirror_pad_attr "+m.Root.Attr("mode").Str()+">", nil)))
+		return m.replaceBy("tfl.mirror_pad", m.Root.Operands(),
+			ir.Named("mode", ir.Opaque("#tfl<mirror_pad_attr "+m.Root.Attr("mode").Str()+">", nil)))
 	})),
 	rule("use tfl.matrix_diag", "MatrixDiagV2|MatrixDiagV3(x, 0, #rows, #columns, 0)", when(func(m match) bool {
 		return rules.IsAll(m.attr("rows"), -1) && rules.IsAll(m.attr("columns"), -1)
@@ -60,7 +65,8 @@ var arrayLegalizations = []rewrite.Pattern{
 	rule("use tfl.depth_to_space", "DepthToSpace()", channelsLast,
 		counterpart("tfl.depth_to_space", keeping("block_size", "0:i32"))),
 	rule("use tfl.topk_v2", "ApproxTopK(x)", when(func(m match) bool {
-		return m.Root.Attr("is_max_k") != ir.Bool(false) && isLastAxis(ir.DenseVector(ir.I64, m.Root.Attr("reduction_dimension").IntOr(-1)), m.typeOf("x"))
+		return m.Root.Attr("is_max_k") != ir.Bool(false) &&
+			isLastAxis(ir.DenseVector(ir.I64, m.Root.Attr("reduction_dimension").IntOr(-1)), m.typeOf("x"))
 	}, "it does not look for the largest along the last axis"), do(func(m match) bool {
 		return m.replaceBy("tfl.topk_v2", ir.Values(m.v("x"), m.scalar(m.Root.Attr("k").Int())))
 	})),

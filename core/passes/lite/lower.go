@@ -28,7 +28,8 @@ func broadcastOperands(m match) bool {
 		shapes := ir.Map(operands, m.shapeOf)
 		for _, next := range slices.Concat(shapes[len(shapes)-2:], shapes[:len(shapes)-2]) {
 			if shape != nil {
-				next = m.build("tf.BroadcastArgs", ir.Tensor(ir.I64, max(shape.Type().Dim(0), next.Type().Dim(0))), ir.Values(shape, next))
+				next = m.build("tf.BroadcastArgs", ir.Tensor(ir.I64, max(shape.Type().Dim(0), next.Type().Dim(0))),
+					ir.Values(shape, next))
 			}
 			shape = next
 		}
@@ -61,7 +62,8 @@ var loweringRules = []rewrite.Pattern{
 	rule("spell out the reciprocal", "Reciprocal|Inv(x)", reals("x"), becomes("div(1, x)")),
 	rule("spell out the square", "Square(x)", becomes("Mul(x, x)")),
 	rule("spell out the squared difference", "SquaredDifference(a, b)", becomes("Square(Sub(a, b))")),
-	rule("spell out selu", "Selu(x)", becomes("SelectV2(greater(x, 0), mul(x, 1.0507009873554805), mul(sub(exp(x), 1), 1.7580993408473768))")),
+	rule("spell out selu", "Selu(x)",
+		becomes("SelectV2(greater(x, 0), mul(x, 1.0507009873554805), mul(sub(exp(x), 1), 1.7580993408473768))")),
 	rule("spell out the test for NaN", "IsNan(x)", becomes("not_equal(x, x)")),
 	rule("spell out the test for infinity", "IsInf(x)", becomes("equal(abs(x), inf)")),
 	rule("spell out the test for finite numbers", "IsFinite(x)", becomes("equal(sub(x, x), 0)")),
@@ -75,7 +77,8 @@ var loweringRules = []rewrite.Pattern{
 		becomes("SelectV2(greater(y, 0), mul(g, 1.0507009873554805), mul(g, add(y, 1.7580993408473768)))")),
 	rule("spell out the gradient", "BiasAddGrad(x)", ranked("x"), do(func(m match) bool {
 		channels := int64(ops.ChannelAxis(m.Root, m.typeOf("x").Rank()))
-		others := slices.DeleteFunc(rules.Count(m.typeOf("x").Rank()), func(axis int64) bool { return axis == channels })
+		others := slices.DeleteFunc(rules.Count(m.typeOf("x").Rank()),
+			func(axis int64) bool { return axis == channels })
 		return m.Replace(m.summed(m.v("x"), others))
 	})),
 	rule("spell out the loss", "L2Loss(x)", ranked("x"), do(func(m match) bool {
@@ -92,16 +95,18 @@ var loweringRules = []rewrite.Pattern{
 	rule("spell out the guard against zero", "Xlogy(a, b)", becomes("SelectV2(equal(a, 0), a, mul(a, log(b)))")),
 	rule("spell out the guard against zero", "Xdivy(a, b)", becomes("SelectV2(equal(a, 0), a, div(a, b))")),
 	rule("divide integers", "TruncateDiv(a, b)", integers("a"), becomes("div(a, b)")),
-	rule("mask and add instead of updating", "TensorScatterUpdate(x, indexes, updates)", ranked("x updates"), reals("x"), do(func(m match) bool {
-		ones := m.build("tf.OnesLike", m.typeOf("updates"), ir.Values(m.v("updates")))
-		shape := m.build("tf.Shape", m.typeOf("indexes").WithShape(int64(m.typeOf("x").Rank())), ir.Values(m.v("x")))
-		scattered := func(v *ir.Value) *ir.Value {
-			return m.build("tf.ScatterNd", m.typeOf("x"), ir.Values(m.v("indexes"), v, shape))
-		}
-		mask := scattered(ones)
-		kept := m.binary("tf.Mul", m.binary("tf.Sub", m.constant(ir.Dense(ir.Tensor(mask.Type().Elem()), 1)), mask), m.v("x"))
-		return m.replaceBy("tf.AddV2", ir.Values(kept, scattered(m.v("updates"))))
-	})),
+	rule("mask and add instead of updating", "TensorScatterUpdate(x, indexes, updates)", ranked("x updates"),
+		reals("x"), do(func(m match) bool {
+			ones := m.build("tf.OnesLike", m.typeOf("updates"), ir.Values(m.v("updates")))
+			shape := m.build("tf.Shape", m.typeOf("indexes").WithShape(int64(m.typeOf("x").Rank())), ir.Values(m.v("x")))
+			scattered := func(v *ir.Value) *ir.Value {
+				return m.build("tf.ScatterNd", m.typeOf("x"), ir.Values(m.v("indexes"), v, shape))
+			}
+			mask := scattered(ones)
+			kept := m.binary("tf.Mul", m.binary("tf.Sub", m.constant(ir.Dense(ir.Tensor(mask.Type().Elem()), 1)), mask),
+				m.v("x"))
+			return m.replaceBy("tf.AddV2", ir.Values(kept, scattered(m.v("updates"))))
+		})),
 	rule("concatenate instead of packing", "result=Pack()", ranked("result"), do(func(m match) bool {
 		shape, axis := slices.Clone(m.resultType().Shape()), m.Root.Attr("axis").Int()
 		if axis < -int64(len(shape)) || axis >= int64(len(shape)) {

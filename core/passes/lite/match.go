@@ -67,7 +67,8 @@ func integers(labels string) pattern.Step {
 }
 
 func reals(labels string) pattern.Step {
-	return every(labels, func(t *ir.Type) bool { return t.Elem().IsInt() || t.Elem().IsFloat() }, "does not hold real numbers")
+	return every(labels, func(t *ir.Type) bool { return t.Elem().IsInt() || t.Elem().IsFloat() },
+		"does not hold real numbers")
 }
 
 func f32(labels string) pattern.Step {
@@ -82,5 +83,6 @@ func f32Scalar(labels string) pattern.Step {
 const maxBroadcastRank = 4
 
 func lowRank(labels string) pattern.Step {
-	return every(labels, func(t *ir.Type) bool { return t.HasRank() && t.Rank() <= maxBroadcastRank }, "may have more than 4 dimensions")
+	return every(labels, func(t *ir.Type) bool { return t.HasRank() && t.Rank() <= maxBroadcastRank },
+		"may have more than 4 dimensions")
 }

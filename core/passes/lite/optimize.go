@@ -28,10 +28,12 @@ func.func @main(%x: tensor<1x2xf32>) -> tensor<1x2xf32> {
 }`,
 }
 
-// optimize has three rounds. Reshapes merge into layers before other rules move them away, and spelled-out functions are
+// optimize has three rounds. Reshapes merge into layers before other rules move them away, and spelled-out functions
+// are
 // recognized before the layer after them absorbs their last op.
 func optimize(c *pass.Context, fn *ir.Op) error {
-	always := slices.Concat(activationRules, convolutionFusions, denseFusions, functionRules, arithmeticRules, layoutRules,
+	always := slices.Concat(activationRules, convolutionFusions, denseFusions, functionRules, arithmeticRules,
+		layoutRules,
 		batchMatmulRules, selectionRules, dialect.Canonical())
 	for _, round := range [][][]rewrite.Pattern{
 		{denseReshapeRules, earlyReshapeRules},
@@ -49,15 +51,19 @@ var lastRules = []rewrite.Pattern{
 	late("use log_softmax", "sub(d=sub(x, top=reduce_max(x, #axis)!), log(total=sum(exp(d)!, #again)!)!)",
 		alongLastAxis("axis again"), keepsDims("top total"), becomes("log_softmax(x)")),
 	late("scale the quantized filter",
-		"mul:*(conv=conv_2d|depthwise_conv_2d(x, dequantize(q=quantize(#filter)), bias)!, #factor)", do(scaleQuantizedFilter)),
+		"mul:*(conv=conv_2d|depthwise_conv_2d(x, dequantize(q=quantize(#filter)), bias)!, #factor)",
+		do(scaleQuantizedFilter)),
 	late("reshape instead of transposing", "transpose(x, #order)", static("x"), do(reshapeInsteadOfTransposing)),
 	late("reshape instead of unpacking", "result=concatenation(part=unpack(x))", static("result"),
 		do(reshapeInsteadOfUnpacking)),
 	late("find only what is used", "topk_v2(x, #k)", do(shrinkTopK)),
 	late("slice by an offset", "strided_slice(x, begin, add|sub(begin, #offset), #strides)", do(sliceByOffset)),
-	late("multiply without transposing", "transpose(reshape(p=batch_matmul(w, reshape(transpose(x, #in)))), #out)", static("x"), do(multiplyWithoutTransposing)),
-	late("let the matmul transpose", "batch_matmul(a, r=reshape(transpose(x, #order)))", static("x r"), do(transposeReshapedOperand)),
-	late("reshape before the layer", "reshape(fc=fully_connected:*(x=reshape())!)", static("x fc"), do(reshapeBeforeLayer)),
+	late("multiply without transposing", "transpose(reshape(p=batch_matmul(w, reshape(transpose(x, #in)))), #out)",
+		static("x"), do(multiplyWithoutTransposing)),
+	late("let the matmul transpose", "batch_matmul(a, r=reshape(transpose(x, #order)))", static("x r"),
+		do(transposeReshapedOperand)),
+	late("reshape before the layer", "reshape(fc=fully_connected:*(x=reshape())!)", static("x fc"),
+		do(reshapeBeforeLayer)),
 	late("keep the layer's dimensions", "reshape(fc=fully_connected:*(x)!)", static("x fc"), do(keepLayerDimensions)),
 	late("broadcast by multiplying", "broadcast_to(x, shape)", do(broadcastByMultiplying)),
 }

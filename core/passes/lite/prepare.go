@@ -18,9 +18,12 @@ var PrepareTF = pass.Pass{
 		filters of convolutions and the weights of matmuls into TensorFlow Lite's layouts, and drops ops that only matter in
 		training. The range of each fake quantization goes into the type of a quantize and dequantize pair.`,
 	Options: []pass.Option{
-		{Name: "unfold_batchmatmul", Kind: pass.BoolOption, Default: "true", Help: "Turn a batch matmul into plain ones"},
-		{Name: "allow-bf16-and-f16-type-legalization", Kind: pass.BoolOption, Default: "false", Help: "Convert convolutions in 16-bit floats too"},
-		{Name: "use-fake-quant-num-bits", Kind: pass.BoolOption, Default: "false", Help: "Limit a type to the bits of its fake quantization"},
+		{Name: "unfold_batchmatmul", Kind: pass.BoolOption, Default: "true",
+			Help: "Turn a batch matmul into plain ones"},
+		{Name: "allow-bf16-and-f16-type-legalization", Kind: pass.BoolOption, Default: "false",
+			Help: "Convert convolutions in 16-bit floats too"},
+		{Name: "use-fake-quant-num-bits", Kind: pass.BoolOption, Default: "false",
+			Help: "Limit a type to the bits of its fake quantization"},
 	},
 	Example: `
 func.func @main(%x: tensor<1x4x4x2xf32>) -> tensor<1x4x4x1xf32> {
@@ -40,7 +43,8 @@ func prepare(c *pass.Context, fn *ir.Op) error {
 		return err
 	}
 	exactBits := c.Bool("use-fake-quant-num-bits")
-	common := slices.Concat(simplifications, quantizationMoves, matmulRules, scaleRules, dialect.CanonicalFor("tf.Reshape"))
+	common := slices.Concat(simplifications, quantizationMoves, matmulRules, scaleRules,
+		dialect.CanonicalFor("tf.Reshape"))
 	if err := rewrite.Apply(c.Trace, fn, rewrite.Index(normalizationRules, dilationRules, common)); err != nil {
 		return err
 	}
@@ -49,7 +53,8 @@ func prepare(c *pass.Context, fn *ir.Op) error {
 	for _, op := range fn.Find(fakeQuantArgs, fakeQuantVars, fakeQuantPerChannel) {
 		recordRange(c.Trace, op, exactBits)
 	}
-	second := slices.Concat(common, sliceRules, einsumRules, convolutionRules(c.Bool("allow-bf16-and-f16-type-legalization")))
+	second := slices.Concat(common, sliceRules, einsumRules,
+		convolutionRules(c.Bool("allow-bf16-and-f16-type-legalization")))
 	if c.Bool("unfold_batchmatmul") {
 		second = append(second, unrollRules...)
 	}
@@ -60,26 +65,37 @@ func prepare(c *pass.Context, fn *ir.Op) error {
 }
 
 var simplifications = []rewrite.Pattern{
-	rule("use a plain constant", "Const()", when(func(m match) bool { return m.Root.Attr("value").Type() == m.resultType() },
-		"its type is not that of its value"), do(func(m match) bool { return m.Replace(m.constant(m.Root.Attr("value"))) })),
+	rule("use a plain constant", "Const()",
+		when(func(m match) bool { return m.Root.Attr("value").Type() == m.resultType() },
+			"its type is not that of its value"),
+		do(func(m match) bool { return m.Replace(m.constant(m.Root.Attr("value"))) })),
 	rule("drop an identity", "Identity(x)", when(func(m match) bool {
 		return m.typeOf("x") == m.resultType() || usedOnlyIn("tf", m.Root)
 	}, "it changes the type for a user outside the tf dialect"), becomes("x")),
-	rule("drop an identity", "IdentityN()", when(func(m match) bool { return m.Root.NumOperands() == m.Root.NumResults() }, "it has not one result for each operand"),
+	rule("drop an identity", "IdentityN()",
+		when(func(m match) bool { return m.Root.NumOperands() == m.Root.NumResults() },
+			"it has not one result for each operand"),
 		do(func(m match) bool { return m.Replace(m.Root.Operands()...) })),
-	rule("drop what only training needs", "StopGradient|PreventGradient|Snapshot|CheckNumerics|PlaceholderWithDefault|XlaSharding(x)", becomes("Identity(x)")),
+	rule("drop what only training needs",
+		"StopGradient|PreventGradient|Snapshot|CheckNumerics|PlaceholderWithDefault|XlaSharding(x)",
+		becomes("Identity(x)")),
 	rule("take the shape that was filled", "Shape(Fill(shape))", keepsType("shape"), becomes("shape")),
-	rule("upgrade to tf.MatrixSetDiag", "MatrixSetDiagV2|MatrixSetDiagV3(x, diagonal, 0)", becomes("MatrixSetDiag(x, diagonal)")),
+	rule("upgrade to tf.MatrixSetDiag", "MatrixSetDiagV2|MatrixSetDiagV3(x, diagonal, 0)",
+		becomes("MatrixSetDiag(x, diagonal)")),
 	rule("transpose once", "Transpose(Transpose(x, #first)!, #second)", do(transposeOnce)),
 	rule("reshape by transposing", "Reshape(t=Transpose(x, #order), #shape)", static("t"), do(reshapeByTransposing)),
 	rule("add by gathering and updating", "TensorScatterAdd(x, indexes, updates)", do(func(m match) bool {
 		policy := ir.Named("bad_indices_policy", ir.String(""))
 		old := m.build("tf.GatherNd", m.typeOf("updates"), ir.Values(m.v("x"), m.v("indexes")), policy)
-		return m.replaceBy("tf.TensorScatterUpdate", withOperand(m.Root, 2, m.binary("tf.Add", m.v("updates"), old)), policy)
+		return m.replaceBy("tf.TensorScatterUpdate", withOperand(m.Root, 2, m.binary("tf.Add", m.v("updates"), old)),
+			policy)
 	})),
-	rule("add as signed integers", "AddV2(a, b)", every("a b", func(t *ir.Type) bool { return t.Elem() == ir.UI32 }, "does not hold ui32"), do(func(m match) bool {
-		return m.replaceBy("tf.Cast", ir.Values(m.binary("tf.AddV2", m.asI32(m.v("a")), m.asI32(m.v("b")))), boolAttr("Truncate", false))
-	})),
+	rule("add as signed integers", "AddV2(a, b)",
+		every("a b", func(t *ir.Type) bool { return t.Elem() == ir.UI32 },
+			"does not hold ui32"), do(func(m match) bool {
+			return m.replaceBy("tf.Cast", ir.Values(m.binary("tf.AddV2", m.asI32(m.v("a")), m.asI32(m.v("b")))),
+				boolAttr("Truncate", false))
+		})),
 }
 
 func transposeOnce(m match) bool {

@@ -16,17 +16,21 @@ var (
 	matmulRules = []rewrite.Pattern{
 		rule("transpose the operands of a matmul", "MatMul(a, b)", do(transposeMatmulOperands)),
 	}
-	unrollRules = []rewrite.Pattern{rule("unroll a batch matmul", "BatchMatMul|BatchMatMulV2|BatchMatMulV3(a, b)", static("a b"), do(unroll))}
+	unrollRules = []rewrite.Pattern{rule("unroll a batch matmul", "BatchMatMul|BatchMatMulV2|BatchMatMulV3(a, b)",
+		static("a b"), do(unroll))}
 	einsumRules = []rewrite.Pattern{rule("use a batch matmul", "Einsum(a, b)", ranked("a b"), do(einsumToMatmul))}
 )
 
-// transposeMatmulOperands gives a matmul the form of a fully connected layer, in which only the weights count as transposed.
+// transposeMatmulOperands gives a matmul the form of a fully connected layer, in which only the weights count as
+// transposed.
 func transposeMatmulOperands(m match) bool {
 	operands, changed := slices.Clone(m.Root.Operands()), false
 	for i, transpose := range []bool{m.Root.Attr("transpose_a").Bool(), !m.Root.Attr("transpose_b").Bool()} {
 		if transpose {
-			order := m.Value("tf.Const", nil, ir.Tensor(ir.I32, ir.Dynamic), ir.Named("value", ir.DenseVector(ir.I32, 1, 0)))
-			operands[i], changed = m.build("tf.Transpose", ir.Unranked(operands[i].Type().Elem()), ir.Values(operands[i], order)), true
+			order := m.Value("tf.Const", nil, ir.Tensor(ir.I32, ir.Dynamic),
+				ir.Named("value", ir.DenseVector(ir.I32, 1, 0)))
+			operands[i], changed = m.build("tf.Transpose", ir.Unranked(operands[i].Type().Elem()),
+				ir.Values(operands[i], order)), true
 		}
 	}
 	if !changed {
@@ -36,11 +40,13 @@ func transposeMatmulOperands(m match) bool {
 }
 
 func matmulAttrs(transposeA, transposeB bool) []ir.NamedAttr {
-	return []ir.NamedAttr{boolAttr("transpose_a", transposeA), boolAttr("transpose_b", transposeB), boolAttr("grad_a", false), boolAttr("grad_b", false)}
+	return []ir.NamedAttr{boolAttr("transpose_a", transposeA), boolAttr("transpose_b", transposeB),
+		boolAttr("grad_a", false), boolAttr("grad_b", false)}
 }
 
 func (m match) reshapedTo(x *ir.Value, shape ...int64) *ir.Value {
-	return m.build("tf.Reshape", x.Type().WithShape(shape...), ir.Values(x, m.constant(ir.DenseVector(ir.I64, shape...))))
+	return m.build("tf.Reshape", x.Type().WithShape(shape...),
+		ir.Values(x, m.constant(ir.DenseVector(ir.I64, shape...))))
 }
 
 // matrices cuts x into the matrices of its last two dimensions.
@@ -84,7 +90,8 @@ func unroll(m match) bool {
 		operands := ir.Values(lefts[broadcastIndex(i, batchOf(a), batch)], rights[broadcastIndex(i, batchOf(b), batch)])
 		return m.build("tf.MatMul", a.WithShape(matrix...), operands, matmulAttrs(adjX, adjY)...)
 	})
-	packed := m.build("tf.Pack", a.WithShape(product(batch), matrix[0], matrix[1]), products, ir.Named("axis", ir.Int64(0)))
+	packed := m.build("tf.Pack", a.WithShape(product(batch), matrix[0], matrix[1]), products,
+		ir.Named("axis", ir.Int64(0)))
 	return m.Replace(m.reshapedTo(packed, slices.Concat(batch, matrix)...))
 }
 
@@ -99,9 +106,11 @@ func einsumToMatmul(m match) bool {
 	order := func(to, from []rune) []int64 {
 		return ir.Map(to, func(label rune) int64 { return int64(slices.Index(from, label)) })
 	}
-	left, right := order(slices.Concat(batch, rows, inner), equation.Inputs[0]), order(slices.Concat(batch, inner, columns), equation.Inputs[1])
+	left, right := order(slices.Concat(batch, rows, inner),
+		equation.Inputs[0]), order(slices.Concat(batch, inner, columns), equation.Inputs[1])
 	output := slices.Concat(batch, rows, columns)
-	if !rules.IsPermutation(left, m.typeOf("a").Rank()) || !rules.IsPermutation(right, m.typeOf("b").Rank()) || rules.DynamicDims(dims(append(output, inner...))) > 1 {
+	if !rules.IsPermutation(left, m.typeOf("a").Rank()) || !rules.IsPermutation(right, m.typeOf("b").Rank()) ||
+		rules.DynamicDims(dims(append(output, inner...))) > 1 {
 		return m.Decline("a label is repeated or summed on its own, or several dimensions are unknown")
 	}
 	// Without a batch, the rows need not be flattened: the second operand is broadcast along them.
@@ -121,8 +130,10 @@ func einsumToMatmul(m match) bool {
 		}
 		return m.reshapedTo(x, slices.Concat(parts...)...)
 	}
-	a, b, depth, width := ordered(m.v("a"), left), ordered(m.v("b"), right), []int64{product(dims(inner))}, []int64{product(dims(columns))}
+	a, b, depth, width := ordered(m.v("a"), left), ordered(m.v("b"),
+		right), []int64{product(dims(inner))}, []int64{product(dims(columns))}
 	result := m.build("tf.BatchMatMulV2", m.resultType().WithShape(slices.Concat(outer, width)...),
-		ir.Values(shaped(a, outer, depth), shaped(b, dims(batch), depth, width)), boolAttr("adj_x", false), boolAttr("adj_y", false))
+		ir.Values(shaped(a, outer, depth), shaped(b, dims(batch), depth, width)), boolAttr("adj_x",
+			false), boolAttr("adj_y", false))
 	return m.Replace(ordered(shaped(result, dims(output)), order(equation.Output, output)))
 }

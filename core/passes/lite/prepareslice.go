@@ -70,7 +70,8 @@ func reshapeForNewAxes(m match) bool {
 	for i, name := range maskNames {
 		attrs = append(attrs, ir.Named(name, ir.Int64(masks[i])))
 	}
-	return m.replaceBy("tf.StridedSlice", withOperand(m.Root, 0, m.reshaped("tf.Reshape", m.v("x"), shape...)), attrs...)
+	return m.replaceBy("tf.StridedSlice", withOperand(m.Root, 0, m.reshaped("tf.Reshape", m.v("x"), shape...)),
+		attrs...)
 }
 
 func indexEveryDimension(m match) bool {
@@ -89,6 +90,9 @@ func transformInTwoDimensions(m match) bool {
 		return t.WithShape(slices.Insert(slices.Clone(t.Shape()), t.Rank()-1, 1)...)
 	}
 	image := m.build("tf.ExpandDims", withRow(m.typeOf("x")), ir.Values(m.v("x"), m.scalar(-2)))
-	lengths := m.build("tf.ConcatV2", m.typeOf("length").WithShape(2), ir.Values(m.vector(1), m.v("length"), m.scalar(0)))
-	return m.replaceBy("tf.Squeeze", ir.Values(m.build("tf.RFFT2D", withRow(m.resultType()), ir.Values(image, lengths))), ir.Named("squeeze_dims", ir.IntArray(-2)))
+	lengths := m.build("tf.ConcatV2", m.typeOf("length").WithShape(2),
+		ir.Values(m.vector(1), m.v("length"), m.scalar(0)))
+	return m.replaceBy("tf.Squeeze",
+		ir.Values(m.build("tf.RFFT2D", withRow(m.resultType()), ir.Values(image, lengths))), ir.Named("squeeze_dims",
+			ir.IntArray(-2)))
 }

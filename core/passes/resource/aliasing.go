@@ -84,8 +84,10 @@ func readWrittenVariables(c *pass.Context, module *ir.Op) error {
 			}
 			handle := assign.Input("resource")
 			if slices.ContainsFunc(handle.Users(), func(user *ir.Op) bool {
-				feeds := slices.Contains(user.Users(), call) || call.Parent().Is(device.Replicate) && slices.Contains(user.Users(), call.Parent())
-				return user.Is(tf.ReadVariable) && feeds || user.Is(tf.AssignVariable) && user != assign && user.Input("value").Def() == call
+				feeds := slices.Contains(user.Users(), call) ||
+					call.Parent().Is(device.Replicate) && slices.Contains(user.Users(), call.Parent())
+				return user.Is(tf.ReadVariable) && feeds ||
+					user.Is(tf.AssignVariable) && user != assign && user.Input("value").Def() == call
 			}) {
 				c.Decline(assign, "add read", "the cluster reads the variable already, or writes it twice")
 				continue
@@ -144,10 +146,12 @@ func sinkWrites(c *pass.Context, fn *ir.Op) error {
 			sunk := make([]bool, len(results))
 			for i, result := range results {
 				assign := result.OnlyUser()
-				if !assign.Is(tf.AssignVariable) || assign.Input("value") != result || assign.Block() != parallel.Block() {
+				if !assign.Is(tf.AssignVariable) || assign.Input("value") != result ||
+					assign.Block() != parallel.Block() {
 					continue
 				}
-				if maker := assign.Input("resource").Def(); maker != nil && maker.Block() == parallel.Block() && !maker.IsBefore(parallel) {
+				if maker := assign.Input("resource").Def(); maker != nil && maker.Block() == parallel.Block() &&
+					!maker.IsBefore(parallel) {
 					c.Decline(assign, name, "its handle does not exist before the parallel_execute")
 					continue
 				}

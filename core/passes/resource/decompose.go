@@ -132,7 +132,8 @@ func (f formula) compare(name string, x, y *ir.Value) *ir.Value {
 }
 
 func (f formula) choose(condition, x, y *ir.Value) *ir.Value {
-	return f.Value("tf.SelectV2", ir.Values(condition, x, y), broadcast(broadcast(x.Type(), y.Type()), condition.Type()))
+	return f.Value("tf.SelectV2", ir.Values(condition, x, y),
+		broadcast(broadcast(x.Type(), y.Type()), condition.Type()))
 }
 
 func assignAdd(f formula) {
@@ -156,7 +157,8 @@ func scatter(name string) func(formula) {
 
 func decomposeGather(r *rewrite.Rewriter, op *ir.Op) bool {
 	f, batch := formula{r.Builder, op, op.Result(0).Type().Elem()}, op.Attr("batch_dims").IntOr(0)
-	return r.ReplaceWithOp("tf.GatherV2", ir.Values(f.read(op.Input("resource")), op.Input("indices"), f.typed(ir.I64, float64(batch))),
+	return r.ReplaceWithOp("tf.GatherV2",
+		ir.Values(f.read(op.Input("resource")), op.Input("indices"), f.typed(ir.I64, float64(batch))),
 		ir.Named("batch_dims", ir.Int64(batch)), ir.Named(tf.OutsideAttr, op.Attr(tf.OutsideAttr)))
 }
 
@@ -201,7 +203,8 @@ func decomposeRngSkip(r *rewrite.Rewriter, op *ir.Op) bool {
 	}
 	f, word, unsigned := formula{r.Builder, op, ir.UI64}, ir.Tensor(ir.I64), ir.Tensor(ir.UI64)
 	axis, state := ir.Named("axis", ir.Int64(0)), f.read(op.Input("resource"))
-	parts := append([]*ir.Value(nil), f.Op("tf.Unpack", ir.Values(state), ir.Types(word, word, word)[:words+1], axis).Results()...)
+	parts := append([]*ir.Value(nil),
+		f.Op("tf.Unpack", ir.Values(state), ir.Types(word, word, word)[:words+1], axis).Results()...)
 	carry := f.mul(op.Input("delta"), f.scalar(256))
 	for i := range words {
 		before := tf.CastTo(f.Builder, parts[i], unsigned)
@@ -211,5 +214,6 @@ func decomposeRngSkip(r *rewrite.Rewriter, op *ir.Op) bool {
 		}
 	}
 	f.assign(op.Input("resource"), f.Value("tf.Pack", parts, stateType, axis))
-	return r.ReplaceWithOp("tf.Pad", ir.Values(state, tf.Const(f.Builder, ir.Dense(ir.Tensor(ir.I64, 1, 2), 0, longestState-words-1))))
+	return r.ReplaceWithOp("tf.Pad",
+		ir.Values(state, tf.Const(f.Builder, ir.Dense(ir.Tensor(ir.I64, 1, 2), 0, longestState-words-1))))
 }

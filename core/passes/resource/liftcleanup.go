@@ -73,7 +73,8 @@ func (l *lifter) ownCopy(op *ir.Op, i int, fn *ir.Op) *ir.Op {
 }
 
 func isUnusedHandle(op *ir.Op) func(int) bool {
-	unused := ir.Map(op.Results(), func(result *ir.Value) bool { return tf.IsResource(result.Type()) && result.Unused() })
+	unused := ir.Map(op.Results(),
+		func(result *ir.Value) bool { return tf.IsResource(result.Type()) && result.Unused() })
 	return func(i int) bool { return i >= 0 && i < len(unused) && unused[i] }
 }
 
@@ -88,7 +89,8 @@ func bypassBranches(op *ir.Op, functions []*ir.Op) error {
 		}
 		source := returning[0].Body().Last().Operand(i)
 		for _, fn := range returning {
-			if value := fn.Body().Last().Operand(i); !value.IsArg() || value.Index() != source.Index() || isLoop && value.Index() != i {
+			if value := fn.Body().Last().Operand(i); !value.IsArg() || value.Index() != source.Index() ||
+				isLoop && value.Index() != i {
 				return op.Errorf("has a handle as result #%d that @%s does not simply hand back", i, funcs.Name(fn))
 			}
 		}
@@ -117,7 +119,8 @@ func bypassRegions(op *ir.Op) error {
 			source = op.Operand(i)
 			blocks[0].Arg(i).ReplaceUses(source)
 			blocks[1].Arg(i).ReplaceUses(source)
-		} else if op.Region(0).Defines(source) || slices.ContainsFunc(blocks, func(b *ir.Block) bool { return b.Last().Operand(i) != source }) {
+		} else if op.Region(0).Defines(source) ||
+			slices.ContainsFunc(blocks, func(b *ir.Block) bool { return b.Last().Operand(i) != source }) {
 			return op.Errorf("has a handle as result #%d that differs between its branches", i)
 		}
 		result.ReplaceUses(source)

@@ -53,7 +53,8 @@ func liftResourceOps(c *pass.Context, module *ir.Op) error {
 }
 
 func (l *lifter) dropUnusedHandles(cluster *ir.Op) {
-	unused := ir.Map(cluster.Results(), func(result *ir.Value) bool { return tf.IsResource(result.Type()) && result.Unused() })
+	unused := ir.Map(cluster.Results(),
+		func(result *ir.Value) bool { return tf.IsResource(result.Type()) && result.Unused() })
 	if slices.Contains(unused, true) && cluster.Body().Last().NumOperands() == len(unused) {
 		l.Rewrite("drop unused handles", cluster)
 		cluster.Body().Last().EraseOperands(func(i int) bool { return unused[i] })
@@ -93,7 +94,8 @@ func (l *lifter) liftInside(block *ir.Block) error {
 	}
 	l.Rewrite("forward stored values", block.Parent())
 	forwardStores(block)
-	for _, handle := range slices.DeleteFunc(block.OpList(), func(op *ir.Op) bool { return !op.Is("tf.VarHandleOp", "tf.MlirLocalVarOp") }) {
+	for _, handle := range slices.DeleteFunc(block.OpList(),
+		func(op *ir.Op) bool { return !op.Is("tf.VarHandleOp", "tf.MlirLocalVarOp") }) {
 		users := handle.Users()
 		if isLocal(handle) && !slices.ContainsFunc(users, func(op *ir.Op) bool { return !onlyChanges(op) }) {
 			l.Rewrite("remove local variable", handle)
@@ -112,7 +114,8 @@ func isLocal(handle *ir.Op) bool {
 }
 
 func writesOuterVariable(region *ir.Region) bool {
-	return slices.ContainsFunc(region.Entry().OpList(), func(op *ir.Op) bool { return op.Is(tf.AssignVariable) && !region.Defines(op.Input("resource")) })
+	return slices.ContainsFunc(region.Entry().OpList(),
+		func(op *ir.Op) bool { return op.Is(tf.AssignVariable) && !region.Defines(op.Input("resource")) })
 }
 
 // forwardStores leaves for each variable only the reads before its first write, and its last write.
@@ -215,7 +218,8 @@ func (l *lifter) liftOutOfRegions(op *ir.Op) {
 		v := variableIn(op, handle)
 		if v.other != nil {
 			for _, access := range append(slices.Concat(v.reads, v.writes), v.other) {
-				l.Decline(access, liftVariable, "%s uses the variable in a way that is no plain read or write", v.other.Name())
+				l.Decline(access, liftVariable, "%s uses the variable in a way that is no plain read or write",
+					v.other.Name())
 			}
 			continue
 		}

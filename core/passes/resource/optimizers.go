@@ -83,8 +83,10 @@ func proximalAdagrad(f formula) {
 	sum := f.add(f.read(accumulator), f.unary("tf.Square", grad))
 	rate = f.mul(rate, f.unary("tf.Rsqrt", sum))
 	moved := f.sub(f.read(weights), f.mul(grad, rate))
-	shrunk := f.mul(f.unary("tf.Sign", moved), f.binary("tf.Maximum", f.sub(f.unary("tf.Abs", moved), f.mul(rate, l1)), zero))
-	f.assign(weights, f.div(f.choose(f.compare("tf.Greater", l1, zero), shrunk, moved), f.binary("tf.Add", one, f.mul(rate, l2))))
+	shrunk := f.mul(f.unary("tf.Sign", moved),
+		f.binary("tf.Maximum", f.sub(f.unary("tf.Abs", moved), f.mul(rate, l1)), zero))
+	f.assign(weights, f.div(f.choose(f.compare("tf.Greater", l1, zero), shrunk, moved),
+		f.binary("tf.Add", one, f.mul(rate, l2))))
 	f.assign(accumulator, sum)
 }
 
@@ -124,7 +126,8 @@ func centeredRMSProp(f formula) {
 	f.assign(squares, meanSquare)
 	mean := f.add(f.mul(grad, f.sub(one, rho)), f.mul(f.read(means), rho))
 	f.assign(means, mean)
-	step := f.add(f.mul(decay, f.read(velocity)), f.div(f.mul(rate, grad), f.sqrt(f.add(f.sub(meanSquare, f.unary("tf.Square", mean)), epsilon))))
+	step := f.add(f.mul(decay, f.read(velocity)),
+		f.div(f.mul(rate, grad), f.sqrt(f.add(f.sub(meanSquare, f.unary("tf.Square", mean)), epsilon))))
 	f.assign(velocity, step)
 	f.descend(weights, step)
 }
@@ -155,7 +158,8 @@ func ftrl(f formula) {
 	raised := func(x *ir.Value) *ir.Value { return f.binary("tf.Pow", x, f.unary("tf.Neg", power)) }
 	shrunk := f.add(grad, f.mul(shrinkage, two))
 	sum := f.add(f.read(accumulator), f.unary("tf.Square", grad))
-	change := f.sub(timesRate(shrunk), f.mul(overRate(f.sub(raised(sum), raised(f.read(accumulator)))), f.read(weights)))
+	change := f.sub(timesRate(shrunk),
+		f.mul(overRate(f.sub(raised(sum), raised(f.read(accumulator)))), f.read(weights)))
 	f.assign(linear, f.add(f.read(linear), change))
 	quadratic := f.add(overRate(raised(sum)), timesRate(f.mul(l2, two)))
 	low, current := f.unary("tf.Neg", timesRate(l1)), f.read(linear)

@@ -41,7 +41,8 @@ func convertReferences(c *pass.Context, fn *ir.Op) error {
 		}
 		c.Rewrite("turn into resource", variable)
 		held := tf.DropRef(variable.Result(0).Type())
-		handle := ir.Before(variable).Value("tf.VarHandleOp", nil, ir.Tensor(tf.Resource(held)), ir.Named(tf.DeviceAttr, ir.String(tf.Device(variable))),
+		handle := ir.Before(variable).Value("tf.VarHandleOp", nil, ir.Tensor(tf.Resource(held)),
+			ir.Named(tf.DeviceAttr, ir.String(tf.Device(variable))),
 			ir.Named("container", variable.Attr("container")), ir.Named("shared_name", ir.String(name)))
 		for _, user := range users {
 			user.Replace(tf.Read(ir.Before(user), handle, held))
@@ -57,7 +58,8 @@ func variableName(variable *ir.Op, users []*ir.Op) (string, error) {
 		if !op.HasAttr("_class") {
 			continue
 		}
-		names := slices.DeleteFunc(op.Attr("_class").Strings(), func(class string) bool { return !strings.HasPrefix(class, "loc:@") })
+		names := slices.DeleteFunc(op.Attr("_class").Strings(),
+			func(class string) bool { return !strings.HasPrefix(class, "loc:@") })
 		if len(names) != 1 {
 			return "", variable.Errorf("needs exactly one loc:@NAME in _class, but has %s", op.Attr("_class"))
 		}

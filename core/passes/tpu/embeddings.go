@@ -108,11 +108,14 @@ func rewriteEmbeddingOps(c *pass.Context, fn *ir.Op) error {
 		}
 		c.Rewrite("share deduplication data", own...)
 		config := ir.Named("config", own[0].Attr("config"))
-		shared := ir.AtStart(block).From(own[0]).Value("tf.XlaRecvTPUEmbeddingDeduplicationData", nil, ir.Tensor(tf.Variant()), config)
+		shared := ir.AtStart(block).From(own[0]).Value("tf.XlaRecvTPUEmbeddingDeduplicationData", nil,
+			ir.Tensor(tf.Variant()), config)
 		for _, op := range own {
-			made := ir.Before(op).Op(xlaTransfers[op.Name()], append(op.Operands(), shared), op.ResultTypes(), op.Attrs()...)
+			made := ir.Before(op).Op(xlaTransfers[op.Name()], append(op.Operands(), shared), op.ResultTypes(),
+				op.Attrs()...)
 			if op.Is(sendGradients) {
-				made.SetAttr(ir.OperandSegmentsAttr, ir.Segments(len(op.Inputs("inputs")), len(op.Inputs("learning_rates")), 1))
+				made.SetAttr(ir.OperandSegmentsAttr,
+					ir.Segments(len(op.Inputs("inputs")), len(op.Inputs("learning_rates")), 1))
 			}
 			op.Replace(made.Results()...)
 		}

@@ -113,7 +113,8 @@ func replicateBeforePartitioning(c *pass.Context, fn *ir.Op) error {
 	}
 	for _, replicated := range fn.Find(replicatedInput) {
 		inputs := ir.Map(replicated.Operands(), (*ir.Value).Def)
-		if others := slices.DeleteFunc(slices.Clone(inputs), func(op *ir.Op) bool { return op.Is(partitionedInput) }); len(others) == len(inputs) {
+		if others := slices.DeleteFunc(slices.Clone(inputs),
+			func(op *ir.Op) bool { return op.Is(partitionedInput) }); len(others) == len(inputs) {
 			c.Decline(replicated, "replicate each partition", "its operands are not partitioned")
 			continue
 		} else if len(others) > 0 {
@@ -164,9 +165,11 @@ func transposeInputs(replicated *ir.Op, inputs []*ir.Op, cores int) error {
 		if packed {
 			replicas = replicas[:1]
 		}
-		return b.Value(replicatedInput, replicas, replicas[0].Type(), replicated.Attrs().With(packedAttr, ir.Bool(packed || replicated.Attr(packedAttr).Bool()))...)
+		return b.Value(replicatedInput, replicas, replicas[0].Type(),
+			replicated.Attrs().With(packedAttr, ir.Bool(packed || replicated.Attr(packedAttr).Bool()))...)
 	})
-	replicated.Replace(b.From(first).Value(partitionedInput, parts, replicated.Result(0).Type(), first.Attrs().With(packedAttr, ir.Bool(false))...))
+	replicated.Replace(b.From(first).Value(partitionedInput, parts, replicated.Result(0).Type(),
+		first.Attrs().With(packedAttr, ir.Bool(false))...))
 	return nil
 }
 
@@ -182,7 +185,8 @@ func partitionVariables(c *pass.Context, fn *ir.Op) error {
 			outer = call.Parent()
 		}
 		for _, result := range outer.Results() {
-			if assign := result.OnlyUser(); assign.Is(tf.AssignVariable) && isPartitionedVariable(assign.Input("resource")) {
+			if assign := result.OnlyUser(); assign.Is(tf.AssignVariable) &&
+				isPartitionedVariable(assign.Input("resource")) {
 				c.Rewrite("partition assignment", assign)
 				if err := partitionAssign(assign, call, ir.After(outer).From(assign)); err != nil {
 					return err
@@ -190,7 +194,8 @@ func partitionVariables(c *pass.Context, fn *ir.Op) error {
 			}
 		}
 		for _, operand := range call.Operands() {
-			if read := operand.Def(); read.Is(tf.ReadVariable) && !read.Erased() && isPartitionedVariable(read.Input("resource")) {
+			if read := operand.Def(); read.Is(tf.ReadVariable) && !read.Erased() &&
+				isPartitionedVariable(read.Input("resource")) {
 				c.Rewrite("partition read", read)
 				if err := partitionRead(read, call); err != nil {
 					return err

@@ -43,7 +43,8 @@ func validateInputs(c *pass.Context, module *ir.Op) error {
 				"tf-embedding-sequencing and tf-embedding-program-key, which Passlens does not have")
 		}
 		if op.Attr(tf.CompileDeviceAttr).Str() == "TPU" && !op.HasAttr(tf.LegacyReplicationAttr) {
-			return op.Errorf("is to be compiled for a TPU without %s; the replicated bridge cannot do that", tf.LegacyReplicationAttr)
+			return op.Errorf("is to be compiled for a TPU without %s; the replicated bridge cannot do that",
+				tf.LegacyReplicationAttr)
 		}
 		if !op.Parent().Is(executor.Island) || !tf.Owns(op) || op.Is("tf.TPUReplicateMetadata", "tf.Const", "tf.NoOp") {
 			continue
@@ -64,7 +65,8 @@ func neighbours(op *ir.Op) (producers, users []*ir.Op) {
 	}
 	if executor.Wrapped(op.Parent()) == op {
 		for _, output := range executor.Outputs(op.Parent()) {
-			users = append(users, slices.DeleteFunc(output.Users(), func(user *ir.Op) bool { return !tf.Owns(user) })...)
+			users = append(users,
+				slices.DeleteFunc(output.Users(), func(user *ir.Op) bool { return !tf.Owns(user) })...)
 		}
 	}
 	return producers, users
@@ -77,7 +79,8 @@ func validateOp(op *ir.Op, metadata map[string]*ir.Op) error {
 	cluster := clusterOf(op)
 	if cluster == "" {
 		for _, producer := range producers {
-			if producer.Is(replicatedInput) && !isPartitioning(op) && !op.Is(replicatedInput, "tf.TPUReplicatedOutput") {
+			if producer.Is(replicatedInput) && !isPartitioning(op) &&
+				!op.Is(replicatedInput, "tf.TPUReplicatedOutput") {
 				return producer.Errorf("gives a value to %s, which is in no cluster", op.Name())
 			}
 		}
@@ -108,7 +111,8 @@ func validateOp(op *ir.Op, metadata map[string]*ir.Op) error {
 			wanted = 1
 		}
 		if count != wanted {
-			return boundary.Errorf("has %d values, where a cluster of %d replicas with %d cores each needs %d", count, replicas, cores, wanted)
+			return boundary.Errorf("has %d values, where a cluster of %d replicas with %d cores each needs %d", count,
+				replicas, cores, wanted)
 		}
 	}
 	return validateSharding(op, cores)

@@ -57,7 +57,8 @@ func mergeVariables(c *pass.Context, module *ir.Op) error {
 			if m.launch.Parent().Is(device.ParallelExecute) {
 				m.outer = m.launch.Parent()
 			}
-			if !m.launch.Is(device.Launch) || !device.WrapsOneOp(execute.Block()) || m.outer != m.launch && !device.WrapsOneOp(m.launch.Block()) {
+			if !m.launch.Is(device.Launch) || !device.WrapsOneOp(execute.Block()) ||
+				m.outer != m.launch && !device.WrapsOneOp(m.launch.Block()) {
 				c.Decline(execute, mergeVariable, "it is not alone in a launch")
 				continue
 			}
@@ -79,7 +80,8 @@ func (m merger) outputs() []*ir.Value {
 // isLocal reports whether a read's variable is known to live where the execute op runs.
 func (m merger) isLocal(read *ir.Op) bool {
 	if m.outer.Parent().Is(device.Replicate) {
-		return read.Block() == m.outer.Block() || m.Decline(read, mergeVariable, "it is outside of the replicate, and serves all replicas")
+		return read.Block() == m.outer.Block() ||
+			m.Decline(read, mergeVariable, "it is outside of the replicate, and serves all replicas")
 	}
 	handle, home := read.Input("resource"), read.Input("resource").Def().Attr(tf.DeviceAttr)
 	if handle.IsArg() {
@@ -95,7 +97,8 @@ func (m merger) keepUndisturbed(accesses map[*ir.Value]*ir.Op, step func(*ir.Op)
 	for op, left := step(m.outer), len(accesses); op != nil && left > 0; op = step(op) {
 		if handle := op.Operand(0); accesses[handle] == op {
 			conflicts := slices.ContainsFunc(m.aliases.Of(handle), func(r effects.Resource) bool { return touched[r] })
-			if left--; conflicts || touched[effects.UnknownResource] || len(touched) > 0 && m.aliases.IsUnknown(handle) {
+			if left--; conflicts || touched[effects.UnknownResource] ||
+				len(touched) > 0 && m.aliases.IsUnknown(handle) {
 				m.Decline(op, mergeVariable, "an op between it and the execute op may use the variable")
 				delete(accesses, handle)
 			}
@@ -127,7 +130,8 @@ func (m merger) merge() error {
 	m.keepUndisturbed(reads, (*ir.Op).Prev)
 	outputs := m.outputs()
 	for _, output := range outputs {
-		if assign := output.OnlyUser(); assign.Is(tf.AssignVariable) && reads[assign.Input("resource")] != nil && assign.Block() == m.outer.Block() {
+		if assign := output.OnlyUser(); assign.Is(tf.AssignVariable) && reads[assign.Input("resource")] != nil &&
+			assign.Block() == m.outer.Block() {
 			if assigns[assign.Input("resource")] != nil {
 				m.Decline(m.execute, mergeVariable, "two of its results go to one variable")
 				return nil
@@ -162,7 +166,8 @@ func (m merger) replace(reads, assigns map[*ir.Value]*ir.Op, outputs []*ir.Value
 			merged[output] = true
 			assign.Erase()
 		}
-		operands[i], readAt, updatedBy, replaced = read.Input("resource"), append(readAt, i), append(updatedBy, output), append(replaced, read)
+		operands[i], readAt, updatedBy, replaced = read.Input("resource"), append(readAt, i), append(updatedBy,
+			output), append(replaced, read)
 	}
 	isMerged := func(i int) bool { return i >= 0 && i < len(merged) && merged[i] }
 	if m.outer != m.launch && len(outputs) > 0 {
@@ -172,7 +177,8 @@ func (m merger) replace(reads, assigns map[*ir.Value]*ir.Op, outputs []*ir.Value
 	}
 	m.launch.EraseResults(isMerged)
 	update := ir.Before(m.execute).Op(executeAndUpdate, operands, m.launch.ResultTypes(),
-		ir.Named("device_var_reads_indices", ir.IntArray(readAt...)), ir.Named("device_var_updates_indices", ir.IntArray(updatedBy...)))
+		ir.Named("device_var_reads_indices", ir.IntArray(readAt...)), ir.Named("device_var_updates_indices",
+			ir.IntArray(updatedBy...)))
 	m.launch.Body().Last().SetOperands(update.Results()...)
 	m.execute.Erase()
 	for _, read := range replaced {

@@ -118,7 +118,8 @@ func decideTruthByRank(r *rewrite.Rewriter, op *ir.Op) bool {
 		return r.Decline("the type does not tell whether the operand is a scalar, or empty")
 	}
 	if zero != nil {
-		return replaceInPlace(r, op, "tf.NotEqual", ir.Values(x, tf.Const(r.Builder, zero)), ir.Named(shapeErrorAttr, no))
+		return replaceInPlace(r, op, "tf.NotEqual", ir.Values(x, tf.Const(r.Builder, zero)),
+			ir.Named(shapeErrorAttr, no))
 	}
 	return replaceInPlace(r, op, "tf.Const", nil, ir.Named("value", ir.Dense(ir.Tensor(ir.I1), answer)))
 }

@@ -70,7 +70,8 @@ func multiplyByReciprocal(r *rewrite.Rewriter, div *ir.Op) bool {
 	return replaceInPlace(r, div, "tf.Mul", ir.Values(div.Input("x"), reciprocal))
 }
 
-// zerosIn reports whether some, and whether all, of a constant's elements are zero. A complex one is if both its halves are.
+// zerosIn reports whether some, and whether all, of a constant's elements are zero. A complex one is if both its
+// halves are.
 func zerosIn(a *ir.Attr) (some, all bool) {
 	count, parts := a.Len(), a.Type().Elem().ByteWidth()/a.Type().Elem().Part().ByteWidth()
 	if a.IsSplat() {

@@ -133,7 +133,8 @@ func (u upgrade) apply(r *rewrite.Rewriter, op *ir.Op) bool {
 }
 
 func replaceWithOneMoreResult(r *rewrite.Rewriter, op *ir.Op, name string, extra *ir.Type, attrs []ir.NamedAttr) bool {
-	return r.Replace(r.Op(name, op.Operands(), append(op.ResultTypes(), extra), attrs...).Results()[:op.NumResults()]...)
+	return r.Replace(r.Op(name, op.Operands(), append(op.ResultTypes(), extra),
+		attrs...).Results()[:op.NumResults()]...)
 }
 
 var tableUpgrades = map[string]string{
@@ -150,7 +151,8 @@ func upgradeTableUser(r *rewrite.Rewriter, op *ir.Op) bool {
 	}
 	empty := ir.String("")
 	table := r.Value("tf.HashTableV2", nil, ir.Tensor(tf.Resource()), slices.Concat(
-		[]ir.NamedAttr{ir.Named("container", empty), ir.Named("shared_name", empty), ir.Named("use_node_name_sharing", no)},
+		[]ir.NamedAttr{ir.Named("container", empty), ir.Named("shared_name", empty),
+			ir.Named("use_node_name_sharing", no)},
 		old.Def().PropertiesIn(old.Attrs()), placement(old))...)
 	var attrs []ir.NamedAttr
 	if op.Is("tf.InitializeTableFromTextFile") {

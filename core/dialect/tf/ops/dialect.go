@@ -27,6 +27,7 @@ func Dialect() dialect.Dialect {
 			Name:        "tf",
 			Table:       table,
 			Ops:         slices.Concat(computations(), controlOps(), hintedOps),
+			Marks:       marks,
 			Plain:       func(elem *ir.Type) *ir.Type { return tf.DropSubtypes(tf.DropRef(elem)) },
 			Fold:        Evaluate,
 			Materialize: materialize,
