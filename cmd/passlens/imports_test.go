@@ -48,6 +48,26 @@ func TestImportsRunDownward(t *testing.T) {
 	}
 }
 
+func TestNoPanelImportsAnother(t *testing.T) {
+	const frame = module + "web/ui/"
+	shared := []string{"host", "widget", "session"} // from the bottom up
+	listing := listForBrowser(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, frame+"...")
+	for line := range strings.Lines(listing) {
+		paths := strings.Fields(line)
+		name, isPart := strings.CutPrefix(paths[0], frame)
+		allowed := shared
+		if at := slices.Index(shared, name); at >= 0 {
+			allowed = shared[:at]
+		}
+		for _, imported := range paths[1:] {
+			other, isOfPage := strings.CutPrefix(imported, frame)
+			if isPart && isOfPage && !slices.Contains(allowed, other) {
+				t.Errorf("web/ui/%s imports web/ui/%s", name, other)
+			}
+		}
+	}
+}
+
 func TestBrowserBuildsStayLean(t *testing.T) {
 	linked := strings.Fields(listForBrowser(t, "-deps", module+"wasm/app"))
 	for _, heavy := range []string{"net/http", "google.golang.org/protobuf/reflect/protoreflect"} {

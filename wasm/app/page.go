@@ -11,39 +11,41 @@ import (
 
 	"github.com/passlens/passlens/web/scene/display"
 	"github.com/passlens/passlens/web/ui"
+	"github.com/passlens/passlens/web/ui/host"
 )
 
 // startPage ties web/ui to the host that web/browser/main.ts defines.
-func startPage(host js.Value) {
+func startPage(page js.Value) {
 	// A collection stops the page, and the heap is small.
 	debug.SetGCPercent(400)
-	app := ui.New(browser{host})
+	app := ui.New(browser{page})
 	js.Global().Set("passlensEvent", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
-		var event ui.Event
+		var event host.Event
 		return json.Unmarshal([]byte(arguments[0].String()), &event) == nil && app.Handle(event)
 	}))
 }
 
-type browser struct{ host js.Value }
+type browser struct{ page js.Value }
 
-func (b browser) Send(method string, request, bytes []byte, done func(ui.Reply)) {
+func (b browser) Send(method string, request, bytes []byte, done func(host.Reply)) {
 	if done == nil {
-		b.host.Call("send", method, string(request), array(bytes))
+		b.page.Call("send", method, string(request), array(bytes))
 		return
 	}
 	var callback js.Func
 	callback = js.FuncOf(func(_ js.Value, arguments []js.Value) any {
 		callback.Release()
 		if reply := arguments[0]; reply.IsNull() {
-			done(ui.Reply{})
+			done(host.Reply{})
 		} else {
 			data := make([]byte, reply.Get("bytes").Length())
 			js.CopyBytesToGo(data, reply.Get("bytes"))
-			done(ui.Reply{JSON: []byte(reply.Get("json").String()), Bytes: data, Failed: reply.Get("failed").Bool()})
+			text := []byte(reply.Get("json").String())
+			done(host.Reply{JSON: text, Bytes: data, Failed: reply.Get("failed").Bool()})
 		}
 		return nil
 	})
-	b.host.Call("send", method, string(request), array(bytes), callback)
+	b.page.Call("send", method, string(request), array(bytes), callback)
 }
 
 // Paint joins the strings, since each value that crosses to JavaScript costs a call.
@@ -53,5 +55,5 @@ func (b browser) Paint(list *display.List) {
 	for _, text := range list.Strings {
 		texts.WriteString(strings.ReplaceAll(text, "\x00", "?") + "\x00")
 	}
-	b.host.Call("paint", array(codes), texts.String())
+	b.page.Call("paint", array(codes), texts.String())
 }

@@ -1,4 +1,4 @@
-// What the page's Go code and this folder say to each other. The Go side is web/ui/browser.go.
+// What the page's Go code and this folder say to each other. The Go side is web/ui/host.
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 

@@ -1,4 +1,4 @@
-// Starts the page, and carries out what its Go code asks for. web/ui/browser.go describes each command.
+// Starts the page, and carries out what its Go code asks for. web/ui/host describes each command.
 import { type Bytes, element, emit, enterGo, type Fault, failure, type Reply, typing } from "./bridge";
 import { paint, setStyles, watchGestures } from "./canvas";
 import { patch, watchPage } from "./dom";

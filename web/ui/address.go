@@ -1,152 +1,147 @@
 package ui
 
 import (
+	"cmp"
 	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/ui/host"
+	"github.com/passlens/passlens/web/ui/session"
+	w "github.com/passlens/passlens/web/ui/widget"
 )
 
-// origin is the entry of the address that says which document is open. It is empty for files that are not stored yet.
-type origin struct{ key, value string }
-
-const (
-	exampleKey = "example"
-	servedKey  = "served"
-	linkKey    = "project"
-	workKey    = "work"
-	// lessonKey stands beside one of the others once the user has changed the lesson's document.
-	lessonKey = "lesson"
-)
-
-var firstOrigin = origin{exampleKey, "mlp_train"}
+// originKeys are in the order in which they outweigh each other, the strongest last.
+var originKeys = []string{session.LessonKey, session.ExampleKey, session.ServedKey, session.LinkKey, session.WorkKey}
 
 // navigate shows what the fragment of an address names.
 func (a *App) navigate(fragment string) {
 	values, _ := url.ParseQuery(fragment) // the entries that are sound still count
-	from := choose(a.standalone, origin{servedKey, "project"}, firstOrigin)
-	for _, key := range []string{lessonKey, exampleKey, servedKey, linkKey, workKey} {
-		if values.Has(key) {
-			from = origin{key, values.Get(key)}
-		}
-	}
-	number := func(key string) int {
-		n, _ := strconv.ParseUint(values.Get(key), 10, 31)
-		return int(n)
-	}
-	var view *protocol.Place
-	if values.Has("step") {
-		view = &protocol.Place{At: protocol.At{Step: number("step"), Rewrite: number("rewrite"), Ours: values.Has("ours")}, Op: protocol.ID(number("op"))}
-		if values.Has("against") {
-			view.Against = number("against") + 1
-		}
-	}
-	a.tab, a.address = tabNamed(values.Get("tab")), address{}
-	a.embedded, a.newcomer = values.Has("embed"), fragment == "" && !a.standalone
-	a.oldAddress = !values.Has("v")
-	waitingFor := a.activity
-	show := func() {
-		a.activity = waitingFor
-		l := &a.lesson
-		source := 0
-		if l.name != "" {
-			source = l.Pages[l.page].Source
-			l.page = min(max(0, number("page")-1), len(l.Pages)-1)
-		}
-		if from != a.origin || from.key == lessonKey && l.name != "" && source != l.Pages[l.page].Source {
+	from, view := a.originIn(values), placeIn(values)
+	a.address = host.Address{}
+	a.s.Mode.Embedded = values.Has("embed")
+	a.s.Mode.OldAddress = !values.Has("v")
+	a.s.ShowTab(session.Tab(values.Get("tab")))
+	a.tour.Arrive(fragment == "" && !a.s.Mode.Standalone)
+
+	waitingFor := a.s.Activity()
+	a.withLesson(values.Get(session.LessonKey), func() {
+		a.s.SetActivity(waitingFor)
+		otherSource := a.lesson.SetPage(numberIn(values, "page") - 1)
+		if from != a.s.Origin() || from.Key == session.LessonKey && otherSource {
 			a.open(from, view)
-		} else if a.goTo(*orElse(view, &protocol.Place{})); a.activity == "" && a.timeline.Ready > 0 {
-			a.keepViewInTimeline()
-		}
-	}
-	if name := values.Get(lessonKey); name != a.lesson.name {
-		if a.lesson = (lessonState{}); name != "" {
-			a.loadLesson(name, show)
 			return
 		}
-	}
-	show()
+		a.s.GoTo(*cmp.Or(view, &protocol.Place{}))
+		if waitingFor == "" && a.s.Timeline().Ready > 0 {
+			a.s.KeepViewInTimeline()
+		}
+	})
 }
 
-// thenOpen returns what is to follow the browser's offer of a file.
-func (a *App) thenOpen(from origin, saved *work, view *protocol.Place) func(result[none]) {
-	a.activity = "Loading"
-	return func(r result[none]) {
-		if r.fault != nil {
-			a.failToOpen(r.fault)
-		} else {
-			a.openOffered(from, saved, view)
+// withLesson calls then once the lesson of a name is the open one. It takes "" for none.
+func (a *App) withLesson(name string, then func()) {
+	if name == a.lesson.Name() {
+		then()
+		return
+	}
+	a.lesson.Drop()
+	if name == "" {
+		then()
+		return
+	}
+	a.lesson.Load(name, then)
+}
+
+func (a *App) originIn(values url.Values) session.Origin {
+	for _, key := range slices.Backward(originKeys) {
+		if values.Has(key) {
+			return session.Origin{Key: key, Value: values.Get(key)}
 		}
 	}
+	if a.s.Mode.Standalone {
+		return session.Origin{Key: session.ServedKey, Value: "project"}
+	}
+	return session.FirstOrigin
 }
 
-func examplePath(name string) sitePath {
-	return sitePath{"examples/" + url.PathEscape(name) + ".passlens", name}
+// placeIn returns nil for an address that names no step.
+func placeIn(values url.Values) *protocol.Place {
+	if !values.Has("step") {
+		return nil
+	}
+	at := protocol.At{Step: numberIn(values, "step"), Rewrite: numberIn(values, "rewrite"), Ours: values.Has("ours")}
+	if values.Has("against") {
+		at.Against = numberIn(values, "against") + 1
+	}
+	return &protocol.Place{At: at, Op: protocol.ID(numberIn(values, "op"))}
 }
 
-func (a *App) open(from origin, view *protocol.Place) {
-	offered := a.thenOpen(from, nil, view)
-	switch from.key {
-	case exampleKey:
-		exchange(a, offerPath, examplePath(from.value), nil, offered)
-	case lessonKey:
-		if a.lesson.name == "" {
-			a.open(firstOrigin, nil) // it could not be read, as a notice says
-		} else if view == nil {
-			a.resetLesson()
-		} else {
-			a.openLessonSource(view)
-		}
-	case servedKey:
-		exchange(a, offerPath, sitePath{"served", from.value}, nil, offered)
-	case linkKey:
-		exchange(a, offerLink, from.value, nil, offered)
-	case workKey:
-		exchange(a, offerWork, from.value, nil, func(r result[work]) {
-			a.thenOpen(from, &r.value, view)(result[none]{fault: r.fault})
-		})
+func numberIn(values url.Values, key string) int {
+	n, _ := strconv.ParseUint(values.Get(key), 10, 31)
+	return int(n)
+}
+
+func (a *App) open(from session.Origin, view *protocol.Place) {
+	switch {
+	case from.Key != session.LessonKey:
+		a.s.Open(from, view)
+	case a.lesson.Name() == "":
+		a.s.Open(session.FirstOrigin, nil) // it could not be read, as a notice says
+	default:
+		a.lesson.OpenDocument(view)
 	}
 }
 
 // visit opens a document so that the browser's Back button returns to this one.
-func (a *App) visit(from origin) {
-	a.address = address{Fragment: from.key + "=" + url.QueryEscape(from.value), Title: a.address.Title, Push: true}
-	tell(a, setAddress, a.address)
-	a.address.Push, a.notice, a.dialog = false, notice{}, nil
-	if a.lesson = (lessonState{}); from.key == lessonKey {
-		a.loadLesson(from.value, func() { a.open(from, nil) })
-	} else {
-		a.open(from, nil)
-	}
+func (a *App) visit(from session.Origin) {
+	a.address.Push = true
+	a.setAddress(from.Key+"="+url.QueryEscape(from.Value), a.address.Title)
+	a.s.Dismiss()
+	a.s.CloseDialog()
+	a.lesson.Drop()
+	name := w.Choose(from.Key == session.LessonKey, from.Value, "")
+	a.withLesson(name, func() { a.open(from, nil) })
+}
+
+func (a *App) setAddress(fragment, title string) {
+	a.address.Fragment, a.address.Title = fragment, title
+	session.Tell(a.s, host.SetAddress, a.address)
+	a.address.Push = false
 }
 
 func (a *App) syncAddress() {
-	if a.origin == (origin{}) || a.timeline.Ready == 0 && a.inputFault == nil || a.activity == "Loading" || a.activity == "Reading" {
+	unread := a.s.Timeline().Ready == 0 && a.s.InputFault() == nil
+	opening := a.s.Activity() == session.Loading || a.s.Activity() == session.Reading
+	if a.s.Origin() == (session.Origin{}) || unread || opening {
 		return
 	}
-	fragment := a.origin.key + "=" + url.QueryEscape(a.origin.value) + "&step=" + strconv.Itoa(a.view.Step)
-	add := func(key string, present bool, value int) {
+	if fragment := a.fragment(); fragment != a.address.Fragment {
+		a.setAddress(fragment, a.s.Document().Name+" · Passlens")
+	}
+}
+
+func (a *App) fragment() string {
+	origin, view, lessonName := a.s.Origin(), a.s.View(), a.lesson.Name()
+	var entries []string
+	add := func(key string, present bool, value string) {
 		if present {
-			fragment += "&" + key + "=" + strconv.Itoa(value)
+			entries = append(entries, key+"="+url.QueryEscape(value))
 		}
 	}
-	add("rewrite", a.view.Rewrite > 0, a.view.Rewrite)
-	add("against", a.view.Against > 0, a.view.Against-1)
-	add("ours", a.view.Ours, 1)
-	add("op", a.view.Op > 0, int(a.view.Op))
-	add("v", a.view.Op > 0, project.Version)
-	if a.lesson.name != "" && a.origin.key != lessonKey {
-		fragment += "&" + lessonKey + "=" + url.QueryEscape(a.lesson.name)
-	}
-	add("page", a.lesson.name != "", a.lesson.page+1)
-	add("embed", a.embedded, 1)
-	if a.tab != graphTab {
-		fragment += "&tab=" + string(a.tab)
-	}
-	if fragment != a.address.Fragment {
-		a.address.Fragment, a.address.Title = fragment, a.document.Name+" · Passlens"
-		tell(a, setAddress, a.address)
-		a.address.Push = false
-	}
+	add(origin.Key, true, origin.Value)
+	add("step", true, strconv.Itoa(view.Step))
+	add("rewrite", view.Rewrite > 0, strconv.Itoa(view.Rewrite))
+	add("against", view.Against > 0, strconv.Itoa(view.Against-1))
+	add("ours", view.Ours, "1")
+	add("op", view.Op > 0, strconv.Itoa(int(view.Op)))
+	add("v", view.Op > 0, strconv.Itoa(project.Version))
+	add(session.LessonKey, lessonName != "" && origin.Key != session.LessonKey, lessonName)
+	add("page", lessonName != "", strconv.Itoa(a.lesson.Page()+1))
+	add("embed", a.s.Mode.Embedded, "1")
+	add("tab", a.s.Tab() != session.GraphTab, string(a.s.Tab()))
+	return strings.Join(entries, "&")
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/passlens/passlens/web/engine"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene/display"
+	"github.com/passlens/passlens/web/ui/host"
 )
 
 var sessions = flag.Int("sessions", 8, "the number of random sessions")
@@ -41,7 +42,7 @@ func (b *fakeBrowser) Paint(list *display.List) {
 	}
 }
 
-func (b *fakeBrowser) Send(method string, request, bytes []byte, done func(Reply)) {
+func (b *fakeBrowser) Send(method string, request, bytes []byte, done func(host.Reply)) {
 	b.queue = append(b.queue, func() {
 		if reply := b.answer(method, request, bytes); done != nil {
 			done(reply)
@@ -49,24 +50,24 @@ func (b *fakeBrowser) Send(method string, request, bytes []byte, done func(Reply
 	})
 }
 
-func (b *fakeBrowser) answer(method string, request, bytes []byte) Reply {
-	var file sitePath
+func (b *fakeBrowser) answer(method string, request, bytes []byte) host.Reply {
+	var file host.SitePath
 	_ = json.Unmarshal(request, &file) // for the commands that take one
 	switch method {
-	case string(offerPath):
+	case string(host.OfferPath):
 		b.offered = []project.File{b.example(file.Name)}
-	case string(offerBytes):
+	case string(host.OfferBytes):
 		b.offered = []project.File{{Name: strings.Trim(string(request), `"`), Data: bytes}}
-	case string(offerCurrent):
+	case string(host.OfferCurrent):
 		b.offered = b.current
-	case string(readSiteText):
+	case string(host.ReadSiteText):
 		text, _ := fs.ReadFile(assets.Lessons(), path.Base(file.Path))
-		return Reply{JSON: encode(string(text))}
-	case string(listSite):
-		return Reply{JSON: encode([]protocol.Example{{Name: "branch"}, {Name: "8-miscompile"}})}
-	case string(report):
+		return host.Reply{JSON: host.Encode(string(text))}
+	case string(host.ListSite):
+		return host.Reply{JSON: host.Encode([]protocol.Example{{Name: "branch"}, {Name: "8-miscompile"}})}
+	case string(host.Report):
 		b.t.Errorf("%s", strings.ReplaceAll(string(request), `\n`, "\n"))
-	case string(restart):
+	case string(host.Restart):
 		b.engine = new(engine.Engine)
 	default:
 		reply := b.engine.Call(method, request, b.offered)
@@ -77,10 +78,10 @@ func (b *fakeBrowser) answer(method string, request, bytes []byte) Reply {
 			b.t.Fatalf("%s %s: %.300s", method, request, reply.JSON)
 		}
 		if !strings.Contains(string(reply.JSON), "unknown request") {
-			return Reply(reply)
+			return host.Reply(reply)
 		}
 	}
-	return Reply{JSON: []byte("null")}
+	return host.Reply{JSON: []byte("null")}
 }
 
 func (b *fakeBrowser) example(name string) project.File {
@@ -91,7 +92,8 @@ func (b *fakeBrowser) example(name string) project.File {
 		example = b.examples[at]
 	}
 	pipeline, _ := pass.Parse(example.Pipeline)
-	data, _ := project.Project{Name: name, Text: example.Text, Plan: project.Plan{Entries: project.Entries(pipeline)}}.Encode()
+	plan := project.Plan{Entries: project.Entries(pipeline)}
+	data, _ := project.Project{Name: name, Text: example.Text, Plan: plan}.Encode()
 	return project.File{Name: name, Data: data}
 }
 
@@ -105,36 +107,51 @@ func (b *fakeBrowser) deliver(count int) {
 
 var handlerAttr = regexp.MustCompile(` data-(?:click|input|submit|close)="([^"]+)"[^>]*`)
 
-func randomEvent(a *App, random *rand.Rand) Event {
+var addresses = []string{
+	"",
+	"example=cse",
+	"example=branch&step=47&op=9",
+	"example=quantized_cnn&step=99&against=98",
+	"example=inline&step=1&rewrite=77",
+	"example=verify-clustering-pass&step=1&op=3",
+	"lesson=1-ops",
+	"lesson=2-patterns&page=9",
+	"lesson=8-miscompile&step=2&ours=1",
+	"lesson=none",
+}
+
+func randomEvent(a *App, random *rand.Rand) host.Event {
 	pick := func(items ...string) string { return items[random.IntN(len(items))] }
 	text := pick("", "1", "cse", "tf.Neg", `"x"`, "tensor<2xf32>", "device", "appears", "[1]")
 	switch kind := random.IntN(40); {
 	case kind == 0:
-		return Event{Type: "address", Value: pick("", "example=cse", "example=branch&step=47&op=9", "example=quantized_cnn&step=99&against=98", "example=inline&step=1&rewrite=77",
-			"lesson=1-ops", "lesson=2-patterns&page=9", "lesson=8-miscompile&step=2&ours=1", "lesson=none", "example=verify-clustering-pass&step=1&op=3")}
+		return host.Event{Type: "address", Value: pick(addresses...)}
 	case kind == 1:
-		return Event{Type: pick("crash", "typing", "typed", "applyText", "data", "frame", "leave")}
+		return host.Event{Type: pick("crash", "typing", "typed", "applyText", "data", "arguments", "frame", "leave")}
 	case kind < 8:
-		return Event{Type: pick("click", "click", "hover", "open", "press", "drag", "release"), X: 800 * random.Float64(), Y: 600 * random.Float64()}
+		gesture := pick("click", "click", "hover", "open", "press", "drag", "release")
+		return host.Event{Type: gesture, X: 800 * random.Float64(), Y: 600 * random.Float64()}
 	case kind < 20:
 		keys := []string{"ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Enter", "Delete", "Escape", "Escape", "n", "]"}
-		for _, c := range a.commands() {
-			keys = append(keys, strings.Fields(c.keys)...)
-		}
-		return Event{Type: "key", Handler: pick("", "graph", "passes", "outline", "search", "timeline"), Value: pick(keys...)}
+		keys = append(keys, slices.Sorted(maps.Keys(a.commands.Keys()))...)
+		zone := pick("", "graph", "passes", "outline", "search", "timeline")
+		return host.Event{Type: "key", Handler: zone, Value: pick(keys...)}
 	}
-	id := pick(slices.Sorted(maps.Keys(a.panels))...)
-	if a.dialog != nil {
+	id := pick(slices.Sorted(maps.Keys(a.sheets))...)
+	if a.s.HasDialog() {
 		id = "dialog" // it is modal
 	}
 	handlers := []string{""}
-	for _, match := range handlerAttr.FindAllStringSubmatch(a.panels[id].html, -1) {
+	for _, match := range handlerAttr.FindAllStringSubmatch(a.sheets[id].String(), -1) {
 		if !strings.Contains(match[0], " disabled") {
 			handlers = append(handlers, match[1])
 		}
 	}
-	return Event{Type: "handler", Handler: pick(handlers...), Value: text,
-		Fields: map[string]string{"name": text, "value": text, "type": text, "pipeline": text, "kind": "appears", "answer": text, "attribute": text}}
+	fields := map[string]string{"kind": "appears"}
+	for _, name := range []string{"name", "value", "type", "pipeline", "answer", "attribute"} {
+		fields[name] = text
+	}
+	return host.Event{Type: "handler", Handler: pick(handlers...), Value: text, Fields: fields}
 }
 
 // Users act before the engine has answered, so here the replies come late.
@@ -145,16 +162,18 @@ func TestRandomUseNeverBreaksThePage(t *testing.T) {
 	}
 	for seed := range uint64(*sessions) {
 		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
-			browser, random := &fakeBrowser{t: t, engine: new(engine.Engine), examples: examples}, rand.New(rand.NewPCG(seed, 0))
+			browser := &fakeBrowser{t: t, engine: new(engine.Engine), examples: examples}
+			random := rand.New(rand.NewPCG(seed, 0))
 			a := New(browser)
-			a.Handle(Event{Type: "resize", X: 800, Y: 600})
-			a.Handle(Event{Type: "address", Value: "lesson=2-patterns"})
+			a.Handle(host.Event{Type: "resize", X: 800, Y: 600})
+			a.Handle(host.Event{Type: "address", Value: "lesson=2-patterns"})
 			for range 250 {
 				a.Handle(randomEvent(a, random))
 				browser.deliver(random.IntN(30))
 			}
-			if browser.deliver(10_000); a.busy() {
-				t.Errorf("the page stays busy with %q and %d requests", a.activity, a.unanswered)
+			browser.deliver(10_000)
+			if a.s.Busy() {
+				t.Errorf("the page stays busy with %q", a.s.Activity())
 			}
 		})
 	}

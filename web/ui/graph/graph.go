@@ -1,0 +1,189 @@
+// Package graph is the Graph tab: the picture of a moment, the camera over it, and what the pointer and the keys do
+// to them.
+package graph
+
+import (
+	"cmp"
+
+	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/scene/display"
+	"github.com/passlens/passlens/web/ui/host"
+	"github.com/passlens/passlens/web/ui/session"
+)
+
+// Links are what the graph needs of other panels.
+type Links struct {
+	// Chip is the one that the colours of time and memory are for.
+	Chip func() string
+	// HasValues says whether the last run has values for the edges in view.
+	HasValues func() bool
+	EditOp    func(protocol.Op, project.Edit)
+}
+
+// Panel is the graph.
+type Panel struct {
+	s     *session.Session
+	links Links
+	look  protocol.Look
+	// still is set if the user prefers reduced motion.
+	still bool
+	view  display.View
+	list  display.List
+	// framed says that a frame has been asked for.
+	framed bool
+	// epoch counts the times that IDs have lost their meaning.
+	epoch   int
+	matches []protocol.ID
+	// callers are the calls from which the user has gone to their callees.
+	callers []protocol.ID
+	// changeSought is 1 or -1 while the next or the previous changed op is still to be selected.
+	changeSought int
+	drawn
+}
+
+// drawn is the state that rests on the IDs of ops.
+type drawn struct {
+	folded map[protocol.ID]bool
+	reveal protocol.ID
+
+	asked    string
+	revision int
+	waiting  bool
+	picture  *display.Picture
+	shown    protocol.At
+	// anchor is the op that holds still when the next picture comes.
+	anchor protocol.ID
+	// seek says that the view then goes to the selection.
+	seek bool
+
+	minimap *display.Minimap
+	mapRoom display.Rect
+	// steering says that the pointer went down on the minimap.
+	steering bool
+	motion   *motion
+	hover    display.Hit
+	// overPort says that a drag from here would pick up a wire.
+	overPort bool
+	wire     *wire
+	// rows are those of the outline, once it has needed them.
+	rows []int
+}
+
+var nothing = display.Hit{Box: -1, Edge: -1}
+
+// New returns an empty graph.
+func New(s *session.Session, links Links) *Panel {
+	p := &Panel{s: s, links: links}
+	s.Watch(p.hear)
+	return p
+}
+
+func (p *Panel) hear(event session.Event) {
+	switch event {
+	case session.Switched:
+		p.callers, p.changeSought = nil, 0
+	case session.Renumbered:
+		p.epoch++
+		p.drawn = drawn{hover: nothing}
+	case session.Restarted:
+		p.waiting = false
+	case session.Simulated:
+		p.asked = ""
+	case session.Selected:
+		p.Repaint()
+	case session.SoughtElsewhere:
+		p.waiting = p.waiting || p.inFront() && p.s.Reached()
+		p.seekSelection()
+	case session.Sought:
+		p.seekSelection()
+	}
+}
+
+func (p *Panel) inFront() bool { return p.s.Tab() == session.GraphTab }
+
+// Visible says whether there is a picture on the screen.
+func (p *Panel) Visible() bool { return p.picture != nil && p.inFront() }
+
+// SVG is the picture of a graph that is visible.
+func (p *Panel) SVG(dark bool) string { return p.picture.SVG(dark) }
+
+// ReduceMotion switches animations off or on.
+func (p *Panel) ReduceMotion(reduce bool) { p.still = reduce }
+
+// Highlight marks the ops that a search has found.
+func (p *Panel) Highlight(matches []protocol.ID) {
+	p.matches, p.minimap = matches, nil
+	p.Repaint()
+}
+
+// Sync asks for the picture of the moment in view, unless it has done so.
+func (p *Panel) Sync() {
+	p.syncPicture()
+	p.syncNextChange()
+}
+
+func (p *Panel) syncPicture() {
+	if !p.inFront() || !p.s.Reached() {
+		return
+	}
+	view := p.s.View()
+	if p.picture == nil && p.asked == "" {
+		p.reveal, p.seek = view.Op, view.Op != 0
+	}
+	drawing := protocol.Drawing{At: view.At, Look: p.look, Folded: p.folded, Reveal: p.reveal, Chip: p.links.Chip()}
+	asked, revision, epoch := string(host.Encode(drawing)), p.s.Revision(), p.epoch
+	if asked == p.asked && revision == p.revision {
+		return
+	}
+	p.asked, p.revision, p.waiting = asked, revision, true
+	session.Exchange(p.s, protocol.Draw, drawing, nil, func(r session.Outcome) {
+		if epoch != p.epoch {
+			return
+		}
+		p.waiting = p.waiting && (asked != p.asked || revision != p.revision)
+		p.receive(r)
+	})
+}
+
+func (p *Panel) receive(r session.Outcome) {
+	if r.Fault != nil {
+		if !p.s.View().Ours { // the banner tells of that
+			p.s.Warn(r.Fault.Message)
+		}
+		return
+	}
+	picture, err := display.Decode(r.Bytes)
+	if err != nil {
+		p.s.Warn(err.Error())
+		return
+	}
+	p.show(picture)
+}
+
+func (p *Panel) show(picture *display.Picture) {
+	before, from, place := p.picture, p.view, p.s.View()
+	p.picture, p.hover = picture, nothing
+	p.wire, p.minimap, p.rows = nil, nil, nil
+	if before == nil {
+		p.view = picture.Opening(from.Width, from.Height)
+	} else {
+		p.view = picture.Follow(before, from, cmp.Or(p.anchor, place.Op))
+	}
+	selected := picture.Find(place.Op)
+	if p.anchor == 0 && selected < 0 {
+		p.view = overPicture(p.view, picture)
+		if before == nil || p.shown != place.At {
+			p.view = atChanges(p.view, picture)
+		}
+	}
+	if selected >= 0 && p.seek {
+		p.view = p.view.Reveal(picture.Boxes[selected].Rect)
+	}
+	if before != nil && !p.still {
+		p.motion = &motion{before: before, from: from}
+	}
+	p.shown, p.anchor = place.At, 0
+	p.seek = p.seek && p.waiting
+	p.Repaint()
+}

@@ -1,0 +1,170 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// Plan is what the user has asked for. It is only to be read.
+func (s *Session) Plan() project.Plan { return s.plan }
+
+// Entry returns the one that made a step, if the plan has it.
+func (s *Session) Entry(step protocol.Step) (project.Entry, bool) {
+	if step.Entry < 0 || step.Entry >= len(s.plan.Entries) {
+		return project.Entry{}, false
+	}
+	return s.plan.Entries[step.Entry], true
+}
+
+// entryBefore returns the entry that made a step, or the zero Entry.
+func (s *Session) entryBefore(step int) project.Entry {
+	entry, _ := s.Entry(protocol.Step{Entry: step - 1})
+	return entry
+}
+
+// Change makes a new plan, which can be undone.
+func (s *Session) Change(edit func(*project.Plan)) {
+	s.remember()
+	s.typing = s.typing && s.editsInput() // another step may come into view
+	s.undoable = false
+	s.plan.Entries = slices.Clone(s.plan.Entries)
+	edit(&s.plan)
+	s.planChanged()
+}
+
+// remember makes the present plan the one that undo leads to.
+func (s *Session) remember() {
+	const maxUndo = 200
+	kept := s.undo[max(0, len(s.undo)-maxUndo):]
+	s.undo, s.redo = append(kept, s.plan), nil
+}
+
+func (s *Session) planChanged() {
+	s.view.Rewrite = 0
+	s.Follow()
+	s.autosave()
+}
+
+// CanUndo says whether there is an earlier plan.
+func (s *Session) CanUndo() bool { return len(s.undo) > 0 }
+
+// CanRedo says whether there is a later plan.
+func (s *Session) CanRedo() bool { return len(s.redo) > 0 }
+
+// Undo goes back to the plan before.
+func (s *Session) Undo() { s.travel(&s.undo, &s.redo) }
+
+// Redo takes an Undo back.
+func (s *Session) Redo() { s.travel(&s.redo, &s.undo) }
+
+// travel shows the first step that differs, or the one before it if that is gone.
+func (s *Session) travel(from, to *[]project.Plan) {
+	last := len(*from) - 1
+	if last < 0 {
+		return
+	}
+	was := s.plan
+	s.plan = (*from)[last]
+	*from = (*from)[:last]
+	*to = append(*to, was)
+
+	same := project.Shared(was.Entries, s.plan.Entries)
+	switch {
+	case was.Module != s.plan.Module:
+		s.leaveModule()
+	case was.HandOver != s.plan.HandOver:
+		s.startAnewAt(was.From)
+	case len(s.plan.Entries) < len(was.Entries):
+		s.view.At = protocol.At{Step: same}
+	case same < len(s.plan.Entries):
+		s.view.At = protocol.At{Step: same + 1}
+	}
+	s.typing = false
+	s.planChanged()
+}
+
+// startAnewAt shows a step of a timeline whose ops are not those of the last.
+func (s *Session) startAnewAt(step int) {
+	s.view = protocol.Place{At: protocol.At{Step: step}}
+	s.emit(Renumbered)
+}
+
+// Insert puts entries after the step in view, and shows the first.
+func (s *Session) Insert(entries ...project.Entry) {
+	s.ChangeEntries(func(old []project.Entry) []project.Entry {
+		return slices.Insert(old, min(s.view.Step, len(old)), entries...)
+	})
+	s.view.At = protocol.At{Step: s.view.Step + 1}
+}
+
+// MoveEntry swaps the entry of the step in view with the one after (by 1) or before (by -1) it.
+func (s *Session) MoveEntry(by int) {
+	at := s.Step().Entry
+	s.Change(func(plan *project.Plan) {
+		plan.Entries[at], plan.Entries[at+by] = plan.Entries[at+by], plan.Entries[at]
+	})
+	s.view.Step += by
+}
+
+// RemoveEntry takes the step in view out of the plan.
+func (s *Session) RemoveEntry() {
+	at := s.Step().Entry
+	s.Change(func(plan *project.Plan) { plan.Entries = slices.Delete(plan.Entries, at, at+1) })
+	s.view.Step--
+}
+
+// ChangeEntries changes our part of the plan. In a dump, that starts from the step in view.
+func (s *Session) ChangeEntries(edit func([]project.Entry) []project.Entry) {
+	s.Change(func(plan *project.Plan) {
+		if s.ShowsDump() {
+			*plan = project.Plan{Module: plan.Module, HandOver: true, From: s.view.Step, Inputs: plan.Inputs}
+			s.startAnewAt(0)
+		}
+		old := slices.Clone(plan.Entries)
+		plan.Entries = edit(plan.Entries)
+		if project.CarryDrafts(old, plan.Entries) > 0 {
+			s.Warn("Text that you had not applied has gone with its step. Undo brings both back.")
+		}
+	})
+}
+
+// ShowsDump says whether the steps are those that a compiler wrote.
+func (s *Session) ShowsDump() bool { return s.document.Dump && !s.plan.HandOver }
+
+// HandOver makes the dump's step in view the input of our passes.
+func (s *Session) HandOver() { s.ChangeEntries(func([]project.Entry) []project.Entry { return nil }) }
+
+// ReturnToDump ends a hand-over.
+func (s *Session) ReturnToDump() {
+	s.startAnewAt(s.plan.From)
+	s.Change(func(plan *project.Plan) { *plan = project.Plan{Module: plan.Module, Inputs: plan.Inputs} })
+}
+
+// Module returns the one of the document's modules that the plan is about.
+func (s *Session) Module() protocol.Module {
+	name := cmp.Or(s.plan.Module, s.document.Largest)
+	for _, module := range s.document.Modules {
+		if module.Name == name {
+			return module
+		}
+	}
+	return protocol.Module{}
+}
+
+// ChooseModule starts a new plan; undo leads back to the work on the last module.
+func (s *Session) ChooseModule(name string) {
+	s.leaveModule()
+	s.Change(func(plan *project.Plan) {
+		*plan = project.Plan{Module: name}
+		plan.Entries = s.Module().Entries
+	})
+}
+
+func (s *Session) leaveModule() {
+	s.typing, s.simulating = false, false
+	s.emit(Switched)
+	s.startAnewAt(0)
+}
