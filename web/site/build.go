@@ -16,7 +16,6 @@ import (
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
-	"github.com/klauspost/compress/zstd"
 )
 
 // build writes the site of the source at root into the folder out.
@@ -86,10 +85,6 @@ func esbuild(root, out string, options api.BuildOptions) error {
 var notInlined = []string{"core/passes/...", "core/dialect/...", "core/pass", "core/sim", "web/engine", "web/ui/..."}
 
 func compile(root, out string) error {
-	packer, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBestCompression), zstd.WithWindowSize(32<<20), zstd.WithEncoderConcurrency(1))
-	if err != nil {
-		return err
-	}
 	for _, name := range []string{"app", "chip"} {
 		path := filepath.Join(root, name+".wasm")
 		arguments := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path}
@@ -99,12 +94,8 @@ func compile(root, out string) error {
 		if _, err := run(root, []string{"GOOS=js", "GOARCH=wasm", "GOWORK=off"}, "go", append(arguments, "./wasm/"+name)...); err != nil {
 			return err
 		}
-		program, err := os.ReadFile(path)
-		if err != nil {
-			return err
-		}
 		// Gzip's window is too small for a program, which repeats itself from afar. The page unpacks it.
-		if err := os.WriteFile(filepath.Join(out, name+".wasm.zstd"), packer.EncodeAll(program, nil), 0o666); err != nil {
+		if _, err := run(root, nil, "node", "web/site/pack.mjs", path, filepath.Join(out, name+".wasm.zstd")); err != nil {
 			return err
 		}
 	}

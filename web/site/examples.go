@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/passlens/passlens/assets"
+	"github.com/passlens/passlens/core/catalog"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
@@ -15,6 +16,7 @@ import (
 
 // writeExamples writes each example program, and the example of each pass, as a project file.
 func writeExamples(_, out string) error {
+	catalog.Install()
 	out = filepath.Join(out, "examples")
 	if err := os.MkdirAll(out, 0o777); err != nil {
 		return err
