@@ -15,8 +15,20 @@ async function offer(offered: File[]) {
     emit({ type: "lesson", value: await offered[0].slice(0, maxLessonBytes + 4).text() });
     return;
   }
+  if (offered.length === 1 && (await holdsArguments(offered[0]))) {
+    files.data = offered[0];
+    emit({ type: "arguments" });
+    return;
+  }
   files.offered = offered;
   emit({ type: "files" });
+}
+
+/** Tells the simulator's inputs from a project, which may have arguments too, but also names its format. */
+async function holdsArguments(file: File): Promise<boolean> {
+  const start = await file.slice(0, 1024).text();
+  if (!/^\s*\{\s*"arguments"\s*:/.test(start)) return false;
+  return !/"format"\s*:/.test(await file.text());
 }
 
 export function pick(kind: "file" | "folder" | "data") {

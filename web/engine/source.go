@@ -62,7 +62,11 @@ func (s *state) placesOf(op ir.ID) (first, last ir.Place) {
 // lineOf says where the user can find an op in what they opened.
 func (e *Engine) lineOf(m *moment, s *state, node *ir.Node) string {
 	if e.run().Module.Run == nil && node.Loc.Line > 0 {
-		return fmt.Sprintf("line %d of the input", node.Loc.Line)
+		line := fmt.Sprintf("line %d of the input", node.Loc.Line)
+		if e.moment(protocol.At{}).node(node.ID) == nil {
+			return "not in the input; it has the location of " + line
+		}
+		return line
 	}
 	if first, _ := s.placesOf(node.ID); m.printed && first.Line > 0 {
 		return fmt.Sprintf("line %d of %s", first.Line, cmp.Or(first.File, "the log"))

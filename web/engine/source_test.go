@@ -68,3 +68,12 @@ func TestNamesLastThroughOurPasses(t *testing.T) {
 		t.Errorf("%s is not in\n%s", want, text)
 	}
 }
+
+func TestOnlyAnOpOfTheInputHasALineOfIt(t *testing.T) {
+	const text = "func.func @main(%x: tensor<f32>) -> tensor<f32> {\n" +
+		"%0 = \"tf.Abs\"(%x) : (tensor<f32>) -> tensor<f32>\nreturn %0 : tensor<f32>\n}"
+	e := opened(t, text, "tf-functional-to-executor-conversion")
+	same(t, inspected(t, e, 1, find(t, e, 1, "op:tf.Abs")[0]).Line, "line 2 of the input")
+	made := inspected(t, e, 1, find(t, e, 1, "op:tf_executor.graph")[0])
+	same(t, made.Line, "not in the input; it has the location of line 1 of the input")
+}
