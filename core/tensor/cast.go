@@ -103,6 +103,22 @@ func (m *Math) CastTruncating(x *Tensor, elem *ir.Type) *Tensor {
 // Wide returns floats as f64 and integers in 64 bits, for steps between which nothing is to be rounded or wrapped.
 func (m *Math) Wide(x *Tensor) *Tensor { return m.Cast(x, wideType(x.Elem)) }
 
+// f32OrWide is Wide, but spares the copy of an f32, which loops can read as well.
+func (m *Math) f32OrWide(x *Tensor) *Tensor {
+	if x.Elem == ir.F32 {
+		return x
+	}
+	return m.Wide(x)
+}
+
+// narrowed is Cast for a wide tensor that is not needed afterwards.
+func (m *Math) narrowed(wide *Tensor, elem *ir.Type) *Tensor {
+	if wide.Elem != ir.F64 || elem == ir.F64 {
+		return m.Cast(wide, elem)
+	}
+	return m.Rounded(elem, wide.Shape, elements[float64](wide))
+}
+
 func wideType(elem *ir.Type) *ir.Type {
 	switch {
 	case !isPlainNumber(elem):

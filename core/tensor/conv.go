@@ -92,7 +92,8 @@ const patchRows = 384
 // byPatches unrolls windows into the rows of a matrix, which turns each part into a matrix product.
 func (v convolution) byPatches(part convolutionPart) {
 	width := v.taps * v.channels
-	products := multiplier{Math: v.Math}
+	products := v.multiplier()
+	defer products.release()
 	buffer := v.Zeros(ir.F64, min(patchRows, v.count()), width)
 	weights := rowMajor(v.filter, 0, width, v.outputs)
 	unrolled, image := elements[float64](buffer), elements[float64](v.input)
@@ -115,9 +116,10 @@ func (v convolution) byPatches(part convolutionPart) {
 				channels[i] += patch[i]
 			}
 		})
-		if part == theOutput {
+		switch part {
+		case theOutput:
 			products.addProduct(elements[float64](v.output)[results.start:], patches, weights)
-		} else if part == theFilter {
+		case theFilter:
 			products.addProduct(elements[float64](v.filter), patches.transposed(), results)
 		}
 	}

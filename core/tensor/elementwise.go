@@ -43,7 +43,7 @@ func (f Binary) onInts(elem *ir.Type) func(a, b int64) int64 {
 }
 
 // chunk is how many elements are widened at a time: few enough to stay in the cache.
-const chunk = 128
+const chunk = 64
 
 // Apply computes a function of each element.
 func (m *Math) Apply(f Unary, x *Tensor) *Tensor {
@@ -95,28 +95,48 @@ func (m *Math) broadcastBoth(a, b *Tensor) (_, _ *Tensor) {
 
 // Combine computes a function of each pair of elements of two tensors that broadcast.
 func (m *Math) Combine(f Binary, a, b *Tensor) *Tensor {
-	a, b = m.broadcastBoth(a, b)
-	result := m.Zeros(a.Elem, a.Shape...)
+	result := m.Zeros(NeedElem(b, a.Elem).Elem, BroadcastShape(a.Shape, b.Shape)...)
 	if a.Elem.IsFloat() && f.Float != nil {
 		m.combineFloats(f.Float, result, a, b)
 	} else if onInts := f.onInts(a.Elem); onInts != nil {
-		combineInts(onInts, result, a, b)
+		combineInts(onInts, result, m.Broadcast(a, result.Shape), m.Broadcast(b, result.Shape))
 	} else {
 		noKernel(a.Elem)
 	}
 	return result
 }
 
+// combineFloats broadcasts as it reads, since copies would cost a model much of its time.
 func (m *Math) combineFloats(f func(a, b float64) float64, result, a, b *Tensor) {
-	var left, right [chunk]float64
-	for at, count := int64(0), result.Len(); at < count; at += chunk {
-		size := min(chunk, count-at)
-		a.loadFloats(at, left[:size])
-		b.loadFloats(at, right[:size])
-		for i := range size {
-			left[i] = f(left[i], right[i])
+	var at int64
+	combineRow := func(atA, atB, length, stepA, stepB int64) {
+		var left, right [chunk]float64
+		for done := int64(0); done < length; done += chunk {
+			size := min(chunk, length-done)
+			a.loadRow(atA+done*stepA, stepA, left[:size])
+			b.loadRow(atB+done*stepB, stepB, right[:size])
+			for i := range size {
+				left[i] = f(left[i], right[i])
+			}
+			m.round(result, at+done, left[:size])
 		}
-		m.round(result, at, left[:size])
+		at += length
+	}
+	count := result.Len()
+	isOneRow := func(t *Tensor) bool { return t.Len() == count || t.Len() == 1 }
+	if isOneRow(a) && isOneRow(b) {
+		combineRow(0, 0, count, truth(a.Len() > 1), truth(b.Len() > 1))
+	} else {
+		eachRow(whole(a).stretched(result.Shape), whole(b).stretched(result.Shape), combineRow)
+	}
+}
+
+// loadRow is loadFloats if step is 1, and repeats one element if it is 0.
+func (t *Tensor) loadRow(at, step int64, to []float64) {
+	if step == 0 {
+		fill(to, t.At(at))
+	} else {
+		t.loadFloats(at, to)
 	}
 }
 

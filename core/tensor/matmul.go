@@ -2,6 +2,7 @@ package tensor
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/passlens/passlens/core/ir"
 )
@@ -20,14 +21,6 @@ func rowMajor(t *Tensor, start, rows, columns int64) matrix {
 
 func (a matrix) transposed() matrix {
 	return matrix{a.of, a.start, a.columns, a.rows, a.colStep, a.rowStep}
-}
-
-// factor returns x in a type that a matrix can view.
-func (m *Math) factor(x *Tensor) *Tensor {
-	if x.Elem == ir.F32 {
-		return x
-	}
-	return m.Wide(x)
 }
 
 // A product is computed in tiles of 3 × 3, whose sums and operands just fill the 16 float registers of amd64. The
@@ -88,10 +81,40 @@ func multiplyStrips(a, b strip, tile *[tileSide][tileSide]float64) {
 	*tile = [tileSide][tileSide]float64{{s00, s01, s02}, {s10, s11, s12}, {s20, s21, s22}}
 }
 
-// multiplier keeps the packing buffers from one product to the next.
+// multiplier keeps its buffers from one product to the next.
 type multiplier struct {
 	*Math
 	left, right strip
+	sums        []float64
+}
+
+// multipliers are idle. For small matrices, new buffers would take as long as the product.
+var multipliers = sync.Pool{New: func() any { return new(multiplier) }}
+
+func (m *Math) multiplier() *multiplier {
+	products := multipliers.Get().(*multiplier)
+	products.Math = m
+	return products
+}
+
+func (m *multiplier) release() {
+	m.Math = nil
+	multipliers.Put(m)
+}
+
+// storeProduct writes a × b into a tensor, from an offset on.
+func (m *multiplier) storeProduct(result *Tensor, at int64, a, b matrix) {
+	size := a.rows * b.columns
+	if !result.Elem.IsFloat() {
+		sums := make([]int64, size)
+		m.addIntProduct(sums, a, b)
+		result.storeInts(at, sums)
+		return
+	}
+	m.sums = slices.Grow(m.sums[:0], int(size))[:size]
+	clear(m.sums)
+	m.addProduct(m.sums, a, b)
+	m.round(result, at, m.sums)
 }
 
 // addProduct adds a × b to out, which is in row-major order.
@@ -142,7 +165,7 @@ func (m *Math) firstMatrix(t *Tensor, transpose bool) matrix {
 	if t.Rank() < 2 {
 		Failf("needs matrices, but got %s", t.Type())
 	}
-	a := rowMajor(m.factor(t), 0, t.Dim(-2), t.Dim(-1))
+	a := rowMajor(m.f32OrWide(t), 0, t.Dim(-2), t.Dim(-1))
 	if transpose {
 		return a.transposed()
 	}
@@ -159,28 +182,17 @@ func (m *Math) MatMul(x, y *Tensor, transposeX, transposeY bool) *Tensor {
 	}
 	batchX, batchY := whole(x.WithShape(x.Shape[:x.Rank()-2]...)), whole(y.WithShape(y.Shape[:y.Rank()-2]...))
 	batch := BroadcastShape(batchX.shape, batchY.shape)
-	result := m.Zeros(wideType(x.Elem), slices.Concat(batch, []int64{a.rows, b.columns})...)
-	products := multiplier{Math: m}
+	result := m.Zeros(x.Elem, slices.Concat(batch, []int64{a.rows, b.columns})...)
+	products := m.multiplier()
+	defer products.release()
 	var at int64
 	eachRow(batchX.stretched(batch), batchY.stretched(batch), func(atX, atY, length, stepX, stepY int64) {
 		for i := range length {
 			a.start = (atX + i*stepX) * a.rows * a.columns
 			b.start = (atY + i*stepY) * b.rows * b.columns
-			if x.Elem.IsFloat() {
-				products.addProduct(elements[float64](result)[at:], a, b)
-			} else {
-				products.addIntProduct(elements[int64](result)[at:], a, b)
-			}
+			products.storeProduct(result, at, a, b)
 			at += a.rows * b.columns
 		}
 	})
-	return m.narrowed(result, x.Elem)
-}
-
-// narrowed is Cast for a wide tensor that is not needed afterwards.
-func (m *Math) narrowed(wide *Tensor, elem *ir.Type) *Tensor {
-	if wide.Elem != ir.F64 || elem == ir.F64 {
-		return m.Cast(wide, elem)
-	}
-	return m.Rounded(elem, wide.Shape, elements[float64](wide))
+	return result
 }

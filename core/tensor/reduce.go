@@ -34,25 +34,39 @@ func Nearest(elem *ir.Type, value float64) *Tensor {
 
 // accumulator returns a wide tensor that is filled with a scalar.
 func (m *Math) accumulator(start *Tensor, shape []int64) *Tensor {
-	return m.copyOf(whole(m.Wide(start)).stretched(shape))
+	result := m.Zeros(wideType(start.Elem), shape...)
+	if bits := m.Wide(start).bits(0); bits != 0 {
+		fill(elements[uint64](result), bits)
+	}
+	return result
 }
 
-// update sets each element of a view to f of itself and the matching element of another. Both tensors are wide.
-func (v view) update(f Binary, with view) {
-	elem := NeedElem(with.of, v.of.Elem).Elem
-	if elem == ir.F64 && f.Float != nil {
-		updateElements(elements[float64](v.of), elements[float64](with.of), v, with, f.Float)
-	} else if onInts := f.onInts(elem); onInts != nil {
-		updateElements(elements[int64](v.of), elements[int64](with.of), v, with, onInts)
-	} else {
-		noKernel(elem)
+func fill[T element](list []T, value T) {
+	for i := range list {
+		list[i] = value
 	}
 }
 
-func updateElements[N signed](to, from []N, toView, fromView view, f func(a, b N) N) {
+// update sets each element of a view of a wide tensor to f of itself and the matching element of another, which is
+// of the same type or f32.
+func (v view) update(f Binary, with view) {
+	onInts := f.onInts(v.of.Elem)
+	switch {
+	case with.of.Elem == ir.F32 && f.Float != nil:
+		updateElements(elements[float64](v.of), elements[float32](with.of), v, with, f.Float)
+	case with.of.Elem == ir.F64 && f.Float != nil:
+		updateElements(elements[float64](v.of), elements[float64](with.of), v, with, f.Float)
+	case onInts != nil:
+		updateElements(elements[int64](v.of), elements[int64](with.of), v, with, onInts)
+	default:
+		noKernel(with.of.Elem)
+	}
+}
+
+func updateElements[N signed, From element](to []N, from []From, toView, fromView view, f func(a, b N) N) {
 	eachRow(toView, fromView, func(atTo, atFrom, length, stepTo, stepFrom int64) {
 		for range length {
-			to[atTo] = f(to[atTo], from[atFrom])
+			to[atTo] = f(to[atTo], N(from[atFrom]))
 			atTo += stepTo
 			atFrom += stepFrom
 		}
@@ -65,10 +79,10 @@ func (m *Math) Reduce(r Reduction, x *Tensor, axes ...int64) *Tensor {
 	for _, axis := range axes {
 		shape[Axis(axis, x.Rank())] = 1
 	}
-	wide := m.Wide(x)
+	terms := m.f32OrWide(x)
 	result := m.accumulator(Nearest(x.Elem, r.Start), shape)
-	whole(result).stretched(x.Shape).update(r.Step, whole(wide))
-	return m.Cast(result, x.Elem)
+	whole(result).stretched(x.Shape).update(r.Step, whole(terms))
+	return m.narrowed(result, x.Elem)
 }
 
 // Mean is Reduce for the average. That of integers is rounded toward zero.
@@ -91,7 +105,7 @@ type Scan struct {
 // Scan returns the running results of a reduction.
 func (m *Math) Scan(r Reduction, x *Tensor, how Scan) *Tensor {
 	axis := Axis(how.Axis, x.Rank())
-	from := whole(m.Wide(x))
+	from := whole(m.f32OrWide(x))
 	to := whole(m.accumulator(Nearest(x.Elem, r.Start), x.Shape))
 	if how.Reverse {
 		to, from = to.reversed(axis), from.reversed(axis)
@@ -104,13 +118,13 @@ func (m *Math) Scan(r Reduction, x *Tensor, how Scan) *Tensor {
 		}
 		layer.update(r.Step, from.along(axis, k-lag, 1, 1))
 	}
-	return m.Cast(to.of, x.Elem)
+	return m.narrowed(to.of, x.Elem)
 }
 
 // Segments folds the blocks of x into count rows, each into the one that ids names. A negative id drops its block, and
 // a row without blocks is finite.
 func (m *Math) Segments(r Reduction, x, ids *Tensor, count int64) *Tensor {
-	wide := m.Wide(x)
+	terms := m.f32OrWide(x)
 	start := Nearest(x.Elem, r.Start)
 	if math.IsInf(r.Start, 1) {
 		start = Highest(x.Elem)
@@ -123,10 +137,10 @@ func (m *Math) Segments(r Reduction, x, ids *Tensor, count int64) *Tensor {
 	for i, id := range Indexes(NeedShape(ids, x.Shape[:ids.Rank()]...)) {
 		if id >= 0 {
 			row := result.Span(NeedIndex(id, count)*size, size)
-			whole(row).update(r.Step, whole(wide.Span(int64(i)*size, size)))
+			whole(row).update(r.Step, whole(terms.Span(int64(i)*size, size)))
 		}
 	}
-	return m.Cast(result, x.Elem)
+	return m.narrowed(result, x.Elem)
 }
 
 // Extent returns the size of the smallest dimension into which these indexes fit.

@@ -54,12 +54,16 @@ func storageOf(elem *ir.Type) storage {
 		return codedFloats + sizeClass(elem)
 	case IsText(elem):
 		return text
-	case elem.IsShaped() || !IsQuantized(elem) && !(IsInteger(elem) && elem.HasValues()):
+	case !isStoredAsInteger(elem):
 		return nothing
 	case isUnsigned(elem):
 		return uints8 + sizeClass(elem)
 	}
 	return ints8 + sizeClass(elem)
+}
+
+func isStoredAsInteger(elem *ir.Type) bool {
+	return IsInteger(elem) && elem.HasValues() || IsQuantized(elem) && !elem.IsShaped()
 }
 
 // sizeClass is 0 for a type that fits a byte, and one more for each doubling.

@@ -136,6 +136,7 @@ func TestEdges(t *testing.T) {
 	floats := func(elem *ir.Type, values ...float64) *Tensor { return FromAttr(ir.DenseVector(elem, values...)) }
 	const beyond = 1 << 53
 	unique, _ := m.Unique(Vector(ir.I64, beyond+1, beyond, beyond+1), ir.I32)
+	down := m.Range(Scalar(ir.I64, beyond+3), Scalar(ir.I64, beyond), Scalar(ir.I64, -2))
 	_, largest := m.TopK(Vector(ir.UI64, 5, -1, 9), 2, ir.I32)
 	for _, c := range [][2]*Tensor{
 		{m.FloorDivide(floats(ir.F32, 2), floats(ir.F32, 0.2)), floats(ir.F32, 10)},
@@ -146,7 +147,7 @@ func TestEdges(t *testing.T) {
 		{unique, Vector(ir.I64, beyond+1, beyond)},
 		{largest, Vector(ir.I32, 1, 2)},
 		{m.ArgBest(Less, floats(ir.F32, math.NaN(), 2, 1, 1), 0, ir.I32), Scalar(ir.I32, 2)},
-		{m.Range(Scalar(ir.I64, beyond+3), Scalar(ir.I64, beyond), Scalar(ir.I64, -2)), Vector(ir.I64, beyond+3, beyond+1)},
+		{down, Vector(ir.I64, beyond+3, beyond+1)},
 		{m.Mean(Vector(ir.I8, 100, 100, 101), 0), Vector(ir.I8, 100)},
 		{Highest(ir.FloatType("f8E4M3FN")), Scalar(ir.FloatType("f8E4M3FN"), 448)},
 		{Lowest(ir.F16), Scalar(ir.F16, -65504)},

@@ -56,7 +56,7 @@ func EvalAll(kernel Kernels) opspec.Evaluator {
 		for i, value := range outer.In {
 			operand, isTensor := value.Object.(*tensor.Tensor)
 			if !isTensor {
-				return tensor.Unsupported(fmt.Sprintf("has no kernel for an operand of type %s", c.Op.Operand(i).Type()))
+				return tensor.Unsupported("has no kernel for an operand of type " + c.Op.Operand(i).Type().String())
 			}
 			c.Operands[i] = operand
 		}

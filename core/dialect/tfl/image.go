@@ -16,10 +16,14 @@ func imageOps(s *specs) {
 	s.add("resize_bilinear", spec{Eval: eval(ops.Resize("input", false))})
 	s.add("resize_nearest_neighbor", spec{Eval: eval(ops.Resize("input", true))})
 	s.add("space_to_depth", spec{
-		Eval: eval(func(c *call) *tensor.Tensor { return c.SpaceToDepth(c.Input("input"), c.Attr("block_size").Int()) }),
+		Eval: eval(func(c *call) *tensor.Tensor {
+			return c.SpaceToDepth(c.Input("input"), c.Attr("block_size").Int())
+		}),
 	})
 	s.add("depth_to_space", spec{
-		Eval: eval(func(c *call) *tensor.Tensor { return c.DepthToSpace(c.Input("input"), c.Attr("block_size").Int()) }),
+		Eval: eval(func(c *call) *tensor.Tensor {
+			return c.DepthToSpace(c.Input("input"), c.Attr("block_size").Int())
+		}),
 	})
 	s.add("space_to_batch_nd", spec{Eval: eval(ops.InBlocks("paddings", (*tensor.Math).SpaceToBatch))})
 	s.add("batch_to_space_nd", spec{Eval: eval(ops.InBlocks("indices", (*tensor.Math).BatchToSpace))})

@@ -47,7 +47,8 @@ func TestFolds(t *testing.T) {
 func TestMirrorPadHeedsItsMode(t *testing.T) {
 	for mode, want := range map[string][]int64{"REFLECT": {2, 1, 2}, "SYMMETRIC": {1, 1, 2}} {
 		op := optest.Op(t, "tfl.mirror_pad(2xi32; 1x2xi32) {mode = #tfl<mirror_pad_attr "+mode+">} -> 3xi32")
-		results, err := optest.Run(op, []*tensor.Tensor{tensor.Vector(ir.I32, 1, 2), tensor.Vector(ir.I32, 1, 0).Expand(0)})
+		margins := tensor.Vector(ir.I32, 1, 0).Expand(0)
+		results, err := optest.Run(op, []*tensor.Tensor{tensor.Vector(ir.I32, 1, 2), margins})
 		if err != nil || !slices.Equal(results[0].Ints(), want) {
 			t.Errorf("%s gives %v and the error %v", mode, results, err)
 		}

@@ -37,7 +37,9 @@ func integerMean(c *call, inSteps func() *tensor.Tensor) *tensor.Tensor {
 	x, means := c.Input("input"), inSteps()
 	count := float64(x.Len() / max(1, means.Len()))
 	rescale := c.Rescale("result", tensorop.Scale(x.Elem)/tensorop.Scale(c.Elem(0))/count)
-	return activated(c, means.Shape, func(i int64) int64 { return rescale.Times(int64(math.Round(means.At(i) * count))) })
+	return activated(c, means.Shape, func(i int64) int64 {
+		return rescale.Times(int64(math.Round(means.At(i) * count)))
+	})
 }
 
 func argBest(better tensor.Relation) spec {

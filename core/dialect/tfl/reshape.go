@@ -30,7 +30,9 @@ func reshapingOps(s *specs) {
 	s.add("broadcast_to", spec{
 		Eval: eval(func(c *call) *tensor.Tensor { return c.Broadcast(c.Input("input"), c.Ints("shape")) }),
 	})
-	s.add("tile", spec{Eval: eval(func(c *call) *tensor.Tensor { return c.Tile(c.Input("input"), c.Ints("multiples")) })})
+	s.add("tile", spec{Eval: eval(func(c *call) *tensor.Tensor {
+		return c.Tile(c.Input("input"), c.Ints("multiples"))
+	})})
 	s.add("transpose", spec{
 		Verify: checks(tensorop.Rank("perm", 1), checkTranspose),
 		Fold:   computes(),

@@ -22,12 +22,17 @@ func checkSameScale(_ opspec.Symbols, op *ir.Op) error {
 		case first == nil:
 			first = t.Elem()
 		case rescales(op, q):
-		case q.Bits != first.Quant().Bits || q.Signed != first.Quant().Signed || !slices.Equal(q.ZeroPoints, first.Quant().ZeroPoints) ||
-			math.Abs(q.Scales[0]-first.Quant().Scales[0]) > 1e-5:
-			return op.Errorf("needs one scale and zero point on its operands and results, but has %s and %s", first, t.Elem())
+		case !sameScale(q, first.Quant()):
+			const message = "needs one scale and zero point on its operands and results, but has %s and %s"
+			return op.Errorf(message, first, t.Elem())
 		}
 	}
 	return nil
+}
+
+func sameScale(a, b *ir.Quant) bool {
+	sameStorage := a.Bits == b.Bits && a.Signed == b.Signed
+	return sameStorage && slices.Equal(a.ZeroPoints, b.ZeroPoints) && math.Abs(a.Scales[0]-b.Scales[0]) <= 1e-5
 }
 
 // rescales tells the kernels that can convert after all.

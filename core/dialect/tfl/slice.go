@@ -17,7 +17,11 @@ func slicingOps(s *specs) {
 		Eval:   eval(ops.Slice),
 		Cost:   tensorop.Picks,
 	})
-	s.add("strided_slice", spec{Fold: folds(operandIf("input", takesAll)), Eval: eval(stridedSlice), Cost: tensorop.Picks})
+	s.add("strided_slice", spec{
+		Fold: folds(operandIf("input", takesAll)),
+		Eval: eval(stridedSlice),
+		Cost: tensorop.Picks,
+	})
 	s.add("dynamic_update_slice", spec{Fold: computes(), Eval: eval(func(c *call) *tensor.Tensor {
 		return c.UpdateWithin(c.Input("operand"), c.Input("update"), c.Ints("start_indices"))
 	})})

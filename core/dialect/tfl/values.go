@@ -15,7 +15,9 @@ func valueOps(s *specs) {
 		Eval: tensorop.Eval(func(*call) *tensor.Tensor { return &tensor.Tensor{Elem: ir.None} }),
 		Cost: opspec.Free,
 	})
-	s.add("fill", spec{Eval: eval(func(c *call) *tensor.Tensor { return c.Broadcast(c.Input("input"), c.Ints("dims")) })})
+	s.add("fill", spec{Eval: eval(func(c *call) *tensor.Tensor {
+		return c.Broadcast(c.Input("input"), c.Ints("dims"))
+	})})
 	s.add("zeros_like", spec{Eval: eval(func(c *call) *tensor.Tensor {
 		x := c.Input("input")
 		return c.Zeros(x.Elem, x.Shape...)

@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"slices"
+
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
@@ -49,8 +51,10 @@ func checkYields(_ opspec.Symbols, op *ir.Op) error {
 
 func checkWhileRegion(_ opspec.Symbols, op *ir.Op) error {
 	cond, body, count := op.Region(0).Entry(), op.Region(1).Entry(), op.NumOperands()
-	if len(cond.Args()) != count || len(body.Args()) != count || body.Last().NumOperands() != count || op.NumResults() != count {
-		return op.Errorf("has %d operands, so it needs as many results, arguments in each region, and values from its body", count)
+	counts := []int{len(cond.Args()), len(body.Args()), body.Last().NumOperands(), op.NumResults()}
+	if slices.ContainsFunc(counts, func(other int) bool { return other != count }) {
+		const needs = "results, arguments in each region, and values from its body"
+		return op.Errorf("has %d operands, so it needs as many %s", count, needs)
 	}
 	if cond.Last().NumOperands() == 0 {
 		return op.Errorf("needs a value from its condition")

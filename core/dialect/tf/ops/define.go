@@ -29,7 +29,8 @@ func (s *specs) add(names string, shared spec) {
 	*s = append(*s, opspec.Family("tf."+names, shared)...)
 }
 
-// addUnregistered is add for ops that TensorFlow runs but its MLIR does not know, so that no table names their operands.
+// addUnregistered is add for ops that TensorFlow runs but its MLIR does not know, so that no table names their
+// operands.
 func (s *specs) addUnregistered(names, operands string, shared spec) {
 	shared.Unregistered = true
 	shared.Operands = opspec.Named(operands)

@@ -20,7 +20,9 @@ func deviceOps(s *specs) {
 	})
 	s.add("TPUCopyWithDynamicShape", spec{Infer: inferAll(func(q query) []*ir.Type { return q.Types("tensors") })})
 	s.add("TPUAnnotateTensorsWithDynamicShape", spec{
-		Verify: checks(func(q query) error { return opspec.Exactly(q.NumOperands()).Check(q.Op, "results", q.NumResults()) }),
+		Verify: checks(func(q query) error {
+			return opspec.Exactly(q.NumOperands()).Check(q.Op, "results", q.NumResults())
+		}),
 	})
 
 	s.add("CrossReplicaSum XlaAllReduce CollectivePermute CollectiveReduceV2", spec{Infer: like("input")})

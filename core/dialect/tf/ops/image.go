@@ -31,8 +31,10 @@ func imageOps(s *specs) {
 		Eval: eval(InBlocks("paddings", (*tensor.Math).SpaceToBatch)),
 	})
 	s.add("BatchToSpaceND", spec{
-		Infer: batched("crops", dim.Over, func(size, block, margin int64) int64 { return dim.Times(size, block) - margin }),
-		Eval:  eval(InBlocks("crops", (*tensor.Math).BatchToSpace)),
+		Infer: batched("crops", dim.Over, func(size, block, margin int64) int64 {
+			return dim.Times(size, block) - margin
+		}),
+		Eval: eval(InBlocks("crops", (*tensor.Math).BatchToSpace)),
 	})
 }
 
@@ -44,7 +46,11 @@ func resized(input string) opspec.Inferrer {
 }
 
 func sampling(c *call, nearest bool) tensor.Sampling {
-	return tensor.Sampling{Nearest: nearest, AlignCorners: c.Flag("align_corners"), HalfPixel: c.Flag("half_pixel_centers")}
+	return tensor.Sampling{
+		Nearest:      nearest,
+		AlignCorners: c.Flag("align_corners"),
+		HalfPixel:    c.Flag("half_pixel_centers"),
+	}
 }
 
 // Resize is the kernel that gives the images in an operand the height and width in the operand size.

@@ -26,7 +26,9 @@ func joiningOps(s *specs) {
 		Verify:     checks(tensorop.Unpacks("value")),
 		InferNeeds: "axis",
 		Infer:      infer(func(q query) *ir.Type { return dim.Remove(q.Type("value"), q.Attr("axis").Int()) }),
-		Eval:       evalAll(func(c *call) []*tensor.Tensor { return c.Unstack(c.Input("value"), c.Attr("axis").Int()) }),
+		Eval: evalAll(func(c *call) []*tensor.Tensor {
+			return c.Unstack(c.Input("value"), c.Attr("axis").Int())
+		}),
 	})
 	s.add("Split", spec{
 		Verify: checks(tensorop.Rank("split_dim", 0), tensorop.RankAtLeast("value", 1), tensorop.SplitsEvenly),

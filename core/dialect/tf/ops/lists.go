@@ -48,8 +48,10 @@ func listOps(s *specs) {
 		}),
 	})
 	s.add("TensorListPopBack", spec{
-		Infer: inferAll(func(q query) []*ir.Type { return ir.Types(q.Type(listOperand).WithShape(), held(q, listOperand)) }),
-		Eval:  evalAll(popBack),
+		Infer: inferAll(func(q query) []*ir.Type {
+			return ir.Types(q.Type(listOperand).WithShape(), held(q, listOperand))
+		}),
+		Eval: evalAll(popBack),
 	})
 
 	s.add("TensorListLength", spec{
@@ -65,8 +67,10 @@ func listOps(s *specs) {
 		Eval:  eval(func(c *call) *tensor.Tensor { return item(c, c.Int("index"), c.Elem(0)) }),
 	})
 	s.add("TensorListStack", spec{
-		Infer: infer(func(q query) *ir.Type { return dim.Insert(inferItem(q), 0, q.Attr("num_elements").IntOr(ir.Dynamic)) }),
-		Eval:  eval(func(c *call) *tensor.Tensor { return stackItems(c, tensor.Count(int64(len(list(c).Items)))) }),
+		Infer: infer(func(q query) *ir.Type {
+			return dim.Insert(inferItem(q), 0, q.Attr("num_elements").IntOr(ir.Dynamic))
+		}),
+		Eval: eval(func(c *call) *tensor.Tensor { return stackItems(c, tensor.Count(int64(len(list(c).Items)))) }),
 	})
 	s.add("TensorListGather", spec{
 		Infer: infer(func(q query) *ir.Type { return dim.Insert(inferItem(q), 0, q.Type("indices").Dim(0)) }),
@@ -81,7 +85,9 @@ func listOps(s *specs) {
 	s.add("OptionalHasValue", spec{
 		Eval: eval(func(c *call) *tensor.Tensor { return tensor.Bool(len(listIn(c, "optional").Items) > 0) }),
 	})
-	s.add("OptionalGetValue", spec{Eval: evalAll(func(c *call) []*tensor.Tensor { return listIn(c, "optional").Items })})
+	s.add("OptionalGetValue", spec{Eval: evalAll(func(c *call) []*tensor.Tensor {
+		return listIn(c, "optional").Items
+	})})
 }
 
 func listHolding(elem, item *ir.Type) *ir.Type {

@@ -22,8 +22,8 @@ var operandKinds = []string{
 	"0.5 : f32", "0.5 : 2xf32", "0.5 : 2x2xf32", "0.5 : 1x2x2x1xf32", "*xf32", "?xi32",
 }
 
-// A misspelt operand is a panic, and so is an index that a rule does not check. So each part of each spec meets operands
-// that seldom fit, and may answer anything.
+// A misspelt operand is a panic, and so is an index that a rule does not check. So each part of each spec meets
+// operands that seldom fit, and may answer anything.
 func TestNoSpecPanics(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
 	tried := 0
@@ -33,7 +33,9 @@ func TestNoSpecPanics(t *testing.T) {
 			continue
 		}
 		for range 40 {
-			operands := ir.Map(spec.Operands, func(opspec.Slot) string { return operandKinds[random.IntN(len(operandKinds))] })
+			operands := ir.Map(spec.Operands, func(opspec.Slot) string {
+				return operandKinds[random.IntN(len(operandKinds))]
+			})
 			results := strings.Repeat("*xf32;", len(spec.Results))
 			line := fmt.Sprintf("%s(%s) -> %s", spec.Name, strings.Join(operands, ";"), results)
 			if cause := misuse(optest.Op(t, line), random); cause != nil {

@@ -78,7 +78,8 @@ var sizedByData = []string{
 
 func TestRulesGiveRecordedShapes(t *testing.T) {
 	for op := range optest.Recording(t, "testdata/recorded.mlir.gz").Ops() {
-		if op.Dialect() == "test" || op.Is("tf.Identity") || op.NumResults() == 0 || op.Operand(0).Def().Is("test.variable") {
+		readsVariable := op.Operand(0).Def().Is("test.variable")
+		if op.Dialect() == "test" || op.Is("tf.Identity") || op.NumResults() == 0 || readsVariable {
 			continue
 		}
 		got, _ := ops.Infer(op, recorded{})

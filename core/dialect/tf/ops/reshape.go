@@ -24,8 +24,10 @@ func reshapingOps(s *specs) {
 	s.add("Squeeze", spec{
 		InferNeeds: "squeeze_dims",
 		Infer:      infer(inferSqueeze),
-		Eval:       eval(func(c *call) *tensor.Tensor { return c.Input("input").Squeeze(c.Attr("squeeze_dims").Ints()...) }),
-		Cost:       opspec.Free,
+		Eval: eval(func(c *call) *tensor.Tensor {
+			return c.Input("input").Squeeze(c.Attr("squeeze_dims").Ints()...)
+		}),
+		Cost: opspec.Free,
 	})
 	s.add("ExpandDims", spec{
 		Infer: infer(inferExpandDims),

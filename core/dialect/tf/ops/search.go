@@ -18,16 +18,20 @@ func searchOps(s *specs) {
 		Eval:  evalAll(TopK),
 	})
 	s.add("InTopKV2", spec{
-		Infer: infer(func(q query) *ir.Type { return dim.Of(max(q.Type("predictions").Dim(0), q.Type("targets").Dim(0))) }),
-		Eval:  eval(inTopK),
+		Infer: infer(func(q query) *ir.Type {
+			return dim.Of(max(q.Type("predictions").Dim(0), q.Type("targets").Dim(0)))
+		}),
+		Eval: eval(inTopK),
 	})
 	s.add("Where", spec{
 		Infer: infer(func(q query) *ir.Type { return dim.Of(ir.Dynamic, int64(q.Type("input").Rank())) }),
 		Eval:  eval(func(c *call) *tensor.Tensor { return c.NonZero(c.Input("input")) }),
 	})
 	s.add("Unique", spec{
-		Infer: inferAll(func(q query) []*ir.Type { return ir.Types(dim.OfRank(1), dim.Join(dim.List(q.Type("x"), 1))) }),
-		Eval:  evalAll(func(c *call) []*tensor.Tensor { return tensorop.Pair(c.Unique(c.Input("x"), c.Elem(1))) }),
+		Infer: inferAll(func(q query) []*ir.Type {
+			return ir.Types(dim.OfRank(1), dim.Join(dim.List(q.Type("x"), 1)))
+		}),
+		Eval: evalAll(func(c *call) []*tensor.Tensor { return tensorop.Pair(c.Unique(c.Input("x"), c.Elem(1))) }),
 	})
 	s.add("ListDiff", spec{
 		Infer: infer(func(query) *ir.Type { return dim.OfRank(1) }),

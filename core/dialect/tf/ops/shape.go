@@ -49,7 +49,9 @@ func inferShapes(q query) []*ir.Type {
 }
 
 func shapes(c *call) []*tensor.Tensor {
-	return ir.Map(c.Inputs("input"), func(t *tensor.Tensor) *tensor.Tensor { return tensor.Vector(c.Elem(0), t.Shape...) })
+	return ir.Map(c.Inputs("input"), func(t *tensor.Tensor) *tensor.Tensor {
+		return tensor.Vector(c.Elem(0), t.Shape...)
+	})
 }
 
 func foldToShape(q query, t *ir.Type) (opspec.Folded, error) {

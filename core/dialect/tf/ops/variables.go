@@ -33,9 +33,13 @@ func variableOps(s *specs) {
 
 	s.add("ResourceGather", spec{
 		InferNeeds: "batch_dims",
-		Infer:      infer(func(q query) *ir.Type { return gathered(q, held(q, "resource"), q.Attr("batch_dims").Int()) }),
-		Eval:       eval(func(c *call) *tensor.Tensor { return gather(c, c.Load("resource"), c.Attr("batch_dims").Int()) }),
-		Cost:       tensorop.Picks,
+		Infer: infer(func(q query) *ir.Type {
+			return gathered(q, held(q, "resource"), q.Attr("batch_dims").Int())
+		}),
+		Eval: eval(func(c *call) *tensor.Tensor {
+			return gather(c, c.Load("resource"), c.Attr("batch_dims").Int())
+		}),
+		Cost: tensorop.Picks,
 	})
 	s.add("ResourceGatherNd", spec{
 		Infer: infer(func(q query) *ir.Type { return gatheredPoints(held(q, "resource"), q.Type("indices")) }),

@@ -86,7 +86,8 @@ func xlaReduced(input string) opspec.Inferrer {
 	})
 }
 
-// windowCounts returns how often windows fit along some dimensions, or nil. Two operands dilate the base and the window.
+// windowCounts returns how often windows fit along some dimensions, or nil.
+// Two operands dilate the base and the window.
 func windowCounts(q query, sizes, widths []int64, baseOperand, windowOperand string) (counts []int64) {
 	strides, _ := q.Ints("window_strides")
 	padding, _ := q.Ints("padding")
