@@ -128,3 +128,20 @@ func TestAModuleIsChosenAndKept(t *testing.T) {
 	p.press("z", chromedp.ModifierCtrl)
 	p.expect("#steps", "2.mlir")
 }
+
+func TestAnOpOfANewerCompilerIsANote(t *testing.T) {
+	t.Parallel()
+	p := open(t, "#example=cse")
+	newer := strings.Replace(placed, `"tf.Sin"`, `"arith.sine"`, 1)
+	log := banner("After", "Placer", "my-placer") + placed + banner("After", "Lowerer", "my-lowerer") + newer
+	p.drop(writeFile(t, filepath.Join(t.TempDir(), "newer.log"), log))
+	p.expect(step, "my-placer")
+	p.click("#dock button", "Problems")
+	p.expect("#dock .problem-row", "my-lowerer: 'arith.sine' op is not in the arith dialect")
+	p.click("#dock .problem-row button", "Show")
+	p.expect(inspector, "arith.sine")
+	if faults := p.count(".problem"); faults != 0 {
+		t.Errorf("the page shows %d faults", faults)
+	}
+	p.keepScreenshot("stranger")
+}

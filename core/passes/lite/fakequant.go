@@ -22,11 +22,14 @@ const minRange = 1e-6
 
 func fakeQuantRanges(op *ir.Op) (ranges []quant.Range) {
 	var lows, highs *ir.Attr
-	if op.Is(fakeQuantArgs) {
+	switch {
+	case op.Is(fakeQuantArgs):
 		lows = ir.DenseVector(ir.F32, attrOr(op, "min", "-6.0").Float())
 		highs = ir.DenseVector(ir.F32, attrOr(op, "max", "6.0").Float())
-	} else {
+	case op.Is(fakeQuantVars, fakeQuantPerChannel):
 		lows, highs = opspec.Constant(op.Input("min")), opspec.Constant(op.Input("max"))
+	default:
+		lows, highs = opspec.Constant(op.Input("input_min")), opspec.Constant(op.Input("input_max"))
 	}
 	if lows.Kind() != ir.DenseAttr || highs.Kind() != ir.DenseAttr || lows.Len() != highs.Len() {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/tensorop"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/pattern"
 	"github.com/passlens/passlens/core/rewrite"
 )
@@ -17,8 +18,7 @@ var mathPatterns = []rewrite.Pattern{
 	rule("add instead of subtracting a negation", "tf.Sub(x, tf.Neg(y))", becomes("tf.AddV2(x, y)")),
 	rule("fuse square and difference", "tf.Square(tf.Sub(x, y))", becomes("tf.SquaredDifference(x, y)")),
 	rule("fuse log and softmax", "tf.Log(tf.Softmax(x))", becomes("tf.LogSoftmax(x)")),
-	rule("use log1p", "tf.Log(tf.AddV2(x, one=1))", pattern.Every("one", isF32Scalar, "is not a scalar of f32"),
-		becomes("tf.Log1p(x)")),
+	rule("use log1p", "tf.Log(tf.AddV2(x, one=1))", addsF32Scalar, becomes("tf.Log1p(x)")),
 	rule("use relu6", "tf.Relu(clamp=tf.Minimum())", useActivation(6, "tf.Relu6")),
 	rule("use relu", "clamp=tf.Maximum()", useActivation(0, "tf.Relu")),
 	rewrite.On("multiply by rsqrt", multiplyByRsqrt, "tf.Div", "tf.RealDiv", "tf.TruncateDiv", "tf.Xdivy"),
@@ -29,7 +29,9 @@ var mathPatterns = []rewrite.Pattern{
 	rewrite.On("use a plain matmul", usePlainMatmul, "tf.BatchMatMul", "tf.BatchMatMulV2"),
 }
 
-func isF32Scalar(t *ir.Type) bool { return t == ir.Tensor(ir.F32) }
+var addsF32Scalar = pattern.When(func(m *pattern.Match) bool {
+	return opspec.Constant(m.Bound("one")).Type() == ir.Tensor(ir.F32)
+}, "what is added is not a scalar of f32").Using("one")
 
 // useActivation replaces the root by an activation of what the op labelled clamp bounds by a constant.
 func useActivation(bound float64, activation string) pattern.Step {
