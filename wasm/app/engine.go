@@ -21,7 +21,9 @@ func startEngine() {
 		paceCollector()
 		return map[string]any{"json": array(reply.JSON), "bytes": array(reply.Bytes), "failed": reply.Failed}
 	}))
-	js.Global().Set("passlensWanted", js.FuncOf(func(_ js.Value, arguments []js.Value) any { return project.Wanted(arguments[0].String()) }))
+	js.Global().Set("passlensWanted", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
+		return project.Wanted(arguments[0].String())
+	}))
 }
 
 // paceCollector lets a small heap grow fourfold between collections, which run on the one thread that does the work. A

@@ -132,7 +132,8 @@ func randomEvent(a *App, random *rand.Rand) host.Event {
 		gesture := pick("click", "click", "hover", "open", "press", "drag", "release")
 		return host.Event{Type: gesture, X: 800 * random.Float64(), Y: 600 * random.Float64()}
 	case kind < 20:
-		keys := []string{"ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Enter", "Delete", "Escape", "Escape", "n", "]"}
+		keys := []string{"ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Enter", "Delete"}
+		keys = append(keys, "Escape", "Escape", "n", "]") // these come more often
 		keys = append(keys, slices.Sorted(maps.Keys(a.commands.Keys()))...)
 		zone := pick("", "graph", "passes", "outline", "search", "timeline")
 		return host.Event{Type: "key", Handler: zone, Value: pick(keys...)}
