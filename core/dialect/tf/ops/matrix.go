@@ -26,8 +26,11 @@ func matrixOps(s *specs) {
 		InferNeeds: "adj_x adj_y", Infer: infer(inferBatchMatMul), Eval: eval(BatchMatMul), Cost: BatchMatMulCost,
 	}
 	s.add("BatchMatMulV3", batched)
-	batched.Verify = checks(tensorop.RankAtLeast("x y", 2), checkBatches, tensorop.Gives(inferBatchMatMul))
-	s.add("BatchMatMul BatchMatMulV2", batched)
+	hasMatrices := tensorop.RankAtLeast("x y", 2)
+	batched.Verify = checks(hasMatrices)
+	s.add("BatchMatMul", batched)
+	batched.Verify = checks(hasMatrices, checkBatches, tensorop.Gives(inferBatchMatMul))
+	s.add("BatchMatMulV2", batched)
 	s.add("Einsum XlaEinsum", spec{Infer: infer(inferEinsum), Eval: eval(einsum), Cost: einsumCost})
 	s.add("Cholesky MatrixInverse", spec{Infer: like("input")})
 	s.add("MatrixSolve MatrixTriangularSolve", spec{Infer: like("rhs")})

@@ -148,6 +148,7 @@ func TestVerifiers(t *testing.T) {
 		"tf.Conv2D(1x5x5x3xf32; 3x3x2x8xf32) "+window+" -> *xf32 ! no multiple",
 		"tf.Conv2D(1x5x5x2xf32; 3x3x2x8xf32) "+window+" -> 1x5x5x8xf32 ! gives the shape [1, 3, 3, 8]",
 		"tf.BatchMatMulV2(2x1x1xf32; 3x1x1xf32) -> *xf32 ! do not broadcast",
+		"tf.BatchMatMul(2x1x1xf32; 1x1xf32) -> 3x1x1xf32",
 		"tf.Softmax(f32) -> f32 ! rank 1 or more",
 		"tf.Fill(1xi32; 1xf32) -> *xf32 ! value of rank 0",
 		"tf.Tile(2xf32; 2xi32) -> *xf32 ! an entry in multiples",
