@@ -11,7 +11,8 @@ import (
 	"github.com/passlens/passlens/core/check"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tensor/literal"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 // errInconclusive ends a check that has already said why it proves nothing.
@@ -56,7 +57,7 @@ func checkCommand() *cobra.Command {
 		}
 		input := document.input
 		inputs.takeFrom(command, input)
-		options := check.Options{Sim: sim.Options{Seed: inputs.seed}, OnlyGiven: inputs.saved == nil}
+		options := check.Options{Sim: tpu.Options{Seed: inputs.seed}, OnlyGiven: inputs.saved == nil}
 		if inputs.path != "" || inputs.saved != nil {
 			if options.Given, err = inputs.arguments(timeline.Steps[0].After, ""); err != nil {
 				return input.locate(err)
@@ -91,7 +92,7 @@ func checkCommand() *cobra.Command {
 }
 
 func writeWitness(command *cobra.Command, path string, witness *check.Witness) error {
-	arguments := append([]json.RawMessage{}, ir.Map(witness.Arguments, sim.JSON)...)
+	arguments := append([]json.RawMessage{}, ir.Map(witness.Arguments, literal.JSON)...)
 	text, err := json.Marshal(map[string][]json.RawMessage{"arguments": arguments})
 	if err != nil {
 		return err

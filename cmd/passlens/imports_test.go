@@ -14,8 +14,9 @@ const module = "github.com/passlens/passlens/"
 var layers = []string{
 	"cmd", "wasm", "web/site", "web/ui", "web/chip", "web/engine", "web/protocol", "web/scene", "assets", "layout",
 	"core/lesson", "core/project", "core/catalog", "core/check", "core/dump", "core/read",
-	"core/match", "core/sim", "core/history",
-	"core/passes", "core/dialect", "core/pattern", "core/pass", "core/rewrite", "core/verify", "core/analysis",
+	"core/match", "core/tpu", "core/history",
+	"core/passes", "core/dialect", "core/pattern", "core/pass", "core/rewrite", "core/verify", "core/interp",
+	"core/analysis",
 	"core/syntax", "core/opspec", "core/tensor", "core/ir", "core/internal",
 }
 

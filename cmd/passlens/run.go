@@ -12,8 +12,9 @@ import (
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/project"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tensor/literal"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 // inputFlags say where the arguments of a simulated program come from.
@@ -43,27 +44,27 @@ func (f *inputFlags) arguments(snapshot *ir.Snapshot, function string) ([]*tenso
 		return f.saved.Plan.Inputs.Arguments(snapshot, f.saved.Arguments)
 	}
 	if f.path == "" {
-		return sim.RandomArguments(snapshot, function, f.seed)
+		return tpu.RandomArguments(snapshot, function, f.seed)
 	}
 	data, err := os.ReadFile(f.path)
 	if err != nil {
 		return nil, err
 	}
-	return sim.ParseArguments(snapshot, function, data)
+	return tpu.ParseArguments(snapshot, function, data)
 }
 
 func runCommand() *cobra.Command {
 	command := &cobra.Command{Use: "run [FILE]", Short: "Run @main on the TPU simulator", Args: cobra.MaximumNArgs(1)}
-	chips := strings.Join(ir.Map(sim.Chips, func(c *sim.Chip) string { return c.Name }), ", ")
+	chips := strings.Join(ir.Map(tpu.Chips, func(c *tpu.Chip) string { return c.Name }), ", ")
 	inputs := addInputFlags(command)
 	function := command.Flags().String("function", "", "the `name` of the function to run, in place of @main")
-	chip := command.Flags().String("tpu", sim.DefaultChip.Name, "the `chip` whose times are estimated: "+chips)
+	chip := command.Flags().String("tpu", tpu.DefaultChip.Name, "the `chip` whose times are estimated: "+chips)
 	precision := command.Flags().String("precision", "bf16", "the `type` in which the matrix units multiply: bf16 or f32")
 	estimate := command.Flags().Bool("estimate", false, "cost the program from its shapes as if it ran on one core, without computing it")
 	trace := command.Flags().String("trace", "", "write the timeline to a `file` as Chrome trace JSON")
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
-		options := sim.Options{Chip: sim.ChipNamed(*chip), F32: *precision == "f32", Seed: inputs.seed}
+		options := tpu.Options{Chip: tpu.ChipNamed(*chip), F32: *precision == "f32", Seed: inputs.seed}
 		options.Function = strings.TrimPrefix(*function, "@")
 		if options.Chip == nil {
 			return usageError{fmt.Errorf("--tpu takes one of %s", chips)}
@@ -77,10 +78,10 @@ func runCommand() *cobra.Command {
 		}
 		inputs.takeFrom(command, input)
 		options.Seed = inputs.seed
-		var report *sim.Report
-		var rounding []sim.Difference
+		var report *tpu.Report
+		var rounding []tpu.Difference
 		if *estimate {
-			report, err = sim.Estimate(program.Freeze(), options)
+			report, err = tpu.Estimate(program.Freeze(), options)
 		} else {
 			report, rounding, err = simulate(command, program.Freeze(), inputs, options, !*asJSON)
 		}
@@ -99,24 +100,24 @@ func runCommand() *cobra.Command {
 }
 
 // simulate runs a program. If asked, it also tells how far the rounding to bf16 moved each output.
-func simulate(command *cobra.Command, snapshot *ir.Snapshot, inputs *inputFlags, options sim.Options, compare bool) (*sim.Report, []sim.Difference, error) {
+func simulate(command *cobra.Command, snapshot *ir.Snapshot, inputs *inputFlags, options tpu.Options, compare bool) (*tpu.Report, []tpu.Difference, error) {
 	arguments, err := inputs.arguments(snapshot, options.Function)
 	if err != nil {
 		return nil, nil, err
 	}
-	report, err := sim.Run(command.Context(), snapshot, arguments, options)
+	report, err := tpu.Run(command.Context(), snapshot, arguments, options)
 	if err != nil || options.F32 || !compare {
 		return report, nil, err
 	}
 	options.F32 = true
-	exact, err := sim.Run(command.Context(), snapshot, arguments, options)
+	exact, err := tpu.Run(command.Context(), snapshot, arguments, options)
 	if err != nil {
 		return nil, nil, err
 	}
-	return report, sim.Compare(exact, report), nil
+	return report, tpu.Compare(exact, report), nil
 }
 
-func writeTrace(command *cobra.Command, path string, report *sim.Report) error {
+func writeTrace(command *cobra.Command, path string, report *tpu.Report) error {
 	trace, err := report.ChromeTrace()
 	if err != nil {
 		return err
@@ -143,28 +144,28 @@ type recordOutput struct {
 	Value json.RawMessage `json:"value"`
 }
 
-func runJSON(r *sim.Report) runOutput {
+func runJSON(r *tpu.Report) runOutput {
 	output := runOutput{
-		Results:   append([]json.RawMessage{}, ir.Map(r.Results, sim.JSON)...),
+		Results:   append([]json.RawMessage{}, ir.Map(r.Results, literal.JSON)...),
 		Variables: map[int]json.RawMessage{},
 		Named:     map[string]json.RawMessage{},
-		Outfeed:   ir.Map(r.Outfeed, sim.JSON),
+		Outfeed:   ir.Map(r.Outfeed, literal.JSON),
 		TPU:       r.Chip.Name, Microseconds: r.Microseconds, MXUUse: r.MXUUse,
 		PeakBytes: r.PeakBytes, PaddingWaste: r.PaddingWaste, Caveats: r.Caveats,
 	}
 	for i, value := range r.Variables {
-		output.Variables[i] = sim.JSON(value)
+		output.Variables[i] = literal.JSON(value)
 	}
 	for name, value := range r.Named {
-		output.Named[name] = sim.JSON(value)
+		output.Named[name] = literal.JSON(value)
 	}
 	for _, record := range r.Records {
-		output.Records = append(output.Records, recordOutput{record.Label, sim.JSON(record.Tensor)})
+		output.Records = append(output.Records, recordOutput{record.Label, literal.JSON(record.Tensor)})
 	}
 	return output
 }
 
-func runText(r *sim.Report, rounding []sim.Difference) string {
+func runText(r *tpu.Report, rounding []tpu.Difference) string {
 	var text strings.Builder
 	for i, result := range r.Results {
 		fmt.Fprintf(&text, "result %d: %s\n", i, describeTensor(result))
@@ -181,7 +182,7 @@ func runText(r *sim.Report, rounding []sim.Difference) string {
 	for i, sent := range r.Outfeed {
 		fmt.Fprintf(&text, "outfeed %d: %s\n", i, describeTensor(sent))
 	}
-	var worst sim.Difference
+	var worst tpu.Difference
 	for _, d := range rounding {
 		if d.Relative > worst.Relative {
 			worst = d
@@ -201,9 +202,9 @@ func runText(r *sim.Report, rounding []sim.Difference) string {
 func describeTensor(t *tensor.Tensor) string {
 	const shownWhole = 8
 	if t.Len() <= shownWhole {
-		return fmt.Sprintf("%s %s", t.Type(), sim.JSON(t))
+		return fmt.Sprintf("%s %s", t.Type(), literal.JSON(t))
 	}
-	s := sim.Summarize(t)
+	s := tpu.Summarize(t)
 	text := fmt.Sprintf("%s from %.6g to %.6g, mean %.6g", s.Type, s.Min, s.Max, s.Mean)
 	if s.NaNs+s.Infinities > 0 {
 		text += fmt.Sprintf(", with %d NaN and %d infinite", s.NaNs, s.Infinities)

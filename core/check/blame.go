@@ -9,8 +9,8 @@ import (
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 // maxExecutions is how many executions of ops are remembered of one run.
@@ -23,12 +23,12 @@ type execution struct {
 }
 
 func (t *trial) record(ctx context.Context, snapshot *ir.Snapshot) (executions []execution, err error) {
-	observe := func(e sim.Execution) {
+	observe := func(e tpu.Execution) {
 		if len(executions) < maxExecutions {
 			executions = append(executions, execution{e.Op, e.Holder, fingerprints(e.Before), fingerprints(writtenBy(e))})
 		}
 	}
-	_, err = t.run(ctx, snapshot, func(options *sim.Options) { options.Observe = observe })
+	_, err = t.run(ctx, snapshot, func(options *tpu.Options) { options.Observe = observe })
 	return executions, err
 }
 

@@ -10,14 +10,14 @@ import (
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 // Options set up a check. The zero Options are fine.
 type Options struct {
 	// Sim gives the seed and the limits of each run.
-	Sim sim.Options
+	Sim tpu.Options
 	// Given are arguments for the entry function, or nil. They are tried first.
 	Given []*tensor.Tensor
 	// OnlyGiven makes up no further arguments for that function.
@@ -92,7 +92,7 @@ func (c *checker) adopt(program *program) {
 	for _, s := range c.subjects {
 		followed[s.name] = true
 	}
-	entry := sim.EntryName(program.root)
+	entry := tpu.EntryName(program.root)
 	for _, fn := range funcs.In(program.root) {
 		name := funcs.Name(fn)
 		if fn.Body() != nil && !followed[name] && (name == entry || !isPrivate(fn)) {

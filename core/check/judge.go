@@ -9,8 +9,9 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tensor/literal"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 const (
@@ -41,7 +42,7 @@ type comparison struct {
 
 // judge returns the first output in which a run differs from the good one by more than rounding explains, or nil.
 func (t *trial) judge(ctx context.Context, got *run, slack map[string]float64) (*difference, error) {
-	if t.extreme && (slack != nil || sim.IsQuantized(t.good.snapshot)) {
+	if t.extreme && (slack != nil || tpu.IsQuantized(t.good.snapshot)) {
 		return nil, nil
 	}
 	c := &comparison{t, t.good, got, slack, map[string][]float64{}, map[string]bool{}}
@@ -64,7 +65,7 @@ func (t *trial) judge(ctx context.Context, got *run, slack map[string]float64) (
 
 // sample runs a step again with jitter, and adds what moved to the noise.
 func (c *comparison) sample(ctx context.Context, plain *run, jitter tensor.Jitter) error {
-	moved, err := c.trial.run(ctx, plain.snapshot, func(options *sim.Options) { options.Jitter = jitter })
+	moved, err := c.trial.run(ctx, plain.snapshot, func(options *tpu.Options) { options.Jitter = jitter })
 	if errors.As(err, new(*ir.Error)) {
 		return nil // The sample only tells nothing.
 	}
@@ -135,7 +136,7 @@ func (c *comparison) differenceIn(label string) *difference {
 		return nil
 	}
 	at := int64(worst)
-	detail := sim.ElementText(a, at) + " became " + sim.ElementText(b, at)
+	detail := literal.ElementText(a, at) + " became " + literal.ElementText(b, at)
 	if len(a.Shape) > 0 {
 		detail += fmt.Sprint(" at ", tensor.Unravel(at, a.Shape))
 	}

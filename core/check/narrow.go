@@ -8,8 +8,8 @@ import (
 	"weak"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 // tracer follows the inputs through a run, to find those that make an op fail or give NaN.
@@ -37,7 +37,7 @@ func narrow(ctx context.Context, t *trial, snapshot *ir.Snapshot, domains map[st
 			tr.addInput(storedName(name), value)
 		}
 	}
-	_, err := t.run(ctx, snapshot, func(options *sim.Options) { options.Observe = tr.observe })
+	_, err := t.run(ctx, snapshot, func(options *tpu.Options) { options.Observe = tr.observe })
 	isFloat := func(i int) bool { return tr.inputs[i].Elem.IsFloat() }
 	isInteger := func(i int) bool { return tr.integers.Bit(i) == 1 }
 	madeNaN := func(i int) bool { return isFloat(i) && tr.negative.Bit(i) == 1 && domains[tr.names[i]].level == 0 }
@@ -66,7 +66,7 @@ func (tr *tracer) sourcesOf(tensors []*tensor.Tensor) *big.Int {
 	return all
 }
 
-func (tr *tracer) observe(e sim.Execution) {
+func (tr *tracer) observe(e tpu.Execution) {
 	if e.Err != nil && tr.failure == nil {
 		integers := slices.DeleteFunc(slices.Clone(e.Before), func(t *tensor.Tensor) bool { return !t.Elem.IsInt() })
 		tr.failure = e.Err
@@ -89,7 +89,7 @@ func (tr *tracer) observe(e sim.Execution) {
 }
 
 // writtenBy returns the results of an op, and the new values of the variables that it changed.
-func writtenBy(e sim.Execution) []*tensor.Tensor {
+func writtenBy(e tpu.Execution) []*tensor.Tensor {
 	written := slices.Clone(e.Results)
 	for i, input := range e.Inputs {
 		if input.Content() != e.Before[i] {
@@ -101,7 +101,7 @@ func writtenBy(e sim.Execution) []*tensor.Tensor {
 
 // rootOperands returns those of which an op may take a root or a logarithm. For an optimizer, that is its state: the
 // variables after the first.
-func rootOperands(e sim.Execution) []*tensor.Tensor {
+func rootOperands(e tpu.Execution) []*tensor.Tensor {
 	variables := slices.IndexFunc(e.Inputs, func(t *tensor.Tensor) bool { return t.Variable == nil })
 	if variables > 1 {
 		return e.Before[1:variables]

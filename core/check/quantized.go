@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 // stepsOfSlack is how many steps of its scale a quantized output may move before that is a difference. Integer kernels
@@ -14,7 +14,7 @@ const stepsOfSlack = 2.01
 
 // quantizationSlack returns how far each result of a function may move, or nil if the program is not quantized.
 func quantizationSlack(program *program, function string) map[string]float64 {
-	if !sim.IsQuantized(program.Snapshot) {
+	if !tpu.IsQuantized(program.Snapshot) {
 		return nil
 	}
 	slack := map[string]float64{}
@@ -42,7 +42,7 @@ func widestStep(value *ir.Value) (step float64) {
 // agreeUnrounded reports whether the two steps have the same float model. Then all that differs is where they round,
 // which a steep function can magnify to any number of steps.
 func (c comparison) agreeUnrounded(ctx context.Context) bool {
-	unrounded := func(options *sim.Options) { options.Unrounded = true }
+	unrounded := func(options *tpu.Options) { options.Unrounded = true }
 	var errWant, errGot error
 	c.want, errWant = c.trial.run(ctx, c.want.snapshot, unrounded)
 	c.got, errGot = c.trial.run(ctx, c.got.snapshot, unrounded)

@@ -8,9 +8,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 // trial is one set of inputs for a function.
@@ -18,7 +19,7 @@ type trial struct {
 	arguments []*tensor.Tensor
 	// stored holds the first values of the variables that the program refers to by name.
 	stored  map[string]*tensor.Tensor
-	options sim.Options
+	options tpu.Options
 	// extreme says that the inputs are far larger than a model would see, so that overflow and clipping prove nothing.
 	extreme bool
 	// excused are the ops whose prints and summaries are not compared.
@@ -30,7 +31,7 @@ type trial struct {
 // run is what one step gave on one trial.
 type run struct {
 	snapshot *ir.Snapshot
-	report   *sim.Report
+	report   *tpu.Report
 	outputs  []output
 	byLabel  map[string]*tensor.Tensor
 	// huge says that some output is so large that an intermediate value may overflow in another form of the program.
@@ -46,12 +47,12 @@ type output struct {
 }
 
 // run runs a step. If given, adjust changes the options for this once.
-func (t *trial) run(ctx context.Context, snapshot *ir.Snapshot, adjust func(*sim.Options)) (*run, error) {
+func (t *trial) run(ctx context.Context, snapshot *ir.Snapshot, adjust func(*tpu.Options)) (*run, error) {
 	options := t.options
 	if adjust != nil {
 		adjust(&options)
 	}
-	report, err := sim.Run(ctx, snapshot, ir.Map(t.arguments, options.Jitter.Moved), options)
+	report, err := tpu.Run(ctx, snapshot, ir.Map(t.arguments, options.Jitter.Moved), options)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +60,7 @@ func (t *trial) run(ctx context.Context, snapshot *ir.Snapshot, adjust func(*sim
 	return t.runOf(snapshot, report), nil
 }
 
-func (t *trial) runOf(snapshot *ir.Snapshot, report *sim.Report) *run {
+func (t *trial) runOf(snapshot *ir.Snapshot, report *tpu.Report) *run {
 	r := &run{snapshot: snapshot, report: report, byLabel: map[string]*tensor.Tensor{}}
 	for i, result := range report.Results {
 		r.add(resultLabel(i), result)
@@ -75,7 +76,7 @@ func (t *trial) runOf(snapshot *ir.Snapshot, report *sim.Report) *run {
 	for i, sent := range report.Outfeed {
 		r.add(fmt.Sprint("outfeed ", i), sent)
 	}
-	isExcused := func(record sim.Record) bool { return t.excused[record.Op] }
+	isExcused := func(record interp.Record) bool { return t.excused[record.Op] }
 	r.addRecords(slices.DeleteFunc(slices.Clone(report.Records), isExcused))
 	return r
 }
@@ -111,8 +112,8 @@ func (r *run) keep(o output) {
 }
 
 // addRecords numbers the records of each label by their values, since replicas write them in no fixed order.
-func (r *run) addRecords(records []sim.Record) {
-	slices.SortStableFunc(records, func(a, b sim.Record) int {
+func (r *run) addRecords(records []interp.Record) {
+	slices.SortStableFunc(records, func(a, b interp.Record) int {
 		return cmp.Or(
 			cmp.Compare(a.Label, b.Label),
 			slices.Compare(a.Tensor.Floats(), b.Tensor.Floats()),

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 const (
@@ -25,7 +26,7 @@ type search struct {
 	*checker
 	program    *program
 	function   string
-	parameters []sim.Parameter
+	parameters []tpu.Parameter
 	// domains are what earlier trials have learned, by the input's name.
 	domains map[string]domain
 	// elements counts those that the trials hold.
@@ -35,7 +36,7 @@ type search struct {
 // findTrials returns at least one trial, each with its run of the program, or else an error.
 func (c *checker) findTrials(s *subject, program *program) (trials []*trial, err error) {
 	fn := program.function(s.name)
-	f := &search{checker: c, program: program, function: s.name, parameters: sim.ParametersOf(fn), domains: map[string]domain{}}
+	f := &search{checker: c, program: program, function: s.name, parameters: tpu.ParametersOf(fn), domains: map[string]domain{}}
 	if s.isEntry && c.Given != nil {
 		t := f.newTrial(recipes[0], nil)
 		t.arguments = c.Given
@@ -93,7 +94,7 @@ func (c *checker) findTrials(s *subject, program *program) (trials []*trial, err
 	return trials, nil
 }
 
-func (f *search) maxElements() int64 { return cmp.Or(f.Sim.MaxElements, sim.DefaultMaxElements) }
+func (f *search) maxElements() int64 { return cmp.Or(f.Sim.MaxElements, interp.DefaultMaxElements) }
 
 func (f *search) count(t *trial) {
 	for _, argument := range t.arguments {
@@ -111,7 +112,7 @@ func (f *search) wantsMore(t *trial) bool {
 func (f *search) find(r recipe) (*trial, error) {
 	r.seed += f.Sim.Seed << 8
 	t, err := f.repair(r)
-	isOpen := func(p sim.Parameter) bool { return !p.Type.IsStatic() }
+	isOpen := func(p tpu.Parameter) bool { return !p.Type.IsStatic() }
 	if !slices.ContainsFunc(f.parameters, isOpen) {
 		return t, err
 	}

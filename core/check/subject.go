@@ -6,9 +6,10 @@ import (
 
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/funcs"
+	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 // program is a snapshot, opened for looking up its functions.
@@ -86,7 +87,7 @@ func (c *checker) advance(s *subject, step int, program *program) error {
 		return c.start(s, step, program)
 	}
 	err := c.compare(s, step, program)
-	if errors.Is(err, sim.ErrArguments) {
+	if errors.Is(err, tpu.ErrArguments) {
 		// Later steps can still be held against this one.
 		if err := c.start(s, step, program); err != nil && !errors.As(err, new(*ir.Error)) {
 			return err
@@ -117,7 +118,7 @@ func (c *checker) compare(s *subject, step int, program *program) error {
 	runs := make([]*run, len(s.trials))
 	for i, t := range s.trials {
 		got, err := t.run(c.ctx, program.Snapshot, nil)
-		if errors.As(err, new(tensor.Unsupported)) || errors.Is(err, sim.ErrArguments) {
+		if errors.As(err, new(tensor.Unsupported)) || errors.Is(err, tpu.ErrArguments) {
 			return err
 		}
 		if fault, located := errors.AsType[*ir.Error](err); located {
@@ -151,7 +152,7 @@ func (c *checker) compare(s *subject, step int, program *program) error {
 func (c *checker) excuse(s *subject, step int) {
 	at := c.timeline.Steps[step]
 	for _, remark := range at.Remarks {
-		isRemarked := func(record sim.Record) bool { return record.Op == remark.Op }
+		isRemarked := func(record interp.Record) bool { return record.Op == remark.Op }
 		prints := func(t *trial) bool { return slices.ContainsFunc(t.good.report.Records, isRemarked) }
 		if !slices.ContainsFunc(s.trials, prints) {
 			continue

@@ -6,8 +6,8 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 // Outcome is a verdict in one word.
@@ -45,7 +45,7 @@ type Verdict struct {
 type Witness struct {
 	Arguments []*tensor.Tensor
 	// Options name the function, and repeat the runs.
-	Options       sim.Options
+	Options       tpu.Options
 	Before, After *ir.Snapshot
 }
 
@@ -73,7 +73,7 @@ func (u UnexecutedOps) String() string {
 	return fmt.Sprintf("%d changed ops were never executed, the first a '%s'", len(u.Ops), u.Ops[0].Name())
 }
 
-func (c *checker) noteReached(step int, report *sim.Report) {
+func (c *checker) noteReached(step int, report *tpu.Report) {
 	if c.reached[step] == nil {
 		c.reached[step] = map[ir.ID]bool{}
 	}

@@ -15,6 +15,9 @@ const (
 	Idempotent
 	Involution
 	Call
+	// A Loop runs its body any number of times, and an op that Chooses runs one of its branches.
+	Loop
+	Chooses
 	NoConstantFold
 	CannotDuplicate
 	InfersType

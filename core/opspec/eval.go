@@ -2,6 +2,7 @@ package opspec
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/tensor"
@@ -13,6 +14,12 @@ type Value struct {
 	Bits   uint64
 	Object Object
 }
+
+// Int returns a scalar of an integer type.
+func (v Value) Int() int64 { return int64(v.Bits) }
+
+// Float returns a scalar of a float type.
+func (v Value) Float() float64 { return math.Float64frombits(v.Bits) }
 
 // Object is a tensor, a buffer, or something of a dialect's own, such as the handle of a variable.
 type Object interface{ Type() *ir.Type }
@@ -55,6 +62,10 @@ type Machine interface {
 	Seed(what string) uint64
 	// Global returns the object that the whole run keeps under a name. The first time, create makes it.
 	Global(name string, create func() Object) Object
+	// Stored returns the first value that the run's caller gives to the variable of a name, or nil.
+	Stored(name string, t *ir.Type) *tensor.Tensor
+	// Record keeps something that the program prints or logs, as one of its outputs.
+	Record(label string, value *tensor.Tensor) error
 }
 
 // Input returns the value of the operand of a name.
@@ -67,6 +78,13 @@ func (c *Call) Input(name string) Value {
 func (c *Call) Inputs(name string) []Value {
 	start, end := c.Op.InputRange(name)
 	return c.In[start:end:end]
+}
+
+// Branch makes a terminator go on with one of its successors.
+func (c *Call) Branch(successor int) error {
+	start, end := Of(c.Op).Passes.Range(c.Op, successor)
+	c.Next, c.Passed = c.Op.Successors()[successor], c.In[start:end]
+	return nil
 }
 
 // Give fills in the results, or passes an error on.

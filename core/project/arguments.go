@@ -4,8 +4,9 @@ import (
 	"fmt"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tensor/literal"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 // Own returns those that came with the document, unless the user has chosen random ones, or an edit has left
@@ -14,16 +15,16 @@ func (c Choice) Own(snapshot *ir.Snapshot, own []byte) []*tensor.Tensor {
 	if c.Seed != 0 || own == nil {
 		return nil
 	}
-	arguments, _ := sim.ParseArguments(snapshot, "", fmt.Appendf(nil, `{"arguments":%s}`, own))
+	arguments, _ := tpu.ParseArguments(snapshot, "", fmt.Appendf(nil, `{"arguments":%s}`, own))
 	return arguments
 }
 
 // Arguments returns what @main is to run on. own is the JSON of those that came with the document, or nil.
 func (c Choice) Arguments(snapshot *ir.Snapshot, own []byte) ([]*tensor.Tensor, error) {
-	parameters, err := sim.Parameters(snapshot)
+	parameters, err := tpu.Parameters(snapshot)
 	arguments := c.Own(snapshot, own)
 	if arguments == nil {
-		arguments, err = sim.RandomArguments(snapshot, "", c.Seed)
+		arguments, err = tpu.RandomArguments(snapshot, "", c.Seed)
 	}
 	if err != nil {
 		return nil, err
@@ -33,7 +34,7 @@ func (c Choice) Arguments(snapshot *ir.Snapshot, own []byte) ([]*tensor.Tensor, 
 		if !given {
 			continue
 		}
-		arguments[i], err = sim.ParseTensor(parameter.Type, []byte(text))
+		arguments[i], err = literal.ParseJSON(parameter.Type, []byte(text))
 		if err != nil {
 			return nil, fmt.Errorf("argument %d: %w", i, err)
 		}

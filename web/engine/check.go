@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/check"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tensor/literal"
+	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -55,7 +56,7 @@ func (e *Engine) describeWitness(witness *check.Witness, request protocol.RunReq
 		return true, nil
 	}
 	own, _ := e.arguments(e.step(0).After, request) // without any, those of the witness are made up
-	isSame := func(a, b *tensor.Tensor) bool { return a == b || bytes.Equal(sim.JSON(a), sim.JSON(b)) }
+	isSame := func(a, b *tensor.Tensor) bool { return a == b || bytes.Equal(literal.JSON(a), literal.JSON(b)) }
 	if slices.EqualFunc(own, witness.Arguments, isSame) {
 		return false, nil
 	}
@@ -65,7 +66,7 @@ func (e *Engine) describeWitness(witness *check.Witness, request protocol.RunReq
 		if elements > maxShownElements {
 			return true, nil
 		}
-		texts[i] = string(sim.JSON(argument))
+		texts[i] = string(literal.JSON(argument))
 	}
 	return true, texts
 }
@@ -75,8 +76,8 @@ func (e *Engine) runWitness(witness *check.Witness, request protocol.RunRequest)
 	options := witness.Options
 	options.Summaries = true
 	// The verdict has told of any fault, and a run that ends early still has its values.
-	after, _ := sim.Run(context.Background(), witness.After, witness.Arguments, options)
-	before, _ := sim.Run(context.Background(), witness.Before, witness.Arguments, options)
+	after, _ := tpu.Run(context.Background(), witness.After, witness.Arguments, options)
+	before, _ := tpu.Run(context.Background(), witness.Before, witness.Arguments, options)
 	if after != nil {
 		e.lastRun = lastRun{of: witness.After, report: after, before: before, request: request, witness: witness}
 	}

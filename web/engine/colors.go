@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene"
 )
@@ -38,10 +38,10 @@ func (e *Engine) costShares(snapshot *ir.Snapshot, chip string, byTime bool) fun
 	report, ran := e.lastRun.report, e.lastRun.request
 	sameInputs := ran.Seed == e.run().Plan.Inputs.Seed && maps.Equal(ran.Given, e.run().Plan.Inputs.Given)
 	if e.lastRun.of != snapshot || ran.Chip != chip || !sameInputs {
-		report, _ = sim.Estimate(snapshot, optionsOf(protocol.RunRequest{Chip: chip})) // a run tells of its faults
+		report, _ = tpu.Estimate(snapshot, optionsOf(protocol.RunRequest{Chip: chip})) // a run tells of its faults
 	}
 	costs, most := map[ir.ID]float64{}, 1e-9
-	for op, cost := range cmp.Or(report, &sim.Report{}).Costs {
+	for op, cost := range cmp.Or(report, &tpu.Report{}).Costs {
 		if costs[op] = float64(cost.Bytes); byTime {
 			costs[op] = cost.Microseconds
 		}
@@ -58,7 +58,7 @@ type errorKey struct {
 // worstErrors gives the largest relative error among each op's results, on the inputs that the plan has now.
 func (e *Engine) worstErrors(s *state) func(ir.ID) float64 {
 	request := protocol.RunRequest{Choice: e.run().Plan.Inputs}
-	deviations := e.errorColors.get(errorKey{s.Snapshot, fmt.Sprint(e.run().Plan.Inputs)}, func() map[ir.ID]sim.Deviation {
+	deviations := e.errorColors.get(errorKey{s.Snapshot, fmt.Sprint(e.run().Plan.Inputs)}, func() map[ir.ID]tpu.Deviation {
 		return e.deviationsOn(s.Snapshot, request, nil)
 	})
 	return func(op ir.ID) (worst float64) {

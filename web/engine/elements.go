@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tensor/literal"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -27,7 +27,7 @@ func (e *Engine) tensor(page protocol.TensorPage) *tensor.Tensor {
 }
 
 func (e *Engine) exportTensor(page protocol.TensorPage) (protocol.None, error) {
-	e.bytes = append(sim.JSON(e.tensor(page)), '\n')
+	e.bytes = append(literal.JSON(e.tensor(page)), '\n')
 	return protocol.None{}, nil
 }
 
@@ -47,7 +47,7 @@ func (e *Engine) listElements(page protocol.TensorPage) (protocol.Elements, erro
 		if i == from || index[len(index)-1]%perLine == 0 {
 			fmt.Fprintf(&text, "\n%v", index)
 		}
-		text.WriteString("  " + sim.ElementText(t, i))
+		text.WriteString("  " + literal.ElementText(t, i))
 	}
 	return protocol.Elements{Text: strings.TrimPrefix(text.String(), "\n"), From: from, Count: t.Len()}, nil
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
-	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene"
 )
@@ -42,7 +42,7 @@ type Engine struct {
 	states      recent[*ir.Snapshot, *state]
 	details     recent[*history.Step, *history.Details]
 	comparisons recent[*history.Step, *history.Step]
-	errorColors recent[errorKey, map[ir.ID]sim.Deviation]
+	errorColors recent[errorKey, map[ir.ID]tpu.Deviation]
 
 	// The bulk data of the request that is being answered.
 	files []project.File

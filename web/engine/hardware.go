@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/protocol/chipdata"
 )
@@ -16,10 +16,10 @@ func (e *Engine) hardware(selected protocol.ID) (chipdata.Hardware, error) {
 		return chipdata.Hardware{}, errors.New("nothing has run")
 	}
 	hardware := chipdata.Hardware{MXUSide: report.Chip.MXUSide, Mesh: report.Mesh,
-		Cores: ir.Map(report.Devices[1:], func(d *sim.Device) chipdata.Core {
+		Cores: ir.Map(report.Devices[1:], func(d *tpu.Device) chipdata.Core {
 			return chipdata.Core{ID: d.ID, Replica: d.Replica, Logical: d.Logical, At: d.Coordinates}
 		})}
-	if event := mainEvent(report, ir.ID(selected), func(e *sim.Event) float64 { return e.Matmul.Flops() }); event != nil {
+	if event := mainEvent(report, ir.ID(selected), func(e *tpu.Event) float64 { return e.Matmul.Flops() }); event != nil {
 		m := event.Matmul
 		hardware.Matmul = &chipdata.Matmul{Name: event.Name, Selected: event.Op == ir.ID(selected),
 			Batch: m.Batch, M: m.M, K: m.K, N: m.N, Cores: sharers(report, event)}
@@ -31,7 +31,7 @@ func (e *Engine) hardware(selected protocol.ID) (chipdata.Hardware, error) {
 }
 
 // sharers counts the cores of one replica that do an event's work together.
-func sharers(report *sim.Report, shared *sim.Event) int64 {
+func sharers(report *tpu.Report, shared *tpu.Event) int64 {
 	var cores ir.Set[int]
 	replica := report.Devices[shared.Device].Replica
 	for _, event := range report.Events {
@@ -43,7 +43,7 @@ func sharers(report *sim.Report, shared *sim.Event) int64 {
 	return int64(cores.Len())
 }
 
-func reducedBytes(event *sim.Event) float64 {
+func reducedBytes(event *tpu.Event) float64 {
 	if len(event.Group) < 2 || event.Name == "tf.AllToAll" || event.Name == "tf.CollectivePermute" {
 		return 0
 	}
@@ -51,7 +51,7 @@ func reducedBytes(event *sim.Event) float64 {
 }
 
 // mainEvent returns, of the cores' events that have a size, the selected op's or else the largest; or nil.
-func mainEvent(report *sim.Report, selected ir.ID, size func(*sim.Event) float64) (main *sim.Event) {
+func mainEvent(report *tpu.Report, selected ir.ID, size func(*tpu.Event) float64) (main *tpu.Event) {
 	for i := range report.Events {
 		switch event := &report.Events[i]; {
 		case event.Device == 0 || size(event) == 0:
@@ -64,7 +64,7 @@ func mainEvent(report *sim.Report, selected ir.ID, size func(*sim.Event) float64
 	return main
 }
 
-func groupsOf(report *sim.Report, op ir.ID) (groups [][]int) {
+func groupsOf(report *tpu.Report, op ir.ID) (groups [][]int) {
 	grouped := make([]bool, len(report.Devices))
 	for _, event := range report.Events {
 		if event.Op != op || reducedBytes(&event) == 0 || slices.ContainsFunc(event.Group, func(device int) bool { return grouped[device] }) {

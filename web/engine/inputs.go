@@ -7,8 +7,9 @@ import (
 	"strconv"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tensor/literal"
+	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -23,10 +24,10 @@ func (e *Engine) arguments(snapshot *ir.Snapshot, request protocol.RunRequest) (
 func (e *Engine) listInputs(request protocol.RunRequest) (protocol.Inputs, error) {
 	snapshot := e.step(request.Step).After
 	inputs := protocol.Inputs{
-		Chips: ir.Map(sim.Chips, func(chip *sim.Chip) string { return chip.Name }),
+		Chips: ir.Map(tpu.Chips, func(chip *tpu.Chip) string { return chip.Name }),
 		Own:   request.Own(snapshot, e.document.Arguments) != nil,
 	}
-	parameters, err := sim.Parameters(snapshot)
+	parameters, err := tpu.Parameters(snapshot)
 	elements := int64(0)
 	for _, parameter := range parameters {
 		elements += max(0, parameter.Type.NumElements())
@@ -59,26 +60,26 @@ func (e *Engine) readTensor(file protocol.TensorFile) (map[int]string, error) {
 	if isObject || file.Index < 0 {
 		return readArguments(snapshot, file.Data)
 	}
-	parameters, err := sim.Parameters(snapshot)
+	parameters, err := tpu.Parameters(snapshot)
 	if err != nil || file.Index >= len(parameters) {
 		return nil, errors.Join(err, fmt.Errorf("there is no argument %d", file.Index))
 	}
-	parse := sim.ParseTensor
+	parse := literal.ParseJSON
 	if bytes.HasPrefix(file.Data, []byte("\x93NUMPY")) {
-		parse = sim.ParseNPY
+		parse = literal.ParseNPY
 	}
 	parsed, err := parse(parameters[file.Index].Type, file.Data)
 	if err != nil {
 		return nil, err
 	}
-	return map[int]string{file.Index: string(sim.JSON(parsed))}, nil
+	return map[int]string{file.Index: string(literal.JSON(parsed))}, nil
 }
 
 func readArguments(snapshot *ir.Snapshot, data []byte) (map[int]string, error) {
-	arguments, err := sim.ParseArguments(snapshot, "", data)
+	arguments, err := tpu.ParseArguments(snapshot, "", data)
 	texts := map[int]string{}
 	for i, argument := range arguments {
-		texts[i] = string(sim.JSON(argument))
+		texts[i] = string(literal.JSON(argument))
 	}
 	return texts, err
 }

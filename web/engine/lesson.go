@@ -9,7 +9,7 @@ import (
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/lesson"
-	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -101,5 +101,5 @@ func (d desk) Result(index int) (mean string, found bool) {
 	if report == nil || index < 0 || index >= len(report.Results) || report.Results[index] == nil {
 		return "", false
 	}
-	return figure(sim.Summarize(report.Results[index]).Mean), true
+	return figure(tpu.Summarize(report.Results[index]).Mean), true
 }

@@ -8,14 +8,14 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/check"
-	"github.com/passlens/passlens/core/dialect/tpu"
+	protos "github.com/passlens/passlens/core/dialect/tpu"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 )
 
 // quantFields takes a quantized type apart, and gives nothing for another.
-func quantFields(t *ir.Type) (fields []tpu.Field) {
+func quantFields(t *ir.Type) (fields []protos.Field) {
 	q := t.Quant()
 	if q == nil {
 		return nil
@@ -24,7 +24,7 @@ func quantFields(t *ir.Type) (fields []tpu.Field) {
 		if len(slices.Compact(slices.Clone(values))) == 1 {
 			values = values[:1]
 		}
-		fields = append(fields, tpu.Field{Name: name, Value: shorten(strings.Join(values, ", "), fullValue)})
+		fields = append(fields, protos.Field{Name: name, Value: shorten(strings.Join(values, ", "), fullValue)})
 	}
 	low, high := q.Low, q.High
 	if q.Scheme != ir.Calibrated {
@@ -47,8 +47,8 @@ func quantFields(t *ir.Type) (fields []tpu.Field) {
 }
 
 // deviations are those on the inputs of the last run.
-func (e *Engine) deviations(snapshot *ir.Snapshot) map[ir.ID]sim.Deviation {
-	return e.lastRun.deviations.get(snapshot, func() map[ir.ID]sim.Deviation {
+func (e *Engine) deviations(snapshot *ir.Snapshot) map[ir.ID]tpu.Deviation {
+	return e.lastRun.deviations.get(snapshot, func() map[ir.ID]tpu.Deviation {
 		return e.deviationsOn(snapshot, e.lastRun.request, e.lastRun.witness)
 	})
 }
@@ -57,8 +57,8 @@ func (e *Engine) deviations(snapshot *ir.Snapshot) map[ir.ID]sim.Deviation {
 // is nil for any other program.
 func (e *Engine) deviationsOn(
 	snapshot *ir.Snapshot, request protocol.RunRequest, witness *check.Witness,
-) map[ir.ID]sim.Deviation {
-	if !sim.IsQuantized(snapshot) {
+) map[ir.ID]tpu.Deviation {
+	if !tpu.IsQuantized(snapshot) {
 		return nil
 	}
 	arguments, err := e.arguments(snapshot, request)
@@ -69,7 +69,7 @@ func (e *Engine) deviationsOn(
 		return nil
 	}
 	options.F32 = true
-	deviations, _ := sim.Deviations(context.Background(), snapshot, arguments, options) // a run tells of its faults
+	deviations, _ := tpu.Deviations(context.Background(), snapshot, arguments, options) // a run tells of its faults
 	return deviations
 }
 

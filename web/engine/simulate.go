@@ -11,20 +11,20 @@ import (
 
 	"github.com/passlens/passlens/core/check"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 )
 
 // lastRun is kept for the questions that follow a run.
 type lastRun struct {
 	of     *ir.Snapshot
-	report *sim.Report
+	report *tpu.Report
 	// before is the run of the last step that was right, if a check has found this one wrong.
-	before     *sim.Report
+	before     *tpu.Report
 	witness    *check.Witness
 	request    protocol.RunRequest
-	deviations recent[*ir.Snapshot, map[ir.ID]sim.Deviation]
+	deviations recent[*ir.Snapshot, map[ir.ID]tpu.Deviation]
 	// outputs are the tensors of the rows of [protocol.Run].
 	outputs []*tensor.Tensor
 }
@@ -32,8 +32,8 @@ type lastRun struct {
 // maxElements keeps a run within the 4 GB that WebAssembly can address, with room for garbage.
 const maxElements = 1 << 26
 
-func optionsOf(request protocol.RunRequest) sim.Options {
-	return sim.Options{Chip: sim.ChipNamed(request.Chip), F32: request.F32, Seed: request.Seed, MaxElements: maxElements}
+func optionsOf(request protocol.RunRequest) tpu.Options {
+	return tpu.Options{Chip: tpu.ChipNamed(request.Chip), F32: request.F32, Seed: request.Seed, MaxElements: maxElements}
 }
 
 func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
@@ -68,10 +68,10 @@ func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
 	return run, nil
 }
 
-func (e *Engine) runOrEstimate(snapshot *ir.Snapshot, request protocol.RunRequest) (_ *sim.Report, rounding string, _ error) {
+func (e *Engine) runOrEstimate(snapshot *ir.Snapshot, request protocol.RunRequest) (_ *tpu.Report, rounding string, _ error) {
 	options := optionsOf(request)
 	if request.Estimate {
-		report, err := sim.Estimate(snapshot, options)
+		report, err := tpu.Estimate(snapshot, options)
 		return report, "", err
 	}
 	arguments, err := e.arguments(snapshot, request)
@@ -79,25 +79,25 @@ func (e *Engine) runOrEstimate(snapshot *ir.Snapshot, request protocol.RunReques
 		return nil, "", err
 	}
 	options.Summaries = true
-	report, err := sim.Run(context.Background(), snapshot, arguments, options)
+	report, err := tpu.Run(context.Background(), snapshot, arguments, options)
 	if err != nil || options.F32 || report.MXUUse == 0 {
 		return report, "", err
 	}
 	options.F32, options.Summaries = true, false
-	exact, err := sim.Run(context.Background(), snapshot, arguments, options)
+	exact, err := tpu.Run(context.Background(), snapshot, arguments, options)
 	if err != nil {
 		return report, "", fmt.Errorf("in f32: %w", err)
 	}
 	worst := 0.0
-	for _, difference := range sim.Compare(exact, report) {
+	for _, difference := range tpu.Compare(exact, report) {
 		worst = max(worst, difference.Relative)
 	}
 	return report, strconv.FormatFloat(100*worst, 'g', 2, 64) + "%", nil
 }
 
-func lanesOf(report *sim.Report) []protocol.Lane {
+func lanesOf(report *tpu.Report) []protocol.Lane {
 	const resolution = 400 // bars across the whole run
-	lanes := ir.Map(report.Devices, func(device *sim.Device) protocol.Lane { return protocol.Lane{Name: device.Name} })
+	lanes := ir.Map(report.Devices, func(device *tpu.Device) protocol.Lane { return protocol.Lane{Name: device.Name} })
 	least := report.Microseconds / resolution
 	for _, event := range report.Events {
 		bars := lanes[event.Device].Bars
@@ -113,7 +113,7 @@ func lanesOf(report *sim.Report) []protocol.Lane {
 	return lanes
 }
 
-func (e *Engine) costliest(report *sim.Report) (bars []protocol.Bar) {
+func (e *Engine) costliest(report *tpu.Report) (bars []protocol.Bar) {
 	const count = 5
 	for _, node := range e.state(e.lastRun.of).index().ops {
 		if cost := report.Costs[node.ID]; cost != nil && cost.Microseconds > 0 {

@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
 	"github.com/passlens/passlens/core/tensor"
+	"github.com/passlens/passlens/core/tensor/literal"
+	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -22,14 +23,14 @@ func tensorRow(name string, t *tensor.Tensor) protocol.Tensor {
 	if t == nil {
 		return protocol.Tensor{Name: name, Range: "never set"}
 	}
-	row := summaryRow(name, sim.Summarize(t))
+	row := summaryRow(name, tpu.Summarize(t))
 	if row.Cut = t.Len() > maxSpelled || t.List != nil || t.Variable != nil; !row.Cut {
-		row.Text = strings.ReplaceAll(string(sim.JSON(t)), ",", ", ")
+		row.Text = strings.ReplaceAll(string(literal.JSON(t)), ",", ", ")
 	}
 	return row
 }
 
-func summaryRow(name string, s sim.Summary) protocol.Tensor {
+func summaryRow(name string, s tpu.Summary) protocol.Tensor {
 	row := protocol.Tensor{Name: name, Type: s.Type.String()}
 	switch tallest := slices.Max(s.Histogram[:]); {
 	case tallest == 0:
@@ -50,7 +51,7 @@ func summaryRow(name string, s sim.Summary) protocol.Tensor {
 	return row
 }
 
-func withHeat(row protocol.Tensor, s sim.Summary) protocol.Tensor {
+func withHeat(row protocol.Tensor, s tpu.Summary) protocol.Tensor {
 	if row.Histogram == nil {
 		return row
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -17,7 +17,7 @@ func (e *Engine) listValues(request protocol.ValuesRequest) (values protocol.Val
 	if node == nil || s.Snapshot != e.lastRun.of {
 		return values, nil
 	}
-	list := func(report *sim.Report, ids []ir.ID) []protocol.Tensor {
+	list := func(report *tpu.Report, ids []ir.ID) []protocol.Tensor {
 		rows := s.valueRows(report, ids...)
 		if !request.All && len(rows) > few {
 			values.More += len(rows) - few
@@ -41,7 +41,7 @@ func (e *Engine) showValue(value protocol.ID) ([]protocol.Tensor, error) {
 }
 
 // valueRows has a row for each value on each replica. The report may be nil.
-func (s *state) valueRows(report *sim.Report, values ...ir.ID) (rows []protocol.Tensor) {
+func (s *state) valueRows(report *tpu.Report, values ...ir.ID) (rows []protocol.Tensor) {
 	if report == nil {
 		return nil
 	}

@@ -82,7 +82,7 @@ func esbuild(root, out string, options api.BuildOptions) error {
 
 // notInlined lists the packages that have much code and no tight loops. Without inlining they are a sixth smaller in
 // the download, and no slower.
-var notInlined = []string{"core/passes/...", "core/dialect/...", "core/pass", "core/sim", "web/engine", "web/ui/..."}
+var notInlined = []string{"core/passes/...", "core/dialect/...", "core/pass", "core/tpu", "web/engine", "web/ui/..."}
 
 func compile(root, out string) error {
 	for _, name := range []string{"app", "chip"} {

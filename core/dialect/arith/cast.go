@@ -1,8 +1,10 @@
 package arith
 
 import (
+	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 const (
@@ -13,26 +15,85 @@ const (
 )
 
 func castOps() []opspec.Op {
-	extendFloat := cast("extf", floats, floats, widens)
+	extendFloat := cast("extf", floats, floats, FloatToFloat, widens)
 	extendFloat.Attrs = opspec.Attrs(optionalFast)
 	extendFloat.Format = "$in" + fastMathFormat + fromTo
 
-	truncateFloat := cast("truncf", floats, floats, narrows)
+	truncateFloat := cast("truncf", floats, floats, truncate, narrows)
 	truncateFloat.Attrs = opspec.Attrs(roundingAttr + "; " + optionalFast)
 	truncateFloat.Format = "$in ($roundingmode^)?" + fastMathFormat + fromTo
 
 	return []opspec.Op{
 		extendFloat, truncateFloat,
-		cast("extsi", fixedWidth, fixedWidth, widens), cast("extui", fixedWidth, fixedWidth, widens),
-		cast("trunci", fixedWidth, fixedWidth, narrows),
-		cast("sitofp", fixedWidth, floats), cast("uitofp", fixedWidth, floats),
-		cast("fptosi", floats, fixedWidth), cast("fptoui", floats, fixedWidth),
-		cast("index_cast", "", "", hasOneIndex), cast("index_castui", "", "", hasOneIndex),
-		cast("bitcast", "", "", keepsWidth),
+		cast("extsi", fixedWidth, fixedWidth, KeepSign, widens),
+		cast("extui", fixedWidth, fixedWidth, ExtendByZeros, widens),
+		cast("trunci", fixedWidth, fixedWidth, KeepSign, narrows),
+		cast("sitofp", fixedWidth, floats, SignedToFloat),
+		cast("uitofp", fixedWidth, floats, UnsignedToFloat),
+		cast("fptosi", floats, fixedWidth, FloatToSigned),
+		cast("fptoui", floats, fixedWidth, FloatToUnsigned),
+		cast("index_cast", "", "", KeepSign, hasOneIndex),
+		cast("index_castui", "", "", ExtendByZeros, hasOneIndex),
+		cast("bitcast", "", "", Bitcast, keepsWidth),
 	}
 }
 
-func cast(name, from, to string, checks ...opspec.Check) opspec.Op {
+// Converts makes an evaluator of a function of one scalar.
+func Converts(f func(t interp.Types, v opspec.Value) opspec.Value) opspec.Evaluator {
+	return interp.Elementwise(func(_ *ir.Op, t interp.Types, in, out []opspec.Value) error {
+		out[0] = f(t, in[0])
+		return nil
+	})
+}
+
+// The evaluators of the casts, which other dialects share.
+var (
+	KeepSign = Converts(func(t interp.Types, v opspec.Value) opspec.Value { return interp.Int(t.Out, v.Int()) })
+
+	ExtendByZeros = Converts(func(t interp.Types, v opspec.Value) opspec.Value {
+		return interp.Int(t.Out, int64(interp.Unsigned(t.In, v)))
+	})
+	FloatToFloat = Converts(func(t interp.Types, v opspec.Value) opspec.Value { return interp.Float(t.Out, v.Float()) })
+
+	SignedToFloat = Converts(func(t interp.Types, v opspec.Value) opspec.Value {
+		if t.Out == ir.F32 {
+			return interp.Float(t.Out, float64(float32(v.Int()))) // By way of f64 it would be rounded twice.
+		}
+		return interp.Float(t.Out, float64(v.Int()))
+	})
+	UnsignedToFloat = Converts(func(t interp.Types, v opspec.Value) opspec.Value {
+		if t.Out == ir.F32 {
+			return interp.Float(t.Out, float64(float32(interp.Unsigned(t.In, v))))
+		}
+		return interp.Float(t.Out, float64(interp.Unsigned(t.In, v)))
+	})
+	FloatToSigned = Converts(func(t interp.Types, v opspec.Value) opspec.Value {
+		return interp.Int(t.Out, int64(v.Float()))
+	})
+	FloatToUnsigned = Converts(func(t interp.Types, v opspec.Value) opspec.Value {
+		return interp.Int(t.Out, int64(uint64(v.Float())))
+	})
+	Bitcast = Converts(func(t interp.Types, v opspec.Value) opspec.Value {
+		bits := v.Bits
+		if t.In.IsFloat() {
+			bits = t.In.FloatToBits(v.Float())
+		}
+		same := interp.Int(t.Out, int64(bits))
+		if t.Out.IsFloat() {
+			return interp.Float(t.Out, t.Out.FloatFromBits(interp.Unsigned(t.Out, same)))
+		}
+		return same
+	})
+)
+
+func truncate(c *opspec.Call) error {
+	if c.Op.Attr("roundingmode").Int() != 0 {
+		return tensor.Unsupported("has no kernel for any rounding but to the nearest")
+	}
+	return FloatToFloat(c)
+}
+
+func cast(name, from, to string, eval opspec.Evaluator, checks ...opspec.Check) opspec.Op {
 	return opspec.Op{
 		Name:     "arith." + name,
 		Operands: opspec.Named("in: " + from),
@@ -40,6 +101,7 @@ func cast(name, from, to string, checks ...opspec.Check) opspec.Op {
 		Traits:   pure | ir.SameShape,
 		Format:   "$in" + fromTo,
 		Verify:   checks,
+		Eval:     eval,
 	}
 }
 

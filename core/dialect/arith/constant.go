@@ -3,7 +3,7 @@ package arith
 import (
 	"strconv"
 
-	"github.com/passlens/passlens/core/dialect/tensorop"
+	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -21,8 +21,13 @@ var constant = opspec.Op{
 	Custom:     opspec.Directives{"TypeOfValue": syntax.Implied(takeTypeOfValue)},
 	NameResult: constantName,
 	Verify:     opspec.Checks(opspec.Locally(checkConstant)),
-	Eval:       tensorop.Eval(tensorop.Constant),
+	Eval:       evalConstant,
 	Cost:       opspec.Free,
+}
+
+func evalConstant(c *opspec.Call) (err error) {
+	c.Out[0], err = interp.Constant(c, c.Op.Attr("value"))
+	return err
 }
 
 func takeTypeOfValue(p *syntax.Parser, d *syntax.Draft) {

@@ -1,6 +1,7 @@
 package arith
 
 import (
+	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -13,6 +14,25 @@ var selectOp = opspec.Op{
 	Traits:   ir.Pure | ir.InfersType,
 	Format:   "$condition `,` $true_value `,` $false_value attr-dict `:` custom<Condition> type($result)",
 	Custom:   opspec.Directives{"Condition": conditionType},
+	Eval:     Select,
+}
+
+// Select evaluates an op whose operands are a condition and the two values between which it chooses.
+func Select(c *opspec.Call) error {
+	if c.In[0].Object != nil {
+		return selectEach(c)
+	}
+	return choose(c.Op, interp.Types{}, c.In, c.Out)
+}
+
+var selectEach = interp.Elementwise(choose)
+
+func choose(_ *ir.Op, _ interp.Types, in, out []opspec.Value) error {
+	out[0] = in[2]
+	if in[0].Bits != 0 {
+		out[0] = in[1]
+	}
+	return nil
 }
 
 // conditionType is ` vector<4xi1>,` for a condition that is no plain i1.

@@ -2,6 +2,8 @@
 package cf
 
 import (
+	"fmt"
+
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -31,6 +33,7 @@ var branch = opspec.Op{
 	Traits:     ir.Pure | ir.Terminator,
 	Format:     "$target (`(` $passed^ `:` type($passed) `)`)? attr-dict",
 	Passes:     opspec.PassesRuns("passed"),
+	Eval:       func(c *opspec.Call) error { return c.Branch(0) },
 }
 
 var condBranch = opspec.Op{
@@ -41,6 +44,12 @@ var condBranch = opspec.Op{
 	Format: "$condition `,` $true_target (`(` $if_true^ `:` type($if_true) `)`)? `,` " +
 		"$false_target (`(` $if_false^ `:` type($if_false) `)`)? attr-dict",
 	Passes: opspec.PassesRuns("if_true", "if_false"),
+	Eval: func(c *opspec.Call) error {
+		if c.Input("condition").Bits != 0 {
+			return c.Branch(0)
+		}
+		return c.Branch(1)
+	},
 }
 
 var assert = opspec.Op{
@@ -48,4 +57,10 @@ var assert = opspec.Op{
 	Operands: opspec.Named("condition: i1"),
 	Attrs:    opspec.Attrs("msg: string"),
 	Format:   "$condition `,` $msg attr-dict",
+	Eval: func(c *opspec.Call) error {
+		if c.Input("condition").Bits == 0 {
+			return fmt.Errorf("fails: %s", c.Op.Attr("msg").Str())
+		}
+		return nil
+	},
 }

@@ -3,6 +3,7 @@ package cf
 import (
 	"slices"
 
+	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -23,6 +24,17 @@ var switchOp = opspec.Op{
 	Custom:     opspec.Directives{"Cases": cases},
 	Passes:     &opspec.Passing{Range: passedByCase, Set: setPassedByCase},
 	Verify:     opspec.Checks(opspec.Locally(checkCases)),
+	Eval:       evalSwitch,
+}
+
+func evalSwitch(c *opspec.Call) error {
+	values, t := c.Op.Attr(caseValuesAttr), c.Op.Input("flag").Type()
+	for i := range values.Len() {
+		if interp.Int(t, values.IntAt(i)) == c.Input("flag") {
+			return c.Branch(i + 1)
+		}
+	}
+	return c.Branch(0)
 }
 
 func passedByCase(op *ir.Op, successor int) (start, end int) {

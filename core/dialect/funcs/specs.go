@@ -70,6 +70,7 @@ var call = opspec.Op{
 	Attrs:    opspec.Attrs("callee: symbol; no_inline?: unit; " + signatureAttrs),
 	Traits:   ir.Call,
 	Format:   CallFormat,
+	Eval:     func(c *opspec.Call) error { return c.Give(c.Machine.Function(c.Op.Attr("callee"), c.In)) },
 	Verify: opspec.Checks(Exist("callee"), func(symbols opspec.Symbols, op *ir.Op) error {
 		return checkCall(op, op.OperandTypes(), Type(symbols.Symbol(op, op.Attr("callee"))))
 	}),
@@ -83,6 +84,10 @@ var indirectCall = opspec.Op{
 	Traits:   ir.Call,
 	Format:   "$callee `(` $arguments `)` attr-dict `:` type($callee) custom<TypesOfCallee>",
 	Custom:   opspec.Directives{"TypesOfCallee": syntax.Implied(takeTypesOfCallee)},
+	Eval: func(c *opspec.Call) error {
+		callee, _ := c.Input("callee").Object.(functionValue)
+		return c.Give(c.Machine.Function(callee.symbol, c.Inputs("arguments")))
+	},
 	Verify: opspec.Checks(opspec.Locally(func(op *ir.Op) error {
 		return checkCall(op, ir.TypesOf(op.Inputs("arguments")), op.Input("callee").Type())
 	})),
@@ -112,7 +117,20 @@ var constant = opspec.Op{
 	Format:     "attr-dict $value `:` type($function)",
 	NameResult: func(*ir.Op, int) string { return "f" },
 	Verify:     opspec.Checks(Exist("value")),
+	Eval: func(c *opspec.Call) error {
+		c.Out[0].Object = functionValue{c.Op.Attr("value"), c.Op.Result(0).Type()}
+		return nil
+	},
+	Cost: opspec.Free,
 }
+
+// functionValue is a function as the value of a running program.
+type functionValue struct {
+	symbol *ir.Attr
+	typ    *ir.Type
+}
+
+func (f functionValue) Type() *ir.Type { return f.typ }
 
 // Exist checks that these attributes name functions, each by a symbol or by an array of them.
 func Exist(names ...string) opspec.Check {

@@ -18,10 +18,9 @@ var table string
 
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
-	loop := opspec.Op{Name: "tfl.while", Traits: ir.KeepsConstants}
 	return dialect.Dialect{
 		Specs: opspec.Dialect{
-			Name: "tfl", Complete: true, Table: table, Ops: append(computations(), controlNode, loop),
+			Name: "tfl", Complete: true, Table: table, Ops: append(computations(), controlNode),
 			Marks: marks, Verify: checkSameScale, Materialize: materialize,
 		},
 		Syntax:    syntax.Dialect{Respell: respell},

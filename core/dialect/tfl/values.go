@@ -2,6 +2,7 @@ package tfl
 
 import (
 	"github.com/passlens/passlens/core/dialect/tensorop"
+	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/dialect/tf/ops"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -42,7 +43,13 @@ func valueOps(s *specs) {
 	s.add("assign_variable", spec{
 		Eval: tensorop.Do(func(c *call) { c.Variable("resource_id").Value = c.Input("value").Real() }),
 	})
-	s.add("custom_tf", spec{Infer: inferWrapped})
+	s.add("custom_tf", spec{
+		Infer: inferWrapped,
+		Eval:  func(c *opspec.Call) error { return c.Give(c.Machine.Region(c.Op.Region(0), c.In)) },
+	})
+	s.add("if", spec{Traits: ir.Chooses, Eval: tensorop.IfRegions})
+	s.add("while", spec{Traits: ir.Loop | ir.KeepsConstants, Eval: tensorop.WhileRegions})
+	s.add("var_handle", spec{Eval: tf.NamedVariable, Cost: opspec.Free})
 }
 
 func drawing(distribution tensor.Distribution) spec {

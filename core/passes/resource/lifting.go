@@ -6,7 +6,6 @@ import (
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/tf"
-	"github.com/passlens/passlens/core/dialect/tf/effects"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 )
@@ -110,7 +109,7 @@ func (l *lifter) liftInside(block *ir.Block) error {
 func onlyChanges(op *ir.Op) bool { return op.Is(tf.AssignVariable, "tf.DestroyResourceOp") }
 
 func isLocal(handle *ir.Op) bool {
-	return handle.Is("tf.MlirLocalVarOp") || handle.Attr("shared_name").Str() == effects.AnonymousName
+	return handle.Is("tf.MlirLocalVarOp") || handle.Attr("shared_name").Str() == tf.AnonymousName
 }
 
 func writesOuterVariable(region *ir.Region) bool {

@@ -14,7 +14,7 @@ import (
 	"github.com/passlens/passlens/assets"
 	"github.com/passlens/passlens/core/catalog"
 	"github.com/passlens/passlens/core/pass"
-	"github.com/passlens/passlens/core/sim"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 const matmul = `!M = tensor<512x512xf32>
@@ -32,10 +32,10 @@ func must[T any](value T, err error) T {
 
 func fastest(text string) float64 {
 	program, best := must(pass.Load(text)).Freeze(), math.Inf(1)
-	arguments := must(sim.RandomArguments(program, "", 0))
+	arguments := must(tpu.RandomArguments(program, "", 0))
 	for range 10 {
 		start := time.Now()
-		must(sim.Run(context.Background(), program, arguments, sim.Options{F32: true}))
+		must(tpu.Run(context.Background(), program, arguments, tpu.Options{F32: true}))
 		best = min(best, time.Since(start).Seconds()*1e3)
 	}
 	return best

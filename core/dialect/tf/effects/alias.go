@@ -18,9 +18,6 @@ type Resource int
 // UnknownResource may be any resource.
 const UnknownResource Resource = -1
 
-// AnonymousName is the shared_name with which TensorFlow asks for a fresh resource each time.
-const AnonymousName = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
-
 // Aliases tells which resources each handle in one function may name. Distinct arguments name distinct resources,
 // unless tf._resource_arg_unique_id says otherwise.
 type Aliases struct {
@@ -143,7 +140,7 @@ func (a *Aliases) ofResult(op *ir.Op, result *ir.Value) []Resource {
 func allocatedName(op *ir.Op, result *ir.Value) (name resourceName, allocates bool) {
 	shared := op.Attr("shared_name").Str()
 	switch {
-	case op.Is("tf.VarHandleOp", "tf.SummaryWriter") && shared != AnonymousName:
+	case op.Is("tf.VarHandleOp", "tf.SummaryWriter") && shared != tf.AnonymousName:
 		return resourceName{container: op.Attr("container").Str(), name: shared, device: tf.Device(op)}, true
 	case op.Is("tf.VarHandleOp", "tf.SummaryWriter", "tf.AnonymousIterator", "tf.AnonymousIteratorV2", "tf.AnonymousIteratorV3",
 		"tf.AnonymousMultiDeviceIterator", "tf.AnonymousMultiDeviceIteratorV3", "tf.StackV2"):

@@ -4,24 +4,55 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect/funcs"
+	"github.com/passlens/passlens/core/dialect/tensorop"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 )
 
-func controlOps() []opspec.Op {
-	bodies := opspec.Bodies(tf.Yield)
-	calls := opspec.Family("tf.PartitionedCall StatefulPartitionedCall TPUPartitionedCall LegacyCall", opspec.Op{
+func controlOps(s *specs) {
+	s.add("PartitionedCall StatefulPartitionedCall TPUPartitionedCall LegacyCall", spec{
 		Verify: opspec.Checks(funcs.Exist("f")),
+		Eval:   func(c *opspec.Call) error { return c.Give(c.Machine.Function(c.Op.Attr("f"), c.Inputs("args"))) },
 	})
-	return append(calls,
-		opspec.Op{Name: "tf.If", Verify: calling("then_branch", "else_branch")},
-		opspec.Op{Name: "tf.Case", Verify: calling("branches")},
-		opspec.Op{Name: "tf.While", Verify: calling("cond", "body")},
-		opspec.Op{Name: tf.IfRegion, Verify: opspec.Checks(bodies, checkYields)},
-		opspec.Op{Name: tf.CaseRegion, Verify: opspec.Checks(bodies, checkYields)},
-		opspec.Op{Name: tf.WhileRegion, Verify: opspec.Checks(bodies, checkWhileRegion)},
-	)
+
+	s.add("If", spec{Traits: ir.Chooses, Verify: calling("then_branch", "else_branch"), Eval: evalIf})
+	s.add("Case", spec{Traits: ir.Chooses, Verify: calling("branches"), Eval: evalCase})
+	s.add("While", spec{Traits: ir.Loop, Verify: calling("cond", "body"), Eval: evalWhile})
+	s.addUnregistered("StatelessIf", "cond; input...", spec{Traits: ir.Chooses, Eval: evalIf})
+	s.addUnregistered("StatelessCase", "branch_index; input...", spec{Traits: ir.Chooses, Eval: evalCase})
+	s.addUnregistered("StatelessWhile", "input...", spec{Traits: ir.Loop, Eval: evalWhile})
+
+	bodies := opspec.Bodies(tf.Yield)
+	s.add("IfRegion", spec{Traits: ir.Chooses, Verify: opspec.Checks(bodies, checkYields), Eval: tensorop.IfRegions})
+	s.add("CaseRegion", spec{Traits: ir.Chooses, Verify: opspec.Checks(bodies, checkYields), Eval: evalCaseRegion})
+	s.add("WhileRegion", spec{Traits: ir.Loop, Verify: opspec.Checks(bodies, checkWhileRegion), Eval: tensorop.WhileRegions})
+}
+
+func evalIf(c *opspec.Call) error {
+	branch := c.Op.Attr("else_branch")
+	if tensorop.IsTrue(c.Input("cond")) {
+		branch = c.Op.Attr("then_branch")
+	}
+	return c.Give(c.Machine.Function(branch, c.Inputs("input")))
+}
+
+func evalCase(c *opspec.Call) error {
+	branches := c.Op.Attr("branches")
+	chosen := tensorop.BranchIndex(c.Input("branch_index"), branches.Len())
+	return c.Give(c.Machine.Function(branches.At(chosen), c.Inputs("input")))
+}
+
+func evalCaseRegion(c *opspec.Call) error {
+	chosen := tensorop.BranchIndex(c.Input("branch_index"), len(c.Op.Regions()))
+	return c.Give(c.Machine.Region(c.Op.Region(chosen), nil))
+}
+
+func evalWhile(c *opspec.Call) error {
+	function := func(attr string) tensorop.LoopPart {
+		return func(state []opspec.Value) ([]opspec.Value, error) { return c.Machine.Function(c.Op.Attr(attr), state) }
+	}
+	return tensorop.While(c, function("cond"), function("body"))
 }
 
 // calling checks that the functions in some attributes exist, and take the op's inputs.

@@ -37,7 +37,7 @@ func (s *specs) addUnregistered(names, operands string, shared spec) {
 	s.add(names, shared)
 }
 
-// computations returns the specs of the ops that work on tensors.
+// computations returns the specs of the ops, by theme.
 func computations() []opspec.Op {
 	var s specs
 	for _, theme := range []func(*specs){
@@ -45,6 +45,7 @@ func computations() []opspec.Op {
 		valueOps, shapeOps, reshapingOps, joiningOps, slicingOps, paddingOps, indexOps, searchOps,
 		convolutionOps, poolingOps, activationOps, normalizationOps, imageOps, quantizationOps,
 		variableOps, optimizerOps, listOps, randomOps, stringOps, datasetOps, xlaOps, deviceOps,
+		controlOps, recordOps,
 	} {
 		theme(&s)
 	}

@@ -26,7 +26,7 @@ func Dialect() dialect.Dialect {
 		Specs: opspec.Dialect{
 			Name:        "tf",
 			Table:       table,
-			Ops:         slices.Concat(computations(), controlOps(), hintedOps),
+			Ops:         slices.Concat(computations(), hintedOps),
 			Marks:       marks,
 			Plain:       func(elem *ir.Type) *ir.Type { return tf.DropSubtypes(tf.DropRef(elem)) },
 			Fold:        Evaluate,

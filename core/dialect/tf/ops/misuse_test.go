@@ -29,7 +29,8 @@ func TestNoSpecPanics(t *testing.T) {
 	tried := 0
 	for _, entry := range slices.Concat(ops.Dialect().Specs.Ops, tfl.Dialect().Specs.Ops) {
 		spec := opspec.Find(entry.Name)
-		if len(spec.Regions) > 0 || spec.Infer == nil && spec.Eval == nil && spec.Fold == nil {
+		runsOthers := len(spec.Regions) > 0 || spec.Traits&(ir.Call|ir.Loop|ir.Chooses) != 0
+		if runsOthers || spec.Infer == nil && spec.Eval == nil && spec.Fold == nil {
 			continue
 		}
 		for range 40 {

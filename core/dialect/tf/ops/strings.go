@@ -13,7 +13,6 @@ import (
 func stringOps(s *specs) {
 	s.add("StringFormat", spec{Infer: scalar, Eval: eval(stringFormat)})
 	s.add("StringJoin", spec{Eval: eval(stringJoin)})
-	s.add("Print", spec{Infer: like("input")})
 }
 
 func stringFormat(c *call) *tensor.Tensor {

@@ -3,12 +3,14 @@ package ops
 import (
 	"github.com/passlens/passlens/core/dialect/dim"
 	"github.com/passlens/passlens/core/dialect/tensorop"
+	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/tensor"
 )
 
 func variableOps(s *specs) {
+	s.add("VarHandleOp", spec{Eval: tf.NamedVariable, Cost: opspec.Free})
 	s.add("ReadVariableOp", spec{
 		Infer: infer(func(q query) *ir.Type { return held(q, "resource") }),
 		Eval:  eval(func(c *call) *tensor.Tensor { return c.Load("resource") }),

@@ -1,0 +1,117 @@
+package interp
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+
+	"github.com/passlens/passlens/core/analysis"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
+	"github.com/passlens/passlens/core/tensor"
+)
+
+// Value is what an operand or a result holds.
+type Value = opspec.Value
+
+// The limits that apply where Options give none.
+const (
+	DefaultMaxElements   = 1 << 27
+	DefaultMaxIterations = 100_000
+)
+
+const (
+	maxCallDepth = 200
+	// branchesPerIteration relates the two limits on loops. A loop of branches is lowered code, whose turns are small.
+	branchesPerIteration = 500
+	opsBetweenPolls      = 256
+)
+
+// Options set up a run. The zero Options are fine.
+type Options struct {
+	// Seed picks the numbers of random ops.
+	Seed uint64
+	// MaxElements is the memory budget: the most elements alive at once.
+	MaxElements int64
+	// MaxIterations is the most turns that one party may spend in one loop without a bound, over the whole run.
+	MaxIterations int
+	// Poll is called often, with the number of ops that have run. An error from it ends the run, and is returned as it is.
+	Poll func(ops int) error
+	// Stored gives the first value of a variable that the program refers to by name. It may return nil.
+	Stored func(name string, t *ir.Type) *tensor.Tensor
+}
+
+// Record is something that a program printed or wrote to a log.
+type Record struct {
+	// Label is "print", or like "summary loss".
+	Label  string
+	Tensor *tensor.Tensor
+	Op     ir.ID
+}
+
+// Run is the state that all threads of one execution share. Only one of them may run at a time.
+type Run struct {
+	Options
+	// Reached tells by their IDs which ops have run.
+	Reached []bool
+	// Records are in the order in which they were made.
+	Records []Record
+	// Globals are the objects that ops keep under a name.
+	Globals map[string]opspec.Object
+
+	plans    map[*ir.Region]*plan
+	slots    map[*ir.Value]int32
+	spare    []*invocation
+	turns    map[turnKey]int
+	draws    map[string]uint64
+	ops      int
+	branches int
+	// recorded counts the elements of the records.
+	recorded int64
+}
+
+type turnKey struct {
+	loop  *ir.Op
+	party int
+}
+
+// Start returns the first thread of a run of the program under root.
+func Start(root *ir.Op, options Options) Thread {
+	options.MaxElements = cmp.Or(options.MaxElements, DefaultMaxElements)
+	options.MaxIterations = cmp.Or(options.MaxIterations, DefaultMaxIterations)
+	r := &Run{
+		Options: options,
+		Reached: make([]bool, root.Program().MaxOpID()+1),
+		Globals: map[string]opspec.Object{},
+		plans:   map[*ir.Region]*plan{},
+		slots:   map[*ir.Value]int32{},
+		turns:   map[turnKey]int{},
+		draws:   map[string]uint64{},
+	}
+	settings := &opspec.Settings{Math: tensor.Math{MaxElements: options.MaxElements, Poll: r.poll}}
+	return Thread{Run: r, Symbols: analysis.SymbolsOf(root), Settings: settings}
+}
+
+// interruption is an error of the run's caller, which is no fault of the op that was running.
+type interruption struct{ error }
+
+func (i interruption) Unwrap() error { return i.error }
+
+func (r *Run) poll() error {
+	if r.Poll == nil {
+		return nil
+	}
+	if err := r.Poll(r.ops); err != nil {
+		return interruption{err}
+	}
+	return nil
+}
+
+// Draw returns a new seed. It depends on what is drawn and by whom, and not on the op, so every step draws alike.
+func (t Thread) Draw(what string) uint64 {
+	what = fmt.Sprint(what, t.Party)
+	t.draws[what]++
+	hash := fnv.New64a()
+	_, _ = fmt.Fprint(hash, what, t.draws[what], t.Seed)
+	return hash.Sum64()
+}

@@ -1,0 +1,70 @@
+package interp
+
+import (
+	"fmt"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
+	"github.com/passlens/passlens/core/tensor"
+)
+
+// site is the machine as one op sees it.
+type site struct {
+	thread Thread
+	frame  *Frame
+	op     *ir.Op
+}
+
+func (s *site) Region(region *ir.Region, arguments []Value) ([]Value, error) {
+	return s.own(s.thread.Region(s.frame, region, arguments))
+}
+
+func (s *site) Function(symbol *ir.Attr, arguments []Value) ([]Value, error) {
+	return s.own(s.thread.CallSymbol(s.op, symbol, arguments))
+}
+
+func (s *site) own(values []Value, err error) ([]Value, error) {
+	if host := s.thread.Host; host != nil {
+		for i, value := range values {
+			values[i] = host.Own(value)
+		}
+	}
+	return values, err
+}
+
+func (s *site) Turn() error {
+	t := s.thread
+	key := turnKey{s.op, t.Party}
+	if t.turns[key] >= t.MaxIterations {
+		return fmt.Errorf("looks like an endless loop: it has not ended after %d iterations", t.MaxIterations)
+	}
+	t.turns[key]++
+	return nil
+}
+
+func (s *site) Seed(what string) uint64 { return s.thread.Draw(what) }
+
+func (s *site) Global(name string, create func() opspec.Object) opspec.Object {
+	globals := s.thread.Globals
+	if globals[name] == nil {
+		globals[name] = create()
+	}
+	return globals[name]
+}
+
+func (s *site) Stored(name string, t *ir.Type) *tensor.Tensor {
+	if s.thread.Stored == nil {
+		return nil
+	}
+	return s.thread.Stored(name, t)
+}
+
+func (s *site) Record(label string, value *tensor.Tensor) error {
+	t := s.thread
+	t.recorded += max(value.Stored(), 1)
+	if t.recorded > t.MaxElements {
+		return tensor.Unsupported(fmt.Sprintf("writes out more than the memory budget of %d elements", t.MaxElements))
+	}
+	t.Records = append(t.Records, Record{label, value, s.op.ID()})
+	return nil
+}

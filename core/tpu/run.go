@@ -1,0 +1,158 @@
+package tpu
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/passlens/passlens/core/interp"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
+	"github.com/passlens/passlens/core/tensor"
+)
+
+// Options set up a run. The zero Options are fine.
+type Options struct {
+	// Chip is the TPU whose times are estimated. The default is DefaultChip.
+	Chip *Chip
+	// F32 turns off the rounding to bf16 in the matrix units.
+	F32 bool
+	// Seed picks the numbers of random ops, and those of an infeed that no op fills.
+	Seed uint64
+	// Summaries fills in Report.Values and Report.FirstNaN.
+	Summaries bool
+	// MaxElements is the memory budget: the most elements alive at once.
+	MaxElements int64
+	// MaxIterations is the most that one replica may spend in one loop, over the whole run.
+	MaxIterations int
+	// Progress is called often, with the number of ops that have run. An error from it ends the run.
+	Progress func(ops int) error
+
+	// Function names the function to run. The default is @main, or else the only public one.
+	Function string
+	// Unrounded runs a quantized program in real numbers.
+	Unrounded bool
+	Jitter    tensor.Jitter
+	// Stored gives the first value of a variable that the program refers to by name. It may return nil.
+	Stored func(name string, t *ir.Type) *tensor.Tensor
+	// Observe is told of each op that has run or failed, except those that only run other ops.
+	Observe func(Execution)
+}
+
+// Execution is one run of an op on one replica.
+type Execution struct {
+	Op *ir.Op
+	// Holder is the op in whose attribute Op stands as text, or nil.
+	Holder          *ir.Op
+	Inputs, Results []*tensor.Tensor
+	// Before holds what each input was before the op ran: for a handle, the value of its variable.
+	Before []*tensor.Tensor
+	Err    error
+}
+
+// machine is the state that all tasks of a run share.
+type machine struct {
+	Options
+	scheduler
+	*ledger
+	snapshot *ir.Snapshot
+	root     *ir.Op
+	handlers handlers
+	memory   memory
+	// onHost and onCores say how ops compute there.
+	onHost, onCores *opspec.Settings
+
+	edges    map[*ir.Op]*edges
+	blocking map[*ir.Op]bool
+	clusters map[clusterKey]*cluster
+	programs []*program
+	meetings map[meetingKey][]*meeting
+	channels map[channelKey][]message
+	mirrors  map[mirrorKey]*tensor.Variable
+}
+
+// Run executes a function. A resource argument is given as the value of its variable, and quantized arguments
+// and results are real numbers. With an error that arose in an op, the report still tells what ran until then.
+func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.Tensor, options Options) (*Report, error) {
+	root := snapshot.Thaw().Root()
+	main, err := function(root, options.Function)
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := bindArguments(main, arguments, options.Unrounded)
+	if err != nil {
+		return nil, err
+	}
+	code := interp.Start(root, options.forInterpreter(ctx))
+	m := newMachine(snapshot, root, options, *code.Settings)
+	err = m.schedule(func(task *task) error {
+		t := thread{machine: m, task: task, code: code, replica: unknown, lane: unknown}
+		if !usesTPU(root) {
+			t.cluster, t.onCore = singleCore, true
+		}
+		results, err := t.function(main, main, inputs)
+		m.report.Results = ir.Map(results, (*tensor.Tensor).Real)
+		return err
+	})
+	m.reportOutputs(code.Run, inputs)
+	return m.close(root), err
+}
+
+func (o Options) forInterpreter(ctx context.Context) interp.Options {
+	poll := func(ops int) error {
+		if err := ctx.Err(); err != nil || o.Progress == nil {
+			return err
+		}
+		return o.Progress(ops)
+	}
+	return interp.Options{
+		Seed: o.Seed, MaxElements: o.MaxElements, MaxIterations: o.MaxIterations, Poll: poll, Stored: o.Stored,
+	}
+}
+
+func newMachine(snapshot *ir.Snapshot, root *ir.Op, options Options, onHost opspec.Settings) *machine {
+	onHost.Jitter, onHost.Unrounded = options.Jitter, options.Unrounded
+	onCores := onHost
+	onCores.BF16 = !options.F32
+	return &machine{
+		Options:  options,
+		ledger:   newLedger(options.Chip),
+		snapshot: snapshot,
+		root:     root,
+		handlers: allHandlers(),
+		memory:   memory{held: map[*tensor.Tensor]*holding{}},
+		onHost:   &onHost,
+		onCores:  &onCores,
+		edges:    map[*ir.Op]*edges{},
+		blocking: map[*ir.Op]bool{},
+		clusters: map[clusterKey]*cluster{},
+		meetings: map[meetingKey][]*meeting{},
+		channels: map[channelKey][]message{},
+		mirrors:  map[mirrorKey]*tensor.Variable{},
+	}
+}
+
+// reportOutputs notes all that a run has left besides its results.
+func (m *machine) reportOutputs(run *interp.Run, inputs []*tensor.Tensor) {
+	r := m.report
+	r.Reached, r.Records = run.Reached, run.Records
+	r.Variables, r.Named = map[int]*tensor.Tensor{}, map[string]*tensor.Tensor{}
+	for i, input := range inputs {
+		if input.Variable != nil {
+			r.Variables[i] = input.Variable.Value
+		}
+	}
+	for name, global := range run.Globals {
+		if handle, isTensor := global.(*tensor.Tensor); isTensor && handle.Variable != nil && handle.Variable.Value != nil {
+			r.Named[name] = handle.Variable.Value
+		}
+	}
+	byParty := func(a, b channelKey) int { return a.party - b.party }
+	for _, key := range slices.SortedFunc(maps.Keys(m.channels), byParty) {
+		for _, message := range m.channels[key] {
+			if key.name == outfeed {
+				r.Outfeed = append(r.Outfeed, message.tensors...)
+			}
+		}
+	}
+}

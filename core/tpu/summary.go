@@ -1,0 +1,122 @@
+package tpu
+
+import (
+	"math"
+	"slices"
+
+	"github.com/passlens/passlens/core/interp"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/tensor"
+)
+
+// The sizes of a Summary.
+const (
+	HistogramBins = 16
+	HeatMapSide   = 16
+)
+
+// Summary describes a tensor in a few hundred numbers at most. All of its floats are finite, except in Heat.
+type Summary struct {
+	Replica int
+	Type    *ir.Type
+	// Min, Max and Mean are those of the finite elements.
+	Min, Max, Mean   float64
+	NaNs, Infinities int64
+	// FirstNaN is the index of the first NaN, with an entry for each dimension.
+	FirstNaN []int64
+	// Histogram counts the finite elements in equal bins from Min to Max.
+	Histogram [HistogramBins]int32
+	// Heat is a picture of Rows × Columns cells. The last dimension runs across and all others down. A cell is the mean of the
+	// elements that it covers, so for a small tensor these are the elements themselves.
+	Heat          []float32
+	Rows, Columns int
+}
+
+// Summarize describes a tensor, or the value of the variable to which it is a handle.
+func Summarize(t *tensor.Tensor) Summary {
+	t = t.Content()
+	s := Summary{Type: t.Type()}
+	if t.HasNumbers() {
+		s.measure(t)
+		s.draw(t)
+	}
+	return s
+}
+
+func (s *Summary) measure(t *tensor.Tensor) {
+	finite := 0.0
+	for i := range t.Len() {
+		switch x := t.At(i); {
+		case math.IsNaN(x):
+			if s.NaNs++; s.NaNs == 1 {
+				s.FirstNaN = tensor.Unravel(i, t.Shape)
+			}
+		case math.IsInf(x, 0):
+			s.Infinities++
+		case finite == 0:
+			s.Min, s.Max, s.Mean, finite = x, x, x, 1
+		default:
+			finite++
+			s.Min, s.Max, s.Mean = min(s.Min, x), max(s.Max, x), s.Mean+x/finite-s.Mean/finite
+		}
+	}
+}
+
+func (s *Summary) draw(t *tensor.Tensor) {
+	width := ir.Product(t.Shape[max(0, len(t.Shape)-1):])
+	height := t.Len() / width
+	rows, columns := min(height, HeatMapSide), min(width, HeatMapSide)
+	sums, counts := make([]float64, rows*columns), make([]float64, rows*columns)
+	for row := range height {
+		for column := range width {
+			x, cell := t.At(row*width+column), row*rows/height*columns+column*columns/width
+			sums[cell], counts[cell] = sums[cell]+x, counts[cell]+1
+			if x == s.Max {
+				s.Histogram[HistogramBins-1]++
+			} else if share := (x/2 - s.Min/2) / (s.Max/2 - s.Min/2); share >= 0 && share <= 1 {
+				s.Histogram[min(int(share*HistogramBins), HistogramBins-1)]++
+			}
+		}
+	}
+	s.Rows, s.Columns, s.Heat = int(rows), int(columns), make([]float32, len(sums))
+	for cell := range sums {
+		s.Heat[cell] = float32(sums[cell] / counts[cell])
+	}
+}
+
+// summarize records a value that was just defined.
+func (t thread) summarize(name *ir.Value, v interp.Value) {
+	lanes := lanesOf(v)
+	for lane, value := range lanes {
+		own := interp.TensorOf(name.Type(), value)
+		if own == nil {
+			continue
+		}
+		s := t.memory.summaryOf(own)
+		s.Replica = max(t.replica, 0)
+		if len(lanes) > 1 {
+			s.Replica = lane
+		}
+		if s.NaNs > 0 && t.report.FirstNaN == 0 && !name.IsArg() {
+			t.report.FirstNaN = t.code.Blame(name.Def()).ID()
+		}
+		if t.holder != nil {
+			continue
+		}
+		list := t.report.Values[name.ID()]
+		at, found := slices.BinarySearchFunc(list, s.Replica, func(s Summary, replica int) int { return s.Replica - replica })
+		if found {
+			list[at] = s
+		} else {
+			t.report.Values[name.ID()] = slices.Insert(list, at, s)
+		}
+	}
+}
+
+// summaryOf saves the work for a tensor that is only passed on, as by an island or a launch.
+func (m *memory) summaryOf(t *tensor.Tensor) Summary {
+	if t != m.summarized || t.Variable != nil {
+		m.summarized, m.summary = t, Summarize(t)
+	}
+	return m.summary
+}
