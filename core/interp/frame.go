@@ -28,6 +28,7 @@ func (t Thread) Enter(parent *Frame, region *ir.Region, arguments []Value) *Fram
 		f = &Frame{plan: p, slots: make([]slot, len(p.readers))}
 	}
 	f.parent = parent
+	t.visit(region.Entry())
 	t.define(f, 0, region.Entry().Args(), arguments)
 	return f
 }

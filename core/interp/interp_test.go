@@ -76,19 +76,19 @@ func TestViewsShareMemoryUntilItIsFreed(t *testing.T) {
 	if err := column.Store([]int64{1}, interp.Int(ir.I32, -7)); err != nil {
 		t.Fatal(err)
 	}
-	if got := string(literal.JSON(matrix.Contents())); got != "[[1,2,3],[4,-7,6]]" {
+	if got := string(literal.JSON(interp.TensorOf(nil, interp.Value{Object: matrix}))); got != "[[1,2,3],[4,-7,6]]" {
 		t.Errorf("got %s", got)
 	}
-	if _, err := column.Load([]int64{2}); !errors.As(err, new(tensor.IndexError)) {
+	if _, err := column.Load(nil, []int64{2}); !errors.As(err, new(tensor.IndexError)) {
 		t.Errorf("beyond the view: got %v", err)
 	}
-	if _, err := matrix.View(5, []int64{2}, []int64{1}).Load([]int64{1}); err == nil {
+	if _, err := matrix.View(5, []int64{2}, []int64{1}).Load(nil, []int64{1}); err == nil {
 		t.Error("a view reaches beyond its memory")
 	}
 	if err := matrix.Free(); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := column.Load([]int64{0}); !errors.Is(err, interp.ErrFreed) || column.Free() == nil {
+	if _, err := column.Load(nil, []int64{0}); !errors.Is(err, interp.ErrFreed) || column.Free() == nil {
 		t.Errorf("after the end: got %v", err)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"hash/fnv"
+	"math"
+	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/ir"
@@ -39,6 +41,8 @@ type Options struct {
 	Poll func(ops int) error
 	// Stored gives the first value of a variable that the program refers to by name. It may return nil.
 	Stored func(name string, t *ir.Type) *tensor.Tensor
+	// Spoiled are the ops that find a glaring value in memory that was never written. The others find zero.
+	Spoiled []ir.ID
 }
 
 // Record is something that a program printed or wrote to a log.
@@ -58,6 +62,11 @@ type Run struct {
 	Records []Record
 	// Globals are the objects that ops keep under a name.
 	Globals map[string]opspec.Object
+
+	// Unwritten are the ops that read memory which was never written.
+	Unwritten ir.Set[ir.ID]
+	// Path is a hash of the blocks that ran, in their order.
+	Path uint64
 
 	plans    map[*ir.Region]*plan
 	slots    map[*ir.Value]int32
@@ -106,6 +115,22 @@ func (r *Run) poll() error {
 	}
 	return nil
 }
+
+// Junk returns what an op finds in memory that was never written. Two runs that find different things there show whether
+// it matters, at no cost to any other op.
+func (t Thread) Junk(op *ir.Op, elem *ir.Type) Value {
+	id := t.Blame(op).ID()
+	t.Unwritten.Add(id)
+	switch {
+	case !slices.Contains(t.Spoiled, id):
+		return Value{}
+	case elem.IsFloat():
+		return Float(elem, math.NaN())
+	}
+	return Int(elem, 0x5bd1e995_5bd1e995)
+}
+
+func (r *Run) visit(block *ir.Block) { r.Path = r.Path*0x9e3779b97f4a7c15 + uint64(block.ID()) + 1 }
 
 // Draw returns a new seed. It depends on what is drawn and by whom, and not on the op, so every step draws alike.
 func (t Thread) Draw(what string) uint64 {

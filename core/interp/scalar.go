@@ -74,7 +74,8 @@ func TensorOf(t *ir.Type, v Value) *tensor.Tensor {
 	case *tensor.Tensor:
 		return object
 	case *Buffer:
-		return object.Contents()
+		contents, _ := object.Contents(zeros) // It is nil for memory that cannot be read.
+		return contents
 	case nil:
 		if IsScalar(t) && tensor.Holds(t) {
 			boxed := tensor.Zeros(t)

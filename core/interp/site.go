@@ -59,6 +59,8 @@ func (s *site) Stored(name string, t *ir.Type) *tensor.Tensor {
 	return s.thread.Stored(name, t)
 }
 
+func (s *site) Junk(elem *ir.Type) Value { return s.thread.Junk(s.op, elem) }
+
 func (s *site) Record(label string, value *tensor.Tensor) error {
 	t := s.thread
 	t.recorded += max(value.Stored(), 1)

@@ -117,6 +117,7 @@ func (t Thread) branch(f *Frame, step *Step) (*ir.Block, error) {
 		return nil, t.Faultf(step.Op, "hands %d values to a block of %d arguments", len(c.Passed), len(c.Next.Args()))
 	}
 	t.Finish(f, step, nil)
+	t.visit(c.Next)
 	if len(c.Passed) > 0 {
 		t.define(f, t.slots[c.Next.Arg(0)], c.Next.Args(), c.Passed)
 	}

@@ -64,6 +64,9 @@ type Machine interface {
 	Global(name string, create func() Object) Object
 	// Stored returns the first value that the run's caller gives to the variable of a name, or nil.
 	Stored(name string, t *ir.Type) *tensor.Tensor
+	// Junk returns what the op finds in memory that was never written. The run fails on this op if that has any bearing
+	// on its outputs or on a branch.
+	Junk(elem *ir.Type) Value
 	// Record keeps something that the program prints or logs, as one of its outputs.
 	Record(label string, value *tensor.Tensor) error
 }

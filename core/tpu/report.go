@@ -48,6 +48,10 @@ type Report struct {
 	FirstNaN ir.ID
 	// Rescales holds the fixed-point multipliers of each op that ran in integers, by the op's ID.
 	Rescales map[ir.ID][]tensor.Rescale
+
+	// unwritten and path are those of the interpreter's run.
+	unwritten []ir.ID
+	path      uint64
 }
 
 // MaxEvents is the most events that a report keeps.

@@ -74,6 +74,17 @@ type machine struct {
 // Run executes a function. A resource argument is given as the value of its variable, and quantized arguments
 // and results are real numbers. With an error that arose in an op, the report still tells what ran until then.
 func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.Tensor, options Options) (*Report, error) {
+	report, err := runSpoiling(ctx, snapshot, arguments, options, nil)
+	if err == nil && len(report.unwritten) > 0 {
+		err = blameUnwritten(ctx, snapshot, arguments, options, report)
+	}
+	return report, err
+}
+
+// runSpoiling is one run, in which some ops find glaring values in memory that was never written.
+func runSpoiling(
+	ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.Tensor, options Options, spoiled []ir.ID,
+) (*Report, error) {
 	root := snapshot.Thaw().Root()
 	main, err := function(root, options.Function)
 	if err != nil {
@@ -83,7 +94,7 @@ func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.Tensor,
 	if err != nil {
 		return nil, err
 	}
-	code := interp.Start(root, options.forInterpreter(ctx))
+	code := interp.Start(root, options.forInterpreter(ctx, spoiled))
 	m := newMachine(snapshot, root, options, *code.Settings)
 	err = m.schedule(func(task *task) error {
 		t := thread{machine: m, task: task, code: code, replica: unknown, lane: unknown}
@@ -98,7 +109,7 @@ func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.Tensor,
 	return m.close(root), err
 }
 
-func (o Options) forInterpreter(ctx context.Context) interp.Options {
+func (o Options) forInterpreter(ctx context.Context, spoiled []ir.ID) interp.Options {
 	poll := func(ops int) error {
 		if err := ctx.Err(); err != nil || o.Progress == nil {
 			return err
@@ -107,6 +118,7 @@ func (o Options) forInterpreter(ctx context.Context) interp.Options {
 	}
 	return interp.Options{
 		Seed: o.Seed, MaxElements: o.MaxElements, MaxIterations: o.MaxIterations, Poll: poll, Stored: o.Stored,
+		Spoiled: spoiled,
 	}
 }
 
@@ -136,6 +148,7 @@ func newMachine(snapshot *ir.Snapshot, root *ir.Op, options Options, onHost opsp
 func (m *machine) reportOutputs(run *interp.Run, inputs []*tensor.Tensor) {
 	r := m.report
 	r.Reached, r.Records = run.Reached, run.Records
+	r.unwritten, r.path = run.Unwritten.Items(), run.Path
 	r.Variables, r.Named = map[int]*tensor.Tensor{}, map[string]*tensor.Tensor{}
 	for i, input := range inputs {
 		if input.Variable != nil {
