@@ -79,7 +79,7 @@ func TestTheSelectionFollowsAnOpIntoTheCompiledProgram(t *testing.T) {
 
 func TestSearchAndLongListsOfUsers(t *testing.T) {
 	t.Parallel()
-	uses := strings.Repeat(`"tf.Print"(%0) : (tensor<2xf32>) -> ()`+"\n", 19) + `"x.last"(%0) : (tensor<2xf32>) -> ()`
+	uses := strings.Repeat(`"x.use"(%0) : (tensor<2xf32>) -> ()`+"\n", 19) + `"x.last"(%0) : (tensor<2xf32>) -> ()`
 	dead := `%9 = "tf.Neg"(%x) : (tensor<2xf32>) -> tensor<2xf32> loc("train.py":16:1)`
 	p := openText(t, strings.Replace(program, "return", uses+"\n"+dead+"\nreturn", 1), "cse")
 	p.click(step, "input")

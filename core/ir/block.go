@@ -95,18 +95,6 @@ func (b *Block) EraseArgs(drop func(i int) bool) {
 	}
 }
 
-// SplitBefore moves op and all after it to a new block, which follows b.
-func (b *Block) SplitBefore(op *Op) *Block {
-	tail := NewBlock()
-	b.region.Insert(slices.Index(b.region.blocks, b)+1, tail)
-	for op != nil {
-		next := op.next
-		tail.Append(op)
-		op = next
-	}
-	return tail
-}
-
 // Erase removes the block and its ops.
 func (b *Block) Erase() {
 	b.eraseOps()

@@ -75,26 +75,6 @@ func UpdateResultAttrs(fn *ir.Op, update func(i int, attrs ir.Attrs) ir.Attrs) {
 	updateEach(fn, resultAttrsAttr, len(Type(fn).Results()), update)
 }
 
-// SetArgAttr sets one attribute of one argument, or removes it if value is nil. Its time grows with the number of
-// arguments, so use UpdateArgAttrs for many.
-func SetArgAttr(fn *ir.Op, index int, name string, value *ir.Attr) {
-	UpdateArgAttrs(fn, setting(index, name, value))
-}
-
-// SetResultAttr is like SetArgAttr.
-func SetResultAttr(fn *ir.Op, index int, name string, value *ir.Attr) {
-	UpdateResultAttrs(fn, setting(index, name, value))
-}
-
-func setting(index int, name string, value *ir.Attr) func(int, ir.Attrs) ir.Attrs {
-	return func(i int, attrs ir.Attrs) ir.Attrs {
-		if i == index {
-			return attrs.With(name, value)
-		}
-		return attrs
-	}
-}
-
 // EraseArgs removes the unused arguments that drop picks by index, from the body, the type and the attributes.
 func EraseArgs(fn *ir.Op, drop func(i int) bool) {
 	dropped := picks(len(Type(fn).Inputs()), drop)

@@ -86,12 +86,8 @@ var (
 		2: enum("element_type", "PRIMITIVE_TYPE_INVALID PRED S8 S16 S32 S64 U8 U16 U32 U64 F16 F32 F64 TUPLE OPAQUE_TYPE C64 BF16 TOKEN C128"),
 		3: numbers("dimensions"), 5: nested("layout", schema{1: numbers("minor_to_major")}), 6: list(flag("is_dynamic_dimension")),
 	}
-	shardingSchema = schema{
-		1: enum("type", shardingKinds), 2: nested("tile_shape", tileSchema), 3: numbers("tile_assignment_dimensions"),
-		4: numbers("tile_assignment_devices"), 6: flag("replicate_on_last_tile_dim"), 8: list(enum("last_tile_dims", shardingKinds)),
-		9: numbers("iota_reshape_dims"), 10: numbers("iota_transpose_perm"),
-	}
-	argSchema = schema{
+	shardingSchema = newShardingSchema()
+	argSchema      = schema{
 		ArgType:  dataTypes,
 		ArgShape: nested("shape", schema{2: list(nested("dim", schema{1: number("size")})), 3: flag("unknown_rank")}),
 		ArgKind:  enum("kind", "INVALID PARAMETER VARIABLE GUARANTEED_CONSTANT"), ArgSharding: nested("sharding", shardingSchema),
@@ -110,7 +106,21 @@ var (
 	}
 )
 
-func init() { shardingSchema[5] = list(nested("tuple_shardings", shardingSchema)) }
+// newShardingSchema is a function because a sharding may hold shardings.
+func newShardingSchema() schema {
+	s := schema{
+		1:  enum("type", shardingKinds),
+		2:  nested("tile_shape", tileSchema),
+		3:  numbers("tile_assignment_dimensions"),
+		4:  numbers("tile_assignment_devices"),
+		6:  flag("replicate_on_last_tile_dim"),
+		8:  list(enum("last_tile_dims", shardingKinds)),
+		9:  numbers("iota_reshape_dims"),
+		10: numbers("iota_transpose_perm"),
+	}
+	s[5] = list(nested("tuple_shardings", s))
+	return s
+}
 
 // StepMarker returns the number of a step_marker_location, or -1.
 func StepMarker(name string) int64 {
