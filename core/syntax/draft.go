@@ -186,6 +186,11 @@ func (f *form) typeOf(d *Draft, name string) *ir.Type {
 	if r.isResult {
 		slots = f.spec.Results
 	}
+	isOpen := func(slot opspec.Slot) bool { return slot.Arity != ir.One }
+	whole, _ := d.typesOf(run{all, ir.Variadic, r.isResult})
+	if r.index < len(whole) && !slices.ContainsFunc(slots[:r.index+1], isOpen) {
+		return whole[r.index]
+	}
 	if tie := slots[r.index].Tie; tie != nil {
 		if source := f.typeOf(d, tie.To); source != nil {
 			return tie.Via(source)
