@@ -52,19 +52,22 @@ var networkLegalizations = []rewrite.Pattern{
 			i32Attr("radius", m.Root.Attr("depth_radius").IntOr(5)),
 			keep("bias", "1.0:f32"), keep("alpha", "1.0:f32"), keep("beta", "0.5:f32"))
 	})),
-	rule("quantize and dequantize", "FakeQuantWithMinMaxArgs|FakeQuantWithMinMaxVars|QuantizeAndDequantizeV4(x)",
-		do(func(m match) bool {
-			t, reason := fakeQuantType(m.Root, false)
-			if t == nil {
-				return m.Decline("%s", reason)
-			}
-			return m.Replace(roundTrip(m.Builder, m.v("x"), t))
-		})),
+	rule("quantize and dequantize", "FakeQuantWithMinMaxArgs|FakeQuantWithMinMaxVars(x)", do(quantizeAndDequantize)),
+	rule("quantize and dequantize", "QuantizeAndDequantizeV4(x)",
+		warn("it gets an unsigned grid over the given range, whatever its attributes say"), do(quantizeAndDequantize)),
 	rule("use tfl.unidirectional_sequence_lstm", "UnidirectionalSequenceLstm()",
 		hintedCell("tfl.unidirectional_sequence_lstm", 24,
 			ir.Named("cell_clip", ir.Float(ir.F32, 0)), ir.Named("proj_clip", ir.Float(ir.F32, 0)))),
 	rule("use tfl.unidirectional_sequence_rnn", "UnidirectionalSequenceRnn()",
 		hintedCell("tfl.unidirectional_sequence_rnn", 5)),
+}
+
+func quantizeAndDequantize(m match) bool {
+	t, reason := fakeQuantType(m.Root, false)
+	if t == nil {
+		return m.Decline("%s", reason)
+	}
+	return m.Replace(roundTrip(m.Builder, m.v("x"), t))
 }
 
 func isChannelsFirst(op *ir.Op) bool { return strings.HasPrefix(op.Attr("data_format").Str(), "NC") }

@@ -244,5 +244,11 @@ def variables():
             case("ResourceSparseApply" + name, *fresh(slots), *operands[:at], f(2, 2), [2, 0], *operands[at + 1:])
 
 
-for group in (elementwise, reductions, layouts, networks, variables):
+def grids():
+    case("QuantizeAndDequantizeV4", f(7), -1.0, 3.0, num_bits=4)
+    case("QuantizeAndDequantizeV4", f(7), -1.0, 0.5, range_given=True, narrow_range=True, num_bits=3)
+    case("QuantizeAndDequantizeV2", f(7), 0.0, 1.5, range_given=True, signed_input=False, round_mode="HALF_UP")
+
+
+for group in (elementwise, reductions, layouts, networks, variables, grids):
     group()
