@@ -119,10 +119,10 @@ func (c *compiler) elements() (elements []element, anchor int) {
 
 func (c *compiler) element() element {
 	token := c.next()
-	switch {
-	case token[0] == '`':
+	switch token[0] {
+	case '`':
 		return c.literal(strings.Trim(token, "`"))
-	case token[0] == '$':
+	case '$':
 		return c.variable(token[1:], false)
 	}
 	switch token {
@@ -164,13 +164,13 @@ func (c *compiler) element() element {
 // typed reads what a directive for types is about.
 func (c *compiler) typed() run {
 	token := c.next()
-	switch name := strings.TrimPrefix(token, "$"); {
-	case token == "operands":
+	switch token {
+	case "operands":
 		return wholeList
-	case token == "results":
+	case "results":
 		return run{index: all, arity: ir.Variadic, isResult: true}
 	default:
-		r, found := runNamed(c.spec, name)
+		r, found := runNamed(c.spec, strings.TrimPrefix(token, "$"))
 		if !found {
 			c.fail("names %s, which is no operand or result", token)
 		}
