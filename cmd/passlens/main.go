@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -30,9 +31,19 @@ func commands() []*cobra.Command {
 type usageError struct{ error }
 
 func main() {
-	// A run builds one large tree and then ends, so frequent collections only cost time.
-	debug.SetGCPercent(200)
+	collectRarely()
 	os.Exit(execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// collectRarely suits a run, which builds one large tree and then ends: early collections find nothing to free.
+func collectRarely() {
+	const firstCollection = 192 << 20
+	debug.SetGCPercent(-1)
+	limit := debug.SetMemoryLimit(firstCollection)
+	runtime.AddCleanup(new(*int), func(limit int64) {
+		debug.SetGCPercent(200)
+		debug.SetMemoryLimit(limit)
+	}, limit)
 }
 
 func execute(arguments []string, stdin io.Reader, stdout, stderr io.Writer) (code int) {

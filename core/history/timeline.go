@@ -69,8 +69,8 @@ type Timeline struct {
 func Start(program *ir.Program) *Timeline {
 	snapshot := program.Freeze()
 	input := NewStep(InputName, snapshot, snapshot)
-	input.Err = verify.Program(program)
 	program.ResetUseOrder()
+	input.Err = verify.Program(program)
 	return &Timeline{Steps: []*Step{input}, live: program}
 }
 
@@ -79,7 +79,12 @@ func (t *Timeline) Last() *Step { return t.Steps[len(t.Steps)-1] }
 
 // Branch returns a timeline of the first count steps, which can go on in another way.
 func (t *Timeline) Branch(count int) *Timeline {
-	return &Timeline{Steps: slices.Clone(t.Steps[:count])}
+	branch := &Timeline{Steps: slices.Clone(t.Steps[:count])}
+	if count == len(t.Steps) {
+		// The branch is the likelier to go on, and so is spared the thawing.
+		branch.live, t.live = t.live, nil
+	}
+	return branch
 }
 
 // Run adds a step for each pass, until one fails. After a failed step it runs nothing.

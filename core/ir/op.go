@@ -12,6 +12,9 @@ type Op struct {
 	id, origin ID
 	dirty      bool
 	erased     bool
+	checked    bool
+	// Scratch is for whatever algorithm is running, and means nothing before or after.
+	Scratch uint32
 
 	operands []operand
 	results  []*Value

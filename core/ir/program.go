@@ -102,13 +102,23 @@ func (p *Program) Find(id ID) *Op {
 }
 
 // ResetUseOrder puts the uses of each value in the order that parsing gives. Some passes depend on that order, so this
-// makes a pass do the same to a running program as to its text or its snapshot.
-func (p *Program) ResetUseOrder() {
-	for op := range p.root.WalkPost() {
-		for i := range op.operands {
-			operand := &op.operands[i]
-			operand.link(operand.value)
+// makes a pass do the same to a running program as to its text or its snapshot. It comes before the verifier,
+// since it passes over the inside of an op that is checked.
+func (p *Program) ResetUseOrder() { p.root.resetUseOrder() }
+
+func (op *Op) resetUseOrder() {
+	if !op.checked {
+		for _, region := range op.regions {
+			for _, block := range region.blocks {
+				for inner := block.first; inner != nil; inner = inner.next {
+					inner.resetUseOrder()
+				}
+			}
 		}
+	}
+	for i := range op.operands {
+		operand := &op.operands[i]
+		operand.link(operand.value)
 	}
 }
 
@@ -151,10 +161,16 @@ func (p *Program) adoptValue(value *Value) {
 	}
 }
 
-// touch marks op and what holds it as different from their snapshots.
+// IsChecked reports whether nothing has changed in or inside op since MarkChecked.
+func (op *Op) IsChecked() bool { return op.checked }
+
+// MarkChecked lets the verifier note an isolated op that is valid, so that it need not look again after the next pass.
+func (op *Op) MarkChecked() { op.checked = true }
+
+// touch marks op and what holds it as different from their snapshots, and as not checked.
 func (op *Op) touch() {
-	for ; op != nil && !op.dirty; op = op.Parent() {
-		op.dirty = true
+	for ; op != nil; op = op.Parent() {
+		op.dirty, op.checked = true, false
 	}
 }
 

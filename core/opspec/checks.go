@@ -7,7 +7,9 @@ import (
 	"github.com/passlens/passlens/core/ir"
 )
 
-// Check says what is wrong with one op, as an error from [ir.Op.Errorf], or returns nil.
+// Check says what is wrong with one op, as an error from [ir.Op.Errorf], or returns nil. For a pure op that
+// neither has regions nor ends one, it may look only at the op, symbols, the name of the parent, and the types and
+// constant values of the operands.
 type Check func(symbols Symbols, op *ir.Op) error
 
 // Symbols resolves references.

@@ -63,11 +63,11 @@ func (s Step) Run(program *ir.Program, trace rewrite.Trace) (err error) {
 	if program.Changes() == before {
 		return c.left
 	}
+	program.ResetUseOrder()
 	if located, invalid := errors.AsType[*ir.Error](verify.Program(program)); invalid {
 		located.Message += fmt.Sprintf(" (after %s)", s.Pass.Name)
 		return located
 	}
-	program.ResetUseOrder()
 	return c.left
 }
 
@@ -94,7 +94,6 @@ func Load(source string) (*ir.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	program.ResetUseOrder()
 	return program, verify.Program(program)
 }
 

@@ -27,7 +27,7 @@ func Greedily(trace *Trace, root *ir.Op, patterns *Patterns, config Config) (con
 	if config.MaxRounds == 0 {
 		config.MaxRounds = 10
 	}
-	d := &driver{trace: trace, root: root, patterns: patterns, config: config, place: map[*ir.Op]int{}}
+	d := &driver{trace: trace, root: root, patterns: patterns, config: config}
 	defer root.Program().Listen(d.notice)()
 	for round := 0; round != config.MaxRounds; round++ {
 		d.fill()
@@ -74,12 +74,17 @@ type driver struct {
 	patterns *Patterns
 	config   Config
 	worklist []*ir.Op // taken from the end; an erased op leaves nil
-	place    map[*ir.Op]int
+}
+
+// isWaiting needs no table, since an op's scratch number is its place in the worklist if it is there.
+func (d *driver) isWaiting(op *ir.Op) bool {
+	return int(op.Scratch) < len(d.worklist) && d.worklist[op.Scratch] == op
 }
 
 func (d *driver) push(op *ir.Op) {
-	if _, waiting := d.place[op]; !waiting {
-		d.place[op], d.worklist = len(d.worklist), append(d.worklist, op)
+	if !d.isWaiting(op) {
+		op.Scratch = uint32(len(d.worklist))
+		d.worklist = append(d.worklist, op)
 	}
 }
 
@@ -107,9 +112,8 @@ func (d *driver) notice(event ir.Event) {
 				d.add(operand.Def())
 			}
 		}
-		if at, waiting := d.place[op]; waiting {
-			d.worklist[at] = nil
-			delete(d.place, op)
+		if d.isWaiting(op) {
+			d.worklist[op.Scratch] = nil
 		}
 	}
 }
@@ -127,7 +131,6 @@ func hasAtMostOneOtherUser(value *ir.Value, user *ir.Op) bool {
 
 func (d *driver) fill() {
 	d.worklist = d.worklist[:0]
-	clear(d.place)
 	walk, constants := d.root.WalkPost(), constantPool{}
 	if d.config.TopDown {
 		walk = d.root.Walk()
@@ -141,7 +144,7 @@ func (d *driver) fill() {
 		slices.Reverse(d.worklist)
 		for at, op := range d.worklist {
 			if op != nil {
-				d.place[op] = at
+				op.Scratch = uint32(at)
 			}
 		}
 	}
@@ -154,7 +157,6 @@ func (d *driver) drain() (changed bool, err error) {
 		if d.worklist = d.worklist[:len(d.worklist)-1]; op == nil {
 			continue
 		}
-		delete(d.place, op)
 		if budget--; budget < 0 {
 			return changed, op.Errorf("is rewritten without end; two patterns seem to undo each other")
 		}

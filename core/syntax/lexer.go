@@ -41,6 +41,11 @@ type lexer struct {
 // lineCursor remembers the last place that was asked for, so that asking in order takes linear time.
 type lineCursor struct{ offset, number, start int }
 
+// isBracketing marks the bytes that matter in finding the end of a bracket.
+var isBracketing = [256]bool{
+	'"': true, '/': true, '<': true, '(': true, '[': true, '{': true, '>': true, ')': true, ']': true, '}': true,
+}
+
 func isDigit(c byte) bool    { return '0' <= c && c <= '9' }
 func isHexDigit(c byte) bool { return isDigit(c) || 'a' <= c|32 && c|32 <= 'f' }
 func isLetter(c byte) bool   { return 'a' <= c|32 && c|32 <= 'z' || c == '_' }
@@ -198,7 +203,11 @@ func (l *lexer) closing(start int) int {
 	var buffer [16]byte
 	open := buffer[:0]
 	for offset := start; offset < len(l.source); offset++ {
-		switch c := l.source[offset]; c {
+		c := l.source[offset]
+		if !isBracketing[c] {
+			continue
+		}
+		switch c {
 		case '"':
 			offset = l.scanString(offset) - 1
 		case '/':
@@ -232,10 +241,13 @@ func (l *lexer) position(offset int) ir.Pos {
 	if offset < c.start {
 		c.number -= strings.Count(l.source[offset:c.start], "\n")
 		c.start = strings.LastIndexByte(l.source[:offset], '\n') + 1
-	} else if offset > c.offset {
-		passed := l.source[c.offset:offset]
-		if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
-			c.number, c.start = c.number+strings.Count(passed, "\n"), c.offset+last+1
+	} else {
+		for from := min(c.offset, offset); ; from = c.start {
+			end := strings.IndexByte(l.source[from:offset], '\n')
+			if end < 0 {
+				break
+			}
+			c.number, c.start = c.number+1, from+end+1
 		}
 	}
 	c.offset = offset

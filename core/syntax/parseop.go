@@ -45,7 +45,7 @@ func (p *Parser) Op(block *ir.Block) *ir.Op {
 		}
 	}
 	lines := ir.Lines{First: firstLine, Last: p.position(p.previous).Line}
-	p.record.ops = append(withRoom(p.record.ops), opLines{op, lines})
+	p.record.ops.add(opLines{op, lines})
 	for _, name := range names {
 		p.define(name, results[:name.index])
 		results = results[name.index:]

@@ -51,6 +51,8 @@ type Parser struct {
 	earlyUses   map[int]bool
 	regionStart int
 	record      record
+	// usedEarly says that some value was used before its definition, which leaves its uses out of order.
+	usedEarly bool
 	split
 }
 
@@ -72,6 +74,9 @@ func Parse(source string) (*ir.Program, error) {
 		p.earlyUses, p.open, p.record.labels = earlyUses, map[*ir.Value]bool{}, map[*ir.Block]string{}
 		program := ir.NewProgram(p.file())
 		program.Trailer.Resources = p.trailer.Resources
+		if p.usedEarly {
+			program.ResetUseOrder()
+		}
 		p.record.attach(program, p.source)
 		return program
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -79,7 +80,8 @@ func list(op *ir.Op, options Options, keepSpans bool) *Listing {
 	if program := op.Program(); program != nil && program.Root() == op {
 		p.metadata(program.Trailer.Resources)
 	}
-	return &Listing{string(p.text), p.spans, p.names}
+	// Nothing writes to the bytes again, and a copy of a large text would take a tenth of the time.
+	return &Listing{unsafe.String(unsafe.SliceData(p.text), len(p.text)), p.spans, p.names}
 }
 
 // Text writes text as it is.

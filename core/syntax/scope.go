@@ -77,12 +77,13 @@ func (p *Parser) define(name Ref, values []*ir.Value) {
 	if s.defined.find(name.name) != nil {
 		p.failAt(name.start, "%s is defined twice", name.name)
 	}
-	p.record.values = append(withRoom(p.record.values), definition{name.name, values})
+	p.record.values.add(definition{name.name, values})
 	p.noteEarlyUses(name.name)
 	if s.defined.add(name.name, values); len(s.forward) == 0 {
 		return
 	}
 	for _, use := range s.forward[name.name] {
+		p.usedEarly = true
 		use.standIn.ReplaceUses(p.pick(values, use.Ref, use.standIn.Type()))
 	}
 	delete(s.forward, name.name)

@@ -9,9 +9,31 @@ import (
 
 // record is what the parser notes for the program's [ir.Source]. It is by pointer, as there are no IDs yet.
 type record struct {
-	values []definition
+	values pile[definition]
 	labels map[*ir.Block]string
-	ops    []opLines
+	ops    pile[opLines]
+}
+
+// pile is a list that grows without being copied.
+type pile[T any] struct{ chunks [][]T }
+
+func (p *pile[T]) add(item T) {
+	last := len(p.chunks) - 1
+	if last < 0 || len(p.chunks[last]) == cap(p.chunks[last]) {
+		last++
+		p.chunks = append(p.chunks, make([]T, 0, 16<<min(last, 8)))
+	}
+	p.chunks[last] = append(p.chunks[last], item)
+}
+
+func (p *pile[T]) all(yield func(T) bool) {
+	for _, chunk := range p.chunks {
+		for _, item := range chunk {
+			if !yield(item) {
+				return
+			}
+		}
+	}
 }
 
 type opLines struct {
@@ -31,8 +53,8 @@ func (r *record) attach(program *ir.Program, text string) {
 		names[id] = storage.String()[start:]
 	}
 	const usualNameBytes = 8
-	storage.Grow(usualNameBytes * len(r.values))
-	for _, defined := range r.values {
+	storage.Grow(usualNameBytes * len(names))
+	for defined := range r.values.all {
 		for i, value := range defined.values {
 			if len(defined.values) == 1 {
 				keep(value.ID(), defined.name)
@@ -45,7 +67,7 @@ func (r *record) attach(program *ir.Program, text string) {
 		keep(block.ID(), label)
 	}
 	lines := make([]ir.Lines, program.MaxOpID()+1)
-	for _, read := range r.ops {
+	for read := range r.ops.all {
 		lines[read.op.ID()] = read.Lines
 	}
 	names[0], lines[0] = "", ir.Lines{} // of what a form read and then dropped

@@ -13,6 +13,10 @@ type verifier struct {
 	dominators map[*ir.Region]analysis.Dominators
 	// allowsStrangers lets an op pass that its dialect does not have.
 	allowsStrangers bool
+	// lookups counts the symbols that checks have asked for.
+	lookups int
+	// precedents has some valid ops of each name.
+	precedents map[*ir.OpDef][]*ir.Op
 }
 
 // Op returns the first fault in op or inside it, as an *ir.Error, or nil.
@@ -30,10 +34,40 @@ func Program(program *ir.Program) error {
 }
 
 func newVerifier(allowsStrangers bool) *verifier {
-	return &verifier{map[*ir.Op]map[string]*ir.Op{}, map[*ir.Region]analysis.Dominators{}, allowsStrangers}
+	return &verifier{
+		symbols:         map[*ir.Op]map[string]*ir.Op{},
+		dominators:      map[*ir.Region]analysis.Dominators{},
+		precedents:      map[*ir.OpDef][]*ir.Op{},
+		allowsStrangers: allowsStrangers,
+	}
 }
 
 func (v *verifier) op(op *ir.Op) error {
+	if err := checkOperandsExist(op); err != nil {
+		return err
+	}
+	if !op.IsChecked() {
+		lookups := v.lookups
+		if err := v.whole(op); err != nil {
+			return err
+		}
+		if v.lookups == lookups && op.Has(ir.IsolatedFromAbove) && op.NumOperands() == 0 {
+			op.MarkChecked()
+		}
+	}
+	return v.dominance(op)
+}
+
+func checkOperandsExist(op *ir.Op) error {
+	for i := range op.NumOperands() {
+		if op.Operand(i) == nil || op.Operand(i).Block() == nil {
+			return op.Errorf("uses a value that no longer exists, as operand #%d", i)
+		}
+	}
+	return nil
+}
+
+func (v *verifier) whole(op *ir.Op) error {
 	if err := v.alone(op); err != nil {
 		return err
 	}
@@ -44,16 +78,11 @@ func (v *verifier) op(op *ir.Op) error {
 			}
 		}
 	}
-	return v.dominance(op)
+	return nil
 }
 
 // alone checks an op without those inside it.
 func (v *verifier) alone(op *ir.Op) error {
-	for i := range op.NumOperands() {
-		if op.Operand(i) == nil || op.Operand(i).Block() == nil {
-			return op.Errorf("uses a value that no longer exists, as operand #%d", i)
-		}
-	}
 	if !v.allowsStrangers {
 		if err := opspec.Stranger(op); err != nil {
 			return err
@@ -65,7 +94,7 @@ func (v *verifier) alone(op *ir.Op) error {
 	if err := checkRegions(op); err != nil {
 		return err
 	}
-	if err := opspec.Conforms(v, op); err != nil {
+	if err := v.conforms(op); err != nil {
 		return err
 	}
 	return v.checkSymbolTable(op)
@@ -142,6 +171,7 @@ func (v *verifier) table(owner *ir.Op) map[string]*ir.Op {
 
 // Symbol returns the op that a reference means when seen from op, or nil.
 func (v *verifier) Symbol(from *ir.Op, reference *ir.Attr) *ir.Op {
+	v.lookups++
 	found := v.table(ir.SymbolTableOf(from))[reference.Str()]
 	for _, nested := range reference.Elems() {
 		if found != nil {

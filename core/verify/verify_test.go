@@ -4,7 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/verify"
 )
 
 // Each op is valid with good in the place of ?, and is refused at its line with bad.
@@ -51,6 +53,32 @@ func TestOneWrongPartIsRefused(t *testing.T) {
 		}
 		if _, err := pass.Load(fill(c.bad)); err == nil || !strings.HasPrefix(err.Error(), "2:") || !strings.Contains(err.Error(), c.words) {
 			t.Errorf("%s: got %v, want an error in line 2 about %s", fill(c.bad), err, c.words)
+		}
+	}
+}
+
+func TestAnOpThatWasValidAndHasAValidTwinIsStillChecked(t *testing.T) {
+	const text = `func.func @f(%x: tensor<6xf32>, %y: tensor<5xf32>) {
+  %shape = "tf.Const"() {value = dense<[2, 3]> : tensor<2xi32>} : () -> tensor<2xi32>
+  %0 = "tf.Reshape"(%x, %shape) : (tensor<6xf32>, tensor<2xi32>) -> tensor<2x3xf32>
+  %same = "tf.Const"() {value = dense<[2, 3]> : tensor<2xi32>} : () -> tensor<2xi32>
+  %1 = "tf.Reshape"(%x, %same) : (tensor<6xf32>, tensor<2xi32>) -> tensor<2x3xf32>
+  return
+}`
+	for name, change := range map[string]func(op *ir.Op){
+		"an operand": func(op *ir.Op) { op.SetInput("tensor", op.Block().Arg(1)) },
+		"its uses":   func(op *ir.Op) { op.Input("tensor").ReplaceUses(op.Block().Arg(1)) },
+		"its result": func(op *ir.Op) { op.Result(0).SetType(ir.Tensor(ir.F32, 7)) },
+		"a constant": func(op *ir.Op) { op.Prev().SetAttr("value", ir.DenseVector(ir.I32, 3, 2)) },
+		"its order":  func(op *ir.Op) { op.Prev().MoveAfter(op) },
+	} {
+		program, err := pass.Load(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		change(program.Root().Find("tf.Reshape")[1])
+		if verify.Program(program) == nil {
+			t.Errorf("a wrong change to %s passes", name)
 		}
 	}
 }
