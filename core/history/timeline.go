@@ -69,8 +69,7 @@ type Timeline struct {
 func Start(program *ir.Program) *Timeline {
 	snapshot := program.Freeze()
 	input := NewStep(InputName, snapshot, snapshot)
-	program.ResetUseOrder()
-	input.Err = verify.Program(program)
+	input.Err = verify.Changed(program)
 	return &Timeline{Steps: []*Step{input}, live: program}
 }
 
@@ -106,8 +105,7 @@ func (t *Timeline) Edit(name string, edit func(*ir.Program) error) error {
 		if refused = edit(program); refused != nil {
 			return refused
 		}
-		program.ResetUseOrder()
-		return verify.Program(program)
+		return verify.Changed(program)
 	})
 	if refused != nil {
 		*t = *t.Branch(len(t.Steps) - 1)

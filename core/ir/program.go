@@ -102,20 +102,15 @@ func (p *Program) Find(id ID) *Op {
 }
 
 // ResetUseOrder puts the uses of each value in the order that parsing gives. Some passes depend on that order, so this
-// makes a pass do the same to a running program as to its text or its snapshot. It comes before the verifier,
-// since it passes over the inside of an op that is checked.
-func (p *Program) ResetUseOrder() { p.root.resetUseOrder() }
-
-func (op *Op) resetUseOrder() {
-	if !op.checked {
-		for _, region := range op.regions {
-			for _, block := range region.blocks {
-				for inner := block.first; inner != nil; inner = inner.next {
-					inner.resetUseOrder()
-				}
-			}
-		}
+// makes a pass do the same to a running program as to its text or its snapshot.
+func (p *Program) ResetUseOrder() {
+	for op := range p.root.WalkPost() {
+		op.RenewUses()
 	}
+}
+
+// RenewUses makes op the newest user of its operands.
+func (op *Op) RenewUses() {
 	for i := range op.operands {
 		operand := &op.operands[i]
 		operand.link(operand.value)

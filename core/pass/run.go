@@ -63,8 +63,7 @@ func (s Step) Run(program *ir.Program, trace rewrite.Trace) (err error) {
 	if program.Changes() == before {
 		return c.left
 	}
-	program.ResetUseOrder()
-	if located, invalid := errors.AsType[*ir.Error](verify.Program(program)); invalid {
+	if located, invalid := errors.AsType[*ir.Error](verify.Changed(program)); invalid {
 		located.Message += fmt.Sprintf(" (after %s)", s.Pass.Name)
 		return located
 	}

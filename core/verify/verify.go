@@ -13,6 +13,7 @@ type verifier struct {
 	dominators map[*ir.Region]analysis.Dominators
 	// allowsStrangers lets an op pass that its dialect does not have.
 	allowsStrangers bool
+	renewsUses      bool
 	// lookups counts the symbols that checks have asked for.
 	lookups int
 	// precedents has some valid ops of each name.
@@ -22,16 +23,18 @@ type verifier struct {
 // Op returns the first fault in op or inside it, as an *ir.Error, or nil.
 func Op(op *ir.Op) error { return newVerifier(false).op(op) }
 
-// Dumped is Op for IR that another compiler printed. That may be newer, so an op that Passlens lacks is no fault.
-func Dumped(op *ir.Op) error { return newVerifier(true).op(op) }
+// Program is Op for a whole program. One from a dump may be of a newer compiler, so an op that Passlens lacks is no
+// fault there.
+func Program(program *ir.Program) error { return newVerifier(isDumped(program)).op(program.Root()) }
 
-// Program is Dumped for a program that comes from a dump, and Op for any other.
-func Program(program *ir.Program) error {
-	if program.Trailer != nil && program.Trailer.Dumped {
-		return Dumped(program.Root())
-	}
-	return Op(program.Root())
+// Changed is Program and [ir.Program.ResetUseOrder] in one walk, since the time of each goes into reaching the ops.
+func Changed(program *ir.Program) error {
+	v := newVerifier(isDumped(program))
+	v.renewsUses = true
+	return v.op(program.Root())
 }
+
+func isDumped(program *ir.Program) bool { return program.Trailer != nil && program.Trailer.Dumped }
 
 func newVerifier(allowsStrangers bool) *verifier {
 	return &verifier{
@@ -54,6 +57,9 @@ func (v *verifier) op(op *ir.Op) error {
 		if v.lookups == lookups && op.Has(ir.IsolatedFromAbove) && op.NumOperands() == 0 {
 			op.MarkChecked()
 		}
+	}
+	if v.renewsUses {
+		op.RenewUses()
 	}
 	return v.dominance(op)
 }
