@@ -11,6 +11,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/passlens/passlens/core/catalog"
 	"github.com/passlens/passlens/web/site"
 )
 
@@ -20,6 +21,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	catalog.Install()
 	if err := runAll(m); err != nil {
 		log.Fatal(err)
 	}

@@ -12,8 +12,14 @@ import { type Content, deleteWork, listWorks, loadWork, newClaim, saveWork, setA
 import { loadGo } from "./wasm";
 
 // These are fetched when they are first needed, or once the page is idle.
-const editor = () => import("./editor");
 const markdown = () => import("./markdown");
+let editorModule: Promise<typeof import("./editor")> | undefined;
+
+/** All callers wait on one promise, since two imports may finish in either order. */
+function editor() {
+  editorModule ??= import("./editor");
+  return editorModule;
+}
 
 /** The claim of the open document to its autosave, and those that come with files on offer. */
 let claim = newClaim();
