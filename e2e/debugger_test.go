@@ -183,6 +183,7 @@ func TestCompletionAndJumpToDefinition(t *testing.T) {
 	at := p.find(editor+" span", `"tf.Sin"`)
 	p.do(chromedp.MouseClickXY(at.X+12, at.Y, chromedp.ClickCount(2)))
 	p.write("Softp")
+	p.expect(inspector+" h2", "tf.Softp")
 	p.press(" ", chromedp.ModifierCtrl)
 	p.click(".cm-tooltip-autocomplete li", "tf.Softplus")
 	p.expect(inspector+" h2", "tf.Softplus")

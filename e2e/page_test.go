@@ -145,7 +145,8 @@ func (p *page) find(selector, text string) point {
 			const [found] = all(selector).filter((e) => label(e).includes(text) && !e.disabled).sort((a, b) => label(a).length - label(b).length);
 			found?.scrollIntoView({ block: "nearest" });
 			const r = found?.getBoundingClientRect();
-			return r ? { X: r.x + r.width / 2, Y: r.y + Math.min(r.height / 2, 10) } : null;
+			// The editor parks a tooltip far above the window until it has measured it.
+			return r && r.bottom > -1000 ? { X: r.x + r.width / 2, Y: r.y + Math.min(r.height / 2, 10) } : null;
 		}`, selector, text)
 		return at != nil
 	})
