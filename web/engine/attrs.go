@@ -38,15 +38,7 @@ func attrRows(before, after ir.Attrs) (rows []protocol.Attr) {
 		row.Fields = fieldRows(fieldsOf(attr.Name, old), fieldsOf(attr.Name, now))
 		rows = append(rows, row)
 	}
-	var differing, same []protocol.Attr
-	for _, row := range rows {
-		if row.Mark != "" {
-			differing = append(differing, row)
-		} else {
-			same = append(same, row)
-		}
-	}
-	return append(differing, same...)
+	return protocol.MarkedFirst(rows)
 }
 
 // diffRow takes "" for a value that is absent.

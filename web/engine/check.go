@@ -29,7 +29,7 @@ func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, erro
 	}
 	e.lastRun = lastRun{}
 	reply := protocol.Verdict{
-		Outcome: protocol.Outcome(verdict.Outcome), Findings: []string{verdict.Reason},
+		Outcome: verdict.Outcome, Findings: []string{verdict.Reason},
 		Suspects: verdict.Suspects, Unprinted: verdict.Unprinted, Ran: verdict.Ran, Inputs: verdict.Inputs,
 	}
 	if verdict.Outcome == check.Different {

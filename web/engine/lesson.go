@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/passlens/passlens/core/check"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/lesson"
@@ -90,7 +91,7 @@ func (d desk) Selected(query string) (name string, matches bool, err error) {
 
 func (d desk) Check() (step int, op ir.ID, err error) {
 	verdict, err := d.e.checkSteps(protocol.RunRequest{Choice: d.e.run().Plan.Inputs})
-	if err == nil && verdict.Outcome == protocol.Inconclusive {
+	if err == nil && verdict.Outcome == check.Inconclusive {
 		err = errors.New("the check is inconclusive: " + verdict.Findings[0])
 	}
 	return verdict.Step, ir.ID(verdict.Op), err

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/passlens/passlens/core/check"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
@@ -243,11 +244,11 @@ func TestAVerdictSaysWhichInputsShowTheDifference(t *testing.T) {
 	e := opened(t, program, "cse")
 	bypass := project.Edit{Kind: project.BypassOp, Op: find(t, e, 1, "abs")[0], OpName: "tf.Abs"}
 	follow(t, e, project.Entry{Pass: "cse"}, project.Entry{Edit: bypass})
-	check := func(given map[int]string) protocol.Verdict {
+	checkWith := func(given map[int]string) protocol.Verdict {
 		return must(t, e, protocol.CheckSteps, protocol.RunRequest{Choice: project.Choice{Given: given}})
 	}
-	positive := check(map[int]string{0: "[1, 2]"})
+	positive := checkWith(map[int]string{0: "[1, 2]"})
 	same(t, positive.MadeUp, true)
-	again := check(positive.Arguments)
-	same(t, []any{again.Outcome, again.MadeUp}, []any{protocol.Different, false})
+	again := checkWith(positive.Arguments)
+	same(t, []any{again.Outcome, again.MadeUp}, []any{check.Different, false})
 }

@@ -134,6 +134,19 @@ type Attr struct {
 	SetBy *Event `json:",omitempty"`
 }
 
+// MarkedFirst returns the attributes that differ and then the others, each in their order.
+func MarkedFirst(attrs []Attr) []Attr {
+	var marked, plain []Attr
+	for _, attr := range attrs {
+		if attr.Mark != "" {
+			marked = append(marked, attr)
+		} else {
+			plain = append(plain, attr)
+		}
+	}
+	return append(marked, plain...)
+}
+
 // Event is an entry of an op's history.
 type Event struct {
 	Place

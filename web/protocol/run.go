@@ -1,6 +1,9 @@
 package protocol
 
-import "github.com/passlens/passlens/core/project"
+import (
+	"github.com/passlens/passlens/core/check"
+	"github.com/passlens/passlens/core/project"
+)
 
 // The requests to the simulator.
 const (
@@ -131,20 +134,10 @@ type Bar struct {
 	Start, Duration float64
 }
 
-// Outcome is a verdict in one word.
-type Outcome string
-
-// The outcomes.
-const (
-	Same         Outcome = "same"
-	Different    Outcome = "different"
-	Inconclusive Outcome = "inconclusive"
-)
-
 // Verdict is what running every step has found. Its Step is 0 if none differs.
 type Verdict struct {
 	Place
-	Outcome Outcome
+	Outcome check.Outcome
 	// Findings are a line on the outputs and one on the op, or the reason why the check is inconclusive.
 	Findings []string
 	// Suspects are the steps that may be to blame. Unprinted says that so may passes which a dump does not show.

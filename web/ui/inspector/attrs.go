@@ -92,7 +92,7 @@ func (p *Panel) fieldTable(op protocol.Op, attr protocol.Attr) g.Node {
 	const few = 8
 	fields, changed := attr.Fields, attr.Mark == protocol.Changed
 	if changed {
-		fields = markedFirst(fields)
+		fields = protocol.MarkedFirst(fields)
 	}
 	list, shown := "fields of "+attr.Name, fields
 	if !p.lists.Whole(list) {
@@ -103,16 +103,4 @@ func (p *Panel) fieldTable(op protocol.Op, attr protocol.Attr) g.Node {
 		h.Summary(g.Text(w.Plural(len(fields), "field"))),
 		w.Fields(shown, changed),
 		p.lists.More(list, len(fields)-len(shown)))
-}
-
-func markedFirst(fields []protocol.Attr) []protocol.Attr {
-	var marked, plain []protocol.Attr
-	for _, field := range fields {
-		if field.Mark != "" {
-			marked = append(marked, field)
-		} else {
-			plain = append(plain, field)
-		}
-	}
-	return append(marked, plain...)
 }

@@ -8,6 +8,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/passlens/passlens/core/check"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 	w "github.com/passlens/passlens/web/ui/widget"
@@ -30,13 +31,13 @@ func (p *Panel) verdictView() g.Node {
 
 func (p *Panel) headline(verdict protocol.Verdict) g.Node {
 	switch verdict.Outcome {
-	case protocol.Same:
+	case check.Same:
 		return g.Group{
 			w.Success("Same: the input and the steps that change it give the same results and variables."),
 			w.Hint(w.Plural(verdict.Ran, "step") + " ran, on " + w.Plural(verdict.Inputs, "input set") +
 				". Other inputs may still show a difference."),
 		}
-	case protocol.Inconclusive:
+	case check.Inconclusive:
 		return w.Doubt("Inconclusive: " + verdict.Findings[0] + ".")
 	}
 	finding := func(line string) g.Node { return h.Li(g.Text(line)) }
