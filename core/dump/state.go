@@ -69,10 +69,9 @@ func (s *state) parse() (*ir.Snapshot, error) {
 	if s.root.record == nil && len(s.root.inner) == 1 && strings.HasPrefix(text, "module") {
 		text = "module { " + text + "\n}" // alone, an inner module would pass for the program
 	}
-	program, err := syntax.Parse(text)
+	program, err := syntax.ParseDump(text)
 	fault, failed := errors.AsType[*ir.Error](err)
 	if !failed {
-		program.Trailer.Dumped = true
 		program.Trailer.Source.Parts = ir.Map(pieces, piece.inFile)
 		return program.Freeze(), nil
 	}

@@ -87,8 +87,10 @@ func (op *Op) Dialect() string {
 	return op.def.Dialect
 }
 
-// Is reports whether the op has one of these names.
-func (op *Op) Is(names ...string) bool { return op != nil && slices.Contains(names, op.def.Name) }
+// Is reports whether the op has one of these names. A misfit is none of them, since it lacks their parts.
+func (op *Op) Is(names ...string) bool {
+	return op != nil && slices.Contains(names, op.def.Name) && !op.def.Misfit
+}
 
 // Has reports whether the op has any of these traits.
 func (op *Op) Has(traits Trait) bool { return op != nil && op.def.Has(traits) }

@@ -18,7 +18,9 @@ type OpDef struct {
 	Name    string
 	Dialect string
 	// Known is false for an op that its dialect does not register.
-	Known  bool
+	Known bool
+	// Misfit marks an op that is not Known since it does not fit the spec of its name.
+	Misfit bool
 	Traits Trait
 	// Properties are the attributes that belong to the op's definition, and print in <{...}>.
 	Properties []string
@@ -59,7 +61,8 @@ func Lookup(name string) *OpDef {
 // unknownDefs are made from a document's text, and go with it.
 var unknownDefs internTable[OpDef]
 
-// LookupWithProperties returns the definition for an unknown op whose text gave it these properties.
+// LookupWithProperties returns the definition for an unknown op whose text gave it these properties. If the name is
+// that of a registered op, this one is a Misfit.
 func LookupWithProperties(name string, properties []string) *OpDef {
 	hash := maphash.String(hashSeed, name)
 	for _, property := range properties {
@@ -69,8 +72,10 @@ func LookupWithProperties(name string, properties []string) *OpDef {
 	return unknownDefs.intern(hash, isWanted, func() *OpDef {
 		def := OpDef{Name: strings.Clone(name)}
 		def.Dialect, _, _ = strings.Cut(def.Name, ".")
-		if unregistered := Defined(name); unregistered != nil {
-			def = *unregistered
+		if defined := Defined(name); defined != nil && defined.Known {
+			def.Misfit = true
+		} else if defined != nil {
+			def = *defined
 		}
 		def.Properties = Map(properties, strings.Clone)
 		return &def

@@ -13,10 +13,7 @@ func Conforms(symbols Symbols, op *ir.Op) error {
 		return nil
 	}
 	spec := Of(op)
-	if err := spec.CheckCounts(op); err != nil {
-		return err
-	}
-	if err := spec.checkAttrs(op); err != nil {
+	if err := HasParts(op); err != nil {
 		return err
 	}
 	if err := spec.checkTypes(op); err != nil {
@@ -38,6 +35,14 @@ func Conforms(symbols Symbols, op *ir.Op) error {
 	return spec.checkPassed(op)
 }
 
+// HasParts checks that op has the numbers of operands, results, regions and successors, and the attributes, of its spec.
+func HasParts(op *ir.Op) error {
+	if err := Of(op).CheckCounts(op); err != nil {
+		return err
+	}
+	return Of(op).checkAttrs(op)
+}
+
 func (s *Op) checkPassed(op *ir.Op) error {
 	for i, successor := range op.Successors() {
 		start, end := s.Passes.Range(op, i)
@@ -54,7 +59,7 @@ func (s *Op) checkPassed(op *ir.Op) error {
 
 // Stranger returns an error if op's dialect is known in full and has no such op.
 func Stranger(op *ir.Op) error {
-	if op.Def().Known || !DialectOf(op).Complete {
+	if op.Def().Known || op.Def().Misfit || !DialectOf(op).Complete {
 		return nil
 	}
 	var names []string

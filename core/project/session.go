@@ -52,13 +52,11 @@ func (s *Session) Text(plan Plan) string { return cmp.Or(plan.Input, s.Module.Te
 
 func (s *Session) input(plan Plan) (*ir.Program, error) {
 	run := s.Module.Run
-	if run == nil || plan.Input != "" {
-		program, err := syntax.Parse(s.Text(plan))
-		if err != nil {
-			return nil, err
-		}
-		program.Trailer.Dumped = run != nil // the text began as that of a step
-		return program, nil
+	if run == nil {
+		return syntax.Parse(s.Text(plan))
+	}
+	if plan.Input != "" {
+		return syntax.ParseDump(plan.Input) // the text began as that of a step
 	}
 	if plan.From < 0 || plan.From >= run.Len() {
 		return nil, fmt.Errorf("the dump has no step %d", plan.From)

@@ -30,6 +30,8 @@ type Draft struct {
 	typed []typedRun
 	// For an unknown form: its users may give its results their types, and its regions see no values from outside.
 	open, isolated bool
+	// inRegion says that one of its regions is being read, so that a fault is no sign of another syntax.
+	inRegion bool
 }
 
 type boundRun struct{ slot, start, end int }

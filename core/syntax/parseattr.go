@@ -88,7 +88,7 @@ func (p *Parser) Dict() ir.Attrs {
 	})
 	dict := ir.MakeAttrs(entries...)
 	if len(dict) < len(entries) {
-		p.failAt(start, "the key '%s' is there twice", repeatedName(entries))
+		p.refuseAt(start, "the key '%s' is there twice", repeatedName(entries))
 	}
 	if p.expanded == expanded {
 		p.dicts[spelling] = dict
@@ -158,7 +158,7 @@ func (p *Parser) number(t *ir.Type) uint64 {
 		return t.FloatToBits(value)
 	}
 	if kind == floatToken {
-		p.failAt(start, "expected an integer for the type %s", t)
+		p.refuseAt(start, "expected an integer for the type %s", t)
 	}
 	base := 10
 	if isHex {
@@ -166,7 +166,7 @@ func (p *Parser) number(t *ir.Type) uint64 {
 	}
 	magnitude, err := strconv.ParseUint(digits, base, max(1, t.Width()))
 	if err != nil || negative && (t.IsUnsigned() || t.IsFloat() || magnitude > 1<<max(0, t.Width()-1)) {
-		p.failAt(start, "this number does not fit the type %s", t)
+		p.refuseAt(start, "this number does not fit the type %s", t)
 	}
 	if negative {
 		return -magnitude

@@ -24,7 +24,7 @@ func (p *Parser) denseAttr() *ir.Attr {
 		return ir.Opaque("dense"+p.tidy(start, stop), t)
 	}
 	if !t.IsStatic() {
-		p.failAt(typeStart, "dense elements need a type with a static shape, not %s", t)
+		p.refuseAt(typeStart, "dense elements need a type with a static shape, not %s", t)
 	}
 	end := p.previous
 	p.seek(start + 1)
@@ -71,7 +71,7 @@ func (p *Parser) elements(t *ir.Type, element func()) {
 		start, count := p.token.start, int64(0)
 		p.List("[", "]", func() { nest(shape[1:]); count++ })
 		if count != shape[0] {
-			p.failAt(start, "this list has %d elements, but %s calls for %d", count, t, shape[0])
+			p.refuseAt(start, "this list has %d elements, but %s calls for %d", count, t, shape[0])
 		}
 	}
 	switch {
@@ -105,7 +105,7 @@ func (p *Parser) hexElements(t *ir.Type) *ir.Attr {
 	case t.Elem() == ir.I1 && size == 1:
 		return ir.DenseRaw(t, string([]byte{raw[0] & 1}))
 	case t.Elem() == ir.I1 || size != width && (size%width != 0 || size/width != count):
-		p.failAt(start, "%d bytes do not fit %s", size, t)
+		p.refuseAt(start, "%d bytes do not fit %s", size, t)
 	}
 	return ir.DenseRaw(t, string(raw))
 }

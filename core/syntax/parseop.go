@@ -134,7 +134,18 @@ func (p *Parser) GenericTail(d *Draft) {
 	if p.At("{") {
 		attrs = p.Dict()
 	}
-	if !d.Def.Known && len(properties) > 0 {
+	p.Expect(":")
+	d.OperandTypes, d.Types = p.Signature()
+	if d.Def.Known {
+		own := d.Attrs
+		d.SetAll(properties)
+		d.SetAll(attrs)
+		if d.form != nil || !p.isGenericMisfit(d) {
+			return
+		}
+		d.Def, d.Attrs = ir.LookupWithProperties(d.Def.Name, nil), own
+	}
+	if len(properties) > 0 {
 		if slices.ContainsFunc(properties, func(a ir.NamedAttr) bool { return attrs.Get(a.Name) != nil }) {
 			properties = ir.MakeAttrs(ir.Named(propertiesAttr, ir.Dict(properties...)))
 		} else {
@@ -144,8 +155,6 @@ func (p *Parser) GenericTail(d *Draft) {
 	}
 	d.SetAll(properties)
 	d.SetAll(attrs)
-	p.Expect(":")
-	d.OperandTypes, d.Types = p.Signature()
 }
 
 func (p *Parser) customOp(d *Draft) {
@@ -153,11 +162,16 @@ func (p *Parser) customOp(d *Draft) {
 		p.expected("an op")
 	}
 	d.Def = ir.Lookup(p.modernName(p.next()))
-	switch form := formOf(d.Def); {
-	case form != nil:
+	switch form, isClosed := formOf(d.Def), dialectNamed(d.Def.Dialect).Closed; {
+	case form != nil && isClosed:
 		form.read(p, d)
-	case dialectNamed(d.Def.Dialect).Closed:
+	case form != nil:
+		p.formOrUnknown(form, d)
+	case isClosed:
 		p.Reject(d, "has no custom form that is known; write it in the generic form")
+	case d.Def.Known:
+		d.Def = ir.LookupWithProperties(d.Def.Name, nil)
+		p.unknownOp(d)
 	default:
 		p.unknownOp(d)
 	}
@@ -244,8 +258,12 @@ func (p *Parser) addArg(block *ir.Block, arg Arg) {
 
 // Region reads {...} as the op's next region. The arguments are those that the op's own syntax declared.
 func (p *Parser) Region(d *Draft, args ...Arg) *ir.Region {
+	if !p.At("{") {
+		p.expected("'{'")
+	}
 	p.enter()
 	defer p.leave()
+	d.inRegion = true
 	names, blocks, dialect, start := p.names, p.blocks, p.dialect, p.regionStart
 	p.regionStart = p.token.start
 	if d.Def.Has(ir.IsolatedFromAbove) || d.isolated {
@@ -261,7 +279,7 @@ func (p *Parser) Region(d *Draft, args ...Arg) *ir.Region {
 		names.defined.forgetAfter(defined)
 	}
 	p.names, p.blocks, p.dialect, p.regionStart = names, blocks, dialect, start
-	d.Regions = append(d.Regions, region)
+	d.Regions, d.inRegion = append(d.Regions, region), false
 	return region
 }
 

@@ -54,6 +54,7 @@ type Parser struct {
 	// usedEarly says that some value was used before its definition, which leaves its uses out of order.
 	usedEarly bool
 	split
+	misfits
 }
 
 type alias struct {
@@ -65,15 +66,21 @@ type alias struct {
 }
 
 // Parse reads a module. Ops that stand outside any module are put into one. The error is an *ir.Error.
-func Parse(source string) (*ir.Program, error) {
+func Parse(source string) (*ir.Program, error) { return parseProgram(source, false) }
+
+// ParseDump is Parse for what another compiler printed, whose ops may be of another version also in generic form.
+func ParseDump(source string) (*ir.Program, error) { return parseProgram(source, true) }
+
+func parseProgram(source string, isDump bool) (*ir.Program, error) {
 	if advice := otherFormat(source); advice != "" {
 		return nil, &ir.Error{Pos: ir.Pos{Line: 1, Col: 1}, Message: advice}
 	}
 	earlyUses := map[int]bool{}
 	read := func(p *Parser) *ir.Program {
 		p.earlyUses, p.open, p.record.labels = earlyUses, map[*ir.Value]bool{}, map[*ir.Block]string{}
+		p.isDump = isDump
 		program := ir.NewProgram(p.file())
-		program.Trailer.Resources = p.trailer.Resources
+		program.Trailer.Resources, program.Trailer.Dumped = p.trailer.Resources, isDump
 		if p.usedEarly {
 			program.ResetUseOrder()
 		}
@@ -185,15 +192,15 @@ func (p *Parser) aliasDefinition() {
 func (p *Parser) useAlias(name string, start int) alias {
 	found, defined := p.aliases[name]
 	if !defined {
-		p.failAt(start, "the alias %s is not defined", name)
+		p.refuseAt(start, "the alias %s is not defined", name)
 	}
 	if p.deepest = max(p.deepest, p.depth+found.depth); p.deepest > MaxNesting {
-		p.failAt(start, tooDeep, MaxNesting)
+		p.refuseAt(start, tooDeep, MaxNesting)
 	}
 	// Locations are never written out all at once, so only a single one is bounded.
 	if p.expanded += found.bytes; found.attr.Kind() != ir.LocationAttr {
 		if p.written += found.bytes; p.written > MaxBytes {
-			p.failAt(start, "the aliases stand for more than %d MiB of text, which is the limit", MaxBytes>>20)
+			p.refuseAt(start, "the aliases stand for more than %d MiB of text, which is the limit", MaxBytes>>20)
 		}
 	}
 	return found
@@ -225,7 +232,7 @@ func (p *Parser) metadataKey() string {
 
 func (p *Parser) enter() {
 	if p.depth++; p.depth > MaxNesting {
-		p.failAt(p.token.start, tooDeep, MaxNesting)
+		p.refuseAt(p.token.start, tooDeep, MaxNesting)
 	}
 	p.deepest = max(p.deepest, p.depth)
 }

@@ -60,6 +60,8 @@ type Printer struct {
 	keepSpans bool
 	locations ir.Set[*ir.Attr]
 	resources ir.Set[string]
+	// hasGeneric says that some op was printed in generic form. A printer that surveys is run only to order the aliases.
+	hasGeneric, surveys bool
 }
 
 // Print returns op as text, with the resources that it uses if it is the root of a program.
@@ -76,6 +78,9 @@ func list(op *ir.Op, options Options, keepSpans bool) *Listing {
 	p.text = make([]byte, 0, p.names.ops*usualOpBytes)
 	p.op(op)
 	p.Text("\n")
+	if op.Parent() == nil {
+		p.useAliases(op)
+	}
 	p.locationAliases()
 	if program := op.Program(); program != nil && program.Root() == op {
 		p.metadata(program.Trailer.Resources)
@@ -276,6 +281,11 @@ func (p *Printer) genericOp(op *ir.Op) {
 
 // GenericTail writes what follows the name in the generic form.
 func (p *Printer) GenericTail(op *ir.Op) {
+	p.hasGeneric = true
+	if p.surveys {
+		p.surveyOp(op)
+		return
+	}
 	p.Text("(")
 	for i := range op.NumOperands() {
 		p.Comma(i).Value(op.Operand(i))

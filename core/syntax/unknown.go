@@ -103,16 +103,10 @@ func (p *Parser) Foresees(test func() bool) bool {
 // attempt goes back unless read succeeds. It must define no values.
 func (p *Parser) attempt(read func() bool) (ok bool) {
 	saved, depth := p.lexer, p.depth
-	defer func() {
-		failure := recover()
-		if _, isFault := failure.(*ir.Error); failure != nil && !isFault {
-			panic(failure)
-		}
-		if !ok {
-			p.lexer, p.depth = saved, depth
-		}
-	}()
-	return read()
+	if catch(func() { ok = read() }) != nil || !ok {
+		p.lexer, p.depth = saved, depth
+	}
+	return ok
 }
 
 func (s *skimmer) atEnd() bool {

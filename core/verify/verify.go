@@ -16,6 +16,8 @@ type verifier struct {
 	renewsUses      bool
 	// lookups counts the symbols that checks have asked for.
 	lookups int
+	// foundMisfit says that one of them, for the op at hand, does not fit its spec.
+	foundMisfit bool
 	// precedents has some valid ops of each name.
 	precedents map[*ir.OpDef][]*ir.Op
 }
@@ -100,7 +102,7 @@ func (v *verifier) alone(op *ir.Op) error {
 	if err := checkRegions(op); err != nil {
 		return err
 	}
-	if err := v.conforms(op); err != nil {
+	if err := v.conformsOrIsExcused(op); err != nil {
 		return err
 	}
 	return v.checkSymbolTable(op)
@@ -184,5 +186,6 @@ func (v *verifier) Symbol(from *ir.Op, reference *ir.Attr) *ir.Op {
 			found = v.table(found)[nested.Str()]
 		}
 	}
+	v.foundMisfit = v.foundMisfit || isMisfit(found)
 	return found
 }
