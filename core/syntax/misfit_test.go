@@ -9,7 +9,7 @@ import (
 	"github.com/passlens/passlens/core/verify"
 )
 
-func inFunction(body string) string {
+func withScalars(body string) string {
 	return "func.func @f(%arg0: index, %arg1: f32) {\n  " + body + "\n  return\n}"
 }
 
@@ -20,7 +20,7 @@ func TestAnOpOfAnotherVersionOpensAsUnknown(t *testing.T) {
 		"%0:2 = arith.negf %arg1 : f32",
 		`%0 = arith.cmpi "less", %arg0, %arg0 : index`,
 	} {
-		program, err := pass.Load(inFunction(op))
+		program, err := pass.Load(withScalars(op))
 		if err != nil {
 			t.Errorf("%s: %v", op, err)
 			continue
@@ -46,7 +46,7 @@ func TestAPlainMistakeKeepsTheFaultOfTheForm(t *testing.T) {
 		`%0 = "arith.negf"() : () -> f32`:       "operands",
 		"%0 = arith.addf %arg1, %nowhere : f32": "%nowhere",
 	} {
-		if _, err := pass.Load(inFunction(op)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := pass.Load(withScalars(op)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", op, err, want)
 		}
 	}
@@ -54,7 +54,7 @@ func TestAPlainMistakeKeepsTheFaultOfTheForm(t *testing.T) {
 
 func TestAGenericMisfitOpensInADump(t *testing.T) {
 	const op = `%0 = "arith.cmpi"(%arg0, %arg0) <{relation = 2 : i64}> : (index, index) -> i1`
-	program, err := syntax.ParseDump(inFunction(op))
+	program, err := syntax.ParseDump(withScalars(op))
 	if err != nil {
 		t.Fatal(err)
 	}
