@@ -17,7 +17,7 @@ var layers = []string{
 	"core/match", "core/tpu", "core/history",
 	"core/passes", "core/dialect", "core/pattern", "core/pass", "core/rewrite", "core/verify", "core/interp",
 	"core/analysis",
-	"core/syntax", "core/opspec", "core/tensor", "core/ir", "core/internal",
+	"core/syntax", "core/opspec", "core/tensor", "core/ir", "core/affine", "core/internal",
 }
 
 func layerOf(path string) int {

@@ -71,7 +71,10 @@ func TestPollEndsARun(t *testing.T) {
 }
 
 func TestViewsShareMemoryUntilItIsFreed(t *testing.T) {
-	matrix := interp.BufferOf(tensor.Of(ir.I32, []int64{2, 3}, 1, 2, 3, 4, 5, 6))
+	matrix, err := interp.NewSpace(1000).BufferOf(interp.Heap, tensor.Of(ir.I32, []int64{2, 3}, 1, 2, 3, 4, 5, 6))
+	if err != nil {
+		t.Fatal(err)
+	}
 	column := matrix.View(1, []int64{2}, []int64{3})
 	if err := column.Store([]int64{1}, interp.Int(ir.I32, -7)); err != nil {
 		t.Fatal(err)
@@ -79,7 +82,7 @@ func TestViewsShareMemoryUntilItIsFreed(t *testing.T) {
 	if got := string(literal.JSON(interp.TensorOf(nil, interp.Value{Object: matrix}))); got != "[[1,2,3],[4,-7,6]]" {
 		t.Errorf("got %s", got)
 	}
-	if _, err := column.Load(nil, []int64{2}); !errors.As(err, new(tensor.IndexError)) {
+	if _, err := column.Load(nil, []int64{2}); err == nil || !strings.Contains(err.Error(), "index 2 in dimension 0, of size 2") {
 		t.Errorf("beyond the view: got %v", err)
 	}
 	if _, err := matrix.View(5, []int64{2}, []int64{1}).Load(nil, []int64{1}); err == nil {

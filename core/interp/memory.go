@@ -3,144 +3,117 @@ package interp
 import (
 	"errors"
 	"fmt"
-	"slices"
-
-	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/tensor"
 )
 
-// Buffer is a strided view of memory that ops may change.
-type Buffer struct {
-	// Element [i, j] is number Offset + i×Strides[0] + j×Strides[1] of the allocation.
-	Offset         int64
-	Sizes, Strides []int64
+// Memory is one allocation.
+type Memory struct {
+	bytes []byte
+	// written has all bits set for each byte that was written.
+	written []byte
 
-	memory *allocation
+	space  *Space
+	number int
+	life   Life
+	ended  bool
 }
 
-type allocation struct {
-	elem *ir.Type
-	// elements is nil once they are freed.
-	elements *tensor.Tensor
-	// unwritten marks the elements that were never written. It is nil if all were.
-	unwritten []bool
-}
-
-// JunkSource gives the value of memory that was never written. An op passes its machine.
-type JunkSource interface{ Junk(elem *ir.Type) Value }
-
-type zeroSource struct{}
-
-func (zeroSource) Junk(*ir.Type) Value { return Value{} }
-
-var zeros zeroSource
-
-// ErrFreed is the error for any use of memory after its end.
+// ErrFreed is the error for any use of memory after it was freed.
 var ErrFreed = errors.New("uses memory that was freed")
 
-// BufferOf returns new memory, in row-major order, that starts as a copy of a tensor.
-func BufferOf(contents *tensor.Tensor) *Buffer {
-	strides := make([]int64, len(contents.Shape))
-	for axis := range strides {
-		strides[axis] = ir.Product(contents.Shape[axis+1:])
-	}
-	return &Buffer{Sizes: contents.Shape, Strides: strides, memory: &allocation{elem: contents.Elem, elements: contents.Clone()}}
-}
+const isWritten = 0xff
 
-// Allocate returns new memory, in row-major order, of which nothing is written yet.
-func Allocate(elem *ir.Type, shape []int64, maxElements int64) (*Buffer, error) {
-	if !tensor.Holds(elem) {
-		return nil, tensor.Unsupported(fmt.Sprintf("has no kernel for elements of type %s", elem))
-	}
-	if err := tensor.Fits(shape, maxElements); err != nil {
-		return nil, err
-	}
-	b := BufferOf(tensor.Zeros(elem, shape...))
-	b.memory.unwritten = slices.Repeat([]bool{true}, int(ir.Product(shape)))
-	return b, nil
-}
+// Address returns the pointer to the first byte.
+func (m *Memory) Address() uint64 { return uint64(m.number) << offsetBits }
 
-// Type returns that of the buffer's contents.
-func (b *Buffer) Type() *ir.Type { return ir.Tensor(b.memory.elem, b.Sizes...) }
+// Size counts the bytes.
+func (m *Memory) Size() int64 { return int64(len(m.bytes)) }
 
-// View returns another view of the same memory.
-func (b *Buffer) View(offset int64, sizes, strides []int64) *Buffer {
-	return &Buffer{offset, sizes, strides, b.memory}
-}
+// Ended reports whether the memory was freed, or was that of a function which has returned.
+func (m *Memory) Ended() bool { return m.ended }
 
-// Free ends the memory of this view and of all others.
-func (b *Buffer) Free() error {
-	if b.memory.elements == nil {
+// Protect makes Static memory ReadOnly, once it is filled.
+func (m *Memory) Protect() { m.life = ReadOnly }
+
+// Free ends memory of the heap.
+func (m *Memory) Free() error {
+	switch {
+	case m.life == Stack:
+		return errors.New("frees memory of the stack")
+	case m.life != Heap:
+		return errors.New("frees the memory of a global")
+	case m.ended:
 		return errors.New("frees memory a second time")
 	}
-	b.memory.elements = nil
+	m.space.end(m)
 	return nil
 }
 
-func (b *Buffer) position(indexes []int64) (int64, error) {
-	if b.memory.elements == nil {
-		return 0, ErrFreed
+func (m *Memory) holds(at, size int64) bool { return at >= 0 && size >= 0 && size <= m.Size()-at }
+
+// refusal says why some bytes cannot be reached.
+func (m *Memory) refusal(at, size int64) error {
+	switch {
+	case m.ended && m.life == Stack:
+		return errors.New("uses memory of the stack after its scope has ended")
+	case m.ended:
+		return ErrFreed
+	case !m.holds(at, size):
+		return fmt.Errorf("is out of bounds: it reaches %d bytes at offset %d of an allocation of %d", size, at, m.Size())
 	}
-	at := b.Offset
-	for axis, index := range indexes {
-		if index < 0 || index >= b.Sizes[axis] {
-			return 0, tensor.IndexError{Index: index, Size: b.Sizes[axis]}
-		}
-		at += index * b.Strides[axis]
-	}
-	if size := b.memory.elements.Len(); at < 0 || at >= size {
-		return 0, fmt.Errorf("reaches element %d of an allocation of %d", at, size)
-	}
-	return at, nil
+	return errors.New("writes to a constant")
 }
 
-// Load returns the element at an index for each dimension.
-func (b *Buffer) Load(junk JunkSource, indexes []int64) (Value, error) {
-	at, err := b.position(indexes)
-	if err != nil {
-		return Value{}, err
+func (m *Memory) mayWrite(at, size int64) bool { return m.holds(at, size) && m.life != ReadOnly }
+
+// Load returns the element that starts at a byte.
+func (m *Memory) Load(junk JunkSource, at int64, e *Element) (Value, error) {
+	if e.lane != nil {
+		return m.loadVector(junk, at, e)
 	}
-	if b.memory.unwritten != nil && b.memory.unwritten[at] {
-		return junk.Junk(b.memory.elem), nil
+	if !m.holds(at, e.Size) {
+		return Value{}, m.refusal(at, e.Size)
 	}
-	return ElementOf(b.memory.elements, at), nil
+	if word(m.written[at:], e.Size) != e.ones {
+		return junk.Junk(e.Type), nil
+	}
+	return e.decode(word(m.bytes[at:], e.Size)), nil
 }
 
-// Store changes the element at an index for each dimension.
-func (b *Buffer) Store(indexes []int64, value Value) error {
-	at, err := b.position(indexes)
-	if err != nil {
-		return err
+// Store changes the element that starts at a byte.
+func (m *Memory) Store(at int64, e *Element, value Value) error {
+	if e.lane != nil {
+		return m.storeVector(at, e, value)
 	}
-	SetElement(b.memory.elements, at, value)
-	if b.memory.unwritten != nil {
-		b.memory.unwritten[at] = false
+	if !m.mayWrite(at, e.Size) {
+		return m.refusal(at, e.Size)
 	}
+	putWord(m.bytes[at:], e.Size, e.encode(value))
+	putWord(m.written[at:], e.Size, e.ones)
 	return nil
 }
 
-// Contents returns a copy of what the view shows.
-func (b *Buffer) Contents(junk JunkSource) (*tensor.Tensor, error) {
-	copied := tensor.Zeros(b.memory.elem, b.Sizes...)
-	for i := range copied.Len() {
-		value, err := b.Load(junk, tensor.Unravel(i, b.Sizes))
-		if err != nil {
-			return nil, err
-		}
-		SetElement(copied, i, value)
+// Copy takes bytes from other memory, or the same. Those that were never written there count as never written here.
+func (m *Memory) Copy(at int64, from *Memory, fromAt, size int64) error {
+	switch {
+	case size == 0:
+		return nil
+	case !from.holds(fromAt, size):
+		return from.refusal(fromAt, size)
+	case !m.mayWrite(at, size):
+		return m.refusal(at, size)
 	}
-	return copied, nil
+	copy(m.bytes[at:], from.bytes[fromAt:][:size])
+	copy(m.written[at:], from.written[fromAt:][:size])
+	return nil
 }
 
-// Fill stores a tensor of the view's shape in it.
-func (b *Buffer) Fill(from *tensor.Tensor) error {
-	if !slices.Equal(from.Shape, b.Sizes) {
-		return fmt.Errorf("has a shape mismatch: %v against %v", from.Shape, b.Sizes)
+// Set gives some bytes one value.
+func (m *Memory) Set(at, size int64, value byte) error {
+	if size != 0 && !m.mayWrite(at, size) {
+		return m.refusal(at, size)
 	}
-	for i := range from.Len() {
-		if err := b.Store(tensor.Unravel(i, b.Sizes), ElementOf(from, i)); err != nil {
-			return err
-		}
+	for i := range size {
+		m.bytes[at+i], m.written[at+i] = value, isWritten
 	}
 	return nil
 }

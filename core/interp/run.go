@@ -60,6 +60,7 @@ type Run struct {
 	Reached []bool
 	// Records are in the order in which they were made.
 	Records []Record
+	Space   *Space
 	// Globals are the objects that ops keep under a name.
 	Globals map[string]opspec.Object
 
@@ -91,6 +92,7 @@ func Start(root *ir.Op, options Options) Thread {
 	r := &Run{
 		Options: options,
 		Reached: make([]bool, root.Program().MaxOpID()+1),
+		Space:   NewSpace(options.MaxElements),
 		Globals: map[string]opspec.Object{},
 		plans:   map[*ir.Region]*plan{},
 		slots:   map[*ir.Value]int32{},

@@ -67,6 +67,10 @@ func SetElement(t *tensor.Tensor, i int64, v Value) {
 	}
 }
 
+type zeroSource struct{}
+
+func (zeroSource) Junk(*ir.Type) Value { return Value{} }
+
 // TensorOf returns a value of a type as a tensor: a scalar has rank 0, and a buffer is copied. It is nil for an object
 // of another kind.
 func TensorOf(t *ir.Type, v Value) *tensor.Tensor {
@@ -74,7 +78,7 @@ func TensorOf(t *ir.Type, v Value) *tensor.Tensor {
 	case *tensor.Tensor:
 		return object
 	case *Buffer:
-		contents, _ := object.Contents(zeros) // It is nil for memory that cannot be read.
+		contents, _ := object.Contents(zeroSource{}) // It is nil for memory that cannot be read.
 		return contents
 	case nil:
 		if IsScalar(t) && tensor.Holds(t) {

@@ -46,6 +46,7 @@ func (t Thread) Call(caller, fn *ir.Op, arguments []Value) ([]Value, error) {
 	if t.depth > maxCallDepth {
 		return nil, t.Faultf(caller, "is in a recursion more than %d calls deep", maxCallDepth)
 	}
+	defer t.Space.Unwind(t.Space.Mark())
 	return t.Region(nil, fn.Region(0), arguments)
 }
 
@@ -158,6 +159,7 @@ func (t Thread) evaluateStep(f *Frame, step *Step, c *invocation) error {
 	if err := t.prepare(f, step, c); err != nil {
 		return err
 	}
+	c.Keep = &step.eval
 	return t.evaluate(f, step.eval, &c.Call, &c.site)
 }
 

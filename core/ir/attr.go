@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/passlens/passlens/core/affine"
 )
 
 // AttrKind says which accessors of an Attr have a meaning.
@@ -26,6 +28,9 @@ const (
 	DenseArrayAttr   // array<i32: ...>
 	ShapeAttr        // #tf_type.shape<...>
 	FuncAttr         // #tf_type.func<@name, {...}>
+	AffineMapAttr
+	AffineSetAttr
+	StridedAttr
 	LocationAttr
 	OpaqueAttr // keeps its text, and its type if it has one
 )
@@ -33,10 +38,11 @@ const (
 // Attr is an interned attribute. Its accessors return zero values for nil and for an attribute of another kind.
 type Attr struct {
 	attrKey
-	hash  uint64
-	elems []*Attr
-	dict  Attrs
-	text  atomic.Pointer[string]
+	hash   uint64
+	elems  []*Attr
+	dict   Attrs
+	text   atomic.Pointer[string]
+	affine atomic.Pointer[affine.Set]
 }
 
 type attrKey struct {

@@ -23,6 +23,8 @@ const (
 	InfersType
 	// Elementwise ops compute each element of their result from those at its place in the operands.
 	Elementwise
+	// The results of a View refer to the memory that its first operand refers to.
+	View
 
 	IsolatedFromAbove
 	SymbolTable

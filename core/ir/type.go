@@ -20,15 +20,13 @@ const (
 	ComplexKind
 	TensorKind
 	VectorKind
+	MemRefKind
 	TupleKind
 	FunctionKind
 	QuantKind
 	DialectKind
 	OpaqueKind
 )
-
-// Dynamic is the size of a dimension that is not known.
-const Dynamic int64 = -1
 
 // Type is an interned type.
 type Type struct {
@@ -40,7 +38,10 @@ type Type struct {
 	unranked bool
 	shape    []int64
 	elem     *Type
-	encoding *Attr
+	// scalable marks the dimensions of a vector that the machine multiplies. It is nil if there are none.
+	scalable []bool
+	encoding *Attr // or a memref's layout
+	space    *Attr
 	params   []*Type
 	results  []*Type
 	float    *floatFormat
@@ -99,47 +100,6 @@ func FloatType(name string) *Type {
 // ComplexType returns complex<elem>.
 func ComplexType(elem *Type) *Type {
 	return simpleType("complex<"+elem.text+">", Type{kind: ComplexKind, elem: elem, width: 2 * elem.width})
-}
-
-// Tensor returns a ranked tensor type; without dimensions it is a scalar.
-func Tensor(elem *Type, shape ...int64) *Type { return shaped(TensorKind, elem, shape, nil) }
-
-// EncodedTensor returns a ranked tensor type with an encoding, which may be nil.
-func EncodedTensor(elem *Type, shape []int64, encoding *Attr) *Type {
-	return shaped(TensorKind, elem, shape, encoding)
-}
-
-// Vector returns a vector type.
-func Vector(elem *Type, shape ...int64) *Type { return shaped(VectorKind, elem, shape, nil) }
-
-// Unranked returns tensor<*xelem>.
-func Unranked(elem *Type) *Type {
-	return simpleType("tensor<*x"+elem.text+">", Type{kind: TensorKind, elem: elem, unranked: true})
-}
-
-func shaped(kind TypeKind, elem *Type, shape []int64, encoding *Attr) *Type {
-	var buffer [96]byte
-	text := append(buffer[:0], "tensor<"...)
-	if kind == VectorKind {
-		text = append(buffer[:0], "vector<"...)
-	}
-	for _, size := range shape {
-		text = append(appendSize(text, size), 'x')
-	}
-	text = append(text, elem.text...)
-	if encoding != nil {
-		text = append(append(text, ", "...), encoding.String()...)
-	}
-	return internType(append(text, '>'), func() Type {
-		return Type{kind: kind, elem: elem, shape: slices.Clip(slices.Clone(shape)), encoding: encoding}
-	})
-}
-
-func appendSize(text []byte, size int64) []byte {
-	if size == Dynamic {
-		return append(text, '?')
-	}
-	return strconv.AppendInt(text, size, 10)
 }
 
 // Tuple returns tuple<elems...>.
@@ -217,61 +177,6 @@ func (t *Type) IsUnsigned() bool { return t.IsInt() && t.text[0] == 'u' }
 // IsFloat reports whether t is a float type.
 func (t *Type) IsFloat() bool { return t.Kind() == FloatKind }
 
-// IsTensor reports whether t is a tensor type, ranked or not.
-func (t *Type) IsTensor() bool { return t.Kind() == TensorKind }
-
-// IsShaped reports whether t is a tensor or a vector.
-func (t *Type) IsShaped() bool { return t.IsTensor() || t.Kind() == VectorKind }
-
-// HasRank reports whether t is shaped and its rank is known.
-func (t *Type) HasRank() bool { return t.IsShaped() && !t.unranked }
-
-// Rank returns the number of dimensions, or -1 if t has no rank.
-func (t *Type) Rank() int {
-	if !t.HasRank() {
-		return -1
-	}
-	return len(t.shape)
-}
-
-// Shape returns the dimensions. The caller must not change them.
-func (t *Type) Shape() []int64 { return t.orNone().shape }
-
-// Dim returns one dimension; a negative index counts from the end. It is Dynamic if t has no such dimension.
-func (t *Type) Dim(i int) int64 {
-	shape := t.Shape()
-	if i < 0 {
-		i += len(shape)
-	}
-	if i < 0 || i >= len(shape) {
-		return Dynamic
-	}
-	return shape[i]
-}
-
-// IsStatic reports whether the rank and every dimension are known.
-func (t *Type) IsStatic() bool { return t.HasRank() && !slices.Contains(t.shape, Dynamic) }
-
-// NumElements returns the product of a static shape, and Dynamic otherwise.
-func (t *Type) NumElements() int64 {
-	if !t.IsStatic() {
-		return Dynamic
-	}
-	count := int64(1)
-	for _, size := range t.shape {
-		count *= size
-	}
-	return count
-}
-
-// Elem returns the element type of a shaped type, and any other type itself.
-func (t *Type) Elem() *Type {
-	if t.IsShaped() {
-		return t.elem
-	}
-	return t
-}
-
 // Part returns the type of the two halves of a complex type, and any other type itself.
 func (t *Type) Part() *Type {
 	if t.Kind() == ComplexKind {
@@ -279,23 +184,6 @@ func (t *Type) Part() *Type {
 	}
 	return t
 }
-
-// WithElem returns t with another element type; for a type without a shape, that is elem.
-func (t *Type) WithElem(elem *Type) *Type {
-	switch {
-	case !t.IsShaped():
-		return elem
-	case t.unranked:
-		return Unranked(elem)
-	}
-	return shaped(t.kind, elem, t.shape, t.encoding)
-}
-
-// WithShape returns a ranked tensor of t's element type.
-func (t *Type) WithShape(shape ...int64) *Type { return Tensor(t.Elem(), shape...) }
-
-// Encoding returns a tensor's encoding, or nil.
-func (t *Type) Encoding() *Attr { return t.orNone().encoding }
 
 // Params returns the members of a tuple or the parameters of a dialect type, such as a resource's subtypes.
 func (t *Type) Params() []*Type { return t.orNone().params }
@@ -305,41 +193,3 @@ func (t *Type) Inputs() []*Type { return t.orNone().params }
 
 // Results returns the result types of a function type.
 func (t *Type) Results() []*Type { return t.orNone().results }
-
-// CompatibleShapes reports whether a and b could have the same shape once every dimension is known.
-func CompatibleShapes(a, b *Type) bool {
-	if a.IsShaped() != b.IsShaped() {
-		return false
-	}
-	if !a.HasRank() || !b.HasRank() {
-		return true
-	}
-	return slices.EqualFunc(a.shape, b.shape, func(x, y int64) bool { return x == y || x == Dynamic || y == Dynamic })
-}
-
-// BroadcastShapes returns the shape to which a and b broadcast, if there is one.
-func BroadcastShapes(a, b []int64) ([]int64, bool) {
-	if len(a) < len(b) {
-		a, b = b, a
-	}
-	shape := slices.Clone(a)
-	for i, y := range b {
-		switch x := &shape[len(a)-len(b)+i]; {
-		case *x == y || y == 1:
-		case *x == 1 || *x == Dynamic && y != 0:
-			*x = y
-		case *x != Dynamic && y != Dynamic:
-			return nil, false
-		}
-	}
-	return shape, true
-}
-
-// Product multiplies sizes, such as those of a static shape.
-func Product(sizes []int64) int64 {
-	total := int64(1)
-	for _, size := range sizes {
-		total *= size
-	}
-	return total
-}

@@ -49,6 +49,9 @@ func Sum(effects []Effect) (sum Effects) {
 
 // OperandEffects returns what op does to the resource that its operand i names.
 func OperandEffects(op *ir.Op, i int) Effects {
+	if own := Of(op).OperandEffects; own != nil {
+		return own(op, i)
+	}
 	for k, slot := range Of(op).Operands {
 		if start, end := op.OperandRun(k); start <= i && i < end {
 			return Sum(slot.Effects)
@@ -59,10 +62,19 @@ func OperandEffects(op *ir.Op, i int) Effects {
 
 // EffectsOf returns the effects of op, and of the ops inside it if it passes those on.
 func EffectsOf(op *ir.Op) Effects {
-	effects := Of(op).effects
+	spec := Of(op)
+	effects := spec.effects
+	if spec.OperandEffects != nil {
+		effects = Sum(spec.Effects)
+		for i := range op.NumOperands() {
+			effects |= spec.OperandEffects(op, i)
+		}
+	}
 	switch {
 	case op.Has(ir.RecursiveEffects):
 		return effects | effectsInside(op)
+	case spec.OperandEffects != nil:
+		return effects
 	case op.Has(ir.Pure | ir.NoEffects):
 		return 0
 	case effects == 0:

@@ -27,6 +27,21 @@ type Object interface{ Type() *ir.Type }
 // Evaluator computes an op, and fills in c.Out. Its error reads as the end of a sentence that starts with the op's name.
 type Evaluator func(c *Call) error
 
+// Prepared makes an evaluator that looks at its op once in a run, and from then on does what prepare returned. That
+// may be called again while it runs a region or a function, so it keeps scratch space only if it does neither.
+func Prepared(prepare func(op *ir.Op) (Evaluator, error)) Evaluator {
+	return func(c *Call) error {
+		eval, err := prepare(c.Op)
+		if err != nil {
+			return err
+		}
+		if c.Keep != nil {
+			*c.Keep = eval
+		}
+		return eval(c)
+	}
+}
+
 // Call is one execution of an op. It is used again afterwards, so an evaluator keeps neither it nor its slices.
 type Call struct {
 	Op *ir.Op
@@ -35,6 +50,8 @@ type Call struct {
 	*Settings
 	// Machine is nil when constants are folded.
 	Machine Machine
+	// Keep, if not nil, is where the machine has the op's evaluator.
+	Keep *Evaluator
 	// Next is set by a branch: its successor, whose arguments are in Passed.
 	Next   *ir.Block
 	Passed []Value

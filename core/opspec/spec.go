@@ -20,6 +20,10 @@ type Op struct {
 	Traits  ir.Trait
 	// Effects are those of the op as a whole. Each operand has its own.
 	Effects []Effect
+	// OperandEffects, if set, takes the place of the effects in Operands. It is for those that depend on the op.
+	OperandEffects func(op *ir.Op, operand int) Effects
+	// Loop describes an op that counts or carries values.
+	Loop func(op *ir.Op) Loop
 	// Passes says which operands a branch hands to each of its successors.
 	Passes *Passing
 	// Terminator ends each region. A format leaves it out where it has no operands.

@@ -47,8 +47,10 @@ func (p *Parser) Attr() *ir.Attr {
 	case "dense_resource", "sparse", "opaque":
 		text := p.next() + p.Bracketed()
 		return ir.Opaque(text, p.optionalType())
-	case "affine_map", "affine_set", "strided":
-		return ir.Opaque(p.next()+p.Bracketed(), nil)
+	case "affine_map", "affine_set":
+		return p.affineAttr()
+	case "strided":
+		return p.stridedAttr()
 	case "distinct":
 		return ir.Opaque(p.next()+p.Bracketed()+p.Bracketed(), nil)
 	}

@@ -20,7 +20,7 @@ func (p *Parser) denseAttr() *ir.Attr {
 	typeStart := p.token.start
 	t := p.Type()
 	isNumber := t.Elem().Part().IsInt() || t.Elem().Part().IsFloat() || t.Elem() == ir.Index
-	if t.Kind() == ir.OpaqueKind || isNumber && !t.Elem().HasValues() {
+	if t.Kind() == ir.OpaqueKind || t.Elem().IsVector() || isNumber && !t.Elem().HasValues() {
 		return ir.Opaque("dense"+p.tidy(start, stop), t)
 	}
 	if !t.IsStatic() {

@@ -83,14 +83,13 @@ func (p *Parser) namedType() *ir.Type {
 		p.next()
 		return t
 	}
-	switch word := p.token.text; word {
+	switch p.token.text {
 	case "tensor":
 		return p.tensorType()
 	case "vector":
 		return p.vectorType()
 	case "memref":
-		p.next()
-		return p.opaqueType(word + p.Bracketed())
+		return p.memRefType()
 	case "tuple":
 		p.next()
 		return ir.Tuple(p.typeList("<", ">")...)
@@ -157,16 +156,20 @@ func (p *Parser) tensorType() *ir.Type {
 }
 
 func (p *Parser) vectorType() *ir.Type {
-	p.next()
-	start := p.token.start
-	if text := p.Bracketed(); strings.Contains(text, "[") {
-		return ir.OpaqueType("vector" + text)
-	}
-	p.seek(start + 1)
+	p.Expect("vector", "<")
 	shape := p.dimensions(true)
+	scalable := make([]bool, len(shape))
+	for p.Accept("[") {
+		size := p.Int()
+		p.Expect("]")
+		p.times()
+		rest := p.dimensions(true)
+		shape = append(append(shape, size), rest...)
+		scalable = append(append(scalable, true), make([]bool, len(rest))...)
+	}
 	elem := p.elementType()
 	p.Expect(">")
-	return ir.Vector(elem, shape...)
+	return ir.ScalableVector(elem, shape, scalable)
 }
 
 func (p *Parser) elementType() *ir.Type {
