@@ -17,17 +17,11 @@ type Attr struct {
 	Kind string
 	// Number is the type of a number of fixed type, or of the elements of an array<...>.
 	Number *ir.Type
-	// Cases are the strings that are allowed, or the words for an integer's values.
-	Cases []Case
+	// Enum has the strings that are allowed, or the words for an integer's values. It is nil for other attributes.
+	Enum *Enum
 	// Default is the text of the value that a missing attribute stands for. If Filled, new ops get it.
 	Default string
 	Filled  bool
-}
-
-// Case is one value of an enum.
-type Case struct {
-	Word  string
-	Value int64
 }
 
 type attrKind struct {
@@ -45,6 +39,9 @@ var attrKinds = map[string]attrKind{
 	"symbol": {"a symbol", []ir.AttrKind{ir.SymbolAttr}},
 	"type":   {"a type", []ir.AttrKind{ir.TypeAttr}},
 	"array":  {"an array", []ir.AttrKind{ir.ArrayAttr}},
+	"map":    {"an affine map", []ir.AttrKind{ir.AffineMapAttr}},
+	"set":    {"an affine set", []ir.AttrKind{ir.AffineSetAttr}},
+	"flag":   {"a unit attribute or false", []ir.AttrKind{ir.UnitAttr, ir.IntAttr}},
 	"dict":   {"a dictionary", []ir.AttrKind{ir.DictAttr}},
 	// Sparse and elided elements, and those in a resource, keep their text.
 	"elements": {"elements, such as dense<0> : tensor<i32>", []ir.AttrKind{ir.DenseAttr, ir.DenseStringsAttr, ir.OpaqueAttr}},
@@ -77,31 +74,15 @@ func (a *Attr) setKind(text string) {
 	if _, isKind := attrKinds[kind]; !isKind && a.Number == nil && !strings.HasPrefix(kind, "#") {
 		panic(fmt.Sprintf("the attribute %s has the unknown kind %q", a.Name, text))
 	}
-	if cases == "" {
-		return
-	}
-	for i, entry := range strings.Split(cases, ",") {
-		word, number, _ := strings.Cut(entry, "=")
-		value, err := strconv.ParseInt(number, 10, 64)
-		if err != nil {
-			value = int64(i)
-		}
-		a.Cases = append(a.Cases, Case{word, value})
+	if strings.HasPrefix(cases, "#") {
+		a.Enum = EnumNamed(cases)
+	} else if cases != "" {
+		a.Enum = &Enum{Cases: casesOf(cases)}
 	}
 }
 
 // IsDenseArray reports whether the attribute is an array<...> of numbers.
 func (a *Attr) IsDenseArray() bool { return a.Number != nil && strings.HasPrefix(a.Kind, "array<") }
-
-// Word returns the name of an enum's value, or "".
-func (a *Attr) Word(value *ir.Attr) string {
-	for _, c := range a.Cases {
-		if value.Kind() == ir.IntAttr && value.Int() == c.Value || value.Kind() == ir.StringAttr && value.Str() == c.Word {
-			return c.Word
-		}
-	}
-	return ""
-}
 
 // Allows reports whether the attribute may have this value.
 func (a *Attr) Allows(value *ir.Attr) bool {
@@ -110,10 +91,10 @@ func (a *Attr) Allows(value *ir.Attr) bool {
 		return value.Kind() == ir.DenseArrayAttr && value.Type().Elem() == a.Number
 	case a.Number != nil:
 		isNumber := value.Kind() == ir.IntAttr || value.Kind() == ir.FloatAttr
-		return isNumber && value.Type() == a.Number && (a.Cases == nil || a.Word(value) != "")
-	case a.Cases != nil:
+		return isNumber && value.Type() == a.Number && (a.Enum == nil || a.Enum.has(value.Int()))
+	case a.Enum != nil:
 		isCase := func(c Case) bool { return c.Word == value.Str() }
-		return value.Kind() == ir.StringAttr && slices.ContainsFunc(a.Cases, isCase)
+		return value.Kind() == ir.StringAttr && slices.ContainsFunc(a.Enum.Cases, isCase)
 	case a.Kind[0] == '#':
 		return strings.HasPrefix(value.String(), strings.TrimSuffix(a.Kind, ">"))
 	}
@@ -124,11 +105,11 @@ func (a *Attr) Allows(value *ir.Attr) bool {
 // describe says in words what Allows does.
 func (a *Attr) describe() string {
 	switch {
-	case a.Number != nil && a.Cases != nil:
+	case a.Number != nil && a.Enum != nil:
 		spell := func(c Case) string { return fmt.Sprintf("%d (%s)", c.Value, c.Word) }
-		return "an " + a.Kind + " of " + oneOf(ir.Map(a.Cases, spell))
-	case a.Cases != nil:
-		return oneOf(ir.Map(a.Cases, func(c Case) string { return strconv.Quote(c.Word) }))
+		return "an " + a.Kind + " of " + oneOf(ir.Map(a.Enum.Cases, spell))
+	case a.Enum != nil:
+		return oneOf(ir.Map(a.Enum.Cases, func(c Case) string { return strconv.Quote(c.Word) }))
 	case a.Kind == "bool":
 		return "true or false"
 	case a.Number != nil && !a.IsDenseArray():

@@ -44,6 +44,9 @@ func HasParts(op *ir.Op) error {
 }
 
 func (s *Op) checkPassed(op *ir.Op) error {
+	if s.Passes == nil {
+		return nil
+	}
 	for i, successor := range op.Successors() {
 		start, end := s.Passes.Range(op, i)
 		if end < start || end > op.NumOperands() {
@@ -114,6 +117,14 @@ func checkSegments(op *ir.Op, name string, slots []Slot, have int) error {
 		return op.Errorf("has %d values, but '%s' adds up to %d", have, name, total)
 	}
 	return nil
+}
+
+// CheckFacts checks op's attributes, and the types of its operands and results.
+func (s *Op) CheckFacts(op *ir.Op) error {
+	if err := s.checkAttrs(op); err != nil {
+		return err
+	}
+	return s.checkTypes(op)
 }
 
 func (s *Op) checkAttrs(op *ir.Op) error {

@@ -50,6 +50,7 @@ var containers = map[string]container{
 	"tensor": {"a tensor of ", (*ir.Type).IsTensor},
 	"ranked": {"a ranked tensor of ", func(t *ir.Type) bool { return t.IsTensor() && t.HasRank() }},
 	"vector": {"a vector of ", ofKind(ir.VectorKind)},
+	"memref": {"a memref of ", (*ir.Type).IsMemRef},
 	"shaped": {"a shaped type of ", (*ir.Type).IsShaped},
 	"like": {"a scalar, vector or tensor of ", func(t *ir.Type) bool {
 		return isBare(t) || t.IsTensor() || t.Kind() == ir.VectorKind
@@ -61,6 +62,7 @@ var classes = map[string]class{
 	"any":      {"any type", func(*ir.Type) bool { return true }},
 	"float":    {"a float type", (*ir.Type).IsFloat},
 	"int":      {"a signless integer type", isSignless},
+	"sint":     {"a signed integer type", func(t *ir.Type) bool { return t.IsInt() && t.String()[0] == 's' }},
 	"uint":     {"an unsigned integer type", (*ir.Type).IsUnsigned},
 	"complex":  {"a complex type", ofKind(ir.ComplexKind)},
 	"quant":    {"a quantized type", ofKind(ir.QuantKind)},
@@ -127,7 +129,11 @@ func (c *choice) hasElement(elem *ir.Type) bool {
 	if name := elem.Name(); name != "" {
 		return slices.ContainsFunc(c.names, func(word string) bool { return word[1:] == name })
 	}
-	return slices.Contains(c.names, elem.String())
+	text := elem.String()
+	if text[0] == '!' {
+		text, _, _ = strings.Cut(text, "<")
+	}
+	return slices.Contains(c.names, text)
 }
 
 // Only returns the text of the set's one type, or "" if it has several.

@@ -23,6 +23,8 @@ type Slot struct {
 type Tie struct {
 	To  string
 	Via func(*ir.Type) *ir.Type
+	// Same says that the two types are equal, so that either gives the other.
+	Same bool
 }
 
 var tieFunctions = map[string]func(*ir.Type) *ir.Type{
@@ -76,7 +78,7 @@ func tieOf(text string) *Tie {
 	if tieFunctions[function] == nil {
 		panic(fmt.Sprintf("the tie %q has an unknown function", text))
 	}
-	return &Tie{name, tieFunctions[function]}
+	return &Tie{To: name, Via: tieFunctions[function], Same: function == ""}
 }
 
 // splitCall splits `head(inside)`. Without parentheses, all is head.

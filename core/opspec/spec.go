@@ -18,6 +18,8 @@ type Op struct {
 	// Derived are attributes that are not stored, but follow from the types.
 	Derived []string
 	Traits  ir.Trait
+	// Lacks are traits of the table's row that do not hold.
+	Lacks ir.Trait
 	// Effects are those of the op as a whole. Each operand has its own.
 	Effects []Effect
 	// OperandEffects, if set, takes the place of the effects in Operands. It is for those that depend on the op.
@@ -51,7 +53,8 @@ type Op struct {
 	// Cost is nil for an op that reads its operands and writes its results once.
 	Cost Coster
 
-	dialect *Dialect
+	dialect         *Dialect
+	formatFromTable bool
 	// effects sums up Effects and those of the operands.
 	effects Effects
 }
@@ -64,6 +67,14 @@ type Directive interface{ IsDirective() }
 
 // Directives has them by the names in custom<Name>.
 type Directives map[string]Directive
+
+// Directive returns the directive of a name, which is the op's own or its dialect's, or nil.
+func (s *Op) Directive(name string) Directive {
+	if own := s.Custom[name]; own != nil || s.dialect == nil {
+		return own
+	}
+	return s.dialect.Custom[name]
+}
 
 // Inferrer returns a type for each of op's first results, or nil for one of which nothing is known.
 type Inferrer func(op *ir.Op, facts Facts) []*ir.Type
@@ -81,10 +92,11 @@ type Dialect struct {
 	Name string
 	// Complete says that no other ops exist, so that another name is a mistake.
 	Complete bool
-	// Table has a heading, and a row of facts for each op: name, operands, results, attributes, regions, traits,
-	// effects, and derived attributes.
+	// Table has a row of facts for each op. The package's documentation lists the columns.
 	Table string
 	Ops   []Op
+	// Custom has directives that the format of any of its ops may name.
+	Custom Directives
 	// Marks gives ops the traits that the table lacks, since the real compiler has none like them.
 	Marks map[ir.Trait][]string
 	// Plain returns the element type that another counts as when types are checked.

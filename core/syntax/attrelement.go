@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
@@ -57,7 +56,7 @@ func shortSpelling(attr *opspec.Attr) spellingOf {
 	switch {
 	case attr.IsDenseArray():
 		return listSpelling(attr.Number)
-	case attr.Number != nil && attr.Cases != nil:
+	case attr.Number != nil && attr.Enum != nil:
 		return casesSpelling(attr)
 	case attr.Number != nil:
 		parse := func(p *Parser) *ir.Attr { return ir.Scalar(attr.Number, p.number(attr.Number)) }
@@ -91,20 +90,51 @@ func listSpelling(elem *ir.Type) spellingOf {
 	return spellingOf{parse, show, func(p *Parser) bool { return p.At("[") }}
 }
 
-// casesSpelling is the word that an integer stands for.
+// casesSpelling is the word that an integer stands for, or the words for its bits.
 func casesSpelling(attr *opspec.Attr) spellingOf {
-	words := ir.Map(attr.Cases, func(c opspec.Case) string { return c.Word })
-	parse := func(p *Parser) *ir.Attr {
-		start := p.token.start
-		i := slices.Index(words, p.name())
-		if i < 0 {
-			p.failAt(start, "expected one of: %s", strings.Join(words, ", "))
+	enum := attr.Enum
+	parse := func(p *Parser) *ir.Attr { return ir.Int(attr.Number, p.Enum(enum)) }
+	show := func(p *Printer, value *ir.Attr) {
+		if word := attr.Word(value); enum.Separator == "" {
+			p.text = ir.AppendName(p.text, word)
+		} else {
+			p.Text(word)
 		}
-		return ir.Int(attr.Number, attr.Cases[i].Value)
 	}
-	show := func(p *Printer, value *ir.Attr) { p.text = ir.AppendName(p.text, attr.Word(value)) }
-	starts := func(p *Parser) bool { return slices.Contains(words, strings.Trim(p.token.text, `"`)) }
-	return spellingOf{parse, show, starts}
+	return spellingOf{parse, show, func(p *Parser) bool { return p.AtEnum(enum) }}
+}
+
+// AtEnum reports whether a word of an enum comes next.
+func (p *Parser) AtEnum(enum *opspec.Enum) bool {
+	_, found := enum.Value(strings.Trim(p.token.text, `"`))
+	return found && p.token.kind != endToken
+}
+
+// Enum reads a word of an enum, or several if they are bits, and returns their value.
+func (p *Parser) Enum(enum *opspec.Enum) (value int64) {
+	separator := strings.TrimSpace(enum.Separator)
+	for more := true; more; more = separator != "" && p.Accept(separator) {
+		if !p.AtEnum(enum) {
+			p.expected("one of " + strings.Join(enum.Words(), ", "))
+		}
+		bits, _ := enum.Value(p.name())
+		value |= bits
+	}
+	return value
+}
+
+// enumAttr reads the <a, b> of a dialect's enum, and spells it as MLIR does. A word of another version keeps its text.
+func (p *Parser) enumAttr(name string, enum *opspec.Enum) *ir.Attr {
+	var value int64
+	isKnown := p.attempt(func() bool {
+		p.Expect("<")
+		value = p.Enum(enum)
+		return p.Accept(">")
+	})
+	if !isKnown {
+		return ir.Opaque(name+p.Bracketed(), nil)
+	}
+	return ir.Opaque(name+"<"+enum.Spell(value)+">", nil)
 }
 
 // enumOpening returns `#dialect<kind ` for an attribute of the kind #dialect<kind>.

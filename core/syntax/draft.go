@@ -1,11 +1,9 @@
 package syntax
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/opspec"
 )
 
 // Draft is an op as far as it has been read. A custom form fills it in, either by the names of its spec, or by
@@ -109,104 +107,6 @@ func (d *Draft) count(r run) (count int, known bool) {
 		}
 	}
 	return count, known
-}
-
-// settle puts what was read by name into the lists, and works out the types that the text leaves out.
-func (f *form) settle(p *Parser, d *Draft) {
-	if types, given := d.typesOf(wholeList); given {
-		d.OperandTypes = types
-	}
-	if types, given := d.typesOf(run{all, ir.Variadic, true}); given {
-		d.Types = append(ir.Types(), types...)
-	}
-	if len(d.bound) > 0 && d.bound[0].slot != all {
-		f.settleOperands(p, d)
-	}
-	if d.Types != nil {
-		return
-	}
-	for i, slot := range f.spec.Results {
-		types, given := d.typesOf(run{i, slot.Arity, true})
-		if !given && slot.Arity == ir.One {
-			types = ir.Types(f.impliedType(p, d, slot))
-		}
-		d.Types = append(d.Types, types...)
-	}
-}
-
-func (f *form) settleOperands(p *Parser, d *Draft) {
-	bySlot := func(a, b boundRun) int { return cmp.Compare(a.slot, b.slot) }
-	if !slices.IsSortedFunc(d.bound, bySlot) {
-		slices.SortStableFunc(d.bound, bySlot)
-		var ordered []Ref
-		for _, b := range d.bound {
-			ordered = append(ordered, d.Operands[b.start:b.end]...)
-		}
-		d.Operands = ordered
-	}
-	sizes := make([]int, len(f.spec.Operands))
-	for _, b := range d.bound {
-		sizes[b.slot] += b.end - b.start
-	}
-	if d.Def.Has(ir.OperandSegments) {
-		d.Set(ir.OperandSegmentsAttr, ir.Segments(sizes...))
-	}
-	if d.OperandTypes != nil {
-		return
-	}
-	for i, slot := range f.spec.Operands {
-		types, given := d.typesOf(run{i, slot.Arity, false})
-		if !given && sizes[i] > 0 {
-			types = slices.Repeat(ir.Types(f.impliedType(p, d, slot)), sizes[i])
-		}
-		if len(types) != sizes[i] {
-			p.Reject(d, "has %d operands as '%s', but %d types for them", sizes[i], slot.Name, len(types))
-		}
-		d.OperandTypes = append(d.OperandTypes, types...)
-	}
-}
-
-// impliedType returns the type of a slot that the text gives none.
-func (f *form) impliedType(p *Parser, d *Draft, slot opspec.Slot) *ir.Type {
-	t := f.typeOf(d, slot.Name)
-	if t == nil {
-		p.Reject(d, "needs a type for '%s'", slot.Name)
-	}
-	return t
-}
-
-// typeOf returns the type of a slot or an attribute as the text gives or implies it, or nil.
-func (f *form) typeOf(d *Draft, name string) *ir.Type {
-	r, isSlot := runNamed(f.spec, name)
-	if !isSlot {
-		return d.Attrs.Get(name).Type()
-	}
-	if types, _ := d.typesOf(r); len(types) > 0 {
-		return types[0]
-	}
-	slots := f.spec.Operands
-	if r.isResult {
-		slots = f.spec.Results
-	}
-	isOpen := func(slot opspec.Slot) bool { return slot.Arity != ir.One }
-	whole, _ := d.typesOf(run{all, ir.Variadic, r.isResult})
-	if r.index < len(whole) && !slices.ContainsFunc(slots[:r.index+1], isOpen) {
-		return whole[r.index]
-	}
-	if tie := slots[r.index].Tie; tie != nil {
-		if source := f.typeOf(d, tie.To); source != nil {
-			return tie.Via(source)
-		}
-		return nil
-	}
-	if d.Def.Has(ir.SameType | ir.CompatibleTypes) {
-		for _, entry := range d.typed {
-			if len(entry.types) > 0 {
-				return entry.types[0]
-			}
-		}
-	}
-	return f.fixedTypes[name]
 }
 
 // TypedOperands reads `%a, %b : i32, f32` or nothing.

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"slices"
+
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 )
@@ -145,6 +147,10 @@ func (f *form) regionsElement(first int, arity ir.Arity) element {
 	parseOne := func(p *Parser, d *Draft) {
 		if region := p.Region(d); terminator != "" {
 			p.Terminate(d, region, terminator)
+		}
+		// The text may give a later region first.
+		if last := len(d.Regions) - 1; arity == ir.One && first < last {
+			d.Regions = slices.Insert(d.Regions[:last:last], first, d.Regions[last])
 		}
 	}
 	parse := func(p *Parser, d *Draft) {

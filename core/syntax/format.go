@@ -21,6 +21,13 @@ import (
 //	( ... ^ ... )?           there only if the element before the ^ is; (...):(...)? has the other case too
 //	oilist(`a` X | `b` Y)    optional clauses, in any order
 //	custom<Name>             a [Part] of the spec; custom<Name>($a, ...) is a [PartOf]
+//
+// A directive is the op's or its dialect's. A PartOf gets the name in each of its arguments, so that
+// custom<X>($a, type($a), ref($b)) gives it a, a and b, and the dictionary leaves out the attributes among them that
+// are in no ref. It fills in the draft with Bind, SetTypes and Set.
+//
+// A type that the text leaves out comes from a tie, from a trait that makes all types one, from a constraint that allows
+// only one, or for a result from the spec's Infer, which then sees an op that stands in no program.
 var formatToken = regexp.MustCompile("`[^`]*`|\\$?[\\w-]+|\\S")
 
 // element is a part, with what an optional group needs to know of it.
@@ -184,7 +191,7 @@ func (c *compiler) variable(name string, qualified bool) element {
 		return c.spaced(operandsElement(r))
 	}
 	if attr := spec.Attr(name); attr != nil {
-		if attr.Kind == "unit" && c.peek() == "^" {
+		if (attr.Kind == "unit" || attr.Kind == "flag") && c.peek() == "^" {
 			return element{Part: literalPart("", nil, name), present: isSet(attr), flag: name}
 		}
 		return c.spaced(attrElement(attr, qualified))
@@ -245,32 +252,40 @@ func (c *compiler) custom() element {
 	c.expect("<")
 	name := c.next()
 	c.expect(">")
-	switch directive := c.spec.Custom[name].(type) {
+	switch directive := c.spec.Directive(name).(type) {
 	case Part:
 		c.wantsSpace, c.afterPunctuation = true, false
 		return element{Part: directive, present: c.anyPresent(directive.Shows)}
 	case PartOf:
-		names := c.arguments()
-		return c.spaced(element{Part: directive(names...), present: c.anyPresent(names)})
+		names, filled := c.arguments()
+		part := directive(names...)
+		isNoAttr := func(name string) bool { return c.spec.Attr(name) == nil }
+		part.Shows = slices.Concat(part.Shows, slices.DeleteFunc(slices.Clone(filled), isNoAttr))
+		return c.spaced(element{Part: part, present: c.anyPresent(filled)})
 	}
 	c.fail("names the directive %s, which the spec lacks", name)
 	return element{}
 }
 
-// arguments reads `($a, type($b), ref($c))`, and returns the names.
-func (c *compiler) arguments() (names []string) {
+// arguments reads `($a, type($b), ref($c))`, and returns all the names, and those that are in no ref.
+func (c *compiler) arguments() (names, filled []string) {
 	c.expect("(")
+	isReference := false
 	for depth := 1; depth > 0; {
 		switch token := c.next(); {
 		case token == "(":
 			depth++
 		case token == ")":
 			depth--
-		case token[0] == '$':
+		case token == "ref" || token == ",":
+			isReference = token == "ref"
+		case token[0] == '$' && isReference:
 			names = append(names, token[1:])
+		case token[0] == '$':
+			names, filled = append(names, token[1:]), append(filled, token[1:])
 		}
 	}
-	return names
+	return names, filled
 }
 
 // anyPresent returns a test for whether an op has an attribute or operand of one of these names.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 )
 
 // Attr reads an attribute.
@@ -196,6 +197,9 @@ func (p *Parser) namedAttr(word string, hasBody bool) *ir.Attr {
 	dialect := dialectNamed(prefix)
 	if parse := dialect.ParseAttrs[name]; parse != nil {
 		return parse(p)
+	}
+	if enum := opspec.EnumNamed(word); enum != nil && hasBody {
+		return p.enumAttr(word, enum)
 	}
 	if hasBody {
 		word += p.Bracketed()

@@ -2,6 +2,7 @@
 package arith
 
 import (
+	_ "embed"
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect"
@@ -9,11 +10,14 @@ import (
 	"github.com/passlens/passlens/core/syntax"
 )
 
+//go:embed arith.tsv
+var table string
+
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
 	ops := slices.Concat([]opspec.Op{constant, selectOp}, integerOps(), floatOps(), castOps())
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "arith", Complete: true, Ops: ops, Materialize: materialize},
+		Specs: opspec.Dialect{Name: "arith", Complete: true, Table: table, Ops: ops, Materialize: materialize},
 		Syntax: syntax.Dialect{
 			OnceStandard: `constant addf addi subf subi mulf muli divf negf remf cmpf cmpi select index_cast sitofp fptosi
 				maxf minf trunci bitcast`,

@@ -2,6 +2,7 @@
 package cf
 
 import (
+	_ "embed"
 	"fmt"
 
 	"github.com/passlens/passlens/core/dialect"
@@ -17,10 +18,14 @@ const (
 	Switch     = "cf.switch"
 )
 
+//go:embed cf.tsv
+var table string
+
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
+	ops := []opspec.Op{branch, condBranch, switchOp, assert}
 	return dialect.Dialect{
-		Specs:     opspec.Dialect{Name: "cf", Complete: true, Ops: []opspec.Op{branch, condBranch, switchOp, assert}},
+		Specs:     opspec.Dialect{Name: "cf", Complete: true, Table: table, Ops: ops},
 		Syntax:    syntax.Dialect{OnceStandard: "br cond_br assert"},
 		Canonical: canonical,
 	}

@@ -1,0 +1,19 @@
+// Package index is MLIR's dialect of arithmetic on indices.
+package index
+
+import (
+	_ "embed"
+
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/opspec"
+)
+
+//go:embed index.tsv
+var table string
+
+// Dialect returns the dialect.
+func Dialect() dialect.Dialect {
+	return dialect.Dialect{
+		Specs: opspec.Dialect{Name: "index", Table: table},
+	}
+}

@@ -1,0 +1,19 @@
+// Package tensors is MLIR's dialect of making and reshaping tensors.
+package tensors
+
+import (
+	_ "embed"
+
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/opspec"
+)
+
+//go:embed tensor.tsv
+var table string
+
+// Dialect returns the dialect.
+func Dialect() dialect.Dialect {
+	return dialect.Dialect{
+		Specs: opspec.Dialect{Name: "tensor", Table: table},
+	}
+}

@@ -1,0 +1,19 @@
+// Package tosa is MLIR's dialect of the Tensor Operator Set Architecture.
+package tosa
+
+import (
+	_ "embed"
+
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/opspec"
+)
+
+//go:embed tosa.tsv
+var table string
+
+// Dialect returns the dialect.
+func Dialect() dialect.Dialect {
+	return dialect.Dialect{
+		Specs: opspec.Dialect{Name: "tosa", Table: table},
+	}
+}

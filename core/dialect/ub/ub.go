@@ -1,0 +1,19 @@
+// Package ub is MLIR's dialect of undefined behaviour.
+package ub
+
+import (
+	_ "embed"
+
+	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/opspec"
+)
+
+//go:embed ub.tsv
+var table string
+
+// Dialect returns the dialect.
+func Dialect() dialect.Dialect {
+	return dialect.Dialect{
+		Specs: opspec.Dialect{Name: "ub", Table: table},
+	}
+}
