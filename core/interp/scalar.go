@@ -128,16 +128,17 @@ type ScalarFunc func(op *ir.Op, t Types, in, out []Value) error
 
 // Elementwise makes an evaluator for an op on scalars that also takes vectors and tensors of one shape.
 func Elementwise(compute ScalarFunc) opspec.Evaluator {
-	return func(c *opspec.Call) error {
-		t := Types{c.Op.Operand(0).Type().Elem(), c.Op.Result(0).Type().Elem()}
-		if !IsScalar(t.In) || !IsScalar(t.Out) {
-			return tensor.Unsupported(fmt.Sprintf("has no kernel from %s to %s", t.In, t.Out))
+	return opspec.Prepared(func(op *ir.Op) (opspec.Evaluator, error) {
+		from, to := op.Operand(0).Type(), op.Result(0).Type()
+		t := Types{from.Elem(), to.Elem()}
+		switch {
+		case !IsScalar(t.In) || !IsScalar(t.Out) || to.IsMemRef():
+			return nil, tensor.Unsupported(fmt.Sprintf("has no kernel from %s to %s", from, to))
+		case to.IsShaped():
+			return func(c *opspec.Call) error { return eachElement(c, t, compute) }, nil
 		}
-		if !c.Op.Result(0).Type().IsShaped() {
-			return compute(c.Op, t, c.In, c.Out)
-		}
-		return eachElement(c, t, compute)
-	}
+		return func(c *opspec.Call) error { return compute(op, t, c.In, c.Out) }, nil
+	})
 }
 
 func eachElement(c *opspec.Call, t Types, compute ScalarFunc) error {

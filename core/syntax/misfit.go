@@ -22,6 +22,12 @@ func (p *Parser) refuseAt(offset int, format string, arguments ...any) {
 	panic(p.mistake)
 }
 
+// Refuse is [Parser.Reject] for such a fault.
+func (p *Parser) Refuse(d *Draft, format string, arguments ...any) {
+	p.mistake = catch(func() { p.Reject(d, format, arguments...) })
+	panic(p.mistake)
+}
+
 // catch returns the fault in the text with which read fails, or nil.
 func catch(read func()) (fault *ir.Error) {
 	defer func() {

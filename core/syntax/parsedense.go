@@ -9,16 +9,34 @@ import (
 
 // denseAttr reads dense<...> : type. The type comes last but says how to read the elements, so it is read first.
 func (p *Parser) denseAttr() *ir.Attr {
+	start, stop := p.skipDense()
+	p.Expect(":")
+	typeStart := p.token.start
+	return p.denseBetween(start, stop, p.Type(), typeStart)
+}
+
+// Elements reads dense<...> or the like, whose type the text gives elsewhere.
+func (p *Parser) Elements(t *ir.Type) *ir.Attr {
+	if !p.At("dense") {
+		return ir.Opaque(p.Word()+p.Bracketed(), t)
+	}
+	start, stop := p.skipDense()
+	return p.denseBetween(start, stop, t, start)
+}
+
+// skipDense passes over dense<...>, and returns where its brackets start and stop.
+func (p *Parser) skipDense() (start, stop int) {
 	p.next()
 	if !p.At("<") {
 		p.expected("'<'")
 	}
-	start := p.token.start
-	stop := p.closing(start)
-	p.seek(stop)
-	p.Expect(":")
-	typeStart := p.token.start
-	t := p.Type()
+	start = p.token.start
+	p.seek(p.closing(start))
+	return start, p.previous
+}
+
+// denseBetween reads the elements that were passed over, and comes back.
+func (p *Parser) denseBetween(start, stop int, t *ir.Type, typeStart int) *ir.Attr {
 	isNumber := t.Elem().Part().IsInt() || t.Elem().Part().IsFloat() || t.Elem() == ir.Index
 	if t.Kind() == ir.OpaqueKind || t.Elem().IsVector() || isNumber && !t.Elem().HasValues() {
 		return ir.Opaque("dense"+p.tidy(start, stop), t)

@@ -234,6 +234,13 @@ type Arg struct {
 // NamedArg returns an argument whose name and type the text gives apart.
 func NamedArg(name Ref, t *ir.Type) Arg { return Arg{Type: t, name: name} }
 
+// UntypedArg reads the name of an argument whose type the text gives elsewhere, and its optional location.
+func (p *Parser) UntypedArg(t *ir.Type) Arg {
+	arg := NamedArg(p.valueName(), t)
+	arg.location = p.skipLocation()
+	return arg
+}
+
 // Arg reads `%name: type`, with optional attributes and location.
 func (p *Parser) Arg() Arg {
 	arg := Arg{name: p.valueName()}

@@ -314,6 +314,9 @@ func (p *Parser) name() string {
 	return p.Word()
 }
 
+// AtInt reports whether an integer comes next.
+func (p *Parser) AtInt() bool { return p.token.kind == intToken || p.At("-") }
+
 // Int reads an integer.
 func (p *Parser) Int() int64 { return ir.Scalar(ir.I64, p.number(ir.I64)).Int() }
 

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strconv"
@@ -124,6 +125,9 @@ func (p *Printer) Value(value *ir.Value) *Printer {
 	return p
 }
 
+// Name returns the name of a value.
+func (p *Printer) Name(value *ir.Value) string { return string(p.names.of(value).append(nil)) }
+
 // Values writes names with commas between them.
 func (p *Printer) Values(values []*ir.Value) *Printer {
 	for i, value := range values {
@@ -169,6 +173,13 @@ func (p *Printer) Attr(attr *ir.Attr) *Printer {
 	return p.Text(attr.String())
 }
 
+// Elements writes an attribute without its type.
+func (p *Printer) Elements(attr *ir.Attr) *Printer {
+	p.Attr(attr)
+	p.text = bytes.TrimSuffix(p.text, []byte(" : "+attr.Type().String()))
+	return p
+}
+
 // AttrDict writes ` {name = value}` with the attributes that are not in except, if there are any.
 func (p *Printer) AttrDict(attrs ir.Attrs, except ...string) *Printer {
 	return p.entries(" {", attrs, "}", func(name string) bool { return !slices.Contains(except, name) })
@@ -209,6 +220,11 @@ func (p *Printer) Successor(block *ir.Block) *Printer {
 func (p *Printer) Arg(argument *ir.Value, attrs ir.Attrs) *Printer {
 	p.Value(argument).Text(": ").Type(argument.Type()).AttrDict(attrs)
 	return p.argumentLocation(argument)
+}
+
+// UntypedArg writes the name of an argument, and its location.
+func (p *Printer) UntypedArg(argument *ir.Value) *Printer {
+	return p.Value(argument).argumentLocation(argument)
 }
 
 func (p *Printer) argumentLocation(argument *ir.Value) *Printer {

@@ -20,7 +20,8 @@ func (r Ref) String() string {
 	return r.name
 }
 
-func (r Ref) same(other Ref) bool { return r.name == other.name && r.index == other.index }
+// Same reports whether two uses name one value.
+func (r Ref) Same(other Ref) bool { return r.name == other.name && r.index == other.index }
 
 // nameScope holds the values of one isolated region and of those inside it.
 type nameScope struct {

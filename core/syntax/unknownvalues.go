@@ -100,7 +100,7 @@ func (s *skimmer) settleValues(beforeRegion bool) (arguments []Arg) {
 // operandIndex adds an operand, unless the value only ties a result to one that the op has.
 func (s *skimmer) operandIndex(value Ref) int {
 	if s.ties[value.start] {
-		if index := slices.IndexFunc(s.draft.Operands, value.same); index >= 0 {
+		if index := slices.IndexFunc(s.draft.Operands, value.Same); index >= 0 {
 			return index
 		}
 	}

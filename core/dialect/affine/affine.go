@@ -11,9 +11,17 @@ import (
 //go:embed affine.tsv
 var table string
 
+const yield = "affine.yield"
+
+var yieldOp = opspec.Op{Name: yield, Verify: opspec.Checks(opspec.Inside(forOp.Name, ifOp.Name, parallelOp.Name))}
+
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
+	ops := []opspec.Op{
+		applyOp, minOp, maxOp, delinearize, linearize, forOp, ifOp, parallelOp, yieldOp,
+		load, store, vectorLoad, vectorStore, prefetch, dmaStart, dmaWait,
+	}
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "affine", Table: table},
+		Specs: opspec.Dialect{Name: "affine", Table: table, Ops: ops},
 	}
 }

@@ -15,7 +15,7 @@ var table string
 
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
-	ops := slices.Concat([]opspec.Op{constant, selectOp}, integerOps(), floatOps(), castOps())
+	ops := slices.Concat([]opspec.Op{constant, selectOp, compareIntegers, compareFloats}, integerOps(), floatOps(), castOps())
 	return dialect.Dialect{
 		Specs: opspec.Dialect{Name: "arith", Complete: true, Table: table, Ops: ops, Materialize: materialize},
 		Syntax: syntax.Dialect{
@@ -24,15 +24,3 @@ func Dialect() dialect.Dialect {
 		},
 	}
 }
-
-// The types and attributes that many ops share.
-const (
-	integers = "like(i1,int,index)"
-	floats   = "like(float)"
-
-	fastMathAttr = "fastmath: #arith.fastmath = #arith.fastmath<none>"
-	overflowAttr = "overflowFlags: #arith.overflow = #arith.overflow<none>"
-
-	fastMathFormat = " (`fastmath` `` $fastmath^)? "
-	overflowFormat = " (`overflow` `` $overflowFlags^)? "
-)

@@ -4,37 +4,24 @@ import (
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
-	"github.com/passlens/passlens/core/tensor"
-)
-
-const (
-	fixedWidth   = "like(i1,int)"
-	optionalFast = "fastmath?: #arith.fastmath"
-	roundingAttr = "roundingmode?: i32(to_nearest_even,downward,upward,toward_zero,to_nearest_away)"
-	fromTo       = " attr-dict `:` type($in) `to` type($out)"
 )
 
 func castOps() []opspec.Op {
-	extendFloat := cast("extf", floats, floats, FloatToFloat, widens)
-	extendFloat.Attrs = opspec.Attrs(optionalFast)
-	extendFloat.Format = "$in" + fastMathFormat + fromTo
-
-	truncateFloat := cast("truncf", floats, floats, truncate, narrows)
-	truncateFloat.Attrs = opspec.Attrs(roundingAttr + "; " + optionalFast)
-	truncateFloat.Format = "$in ($roundingmode^)?" + fastMathFormat + fromTo
-
 	return []opspec.Op{
-		extendFloat, truncateFloat,
-		cast("extsi", fixedWidth, fixedWidth, KeepSign, widens),
-		cast("extui", fixedWidth, fixedWidth, ExtendByZeros, widens),
-		cast("trunci", fixedWidth, fixedWidth, KeepSign, narrows),
-		cast("sitofp", fixedWidth, floats, SignedToFloat),
-		cast("uitofp", fixedWidth, floats, UnsignedToFloat),
-		cast("fptosi", floats, fixedWidth, FloatToSigned),
-		cast("fptoui", floats, fixedWidth, FloatToUnsigned),
-		cast("index_cast", "", "", KeepSign, hasOneIndex),
-		cast("index_castui", "", "", ExtendByZeros, hasOneIndex),
-		cast("bitcast", "", "", Bitcast, keepsWidth),
+		cast("extf", FloatToFloat, widens),
+		cast("truncf", truncate, narrows),
+		cast("scaling_extf", scaleExtend, widens),
+		cast("scaling_truncf", scaleTruncate, narrows),
+		cast("extsi", KeepSign, widens),
+		cast("extui", ExtendByZeros, widens),
+		cast("trunci", KeepSign, narrows),
+		cast("sitofp", SignedToFloat),
+		cast("uitofp", UnsignedToFloat),
+		cast("fptosi", FloatToSigned),
+		cast("fptoui", FloatToUnsigned),
+		cast("index_cast", KeepSign, hasOneIndex),
+		cast("index_castui", ExtendByZeros, hasOneIndex),
+		cast("bitcast", Bitcast, keepsWidth),
 	}
 }
 
@@ -86,23 +73,8 @@ var (
 	})
 )
 
-func truncate(c *opspec.Call) error {
-	if c.Op.Attr("roundingmode").Int() != 0 {
-		return tensor.Unsupported("has no kernel for any rounding but to the nearest")
-	}
-	return FloatToFloat(c)
-}
-
-func cast(name, from, to string, eval opspec.Evaluator, checks ...opspec.Check) opspec.Op {
-	return opspec.Op{
-		Name:     "arith." + name,
-		Operands: opspec.Named("in: " + from),
-		Results:  opspec.Named("out: " + to),
-		Traits:   pure | ir.SameShape,
-		Format:   "$in" + fromTo,
-		Verify:   checks,
-		Eval:     eval,
-	}
+func cast(name string, eval opspec.Evaluator, checks ...opspec.Check) opspec.Op {
+	return opspec.Op{Name: "arith." + name, Verify: checks, Eval: eval}
 }
 
 // ofElements makes a check of a condition on the element types of a cast.

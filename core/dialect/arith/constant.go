@@ -21,14 +21,28 @@ var constant = opspec.Op{
 	Custom:     opspec.Directives{"TypeOfValue": syntax.Implied(takeTypeOfValue)},
 	NameResult: constantName,
 	Verify:     opspec.Checks(opspec.Locally(checkConstant)),
-	Eval:       evalConstant,
+	Eval:       EvalConstant,
 	Cost:       opspec.Free,
 }
 
-func evalConstant(c *opspec.Call) (err error) {
-	c.Out[0], err = interp.Constant(c, c.Op.Attr("value"))
-	return err
-}
+// EvalConstant gives the attribute value of an op.
+var EvalConstant = opspec.Prepared(func(op *ir.Op) (opspec.Evaluator, error) {
+	attr := op.Attr("value")
+	if !interp.IsScalar(attr.Type()) {
+		return func(c *opspec.Call) (err error) {
+			c.Out[0], err = interp.Constant(c, attr)
+			return err
+		}, nil
+	}
+	scalar := interp.Int(attr.Type(), attr.Int())
+	if attr.Kind() == ir.FloatAttr {
+		scalar = interp.Float(attr.Type(), attr.Float())
+	}
+	return func(c *opspec.Call) error {
+		c.Out[0] = scalar
+		return nil
+	}, nil
+})
 
 func takeTypeOfValue(p *syntax.Parser, d *syntax.Draft) {
 	t := constantType(d.Attrs.Get("value"))
@@ -53,7 +67,7 @@ func checkConstant(op *ir.Op) error {
 
 func constantName(op *ir.Op, _ int) string {
 	switch value := op.Attr("value"); {
-	case value.Kind() != ir.IntAttr:
+	case !value.Type().IsInt() && value.Type() != ir.Index:
 		return "cst"
 	case value.Type() == ir.I1:
 		return value.String()

@@ -10,16 +10,16 @@ import (
 
 func floatOps() []opspec.Op {
 	return []opspec.Op{
-		onFloats("addf", commutes, func(a, b float64) float64 { return a + b }),
-		onFloats("subf", pure, func(a, b float64) float64 { return a - b }),
-		onFloats("mulf", commutes, func(a, b float64) float64 { return a * b }),
-		onFloats("divf", pure, func(a, b float64) float64 { return a / b }),
-		onFloats("remf", pure, math.Mod),
-		onFloats("maximumf", commutes, func(a, b float64) float64 { return max(a, b) }),
-		onFloats("minimumf", commutes, func(a, b float64) float64 { return min(a, b) }),
-		onFloats("maxnumf", commutes, IgnoringNaN(math.Max)),
-		onFloats("minnumf", commutes, IgnoringNaN(math.Min)),
-		negate, compareFloats,
+		onFloats("addf", func(a, b float64) float64 { return a + b }),
+		onFloats("subf", func(a, b float64) float64 { return a - b }),
+		onFloats("mulf", func(a, b float64) float64 { return a * b }),
+		onFloats("divf", func(a, b float64) float64 { return a / b }),
+		onFloats("remf", math.Mod),
+		onFloats("maximumf", func(a, b float64) float64 { return max(a, b) }),
+		onFloats("minimumf", func(a, b float64) float64 { return min(a, b) }),
+		onFloats("maxnumf", IgnoringNaN(math.Max)),
+		onFloats("minnumf", IgnoringNaN(math.Min)),
+		negate,
 	}
 }
 
@@ -44,48 +44,11 @@ func Floats(f func(a, b float64) float64) interp.ScalarFunc {
 	}
 }
 
-func onFloats(name string, traits ir.Trait, compute func(a, b float64) float64) opspec.Op {
-	return opspec.Op{
-		Name:     "arith." + name,
-		Operands: opspec.Named("lhs: =result; rhs: =result"),
-		Results:  opspec.Named("result: " + floats),
-		Attrs:    opspec.Attrs(fastMathAttr),
-		Traits:   traits | ir.SameType | ir.InfersType,
-		Format:   twoValues + fastMathFormat + "attr-dict `:` type($result)",
-		Eval:     interp.Elementwise(Floats(compute)),
-	}
+func onFloats(name string, compute func(a, b float64) float64) opspec.Op {
+	return opspec.Op{Name: "arith." + name, Eval: interp.Elementwise(Floats(compute))}
 }
 
 var negate = opspec.Op{
-	Name:     "arith.negf",
-	Operands: opspec.Named("operand: =result"),
-	Results:  opspec.Named("result: " + floats),
-	Attrs:    opspec.Attrs(fastMathAttr),
-	Traits:   pure | ir.SameType | ir.InfersType,
-	Format:   "$operand" + fastMathFormat + "attr-dict `:` type($result)",
-	Eval:     Converts(func(t interp.Types, v opspec.Value) opspec.Value { return interp.Float(t.Out, -v.Float()) }),
-}
-
-const floatPredicates = "false,oeq,ogt,oge,olt,ole,one,ord,ueq,ugt,uge,ult,ule,une,uno,true"
-
-var compareFloats = opspec.Op{
-	Name:     "arith.cmpf",
-	Operands: opspec.Named("lhs: " + floats + "; rhs: =lhs"),
-	Results:  opspec.Named("result: =bool(lhs)"),
-	Attrs:    opspec.Attrs("predicate: i64(" + floatPredicates + "); " + fastMathAttr),
-	Traits:   pure | ir.InfersType,
-	Format:   "$predicate `,` " + twoValues + fastMathFormat + "attr-dict `:` type($lhs)",
-	Eval:     interp.Elementwise(CompareFloats),
-}
-
-// CompareFloats computes an op whose attribute predicate is numbered as that of arith.cmpf.
-func CompareFloats(op *ir.Op, _ interp.Types, in, out []opspec.Value) error {
-	a, b := in[0].Float(), in[1].Float()
-	nan := math.IsNaN(a) || math.IsNaN(b)
-	answers := [...]bool{
-		false, a == b, a > b, a >= b, a < b, a <= b, a != b && !nan, !nan,
-		a == b || nan, a > b || nan, a >= b || nan, a < b || nan, a <= b || nan, a != b, nan, true,
-	}
-	out[0] = interp.Bool(answers[op.Attr("predicate").Int()])
-	return nil
+	Name: "arith.negf",
+	Eval: Converts(func(t interp.Types, v opspec.Value) opspec.Value { return interp.Float(t.Out, -v.Float()) }),
 }

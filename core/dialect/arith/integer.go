@@ -3,51 +3,54 @@ package arith
 import (
 	"errors"
 	"math/big"
+	"strings"
 
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 )
 
-const (
-	pure      = ir.Pure
-	commutes  = ir.Pure | ir.Commutative
-	mayTrap   = ir.NoEffects
-	twoValues = "$lhs `,` $rhs"
-)
-
 func integerOps() []opspec.Op {
 	return []opspec.Op{
-		wrapping("addi", commutes, Signed(func(a, b int64) int64 { return a + b })),
-		wrapping("subi", pure, Signed(func(a, b int64) int64 { return a - b })),
-		wrapping("muli", commutes, Signed(func(a, b int64) int64 { return a * b })),
-		wrapping("shli", pure, Unsigned(func(a, b uint64) uint64 { return a << b })),
-		onIntegers("shrui", pure, Unsigned(func(a, b uint64) uint64 { return a >> b })),
-		onIntegers("shrsi", pure, Signed(func(a, b int64) int64 { return a >> uint64(b) })),
+		onIntegers("addi", Signed(func(a, b int64) int64 { return a + b })),
+		onIntegers("subi", Signed(func(a, b int64) int64 { return a - b })),
+		onIntegers("muli", Signed(func(a, b int64) int64 { return a * b })),
+		onIntegers("shli", Unsigned(func(a, b uint64) uint64 { return a << b })),
+		onIntegers("shrui", Unsigned(func(a, b uint64) uint64 { return a >> b })),
+		onIntegers("shrsi", Signed(func(a, b int64) int64 { return a >> uint64(b) })),
 
-		onIntegers("andi", commutes|ir.Idempotent, Signed(func(a, b int64) int64 { return a & b })),
-		onIntegers("ori", commutes|ir.Idempotent, Signed(func(a, b int64) int64 { return a | b })),
-		onIntegers("xori", commutes, Signed(func(a, b int64) int64 { return a ^ b })),
+		onIntegers("andi", Signed(func(a, b int64) int64 { return a & b })),
+		onIntegers("ori", Signed(func(a, b int64) int64 { return a | b })),
+		onIntegers("xori", Signed(func(a, b int64) int64 { return a ^ b })),
 
-		onIntegers("divsi", mayTrap, Dividing(Signed(func(a, b int64) int64 { return a / b }))),
-		onIntegers("divui", mayTrap, Dividing(Unsigned(func(a, b uint64) uint64 { return a / b }))),
-		onIntegers("remsi", pure, Dividing(Signed(func(a, b int64) int64 { return a % b }))),
-		onIntegers("remui", pure, Dividing(Unsigned(func(a, b uint64) uint64 { return a % b }))),
-		onIntegers("floordivsi", pure, Dividing(Signed(FloorDiv))),
-		onIntegers("ceildivsi", mayTrap, Dividing(Signed(CeilDiv))),
-		onIntegers("ceildivui", mayTrap, Dividing(Unsigned(func(a, b uint64) uint64 { return a/b + min(a%b, 1) }))),
+		onIntegers("divsi", Dividing(Signed(func(a, b int64) int64 { return a / b }))),
+		onIntegers("divui", Dividing(Unsigned(func(a, b uint64) uint64 { return a / b }))),
+		onIntegers("remsi", Dividing(Signed(func(a, b int64) int64 { return a % b }))),
+		onIntegers("remui", Dividing(Unsigned(func(a, b uint64) uint64 { return a % b }))),
+		onIntegers("floordivsi", Dividing(Signed(FloorDiv))),
+		onIntegers("ceildivsi", Dividing(Signed(CeilDiv))),
+		onIntegers("ceildivui", Dividing(Unsigned(func(a, b uint64) uint64 { return a/b + min(a%b, 1) }))),
 
-		onIntegers("maxsi", commutes, Signed(func(a, b int64) int64 { return max(a, b) })),
-		onIntegers("minsi", commutes, Signed(func(a, b int64) int64 { return min(a, b) })),
-		onIntegers("maxui", commutes, Unsigned(func(a, b uint64) uint64 { return max(a, b) })),
-		onIntegers("minui", commutes, Unsigned(func(a, b uint64) uint64 { return min(a, b) })),
+		onIntegers("maxsi", Signed(func(a, b int64) int64 { return max(a, b) })),
+		onIntegers("minsi", Signed(func(a, b int64) int64 { return min(a, b) })),
+		onIntegers("maxui", Unsigned(func(a, b uint64) uint64 { return max(a, b) })),
+		onIntegers("minui", Unsigned(func(a, b uint64) uint64 { return min(a, b) })),
 
 		extendedProduct("mulsi_extended", func(_ *ir.Type, v opspec.Value) *big.Int { return big.NewInt(v.Int()) }),
 		extendedProduct("mului_extended", func(t *ir.Type, v opspec.Value) *big.Int {
 			return new(big.Int).SetUint64(interp.Unsigned(t, v))
 		}),
-		extendedSum, compareIntegers,
+		extendedSum,
 	}
+}
+
+// IntegerEvaluators returns those of the ops on integers, by names such as "addi".
+func IntegerEvaluators() map[string]opspec.Evaluator {
+	evaluators := map[string]opspec.Evaluator{}
+	for _, spec := range integerOps() {
+		evaluators[strings.TrimPrefix(spec.Name, "arith.")] = spec.Eval
+	}
+	return evaluators
 }
 
 // Signed computes on two integers that are extended by their signs, and wraps the result.
@@ -66,11 +69,14 @@ func Unsigned(f func(a, b uint64) uint64) interp.ScalarFunc {
 	}
 }
 
+// ErrDividesByZero is the error for a division of integers by zero.
+var ErrDividesByZero = errors.New("divides by zero")
+
 // Dividing refuses a second operand of zero.
 func Dividing(divide interp.ScalarFunc) interp.ScalarFunc {
 	return func(op *ir.Op, t interp.Types, in, out []opspec.Value) error {
 		if in[1].Bits == 0 {
-			return errors.New("divides by zero")
+			return ErrDividesByZero
 		}
 		return divide(op, t, in, out)
 	}
@@ -92,23 +98,8 @@ func CeilDiv(a, b int64) int64 {
 	return a / b
 }
 
-func onIntegers(name string, traits ir.Trait, compute interp.ScalarFunc) opspec.Op {
-	return opspec.Op{
-		Name:     "arith." + name,
-		Operands: opspec.Named("lhs: =result; rhs: =result"),
-		Results:  opspec.Named("result: " + integers),
-		Traits:   traits | ir.SameType | ir.InfersType,
-		Format:   twoValues + " attr-dict `:` type($result)",
-		Eval:     interp.Elementwise(compute),
-	}
-}
-
-// wrapping is an op on integers that may promise not to overflow.
-func wrapping(name string, traits ir.Trait, compute interp.ScalarFunc) opspec.Op {
-	spec := onIntegers(name, traits, compute)
-	spec.Attrs = opspec.Attrs(overflowAttr)
-	spec.Format = twoValues + overflowFormat + "attr-dict `:` type($result)"
-	return spec
+func onIntegers(name string, compute interp.ScalarFunc) opspec.Op {
+	return opspec.Op{Name: "arith." + name, Eval: interp.Elementwise(compute)}
 }
 
 func extendedProduct(name string, widen func(*ir.Type, opspec.Value) *big.Int) opspec.Op {
@@ -119,44 +110,14 @@ func extendedProduct(name string, widen func(*ir.Type, opspec.Value) *big.Int) o
 		out[1] = interp.Int(t.Out, high.Int64())
 		return nil
 	}
-	return opspec.Op{
-		Name:     "arith." + name,
-		Operands: opspec.Named("lhs: " + integers + "; rhs: =lhs"),
-		Results:  opspec.Named("low: =lhs; high: =lhs"),
-		Traits:   commutes | ir.InfersType | ir.NamedResults,
-		Format:   twoValues + " attr-dict `:` type($lhs)",
-		Eval:     interp.Elementwise(multiply),
-	}
+	return opspec.Op{Name: "arith." + name, Eval: interp.Elementwise(multiply)}
 }
 
 var extendedSum = opspec.Op{
-	Name:     "arith.addui_extended",
-	Operands: opspec.Named("lhs: =sum; rhs: =sum"),
-	Results:  opspec.Named("sum: " + integers + "; overflow: =bool(sum)"),
-	Traits:   commutes | ir.NamedResults,
-	Format:   twoValues + " attr-dict `:` type($sum) `,` type($overflow)",
+	Name: "arith.addui_extended",
 	Eval: interp.Elementwise(func(_ *ir.Op, t interp.Types, in, out []opspec.Value) error {
 		out[0] = interp.Int(t.Out, in[0].Int()+in[1].Int())
 		out[1] = interp.Bool(interp.Unsigned(t.In, out[0]) < interp.Unsigned(t.In, in[0]))
 		return nil
 	}),
-}
-
-var compareIntegers = opspec.Op{
-	Name:     "arith.cmpi",
-	Operands: opspec.Named("lhs: " + integers + "; rhs: =lhs"),
-	Results:  opspec.Named("result: =bool(lhs)"),
-	Attrs:    opspec.Attrs("predicate: i64(eq,ne,slt,sle,sgt,sge,ult,ule,ugt,uge)"),
-	Traits:   pure | ir.InfersType,
-	Format:   "$predicate `,` " + twoValues + " attr-dict `:` type($lhs)",
-	Eval:     interp.Elementwise(CompareIntegers),
-}
-
-// CompareIntegers computes an op whose attribute predicate is numbered as that of arith.cmpi.
-func CompareIntegers(op *ir.Op, _ interp.Types, in, out []opspec.Value) error {
-	// Extending by the sign keeps the unsigned order too.
-	a, b, x, y := in[0].Int(), in[1].Int(), in[0].Bits, in[1].Bits
-	answers := [...]bool{a == b, a != b, a < b, a <= b, a > b, a >= b, x < y, x <= y, x > y, x >= y}
-	out[0] = interp.Bool(answers[op.Attr("predicate").Int()])
-	return nil
 }

@@ -13,7 +13,8 @@ var table string
 
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
+	ops := []opspec.Op{allocTensor, deallocTensor, toTensor, toBuffer, materialize, clone, dealloc}
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "bufferization", Table: table},
+		Specs: opspec.Dialect{Name: "bufferization", Table: table, Ops: ops},
 	}
 }

@@ -32,38 +32,35 @@ func Dialect() dialect.Dialect {
 }
 
 var branch = opspec.Op{
-	Name:       Branch,
-	Operands:   opspec.Named("passed..."),
-	Successors: opspec.Named("target"),
-	Traits:     ir.Pure | ir.Terminator,
-	Format:     "$target (`(` $passed^ `:` type($passed) `)`)? attr-dict",
-	Passes:     opspec.PassesRuns("passed"),
-	Eval:       func(c *opspec.Call) error { return c.Branch(0) },
-}
-
-var condBranch = opspec.Op{
-	Name:       CondBranch,
-	Operands:   opspec.Named("condition: i1; if_true...; if_false..."),
-	Successors: opspec.Named("true_target; false_target"),
-	Traits:     ir.Pure | ir.Terminator | ir.OperandSegments,
-	Format: "$condition `,` $true_target (`(` $if_true^ `:` type($if_true) `)`)? `,` " +
-		"$false_target (`(` $if_false^ `:` type($if_false) `)`)? attr-dict",
-	Passes: opspec.PassesRuns("if_true", "if_false"),
+	Name:   Branch,
+	Passes: opspec.PassesRuns("destOperands"),
 	Eval: func(c *opspec.Call) error {
-		if c.Input("condition").Bits != 0 {
-			return c.Branch(0)
-		}
-		return c.Branch(1)
+		c.Next, c.Passed = c.Op.Successors()[0], c.In
+		return nil
 	},
 }
 
+var condBranch = opspec.Op{
+	Name:   CondBranch,
+	Passes: opspec.PassesRuns("trueDestOperands", "falseDestOperands"),
+	Eval: opspec.Prepared(func(op *ir.Op) (opspec.Evaluator, error) {
+		ifTrue, ifFalse := op.Successors()[0], op.Successors()[1]
+		start, middle := op.InputRange("trueDestOperands")
+		return func(c *opspec.Call) error {
+			if c.In[0].Bits != 0 {
+				c.Next, c.Passed = ifTrue, c.In[start:middle]
+			} else {
+				c.Next, c.Passed = ifFalse, c.In[middle:]
+			}
+			return nil
+		}, nil
+	}),
+}
+
 var assert = opspec.Op{
-	Name:     "cf.assert",
-	Operands: opspec.Named("condition: i1"),
-	Attrs:    opspec.Attrs("msg: string"),
-	Format:   "$condition `,` $msg attr-dict",
+	Name: "cf.assert",
 	Eval: func(c *opspec.Call) error {
-		if c.Input("condition").Bits == 0 {
+		if c.In[0].Bits == 0 {
 			return fmt.Errorf("fails: %s", c.Op.Attr("msg").Str())
 		}
 		return nil

@@ -2,6 +2,7 @@ package cf
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
@@ -15,30 +16,31 @@ const (
 )
 
 var switchOp = opspec.Op{
-	Name:       Switch,
-	Operands:   opspec.Named("flag: i1|int; default_operands...; case_operands..."),
-	Successors: opspec.Named("default; cases..."),
-	Attrs:      opspec.Attrs("case_values?: elements; case_operand_segments: array<i32>"),
-	Traits:     ir.Pure | ir.Terminator | ir.OperandSegments,
-	Format:     "$flag `:` type($flag) `,` `[` custom<Cases> `]` attr-dict",
-	Custom:     opspec.Directives{"Cases": cases},
-	Passes:     &opspec.Passing{Range: passedByCase, Set: setPassedByCase},
-	Verify:     opspec.Checks(opspec.Locally(checkCases)),
-	Eval:       evalSwitch,
+	Name:   Switch,
+	Format: "$flag `:` type($flag) `,` `[` custom<Cases> `]` attr-dict",
+	Custom: opspec.Directives{"Cases": cases},
+	Passes: &opspec.Passing{Range: passedByCase, Set: setPassedByCase},
+	Verify: opspec.Checks(opspec.Locally(checkCases)),
+	Eval:   opspec.Prepared(prepareSwitch),
 }
 
-func evalSwitch(c *opspec.Call) error {
-	values, t := c.Op.Attr(caseValuesAttr), c.Op.Input("flag").Type()
-	for i := range values.Len() {
-		if interp.Int(t, values.IntAt(i)) == c.Input("flag") {
-			return c.Branch(i + 1)
-		}
+func prepareSwitch(op *ir.Op) (opspec.Evaluator, error) {
+	t := op.Input("flag").Type()
+	values := ir.Map(op.Attr(caseValuesAttr).Ints(), func(n int64) int64 { return interp.Int(t, n).Int() })
+	var passed [][2]int
+	for successor := range op.Successors() {
+		start, end := passedByCase(op, successor)
+		passed = append(passed, [2]int{start, end})
 	}
-	return c.Branch(0)
+	return func(c *opspec.Call) error {
+		chosen := 1 + slices.Index(values, c.In[0].Int())
+		c.Next, c.Passed = op.Successors()[chosen], c.In[passed[chosen][0]:passed[chosen][1]]
+		return nil
+	}, nil
 }
 
 func passedByCase(op *ir.Op, successor int) (start, end int) {
-	start, end = op.InputRange("default_operands")
+	start, end = op.InputRange("defaultOperands")
 	for _, size := range op.Attr(caseSegmentsAttr).Ints()[:successor] {
 		start, end = end, end+int(size)
 	}
@@ -47,12 +49,12 @@ func passedByCase(op *ir.Op, successor int) (start, end int) {
 
 func setPassedByCase(op *ir.Op, successor int, values []*ir.Value) {
 	if successor == 0 {
-		op.SetInput("default_operands", values...)
+		op.SetInput("defaultOperands", values...)
 		return
 	}
 	start, end := passedByCase(op, successor)
-	first, _ := op.InputRange("case_operands")
-	op.SetInput("case_operands", slices.Replace(op.Inputs("case_operands"), start-first, end-first, values...)...)
+	first, _ := op.InputRange("caseOperands")
+	op.SetInput("caseOperands", slices.Replace(op.Inputs("caseOperands"), start-first, end-first, values...)...)
 	sizes := op.Attr(caseSegmentsAttr).Ints()
 	sizes[successor-1] = int64(len(values))
 	op.SetAttr(caseSegmentsAttr, ir.DenseArray(ir.I32, sizes...))
@@ -79,13 +81,13 @@ func parseCases(p *syntax.Parser, d *syntax.Draft) {
 		p.Reject(d, "switches on an integer, not on %s", t)
 	}
 	p.Expect("default", ":")
-	parseTarget(p, d, "default_operands")
+	parseTarget(p, d, "defaultOperands")
 	var values []int64
 	var counts []int
 	for p.Accept(",") {
 		values = append(values, p.Int())
 		p.Expect(":")
-		counts = append(counts, parseTarget(p, d, "case_operands"))
+		counts = append(counts, parseTarget(p, d, "caseOperands"))
 	}
 	if len(values) > 0 {
 		d.Set(caseValuesAttr, ir.Dense(ir.Vector(t, int64(len(values))), values...))
@@ -109,7 +111,8 @@ func parseTarget(p *syntax.Parser, d *syntax.Draft, slot string) int {
 func printCases(p *syntax.Printer, op *ir.Op) {
 	printTarget(p.Newline().Text("  default: "), op, 0)
 	for i, value := range op.Attr(caseValuesAttr).Ints() {
-		printTarget(p.Text(",").Newline().Text("  ").Int(value).Text(": "), op, i+1)
+		unsigned := interp.Unsigned(op.Input("flag").Type(), opspec.Value{Bits: uint64(value)})
+		printTarget(p.Text(",").Newline().Text("  ").Text(strconv.FormatUint(unsigned, 10)).Text(": "), op, i+1)
 	}
 	if op.HasAttr(caseValuesAttr) {
 		p.Newline()

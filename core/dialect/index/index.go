@@ -14,6 +14,6 @@ var table string
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "index", Table: table},
+		Specs: opspec.Dialect{Name: "index", Table: table, Ops: ops()},
 	}
 }

@@ -15,7 +15,7 @@ var table string
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
 	return dialect.Dialect{
-		Specs:  opspec.Dialect{Name: "math", Table: table},
+		Specs:  opspec.Dialect{Name: "math", Table: table, Ops: append(floatOps(), integerOps()...)},
 		Syntax: syntax.Dialect{OnceStandard: "absf ceil floor exp log sqrt rsqrt tanh"},
 	}
 }

@@ -5,6 +5,8 @@ import (
 	_ "embed"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/slicing"
+	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
 )
@@ -14,8 +16,17 @@ var table string
 
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
+	ops := []opspec.Op{
+		alloc, alloca, allocaScope, realloc, dealloc, globalOp, getGlobal,
+		load, store, copyOp, atomicUpdate, genericAtomicUpdate, prefetch, dmaStart, dmaWait,
+		cast, spaceCast, assumeAlignment, reinterpretCast, view, subview, transpose, reshape, collapseShape, expandShape,
+		dim, rank, alignedPointer, stridedMetadata,
+	}
 	return dialect.Dialect{
-		Specs:  opspec.Dialect{Name: "memref", Table: table},
+		Specs:  opspec.Dialect{Name: "memref", Table: table, Ops: ops, Custom: slicing.Directives},
 		Syntax: syntax.Dialect{OnceStandard: "alloc alloca dealloc load store dim view subview"},
 	}
 }
+
+// called gives an op's result a name.
+func called(name string) func(*ir.Op, int) string { return func(*ir.Op, int) string { return name } }

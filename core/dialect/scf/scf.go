@@ -11,9 +11,14 @@ import (
 //go:embed scf.tsv
 var table string
 
+const yield = "scf.yield"
+
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
+	ops := []opspec.Op{
+		forOp, whileOp, ifOp, indexSwitch, executeRegion, parallelOp, reduceOp, forallOp, inParallelOp,
+	}
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "scf", Table: table},
+		Specs: opspec.Dialect{Name: "scf", Table: table, Ops: ops},
 	}
 }

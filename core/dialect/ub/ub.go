@@ -14,6 +14,6 @@ var table string
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "ub", Table: table},
+		Specs: opspec.Dialect{Name: "ub", Table: table, Ops: []opspec.Op{poison}},
 	}
 }
