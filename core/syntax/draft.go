@@ -99,6 +99,12 @@ func (d *Draft) typesOf(r run) (types []*ir.Type, given bool) {
 	return types, given
 }
 
+// Count returns how many operands of a name were read so far.
+func (d *Draft) Count(name string) int {
+	count, _ := d.count(d.runNamed(name))
+	return count
+}
+
 // count returns how many operands a slot has, if they have been read.
 func (d *Draft) count(r run) (count int, known bool) {
 	for _, b := range d.bound {

@@ -111,6 +111,13 @@ func (p *Printer) Newline() *Printer {
 	return p
 }
 
+// Indented runs a function whose new lines start one level further in.
+func (p *Printer) Indented(write func()) {
+	p.indent++
+	write()
+	p.indent--
+}
+
 // Comma writes a comma before each item of a list but the first.
 func (p *Printer) Comma(i int) *Printer {
 	if i > 0 {
@@ -248,6 +255,20 @@ func (p *Printer) op(op *ir.Op) {
 	if op.NumResults() > 0 {
 		p.Text(" = ")
 	}
+	p.opForm(op)
+	p.location(op)
+	p.endSpan(span)
+}
+
+// Unnamed writes an op without its results and its location.
+func (p *Printer) Unnamed(op *ir.Op) *Printer {
+	span := p.beginSpan(op)
+	p.opForm(op)
+	p.endSpan(span)
+	return p
+}
+
+func (p *Printer) opForm(op *ir.Op) {
 	if form := formOf(op.Def()); form != nil && !p.options.Generic && form.fits(op) {
 		name := op.Name()
 		if op.Dialect() == p.dialect && strings.Count(name, ".") == 1 {
@@ -257,8 +278,6 @@ func (p *Printer) op(op *ir.Op) {
 	} else if form != nil || !p.unknownOp(op) {
 		p.genericOp(op)
 	}
-	p.location(op)
-	p.endSpan(span)
 }
 
 // withRoom doubles a list that is nearly full. Left to append, a large one grows by a quarter, and is copied five times over.

@@ -3,8 +3,10 @@ package linalg
 
 import (
 	_ "embed"
+	"slices"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 )
 
@@ -13,7 +15,9 @@ var table string
 
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
+	namedOps := ir.Map(slices.Concat(elementwiseOps(), productOps()), named.spec)
+	ops := slices.Concat(namedOps, terseOps(), packOps, []opspec.Op{generic(), index, yield, softmax})
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "linalg", Table: table},
+		Specs: opspec.Dialect{Name: "linalg", Table: table, Ops: ops},
 	}
 }

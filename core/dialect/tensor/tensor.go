@@ -3,6 +3,7 @@ package tensors
 
 import (
 	_ "embed"
+	"slices"
 
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/opspec"
@@ -13,7 +14,8 @@ var table string
 
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
+	ops := slices.Concat(elementOps, shapeOps, sliceOps, gatherOps)
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "tensor", Table: table},
+		Specs: opspec.Dialect{Name: "tensor", Table: table, Ops: ops},
 	}
 }

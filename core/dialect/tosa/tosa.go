@@ -3,6 +3,7 @@ package tosa
 
 import (
 	_ "embed"
+	"slices"
 
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/opspec"
@@ -13,7 +14,8 @@ var table string
 
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
+	ops := slices.Concat(elementwiseOps(), layoutOps, reduceOps(), networkOps, poolOps, scaleOps, imageOps, controlOps, variableOps)
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "tosa", Table: table},
+		Specs: opspec.Dialect{Name: "tosa", Table: table, Ops: ops},
 	}
 }
