@@ -112,8 +112,11 @@ func (d *Draft) lack() string {
 	}
 	for i := range spec.Attrs {
 		attr := &spec.Attrs[i]
-		if attr.Required && !attr.Filled && d.Attrs.Get(attr.Name) == nil {
+		switch value := d.Attrs.Get(attr.Name); {
+		case value == nil && attr.Required && !attr.Filled:
 			return "needs the attribute '" + attr.Name + "'"
+		case value != nil && !attr.Allows(value):
+			return "has the wrong kind of attribute as '" + attr.Name + "'"
 		}
 	}
 	return ""

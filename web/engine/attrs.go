@@ -23,8 +23,8 @@ func attrText(value *ir.Attr, limit int) string {
 	return shorten(value.String(), limit)
 }
 
-// attrRows lists the attributes of both dictionaries, those that differ first.
-func attrRows(before, after ir.Attrs) (rows []protocol.Attr) {
+// attrRows lists the attributes that an op has in either of two dictionaries, those that differ first.
+func attrRows(node *ir.Node, before, after ir.Attrs) (rows []protocol.Attr) {
 	all := after
 	for _, attr := range before {
 		if after.Get(attr.Name) == nil {
@@ -33,9 +33,9 @@ func attrRows(before, after ir.Attrs) (rows []protocol.Attr) {
 	}
 	for _, attr := range all {
 		old, now := before.Get(attr.Name), after.Get(attr.Name)
-		row := diffRow(attr.Name, attrText(old, fullValue), attrText(now, fullValue), old != now)
-		row.Cut = len(row.Value) > fullValue
-		row.Fields = fieldRows(fieldsOf(attr.Name, old), fieldsOf(attr.Name, now))
+		row := diffRow(attr.Name, spell(node, attr.Name, old, fullValue), spell(node, attr.Name, now, fullValue), old != now)
+		row.Cut = len(row.Value) > fullValue || enumText(node, attr.Name, now) != ""
+		row.Fields = fieldRows(attrFields(attr.Name, old, now))
 		rows = append(rows, row)
 	}
 	return protocol.MarkedFirst(rows)

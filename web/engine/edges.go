@@ -87,7 +87,7 @@ func (s *state) defined(now, before []ir.Definition) []protocol.Value {
 	rows, byID := make([]protocol.Value, len(now)), map[ir.ID]*protocol.Value{}
 	for i, value := range now {
 		rows[i] = protocol.Value{ID: protocol.ID(value.ID), Name: s.valueName(value.ID), Type: typeText(value.Type)}
-		rows[i].Fields = fieldRows(quantFields(value.Type), quantFields(value.Type))
+		rows[i].Fields = fieldRows(typeFields(value.Type, value.Type))
 		byID[value.ID] = &rows[i]
 	}
 	for _, old := range before {
@@ -96,7 +96,7 @@ func (s *state) defined(now, before []ir.Definition) []protocol.Value {
 			continue
 		}
 		if t := s.index().values[old.ID].Type; ir.TypesDiffer(old.Type, t) {
-			row.Was, row.Fields = old.Type.String(), fieldRows(quantFields(old.Type), quantFields(t))
+			row.Was, row.Fields = old.Type.String(), fieldRows(typeFields(old.Type, t))
 		}
 	}
 	s.addUsers(byID)

@@ -69,12 +69,14 @@ func (m *moment) attrGroups() []group {
 	return ir.Map(m.diff.AttrGroups(), func(g history.AttrGroup) group {
 		head := protocol.Group{Name: attrLabel(g.Name), Mark: protocol.Mark(g.Verb), Valued: true}
 		return groupOf(head, g.Changes, func(change history.AttrChange) protocol.Member {
+			node := m.node(change.Op)
 			if change.Name == syntax.FormAttr {
-				node := m.node(change.Op)
 				return memberOf(node, m.before.ownText(m.before.node(change.Op)), m.after.ownText(node))
 			}
-			old, now := changedFields(fieldsOf(change.Name, change.Old), fieldsOf(change.Name, change.New))
-			return memberOf(m.node(change.Op), cmp.Or(old, attrText(change.Old, fullValue)), cmp.Or(now, attrText(change.New, fullValue)))
+			old, now := changedFields(attrFields(change.Name, change.Old, change.New))
+			old = cmp.Or(old, spell(node, change.Name, change.Old, fullValue))
+			now = cmp.Or(now, spell(node, change.Name, change.New, fullValue))
+			return memberOf(node, old, now)
 		})
 	})
 }
@@ -96,7 +98,7 @@ func (m *moment) typeGroup() group {
 		}
 	}
 	return groupOf(protocol.Group{Name: "type", Mark: protocol.Changed, Valued: true}, found, func(r retyping) protocol.Member {
-		old, now := changedFields(quantFields(r.old), quantFields(r.now))
+		old, now := changedFields(typeFields(r.old, r.now))
 		return memberOf(r.node, cmp.Or(old, r.old.String()), cmp.Or(now, r.now.String()))
 	})
 }

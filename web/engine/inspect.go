@@ -28,7 +28,7 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 	op := protocol.Op{Ref: refOf(node), Mark: m.marks[id], Location: shorten(node.Loc.Text(), briefValue),
 		Line: e.lineOf(m, s, node), Parents: refsOf(s.parents(node)),
 		Results: s.defined(node.Results, old.Results), Arguments: s.defined(arguments(node), arguments(old)),
-		Attrs:   attrRows(old.Attrs.Without(syntax.FormAttr), node.Attrs.Without(syntax.FormAttr)),
+		Attrs:   attrRows(node, old.Attrs.Without(syntax.FormAttr), node.Attrs.Without(syntax.FormAttr)),
 		History: e.historyOf(id), Embedded: s.index().embedded[id]}
 	rewritten := old.Attrs.Get(syntax.FormAttr) != node.Attrs.Get(syntax.FormAttr)
 	op.Text = diffRow(ownTextLabel, m.before.ownText(old), s.ownText(node), rewritten)
@@ -47,7 +47,7 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 		if !ir.TypesDiffer(was, now) {
 			was = now
 		}
-		row.Fields = fieldRows(quantFields(was), quantFields(now))
+		row.Fields = fieldRows(typeFields(was, now))
 		op.Operands = append(op.Operands, row)
 	}
 	for i, row := range op.Attrs {

@@ -183,7 +183,8 @@ func attrTerm(test func(ir.NamedAttr) bool) term {
 		if node.Attrs[at].Name == syntax.FormAttr {
 			return shorten(s.ownText(node), briefValue), true
 		}
-		return node.Attrs[at].Name + " = " + attrText(node.Attrs[at].Value, briefValue), true
+		found := node.Attrs[at]
+		return found.Name + " = " + spell(node, found.Name, found.Value, briefValue), true
 	}
 }
 

@@ -127,7 +127,7 @@ type Value struct {
 type Attr struct {
 	Name, Value, Old string
 	Mark             Mark
-	// Cut says that Value is too long to be given whole.
+	// Cut says that Value is not the whole text: that is too long, or an enum goes by its name.
 	Cut    bool   `json:",omitempty"`
 	Fields []Attr `json:",omitempty"`
 	// SetBy is what gave the attribute its value; nil if it came with the input.

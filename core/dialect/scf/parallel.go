@@ -19,8 +19,8 @@ var parallelOp = opspec.Op{
 	Format: "custom<Parallel> attr-dict",
 	Custom: opspec.Directives{"Parallel": syntax.Part{Parse: parseParallel, Print: printParallel}},
 	Verify: opspec.Checks(opspec.Locally(checkParallel)),
-	Loop:   loops.Described(checkParallel, func(op *ir.Op) opspec.Loop { return opspec.Loop{Counters: countersOf(op)} }),
-	Eval:   evalParallel,
+	Loop:   loops.Described(checkBounds, func(op *ir.Op) opspec.Loop { return opspec.Loop{Counters: countersOf(op)} }),
+	Eval:   opspec.Prepared(func(op *ir.Op) (opspec.Evaluator, error) { return evalParallel, checkBounds(op) }),
 }
 
 var reduceOp = opspec.Op{
@@ -64,8 +64,8 @@ func printParallel(p *syntax.Printer, op *ir.Op) {
 
 func checkParallel(op *ir.Op) error {
 	steps := op.Inputs("step")
-	if len(steps) == 0 || len(op.Inputs("lowerBound")) != len(steps) || len(op.Inputs("upperBound")) != len(steps) {
-		return op.Errorf("needs as many lower bounds as upper bounds and steps, and at least one")
+	if len(steps) == 0 {
+		return op.Errorf("needs at least one step")
 	}
 	for _, step := range steps {
 		if opspec.Constant(step).IntOr(1) <= 0 {
@@ -76,6 +76,14 @@ func checkParallel(op *ir.Op) error {
 		return err
 	}
 	return loops.CheckYielding(op.Region(0), loops.Indexes(len(steps)), reduce)
+}
+
+// checkBounds is for what MLIR's verifier lets pass, but that has no meaning.
+func checkBounds(op *ir.Op) error {
+	if steps := len(op.Inputs("step")); len(op.Inputs("lowerBound")) != steps || len(op.Inputs("upperBound")) != steps {
+		return op.Errorf("needs as many lower bounds as upper bounds and steps")
+	}
+	return checkParallel(op)
 }
 
 func checkReduce(op *ir.Op) error {
