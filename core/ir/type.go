@@ -44,6 +44,7 @@ type Type struct {
 	space    *Attr
 	params   []*Type
 	results  []*Type
+	numbers  []int64
 	float    *floatFormat
 	quant    *Quant
 }
@@ -131,6 +132,16 @@ func DialectType(name string, params ...*Type) *Type {
 	}
 	return simpleType(text, Type{kind: DialectKind, name: name, params: slices.Clip(slices.Clone(params))})
 }
+
+// SpeltType returns a dialect type whose text is more than a list of types. The text must tell the rest.
+func SpeltType(text, name string, params []*Type, numbers ...int64) *Type {
+	return internType([]byte(text), func() Type {
+		return Type{kind: DialectKind, name: name, params: slices.Clip(slices.Clone(params)), numbers: numbers}
+	})
+}
+
+// Numbers returns those of a [SpeltType]. The caller must not change them.
+func (t *Type) Numbers() []int64 { return t.orNone().numbers }
 
 // OpaqueType returns a type of which only the text is known.
 func OpaqueType(text string) *Type { return simpleType(text, Type{kind: OpaqueKind}) }

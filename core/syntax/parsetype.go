@@ -206,6 +206,26 @@ func (p *Parser) dimensions(beforeType bool) (shape []int64) {
 	return shape
 }
 
+// Length reads the `4 x` before the element of a dialect's array.
+func (p *Parser) Length() int64 {
+	start := p.token.start
+	shape := p.dimensions(true)
+	if len(shape) != 1 || shape[0] == ir.Dynamic {
+		p.failAt(start, "expected one length, as in '4 x'")
+	}
+	return shape[0]
+}
+
+// AcceptEllipsis consumes `...` if it comes next.
+func (p *Parser) AcceptEllipsis() bool {
+	const ellipsis = "..."
+	if !strings.HasPrefix(p.source[p.token.start:], ellipsis) {
+		return false
+	}
+	p.seek(p.token.start + len(ellipsis))
+	return true
+}
+
 // times consumes the x of a shape, which the lexer takes for the start of a word.
 func (p *Parser) times() {
 	if !strings.HasPrefix(p.token.text, "x") {

@@ -3,6 +3,7 @@ package builtin
 
 import (
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/llvm"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -46,6 +47,8 @@ var unrealizedCast = opspec.Op{
 	Results:  opspec.Named("outputs..."),
 	Traits:   ir.Pure,
 	Format:   "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
+	Eval:     llvm.Convert,
+	Cost:     opspec.Free,
 	Verify: opspec.Checks(opspec.Locally(func(op *ir.Op) error {
 		return opspec.AtLeast(1).Check(op, "results", op.NumResults())
 	})),

@@ -1,7 +1,9 @@
 package funcs
 
 import (
+	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/native"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -70,10 +72,20 @@ var call = opspec.Op{
 	Attrs:    opspec.Attrs("callee: symbol; no_inline?: unit; " + signatureAttrs),
 	Traits:   ir.Call,
 	Format:   CallFormat,
-	Eval:     func(c *opspec.Call) error { return c.Give(c.Machine.Function(c.Op.Attr("callee"), c.In)) },
+	Eval:     opspec.Prepared(prepareCall),
 	Verify: opspec.Checks(Exist("callee"), func(symbols opspec.Symbols, op *ir.Op) error {
 		return checkCall(op, op.OperandTypes(), Type(symbols.Symbol(op, op.Attr("callee"))))
 	}),
+}
+
+func prepareCall(op *ir.Op) (opspec.Evaluator, error) {
+	callee := op.Attr("callee")
+	if eval := native.Find(callee.Str(), op.OperandTypes(), op.ResultTypes()); eval != nil {
+		if fn := analysis.SymbolsOf(op).Resolve(callee); fn != nil && fn.Body() == nil {
+			return eval, nil
+		}
+	}
+	return func(c *opspec.Call) error { return c.Give(c.Machine.Function(callee, c.In)) }, nil
 }
 
 var indirectCall = opspec.Op{

@@ -97,6 +97,13 @@ def enum_of(attr: Record) -> Record | None:
     return None
 
 
+def wrapped_enum(definition: Record) -> Record | None:
+    """Returns the enum of an attribute whose one parameter is a C++ enum."""
+    types = [parameter for parameter, _ in definition["parameters"]]
+    name = types[0].rpartition("::")[2] if len(types) == 1 and isinstance(types[0], str) else ""
+    return next((enum for enum in definition.all("EnumInfo") if enum["className"] == name), None)
+
+
 def storage_of(attr: Record) -> str:
     return (attr["storageType"] or "").strip().rpartition("::")[2]
 
@@ -118,8 +125,10 @@ class Table:
 
     def text(self) -> str:
         rows = sorted({"\t".join(self.row(op)) for op in self.ops})
-        for definition in self.ops[0].all("EnumAttr"):
-            self.kind(definition)
+        for definition in self.ops[0].all("AttrDef"):
+            enum = enum_of(definition) or wrapped_enum(definition)
+            if enum:
+                self.note_enum(dialect_kind(definition), enum)
         enums = [f"{name}\t{cells}" for name, cells in sorted(self.enums.items())]
         return "\n".join([HEADING.replace(" ", "\t"), *enums, *rows]) + "\n"
 
@@ -136,8 +145,6 @@ class Table:
             self.note_enum(name, enum)
             return f"i{enum['bitwidth']}({name})"
         named = dialect_kind(attr)
-        if named and enum:
-            self.note_enum(named, enum)
         if named:
             return named
         if enum:
