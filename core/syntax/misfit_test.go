@@ -1,6 +1,7 @@
 package syntax_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -63,5 +64,47 @@ func TestAGenericMisfitOpensInADump(t *testing.T) {
 	}
 	if got := syntax.Print(program.Root(), syntax.Options{}); !strings.Contains(got, op) {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+// Each loop turns out not to fit only after its body, which is then read again.
+func TestNestedMisfitsTakeLittleTime(t *testing.T) {
+	const depth = 60
+	opening := ""
+	for i := range depth {
+		opening += fmt.Sprintf("scf.for %%i%d = %%arg0 to %%arg0 step %%arg0 {\n", i)
+	}
+	body := "%0 = arith.negf %arg1 : f32\n"
+	program, err := pass.Load(withScalars(opening + body + strings.Repeat("} unrolled\n", depth)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if uses := program.Root().Body().First().Body().Arg(1).Uses(); len(uses) != 1 {
+		t.Errorf("the argument has %d uses", len(uses))
+	}
+	_, err = pass.Load(withScalars(opening + "arith.negf )\n" + strings.Repeat("}\n", depth)))
+	if err == nil || !strings.HasPrefix(err.Error(), fmt.Sprint(depth+2, ":")) {
+		t.Errorf("got %v, want an error in the innermost line", err)
+	}
+}
+
+func TestOpsAroundAMisfitAreValid(t *testing.T) {
+	const text = `memref.global @g : memref<f32> {alignment = "wide"}
+func.func @f(%n: index, %x: f32) -> f32 {
+  %g = memref.get_global @g : memref<f32>
+  %0 = scf.for unsigned %i = %n to %n step %n iter_args(%a = %x) -> (f32) {
+    scf.yield %a : f32
+  }
+  %1 = scf.parallel (%i) = (%n) to (%n) step (%n) init (%x) -> f32 {
+    scf.reduce(%x) : f32 {
+    ^bb0(%a: f32, %b: f32):
+      scf.reduce.return %a : f32
+    }
+    scf.yield
+  }
+  return %0 : f32
+}`
+	if _, err := pass.Load(text); err != nil {
+		t.Error(err)
 	}
 }

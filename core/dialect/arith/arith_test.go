@@ -1,0 +1,11 @@
+package arith_test
+
+import (
+	"testing"
+
+	"github.com/passlens/passlens/core/dialect/dialecttest"
+)
+
+func TestForms(t *testing.T) { dialecttest.Forms(t, "testdata/forms.txtar") }
+
+func TestPrograms(t *testing.T) { dialecttest.Programs(t, "testdata/programs.txtar") }
