@@ -63,7 +63,7 @@ var prefetch = opspec.Op{
 	Name:   "affine.prefetch",
 	Format: "$memref custom<Subscript> custom<Hints> attr-dict `:` type($memref)",
 	Custom: accessDirectives,
-	Verify: accessChecks,
+	Verify: slices.Concat(accessChecks, opspec.Checks(memref.HasLocality)),
 	Eval:   memref.DoNothing,
 }
 

@@ -93,7 +93,11 @@ func checkParallel(op *ir.Op) error {
 			return err
 		}
 	}
-	return loops.CheckYielding(op.Region(0), loops.Indexes(rank), yield)
+	counters := op.Body().Args()
+	if err := opspec.Exactly(rank).Check(op, "block arguments", len(counters)); err != nil {
+		return err
+	}
+	return loops.CheckYielding(op.Region(0), ir.TypesOf(counters), yield)
 }
 
 func describeParallel(op *ir.Op) (loop opspec.Loop) {

@@ -123,9 +123,17 @@ var prefetch = opspec.Op{
 	Name:   "memref.prefetch",
 	Format: "$memref `[` $indices `]` custom<Hints> attr-dict `:` type($memref)",
 	Custom: opspec.Directives{"Hints": PrefetchHints},
-	Verify: opspec.Checks(hasIndexes),
+	Verify: opspec.Checks(hasIndexes, HasLocality),
 	Eval:   DoNothing,
 }
+
+// HasLocality checks the hint of a prefetch.
+var HasLocality = opspec.Locally(func(op *ir.Op) error {
+	if locality := op.Attr("localityHint").Int(); locality < 0 || locality > 3 {
+		return op.Errorf("needs a locality from 0 to 3, not %d", locality)
+	}
+	return nil
+})
 
 // PrefetchHints is `, read, locality<3>, data`.
 var PrefetchHints = syntax.Part{
