@@ -48,3 +48,17 @@ func TestAliasesKeepTheirNamesAsRead(t *testing.T) {
 	}
 	mustParse(t, got)
 }
+
+// The text is what mlir-opt prints.
+func TestAliasesComeAfterThoseInThem(t *testing.T) {
+	const text = `#loop_unroll = #llvm.loop_unroll<disable = true>
+#map = affine_map<() -> (1)>
+#loop_annotation = #llvm.loop_annotation<unroll = #loop_unroll>
+module {
+  "a.b"() {first = #loop_annotation, second = #map} : () -> ()
+}
+`
+	if got := syntax.Print(mustParse(t, text), syntax.Options{}); got != text {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -166,5 +166,8 @@ func strippedSpelling(prefix string) spellingOf {
 		return p.namedAttr(prefix, true)
 	}
 	show := func(p *Printer, value *ir.Attr) { p.Text(value.String()[len(prefix):]) }
+	if aliasStems[prefix] != "" {
+		show = fullSpelling.show
+	}
 	return spellingOf{parse, show, func(p *Parser) bool { return p.At("<") }}
 }

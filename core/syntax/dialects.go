@@ -19,6 +19,8 @@ type Dialect struct {
 	ParseType func(p *Parser, name string) *ir.Type
 	// ParseAttrs read what follows `#dialect.name`, by that name.
 	ParseAttrs map[string]func(*Parser) *ir.Attr
+	// Aliased lists its attributes that are printed as aliases of their own names.
+	Aliased string
 	// Respell turns the text of its other attributes into the spelling that the dialect prints.
 	Respell func(text string) string
 	// Renamed gives today's spelling for the starts of old types and attributes, as "!new." for "!old.".
@@ -40,6 +42,12 @@ func Define(d *Dialect) {
 	dialects[d.Name] = d
 	for old, modern := range d.Renamed {
 		renamed[old] = modern
+	}
+	for name := range strings.FieldsSeq(d.Aliased) {
+		aliasStems["#"+d.Name+"."+name] = "#" + name
+	}
+	if d.Aliased != "" {
+		aliasMarks = append(aliasMarks, "#"+d.Name+".")
 	}
 	for op := range strings.FieldsSeq(d.OnceStandard) {
 		oldNames[op] = d.Name + "." + op

@@ -17,11 +17,13 @@ func TestChangesReadByNameAndByField(t *testing.T) {
   return
 }
 `
-	before := strings.NewReplacer("PREDICATE", "slt", "MEMREF", "memref<4x8xf32>", "RESULT", "4", "CONSTRAINT", "d0 == 0")
+	before := strings.NewReplacer("PREDICATE", "slt", "MEMREF", "memref<4x8xf32>",
+		"RESULT", "4", "CONSTRAINT", "d0 == 0")
 	after := strings.NewReplacer("PREDICATE", "sle", "MEMREF", "memref<4x8xf32, strided<[8, 1], offset: ?>, 3>",
 		"RESULT", "d0 + 1", "CONSTRAINT", "-d0 >= 0")
 	const banner = "// -----// IR Dump After CSE (cse) //----- //\n"
-	e := opened(t, strings.Replace(banner, "After", "Before", 1)+before.Replace(template)+banner+after.Replace(template), "")
+	log := strings.Replace(banner, "After", "Before", 1) + before.Replace(template) + banner + after.Replace(template)
+	e := opened(t, log, "")
 	follow(t, e)
 	for name, want := range map[string]string{
 		"predicate": "slt → sle",
@@ -39,7 +41,8 @@ func TestChangesReadByNameAndByField(t *testing.T) {
 }
 
 func TestAMisfitIsANote(t *testing.T) {
-	input := follow(t, opened(t, "func.func @main(%x: i32) {\n  %0 = arith.divsi %x, %x exact : i32\n  return\n}", "")).Steps[0]
+	const text = "func.func @main(%x: i32) {\n  %0 = arith.divsi %x, %x exact : i32\n  return\n}"
+	input := follow(t, opened(t, text, "")).Steps[0]
 	same(t, input.Fault, nil)
 	same(t, strings.Contains(input.Strangers[0].Message, "'arith.divsi' op does not fit"), true)
 }

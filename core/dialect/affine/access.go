@@ -56,7 +56,9 @@ var store = opspec.Op{
 	Format:   "$value `,` " + accessFormat,
 	Custom:   accessDirectives,
 	Verify:   accessChecks,
-	Eval:     accessing(func(c *opspec.Call, b *interp.Buffer, indexes []int64) error { return b.Store(indexes, c.In[0]) }),
+	Eval: accessing(func(c *opspec.Call, b *interp.Buffer, indexes []int64) error {
+		return b.Store(indexes, c.In[0])
+	}),
 }
 
 var prefetch = opspec.Op{

@@ -21,7 +21,7 @@ var delinearize = opspec.Op{
 var linearize = opspec.Op{
 	Name:   "affine.linearize_index",
 	Custom: basisDirectives,
-	Verify: opspec.Checks(opspec.Locally(func(op *ir.Op) error { return checkBasis(op, len(op.Inputs("multi_index"))) })),
+	Verify: opspec.Checks(opspec.Locally(checkLinearize)),
 	Eval:   withBasis(join),
 }
 
@@ -32,6 +32,8 @@ func checkBasis(op *ir.Op, indexes int) error {
 	}
 	return slicing.CheckList(op, "dynamic_basis", "static_basis")
 }
+
+func checkLinearize(op *ir.Op) error { return checkBasis(op, len(op.Inputs("multi_index"))) }
 
 func checkDelinearize(op *ir.Op) error {
 	for _, size := range op.Attr("static_basis").Ints() {

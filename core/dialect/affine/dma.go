@@ -20,11 +20,12 @@ var (
 )
 
 func (t transfer) spec(name string, eval opspec.Evaluator, effects ...opspec.Effects) opspec.Op {
+	text := syntax.Part{Parse: t.parse, Print: t.print, Fits: loops.Passing(t.check)}
 	return opspec.Op{
 		Name:     name,
 		Operands: opspec.Named("operands..."),
 		Format:   "custom<Transfer>",
-		Custom:   opspec.Directives{"Transfer": syntax.Part{Parse: t.parse, Print: t.print, Fits: loops.Passing(t.check)}},
+		Custom:   opspec.Directives{"Transfer": text},
 		Verify:   opspec.Checks(opspec.Locally(t.check)),
 		Eval:     eval,
 		OperandEffects: func(op *ir.Op, operand int) opspec.Effects {

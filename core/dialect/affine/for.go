@@ -118,7 +118,9 @@ func checkFor(op *ir.Op) error {
 func describeFor(op *ir.Op) opspec.Loop {
 	counter := opspec.Counter{
 		Variable: op.Body().Arg(0),
-		Lower:    lowerBound.describe(op), Upper: upperBound.describe(op), Step: opspec.NumberBound(op.Attr("step").Int()),
+		Lower:    lowerBound.describe(op),
+		Upper:    upperBound.describe(op),
+		Step:     opspec.NumberBound(op.Attr("step").Int()),
 	}
 	return opspec.Loop{Counters: []opspec.Counter{counter}, Carried: loops.CarriedBy(op, "inits")}
 }

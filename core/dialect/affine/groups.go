@@ -46,8 +46,8 @@ func (b groupedBounds) parse(p *syntax.Parser, d *syntax.Draft) {
 		} else {
 			group = append(group, own.expr(p))
 		}
-		dims := ir.Map(own.dims, func(ref syntax.Ref) *affine.Expr { return affine.Dim(place(&all.dims, ref)) })
-		symbols := ir.Map(own.symbols, func(ref syntax.Ref) *affine.Expr { return affine.Sym(place(&all.symbols, ref)) })
+		dims := placeAll(&all.dims, own.dims, affine.Dim)
+		symbols := placeAll(&all.symbols, own.symbols, affine.Sym)
 		for _, e := range group {
 			results = append(results, e.Replace(dims, symbols))
 		}
@@ -56,6 +56,11 @@ func (b groupedBounds) parse(p *syntax.Parser, d *syntax.Draft) {
 	loops.BindIndexes(d, "mapOperands", all.operands()...)
 	d.Set(b.attr, all.mapOf(results))
 	d.Set(b.groups, ir.DenseVector(ir.I32, sizes...))
+}
+
+// placeAll returns what each of some operands is called once a list has it.
+func placeAll(list *[]syntax.Ref, refs []syntax.Ref, called func(int) *affine.Expr) []*affine.Expr {
+	return ir.Map(refs, func(ref syntax.Ref) *affine.Expr { return called(place(list, ref)) })
 }
 
 func (b groupedBounds) print(p *syntax.Printer, op *ir.Op) {
@@ -90,5 +95,6 @@ func (b groupedBounds) check(op *ir.Op, rank int) error {
 
 func (b groupedBounds) describe(op *ir.Op) []opspec.Bound {
 	a := b.of(op)
-	return ir.Map(grouped(op, b, a.Results), func(group []*affine.Expr) opspec.Bound { return a.bound(b.extreme, group) })
+	groups := grouped(op, b, a.Results)
+	return ir.Map(groups, func(group []*affine.Expr) opspec.Bound { return a.bound(b.extreme, group) })
 }

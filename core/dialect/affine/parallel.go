@@ -15,7 +15,9 @@ var parallelOp = opspec.Op{
 	Format: "custom<Parallel> attr-dict",
 	Custom: opspec.Directives{"Parallel": syntax.Part{
 		Parse: parseParallel, Print: printParallel, Fits: loops.Passing(checkParallel),
-		Shows: []string{lowerBounds.attr, lowerBounds.groups, upperBounds.attr, upperBounds.groups, "steps", "reductions"},
+		Shows: []string{
+			lowerBounds.attr, lowerBounds.groups, upperBounds.attr, upperBounds.groups, "steps", "reductions",
+		},
 	}},
 	Verify: opspec.Checks(opspec.Locally(checkParallel)),
 	Loop:   loops.Described(checkParallel, describeParallel),

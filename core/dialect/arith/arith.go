@@ -15,12 +15,13 @@ var table string
 
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
-	ops := slices.Concat([]opspec.Op{constant, selectOp, compareIntegers, compareFloats}, integerOps(), floatOps(), castOps())
+	singles := []opspec.Op{constant, selectOp, compareIntegers, compareFloats}
+	ops := slices.Concat(singles, integerOps(), floatOps(), castOps())
 	return dialect.Dialect{
 		Specs: opspec.Dialect{Name: "arith", Complete: true, Table: table, Ops: ops, Materialize: materialize},
 		Syntax: syntax.Dialect{
-			OnceStandard: `constant addf addi subf subi mulf muli divf negf remf cmpf cmpi select index_cast sitofp fptosi
-				maxf minf trunci bitcast`,
+			OnceStandard: `constant addf addi subf subi mulf muli divf negf remf cmpf cmpi select index_cast sitofp
+				fptosi maxf minf trunci bitcast`,
 		},
 	}
 }

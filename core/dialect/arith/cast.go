@@ -91,7 +91,7 @@ func ofElements(need string, holds func(from, to *ir.Type) bool) opspec.Check {
 var (
 	widens     = ofElements("a wider result", func(from, to *ir.Type) bool { return from.Width() < to.Width() })
 	narrows    = ofElements("a narrower result", func(from, to *ir.Type) bool { return from.Width() > to.Width() })
-	keepsWidth = ofElements("a result of the same width", func(from, to *ir.Type) bool { return from.Width() == to.Width() })
+	keepsWidth = ofElements("a result as wide", func(from, to *ir.Type) bool { return from.Width() == to.Width() })
 
 	hasOneIndex = ofElements("an index on one side, and an integer on the other", func(from, to *ir.Type) bool {
 		return from == ir.Index && to.IsInt() || from.IsInt() && to == ir.Index

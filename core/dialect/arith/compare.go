@@ -15,7 +15,9 @@ var (
 
 // ByPredicate makes the evaluator of an op whose attribute predicate picks a comparison.
 func ByPredicate(comparing func(predicate int64) opspec.Evaluator) opspec.Evaluator {
-	return opspec.Prepared(func(op *ir.Op) (opspec.Evaluator, error) { return comparing(op.Attr("predicate").Int()), nil })
+	return opspec.Prepared(func(op *ir.Op) (opspec.Evaluator, error) {
+		return comparing(op.Attr("predicate").Int()), nil
+	})
 }
 
 // ComparingIntegers returns the evaluator for a predicate that is numbered as those of arith.cmpi.

@@ -14,7 +14,7 @@ func integerOps() []opspec.Op {
 	return []opspec.Op{
 		onIntegers("addi", Signed(func(a, b int64) int64 { return a + b })),
 		onIntegers("subi", Signed(func(a, b int64) int64 { return a - b })),
-		onIntegers("muli", Signed(func(a, b int64) int64 { return a * b })),
+		{Name: "arith.muli", NameResult: productName, Eval: interp.Elementwise(multiply)},
 		onIntegers("shli", Unsigned(func(a, b uint64) uint64 { return a << b })),
 		onIntegers("shrui", Unsigned(func(a, b uint64) uint64 { return a >> b })),
 		onIntegers("shrsi", Signed(func(a, b int64) int64 { return a >> uint64(b) })),
@@ -102,15 +102,28 @@ func onIntegers(name string, compute interp.ScalarFunc) opspec.Op {
 	return opspec.Op{Name: "arith." + name, Eval: interp.Elementwise(compute)}
 }
 
+var multiply = Signed(func(a, b int64) int64 { return a * b })
+
+// productName calls a multiple of the scale of vectors by its factor.
+func productName(op *ir.Op, _ int) string {
+	for i := range 2 {
+		factor := opspec.Constant(op.Operand(i))
+		if factor.Type() == ir.Index && op.Operand(1-i).Def().Is("vector.vscale") {
+			return "c" + factor.Bare() + "_vscale"
+		}
+	}
+	return ""
+}
+
 func extendedProduct(name string, widen func(*ir.Type, opspec.Value) *big.Int) opspec.Op {
-	multiply := func(_ *ir.Op, t interp.Types, in, out []opspec.Value) error {
+	compute := func(_ *ir.Op, t interp.Types, in, out []opspec.Value) error {
 		product := new(big.Int).Mul(widen(t.In, in[0]), widen(t.In, in[1]))
 		high := product.Rsh(product, uint(t.In.Width()))
 		out[0] = interp.Int(t.Out, in[0].Int()*in[1].Int())
 		out[1] = interp.Int(t.Out, high.Int64())
 		return nil
 	}
-	return opspec.Op{Name: "arith." + name, Eval: interp.Elementwise(multiply)}
+	return opspec.Op{Name: "arith." + name, Eval: interp.Elementwise(compute)}
 }
 
 var extendedSum = opspec.Op{

@@ -26,17 +26,21 @@ func always(n int64) func(int) int64 { return func(int) int64 { return n } }
 func lowest(width int) int64  { return -1 << (width - 1) }
 func highest(width int) int64 { return ^lowest(width) }
 
-// Reductions are in the order of their numbers. Extending by the sign keeps the unsigned order of integers.
+// Extending by the sign keeps the unsigned order.
+func minUnsigned(a, b int64) int64 { return int64(min(uint64(a), uint64(b))) }
+func maxUnsigned(a, b int64) int64 { return int64(max(uint64(a), uint64(b))) }
+
+// Reductions are in the order of their numbers.
 var Reductions = []Reduction{
 	{Word: "addf", floats: func(a, b float64) float64 { return a + b }},
 	{Word: "addi", integers: func(a, b int64) int64 { return a + b }, neutralFor: always(0)},
 	{Word: "assign"},
 	{Word: "maximumf", floats: func(a, b float64) float64 { return max(a, b) }, neutral: math.Inf(-1)},
 	{Word: "maxs", integers: func(a, b int64) int64 { return max(a, b) }, neutralFor: lowest},
-	{Word: "maxu", integers: func(a, b int64) int64 { return int64(max(uint64(a), uint64(b))) }, neutralFor: always(0)},
+	{Word: "maxu", integers: maxUnsigned, neutralFor: always(0)},
 	{Word: "minimumf", floats: func(a, b float64) float64 { return min(a, b) }, neutral: math.Inf(1)},
 	{Word: "mins", integers: func(a, b int64) int64 { return min(a, b) }, neutralFor: highest},
-	{Word: "minu", integers: func(a, b int64) int64 { return int64(min(uint64(a), uint64(b))) }, neutralFor: always(-1)},
+	{Word: "minu", integers: minUnsigned, neutralFor: always(-1)},
 	{Word: "mulf", floats: func(a, b float64) float64 { return a * b }, neutral: 1},
 	{Word: "muli", integers: func(a, b int64) int64 { return a * b }, neutralFor: always(1)},
 	{Word: "ori", integers: func(a, b int64) int64 { return a | b }, neutralFor: always(0)},

@@ -30,7 +30,8 @@ var dealloc = opspec.Op{
 }
 
 func checkDealloc(op *ir.Op) error {
-	if err := opspec.Exactly(len(op.Inputs("memrefs"))).Check(op, "conditions", len(op.Inputs("conditions"))); err != nil {
+	oneForEach := opspec.Exactly(len(op.Inputs("memrefs")))
+	if err := oneForEach.Check(op, "conditions", len(op.Inputs("conditions"))); err != nil {
 		return err
 	}
 	return opspec.Exactly(len(op.Inputs("retained"))).Check(op, "results", op.NumResults())

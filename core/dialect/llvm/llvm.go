@@ -14,6 +14,13 @@ import (
 //go:embed llvm.tsv
 var table string
 
+const aliased = `access_group alias_scope alias_scope_domain tbaa_root tbaa_tag tbaa_type_desc
+	loop_annotation loop_vectorize loop_interleave loop_unroll loop_unroll_and_jam loop_licm loop_distribute
+	loop_pipeline loop_peeled loop_unswitch di_basic_type di_common_block di_compile_unit di_composite_type
+	di_derived_type di_file di_global_variable di_global_variable_expression di_imported_entity di_label
+	di_lexical_block di_lexical_block_file di_local_variable di_module di_namespace di_null_type di_string_type
+	di_subprogram di_subroutine_type`
+
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
 	ops := slices.Concat(
@@ -23,7 +30,7 @@ func Dialect() dialect.Dialect {
 	)
 	return dialect.Dialect{
 		Specs:  opspec.Dialect{Name: "llvm", Table: table, Ops: ops, Custom: keywordDirectives},
-		Syntax: syntax.Dialect{ParseType: parseType},
+		Syntax: syntax.Dialect{ParseType: parseType, Aliased: aliased},
 	}
 }
 

@@ -27,7 +27,8 @@ func floatOps() []opspec.Op {
 		unary("asinh", math.Asinh), unary("acosh", math.Acosh), unary("atanh", math.Atanh),
 
 		computing("atan2", arith.Floats(math.Atan2)), computing("powf", arith.Floats(math.Pow)),
-		computing("copysign", arith.Floats(math.Copysign)), computing("fma", multiplyAdd), computing("fpowi", floatPower),
+		computing("copysign", arith.Floats(math.Copysign)),
+		computing("fma", multiplyAdd), computing("fpowi", floatPower),
 
 		test("isnan", func(_ *ir.Type, x float64) bool { return math.IsNaN(x) }),
 		test("isinf", func(_ *ir.Type, x float64) bool { return math.IsInf(x, 0) }),

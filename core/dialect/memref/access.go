@@ -102,8 +102,10 @@ var genericAtomicUpdate = opspec.Op{
 	},
 }
 
+type updater func(old opspec.Value) (opspec.Value, error)
+
 // update stores what change makes of an element, and returns what that was before.
-func update(c *opspec.Call, place []opspec.Value, change func(opspec.Value) (opspec.Value, error)) (opspec.Value, error) {
+func update(c *opspec.Call, place []opspec.Value, change updater) (opspec.Value, error) {
 	b, at, err := locate(place)
 	if err != nil {
 		return opspec.Value{}, err

@@ -12,11 +12,13 @@ import (
 var dmaStart = opspec.Op{
 	Name:           "memref.dma_start",
 	Format:         "custom<Transfer>",
-	Custom:         opspec.Directives{"Transfer": syntax.Part{Parse: parseDMA, Print: printDMA, Fits: loops.Passing(checkDMA)}},
+	Custom:         opspec.Directives{"Transfer": dmaText},
 	OperandEffects: dmaEffects,
 	Verify:         opspec.Checks(opspec.Locally(checkDMA)),
 	Eval:           evalDMA,
 }
+
+var dmaText = syntax.Part{Parse: parseDMA, Print: printDMA, Fits: loops.Passing(checkDMA)}
 
 var dmaWait = opspec.Op{
 	Name: "memref.dma_wait",

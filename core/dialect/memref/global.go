@@ -2,7 +2,6 @@ package memref
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
@@ -61,7 +60,7 @@ func checkGlobal(op *ir.Op) error {
 		return op.Errorf("needs a power of two as its alignment, not %d", alignment)
 	case initial == nil || initial == ir.Unit:
 		return nil
-	case !initial.Type().IsShaped() || initial.Type().Elem() != t.Elem() || !slices.Equal(initial.Type().Shape(), t.Shape()):
+	case initial.Type().Elem() != t.Elem() || !ir.CompatibleShapes(initial.Type(), t):
 		return op.Errorf("needs elements that fill %s as its initial value", t)
 	}
 	return nil

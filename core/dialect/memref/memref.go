@@ -19,7 +19,8 @@ func Dialect() dialect.Dialect {
 	ops := []opspec.Op{
 		alloc, alloca, allocaScope, realloc, dealloc, globalOp, getGlobal,
 		load, store, copyOp, atomicUpdate, genericAtomicUpdate, prefetch, dmaStart, dmaWait,
-		cast, spaceCast, assumeAlignment, reinterpretCast, view, subview, transpose, reshape, collapseShape, expandShape,
+		cast, spaceCast, assumeAlignment, reinterpretCast, view,
+		subview, transpose, reshape, collapseShape, expandShape,
 		dim, rank, alignedPointer, stridedMetadata,
 	}
 	return dialect.Dialect{

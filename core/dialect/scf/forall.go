@@ -62,7 +62,8 @@ func (l mixedList) print(p *syntax.Printer, op *ir.Op, word string) {
 func (l mixedList) isAll(op *ir.Op, number int64) bool {
 	differs := func(entry int64) bool { return entry != number && entry != slicing.Dynamic }
 	mayDiffer := func(v *ir.Value) bool { return opspec.Constant(v) != ir.Int(ir.Index, number) }
-	return !slices.ContainsFunc(op.Attr(l.static).Ints(), differs) && !slices.ContainsFunc(op.Inputs(l.values), mayDiffer)
+	static, dynamic := op.Attr(l.static).Ints(), op.Inputs(l.values)
+	return !slices.ContainsFunc(static, differs) && !slices.ContainsFunc(dynamic, mayDiffer)
 }
 
 func (l mixedList) bounds(op *ir.Op) []opspec.Bound {

@@ -95,7 +95,7 @@ func checkReduce(op *ir.Op) error {
 			return err
 		}
 		last := op.Region(i).Entry().Last()
-		if err := opspec.SameTypes(last, "an operand", last.OperandTypes(), "the values reduced", ir.Types(t)); err != nil {
+		if err := opspec.SameTypes(last, "an operand", last.OperandTypes(), "those reduced", ir.Types(t)); err != nil {
 			return err
 		}
 	}

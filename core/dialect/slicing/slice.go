@@ -104,8 +104,8 @@ func (s Slice) Within(shape []int64) error {
 			return fmt.Errorf("has the negative size %d in dimension %d", size, axis)
 		}
 		if size > 0 && !isInside(offset, size, stride, end) {
-			const message = "is out of bounds in dimension %d: it takes %d elements from %d in steps of %d, and the size is %d"
-			return fmt.Errorf(message, axis, size, offset, stride, end)
+			const message = "is out of bounds in dimension %d, of size %d: it takes %d from %d in steps of %d"
+			return fmt.Errorf(message, axis, end, size, offset, stride)
 		}
 	}
 	return nil
