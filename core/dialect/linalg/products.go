@@ -79,7 +79,7 @@ func productOps() (ops []named) {
 	}
 	for _, p := range matmuls {
 		variants := p.variants()
-		variants[0].keepsMaps, variants[0].check = mapsAttr, verifyContraction
+		variants[0].keepsMaps = mapsAttr
 		ops = append(ops, variants...)
 	}
 	for _, p := range poolings {
@@ -131,11 +131,10 @@ func pool(kind string) formula {
 	}
 }
 
-// verifyContraction checks the maps that an op was given.
 func verifyContraction(op *ir.Op) error {
 	maps := listedMaps(op)
 	for i, m := range maps {
-		if _, isProjection := m.Positions(); !isProjection && op.Is("linalg.contract") {
+		if _, isProjection := m.Positions(); !isProjection {
 			return op.Errorf("needs indexing map #%d to list different loops, and nothing else", i)
 		}
 	}

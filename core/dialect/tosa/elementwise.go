@@ -29,7 +29,6 @@ var elementwiseKernels = map[string]kernel{
 	"rsqrt":       func(c *call) *tensor.Tensor { return c.Rsqrt(c.Only()) },
 	"clz":         leadingZeros,
 	"clamp":       clamp,
-	"cast":        cast,
 
 	"add":                    tensorop.Binary(tensor.Add),
 	"sub":                    tensorop.Binary(tensor.Subtract),
@@ -55,6 +54,7 @@ var elementwiseKernels = map[string]kernel{
 func elementwiseOps() []opspec.Op {
 	ops := []opspec.Op{
 		{Name: "tosa.mul", Traits: ir.Elementwise, Verify: array.Verify(verifyMultiply), Eval: eval(multiply)},
+		{Name: "tosa.cast", Traits: ir.Elementwise, Eval: eval(cast)},
 		{Name: "tosa.negate", Verify: array.Verify(keepsShape), Eval: eval(negate)},
 		{Name: "tosa.table", Verify: array.Verify(keepsShape), Eval: eval(lookUp)},
 	}
@@ -166,9 +166,10 @@ func multiply(c *call) *tensor.Tensor {
 	return c.Cast(c.Combine(tensor.Binary{Int: scale}, c.Wide(x), c.Wide(y)), c.Elem(0))
 }
 
+// negate wraps without zero points, as MLIR's lowering does, where the specification would saturate.
 func negate(c *call) *tensor.Tensor {
 	x := c.Input("input1")
-	if x.Elem.IsFloat() {
+	if x.Elem.IsFloat() || c.Int("input1_zp") == 0 && c.Int("output_zp") == 0 {
 		return c.Apply(tensor.Negate, x)
 	}
 	zeros := c.Int("input1_zp") + c.Int("output_zp")

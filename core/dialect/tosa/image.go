@@ -33,10 +33,14 @@ func samples(c *call, axis int) (list []sample, unit int64) {
 	inside := func(index int64) int64 { return min(max(index, 0), size-1) }
 	for i := range count {
 		at := i*stride + offset
-		rest := (at%unit + unit) % unit
+		// Before the first pixel, MLIR's lowering for integers extrapolates, where the specification would not.
+		rest := at % unit
+		if rest < 0 && c.Elem(0).IsFloat() {
+			rest += unit
+		}
 		before := (at - rest) / unit
 		if isNearest {
-			before, rest = before+2*rest/unit, 0
+			before, rest = before+max(2*rest/unit, 0), 0
 		}
 		list = append(list, sample{[2]int64{inside(before), inside(before + 1)}, [2]int64{unit - rest, rest}})
 	}

@@ -19,15 +19,15 @@ var layoutOps = []opspec.Op{
 		Format: "operands attr-dict `:` functional-type(operands, results)",
 	},
 	{Name: "tosa.identity", Eval: eval((*call).Only), Cost: opspec.Free},
-	{Name: "tosa.reshape", Verify: array.Verify(array.SameElements, verifyReshape), Eval: eval(reshape), Cost: opspec.Free},
-	{Name: "tosa.transpose", Verify: array.Verify(array.SameElements, verifyTranspose), Eval: eval(transpose)},
+	{Name: "tosa.reshape", Verify: array.Verify(keepsElements, verifyReshape), Eval: eval(reshape), Cost: opspec.Free},
+	{Name: "tosa.transpose", Verify: array.Verify(keepsElements, verifyTranspose), Eval: eval(transpose)},
 	{Name: "tosa.reverse", Verify: array.Verify(verifyAxis), Eval: eval(reverse)},
 	{Name: "tosa.concat", Verify: array.Verify(verifyConcat), Eval: eval(concat)},
-	{Name: "tosa.pad", Verify: array.Verify(array.SameElements, keepsRank), Eval: eval(pad)},
-	{Name: "tosa.slice", Verify: array.Verify(array.SameElements, keepsRank), Eval: eval(slice), Cost: tensorop.Picks},
-	{Name: "tosa.tile", Verify: array.Verify(array.SameElements, keepsRank), Eval: eval(tile)},
-	{Name: "tosa.gather", Verify: array.Verify(array.SameElements, ranks(3, 2)), Eval: eval(gather), Cost: tensorop.Picks},
-	{Name: "tosa.scatter", Verify: array.Verify(array.SameElements, ranks(3, 2, 3), keepsShape), Eval: eval(scatter)},
+	{Name: "tosa.pad", Verify: array.Verify(keepsElements, keepsRank), Eval: eval(pad)},
+	{Name: "tosa.slice", Verify: array.Verify(keepsElements, keepsRank), Eval: eval(slice), Cost: tensorop.Picks},
+	{Name: "tosa.tile", Verify: array.Verify(keepsElements, keepsRank), Eval: eval(tile)},
+	{Name: "tosa.gather", Verify: array.Verify(keepsElements, ranks(3, 2), verifyGather), Eval: eval(gather), Cost: tensorop.Picks},
+	{Name: "tosa.scatter", Verify: array.Verify(keepsElements, ranks(3, 2, 3), keepsShape), Eval: eval(scatter)},
 }
 
 func verifyConstant(op *ir.Op) error {
@@ -41,6 +41,14 @@ func verifyConstant(op *ir.Op) error {
 func constant(c *opspec.Call) (err error) {
 	c.Out[0], err = interp.Constant(c, c.Op.Attr("values"))
 	return err
+}
+
+// keepsElements passes over quantized types, of which only the storage has to agree.
+func keepsElements(op *ir.Op) error {
+	if op.Operand(0).Type().Quant() != nil || op.Result(0).Type().Quant() != nil {
+		return nil
+	}
+	return array.SameElements(op)
 }
 
 func keepsRank(op *ir.Op) error { return verifyOneRank(op, ir.Types(op.Operand(0).Type())) }
@@ -119,6 +127,14 @@ func slice(c *call) *tensor.Tensor {
 }
 
 func tile(c *call) *tensor.Tensor { return c.Tile(c.Input("input1"), c.Ints("multiples")) }
+
+func verifyGather(op *ir.Op) error {
+	values, indices := op.Input("values").Type(), op.Input("indices").Type()
+	if dim.Differ(values.Dim(0), indices.Dim(0)) {
+		return op.Errorf("needs one batch size, but has %s and %s", values, indices)
+	}
+	return gives(op, []int64{values.Dim(0), indices.Dim(1), values.Dim(2)})
+}
 
 func gather(c *call) *tensor.Tensor { return c.Gather(c.Input("values"), c.Input("indices"), 1, 1) }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect/array"
+	"github.com/passlens/passlens/core/dialect/dim"
 	"github.com/passlens/passlens/core/dialect/tensorop"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -15,10 +16,10 @@ var networkOps = []opspec.Op{
 		Name: "tosa.matmul", Traits: ir.Contraction, Verify: array.Verify(ranks(3, 3)),
 		Eval: eval(matMul), Cost: tensorop.Multiplies(matMulWork),
 	},
-	convolution("tosa.conv2d", 2, convolve, 0),
-	convolution("tosa.conv3d", 3, convolve, 0),
-	convolution("tosa.transpose_conv2d", 2, convolveTransposed, 0),
-	convolution("tosa.depthwise_conv2d", 2, convolveDepthwise, -1),
+	convolution{"tosa.conv2d", 2, 1, convolve}.spec(),
+	convolution{"tosa.conv3d", 3, 1, convolve}.spec(),
+	convolution{"tosa.transpose_conv2d", 2, 1, convolveTransposed}.spec(),
+	convolution{"tosa.depthwise_conv2d", 2, 0, convolveDepthwise}.spec(),
 }
 
 // centered returns an operand less its zero point. Integers become f64, in which their products and sums are exact.
@@ -46,23 +47,57 @@ func matMulWork(r tensorop.Ran) opspec.Matmul {
 	return tensorop.Product(r.Type("a"), r.Type("b"), r.Out, false)
 }
 
-// convolution is an op that adds a bias to what sums gives. Its weights have their features along some axis.
-func convolution(name string, axes int, sums func(c *call, input, weight *tensor.Tensor) *tensor.Tensor, featureAxis int) opspec.Op {
-	compute := func(c *call) *tensor.Tensor {
-		result := c.Cast(sums(c, centered(c, "input"), centered(c, "weight")), c.Elem(0))
-		return c.Combine(tensor.Add, result, c.Cast(c.Input("bias"), c.Elem(0)))
-	}
-	work := func(r tensorop.Ran) opspec.Matmul {
-		weight := r.Type("weight")
-		if featureAxis < 0 {
-			weight = weight.WithShape(weight.Dim(0), weight.Dim(1), weight.Dim(2)*weight.Dim(3))
-		}
-		return tensorop.Unrolled(weight, featureAxis, r.Out)
-	}
+// convolution is an op that adds a bias to some sums of products.
+type convolution struct {
+	name string
+	// axes counts the spatial dimensions, and firstAxis is the first of them in the weights.
+	axes, firstAxis int
+	sums            func(c *call, input, weight *tensor.Tensor) *tensor.Tensor
+}
+
+func (v convolution) spec() opspec.Op {
 	return opspec.Op{
-		Name: name, Traits: ir.Contraction, Verify: array.Verify(ranks(axes+2, axes+2, 1), windowChecks(axes)),
-		Eval: eval(compute), Cost: tensorop.Multiplies(work),
+		Name:   v.name,
+		Traits: ir.Contraction,
+		Verify: array.Verify(ranks(v.axes+2, v.axes+2, 1), windowChecks(v.axes), v.verifyWindows),
+		Eval:   eval(v.compute),
+		Cost:   tensorop.Multiplies(v.work),
 	}
+}
+
+func (v convolution) verifyWindows(op *ir.Op) error {
+	if !op.Def().IsProperty("pad") {
+		return nil
+	}
+	sweeps := sweepsOf(op, "pad")
+	for i := range sweeps {
+		sweeps[i].Width = op.Input("weight").Type().Dim(v.firstAxis + i)
+	}
+	return verifyCounts(op, sweeps)
+}
+
+// verifyCounts checks that the result has an element for each place of a window.
+func verifyCounts(op *ir.Op, sweeps []tensor.Sweep) error {
+	input, result := op.Operand(0).Type(), op.Result(0).Type()
+	for i, sweep := range sweeps {
+		if count, _, _ := sweep.Over(input.Dim(i + 1)); dim.Differ(count, result.Dim(i+1)) {
+			return op.Errorf("has %d windows along dimension %d, but gives %s", count, i+1, result)
+		}
+	}
+	return nil
+}
+
+func (v convolution) compute(c *call) *tensor.Tensor {
+	sums := v.sums(c, centered(c, "input"), centered(c, "weight"))
+	return c.Combine(tensor.Add, c.Cast(sums, c.Elem(0)), c.Cast(c.Input("bias"), c.Elem(0)))
+}
+
+func (v convolution) work(r tensorop.Ran) opspec.Matmul {
+	weight := r.Type("weight")
+	if v.firstAxis > 0 {
+		return tensorop.Unrolled(weight, 0, r.Out)
+	}
+	return tensorop.Unrolled(weight.WithShape(weight.Dim(0), weight.Dim(1), weight.Dim(2)*weight.Dim(3)), -1, r.Out)
 }
 
 // windowChecks checks the attributes that say how a window moves along some axes.

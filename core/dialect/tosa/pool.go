@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/passlens/passlens/core/dialect/array"
-	"github.com/passlens/passlens/core/dialect/dim"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/tensor"
@@ -17,16 +16,13 @@ var poolOps = []opspec.Op{
 }
 
 func verifyPool(op *ir.Op) error {
-	input, result := op.Operand(0).Type(), op.Result(0).Type()
-	for i, sweep := range sweepsOf(op, "pad") {
+	sweeps := sweepsOf(op, "pad")
+	for _, sweep := range sweeps {
 		if max(sweep.Padding.Before, sweep.Padding.After) >= sweep.Width {
 			return op.Errorf("needs less padding than its kernel is wide")
 		}
-		if count, _, _ := sweep.Over(input.Dim(i + 1)); dim.Differ(count, result.Dim(i+1)) {
-			return op.Errorf("has %d windows along dimension %d, but gives %s", count, i+1, result)
-		}
 	}
-	return nil
+	return verifyCounts(op, sweeps)
 }
 
 func maxPool(c *call) *tensor.Tensor {

@@ -1,7 +1,6 @@
 package tosa
 
 import (
-	"github.com/passlens/passlens/core/dialect/array"
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -10,7 +9,7 @@ import (
 
 var scaleOps = []opspec.Op{
 	{Name: "tosa.apply_scale", Traits: ir.Elementwise, Eval: opspec.Prepared(applyScale)},
-	{Name: "tosa.rescale", Verify: array.Verify(keepsShape), Eval: eval(rescale)},
+	{Name: "tosa.rescale", Eval: eval(rescale)},
 }
 
 // scaled returns value × multiplier ÷ 2^shift, rounded. To round twice is to round the upper 32 bits first.

@@ -37,8 +37,8 @@ func reduction(c *opspec.Call) {
 }
 
 func verifyMultiReduction(op *ir.Op) error {
-	source, result := op.Input("source").Type(), op.Result(0).Type()
-	return array.Has(op, "its result", result, source.Elem(), array.Without(source.Shape(), op.Attr("reduction_dims").Ints()))
+	source := op.Input("source").Type()
+	return array.Gives(op, source.Elem(), array.Without(source.Shape(), op.Attr("reduction_dims").Ints()))
 }
 
 func multiReduction(c *opspec.Call) {
@@ -63,7 +63,7 @@ func verifyScan(op *ir.Op) error {
 		return op.Errorf("scans along dimension %d, which %s lacks", axis, source)
 	}
 	initial := op.Input("initial_value").Type()
-	return array.Has(op, "its initial value", initial, source.Elem(), tensor.RemoveDim(source.Shape(), axis))
+	return array.Has(op, "its initial value", initial, initial.Elem(), tensor.RemoveDim(source.Shape(), axis))
 }
 
 // scan uses its initial value only if it is exclusive, as MLIR's lowering does.
