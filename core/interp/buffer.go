@@ -66,7 +66,8 @@ func (b *Buffer) PositionOf(indexes []Value) (int64, error) {
 var errRank = errors.New("gets a buffer of another rank than its type says")
 
 func (b *Buffer) outOfBounds(axis int, index int64) error {
-	return fmt.Errorf("is out of bounds: index %d in dimension %d, of size %d", index, axis, b.Sizes[axis])
+	fault := fmt.Errorf("is out of bounds: index %d in dimension %d, of size %d", index, axis, b.Sizes[axis])
+	return Because(fault, tensor.IndexError{Index: index, Size: b.Sizes[axis]})
 }
 
 // Load returns the element at an index for each dimension.
@@ -139,6 +140,20 @@ func (b *Buffer) Contents(junk JunkSource) (*tensor.Tensor, error) {
 		SetElement(copied, i, value)
 	}
 	return copied, nil
+}
+
+// Unwritten marks the numbers of Contents that were never written. It is nil if all were.
+func (b *Buffer) Unwritten() (marks []bool) {
+	b = b.numbers()
+	for i, at := range b.Positions() {
+		if b.Memory.holds(at, b.Element.Size) && !b.Memory.isWritten(at, b.Element) {
+			if marks == nil {
+				marks = make([]bool, ir.Product(b.Sizes))
+			}
+			marks[i] = true
+		}
+	}
+	return marks
 }
 
 // Fill stores a tensor of the view's shape in it.

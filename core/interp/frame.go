@@ -4,101 +4,165 @@ import (
 	"github.com/passlens/passlens/core/ir"
 )
 
-// Frame holds the values of one execution of a region, each until its last reader has run.
+// Frame holds the values of one execution of a region. Those that are counted go when their last reader has run. The
+// frame is used again for later executions, so the others stay until they are computed anew.
 type Frame struct {
 	plan   *plan
 	parent *Frame
-	slots  []slot
-}
-
-type slot struct {
-	value Value
-	// readers counts those that are still to come. It is 0 while the slot is empty.
-	readers int32
+	thread Thread
+	values []Value
+	// readers counts, for each slot, those that are still to come. It is 0 while a counted slot is empty.
+	readers []int32
+	calls   []directCall
+	// entered marks the blocks that have ever run.
+	entered []bool
+	// links counts how often the calls were linked to other frames, and parentLinks is the parent's count as of then.
+	links, parentLinks int
+	// shadowed is the frame of the same region that was running when this one was entered.
+	shadowed *Frame
 }
 
 // Enter makes the frame of a region that has a block. The parent is the frame of the op's own region, or nil for a
 // function.
 func (t Thread) Enter(parent *Frame, region *ir.Region, arguments []Value) *Frame {
-	p := t.planOf(region)
+	return t.enter(parent, t.planOf(region), arguments)
+}
+
+func (t *Thread) enter(parent *Frame, p *plan, arguments []Value) *Frame {
 	var f *Frame
 	if last := len(p.spare) - 1; last >= 0 {
 		f, p.spare = p.spare[last], p.spare[:last]
 	} else {
-		f = &Frame{plan: p, slots: make([]slot, len(p.readers))}
+		f = newFrame(p)
 	}
-	f.parent = parent
-	t.visit(region.Entry())
-	t.define(f, 0, region.Entry().Args(), arguments)
+	f.thread = *t
+	if f.links == 0 || f.parent != parent || parent != nil && parent.links != f.parentLinks {
+		f.link(parent)
+	}
+	f.shadowed, p.active = p.active, f
+	t.enterBlock(f, p.blocks[0], arguments)
 	return f
 }
 
+func newFrame(p *plan) *Frame {
+	f := &Frame{
+		plan: p, values: make([]Value, len(p.readers)), readers: make([]int32, len(p.readers)),
+		calls: make([]directCall, p.direct), entered: make([]bool, len(p.blocks)),
+	}
+	for slot, readers := range p.readers {
+		if readers == uncounted {
+			f.readers[slot] = uncounted
+		}
+	}
+	return f
+}
+
+func (t *Thread) enterBlock(f *Frame, b *block, arguments []Value) {
+	t.Path = t.Path*0x9e3779b97f4a7c15 + uint64(b.ID()) + 1
+	t.Blocks++
+	f.entered[b.index] = true
+	if f.plan.hosted {
+		t.define(f, b.arguments, b.Args(), arguments)
+		return
+	}
+	slots := f.values[b.arguments:][:len(arguments)]
+	for i := range slots {
+		slots[i] = arguments[i]
+	}
+}
+
 // Steps returns those of the frame's first block.
-func (f *Frame) Steps() []Step { return f.plan.entry }
+func (f *Frame) Steps() []Step { return f.plan.blocks[0].steps }
 
 // Leave returns the operands of the terminator that ends a frame, and lets go of the frame.
 func (t Thread) Leave(f *Frame, terminator *Step) ([]Value, error) {
 	results, err := t.Operands(f, terminator, nil)
 	t.Finish(f, terminator, nil)
-	for i := range f.slots {
-		t.empty(&f.slots[i])
-	}
-	f.plan.spare = append(f.plan.spare, f)
+	t.end(f)
 	return results, err
+}
+
+func (t *Thread) end(f *Frame) {
+	p := f.plan
+	if p.hosted {
+		for slot := range f.values {
+			t.empty(f, int32(slot))
+		}
+	}
+	p.active, p.spare = f.shadowed, append(p.spare, f)
+}
+
+// find returns the value at a place, or nil if it has none.
+func (f *Frame) find(at place) *Value {
+	for out := at.out; out > 0 && f != nil; out-- {
+		f = f.parent
+	}
+	if f == nil || f.readers[at.slot] == 0 {
+		return nil
+	}
+	return &f.values[at.slot]
 }
 
 // Operands appends the values of a step's operands to a list.
 func (t Thread) Operands(f *Frame, step *Step, values []Value) ([]Value, error) {
 	for i, at := range step.operands {
-		home := f
-		for out := at.out; out > 0 && home != nil; out-- {
-			home = home.parent
-		}
-		if home == nil || home.slots[at.slot].readers == 0 {
+		value := f.find(at)
+		if value == nil {
 			return nil, t.Faultf(step.Op, "needs a value that was never computed, as operand #%d", i)
 		}
-		values = append(values, home.slots[at.slot].value)
+		values = append(values, *value)
 	}
 	return values, nil
 }
 
 // Read returns the value of entry i of a step's Reads.
-func (f *Frame) Read(step *Step, i int) Value { return f.slots[step.read[i]].value }
+func (f *Frame) Read(step *Step, i int) Value { return f.values[step.read[i]] }
 
 // Finish gives a step's results their values, and lets go of what it was the last to read.
 func (t Thread) Finish(f *Frame, step *Step, results []Value) {
 	t.define(f, step.results, step.Op.Results(), results)
+	t.noteReached(step.Op)
+	t.release(f, step)
+}
+
+func (t *Thread) noteReached(op *ir.Op) {
 	if t.Site == nil {
-		t.Reached[step.Op.ID()] = true
+		t.Reached[op.ID()] = true
 	}
-	for _, at := range step.read {
-		switch s := &f.slots[at]; {
-		case s.readers == 1:
-			t.empty(s)
-		case s.readers > 1:
-			s.readers--
+}
+
+func (t *Thread) release(f *Frame, step *Step) {
+	for _, slot := range step.read {
+		switch readers := f.readers[slot]; {
+		case readers == 1:
+			t.empty(f, slot)
+		case readers > 1:
+			f.readers[slot]--
 		}
 	}
 }
 
 // define fills the slots from first on.
-func (t Thread) define(f *Frame, first int32, names []*ir.Value, values []Value) {
+func (t *Thread) define(f *Frame, first int32, names []*ir.Value, values []Value) {
 	for i, value := range values {
-		s := &f.slots[int(first)+i]
-		readers := f.plan.readers[int(first)+i]
-		if t.Host != nil {
+		slot := first + int32(i)
+		readers := f.plan.readers[slot]
+		if readers != uncounted {
 			t.Host.Defined(names[i], value, readers != 0)
+			t.empty(f, slot)
 		}
-		t.empty(s)
 		if readers != 0 {
-			*s = slot{value, readers}
+			f.values[slot], f.readers[slot] = value, readers
 		}
 	}
 }
 
-func (t Thread) empty(s *slot) {
-	if s.readers != 0 && t.Host != nil && s.value.Object != nil {
-		t.Host.Released(s.value)
+func (t *Thread) empty(f *Frame, slot int32) {
+	if f.readers[slot] == uncounted {
+		return
 	}
-	*s = slot{}
+	if f.values[slot].Object != nil {
+		t.Host.Released(f.values[slot])
+	}
+	f.values[slot], f.readers[slot] = Value{}, 0
 }

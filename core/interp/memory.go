@@ -3,10 +3,16 @@ package interp
 import (
 	"errors"
 	"fmt"
+	"math"
+
+	"github.com/passlens/passlens/core/ir"
 )
 
 // Memory is one allocation.
 type Memory struct {
+	// Origin is the op that made it, or 0 if the run's caller did.
+	Origin ir.ID
+
 	bytes []byte
 	// written has all bits set for each byte that was written.
 	written []byte
@@ -15,15 +21,31 @@ type Memory struct {
 	number int
 	life   Life
 	ended  bool
+	// whole is the buffer for which it was made, or nil. Then firstStored tells what it is for, from the byte firstAt on.
+	whole       *Buffer
+	firstStored *Element
+	firstAt     int64
 }
 
 // ErrFreed is the error for any use of memory after it was freed.
 var ErrFreed = errors.New("uses memory that was freed")
 
-const isWritten = 0xff
-
 // Address returns the pointer to the first byte.
 func (m *Memory) Address() uint64 { return uint64(m.number) << offsetBits }
+
+// Number tells the allocations of a run apart. The first is 1.
+func (m *Memory) Number() int { return m.number }
+
+// Whole returns a view of all of the memory: as it was allocated, or else as a row of what was first stored in it. It is
+// nil if neither is known.
+func (m *Memory) Whole() *Buffer {
+	e := m.firstStored
+	if m.whole != nil || e == nil {
+		return m.whole
+	}
+	base := m.firstAt % e.Size
+	return &Buffer{Memory: m, Element: e, Base: base, Sizes: []int64{(m.Size() - base) / e.Size}, Strides: []int64{1}}
+}
 
 // Size counts the bytes.
 func (m *Memory) Size() int64 { return int64(len(m.bytes)) }
@@ -65,6 +87,8 @@ func (m *Memory) refusal(at, size int64) error {
 
 func (m *Memory) mayWrite(at, size int64) bool { return m.holds(at, size) && m.life != ReadOnly }
 
+func (m *Memory) isWritten(at int64, e *Element) bool { return word(m.written[at:], e.Size) == e.ones }
+
 // Load returns the element that starts at a byte.
 func (m *Memory) Load(junk JunkSource, at int64, e *Element) (Value, error) {
 	if e.lane != nil {
@@ -73,7 +97,7 @@ func (m *Memory) Load(junk JunkSource, at int64, e *Element) (Value, error) {
 	if !m.holds(at, e.Size) {
 		return Value{}, m.refusal(at, e.Size)
 	}
-	if word(m.written[at:], e.Size) != e.ones {
+	if !m.isWritten(at, e) {
 		return junk.Junk(e.Type), nil
 	}
 	return e.decode(word(m.bytes[at:], e.Size)), nil
@@ -86,6 +110,9 @@ func (m *Memory) Store(at int64, e *Element, value Value) error {
 	}
 	if !m.mayWrite(at, e.Size) {
 		return m.refusal(at, e.Size)
+	}
+	if m.firstStored == nil {
+		m.firstStored, m.firstAt = e, at
 	}
 	putWord(m.bytes[at:], e.Size, e.encode(value))
 	putWord(m.written[at:], e.Size, e.ones)
@@ -102,6 +129,9 @@ func (m *Memory) Copy(at int64, from *Memory, fromAt, size int64) error {
 	case !m.mayWrite(at, size):
 		return m.refusal(at, size)
 	}
+	if m.firstStored == nil {
+		m.firstStored, m.firstAt = from.firstStored, at
+	}
 	copy(m.bytes[at:], from.bytes[fromAt:][:size])
 	copy(m.written[at:], from.written[fromAt:][:size])
 	return nil
@@ -113,7 +143,7 @@ func (m *Memory) Set(at, size int64, value byte) error {
 		return m.refusal(at, size)
 	}
 	for i := range size {
-		m.bytes[at+i], m.written[at+i] = value, isWritten
+		m.bytes[at+i], m.written[at+i] = value, math.MaxUint8
 	}
 	return nil
 }

@@ -24,9 +24,8 @@ const (
 
 const (
 	maxCallDepth = 200
-	// branchesPerIteration relates the two limits on loops. A loop of branches is lowered code, whose turns are small.
-	branchesPerIteration = 500
-	opsBetweenPolls      = 256
+	// SmallTurnsPerIteration relates the two limits on loops. The turns of lowered code take far less time.
+	SmallTurnsPerIteration = 500
 )
 
 // Options set up a run. The zero Options are fine.
@@ -35,7 +34,8 @@ type Options struct {
 	Seed uint64
 	// MaxElements is the memory budget: the most elements alive at once.
 	MaxElements int64
-	// MaxIterations is the most turns that one party may spend in one loop without a bound, over the whole run.
+	// MaxIterations is the most turns that one party may spend in one loop without a bound, over the whole run. Branches,
+	// and the turns of loops without tensors, are small turns, which have one limit together.
 	MaxIterations int
 	// Poll is called often, with the number of ops that have run. An error from it ends the run, and is returned as it is.
 	Poll func(ops int) error
@@ -43,6 +43,16 @@ type Options struct {
 	Stored func(name string, t *ir.Type) *tensor.Tensor
 	// Spoiled are the ops that find a glaring value in memory that was never written. The others find zero.
 	Spoiled []ir.ID
+	// FirstJunk picks the glaring value that comes first.
+	FirstJunk int
+
+	// OnlyTensorsHosted lets the ops that neither take nor give a tensor run without the host.
+	OnlyTensorsHosted bool
+	// After returns what is to be done whenever such an op has run, or nil.
+	After func(op *ir.Op) func(*opspec.Call)
+	// Watch is called before each op, from the one whose number is WatchFrom on. An error from it ends the run.
+	Watch     func(Position) error
+	WatchFrom int
 }
 
 // Record is something that a program printed or wrote to a log.
@@ -68,14 +78,19 @@ type Run struct {
 	Unwritten ir.Set[ir.ID]
 	// Path is a hash of the blocks that ran, in their order.
 	Path uint64
+	// Ops counts the ops that have started, Blocks the blocks, and JunkReads the reads of what was never written.
+	Ops, Blocks, JunkReads int
+	// Failure is where an op has failed.
+	Failure Position
 
-	plans    map[*ir.Region]*plan
-	slots    map[*ir.Value]int32
-	spare    []*invocation
-	turns    map[turnKey]int
-	draws    map[string]uint64
-	ops      int
-	branches int
+	plans map[*ir.Region]*plan
+	slots map[*ir.Value]int32
+	spare []*invocation
+	turns map[turnKey]int
+	draws map[string]uint64
+	// due is the number of the op before which the next checkpoint comes, and polled that of the last poll.
+	due, polled int
+	smallTurns  int
 	// recorded counts the elements of the records.
 	recorded int64
 }
@@ -112,27 +127,46 @@ func (r *Run) poll() error {
 	if r.Poll == nil {
 		return nil
 	}
-	if err := r.Poll(r.ops); err != nil {
+	if err := r.Poll(r.Ops); err != nil {
 		return interruption{err}
 	}
 	return nil
 }
+
+func (r *Run) smallTurn() error {
+	r.smallTurns++
+	if limit := r.MaxIterations * SmallTurnsPerIteration; r.smallTurns > limit {
+		return fmt.Errorf("looks like an endless loop: the program has not ended after %d branches", limit)
+	}
+	return nil
+}
+
+// JunkKinds counts the glaring values. One is not enough, since a maximum or a comparison may hide it.
+const JunkKinds = 3
+
+var (
+	junkFloats = [JunkKinds]float64{math.NaN(), math.Inf(1), math.Inf(-1)}
+	junkInts   = [JunkKinds]int64{0x5bd1e995_5bd1e955, ^0x5bd1e995_5bd1e954, 1}
+)
 
 // Junk returns what an op finds in memory that was never written. Two runs that find different things there show whether
 // it matters, at no cost to any other op.
 func (t Thread) Junk(op *ir.Op, elem *ir.Type) Value {
 	id := t.Blame(op).ID()
 	t.Unwritten.Add(id)
+	kind := (t.FirstJunk + t.JunkReads) % JunkKinds
+	t.JunkReads++
 	switch {
 	case !slices.Contains(t.Spoiled, id):
 		return Value{}
 	case elem.IsFloat():
-		return Float(elem, math.NaN())
+		return Float(elem, junkFloats[kind])
 	}
-	return Int(elem, 0x5bd1e995_5bd1e995)
+	return Int(elem, junkInts[kind])
 }
 
-func (r *Run) visit(block *ir.Block) { r.Path = r.Path*0x9e3779b97f4a7c15 + uint64(block.ID()) + 1 }
+// JunkFor returns the source of junk for reads that an op is to answer for.
+func (t Thread) JunkFor(op *ir.Op) JunkSource { return &site{thread: &t, op: op} }
 
 // Draw returns a new seed. It depends on what is drawn and by whom, and not on the op, so every step draws alike.
 func (t Thread) Draw(what string) uint64 {

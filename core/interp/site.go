@@ -10,13 +10,18 @@ import (
 
 // site is the machine as one op sees it.
 type site struct {
-	thread Thread
+	thread *Thread
 	frame  *Frame
 	op     *ir.Op
+	// plan is that of the region which the op ran last.
+	plan *plan
 }
 
 func (s *site) Region(region *ir.Region, arguments []Value) ([]Value, error) {
-	return s.own(s.thread.Region(s.frame, region, arguments))
+	if s.plan == nil || s.plan.region != region {
+		s.plan = s.thread.planOf(region)
+	}
+	return s.own(s.thread.runPlan(s.frame, s.plan, arguments))
 }
 
 func (s *site) Function(symbol *ir.Attr, arguments []Value) ([]Value, error) {
@@ -24,7 +29,7 @@ func (s *site) Function(symbol *ir.Attr, arguments []Value) ([]Value, error) {
 }
 
 func (s *site) own(values []Value, err error) ([]Value, error) {
-	if host := s.thread.Host; host != nil {
+	if host := s.thread.Host; host != nil && !s.thread.OnlyTensorsHosted {
 		for i, value := range values {
 			values[i] = host.Own(value)
 		}
@@ -34,6 +39,9 @@ func (s *site) own(values []Value, err error) ([]Value, error) {
 
 func (s *site) Turn() error {
 	t := s.thread
+	if s.plan != nil && !s.plan.hosted {
+		return t.smallTurn()
+	}
 	key := turnKey{s.op, t.Party}
 	if t.turns[key] >= t.MaxIterations {
 		return fmt.Errorf("looks like an endless loop: it has not ended after %d iterations", t.MaxIterations)

@@ -3,6 +3,7 @@ package interp
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -17,6 +18,8 @@ type Space struct {
 	stack []*Memory
 	// room is the bytes that may yet be taken.
 	room, budget int64
+	// user is the op that has last asked for the space.
+	user ir.ID
 }
 
 const (
@@ -45,7 +48,11 @@ func NewSpace(maxElements int64) *Space {
 }
 
 // SpaceOf returns the memory of the run in which a call takes place.
-func SpaceOf(c *opspec.Call) *Space { return c.Machine.(*site).thread.Space }
+func SpaceOf(c *opspec.Call) *Space {
+	space := c.Machine.(*site).thread.Space
+	space.user = c.Op.ID()
+	return space
+}
 
 // Allocate returns new memory, of which nothing is written yet.
 func (s *Space) Allocate(life Life, bytes int64) (*Memory, error) {
@@ -56,7 +63,8 @@ func (s *Space) Allocate(life Life, bytes int64) (*Memory, error) {
 		return nil, tensor.Unsupported(fmt.Sprintf("takes memory beyond the budget of %d elements", s.budget))
 	}
 	s.room -= bytes + bytesPerAllocation
-	m := &Memory{space: s, number: len(s.all), life: life, bytes: make([]byte, bytes), written: make([]byte, bytes)}
+	m := &Memory{Origin: s.user, space: s, number: len(s.all), life: life}
+	m.bytes, m.written = make([]byte, bytes), make([]byte, bytes)
 	s.all = append(s.all, m)
 	if life == Stack {
 		s.stack = append(s.stack, m)
@@ -74,7 +82,11 @@ func (s *Space) NewBuffer(life Life, elem *ir.Type, shape []int64) (*Buffer, err
 		return nil, err
 	}
 	m, err := s.Allocate(life, ir.Product(shape)*element.Size)
-	return &Buffer{Memory: m, Element: element, Sizes: shape, Strides: ir.RowMajor(shape)}, err
+	if err != nil {
+		return nil, err
+	}
+	m.whole = &Buffer{Memory: m, Element: element, Sizes: shape, Strides: ir.RowMajor(shape)}
+	return m.whole, nil
 }
 
 // BufferOf returns new memory that starts as a copy of a tensor.
@@ -102,6 +114,11 @@ func (s *Space) At(pointer uint64) (*Memory, int64, error) {
 		return nil, 0, fmt.Errorf("uses the address %#x, which is in no allocation", pointer)
 	}
 	return s.all[number], int64(pointer - number<<offsetBits), nil
+}
+
+// Alive returns the allocations that have not ended, in their order.
+func (s *Space) Alive() []*Memory {
+	return slices.DeleteFunc(slices.Clone(s.all[1:]), (*Memory).Ended)
 }
 
 // Mark returns the height of the stack.
