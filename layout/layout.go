@@ -22,6 +22,8 @@ const (
 type Node struct {
 	Width, Height float64
 	Pin           Pin
+	// Rank, unless it is 0, fixes the order from left to right among the nodes of a row that have one.
+	Rank int
 	// Before is where an earlier layout had the node, or nil. Nodes that shared a row then and do so now keep their order.
 	Before *Place
 }

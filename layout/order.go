@@ -138,29 +138,34 @@ func (d *diagram) earlierOrder() (ordering, bool) {
 	return newOrdering(bars), true
 }
 
-// peerage gives each node its neighbours among those that shared its row before and do so now, or -1.
+// peerage gives each node its neighbours among those of its row that have a rank, or else that shared its row before; or -1.
 type peerage struct{ left, right []int32 }
 
 func (d *diagram) peers() peerage {
 	p := peerage{slices.Repeat([]int32{-1}, len(d.bars)), slices.Repeat([]int32{-1}, len(d.bars))}
-	var placed []int32
+	var placed, ranked []int32
 	for i, node := range d.Nodes {
-		if node.Before != nil {
+		if node.Rank != 0 {
+			ranked = append(ranked, int32(i))
+		} else if node.Before != nil {
 			placed = append(placed, int32(i))
 		}
 	}
-	byRows := func(a, b int32) int {
-		return cmp.Or(cmp.Compare(d.bars[a].top, d.bars[b].top), d.Nodes[a].Before.Row-d.Nodes[b].Before.Row)
-	}
-	slices.SortStableFunc(placed, func(a, b int32) int {
-		return cmp.Or(byRows(a, b), cmp.Compare(d.Nodes[a].Before.X, d.Nodes[b].Before.X))
-	})
-	for i := 1; i < len(placed); i++ {
-		if a, b := placed[i-1], placed[i]; byRows(a, b) == 0 {
+	byRow := func(a, b int32) int { return cmp.Compare(d.bars[a].top, d.bars[b].top) }
+	byRows := func(a, b int32) int { return cmp.Or(byRow(a, b), d.Nodes[a].Before.Row-d.Nodes[b].Before.Row) }
+	p.chain(ranked, byRow, func(a, b int32) int { return d.Nodes[a].Rank - d.Nodes[b].Rank })
+	p.chain(placed, byRows, func(a, b int32) int { return cmp.Compare(d.Nodes[a].Before.X, d.Nodes[b].Before.X) })
+	return p
+}
+
+// chain makes peers of the nodes that are in one group, in an order.
+func (p peerage) chain(nodes []int32, byGroup, within func(a, b int32) int) {
+	slices.SortStableFunc(nodes, func(a, b int32) int { return cmp.Or(byGroup(a, b), within(a, b)) })
+	for i := 1; i < len(nodes); i++ {
+		if a, b := nodes[i-1], nodes[i]; byGroup(a, b) == 0 {
 			p.right[a], p.left[b] = b, a
 		}
 	}
-	return p
 }
 
 // restore lets peers trade places until they are in their earlier order.

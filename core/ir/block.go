@@ -206,3 +206,11 @@ func Captures(regions ...*Region) []*Value {
 	}
 	return captured.Items()
 }
+
+// Successors returns those of the block's last op.
+func (b *Block) Successors() []*Block {
+	if b.Last() == nil {
+		return nil
+	}
+	return b.Last().Successors()
+}

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"math"
+	"slices"
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/layout"
@@ -11,6 +12,7 @@ import (
 // Sizes at zoom 1.
 const (
 	opHeight, argumentHeight, chipHeight = 38, 22, 15
+	lineHeight                           = 18
 	minOpWidth, portWidth, padding       = 84, 14, 18
 )
 
@@ -25,11 +27,21 @@ func (a *arranger) arrange(it *item) {
 		it.measure()
 		return
 	}
+	if it.listsOps {
+		it.stack()
+		return
+	}
+	if it.isFed() {
+		it.makeRoomForFeeds()
+	}
 	in := it.interior()
 	graph := layout.Graph{Nodes: make([]layout.Node, len(it.children), len(it.children)+len(in.gates)), Edges: make([]layout.Edge, len(in.spans))}
 	for i, child := range it.children {
 		a.arrange(child)
-		child.index, graph.Nodes[i] = i, layout.Node{Width: child.width, Height: child.height}
+		child.index, graph.Nodes[i] = i, layout.Node{Width: max(child.width, child.room), Height: child.height, Rank: child.rank}
+		if child.kind == display.Argument && child.rank > 0 {
+			graph.Nodes[i].Pin = layout.Top
+		}
 		if place, known := a.places[child.itemKey]; known {
 			graph.Nodes[i].Before = &place
 		}
@@ -46,15 +58,31 @@ func (a *arranger) arrange(it *item) {
 		e.To, e.ToPort = it.resolve(s.to, (*item).inputPort)
 	}
 	in.layout = a.layOut(it, graph)
-	heading := float64(display.TitleWidth(it.title)*1.08+display.NoteWidth(it.subtitle)) + 56
-	it.width = math.Ceil(max(in.layout.Width+2*padding, heading, float64(max(it.inputs, it.outputs)+1)*portWidth))
+	it.enclose(graph)
+}
+
+// enclose gives an item the size that its layout needs, and its children their places.
+func (it *item) enclose(graph layout.Graph) {
+	in := it.inner
+	heading := float64(display.TitleWidth(it.title)*1.12+display.NoteWidth(it.subtitle)) + 60
+	_, inputs := it.inputRooms()
+	it.width = max(in.layout.Width+2*padding, heading, inputs+portWidth, float64(it.outputs+1)*portWidth)
+	it.width = 2 * math.Ceil(it.width/2)
 	in.origin = layout.Point{X: math.Round((it.width - in.layout.Width) / 2), Y: display.HeaderHeight + 8}
-	if len(in.gates) > 0 && in.layout.Places[len(it.children)].Y == 0 {
+	isAtTop := func(child *item) bool { return in.layout.Places[child.index].Row == 0 }
+	if len(in.gates) > 0 && !slices.ContainsFunc(it.children, isAtTop) {
 		in.origin.Y = display.HeaderHeight - 4 // the first gap is padding enough
 	}
+	in.origin.Y += it.raised()
 	it.height = in.origin.Y + in.layout.Height + padding
 	for i, child := range it.children {
-		child.place = layout.Point{X: in.origin.X + in.layout.Places[i].X, Y: in.origin.Y + in.layout.Places[i].Y}
+		at := in.layout.Places[i]
+		child.place = layout.Point{X: in.origin.X + at.X + (graph.Nodes[i].Width-child.width)/2, Y: in.origin.Y + at.Y}
+	}
+	if it.isFed() {
+		it.placeFeeds()
+	} else if len(it.chips) > 0 {
+		it.spaceInputs()
 	}
 }
 
@@ -71,7 +99,7 @@ func (it *item) resolve(t terminal, port func(*item, int) float64) (int, float64
 }
 
 func (a *arranger) layOut(it *item, graph layout.Graph) *layout.Result {
-	if len(graph.Edges) == 0 && (it.node != nil && it.node.Def.Has(ir.SymbolTable) || len(graph.Nodes) > 12) {
+	if len(graph.Edges) == 0 && (it.node != nil && it.node.Def.Has(ir.SymbolTable) || len(graph.Nodes) > 12 && it.feeds == nil) {
 		return layout.Pack(graph.Nodes)
 	}
 	key := fingerprint(it, graph)
@@ -98,7 +126,7 @@ func fingerprint(it *item, graph layout.Graph) uint64 {
 		mix(uint64(child.op), uint64(child.value))
 	}
 	for _, node := range graph.Nodes {
-		mix(math.Float64bits(node.Width)+uint64(node.Pin), math.Float64bits(node.Height))
+		mix(math.Float64bits(node.Width)+uint64(node.Pin), uint64(node.Rank)+math.Float64bits(node.Height))
 	}
 	for _, e := range graph.Edges {
 		mix(uint64(e.From), uint64(e.To))
@@ -116,67 +144,26 @@ func (it *item) measure() {
 	if it.kind == display.Folded {
 		text += 20
 	}
-	it.width, it.height = max(text+20, minOpWidth, float64(max(it.inputs, it.outputs)+1)*portWidth), opHeight
+	it.width, it.height = max(text+20, minOpWidth, float64(max(it.inputs, it.outputs)+1)*portWidth), opHeight+it.raised()
 	if len(it.chips) > 0 {
-		it.height += chipHeight + 2
 		it.spaceInputs()
 	}
 	it.width = 2 * math.Ceil(it.width/2)
 }
 
-// spaceInputs gives each chip the room that its text needs, and shares the rest evenly.
-func (it *item) spaceInputs() {
-	it.ports = make([]float64, it.inputs)
-	total := 0.0
-	for _, c := range it.chips {
-		it.ports[c.port] = c.width() + 2 - portWidth
+// stack puts the lines of a listed block under each other.
+func (it *item) stack() {
+	const margin, branchRoom = 4, 64
+	text := display.LineWidth(it.title)
+	for _, line := range it.children {
+		text = max(text, display.LineWidth(line.title))
 	}
-	for i := range it.ports {
-		it.ports[i] += portWidth
-		total += it.ports[i]
+	it.width = 2 * math.Ceil(max(float64(text)+2*margin+24, float64(it.outputs)*branchRoom)/2)
+	it.height = display.HeaderHeight
+	for _, line := range it.children {
+		line.place = layout.Point{X: margin, Y: it.height}
+		line.width, line.height = it.width-2*margin, lineHeight
+		it.height += lineHeight + 1
 	}
-	it.width = max(it.width, total+2*controlInset)
-	spare := (it.width - total - 2*controlInset) / float64(it.inputs)
-	left := controlInset - it.width/2
-	for i, room := range it.ports {
-		it.ports[i], left = math.Round(left+(room+spare)/2), left+room+spare
-	}
-}
-
-func (c chip) width() float64 { return math.Ceil(float64(display.NoteWidth(c.text))) + 10 }
-
-// controlInset is how far the control port lies from an item's right corner, unless it is the only port.
-const controlInset = 7
-
-func (it *item) inputPort(port int) float64 {
-	if it.ports != nil && port != controlPort {
-		return it.ports[port]
-	}
-	return evenPort(it.width, port, it.inputs)
-}
-
-func (it *item) outputPort(port int) float64 {
-	if it.kind != display.Open || port == controlPort || len(it.children) == 0 {
-		return evenPort(it.width, port, it.outputs)
-	}
-	// Results leave under the operands of the terminator that gives them.
-	for i := len(it.children) - 1; i >= 0; i-- {
-		if last := it.children[i]; !last.ghost {
-			if last.inputs != it.outputs {
-				break
-			}
-			return last.place.X + last.width/2 + last.inputPort(port) - it.width/2
-		}
-	}
-	return evenPort(it.width, port, it.outputs)
-}
-
-func evenPort(width float64, port, count int) float64 {
-	switch {
-	case count == 0:
-		return 0
-	case port == controlPort:
-		return width/2 - controlInset
-	}
-	return math.Round((float64(port) - float64(count-1)/2) * min((width-portWidth)/float64(count), 120))
+	it.height += margin
 }

@@ -2,12 +2,12 @@ package scene
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect/tpu"
+	"github.com/passlens/passlens/core/affine"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/scene/display"
 )
@@ -17,6 +17,9 @@ const titleLimit, subtitleLimit, chipLimit, valueLimit = 44, 26, 12, 60
 
 func (m *model) captions(node *ir.Node) (title, subtitle string) {
 	title = node.Name()
+	if loop := m.loopTitle(node); loop != "" {
+		return title, loop
+	}
 	if name := symbolName(node); name != "" {
 		title, subtitle = "@"+name, title
 	} else if name := callee(node); name != "" {
@@ -24,13 +27,41 @@ func (m *model) captions(node *ir.Node) (title, subtitle string) {
 	} else if isConstant(node) {
 		subtitle = chipText(node)
 	} else if name := node.Loc.Name(); name == "" {
-		subtitle = m.ownText(node)
+		subtitle = cmp.Or(m.ownText(node), telling(node))
 	} else if len(name) > subtitleLimit {
 		subtitle = "…" + strings.ToValidUTF8(name[len(name)-subtitleLimit+1:], "")
 	} else {
 		subtitle = name
 	}
 	return display.Shorten(title, titleLimit), display.Shorten(subtitle, subtitleLimit)
+}
+
+// telling returns the attribute that says what an op does, as a comparison's predicate, or "".
+func telling(node *ir.Node) string {
+	spec := opspec.OfDef(node.Def)
+	for _, attr := range node.Attrs {
+		facts := spec.Attr(attr.Name)
+		switch {
+		case facts == nil || facts.Default != "":
+		case attr.Value.Kind() == ir.AffineMapAttr:
+			return "[" + strings.Join(ir.Map(attr.Value.AffineMap().Results, (*affine.Expr).String), ", ") + "]"
+		case attr.Name == "position":
+			return "[" + strings.Join(ir.Map(attr.Value.Ints(), ir.SpellIndex), ", ") + "]"
+		case facts.Word(attr.Value) != "":
+			return facts.Word(attr.Value)
+		}
+	}
+	return ""
+}
+
+// regionTitle returns a name such as "then" from the op's spec, or else a number.
+func regionTitle(node *ir.Node, r int) string {
+	if slots := opspec.OfDef(node.Def).Regions; len(slots) == len(node.Regions) && slots[r].Name != "" {
+		if name := strings.TrimSuffix(slots[r].Name, "Region"); !strings.HasSuffix(strings.ToLower(name), "regions") {
+			return name
+		}
+	}
+	return "region " + strconv.Itoa(r)
 }
 
 // ownText returns what follows the name of an op in unknown syntax, or "".
@@ -66,11 +97,6 @@ func callee(node *ir.Node) string {
 	return ""
 }
 
-func isConstant(node *ir.Node) bool {
-	name := node.Name()
-	return node.Def.Has(ir.ConstantLike) || strings.HasSuffix(name, ".constant") || strings.HasSuffix(name, "const")
-}
-
 func countOps(count int) string {
 	if count == 1 {
 		return "1 op"
@@ -89,65 +115,17 @@ func ArgumentTitle(owner *ir.Node, i int, entry bool, name string) string {
 	return title
 }
 
-// chipText gives a constant's value if that is short, and otherwise its type.
-func chipText(node *ir.Node) string {
-	value, text := node.Attrs.Get("value"), ""
-	if value != nil {
-		switch value.Kind() {
-		case ir.IntAttr:
-			text = value.Bare()
-		case ir.FloatAttr:
-			text = strconv.FormatFloat(value.Float(), 'g', 4, 64)
-		case ir.DenseAttr:
-			text = shortElements(value)
-		}
-	}
-	if value == nil {
-		text = literalIn(syntax.OwnText(node, nil))
-	}
-	if (text == "" || len(text) > chipLimit) && len(node.Results) > 0 && node.Results[0].Type != ir.Unknown {
-		text = TypeLabel(node.Results[0].Type)
-	}
-	return display.Shorten(text, chipLimit)
-}
-
-// literalIn takes the 1 from a constant's own text, such as `1 : i32` or `(1 : index) : i64`.
-func literalIn(text string) string {
-	literal, _, _ := strings.Cut(text, " : ")
-	literal = strings.Trim(literal, "()")
-	if number, err := strconv.ParseFloat(literal, 64); err == nil && strings.Contains(literal, ".") {
-		return strconv.FormatFloat(number, 'g', 4, 64)
-	}
-	return literal
-}
-
-func shortElements(value *ir.Attr) string {
-	t := value.Type()
-	count := int(t.NumElements())
-	if count > 5 || !t.Elem().IsFloat() && !t.Elem().IsInt() {
-		return ""
-	}
-	elements := make([]string, count)
-	for i := range elements {
-		if t.Elem().IsFloat() {
-			elements[i] = strconv.FormatFloat(value.FloatAt(i), 'g', 3, 64)
-		} else {
-			elements[i] = strconv.FormatInt(value.IntAt(i), 10)
-		}
-	}
-	if t.Rank() == 0 {
-		return elements[0]
-	}
-	return "[" + strings.Join(elements, ",") + "]"
-}
-
 // TypeLabel writes tensor<4x?xf32> as 4×?×f32.
 func TypeLabel(t *ir.Type) string {
 	if t == ir.Unknown {
 		return "?"
 	}
+	if t.IsMemRef() || t.IsVector() && t.Scalable() == nil {
+		container, _, _ := strings.Cut(t.String(), "<")
+		return container + " " + shapeLabel(t)
+	}
 	if !t.IsTensor() {
-		if params := t.Params(); t.Kind() == ir.DialectKind && len(params) == 1 {
+		if params := t.Params(); strings.HasPrefix(t.Name(), "tf_type.") && len(params) == 1 {
 			return strings.TrimPrefix(t.Name(), "tf_type.") + "<" + TypeLabel(params[0]) + ">"
 		}
 		if t.Kind() == ir.QuantKind {
@@ -155,6 +133,10 @@ func TypeLabel(t *ir.Type) string {
 		}
 		return display.Shorten(strings.TrimPrefix(t.String(), "!tf_type."), valueLimit)
 	}
+	return shapeLabel(t)
+}
+
+func shapeLabel(t *ir.Type) string {
 	label := ""
 	if !t.HasRank() {
 		label = "*×"
@@ -167,57 +149,4 @@ func TypeLabel(t *ir.Type) string {
 		}
 	}
 	return label + TypeLabel(t.Elem())
-}
-
-// detailer writes the attributes of ops, and each value only once.
-type detailer struct {
-	values map[ir.NamedAttr]string
-	text   []byte
-}
-
-var captionedAttrs = []string{"sym_name", "function_type", "arg_attrs", "res_attrs", syntax.FormAttr}
-
-// describe gives a line to each attribute that says something; those that start with an underscore come last.
-// The op's own text, if it has one, comes first.
-func (d *detailer) describe(node *ir.Node, ownText string) string {
-	d.text = d.text[:0]
-	if ownText != "" {
-		d.text = append(append(d.text, display.Shorten(ownText, valueLimit)...), '\n')
-	}
-	for _, internal := range [...]bool{false, true} {
-		for _, attr := range node.Attrs {
-			if strings.HasPrefix(attr.Name, "_") != internal || slices.Contains(captionedAttrs, attr.Name) {
-				continue
-			}
-			value, known := d.values[attr]
-			if !known {
-				value = attrText(attr)
-				d.values[attr] = value
-			}
-			if value != `""` && value != "[]" {
-				d.text = append(append(append(append(d.text, attr.Name...), '='), value...), '\n')
-			}
-		}
-	}
-	return string(d.text[:max(len(d.text)-1, 0)])
-}
-
-// attrText spells a sharding as XLA does, and not as its bytes.
-func attrText(attr ir.NamedAttr) string {
-	if fields := tpu.Decode(attr.Name, attr.Value); len(fields) > 0 && fields[0].Name == "sharding" {
-		return display.Shorten(fields[0].Value, valueLimit)
-	}
-	return valueText(attr.Value)
-}
-
-func valueText(value *ir.Attr) string {
-	switch value.Kind() {
-	case ir.DenseAttr, ir.DenseStringsAttr:
-		if value.Type().NumElements() > 16 && !value.IsSplat() {
-			return "dense<…> " + TypeLabel(value.Type())
-		}
-	case ir.StringAttr:
-		return strconv.Quote(display.Shorten(value.Str(), valueLimit))
-	}
-	return display.Shorten(value.Bare(), valueLimit)
 }

@@ -32,9 +32,9 @@ func (m *model) addGhosts(change Change) {
 	}
 	m.haunt(nil, change.Before.Root)
 	for _, modified := range change.Diff.Modified {
-		if user := m.itemOf[modified.After.ID]; user != nil && user.node == modified.After {
+		if user := m.itemOf[modified.After.ID]; user != nil && user.node == modified.After && user.kind != display.Line {
 			for port, value := range modified.Before.Operands {
-				m.uses = append(m.uses, use{user, value, formerUse, port})
+				m.uses = append(m.uses, use{user: user, value: value, kind: formerUse, port: port})
 			}
 		}
 	}
@@ -48,11 +48,11 @@ func (m *model) haunt(home *item, node *ir.Node) {
 	}
 	switch {
 	case !removed(node):
-		if it := m.itemOf[node.ID]; it == nil || it.isOpen() || it.kind == display.Folded {
+		if it := m.itemOf[node.ID]; it == nil || it.isOpen() || it.kind == display.Folded || it.kind == display.Line {
 			home = it
 		}
 	case home == nil:
-	case !home.isOpen():
+	case !home.isOpen() || home.listsOps || home.listsBlocks:
 		home.mark |= display.Within
 		home.hidden = append(home.hidden, node.ID)
 	default:

@@ -17,19 +17,19 @@ var roles = []struct {
 	has  func(def *ir.OpDef) bool
 }{
 	{"Matrix products", func(def *ir.OpDef) bool { return def.Has(ir.Contraction) }},
-	{"Variables", func(def *ir.OpDef) bool { return def.Dialect == "memref" || actsOn(def, "Variable") }},
+	{"Variables and memory", func(def *ir.OpDef) bool { return actsOn(def, "Variable", "Heap", "Stack") }},
 	{"Devices and collectives", func(def *ir.OpDef) bool {
 		return def.Has(ir.Distributed) || def.Dialect == "tf_device" || actsOn(def, "TPUEmbedding")
 	}},
 }
 
-func actsOn(def *ir.OpDef, resource string) bool {
+func actsOn(def *ir.OpDef, resources ...string) bool {
 	spec := opspec.OfDef(def)
 	effects := slices.Clone(spec.Effects)
 	for _, slot := range slices.Concat(spec.Operands, spec.Results) {
 		effects = append(effects, slot.Effects...)
 	}
-	return slices.ContainsFunc(effects, func(effect opspec.Effect) bool { return effect.Resource == resource })
+	return slices.ContainsFunc(effects, func(effect opspec.Effect) bool { return slices.Contains(resources, effect.Resource) })
 }
 
 // colorOf returns the legend entry of an op, and the one that the ops inside it have unless they say otherwise.

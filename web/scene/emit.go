@@ -1,12 +1,16 @@
 package scene
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/layout"
 	"github.com/passlens/passlens/web/scene/display"
 )
+
+// labelRoom is that of the label of a branch or of an edge of memory.
+const labelRoom = 120
 
 // emitter writes arranged items and wires into a picture.
 type emitter struct {
@@ -37,11 +41,15 @@ func (m *model) emit() (*display.Picture, map[itemKey]layout.Place) {
 	labelled := make([]bool, len(m.sources))
 	for i := range m.wires {
 		w := &m.wires[i]
+		if w.unseen {
+			continue
+		}
 		label := w.kind == display.Data && !labelled[w.value]
 		e.addWire(w, label)
 		labelled[w.value] = labelled[w.value] || label
 	}
 	e.addLegend()
+	picture.HasBlocks = m.hasBlocks
 	return picture, e.places
 }
 
@@ -65,13 +73,10 @@ func (e *emitter) addItem(it *item, parent int32, inherited string) {
 	}
 	// Items of one row have one Y, and it tells the rows of different regions apart as well.
 	e.places[it.itemKey] = layout.Place{Point: it.place, Row: int(it.place.Y)}
-	raised := 0.0
-	if len(it.chips) > 0 {
-		raised = chipHeight + 2
-	}
+	raised := it.raised()
 	color, passedOn := e.colorOf(it.node, inherited)
 	it.box = e.addBox(it, display.Box{Rect: rect(it.place.X, it.place.Y+raised, it.width, it.height-raised), Parent: parent,
-		Kind: it.kind, Title: e.text(it.title), Subtitle: e.text(it.subtitle)}, color)
+		Kind: it.kind, Variant: it.variant, Title: e.text(it.title), Subtitle: e.text(it.subtitle)}, color)
 	for _, c := range it.chips {
 		x := it.place.X + it.width/2 + it.ports[c.port] - c.width()/2
 		e.addBox(c.constant, display.Box{Rect: rect(x, it.place.Y, c.width(), chipHeight), Parent: it.box, Kind: display.Chip, Title: e.text(c.text)}, "")
@@ -83,9 +88,11 @@ func (e *emitter) addItem(it *item, parent int32, inherited string) {
 
 func (e *emitter) addBox(it *item, box display.Box, color string) int32 {
 	index := int32(len(e.picture.Boxes))
-	box.Op, box.Value, box.Mark = uint32(it.op), uint32(it.value), it.mark
-	if it.node != nil && box.Kind != display.Chip {
+	box.Op, box.Value, box.Mark = uint32(cmp.Or(it.owner, it.op)), uint32(it.value), it.mark
+	if it.node != nil && box.Kind != display.Chip && box.Kind != display.Line {
 		box.Detail = e.text(e.details.describe(it.node, e.ownText(it.node)))
+	}
+	if it.node != nil {
 		box.Callee = uint32(e.functions[callee(it.node)])
 	}
 	for _, op := range it.hidden {
@@ -121,6 +128,9 @@ func (e *emitter) addWire(w *wire, labelled bool) {
 	room := w.item.width + 16
 	if w.item.outputs > 1 {
 		room = math.Abs(w.item.outputPort(1)-w.item.outputPort(0)) - 6
+	}
+	if w.label != "" {
+		label, labelled, room = e.text(w.label), true, labelRoom
 	}
 	e.picture.Points = points
 	e.picture.Edges = append(e.picture.Edges, display.Edge{From: w.item.box, To: w.to.box, Start: uint32(start), End: uint32(len(points)),

@@ -2,9 +2,9 @@ package scene
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
+	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
@@ -14,6 +14,16 @@ import (
 // model is what a picture will show: a tree of items, and the wires between them.
 type model struct {
 	Options
+	snapshot *ir.Snapshot
+	// The program, its ops and their lines are made when first needed.
+	program *ir.Program
+	ops     []*ir.Op
+	lines   map[ir.ID]string
+	// hasMemory says that some value refers to memory, and hasBlocks that some region has many blocks.
+	hasMemory, hasBlocks bool
+	// backEdges is by a branch and a block.
+	backEdges map[[2]ir.ID]bool
+
 	root      *item
 	wires     []wire
 	functions map[string]ir.ID
@@ -28,10 +38,11 @@ type model struct {
 
 // use is an operand or a successor that waits to become a wire.
 type use struct {
-	user  *item
-	value ir.ID
-	kind  useKind
-	port  int // for a formerUse
+	user   *item
+	value  ir.ID
+	kind   useKind
+	port   int // for a formerUse, or the index of a successor
+	branch *ir.Node
 }
 
 type useKind uint8
@@ -48,7 +59,8 @@ func newModel(snapshot *ir.Snapshot, change Change, options Options) *model {
 	if change.Before != nil {
 		ops, values = max(ops, change.Before.MaxOpID()), max(values, change.Before.MaxValueID())
 	}
-	m := &model{Options: options, functions: map[string]ir.ID{}, revealed: map[ir.ID]bool{},
+	m := &model{Options: options, snapshot: snapshot, backEdges: map[[2]ir.ID]bool{},
+		functions: map[string]ir.ID{}, revealed: map[ir.ID]bool{},
 		marks: make([]display.Mark, ops+1), itemOf: make([]*item, ops+1), sources: make([]source, values+1)}
 	if m.Name == nil {
 		m.Name, m.FormerName = history.Names(snapshot), history.Names(cmp.Or(change.Before, snapshot))
@@ -70,6 +82,23 @@ func newModel(snapshot *ir.Snapshot, change Change, options Options) *model {
 		m.addGhosts(change)
 	}
 	return m
+}
+
+// thawed returns the program in the form that specs and analyses take.
+func (m *model) thawed() *ir.Program {
+	if m.program == nil {
+		m.program = m.snapshot.Thaw()
+		m.ops = make([]*ir.Op, len(m.itemOf))
+		for op := range m.program.Root().Walk() {
+			m.ops[op.ID()] = op
+		}
+	}
+	return m.program
+}
+
+func (m *model) opOf(node *ir.Node) *ir.Op {
+	m.thawed()
+	return m.ops[node.ID]
 }
 
 func (m *model) listFunctions(table *ir.Node) {
@@ -136,7 +165,10 @@ func (m *model) addBox(parent *item, node *ir.Node) *item {
 	it.op, it.mark, m.itemOf[it.node.ID] = it.node.ID, it.mark|m.marks[it.node.ID], it
 	it.title, it.subtitle = m.captions(it.node)
 	m.addUses(it, node.Operands, operandUse)
-	m.addUses(it, node.Successors, successorUse)
+	m.addBranches(it, node)
+	if isConstant(it.node) && it.subtitle != "" {
+		it.variant = display.Constant
+	}
 	for _, result := range node.Results {
 		port := controlPort
 		if result.Type != executor.ControlType {
@@ -152,6 +184,7 @@ func (m *model) addBox(parent *item, node *ir.Node) *item {
 func (m *model) define(value ir.Definition, it *item, port int) {
 	if m.sources[value.ID].item == nil {
 		m.sources[value.ID] = source{it, port, value.Type}
+		m.hasMemory = m.hasMemory || analysis.IsAddress(value.Type)
 	}
 }
 
@@ -174,6 +207,9 @@ func (m *model) fold(it *item) {
 		m.hide(it, child)
 	}
 	it.subtitle = countOps(len(it.hidden))
+	if loop := m.loopTitle(it.node); loop != "" {
+		it.subtitle = display.Shorten(loop, subtitleLimit) + ", " + it.subtitle
+	}
 }
 
 // hide lets a folded item stand for an op and all that it holds.
@@ -189,26 +225,32 @@ func (m *model) hide(it *item, op *ir.Node) {
 func (m *model) addRegions(it *item) {
 	regions := it.node.Regions
 	for r, region := range regions {
-		for b, block := range region {
-			holder := it
-			if len(regions) > 1 || len(region) > 1 {
-				holder = it.add(&item{itemKey: itemKey{it.op, block.ID}, kind: display.Block, title: m.Name(block.ID)})
-				if holder.title == "" {
-					holder.title = fmt.Sprint("block ", b)
-				}
-				if len(regions) > 1 && b == 0 {
-					holder.title = fmt.Sprint("region ", r)
-				}
-				m.sources[block.ID] = source{item: holder}
+		holder := it
+		if len(regions) > 1 && len(region) > 0 {
+			key := itemKey{it.op, region[0].ID}
+			if len(region) > 1 {
+				key.op |= display.ScopeBit // Its first block has the plain key.
 			}
-			for i, arg := range block.Args {
-				argument := holder.add(&item{itemKey: itemKey{it.op, arg.ID}, kind: display.Argument, outputs: 1})
-				argument.title = ArgumentTitle(it.node, i, r+b == 0, m.Name(arg.ID))
-				m.define(arg, argument, 0)
-			}
-			m.addOps(holder, block.Ops)
+			holder = it.add(&item{itemKey: key, owner: it.op, kind: display.Block, title: regionTitle(it.node, r), rank: r + 1})
+			m.sources[region[0].ID] = source{item: holder}
+		}
+		if len(region) > 1 {
+			m.addBlocks(holder, it, r)
+		} else if len(region) == 1 {
+			m.addBlock(holder, it, region[0], r == 0)
 		}
 	}
+}
+
+func (m *model) addBlock(holder, owner *item, block *ir.BlockNode, isFirst bool) {
+	arguments := make([]*item, len(block.Args))
+	for i, arg := range block.Args {
+		arguments[i] = holder.add(&item{itemKey: itemKey{owner.op, arg.ID}, kind: display.Argument, outputs: 1})
+		arguments[i].title = ArgumentTitle(owner.node, i, isFirst, m.Name(arg.ID))
+		m.define(arg, arguments[i], 0)
+	}
+	m.lineUp(owner, arguments, isFirst)
+	m.addOps(holder, block.Ops)
 }
 
 func (m *model) addOps(parent *item, ops []*ir.Node) {

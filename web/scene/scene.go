@@ -20,6 +20,12 @@ type Options struct {
 	// SplitIslands draws an island that wraps one op as a box around it, and SplitConstants draws constants as ops.
 	SplitIslands, SplitConstants bool
 	HideControl, HideGhosts      bool
+	// HideMemory leaves out the edges between ops that touch the same memory. The ops keep their order.
+	HideMemory bool
+	// ProgramOrder puts each op below the one before it.
+	ProgramOrder bool
+	// ControlFlow draws each block of a region that has many as a list of its ops.
+	ControlFlow bool
 	// OnlyChanges leaves out all but the changed ops and their neighbours.
 	OnlyChanges bool
 	// ColorBy is one of the Color constants, or else the name of an attribute.
@@ -59,8 +65,12 @@ type Builder struct {
 func (b *Builder) Build(snapshot *ir.Snapshot, change Change, options Options) *display.Picture {
 	m := newModel(snapshot, change, options)
 	m.connect()
+	m.orderByMemory()
 	if options.OnlyChanges {
 		m.keepChanges()
+	}
+	if options.ProgramOrder {
+		m.orderAsWritten()
 	}
 	m.lift()
 	a := &arranger{Builder: b, layouts: map[uint64]*layout.Result{}}
@@ -74,8 +84,11 @@ func (b *Builder) Build(snapshot *ir.Snapshot, change Change, options Options) *
 // item is a box to be.
 type item struct {
 	itemKey
-	kind display.Kind
-	mark display.Mark
+	kind    display.Kind
+	variant display.Variant
+	mark    display.Mark
+	// owner is the op of a loop's frame.
+	owner ir.ID
 	// node is the op shown; it is nil for scopes, blocks and arguments.
 	node            *ir.Node
 	title, subtitle string
@@ -88,6 +101,13 @@ type item struct {
 	// inputs and outputs count the data ports.
 	inputs, outputs int
 	ghost, dropped  bool
+	// listsOps says that the children are lines, and listsBlocks that the blocks inside list theirs.
+	listsOps, listsBlocks bool
+	// feeds has, for each operand, the argument that it feeds. Such an argument needs room for the ports above it.
+	feeds []*item
+	room  float64
+	// rank fixes the place from left to right, unless it is 0.
+	rank int
 
 	inner *interior // of an open item, once an edge runs in it
 	index int       // among its parent's layout nodes
@@ -108,8 +128,14 @@ type chip struct {
 	text     string
 }
 
-// controlPort stands for the one port at which all control edges meet an item.
-const controlPort = -1
+// The ports that carry no data. All control edges meet an item at one, and all edges of memory at another. A value made
+// in a folded scope has no port until something outside uses it.
+const (
+	controlPort = -1 - iota
+	memoryPort
+	middlePort
+	unassignedPort
+)
 
 // source is where a value comes from.
 type source struct {
@@ -125,6 +151,11 @@ type wire struct {
 	toPort int
 	value  ir.ID
 	kind   display.EdgeKind
+	// label takes the place of the type. An unseen wire only holds its ends in order.
+	label  string
+	unseen bool
+	// orders is the op that a wire without a value comes from.
+	orders ir.ID
 	// legs are its parts in the layouts that it passes through, in order.
 	legs []leg
 }

@@ -75,6 +75,3 @@ func (m *model) addScope(parent *item, ops []scoped, path, name string, dominant
 		}
 	}
 }
-
-// unassignedPort is that of a value made in a folded scope, until something outside uses it.
-const unassignedPort = -2

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/layout"
@@ -36,7 +37,7 @@ func (m *model) connect() {
 		w := wire{source: *from, to: u.user, toPort: u.user.inputs, value: u.value}
 		switch {
 		case u.kind == successorUse:
-			w = wire{source: source{item: u.user, port: u.user.outputs}, to: from.item, toPort: controlPort, value: u.value, kind: display.Branch}
+			w = m.branchWire(u, from.item)
 			u.user.outputs++
 		case from.port == controlPort:
 			w.toPort, w.kind = controlPort, display.Control
@@ -64,9 +65,18 @@ func (m *model) connect() {
 	m.sweepDropped()
 }
 
+func (m *model) branchWire(u use, block *item) wire {
+	w := wire{source: source{item: u.user, port: u.user.outputs}, to: block, toPort: middlePort, value: u.value}
+	w.kind, w.label = display.Branch, SuccessorLabel(u.branch, u.port)
+	if m.backEdges[[2]ir.ID{u.branch.ID, u.value}] {
+		w.kind, w.label = display.Back, strings.TrimPrefix(w.label+", back", ", ")
+	}
+	return w
+}
+
 func (m *model) isChip(from, user *item) bool {
 	return !m.SplitConstants && from.kind == display.Plain && from.outputs == 1 && len(from.node.Operands) == 0 &&
-		isConstant(from.node) && !user.isOpen() && len(user.chips) < maxChips
+		isConstant(from.node) && user != m.root && len(user.chips) < maxChips
 }
 
 // interior is the graph inside an open item, less its children.
@@ -80,8 +90,8 @@ type interior struct {
 }
 
 type gate struct {
-	value ir.ID
-	pin   layout.Pin
+	value, orders ir.ID
+	pin           layout.Pin
 }
 
 // terminal is an end of a span: a child's port, a gate of an open child, or, if item is nil, a gate of the interior itself.
@@ -132,11 +142,11 @@ func (m *model) lift() {
 		from, to := terminal{item: w.item, port: w.port}, terminal{item: w.to, port: w.toPort}
 		for descent = descent[:0]; from.item.parent != to.item.parent; {
 			if holder := from.item.parent; from.item.depth >= to.item.depth {
-				exit := holder.interior().gate(gate{w.value, layout.Bottom})
+				exit := holder.interior().gate(gate{w.value, w.orders, layout.Bottom})
 				legs, from = append(legs, holder.addSpan(from, terminal{port: exit})), terminal{holder, exit, true}
 			} else {
 				holder = to.item.parent
-				entry := holder.interior().gate(gate{w.value, layout.Top})
+				entry := holder.interior().gate(gate{w.value, w.orders, layout.Top})
 				descent, to = append(descent, holder.addSpan(terminal{port: entry}, to)), terminal{holder, entry, true}
 			}
 		}

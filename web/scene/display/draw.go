@@ -6,6 +6,8 @@ import "iter"
 type Emphasis struct {
 	// Selected and Fault are op IDs, or 0. The selection's producers and users are highlighted with it.
 	Selected, Fault uint32
+	// Paused is the op before which a run has paused, or 0.
+	Paused uint32
 	// Hover is what HitTest found under the pointer, or nil.
 	Hover *Hit
 	// Matches are the IDs of the ops that a search found.
@@ -15,9 +17,9 @@ type Emphasis struct {
 // The zooms at which more is shown.
 const (
 	shapeZoom  = 0.12 // outlines, and not dust
-	nameZoom   = 0.22 // ops' names
+	nameZoom   = 0.22 // ops' names and chips' values
 	titleZoom  = 0.36 // regions' titles, badges and arrows
-	noteZoom   = 0.68 // dialects, subtitles, types, chips' values and ports
+	noteZoom   = 0.68 // dialects, subtitles, types and ports
 	detailZoom = 1.5  // attributes
 )
 
@@ -32,6 +34,9 @@ type frame struct {
 	near  *nearby
 	// names are the places of the regions' labels in a far view.
 	names []Rect
+	// chipsEnd is how far to the right the chips of the box chipsOf have come.
+	chipsOf  int32
+	chipsEnd float32
 }
 
 // Draw adds what the view shows to the list, with more detail the closer the view is.
@@ -108,6 +113,9 @@ func (f *frame) radius(box *Box) float32 {
 	if box.Kind == Argument || box.Kind == Chip {
 		return box.H / 2 * f.zoom
 	}
+	if box.Kind == Line {
+		return 3 * f.zoom
+	}
 	return 7 * f.zoom
 }
 
@@ -154,7 +162,8 @@ func (f *frame) drawEmphasis(area Rect, emphasis Emphasis) {
 	if emphasis.Hover != nil {
 		ring(hoverStyle, emphasis.Hover.Box, 1)
 	}
+	ring(pausedStyle, f.Find(emphasis.Paused), 4)
 	ring(faultStyle, f.Find(emphasis.Fault), 5)
 	ring(selectionStyle, f.Find(emphasis.Selected), 2)
-	f.list.flush(matchStyle, hoverStyle, faultStyle, selectionStyle)
+	f.list.flush(matchStyle, hoverStyle, pausedStyle, faultStyle, selectionStyle)
 }

@@ -8,6 +8,8 @@ import (
 // markSigns tell the marks apart without colour.
 var markSigns = [markCount]string{"+", "−", "~", "↕", "…"}
 
+var blockStyles = [...]styleID{Usual: blockStyle, Listing: listingStyle, LoopFrame: loopStyle}
+
 func (m Mark) first() styleID { return styleID(bits.TrailingZeros8(uint8(m))) }
 
 func (f *frame) drawRegions(area Rect) {
@@ -15,7 +17,7 @@ func (f *frame) drawRegions(area Rect) {
 		if box.Kind != Open && box.Kind != Block || max(box.W, box.H)*f.zoom < 12 {
 			continue
 		}
-		r, style := f.onScreen(i), blockStyle
+		r, style := f.onScreen(i), blockStyles[box.Variant]
 		if box.Kind == Open {
 			style = regionStyle + styleID(f.depth(box)%2)
 		}
@@ -46,6 +48,10 @@ func (f *frame) drawBoxes(area Rect) {
 		switch {
 		case box.Kind == Open || box.Kind == Block:
 			f.drawHeader(box, f.onScreen(i))
+		case box.Kind == Chip && f.zoom >= nameZoom:
+			f.drawChip(i)
+		case box.Kind == Line && f.zoom >= shapeZoom:
+			f.drawLine(box, f.onScreen(i))
 		case f.zoom >= shapeZoom:
 			f.drawBox(box, f.onScreen(i))
 		case box.Mark != 0:
@@ -63,7 +69,7 @@ func (f *frame) drawBoxes(area Rect) {
 // flushCaptions paints the texts and badges of drawBoxes, which no highlight may cover.
 func (f *frame) flushCaptions() {
 	f.list.flushRange(badgeStyles, markCount)
-	f.list.flush(tagStyle, portStyle, arrowStyle, titleStyle, headingStyle, noteStyle, centeredNoteStyle, badgeTextStyle)
+	f.list.flush(tagStyle, portStyle, arrowStyle, titleStyle, headingStyle, noteStyle, centeredNoteStyle, lineStyle, badgeTextStyle)
 }
 
 func (f *frame) drawDust(box *Box, r Rect) {
@@ -95,12 +101,6 @@ func (f *frame) drawBox(box *Box, r Rect) {
 	if z >= titleZoom {
 		f.drawBadges(box, r)
 	}
-	if box.Kind == Chip {
-		if z >= noteZoom {
-			f.list.text(centeredNoteStyle, f.Texts[box.Title], r.Center(), min(NoteSize*z, largestNote), r.W-4*z)
-		}
-		return
-	}
 	if box.Kind == Folded {
 		f.drawToggle(Point{r.X + 14*z, r.Center().Y}, false)
 		r.X, r.W = r.X+16*z, r.W-16*z
@@ -122,6 +122,9 @@ func (f *frame) drawCaption(box *Box, r Rect) {
 	case box.Kind != Argument:
 		// From afar the name does without its dialect, and so can have larger letters.
 		name := title[strings.IndexByte(title, '.')+1:]
+		if box.Variant == Constant {
+			name = subtitle
+		}
 		size := min(TitleSize*(r.W-2)/TitleWidth(name), TitleSize*noteZoom, 0.7*r.H)
 		f.list.text(titleStyle, name, middle, max(size, smallestText), r.W-2)
 	}
@@ -157,7 +160,7 @@ func (f *frame) drawHeader(box *Box, r Rect) {
 	// The title slides along its bar to stay in view.
 	at := Point{max(r.X, min(0, r.X+r.W-(TitleWidth(title)+40)*z)) + 10*z, r.Y + HeaderHeight/2*z}
 	if box.Kind == Block {
-		f.list.text(noteStyle, title, at, NoteSize*z, r.W-12*z)
+		f.list.text(noteStyle, title, at, min(lineSize*z, largestTitle), r.W-12*z)
 		return
 	}
 	f.drawToggle(Point{r.X + 14*z, at.Y}, true)
@@ -174,7 +177,11 @@ func (f *frame) drawHeader(box *Box, r Rect) {
 		if z >= detailZoom {
 			note = strings.TrimSpace(note + "  " + strings.ReplaceAll(f.Texts[box.Detail], "\n", ", "))
 		}
-		f.list.text(noteStyle, note, at, min(NoteSize*z, largestNote), r.X+r.W-at.X-8*z)
+		size, room := min(NoteSize*z, largestNote), r.X+r.W-at.X-8*z
+		if box.Mark == 0 && box.Color == 0 {
+			f.list.rect(tagStyle, Rect{at.X - 2, at.Y - 0.7*size, min(NoteWidth(note)*size/NoteSize+4, room), 1.4 * size}, 3)
+		}
+		f.list.text(noteStyle, note, at, size, room)
 	}
 }
 

@@ -1,6 +1,13 @@
 package display
 
-var edgeStyles = [...]styleID{Data: dataEdgeStyle, Control: controlEdgeStyle, Branch: branchEdgeStyle, Ghost: ghostEdgeStyle}
+var edgeStyles = [...]styleID{
+	Data: dataEdgeStyle, Control: controlEdgeStyle, Branch: branchEdgeStyle, Back: backEdgeStyle, Ghost: ghostEdgeStyle,
+	Read: readEdgeStyle, Write: writeEdgeStyle,
+}
+
+func (k EdgeKind) isBranch() bool { return k == Branch || k == Back }
+
+func (k EdgeKind) isOfMemory() bool { return k == Read || k == Write }
 
 // farEdgeLimit is the most edges that a far view draws; they only hint at the graph's shape there.
 const farEdgeLimit = 1500
@@ -23,19 +30,20 @@ func (f *frame) drawEdges(area Rect) {
 		}
 		style := edgeStyles[e.Kind]
 		passesBy := len(f.near.edges) > crowd && !f.Points[e.Start].in(area) && !f.Points[e.End-1].in(area)
-		if (f.zoom < titleZoom || passesBy) && e.Kind != Branch || f.zoom < readableZoom && e.Kind == Data {
+		if (f.zoom < titleZoom || passesBy) && !e.Kind.isBranch() || f.zoom < readableZoom && e.Kind == Data {
 			style = faintEdgeStyle
 		}
 		f.drawCourse(style, e)
 		if tip := f.point(e, e.End-1); f.zoom >= titleZoom && e.Kind != Ghost && f.Points[e.End-1].in(area) {
 			size := min(3.2*f.zoom, 6)
-			if e.Kind == Branch {
+			if e.Kind.isBranch() {
 				size *= 1.7
 			}
 			f.list.triangle(portStyle, Point{tip.X - size, tip.Y - 1.8*size}, Point{tip.X + size, tip.Y - 1.8*size}, tip)
 		}
 	}
-	f.list.flush(faintEdgeStyle, ghostEdgeStyle, controlEdgeStyle, dataEdgeStyle, branchEdgeStyle, portStyle)
+	f.list.flush(faintEdgeStyle, ghostEdgeStyle, controlEdgeStyle, dataEdgeStyle)
+	f.list.flush(readEdgeStyle, writeEdgeStyle, branchEdgeStyle, backEdgeStyle, portStyle)
 }
 
 func (p Point) in(r Rect) bool { return r.meets(Rect{X: p.X, Y: p.Y}) }
@@ -87,22 +95,36 @@ func (f *frame) drawCourse(style styleID, e *Edge) {
 	}
 }
 
-// drawLabels writes each value's type under the port that it leaves from.
+// drawLabels writes a value's type, or when a branch is taken, under the port that the edge leaves from. What is done to
+// memory stands beside the op that does it.
 func (f *frame) drawLabels(area Rect) {
-	if f.zoom < noteZoom {
+	if f.zoom < titleZoom {
 		return
 	}
 	scale := min(max(f.zoom*0.92, 0.8), 1.3)
+	labelled := map[int32]bool{}
 	for _, i := range f.near.edges {
 		e := &f.Edges[i]
-		if !e.Labelled || !f.Points[e.Start].in(area.grown(60)) {
+		if !e.Labelled || f.zoom < noteZoom && !e.Kind.isBranch() {
 			continue
 		}
-		label, at := f.Texts[e.Label], f.point(e, e.Start)
-		room := min(NoteWidth(label)*scale, float32(e.LabelRoom)*f.zoom)
+		label := f.Texts[e.Label]
+		room := min(NoteWidth(label)*scale, float32(e.LabelRoom)*max(f.zoom, noteZoom))
+		style, at := centeredNoteStyle, f.point(e, e.Start)
 		at.Y += 3*f.zoom + 6*scale
-		f.list.rect(tagStyle, Rect{at.X - room/2 - 2, at.Y - 5.5*scale, room + 4, 11 * scale}, 3)
-		f.list.text(centeredNoteStyle, label, at, NoteSize*scale, room)
+		left := at.X - room/2
+		if e.Kind.isOfMemory() {
+			style, at = readLabelStyle+styleID(e.Kind-Read), f.point(e, e.End-1)
+			at.X, at.Y = at.X+6*scale, at.Y-7*scale
+			left = at.X
+		}
+		isNear := f.Points[e.Start].in(area.grown(60)) || f.Points[e.End-1].in(area.grown(60))
+		if !isNear || e.Kind.isOfMemory() && labelled[e.To] {
+			continue
+		}
+		labelled[e.To] = labelled[e.To] || e.Kind.isOfMemory()
+		f.list.rect(tagStyle, Rect{left - 2, at.Y - 5.5*scale, room + 4, 11 * scale}, 3)
+		f.list.text(style, label, at, NoteSize*scale, room)
 	}
-	f.list.flush(tagStyle, centeredNoteStyle)
+	f.list.flush(tagStyle, centeredNoteStyle, readLabelStyle, writeLabelStyle)
 }

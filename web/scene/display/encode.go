@@ -6,11 +6,12 @@ import (
 	"unsafe"
 )
 
-const formatVersion = 1
+const formatVersion = 2
 
 type header struct {
 	Version       uint32
 	Width, Height float32
+	HasBlocks     bool
 }
 
 // Encode returns the picture as bytes for Decode. They are its arrays as they lie in memory, so they suit the way
@@ -21,7 +22,7 @@ func (p *Picture) Encode() []byte {
 		lengths[i] = uint32(len(text))
 	}
 	data := make([]byte, 0, 1024+len(bytesOf(p.Boxes))+len(bytesOf(p.Edges))+len(bytesOf(p.Points)))
-	data = appendArray(data, []header{{formatVersion, p.Width, p.Height}})
+	data = appendArray(data, []header{{formatVersion, p.Width, p.Height, p.HasBlocks}})
 	data = appendArray(data, p.Boxes)
 	data = appendArray(data, p.Edges)
 	data = appendArray(data, p.Points)
@@ -40,7 +41,8 @@ func Decode(data []byte) (*Picture, error) {
 	if len(head) != 1 || head[0].Version != formatVersion {
 		return nil, errDamaged
 	}
-	p := &Picture{Width: head[0].Width, Height: head[0].Height, Boxes: readArray[Box](r), Edges: readArray[Edge](r),
+	p := &Picture{Width: head[0].Width, Height: head[0].Height, HasBlocks: head[0].HasBlocks,
+		Boxes: readArray[Box](r), Edges: readArray[Edge](r),
 		Points: readArray[Point](r), Aliases: readArray[Alias](r), Legend: readArray[LegendEntry](r)}
 	lengths, texts := readArray[uint32](r), string(readArray[byte](r))
 	if r.short {

@@ -96,6 +96,12 @@ func NoteWidth(text string) float32 {
 	return float32(utf8.RuneCountInString(text)) * monoAdvance * NoteSize
 }
 
+// lineSize is the font size of a Line at zoom 1.
+const lineSize = 11.5
+
+// LineWidth returns the room that the text of a Line needs at zoom 1.
+func LineWidth(text string) float32 { return NoteWidth(text) * lineSize / NoteSize }
+
 // Shorten cuts text to at most limit characters, of which one is then an ellipsis. Paths, such as the names of devices,
 // begin alike, so one loses its start and anything else its end.
 func Shorten(text string, limit int) string {
@@ -118,7 +124,7 @@ func Shorten(text string, limit int) string {
 
 func (l *List) text(style styleID, text string, at Point, size, room float32) {
 	advance := float32(sansAdvance)
-	if style == noteStyle || style == centeredNoteStyle {
+	if style >= noteStyle && style <= writeLabelStyle {
 		advance = monoAdvance
 	}
 	if limit := int(room/(size*advance) + 0.5); text != "" && limit > 0 {

@@ -97,6 +97,9 @@ func (p *Picture) Neighbor(box int, direction Direction) int {
 		}
 		return best
 	}
+	if from.Kind == Line {
+		return p.nextLine(box, direction)
+	}
 	for i := range p.Edges {
 		e, penalty := &p.Edges[i], float32(0)
 		if e.Kind != Data {
@@ -115,6 +118,20 @@ func (p *Picture) Neighbor(box int, direction Direction) int {
 		return int(from.Parent)
 	case from.Kind == Open && box+1 < len(p.Boxes) && int(p.Boxes[box+1].Parent) == box:
 		return box + 1
+	}
+	return -1
+}
+
+// nextLine returns the line above or below, which may be in another block, or -1.
+func (p *Picture) nextLine(box int, direction Direction) int {
+	step := 1
+	if direction == Up {
+		step = -1
+	}
+	for box += step; box >= 0 && box < len(p.Boxes); box += step {
+		if p.Boxes[box].Kind != Block {
+			return box
+		}
 	}
 	return -1
 }

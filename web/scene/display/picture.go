@@ -35,6 +35,18 @@ const (
 	Block                // one of several blocks or regions of an op
 	Argument             // an argument of a block
 	Chip                 // a constant, on its user
+	Line                 // an op, as a line of text in a block that lists them
+)
+
+// Variant tells boxes of one kind apart.
+type Variant uint8
+
+// The variants.
+const (
+	Usual     Variant = iota
+	Constant          // a Plain op whose subtitle is its value
+	Listing           // a Block of lines
+	LoopFrame         // a Block around the blocks of a loop
 )
 
 // Mark is a set of things that a step did to an op.
@@ -71,8 +83,8 @@ type Box struct {
 	Kind                    Kind
 	Mark                    Mark
 	// Color is 0 for none, or one more than an index into Picture.Legend.
-	Color uint8
-	_     uint8
+	Color   uint8
+	Variant Variant
 }
 
 // ScopeBit is set in the IDs that name scopes have in place of an op's. They fold and open like ops.
@@ -89,7 +101,10 @@ const (
 	Data EdgeKind = iota
 	Control
 	Branch // from a terminator to a block
+	Back   // a Branch that starts another turn of a loop
 	Ghost  // from or to a removed op
+	Read   // to an op that reads memory, from the one that last changed it
+	Write  // to an op that changes memory, from those that last touched it
 )
 
 // Edge is one use of a value.
@@ -99,7 +114,7 @@ type Edge struct {
 	// Points[Start:End] is the course. Between two points it is an S that leaves and arrives vertically.
 	Start, End uint32
 	Value      uint32
-	// Label is the value's type.
+	// Label is the value's type, or says when a branch is taken or what is done to memory.
 	Label Text
 	Kind  EdgeKind
 	// Labelled is set on one edge of each value.
@@ -123,13 +138,15 @@ type LegendEntry struct {
 // Picture is a graph that has been laid out. It must not change once it has been drawn or searched.
 type Picture struct {
 	Width, Height float32
-	Boxes         []Box
-	Edges         []Edge
-	Points        []Point
-	Aliases       []Alias
-	Legend        []LegendEntry
-	Texts         []string
-	index         *index
+	// HasBlocks says that some region has many.
+	HasBlocks bool
+	Boxes     []Box
+	Edges     []Edge
+	Points    []Point
+	Aliases   []Alias
+	Legend    []LegendEntry
+	Texts     []string
+	index     *index
 }
 
 // Bounds returns the rectangle that holds everything.

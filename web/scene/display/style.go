@@ -17,6 +17,8 @@ const (
 	regionStyle
 	innerRegionStyle
 	blockStyle
+	listingStyle
+	loopStyle
 	boxStyle
 	argumentStyle
 	chipStyle
@@ -26,18 +28,25 @@ const (
 	faintEdgeStyle
 	controlEdgeStyle
 	branchEdgeStyle
+	backEdgeStyle
 	ghostEdgeStyle
+	readEdgeStyle
+	writeEdgeStyle
 	producerStyle
 	userStyle
 	selectionStyle
 	hoverStyle
 	matchStyle
 	faultStyle
+	pausedStyle
 	arrowStyle
 	titleStyle
 	headingStyle
 	noteStyle
 	centeredNoteStyle
+	lineStyle
+	readLabelStyle
+	writeLabelStyle
 	badgeTextStyle
 	tagStyle
 	minimapStyle
@@ -74,12 +83,22 @@ func Styles(dark bool) []Style {
 	paper, card, ink := pick("#f6f7f9", "#14171c"), pick("#ffffff", "#272d37"), pick("#1b2330", "#e6eaf0")
 	muted, line, wire := pick("#5b6675", "#9ca7b6"), pick("#aab3c0", "#566172"), pick("#7e8999", "#7b8798")
 	accent := pick("#1f62e0", "#74a7ff")
+	read, write, loop := pick("#1c7293", "#62c0e4"), pick("#b4500f", "#f2a066"), pick("#7a4fc0", "#b79af0")
 	styles := make([]Style, styleCount)
 	copy(styles, []Style{
 		canvasStyle:       {Fill: paper},
 		regionStyle:       {Fill: pick("#fdfdfe", "#1a1e25"), Stroke: pick("#c9d0da", "#3a4351"), Width: 1},
 		innerRegionStyle:  {Fill: pick("#f0f3f8", "#1f252e"), Stroke: pick("#c9d0da", "#3a4351"), Width: 1},
 		blockStyle:        {Stroke: line, Width: 1, Dash: []float32{2, 3}},
+		listingStyle:      {Fill: card, Stroke: line, Width: 1},
+		loopStyle:         {Fill: loop + "0d", Stroke: loop + "77", Width: 1},
+		backEdgeStyle:     {Stroke: loop, Width: 2.5, Dash: []float32{7, 4}},
+		readEdgeStyle:     {Stroke: read, Width: 1.5, Dash: []float32{2, 3}},
+		writeEdgeStyle:    {Stroke: write, Width: 1.5, Dash: []float32{8, 3}},
+		lineStyle:         {Fill: ink, Font: monoFont, Align: "left", Weight: 400},
+		readLabelStyle:    {Fill: read, Font: monoFont, Align: "left", Weight: 400},
+		writeLabelStyle:   {Fill: write, Font: monoFont, Align: "left", Weight: 400},
+		pausedStyle:       {Fill: "#ffd43b40", Stroke: pick("#c79500", "#ffd43b"), Width: 3},
 		boxStyle:          {Fill: card, Stroke: line, Width: 1},
 		argumentStyle:     {Fill: pick("#e6ebf3", "#323a47"), Stroke: line, Width: 1},
 		chipStyle:         {Fill: pick("#f5f1e6", "#36342c"), Stroke: pick("#cfc6ac", "#5f5a48"), Width: 1},
