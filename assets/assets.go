@@ -26,8 +26,13 @@ type Example struct {
 }
 
 // Examples returns those that examples/index.json lists, in its order.
-func Examples() (examples []Example, err error) {
-	index, err := files.ReadFile("examples/index.json")
+func Examples() ([]Example, error) { return listed("examples/index.json") }
+
+// Logs returns the examples whose text is another compiler's log, and which so have no pipeline.
+func Logs() ([]Example, error) { return listed("examples/logs.json") }
+
+func listed(path string) (examples []Example, err error) {
+	index, err := files.ReadFile(path)
 	if err == nil {
 		err = json.Unmarshal(index, &examples)
 	}

@@ -108,7 +108,7 @@ func describeVerdict(timeline *history.Timeline, verdict *check.Verdict) checkOu
 	}
 	if verdict.Outcome == check.Different {
 		output.FirstDifference = new(name(verdict.Step))
-		output.Function, output.Op = verdict.Witness.Options.Function, verdict.Fault.Error()
+		output.Function, output.Op = verdict.Witness.Function, verdict.Fault.Error()
 	}
 	for _, skipped := range verdict.Skipped {
 		output.Skipped = append(output.Skipped, stepFinding{skipped.Step, name(skipped.Step), skipped.Err.Error(), nil})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/tensor"
 	"github.com/passlens/passlens/core/tpu"
 )
@@ -22,14 +23,24 @@ type execution struct {
 	read, written []fingerprint
 }
 
-func (t *trial) record(ctx context.Context, snapshot *ir.Snapshot) (executions []execution, err error) {
+// record returns the executions of a run, and whether those are all.
+func (t *trial) record(ctx context.Context, snapshot *ir.Snapshot) (executions []execution, whole bool, err error) {
+	prints := fingerprints
+	if t.good.report.Sequential {
+		prints = func(tensors []*tensor.Tensor) []fingerprint { return elementPrints(tensors...) }
+	}
 	observe := func(e tpu.Execution) {
 		if len(executions) < maxExecutions {
-			executions = append(executions, execution{e.Op, e.Holder, fingerprints(e.Before), fingerprints(writtenBy(e))})
+			executions = append(executions, execution{e.Op, e.Holder, prints(e.Before), prints(writtenBy(e))})
 		}
 	}
-	_, err = t.run(ctx, snapshot, func(options *tpu.Options) { options.Observe = observe })
-	return executions, err
+	observeSmall := func(c *opspec.Call) {
+		if len(executions) < maxExecutions {
+			executions = append(executions, smallExecution(c))
+		}
+	}
+	_, err = t.run(ctx, snapshot, func(options *tpu.Options) { options.Observe, options.ObserveSmall = observe, observeSmall })
+	return executions, len(executions) < maxExecutions, err
 }
 
 // inquiry compares the values of a good and a bad run. It goes by values, and not only by the ops' identities, since those
@@ -41,21 +52,32 @@ type inquiry struct {
 	changed       map[ir.ID]bool
 	// share is how far two values may be apart and still count as one.
 	share float64
+	// byNumber says that the values are single numbers. Most that are new are then only indexes, and prove nothing.
+	byNumber bool
 }
 
-// blame returns an error on the op that is likeliest to have made an output differ. That output may be nil.
-func (t *trial) blame(ctx context.Context, bad *program, differing *tensor.Tensor) (*ir.Error, error) {
-	before, err := t.record(ctx, t.good.snapshot)
+// blame returns an error on the op that is likeliest to have made an output differ at an element. That output may be nil.
+func (t *trial) blame(ctx context.Context, bad *program, differing *tensor.Tensor, at int64) (*ir.Error, error) {
+	before, whole, err := t.record(ctx, t.good.snapshot)
 	if err != nil {
 		return nil, err
 	}
-	after, err := t.record(ctx, bad.Snapshot)
+	after, _, err := t.record(ctx, bad.Snapshot)
 	if err != nil {
 		return nil, err
 	}
 	diff := history.Compare(t.good.snapshot, bad.Snapshot)
 	q := newInquiry(before, after, diff)
 	output := fingerprints([]*tensor.Tensor{differing})
+	if q.byNumber = t.good.report.Sequential; q.byNumber {
+		if !whole {
+			return faultOn(bad.function(t.options.Function), "gives other outputs; its run is too long to tell from which op"), nil
+		}
+		output = nil
+		if differing != nil && at < differing.Len() {
+			output = elementPrints(differing.Span(at, 1))
+		}
+	}
 	// A fault is first looked for beyond the rounding that the step may also have changed.
 	for _, q.share = range []float64{1e-5, 0} {
 		if q.share > 0 && len(output) > 0 && q.inGood.hasAll(output, q.share) {
@@ -99,6 +121,9 @@ func (q *inquiry) culprit(output []fingerprint) (culprit *execution) {
 		}
 		isNew, departs := !q.inGood.hasAll(e.written, q.share), q.departs(e)
 		if !isNew && !departs {
+			continue
+		}
+		if q.byNumber && !leads[i] && !(departs && q.changed[e.op.ID()]) {
 			continue
 		}
 		evidence := 1
@@ -191,7 +216,7 @@ func blameWiring(bad *program, function string, diff *history.Diff) *ir.Error {
 		}
 	}
 	fn := bad.function(function)
-	return faultOn(cmp.Or(fn.Body().Last(), fn), "ends a run with other outputs, though no op computes a new value")
+	return faultOn(cmp.Or(tpu.ReturnOf(fn), fn), "ends a run with other outputs, though no op computes a new value")
 }
 
 func faultOn(op *ir.Op, message string) *ir.Error {

@@ -81,7 +81,7 @@ func (c *checker) visit(step int) error {
 	// A function that is private now may be made to fit its callers, and one that is gone has been reported.
 	c.subjects = slices.DeleteFunc(c.subjects, func(s *subject) bool {
 		fn := program.function(s.name)
-		return fn == nil || isPrivate(fn) && !s.isEntry
+		return fn == nil || !tpu.IsPublic(fn) && !s.isEntry
 	})
 	return nil
 }
@@ -93,10 +93,11 @@ func (c *checker) adopt(program *program) {
 		followed[s.name] = true
 	}
 	entry := tpu.EntryName(program.root)
-	for _, fn := range funcs.In(program.root) {
+	for _, fn := range tpu.Functions(program.root) {
 		name := funcs.Name(fn)
-		if fn.Body() != nil && !followed[name] && (name == entry || !isPrivate(fn)) {
-			c.subjects = append(c.subjects, &subject{name: name, isEntry: name == entry})
+		if fn.Body() != nil && !followed[name] && (name == entry || tpu.IsPublic(fn)) {
+			s := &subject{name: name, isEntry: name == entry, conventions: map[*ir.Snapshot]tpu.Convention{}}
+			c.subjects = append(c.subjects, s)
 		}
 	}
 }

@@ -76,7 +76,10 @@ func (c shapeChoice) of(t *ir.Type) []int64 {
 // draw makes up the input of a name.
 func (r recipe) draw(name string, t *ir.Type, d domain, limit int64) (*tensor.Tensor, error) {
 	elem, shape := t.Elem(), r.shapes.of(t)
-	if !t.IsTensor() || !tensor.Holds(elem) {
+	if !t.IsShaped() {
+		shape = nil
+	}
+	if !tensor.Holds(elem) {
 		return nil, fmt.Errorf("needs a %s, which cannot be made up", t)
 	}
 	if err := tensor.Fits(shape, limit); err != nil {

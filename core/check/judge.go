@@ -24,6 +24,8 @@ const (
 // difference is an output that two runs do not agree on.
 type difference struct {
 	label, detail string
+	// at is the element that differs most.
+	at int64
 	// sure says that rounding cannot explain it.
 	sure bool
 }
@@ -124,7 +126,7 @@ func (c *comparison) differenceIn(label string) *difference {
 	case b == nil:
 		return &difference{label: label, detail: "it is not given any more"}
 	case a.Elem != b.Elem || !slices.Equal(a.Shape, b.Shape):
-		return &difference{label, fmt.Sprintf("%s became %s", a.Type(), b.Type()), a.Elem != b.Elem}
+		return &difference{label: label, detail: fmt.Sprintf("%s became %s", a.Type(), b.Type()), sure: a.Elem != b.Elem}
 	}
 	worst, widest := -1, 0.0
 	for i := range int(a.Stored()) {
@@ -140,7 +142,7 @@ func (c *comparison) differenceIn(label string) *difference {
 	if len(a.Shape) > 0 {
 		detail += fmt.Sprint(" at ", tensor.Unravel(at, a.Shape))
 	}
-	return &difference{label: label, detail: detail}
+	return &difference{label: label, detail: detail, at: at}
 }
 
 // gap is how far two elements are apart. For anything but two finite floats, it is 0 or infinite.

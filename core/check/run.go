@@ -18,8 +18,9 @@ import (
 type trial struct {
 	arguments []*tensor.Tensor
 	// stored holds the first values of the variables that the program refers to by name.
-	stored  map[string]*tensor.Tensor
-	options tpu.Options
+	stored      map[string]*tensor.Tensor
+	options     tpu.Options
+	conventions map[*ir.Snapshot]tpu.Convention
 	// extreme says that the inputs are far larger than a model would see, so that overflow and clipping prove nothing.
 	extreme bool
 	// excused are the ops whose prints and summaries are not compared.
@@ -46,9 +47,22 @@ type output struct {
 	optional bool
 }
 
+// turnsFactor is how many times the turns of the step before a step may take, as a loop lowered to branches does.
+const turnsFactor = 16
+
+func (t *trial) sideOf(snapshot *ir.Snapshot) Side {
+	options := t.options
+	options.Convention = t.conventions[snapshot]
+	if t.good != nil && t.good.report.Sequential {
+		needed := t.good.report.Turns / interp.SmallTurnsPerIteration * turnsFactor
+		options.MaxIterations = max(cmp.Or(options.MaxIterations, interp.DefaultMaxIterations), needed)
+	}
+	return Side{snapshot, options}
+}
+
 // run runs a step. If given, adjust changes the options for this once.
 func (t *trial) run(ctx context.Context, snapshot *ir.Snapshot, adjust func(*tpu.Options)) (*run, error) {
-	options := t.options
+	options := t.sideOf(snapshot).Options
 	if adjust != nil {
 		adjust(&options)
 	}
@@ -67,6 +81,14 @@ func (t *trial) runOf(snapshot *ir.Snapshot, report *tpu.Report) *run {
 	}
 	for _, i := range slices.Sorted(maps.Keys(report.Variables)) {
 		r.add(fmt.Sprint("variable ", i), report.Variables[i])
+	}
+	// An argument that is a tensor in another step has no contents to compare there.
+	for _, i := range slices.Sorted(maps.Keys(report.MemRefs)) {
+		left := report.MemRefs[i]
+		r.keep(output{fmt.Sprintf("whether argument %d is freed", i), tensor.Bool(left == nil), true})
+		if left != nil {
+			r.keep(output{fmt.Sprint("argument ", i), left, true})
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(report.Named)) {
 		if value := report.Named[name]; value != t.stored[name] {
@@ -111,21 +133,25 @@ func (r *run) keep(o output) {
 	r.huge = r.huge || o.tensor.HasFloat(func(x float64) bool { return math.Abs(x) > 1e9 })
 }
 
-// addRecords numbers the records of each label by their values, since replicas write them in no fixed order.
+// addRecords numbers the records of each label. Replicas write them in no fixed order, so theirs go by their values.
 func (r *run) addRecords(records []interp.Record) {
-	slices.SortStableFunc(records, func(a, b interp.Record) int {
-		return cmp.Or(
-			cmp.Compare(a.Label, b.Label),
-			slices.Compare(a.Tensor.Floats(), b.Tensor.Floats()),
-			slices.Compare(a.Tensor.Ints(), b.Tensor.Ints()),
-			slices.Compare(a.Tensor.Strings, b.Tensor.Strings),
-		)
-	})
+	if !r.report.Sequential {
+		slices.SortStableFunc(records, byValue)
+	}
 	counts := map[string]int{}
 	for _, record := range records {
 		r.add(fmt.Sprint(record.Label, " ", counts[record.Label]), record.Tensor)
 		counts[record.Label]++
 	}
+}
+
+func byValue(a, b interp.Record) int {
+	return cmp.Or(
+		cmp.Compare(a.Label, b.Label),
+		slices.Compare(a.Tensor.Floats(), b.Tensor.Floats()),
+		slices.Compare(a.Tensor.Ints(), b.Tensor.Ints()),
+		slices.Compare(a.Tensor.Strings, b.Tensor.Strings),
+	)
 }
 
 func (r *run) hasNaN() bool {

@@ -25,7 +25,7 @@ const (
 type search struct {
 	*checker
 	program    *program
-	function   string
+	subject    *subject
 	parameters []tpu.Parameter
 	// domains are what earlier trials have learned, by the input's name.
 	domains map[string]domain
@@ -36,7 +36,8 @@ type search struct {
 // findTrials returns at least one trial, each with its run of the program, or else an error.
 func (c *checker) findTrials(s *subject, program *program) (trials []*trial, err error) {
 	fn := program.function(s.name)
-	f := &search{checker: c, program: program, function: s.name, parameters: tpu.ParametersOf(fn), domains: map[string]domain{}}
+	parameters := s.conventions[program.Snapshot].ParametersOf(fn)
+	f := &search{checker: c, program: program, subject: s, parameters: parameters, domains: map[string]domain{}}
 	if s.isEntry && c.Given != nil {
 		t := f.newTrial(recipes[0], nil)
 		t.arguments = c.Given
@@ -112,7 +113,7 @@ func (f *search) wantsMore(t *trial) bool {
 func (f *search) find(r recipe) (*trial, error) {
 	r.seed += f.Sim.Seed << 8
 	t, err := f.repair(r)
-	isOpen := func(p tpu.Parameter) bool { return !p.Type.IsStatic() }
+	isOpen := func(p tpu.Parameter) bool { return p.Type.IsShaped() && !p.Type.IsStatic() }
 	if !slices.ContainsFunc(f.parameters, isOpen) {
 		return t, err
 	}
@@ -162,7 +163,7 @@ func (f *search) repair(r recipe) (widest *trial, firstErr error) {
 // newTrial returns a trial without arguments. Its named variables are drawn when the program first asks for them.
 func (f *search) newTrial(r recipe, domains map[string]domain) *trial {
 	t := &trial{options: f.Sim, extreme: r.scale > 1, stored: map[string]*tensor.Tensor{}, excused: map[ir.ID]bool{}}
-	t.options.Function = f.function
+	t.options.Function, t.conventions = f.subject.name, f.subject.conventions
 	domains = maps.Clone(domains)
 	t.options.Stored = func(name string, of *ir.Type) *tensor.Tensor {
 		if t.stored[name] == nil && of.HasRank() {
@@ -179,7 +180,7 @@ func (f *search) drawArguments(t *trial, r recipe, domains map[string]domain) er
 	for i, p := range f.parameters {
 		argument, err := r.draw(argumentName(i), p.Type, domains[argumentName(i)], budget)
 		if err != nil {
-			return f.program.function(f.function).Errorf("as argument %d %v", i, err)
+			return f.program.function(f.subject.name).Errorf("as argument %d %v", i, err)
 		}
 		budget -= argument.Stored()
 		t.arguments = append(t.arguments, argument)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
-	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/tensor"
@@ -32,7 +31,7 @@ func openProgram(snapshot *ir.Snapshot) *program {
 // function returns the function of a name, or nil if there is none with a body.
 func (p *program) function(name string) *ir.Op {
 	fn := p.symbols.Lookup(name)
-	if !fn.Is(funcs.Func) || fn.Body() == nil {
+	if !tpu.IsFunction(fn) || fn.Body() == nil {
 		return nil
 	}
 	return fn
@@ -44,14 +43,15 @@ func (p *program) code(fn *ir.Op) []*ir.Node {
 	return ir.Map(symbols, func(symbol *ir.Op) *ir.Node { return p.nodes[symbol.ID()] })
 }
 
-func isPrivate(fn *ir.Op) bool { return fn.Attr("sym_visibility").Str() == "private" }
-
 // subject is a function that is followed from step to step.
 type subject struct {
 	name    string
 	isEntry bool
 	// code is the function as the last step left it.
 	code []*ir.Node
+	// convention says how it is called in that step, and conventions how in each.
+	convention  tpu.Convention
+	conventions map[*ir.Snapshot]tpu.Convention
 	// good is the last step that agreed, or from which the comparison starts.
 	good int
 	// trials are nil until the function first changes, and while it cannot run.
@@ -68,6 +68,8 @@ func (c *checker) advance(s *subject, step int, program *program) error {
 	}
 	before := s.code
 	s.code = program.code(fn)
+	s.convention = s.convention.Next(program.Snapshot, fn)
+	s.conventions[program.Snapshot] = s.convention
 	switch {
 	case before == nil:
 		s.good = step
@@ -134,7 +136,7 @@ func (c *checker) compare(s *subject, step int, program *program) error {
 			return err
 		}
 		if found != nil {
-			fault, err := t.blame(c.ctx, program, got.output(found.label))
+			fault, err := t.blame(c.ctx, program, got.output(found.label), found.at)
 			c.accuse(s, t, step, found.label+": "+found.detail, fault)
 			return err
 		}
@@ -169,7 +171,7 @@ func (c *checker) excuse(s *subject, step int) {
 func (c *checker) accuse(s *subject, t *trial, step int, reason string, fault *ir.Error) {
 	v, steps := c.verdict, c.timeline.Steps
 	v.Outcome, v.Step, v.Reason, v.Fault = Different, step, reason, fault
-	v.Witness = &Witness{t.arguments, t.options, t.good.snapshot, steps[step].After}
+	v.Witness = &Witness{t.arguments, t.options.Function, t.sideOf(t.good.snapshot), t.sideOf(steps[step].After)}
 	if !s.isEntry {
 		v.Reason = "in @" + s.name + ", " + reason
 	}

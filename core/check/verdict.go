@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/tensor"
 	"github.com/passlens/passlens/core/tpu"
@@ -43,10 +42,15 @@ type Verdict struct {
 
 // Witness is a pair of runs that differ.
 type Witness struct {
-	Arguments []*tensor.Tensor
-	// Options name the function, and repeat the runs.
-	Options       tpu.Options
-	Before, After *ir.Snapshot
+	Arguments     []*tensor.Tensor
+	Function      string
+	Before, After Side
+}
+
+// Side is a step, with the options that repeat its run.
+type Side struct {
+	*ir.Snapshot
+	Options tpu.Options
 }
 
 // SkippedStep is a step that could not be judged, as for an op without a kernel or a pass that failed.
@@ -102,5 +106,5 @@ func (c *checker) unexecuted() (list []UnexecutedOps) {
 
 // isContainer reports whether an op is never executed as such.
 func isContainer(node *ir.Node) bool {
-	return node.Name() == funcs.Func || node.Def.Has(ir.SymbolTable)
+	return node.Attrs.Get("sym_name") != nil && len(node.Results) == 0 || node.Def.Has(ir.SymbolTable)
 }

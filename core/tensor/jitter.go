@@ -37,14 +37,20 @@ func (j Jitter) Moved(t *Tensor) *Tensor {
 	if reach == 0 {
 		return t
 	}
-	const allButTenBits = 1<<42 - 1
 	values := t.Floats()
 	for i, x := range values {
-		if math.Float64bits(x)&allButTenBits != 0 {
-			values[i] = j.move(x, reach)
-		}
+		values[i] = j.MovedNumber(t.Elem, x)
 	}
 	return Of(t.Elem, t.Shape, values...)
+}
+
+// MovedNumber is Moved for one number.
+func (j Jitter) MovedNumber(elem *ir.Type, x float64) float64 {
+	const allButTenBits = 1<<42 - 1
+	if math.Float64bits(x)&allButTenBits == 0 {
+		return x
+	}
+	return j.move(x, j.reach(elem))
 }
 
 // moveInexact moves the results that are about to be rounded to a type.

@@ -21,7 +21,7 @@ type Difference struct {
 	Detail string
 }
 
-// Compare returns a Difference for each result, each variable and each tensor of the outfeed.
+// Compare returns a Difference for each result, each variable, each memref argument and each tensor of the outfeed.
 func Compare(want, got *Report) (differences []Difference) {
 	note := func(what string, i int, a, b *tensor.Tensor) {
 		d := differenceOf(a, b)
@@ -38,6 +38,9 @@ func Compare(want, got *Report) (differences []Difference) {
 	noteAll("result", want.Results, got.Results)
 	for _, i := range slices.Sorted(maps.Keys(want.Variables)) {
 		note("variable", i, want.Variables[i], got.Variables[i])
+	}
+	for _, i := range slices.Sorted(maps.Keys(want.MemRefs)) {
+		note("argument", i, want.MemRefs[i], got.MemRefs[i])
 	}
 	noteAll("outfeed", want.Outfeed, got.Outfeed)
 	return differences

@@ -3,20 +3,37 @@ package tpu
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/passlens/passlens/core/dialect/funcs"
+	"github.com/passlens/passlens/core/dialect/llvm"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/tensor"
 )
 
+// IsFunction reports whether a run can start at an op that has a body.
+func IsFunction(op *ir.Op) bool { return op.Is(funcs.Func, llvm.Func) }
+
+// Functions lists those of a module.
+func Functions(module *ir.Op) []*ir.Op {
+	return slices.DeleteFunc(module.Body().OpList(), func(op *ir.Op) bool { return !IsFunction(op) })
+}
+
+// IsPublic reports whether a function may be called from outside its module.
+func IsPublic(fn *ir.Op) bool {
+	linkage := fn.Attr("linkage").String()
+	isLocal := strings.Contains(linkage, "<private>") || strings.Contains(linkage, "<internal>")
+	return fn.Attr("sym_visibility").Str() != "private" && !isLocal && !strings.HasPrefix(funcs.Name(fn), wrapperPrefix)
+}
+
 // function returns the function of a name, or for "" the entry function.
 func function(root *ir.Op, name string) (*ir.Op, error) {
 	if name == "" {
 		return entryFunction(root)
 	}
-	for _, fn := range funcs.In(root) {
+	for _, fn := range Functions(root) {
 		if funcs.Name(fn) == name && fn.Body() != nil {
 			return fn, nil
 		}
@@ -36,12 +53,12 @@ func EntryName(root *ir.Op) string {
 // entryFunction returns @main, or else the only public function.
 func entryFunction(root *ir.Op) (*ir.Op, error) {
 	var public []*ir.Op
-	for _, fn := range funcs.In(root) {
+	for _, fn := range Functions(root) {
 		switch {
 		case fn.Body() == nil:
 		case funcs.Name(fn) == "main":
 			return fn, nil
-		case fn.Attr("sym_visibility").Str() != "private":
+		case IsPublic(fn):
 			public = append(public, fn)
 		}
 	}
@@ -56,43 +73,42 @@ var ErrArguments = errors.New("the arguments do not fit")
 
 // bindArguments checks the arguments against the function's types, puts those of resources into new variables, and
 // quantizes those that need it.
-func bindArguments(main *ir.Op, arguments []*tensor.Tensor, unrounded bool) ([]*tensor.Tensor, error) {
-	parameters := main.Body().Args()
+func bindArguments(main *ir.Op, c Convention, arguments []*tensor.Tensor, unrounded bool) ([]*tensor.Tensor, error) {
+	parameters := c.parameters(main)
 	if len(arguments) != len(parameters) {
 		return nil, interp.Because(main.Errorf("takes %d arguments, but got %d", len(parameters), len(arguments)), ErrArguments)
 	}
 	inputs := slices.Clone(arguments)
 	for i, parameter := range parameters {
-		want := contentType(parameter)
+		want, declared := parameter.Type, c.typ.Inputs()[i]
 		if !tf.CastCompatible(asTensor(want), inputs[i].Type()) {
 			fault := main.Errorf("takes %s as argument %d, but got %s", want, i, inputs[i].Type())
 			return nil, interp.Because(fault, ErrArguments)
 		}
-		if tf.IsResource(parameter.Type()) {
+		if parameter.Variable {
 			inputs[i] = tf.Handle(&tensor.Variable{Value: inputs[i]})
-		} else if tensor.Step(parameter.Type()) > 0 && !unrounded {
-			inputs[i] = tensor.Quantize(inputs[i], parameter.Type().Elem())
+		} else if tensor.Step(declared) > 0 && !unrounded {
+			inputs[i] = tensor.Quantize(inputs[i], declared.Elem())
 		}
 	}
 	return inputs, nil
 }
 
-// contentType returns the type of the numbers that stand for an argument.
-func contentType(parameter *ir.Value) *ir.Type {
-	t := parameter.Type()
-	if tensor.Step(t) > 0 {
-		return t.WithElem(t.Quant().Expressed)
-	}
-	if tf.IsResource(t) {
-		return tf.HeldType(parameter)
-	}
-	return t
-}
-
 // asTensor returns the type of the tensor that a value of a type is given as.
 func asTensor(t *ir.Type) *ir.Type {
-	if t.IsTensor() {
+	switch {
+	case t.IsTensor():
 		return t
+	case t.IsShaped() && !t.HasRank():
+		return ir.Unranked(t.Elem())
 	}
-	return ir.Tensor(t.Elem(), t.Shape()...)
+	return ir.Tensor(t.Elem().Elem(), slices.Concat(t.Shape(), vectorShape(t))...)
+}
+
+// vectorShape returns that of the elements of a memref of vectors.
+func vectorShape(t *ir.Type) []int64 {
+	if !t.IsMemRef() {
+		return nil
+	}
+	return t.Elem().Shape()
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 
+	"github.com/passlens/passlens/core/dialect/llvm"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
@@ -31,14 +33,36 @@ func signature(snapshot *ir.Snapshot, name string) (main *ir.Op, parameters []Pa
 	if main, err = function(snapshot.Thaw().Root(), name); err != nil {
 		return nil, nil, err
 	}
-	return main, ParametersOf(main), nil
+	parameters = ParametersOf(main)
+	return main, parameters, unknownPointer(main, parameters)
+}
+
+func unknownPointer(fn *ir.Op, parameters []Parameter) error {
+	const why = tensor.Unsupported("takes a pointer, and its text does not tell to what. An earlier step of its lowering does")
+	if slices.ContainsFunc(parameters, func(p Parameter) bool { return llvm.IsPointer(p.Type) }) {
+		return interp.Because(fn.Errorf("%v", why), why)
+	}
+	return nil
 }
 
 // ParametersOf lists what a function takes.
-func ParametersOf(fn *ir.Op) (parameters []Parameter) {
-	for i, argument := range fn.Body().Args() {
-		name := fn.Attr("arg_attrs").At(i).Get("tf._user_specified_name").Str()
-		parameters = append(parameters, Parameter{name, contentType(argument), tf.IsResource(argument.Type())})
+func ParametersOf(fn *ir.Op) []Parameter { return Convention{}.ParametersOf(fn) }
+
+// ParametersOf lists what a function takes from a caller that keeps to the convention.
+func (c Convention) ParametersOf(fn *ir.Op) []Parameter { return c.of(fn).parameters(fn) }
+
+func (c Convention) parameters(fn *ir.Op) (parameters []Parameter) {
+	for i, t := range c.typ.Inputs()[:c.given] {
+		p := Parameter{Name: fn.Attr("arg_attrs").At(i).Get("tf._user_specified_name").Str(), Type: t}
+		switch {
+		case tensor.Step(t) > 0:
+			p.Type = t.WithElem(t.Quant().Expressed)
+		case tf.IsResource(t):
+			p.Type, p.Variable = tf.HeldType(fn.Body().Arg(i)), true
+		case t.IsMemRef() && t.Elem().IsVector():
+			p.Type = asTensor(t)
+		}
+		parameters = append(parameters, p)
 	}
 	return parameters
 }
@@ -48,6 +72,9 @@ func RandomArguments(snapshot *ir.Snapshot, function string, seed uint64) ([]*te
 	main, parameters, err := signature(snapshot, function)
 	arguments, budget := make([]*tensor.Tensor, len(parameters)), int64(interp.DefaultMaxElements)
 	for i, p := range parameters {
+		if main.Is(llvm.Func) && p.Type.IsMemRef() && !p.Type.IsStatic() {
+			return nil, main.Errorf("takes a memref whose sizes its text does not tell, so give the inputs")
+		}
 		if arguments[i], err = literal.Random(p.Type, seed<<20+uint64(i)); err != nil {
 			return nil, main.Errorf("as argument %d %v", i, err)
 		}

@@ -22,7 +22,8 @@ type ledger struct {
 func newLedger(chip *Chip) *ledger {
 	report := &Report{
 		Chip: cmp.Or(chip, DefaultChip), Devices: []*Device{{Name: "host", ID: -1}},
-		Costs: map[ir.ID]*OpCost{}, Values: map[ir.ID][]Summary{}, Rescales: map[ir.ID][]tensor.Rescale{},
+		MemRefs: map[int]*tensor.Tensor{},
+		Costs:   map[ir.ID]*OpCost{}, Values: map[ir.ID][]Summary{}, Rescales: map[ir.ID][]tensor.Rescale{},
 	}
 	return &ledger{report: report, cores: map[int]*Device{}}
 }

@@ -13,6 +13,8 @@ type Report struct {
 	Results []*tensor.Tensor
 	// Variables holds the final value of each resource argument, by the argument's index.
 	Variables map[int]*tensor.Tensor
+	// MemRefs holds what the function has left in each memref argument, by its index. One that it has freed is nil.
+	MemRefs map[int]*tensor.Tensor
 	// Named holds the final value of each variable that the program refers to by name.
 	Named map[string]*tensor.Tensor
 	// Records are in the order in which they were simulated.
@@ -49,10 +51,25 @@ type Report struct {
 	// Rescales holds the fixed-point multipliers of each op that ran in integers, by the op's ID.
 	Rescales map[ir.ID][]tensor.Rescale
 
-	// unwritten and path are those of the interpreter's run.
+	// Memory describes the first allocations that are alive, and Allocations counts them all. They need Options.Summaries.
+	Memory      []Allocation
+	Allocations int
+
+	// Sequential says that the program has no devices and no graphs, so that its records have one right order.
+	Sequential bool
+	// Ops counts the ops that have started. Turns counts the blocks, and what matrix products would need as loops.
+	Ops, Turns int
+	// Stopped is where the run has paused or failed, or nil.
+	Stopped *Position
+
+	// These are those of the interpreter's run.
 	unwritten []ir.ID
+	junkReads int
 	path      uint64
 }
+
+// HasEstimate is false for a program that gives the TPU's cost model nothing to work on, as one of loops over memory.
+func (r *Report) HasEstimate() bool { return !r.Sequential || r.Microseconds > 0 }
 
 // MaxEvents is the most events that a report keeps.
 const MaxEvents = 200_000

@@ -2,6 +2,7 @@ package tpu
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -30,6 +31,10 @@ type Options struct {
 
 	// Function names the function to run. The default is @main, or else the only public one.
 	Function string
+	// Convention says how that function was called in earlier steps.
+	Convention Convention
+	// Pause, if set, ends the run early, and without an error.
+	Pause *Pause
 	// Unrounded runs a quantized program in real numbers.
 	Unrounded bool
 	Jitter    tensor.Jitter
@@ -37,6 +42,8 @@ type Options struct {
 	Stored func(name string, t *ir.Type) *tensor.Tensor
 	// Observe is told of each op that has run or failed, except those that only run other ops.
 	Observe func(Execution)
+	// ObserveSmall takes its place for the ops of a sequential program that neither take nor give a tensor.
+	ObserveSmall func(*opspec.Call)
 }
 
 // Execution is one run of an op on one replica.
@@ -55,10 +62,11 @@ type machine struct {
 	Options
 	scheduler
 	*ledger
-	snapshot *ir.Snapshot
-	root     *ir.Op
-	handlers handlers
-	memory   memory
+	snapshot    *ir.Snapshot
+	root        *ir.Op
+	handlers    handlers
+	memory      memory
+	hasSmallOps bool
 	// onHost and onCores say how ops compute there.
 	onHost, onCores *opspec.Settings
 
@@ -74,7 +82,10 @@ type machine struct {
 // Run executes a function. A resource argument is given as the value of its variable, and quantized arguments
 // and results are real numbers. With an error that arose in an op, the report still tells what ran until then.
 func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.Tensor, options Options) (*Report, error) {
-	report, err := runSpoiling(ctx, snapshot, arguments, options, nil)
+	report, err := runSpoiling(ctx, snapshot, arguments, options, spoilage{})
+	if errors.Is(err, errPaused) {
+		return report, nil
+	}
 	if err == nil && len(report.unwritten) > 0 {
 		err = blameUnwritten(ctx, snapshot, arguments, options, report)
 	}
@@ -83,58 +94,66 @@ func Run(ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.Tensor,
 
 // runSpoiling is one run, in which some ops find glaring values in memory that was never written.
 func runSpoiling(
-	ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.Tensor, options Options, spoiled []ir.ID,
+	ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.Tensor, options Options, spoil spoilage,
 ) (*Report, error) {
 	root := snapshot.Thaw().Root()
 	main, err := function(root, options.Function)
 	if err != nil {
 		return nil, err
 	}
-	inputs, err := bindArguments(main, arguments, options.Unrounded)
+	convention := options.Convention.of(main)
+	inputs, err := bindArguments(main, convention, arguments, options.Unrounded)
 	if err != nil {
 		return nil, err
 	}
-	code := interp.Start(root, options.forInterpreter(ctx, spoiled))
-	m := newMachine(snapshot, root, options, *code.Settings)
+	m := newMachine(snapshot, root, options)
+	code := interp.Start(root, m.forInterpreter(ctx, spoil))
+	m.computeAs(*code.Settings)
 	err = m.schedule(func(task *task) error {
 		t := thread{machine: m, task: task, code: code, replica: unknown, lane: unknown}
 		if !usesTPU(root) {
 			t.cluster, t.onCore = singleCore, true
 		}
-		results, err := t.function(main, main, inputs)
-		m.report.Results = ir.Map(results, (*tensor.Tensor).Real)
-		return err
+		return t.callMain(main, convention, inputs)
 	})
 	m.reportOutputs(code.Run, inputs)
+	m.reportCourse(code.Run)
 	return m.close(root), err
 }
 
-func (o Options) forInterpreter(ctx context.Context, spoiled []ir.ID) interp.Options {
+func (m *machine) forInterpreter(ctx context.Context, spoil spoilage) interp.Options {
 	poll := func(ops int) error {
-		if err := ctx.Err(); err != nil || o.Progress == nil {
+		if err := ctx.Err(); err != nil || m.Progress == nil {
 			return err
 		}
-		return o.Progress(ops)
+		return m.Progress(ops)
 	}
-	return interp.Options{
-		Seed: o.Seed, MaxElements: o.MaxElements, MaxIterations: o.MaxIterations, Poll: poll, Stored: o.Stored,
-		Spoiled: spoiled,
+	options := interp.Options{
+		Seed: m.Seed, MaxElements: m.MaxElements, MaxIterations: m.MaxIterations, Poll: poll, Stored: m.Stored,
+		Spoiled: spoil.ops, FirstJunk: spoil.first, OnlyTensorsHosted: m.report.Sequential, After: m.afterSmallOp,
 	}
+	if m.Pause != nil {
+		options.WatchFrom = m.Pause.From
+		options.Watch = m.Pause.watcher(func(at *Position) { m.report.Stopped = at })
+	}
+	return options
 }
 
-func newMachine(snapshot *ir.Snapshot, root *ir.Op, options Options, onHost opspec.Settings) *machine {
-	onHost.Jitter, onHost.Unrounded = options.Jitter, options.Unrounded
+func (m *machine) computeAs(onHost opspec.Settings) {
+	onHost.Jitter, onHost.Unrounded = m.Jitter, m.Unrounded
 	onCores := onHost
-	onCores.BF16 = !options.F32
-	return &machine{
+	onCores.BF16 = !m.F32
+	m.onHost, m.onCores = &onHost, &onCores
+}
+
+func newMachine(snapshot *ir.Snapshot, root *ir.Op, options Options) *machine {
+	m := &machine{
 		Options:  options,
 		ledger:   newLedger(options.Chip),
 		snapshot: snapshot,
 		root:     root,
 		handlers: allHandlers(),
 		memory:   memory{held: map[*tensor.Tensor]*holding{}},
-		onHost:   &onHost,
-		onCores:  &onCores,
 		edges:    map[*ir.Op]*edges{},
 		blocking: map[*ir.Op]bool{},
 		clusters: map[clusterKey]*cluster{},
@@ -142,13 +161,30 @@ func newMachine(snapshot *ir.Snapshot, root *ir.Op, options Options, onHost opsp
 		channels: map[channelKey][]message{},
 		mirrors:  map[mirrorKey]*tensor.Variable{},
 	}
+	m.report.Sequential = isSequential(root)
+	return m
+}
+
+// reportCourse notes how a run went.
+func (m *machine) reportCourse(run *interp.Run) {
+	r := m.report
+	r.Reached, r.Ops, r.Turns = run.Reached, run.Ops, run.Blocks+int(m.flops)
+	r.unwritten, r.junkReads, r.path = run.Unwritten.Items(), run.JunkReads, run.Path
+	if r.Stopped == nil && run.Failure.Op != nil {
+		r.Stopped = positionOf(run.Failure)
+	}
+	if m.hasSmallOps {
+		r.Caveats = append(r.Caveats, smallOpsCaveat)
+	}
+	if m.Summaries {
+		m.reportState(run)
+	}
 }
 
 // reportOutputs notes all that a run has left besides its results.
 func (m *machine) reportOutputs(run *interp.Run, inputs []*tensor.Tensor) {
 	r := m.report
-	r.Reached, r.Records = run.Reached, run.Records
-	r.unwritten, r.path = run.Unwritten.Items(), run.Path
+	r.Records = run.Records
 	r.Variables, r.Named = map[int]*tensor.Tensor{}, map[string]*tensor.Tensor{}
 	for i, input := range inputs {
 		if input.Variable != nil {

@@ -30,6 +30,12 @@ type Summary struct {
 	// elements that it covers, so for a small tensor these are the elements themselves.
 	Heat          []float32
 	Rows, Columns int
+	// Unwritten counts the elements of a memref that were never written, which no other figure includes. If the cells are
+	// the elements, Holes marks those.
+	Unwritten int64
+	Holes     []bool
+	// Place tells where a memref starts. Text spells a value that is no array, or says why there are no numbers.
+	Place, Text string
 }
 
 // Summarize describes a tensor, or the value of the variable to which it is a handle.
@@ -43,10 +49,14 @@ func Summarize(t *tensor.Tensor) Summary {
 	return s
 }
 
+func (s *Summary) isHole(i int64) bool { return s.Holes != nil && s.Holes[i] }
+
 func (s *Summary) measure(t *tensor.Tensor) {
 	finite := 0.0
 	for i := range t.Len() {
 		switch x := t.At(i); {
+		case s.isHole(i):
+			s.Unwritten++
 		case math.IsNaN(x):
 			if s.NaNs++; s.NaNs == 1 {
 				s.FirstNaN = tensor.Unravel(i, t.Shape)
@@ -69,6 +79,9 @@ func (s *Summary) draw(t *tensor.Tensor) {
 	sums, counts := make([]float64, rows*columns), make([]float64, rows*columns)
 	for row := range height {
 		for column := range width {
+			if s.isHole(row*width + column) {
+				continue
+			}
 			x, cell := t.At(row*width+column), row*rows/height*columns+column*columns/width
 			sums[cell], counts[cell] = sums[cell]+x, counts[cell]+1
 			if x == s.Max {
@@ -80,7 +93,7 @@ func (s *Summary) draw(t *tensor.Tensor) {
 	}
 	s.Rows, s.Columns, s.Heat = int(rows), int(columns), make([]float32, len(sums))
 	for cell := range sums {
-		s.Heat[cell] = float32(sums[cell] / counts[cell])
+		s.Heat[cell] = float32(sums[cell] / max(counts[cell], 1))
 	}
 }
 
@@ -89,7 +102,7 @@ func (t thread) summarize(name *ir.Value, v interp.Value) {
 	lanes := lanesOf(v)
 	for lane, value := range lanes {
 		own := interp.TensorOf(name.Type(), value)
-		if own == nil {
+		if own == nil || name.Type().IsMemRef() {
 			continue
 		}
 		s := t.memory.summaryOf(own)

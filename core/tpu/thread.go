@@ -176,12 +176,14 @@ func (t thread) function(caller, fn *ir.Op, arguments []*tensor.Tensor) ([]*tens
 	if err != nil {
 		return nil, err
 	}
-	return t.ownTensors(returnOf(fn), results)
+	return t.ownTensors(ReturnOf(fn), results)
 }
 
-// returnOf returns a terminator that leaves a function which has just returned. All have operands of the same types.
-func returnOf(fn *ir.Op) *ir.Op {
-	leaves := func(block *ir.Block) bool { return len(block.Last().Successors()) == 0 && block.Last().Has(ir.Pure) }
+// ReturnOf returns a terminator that leaves a function which has just returned. All have operands of the same types.
+func ReturnOf(fn *ir.Op) *ir.Op {
+	leaves := func(block *ir.Block) bool {
+		return len(block.Last().Successors()) == 0 && !block.Last().Is("llvm.unreachable")
+	}
 	blocks := fn.Region(0).Blocks()
 	return blocks[max(0, slices.IndexFunc(blocks, leaves))].Last()
 }

@@ -10,15 +10,25 @@ import (
 	"github.com/passlens/passlens/core/tensor"
 )
 
+// spoilage names the ops that find glaring values in memory that was never written, and the first of those values.
+type spoilage struct {
+	ops   []ir.ID
+	first int
+}
+
+// The glaring values take turns, so after manyReads each has had its chance.
+const manyReads = 1 << 12
+
 // blameUnwritten returns an error on an op whose read of memory that was never written has a bearing on a run, or nil.
 func blameUnwritten(
 	ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.Tensor, options Options, plain *Report,
 ) error {
-	options.Observe, options.Summaries = nil, false
+	options.Observe, options.ObserveSmall, options.Pause, options.Summaries = nil, nil, nil, false
 	var stopped error
+	first := 0
 	// reach says what the junk that some ops find gets to, or "".
 	reach := func(spoiled []ir.ID) string {
-		report, err := runSpoiling(ctx, snapshot, arguments, options, spoiled)
+		report, err := runSpoiling(ctx, snapshot, arguments, options, spoilage{spoiled, first})
 		switch {
 		case errors.As(err, new(*ir.Error)):
 			return "makes the run fail"
@@ -33,6 +43,10 @@ func blameUnwritten(
 	}
 	suspects := plain.unwritten
 	how := reach(suspects)
+	for how == "" && stopped == nil && plain.junkReads < manyReads && first+1 < interp.JunkKinds {
+		first++
+		how = reach(suspects)
+	}
 	if how == "" {
 		return stopped
 	}

@@ -61,11 +61,14 @@ func isTensor(v interp.Value) bool { return tensorIn(v) != nil }
 // nothing stands for a value that has no numbers to show.
 var nothing = &tensor.Tensor{Elem: ir.None}
 
-// tensorsOf returns a tensor for each of the values that some names have.
+// tensorsOf returns a tensor for each of the values that some names have. It copies no memory.
 func tensorsOf(names []*ir.Value, values []interp.Value) []*tensor.Tensor {
 	tensors := make([]*tensor.Tensor, len(values))
 	for i, v := range values {
-		if tensors[i] = interp.TensorOf(names[i].Type(), v); tensors[i] == nil {
+		if !names[i].Type().IsMemRef() {
+			tensors[i] = interp.TensorOf(names[i].Type(), v)
+		}
+		if tensors[i] == nil {
 			tensors[i] = nothing
 		}
 	}

@@ -52,7 +52,7 @@ func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, erro
 
 // describeWitness says whether a difference was seen on made-up arguments, and gives them if a plan can hold them.
 func (e *Engine) describeWitness(witness *check.Witness, request protocol.RunRequest) (madeUp bool, _ map[int]string) {
-	if function := witness.Options.Function; function != "" && function != "main" {
+	if function := witness.Function; function != "" && function != "main" {
 		return true, nil
 	}
 	own, _ := e.arguments(e.step(0).After, request) // without any, those of the witness are made up
@@ -73,12 +73,14 @@ func (e *Engine) describeWitness(witness *check.Witness, request protocol.RunReq
 
 // runWitness runs the two sides of a difference, so that their values can be shown.
 func (e *Engine) runWitness(witness *check.Witness, request protocol.RunRequest) {
-	options := witness.Options
-	options.Summaries = true
-	// The verdict has told of any fault, and a run that ends early still has its values.
-	after, _ := tpu.Run(context.Background(), witness.After, witness.Arguments, options)
-	before, _ := tpu.Run(context.Background(), witness.Before, witness.Arguments, options)
+	run := func(side check.Side) *tpu.Report {
+		side.Options.Summaries = true
+		// The verdict has told of any fault, and a run that ends early still has its values.
+		report, _ := tpu.Run(context.Background(), side.Snapshot, witness.Arguments, side.Options)
+		return report
+	}
+	after, before := run(witness.After), run(witness.Before)
 	if after != nil {
-		e.lastRun = lastRun{of: witness.After, report: after, before: before, request: request, witness: witness}
+		e.lastRun = lastRun{of: witness.After.Snapshot, report: after, before: before, request: request, witness: witness}
 	}
 }

@@ -20,9 +20,24 @@ func (e *Engine) arguments(snapshot *ir.Snapshot, request protocol.RunRequest) (
 	return request.Arguments(snapshot, e.document.Arguments)
 }
 
+// conventionAt says how a step's entry function is called, and for which step its arguments are made.
+func (e *Engine) conventionAt(step int) tpu.Convention {
+	snapshot := e.step(step).After
+	if !tpu.MayBeLowered(snapshot) {
+		return tpu.Convention{Origin: snapshot}
+	}
+	return e.conventions.get(snapshot, func() tpu.Convention {
+		steps := make([]*ir.Snapshot, step+1)
+		for i := range steps {
+			steps[i] = e.step(i).After
+		}
+		return tpu.ConventionAfter(steps, "")
+	})
+}
+
 // listInputs gives the values of the arguments only if they are small enough to be made at once.
 func (e *Engine) listInputs(request protocol.RunRequest) (protocol.Inputs, error) {
-	snapshot := e.step(request.Step).After
+	snapshot := e.conventionAt(request.Step).Origin
 	inputs := protocol.Inputs{
 		Chips: ir.Map(tpu.Chips, func(chip *tpu.Chip) string { return chip.Name }),
 		Own:   request.Own(snapshot, e.document.Arguments) != nil,
@@ -55,7 +70,7 @@ func (e *Engine) listInputs(request protocol.RunRequest) (protocol.Inputs, error
 }
 
 func (e *Engine) readTensor(file protocol.TensorFile) (map[int]string, error) {
-	snapshot := e.step(file.Step).After
+	snapshot := e.conventionAt(file.Step).Origin
 	isObject := bytes.HasPrefix(bytes.TrimLeft(file.Data, "\ufeff \t\r\n"), []byte("{"))
 	if isObject || file.Index < 0 {
 		return readArguments(snapshot, file.Data)

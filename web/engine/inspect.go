@@ -56,6 +56,7 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 		}
 	}
 	e.addSetters(op.Attrs, place)
+	op.Successors = s.successors(node)
 	op.Callees, op.Callers = s.calls(node)
 	return op, nil
 }

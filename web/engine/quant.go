@@ -64,7 +64,7 @@ func (e *Engine) deviationsOn(
 	arguments, err := e.arguments(snapshot, request)
 	options := optionsOf(request)
 	if witness != nil {
-		arguments, options = witness.Arguments, witness.Options
+		arguments, options = witness.Arguments, witness.After.Options
 	} else if err != nil {
 		return nil
 	}

@@ -49,7 +49,10 @@ func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
 	e.lastRun = lastRun{of: step.After, report: report, request: request}
 	run := protocol.Run{Chip: report.Chip.Name, Microseconds: report.Microseconds, MXUUse: report.MXUUse, PaddingWaste: report.PaddingWaste,
 		PeakBytes: report.PeakBytes, Rounding: rounding, Lanes: lanesOf(report), Costliest: e.costliest(report),
-		Caveats: report.Caveats, FirstNaN: protocol.ID(report.FirstNaN), Fault: faultOf(err)}
+		Caveats: report.Caveats, FirstNaN: protocol.ID(report.FirstNaN), Fault: faultOf(err), HasEstimate: report.HasEstimate()}
+	if run.Stop = e.state(step.After).stopOf(report); run.Stop != nil {
+		run.Memory, run.Allocations = e.state(step.After).allocations(report), report.Allocations
+	}
 	add := func(name string, held *tensor.Tensor) {
 		run.Outputs = append(run.Outputs, tensorRow(name, held))
 		e.lastRun.outputs = append(e.lastRun.outputs, held)
@@ -57,11 +60,14 @@ func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
 	for i, result := range report.Results {
 		add("result "+strconv.Itoa(i), result)
 	}
+	for _, i := range slices.Sorted(maps.Keys(report.MemRefs)) {
+		add("argument "+strconv.Itoa(i)+" afterwards", report.MemRefs[i])
+	}
 	for _, record := range report.Records {
 		add(record.Label, record.Tensor)
 	}
 	for _, i := range slices.Sorted(maps.Keys(report.Variables)) {
-		if err == nil {
+		if err == nil && run.Stop == nil {
 			add("variable "+strconv.Itoa(i), report.Variables[i])
 		}
 	}
@@ -74,13 +80,14 @@ func (e *Engine) runOrEstimate(snapshot *ir.Snapshot, request protocol.RunReques
 		report, err := tpu.Estimate(snapshot, options)
 		return report, "", err
 	}
-	arguments, err := e.arguments(snapshot, request)
+	options.Convention, options.Pause = e.conventionAt(request.Step), request.Pause
+	arguments, err := e.arguments(options.Convention.Origin, request)
 	if err != nil {
 		return nil, "", err
 	}
 	options.Summaries = true
 	report, err := tpu.Run(context.Background(), snapshot, arguments, options)
-	if err != nil || options.F32 || report.MXUUse == 0 {
+	if err != nil || options.F32 || report.MXUUse == 0 || report.Stopped != nil {
 		return report, "", err
 	}
 	options.F32, options.Summaries = true, false

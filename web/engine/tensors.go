@@ -21,7 +21,7 @@ func figure(x float64) string { return strconv.FormatFloat(x, 'g', 4, 64) }
 
 func tensorRow(name string, t *tensor.Tensor) protocol.Tensor {
 	if t == nil {
-		return protocol.Tensor{Name: name, Range: "never set"}
+		return protocol.Tensor{Name: name, Range: "never set, or freed"}
 	}
 	row := summaryRow(name, tpu.Summarize(t))
 	if row.Cut = t.Len() > maxSpelled || t.List != nil || t.Variable != nil; !row.Cut {
@@ -34,11 +34,18 @@ func summaryRow(name string, s tpu.Summary) protocol.Tensor {
 	row := protocol.Tensor{Name: name, Type: s.Type.String()}
 	switch tallest := slices.Max(s.Histogram[:]); {
 	case tallest == 0:
+		row.Range = s.Text
 	case s.Min == s.Max:
 		row.Range = figure(s.Min)
 	default:
 		row.Range = figure(s.Min) + " … " + figure(s.Max) + ", mean " + figure(s.Mean)
 		row.Histogram = ir.Map(s.Histogram[:], func(count int32) int { return int(math.Ceil(100 * float64(count) / float64(tallest))) })
+	}
+	if s.Unwritten > 0 {
+		row.Range = strings.TrimPrefix(fmt.Sprintf("%s; %d never written", row.Range, s.Unwritten), "; ")
+	}
+	if s.Place != "" && s.Text == "" {
+		row.Range = s.Place + ": " + row.Range
 	}
 	var invalid []string
 	if s.NaNs > 0 {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,7 +54,7 @@ func (s *state) valueRows(report *tpu.Report, values ...ir.ID) (rows []protocol.
 			}
 			row := withHeat(summaryRow(name, summary), summary)
 			if row.Cut = int64(len(summary.Heat)) != summary.Type.NumElements(); !row.Cut && row.Histogram != nil {
-				row.Text = table(summary.Heat, summary.Columns)
+				row.Text = table(summary.Heat, summary.Holes, summary.Columns)
 			}
 			rows = append(rows, row)
 		}
@@ -62,14 +63,17 @@ func (s *state) valueRows(report *tpu.Report, values ...ir.ID) (rows []protocol.
 }
 
 // table prints numbers in aligned columns.
-func table(numbers []float32, columns int) string {
+func table(numbers []float32, holes []bool, columns int) string {
 	cells, width := ir.Map(numbers, func(x float32) string { return figure(float64(x)) }), 0
-	for _, cell := range cells {
-		width = max(width, len(cell))
+	for i := range cells {
+		if holes != nil && holes[i] {
+			cells[i] = protocol.Hole
+		}
+		width = max(width, len(cells[i]))
 	}
 	var text strings.Builder
 	for row := range slices.Chunk(cells, columns) {
-		text.WriteString(strings.Join(ir.Map(row, func(cell string) string { return strings.Repeat(" ", width-len(cell)) + cell }), " ") + "\n")
+		text.WriteString(strings.Join(ir.Map(row, func(cell string) string { return fmt.Sprintf("%*s", width, cell) }), " ") + "\n")
 	}
 	return text.String()
 }

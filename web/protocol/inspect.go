@@ -98,6 +98,7 @@ type Op struct {
 	Parents                      []Ref
 	Operands, Results, Arguments []Value
 	Attrs                        []Attr
+	Successors                   []Successor
 	// Callees are the functions that it names, and Callers the ops that name it.
 	Callees, Callers []Ref
 	History          []Event
@@ -106,6 +107,14 @@ type Op struct {
 	Embedded bool
 	// Counterpart, for an op that the moment lacks, is its copy in such a program, or the op that it is a copy of.
 	Counterpart ID `json:",omitempty"`
+}
+
+// Successor is a block that a branch may go to. When is like "true", or empty.
+type Successor struct {
+	Block, When string
+	// First is the block's first op, and Passed pairs each of its arguments with what the branch gives it.
+	First  Ref
+	Passed []string
 }
 
 // UnknownType is shown for the type of a value where the text does not prove one.
@@ -252,6 +261,7 @@ type Drawing struct {
 // Look is how the graph is drawn. Its zero value is the default.
 type Look struct {
 	SeparateIslands, SeparateConstants, HideControl, HideGhosts, Scopes, OnlyChanges bool
+	HideMemory, ProgramOrder, ControlFlow                                            bool
 	// ColorBy is as in web/scene, or one of the simulator's below.
 	ColorBy string
 }

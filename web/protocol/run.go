@@ -3,6 +3,7 @@ package protocol
 import (
 	"github.com/passlens/passlens/core/check"
 	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 // The requests to the simulator.
@@ -30,6 +31,8 @@ type RunRequest struct {
 	F32  bool
 	// Estimate costs the program from its shapes, without computing it.
 	Estimate bool
+	// Pause, if set, ends the run before an op.
+	Pause *tpu.Pause `json:",omitempty"`
 	project.Choice
 }
 
@@ -89,9 +92,36 @@ type Run struct {
 	Costliest []Bar
 	Caveats   []string
 	FirstNaN  ID
+	// HasEstimate is false if the cost model has found nothing to work on.
+	HasEstimate bool
 	// Fault ended the run early.
 	Fault *Fault
+	// Stop is where the run has paused or failed. Memory then has the first of the Allocations that are alive.
+	Stop        *Stop
+	Memory      []Allocation
+	Allocations int
 }
+
+// Stop is the place of a run before an op, or at one that has failed.
+type Stop struct {
+	Ref
+	// Number counts the ops that have started, this one included.
+	Number int
+	// Callers are the ops whose callees are running, the innermost first.
+	Callers           []Ref
+	Operands, InScope []Tensor
+}
+
+// Allocation is a piece of memory. Its Origin is empty for an argument.
+type Allocation struct {
+	Tensor
+	Origin Ref
+	// Cells are its first elements, in rows of Columns.
+	Cells []string
+}
+
+// Hole stands for an element that was never written.
+const Hole = "·"
 
 // Tensor describes a value. Numbers are text, since JSON has no NaN.
 type Tensor struct {

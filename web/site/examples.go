@@ -21,7 +21,9 @@ func writeExamples(_, out string) error {
 	if err := os.MkdirAll(out, 0o777); err != nil {
 		return err
 	}
+	logs, logsErr := assets.Logs()
 	examples, err := assets.Examples()
+	examples, err = append(logs, examples...), errors.Join(logsErr, err)
 	if err != nil {
 		return err
 	}

@@ -85,6 +85,7 @@ func New(browser host.Browser) *App {
 	a.graph = graph.New(s, graph.Links{
 		Chip:      a.simulator.Chip,
 		HasValues: a.simulator.RanHere,
+		PausedAt:  a.simulator.PausedAt,
 		EditOp:    a.inspector.EditOp,
 	})
 	a.search = search.New(s, a.graph.Highlight)

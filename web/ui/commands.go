@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/ui/session"
 	w "github.com/passlens/passlens/web/ui/widget"
 )
@@ -25,6 +26,11 @@ func (a *App) nameCommands() {
 	add("Add a pass…", "a", a.passes.OpenPicker)
 	add("Edit the pipeline…", "e", a.passes.OpenPipeline)
 	add("Run the simulator", "r", a.simulator.Run)
+	add("Run the next op", ".", w.By(a.simulator.Move, tpu.Into))
+	add("Run over the next op", ">", w.By(a.simulator.Move, tpu.Over))
+	add("Run out of the region", "<", w.By(a.simulator.Move, tpu.Out))
+	add("Run to the selected op", "", w.By(a.simulator.Move, tpu.ToOp))
+	add("Go back in the run", ",", a.simulator.MoveBack)
 	add("Check all steps on the simulator", "", a.simulator.Check)
 	add("Undo", "Ctrl+z", s.Undo)
 	add("Redo", "Ctrl+Shift+z Ctrl+y", s.Redo)
@@ -33,6 +39,8 @@ func (a *App) nameCommands() {
 	add("Next change", "n", w.By(a.graph.NextChange, 1))
 	add("Previous change", "p", w.By(a.graph.NextChange, -1))
 	add("Show only changes", "c", a.graph.ToggleOnlyChanges)
+	add("Show ops in program order", "s", a.graph.ToggleProgramOrder)
+	add("Show the control-flow graph", "v", a.graph.ToggleControlFlow)
 	add("Search", "/", func() { s.Focus("search") })
 	add("Show the graph", "g", show(session.GraphTab))
 	add("Show the text", "t", show(session.TextTab))

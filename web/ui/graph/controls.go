@@ -18,6 +18,12 @@ func (p *Panel) ColorBy(by string) { p.look.ColorBy = by }
 // ToggleOnlyChanges hides or shows the ops that are far from any change.
 func (p *Panel) ToggleOnlyChanges() { p.look.OnlyChanges = !p.look.OnlyChanges }
 
+// ToggleProgramOrder puts each op below the one before it, or lets the edges alone decide.
+func (p *Panel) ToggleProgramOrder() { p.look.ProgramOrder = !p.look.ProgramOrder }
+
+// ToggleControlFlow shows the blocks of a function as lists of ops, or as graphs.
+func (p *Panel) ToggleControlFlow() { p.look.ControlFlow = !p.look.ControlFlow }
+
 // Menu has the choices of how the graph is drawn.
 func (p *Panel) Menu() g.Node {
 	look := &p.look
@@ -33,9 +39,12 @@ func (p *Panel) Menu() g.Node {
 	}
 	return g.Group{
 		flag("Only changes and their neighbours", &look.OnlyChanges, true),
+		flag("In program order (S)", &look.ProgramOrder, true),
+		flag("As a control-flow graph (V)", &look.ControlFlow, true),
 		h.Hr(),
 		flag("Removed ops as ghosts", &look.HideGhosts, false),
 		flag("Control edges", &look.HideControl, false),
+		flag("Memory edges", &look.HideMemory, false),
 		flag("Constants as chips", &look.SeparateConstants, false),
 		flag("An island and its op as one node", &look.SeparateIslands, false),
 		flag("Group by name scope", &look.Scopes, true),
@@ -74,10 +83,18 @@ func (p *Panel) Legend() g.Node {
 	marks := w.EachCount(p.s.Detail().Value.Counts, func(mark protocol.Mark, n int) g.Node {
 		return h.Span(w.Sign(mark), g.Text(w.Number(n)+" "+string(mark)))
 	})
-	return w.Div("legends", p.colors(),
+	return w.Div("legends", p.colors(), p.views(),
 		g.If(len(marks) > 0, w.Div("marks card", marks,
 			w.Tool("up", "Previous change (P)", w.By(p.NextChange, -1)),
 			w.Tool("down", "Next change (N)", w.By(p.NextChange, 1)))))
+}
+
+// views offers the control-flow graph where there is one, and tells of the program order while that is on.
+func (p *Panel) views() g.Node {
+	flow := w.Small(w.Choose(p.look.ControlFlow, "Show data flow", "Show control flow"), p.ToggleControlFlow, h.Title("V"))
+	order := w.Small("Leave program order", p.ToggleProgramOrder, h.Title("S"))
+	return g.If(p.picture.HasBlocks || p.look.ProgramOrder,
+		w.Div("marks card", g.If(p.picture.HasBlocks, flow), g.If(p.look.ProgramOrder, order)))
 }
 
 func (p *Panel) colors() g.Node {

@@ -18,7 +18,9 @@ type Links struct {
 	Chip func() string
 	// HasValues says whether the last run has values for the edges in view.
 	HasValues func() bool
-	EditOp    func(protocol.Op, project.Edit)
+	// PausedAt returns the op before which the run in view has stopped, or 0.
+	PausedAt func() protocol.ID
+	EditOp   func(protocol.Op, project.Edit)
 }
 
 // Panel is the graph.

@@ -49,7 +49,7 @@ func (p *Panel) paint(now float64) {
 
 func (p *Panel) drawPicture(now float64) {
 	place := p.s.View()
-	emphasis := display.Emphasis{Selected: place.Op, Hover: &p.hover, Matches: p.matches}
+	emphasis := display.Emphasis{Selected: place.Op, Paused: p.links.PausedAt(), Hover: &p.hover, Matches: p.matches}
 	if fault := p.s.Step().Fault; fault != nil && place.Rewrite == 0 {
 		emphasis.Fault = fault.Op
 	}

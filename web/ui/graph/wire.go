@@ -35,7 +35,7 @@ func (p *Panel) wireAt(event host.Event) *wire {
 	// The edges of one value arrive in the order of its uses. Its first uses may be chips, so they count from the end.
 	unclaimed := slices.Clone(op.Value.Operands)
 	for _, edge := range slices.Backward(p.picture.Edges) {
-		if int(edge.To) != box || edge.End == edge.Start {
+		if int(edge.To) != box || edge.End == edge.Start || edge.Value == 0 {
 			continue
 		}
 		operand := claimLast(unclaimed, edge.Value)

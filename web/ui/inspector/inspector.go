@@ -3,6 +3,7 @@ package inspector
 
 import (
 	"fmt"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -105,6 +106,7 @@ func (p *Panel) sections(op protocol.Op) g.Node {
 		p.valueSection("Operands", op, op.Operands, p.operandRow),
 		p.valueSection("Results", op, op.Results, p.resultRow),
 		p.valueSection("Block arguments", op, op.Arguments, p.argumentRow),
+		g.If(len(op.Successors) > 0, w.Section("Successors", nil, g.Map(op.Successors, p.successorRow))),
 		p.linkSection("Refers to", op.Callees),
 		p.linkSection("Referred to by", op.Callers),
 		p.history(op.History),
@@ -112,6 +114,12 @@ func (p *Panel) sections(op protocol.Op) g.Node {
 			g.If(op.Line != "", w.Para("value", op.Line)),
 			g.If(op.Location != "", w.Para("value", op.Location)))),
 	}
+}
+
+func (p *Panel) successorRow(to protocol.Successor) g.Node {
+	return w.Div("row",
+		w.Div("row-head", w.Link(to.Block, func() { p.s.ShowOp(to.First.Op) }), w.Span("type", to.When)),
+		g.If(len(to.Passed) > 0, w.Div("value", g.Text(strings.Join(to.Passed, ", ")))))
 }
 
 func (p *Panel) linkSection(title string, refs []protocol.Ref) g.Node {

@@ -8,6 +8,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/ui/host"
 	"github.com/passlens/passlens/web/ui/session"
@@ -36,9 +37,11 @@ func (p *Panel) buttons() g.Node {
 	if p.s.Simulating() {
 		return g.Group{w.Span("muted", "Running…"), w.Small("Stop", p.s.Stop)}
 	}
-	estimate := func() { p.start(true) }
+	estimate := func() { p.start(protocol.RunRequest{Estimate: true}) }
+	stepThrough := func() { p.start(protocol.RunRequest{Pause: &tpu.Pause{From: 1, Move: tpu.Stay}}) }
 	return g.Group{
 		w.Button("button small primary", p.Run, w.Icon("play"), g.Text("Run")),
+		w.Small("Step through", stepThrough, h.Title("Run op by op, and see values and memory (.)")),
 		w.Small("Check all steps", p.Check),
 		w.Small("Estimate", estimate, h.Title("Cost the program from its shapes, without computing it")),
 	}
@@ -53,7 +56,7 @@ func (p *Panel) content(view string, inputs protocol.Inputs) g.Node {
 	case p.verdict != nil:
 		return p.verdictView()
 	case p.outcome == nil:
-		return w.Hint("Run executes this step's IR on simulated TPU cores, with real collectives. " +
+		return w.Hint("Run executes this step's IR, and Step through does so op by op. " +
 			"Check all steps finds the first pass that changes the numbers.")
 	case p.outcome.Fault != nil:
 		return g.Group{p.note(), p.faultRow(p.outcome.Fault, p.step)}
@@ -61,8 +64,14 @@ func (p *Panel) content(view string, inputs protocol.Inputs) g.Node {
 		return g.Group{p.note(), p.chipFrame()}
 	}
 	run := p.outcome.Value
+	if view == timelineView && !run.HasEstimate {
+		return w.Hint("The cost model knows only ops on tensors, and this run had none.")
+	}
 	if view == timelineView {
 		return g.Group{p.note(), p.summary(run), p.lanes(run)}
+	}
+	if run.Stop != nil {
+		return g.Group{p.note(), p.steppingView(run)}
 	}
 	return g.Group{p.note(), p.summary(run), p.outputsTable(run.Outputs)}
 }
@@ -96,14 +105,14 @@ func (p *Panel) summary(run protocol.Run) g.Node {
 	return g.Group{
 		p.faultRow(run.Fault, p.step),
 		g.If(run.FirstNaN != 0, p.faultRow(nan, p.step)),
-		g.If(run.Fault == nil, h.Dl(h.Class("stats"),
+		g.If(run.Fault == nil && run.Stop == nil && run.HasEstimate, h.Dl(h.Class("stats"),
 			stat("Estimated time", duration(run.Microseconds)),
 			stat("Cores", w.Number(len(run.Lanes)-1)+" × "+run.Chip),
 			stat("MXU use", percent(run.MXUUse)),
 			stat("Peak memory", size(run.PeakBytes)),
 			stat("Padding", percent(run.PaddingWaste)),
 			stat("bf16 against f32", run.Rounding))),
-		g.Map(run.Caveats, w.Hint),
+		g.If(run.HasEstimate, g.Map(run.Caveats, w.Hint)),
 	}
 }
 

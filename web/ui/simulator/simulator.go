@@ -37,6 +37,10 @@ type last struct {
 	asked          protocol.RunRequest
 	step, revision int
 
+	// trail has the numbers of the ops before which the run has paused, and earlier the memory at the last of them.
+	trail   []int
+	earlier []protocol.Allocation
+
 	view  string
 	lists w.Lists
 	// listed is the large tensor whose elements are shown, or nil.
@@ -76,22 +80,32 @@ func (p *Panel) request() protocol.RunRequest {
 }
 
 // Run executes the step in view.
-func (p *Panel) Run() { p.start(false) }
+func (p *Panel) Run() {
+	p.trail = nil
+	p.start(protocol.RunRequest{})
+}
 
-func (p *Panel) start(estimate bool) {
+// start takes from a request whether it is to estimate or to pause.
+func (p *Panel) start(how protocol.RunRequest) {
 	p.raise()
 	if !p.s.Reached() || p.s.Simulating() {
 		return
 	}
 	request, revision := p.request(), p.s.Revision()
-	request.Estimate = estimate
-	p.verdict = nil
+	request.Estimate, request.Pause = how.Estimate, how.Pause
+	p.verdict, p.earlier = nil, nil
+	if p.stop() != nil && how.Pause != nil {
+		p.earlier = p.outcome.Value.Memory
+	}
 	session.Simulate(p.s, protocol.Simulate, request, func(r session.Result[protocol.Run]) {
 		p.outcome = &r
 		p.asked, p.step, p.revision = request, request.Step, revision
-		switch {
+		switch stop := p.stop(); {
+		case stop != nil && how.Pause != nil:
+			p.view = outputsView
+			p.s.ShowOp(stop.Op)
 		case p.view == chipView, p.view == timelineView:
-		case estimate:
+		case how.Estimate:
 			p.view = timelineView
 		default:
 			p.view = outputsView

@@ -70,4 +70,4 @@ func Key(parts ...any) g.Node { return h.Data("key", fmt.Sprintln(parts...)) }
 type Keys map[string]func()
 
 // By makes an action of a move and its direction.
-func By(move func(int), by int) func() { return func() { move(by) } }
+func By[T any](move func(T), by T) func() { return func() { move(by) } }

@@ -1,0 +1,106 @@
+package tpu
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/passlens/passlens/core/dialect/llvm"
+	"github.com/passlens/passlens/core/dialect/native"
+	"github.com/passlens/passlens/core/interp"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/tensor"
+)
+
+// wrapperPrefix starts the name of a function that only lets C call another one.
+const wrapperPrefix = "_mlir_ciface_"
+
+// callWith runs a function that has a type, or had it before it became an llvm.func.
+func (t thread) callWith(fn *ir.Op, declared *ir.Type, arguments []interp.Value) ([]interp.Value, error) {
+	if !fn.Is(llvm.Func) {
+		return t.interpreter().Call(fn, fn, arguments)
+	}
+	inputs, outputs := llvm.Signature(fn)
+	expanded, err := t.expand(declared.Inputs(), arguments, len(inputs))
+	if err != nil {
+		return nil, t.code.Fault(fn, err)
+	}
+	if len(expanded) != len(inputs) || len(outputs) != min(len(declared.Results()), 1) {
+		return nil, interp.Because(fn.Errorf("does not keep to a known lowering of the type %s", declared), ErrArguments)
+	}
+	results, err := t.interpreter().Call(fn, fn, expanded)
+	if err != nil {
+		return nil, err
+	}
+	if len(declared.Results()) > 1 {
+		results = slices.Clone(llvm.Members(results[0]))
+	}
+	if len(results) != len(declared.Results()) {
+		return nil, interp.Because(fn.Errorf("does not return the results of the type %s", declared), ErrArguments)
+	}
+	for i, result := range declared.Results() {
+		if results[i], err = t.raise(result, results[i]); err != nil {
+			return nil, t.code.Fault(ReturnOf(fn), err)
+		}
+	}
+	return results, nil
+}
+
+// expand returns arguments as an llvm.func of so many parameters takes them. A memref is the fields of its descriptor,
+// or one bare pointer.
+func (t thread) expand(types []*ir.Type, arguments []interp.Value, parameters int) (expanded []interp.Value, _ error) {
+	for i, argument := range arguments {
+		buffer, isBuffer := argument.Object.(*interp.Buffer)
+		switch {
+		case types[i].IsTensor() || types[i].IsVector() && types[i].Rank() > 1:
+			return nil, tensor.Unsupported("takes a " + types[i].String() + ", which cannot be handed to an llvm.func")
+		case !isBuffer:
+			expanded = append(expanded, argument)
+		case parameters == len(arguments):
+			expanded = append(expanded, interp.Value{Bits: buffer.Memory.Address()})
+		case types[i].HasRank():
+			expanded = append(expanded, llvm.Arguments(buffer)...)
+		default:
+			pair, err := native.Unranked(t.code.Space, interp.Static, buffer)
+			if err != nil {
+				return nil, err
+			}
+			expanded = append(expanded, pair...)
+		}
+	}
+	return expanded, nil
+}
+
+// raise turns what an llvm.func returns into a value of the type that it stands for.
+func (t thread) raise(declared *ir.Type, v interp.Value) (interp.Value, error) {
+	if !declared.IsMemRef() {
+		return v, nil
+	}
+	elem := declared.Elem()
+	if elem == ir.Unknown {
+		// What was stored in the memory is the only sign of its type.
+		memory, _, err := t.code.Space.At(llvm.Members(v)[alignedField].Bits)
+		switch {
+		case err != nil:
+			return v, err
+		case memory.Ended():
+			return v, interp.ErrFreed
+		case memory.Whole() == nil:
+			return v, errors.New("gives memory that was never written")
+		}
+		elem = memory.Whole().Element.Type
+		if elem.IsVector() {
+			elem = elem.Elem()
+		}
+	}
+	if v.Object != nil {
+		buffer, err := llvm.BufferOf(t.code.Space, v, elem)
+		return interp.Value{Object: buffer}, err
+	}
+	offset, strides, _ := declared.Strides()
+	fields := []interp.Value{v, v}
+	for _, number := range slices.Concat([]int64{offset}, declared.Shape(), strides) {
+		fields = append(fields, interp.Int(ir.I64, number))
+	}
+	buffer, err := native.Described(t.code.Space, fields, elem)
+	return interp.Value{Object: buffer}, err
+}

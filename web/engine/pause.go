@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/tensor/literal"
+	"github.com/passlens/passlens/core/tpu"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// maxInScope bounds the values that a pause lists besides the operands.
+const maxInScope = 16
+
+// stopOf describes where a run has paused or failed. It is nil for one that has ended.
+func (s *state) stopOf(report *tpu.Report) *protocol.Stop {
+	at := report.Stopped
+	if at == nil || s.node(at.Op) == nil {
+		return nil
+	}
+	node := s.node(at.Op)
+	stop := &protocol.Stop{Ref: refOf(node), Number: at.Number}
+	for _, caller := range at.Callers {
+		stop.Callers = append(stop.Callers, refOf(s.node(caller)))
+	}
+	stop.Operands = s.valueRows(report, node.Operands...)
+	stop.InScope = s.valueRows(report, s.inScope(node)...)
+	return stop
+}
+
+// inScope returns the results of the op before one, and the arguments of the blocks around it, the nearest first.
+func (s *state) inScope(node *ir.Node) (values []ir.ID) {
+	add := func(defined []ir.Definition) {
+		for _, value := range defined {
+			values = append(values, value.ID)
+		}
+	}
+	inner := node
+	for _, parent := range slices.Backward(s.parents(node)) {
+		for _, region := range parent.Regions {
+			for _, block := range region {
+				at := slices.Index(block.Ops, inner)
+				if at > 0 && inner == node {
+					add(block.Ops[at-1].Results)
+				}
+				if at >= 0 {
+					add(block.Args)
+				}
+			}
+		}
+		inner = parent
+	}
+	return values[:min(len(values), maxInScope)]
+}
+
+func (s *state) allocations(report *tpu.Report) []protocol.Allocation {
+	return ir.Map(report.Memory, func(a tpu.Allocation) protocol.Allocation {
+		row := protocol.Allocation{Tensor: summaryRow("allocation "+strconv.Itoa(a.Number), a.Summary)}
+		if origin := s.node(a.Origin); origin != nil {
+			row.Origin = refOf(origin)
+		}
+		if a.Start == nil {
+			return row
+		}
+		row.Cut = a.Start.Len() < a.Type.NumElements()
+		row.Columns = columnsFor(a.Type.Dim(-1))
+		for i := range a.Start.Len() {
+			row.Cells = append(row.Cells, cellText(a, i))
+		}
+		return row
+	})
+}
+
+// columnsFor keeps a row of an array on one line, if it is short.
+func columnsFor(rowLength int64) int {
+	const widest, wrapped = 16, 8
+	if rowLength > widest {
+		return wrapped
+	}
+	return int(max(rowLength, 1))
+}
+
+func cellText(a tpu.Allocation, i int64) string {
+	switch {
+	case a.StartHoles != nil && a.StartHoles[i]:
+		return protocol.Hole
+	case a.Start.Elem.IsFloat():
+		return figure(a.Start.At(i))
+	}
+	return literal.ElementText(a.Start, i)
+}
