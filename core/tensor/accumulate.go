@@ -34,7 +34,7 @@ func addProducts[T float32 | float64](m *Math, lengths []int64, sum, a, b Walk) 
 			return
 		}
 		for range lengths[loop] {
-			sums[at] += T(left[atA] * right[atB]) // The conversion forbids a fused multiply-add.
+			sums[at] += T(left[atA] * right[atB]) //nolint:unconvert // It forbids a fused multiply-add.
 			at, atA, atB = at+step, atA+stepA, atB+stepB
 		}
 		if rows++; rows%rowsBetweenPolls == 0 {

@@ -73,7 +73,8 @@ func (k IteratorKind) Words(list *ir.Attr) *ir.Attr {
 // Check checks an op's attribute iterator_types.
 func (k IteratorKind) Check(op *ir.Op) error {
 	for _, member := range op.Attr("iterator_types").Elems() {
-		if word := Word(member); !strings.HasPrefix(member.String(), string(k)) || word != "parallel" && word != "reduction" {
+		isKnown := Word(member) == "parallel" || Word(member) == "reduction"
+		if !isKnown || !strings.HasPrefix(member.String(), string(k)) {
 			return op.Errorf(`needs "parallel" or "reduction" for each of its iterator types, not %s`, member)
 		}
 	}

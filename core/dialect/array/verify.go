@@ -35,7 +35,8 @@ func hasUnknownType(op *ir.Op) bool {
 // Has returns an error on op unless a type has these elements and this shape. The role reads as in "its mask".
 func Has(op *ir.Op, role string, t, elem *ir.Type, shape []int64) error {
 	if t.Elem() != elem || !slices.Equal(t.Shape(), shape) {
-		return op.Errorf("needs %s to have the shape and elements of %s, but it is %s", role, ir.Tensor(elem, shape...), t)
+		const message = "needs %s to have the shape and elements of %s, but it is %s"
+		return op.Errorf(message, role, ir.Tensor(elem, shape...), t)
 	}
 	return nil
 }

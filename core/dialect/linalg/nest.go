@@ -37,7 +37,7 @@ func segmentedInputs(op *ir.Op) int {
 
 func allButLast(op *ir.Op) int { return op.NumOperands() - 1 }
 
-// isIndexed reports whether loops go through an operand of a type. Any other, a vector too, is handed to the body whole.
+// isIndexed reports whether loops go through an operand of a type. Any other, a vector too, goes to the body whole.
 func isIndexed(t *ir.Type) bool { return t.IsTensor() || t.IsMemRef() }
 
 func shapeOf(t *ir.Type) []int64 {
@@ -136,10 +136,10 @@ func checkReach(maps []affine.Map, shapes [][]int64, lengths []int64) error {
 			switch {
 			case size <= 0:
 			case low < 0 || high >= size:
-				const message = "is out of bounds in dimension %d of operand #%d: it goes from %d to %d, and the size is %d"
+				const message = "is out of bounds in dimension %d of operand #%d: indexes %d to %d, of size %d"
 				return fmt.Errorf(message, axis, i, first, last, size)
 			case index.Kind == affine.Dimension && high+1 != size:
-				const message = "has a shape mismatch: dimension %d of operand #%d has size %d, but its loop has %d turns"
+				const message = "has a shape mismatch: dimension %d of operand #%d has size %d, but its loop %d turns"
 				return fmt.Errorf(message, axis, i, size, high+1)
 			}
 		}
@@ -157,7 +157,8 @@ func (n nest) verifyBody(op *ir.Op) error {
 	if op.Is("linalg.map") {
 		arguments = elements[:inputs]
 	}
-	if err := opspec.SameTypes(op, "arguments", ir.TypesOf(body.Args()), "the operands' elements", arguments); err != nil {
+	declared := ir.TypesOf(body.Args())
+	if err := opspec.SameTypes(op, "arguments", declared, "the operands' elements", arguments); err != nil {
 		return err
 	}
 	if err := n.verifyIndexes(op); err != nil {

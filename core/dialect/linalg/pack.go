@@ -76,7 +76,8 @@ func tiles(plainName, packedName string) func(op *ir.Op) error {
 		}
 		t := tilingOf(op, op.Attr("static_inner_tiles").Ints(), plain.Rank())
 		if len(t.sizes) != len(t.axes) || packed.Rank() != plain.Rank()+len(t.axes) {
-			return op.Errorf("needs a tile size and a dimension of %s for each of the %d that it cuts", packed, len(t.axes))
+			const message = "needs a tile size and a dimension of %s for each of the %d that it cuts"
+			return op.Errorf(message, packed, len(t.axes))
 		}
 		if err := t.check(plain.Shape(), packed.Shape()); err != nil {
 			return op.Errorf("%v", err)

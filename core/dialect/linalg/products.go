@@ -88,7 +88,8 @@ func productOps() (ops []named) {
 		}
 	}
 	return append(ops, named{
-		name: "contract", inputs: 2, body: addProduct, keepsMaps: mapsAttr, check: verifyContraction, traits: ir.Contraction,
+		name: "contract", inputs: 2, body: addProduct,
+		keepsMaps: mapsAttr, check: verifyContraction, traits: ir.Contraction,
 		maps: func(ir.Attrs, []*ir.Type) []affine.Map { return nil },
 	})
 }
@@ -103,7 +104,8 @@ func (p product) variants() []named {
 
 func (p pattern) op(name string, inputs int, body formula, traits ir.Trait) named {
 	return named{
-		name: name, inputs: inputs, body: body, maps: p.maps, keepsMaps: memoAttr, check: p.verifyWindows, traits: traits,
+		name: name, inputs: inputs, body: body,
+		maps: p.maps, keepsMaps: memoAttr, check: p.verifyWindows, traits: traits,
 	}
 }
 

@@ -37,7 +37,8 @@ func terseOps() []opspec.Op {
 }
 
 func (t terse) spec() opspec.Op {
-	spec := opspec.Op{Name: "linalg." + t.name, NameResult: array.Named(t.result), NameArg: argumentNames(t.inputs, "init")}
+	spec := opspec.Op{Name: "linalg." + t.name, NameResult: array.Named(t.result)}
+	spec.NameArg = argumentNames(t.inputs, "init")
 	return t.nest.spec(withForm(spec, syntax.Part{Parse: t.parse, Print: t.print, Fits: t.fits}))
 }
 

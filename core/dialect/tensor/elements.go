@@ -27,7 +27,7 @@ var elementOps = []opspec.Op{
 	},
 	{
 		Name: "tensor.extract", NameResult: array.Named("extracted"),
-		Verify: array.Verify(array.Indexed("tensor")), Eval: array.Do(extract), Cost: opspec.Free,
+		Verify: array.Verify(array.Indexed("tensor")), Eval: opspec.Prepared(extract), Cost: opspec.Free,
 	},
 	{
 		Name: "tensor.insert", NameResult: array.Named("inserted"),
@@ -104,8 +104,15 @@ func generate(c *opspec.Call) *tensor.Tensor {
 	return array.Generate(c, array.Out(c).Elem(), shapeFrom(c, "dynamicExtents"), bodyOf(c))
 }
 
-func extract(c *opspec.Call) {
-	c.Out[0] = array.Of(c, c.Input("tensor")).Load(array.Ints(c, "indices"))
+func extract(op *ir.Op) (opspec.Evaluator, error) {
+	first, _ := op.InputRange("indices")
+	point := make([]int64, op.NumOperands()-first)
+	return array.Do(func(c *opspec.Call) {
+		for axis := range point {
+			point[axis] = c.In[first+axis].Int()
+		}
+		c.Out[0] = array.Of(c, c.In[0]).Load(point)
+	}), nil
 }
 
 func insert(c *opspec.Call) {

@@ -15,7 +15,10 @@ var gatherOps = []opspec.Op{
 		Name: "tensor.gather", NameResult: array.Named("gather"),
 		Verify: array.Verify(verifyGather), Eval: array.Eval(gather), Cost: tensorop.Picks,
 	},
-	{Name: "tensor.scatter", NameResult: array.Named("scatter"), Verify: array.Verify(verifyScatter), Eval: array.Eval(scatter)},
+	{
+		Name: "tensor.scatter", NameResult: array.Named("scatter"),
+		Verify: array.Verify(verifyScatter), Eval: array.Eval(scatter),
+	},
 }
 
 func verifyGather(op *ir.Op) error {

@@ -10,13 +10,19 @@ import (
 )
 
 var shapeOps = []opspec.Op{
-	{Name: "tensor.dim", NameResult: array.Named("dim"), Verify: array.Verify(verifyDim), Eval: array.Do(dim), Cost: opspec.Free},
+	{
+		Name: "tensor.dim", NameResult: array.Named("dim"),
+		Verify: array.Verify(verifyDim), Eval: array.Do(dim), Cost: opspec.Free,
+	},
 	{Name: "tensor.rank", NameResult: array.Named("rank"), Eval: array.Do(rank), Cost: opspec.Free},
 	{
 		Name: "tensor.cast", NameResult: array.Named("cast"),
 		Verify: array.Verify(array.SameElements, verifyShapes), Eval: array.Eval(cast), Cost: opspec.Free,
 	},
-	{Name: "tensor.bitcast", Verify: array.Verify(verifyWidths, verifyShapes), Eval: array.Eval(bitcast), Cost: opspec.Free},
+	{
+		Name:   "tensor.bitcast",
+		Verify: array.Verify(verifyWidths, verifyShapes), Eval: array.Eval(bitcast), Cost: opspec.Free,
+	},
 	{
 		Name: "tensor.reshape", NameResult: array.Named("reshape"),
 		Verify: array.Verify(array.SameElements, verifyReshape), Eval: array.Eval(reshape), Cost: opspec.Free,

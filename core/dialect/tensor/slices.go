@@ -28,7 +28,10 @@ var sliceOps = []opspec.Op{
 		Name: "tensor.pad", NameResult: array.Named("padded"), Custom: slicing.Directives,
 		Verify: array.Verify(array.SameElements, verifyPad, verifyBody), Eval: array.Eval(pad),
 	},
-	{Name: "tensor.concat", NameResult: array.Named("concat"), Verify: array.Verify(verifyConcat), Eval: array.Eval(concat)},
+	{
+		Name: "tensor.concat", NameResult: array.Named("concat"),
+		Verify: array.Verify(verifyConcat), Eval: array.Eval(concat),
+	},
 }
 
 func verifyExtractSlice(op *ir.Op) error {

@@ -15,7 +15,9 @@ const yieldName = "tosa.yield"
 var controlOps = []opspec.Op{
 	{
 		Name: "tosa.cond_if", Traits: ir.Chooses, Format: "$condition custom<Branches> attr-dict",
-		Custom: opspec.Directives{"Branches": syntax.Part{Parse: parseBranches, Print: printBranches, Fits: hasNoInputs}},
+		Custom: opspec.Directives{"Branches": syntax.Part{
+			Parse: parseBranches, Print: printBranches, Fits: hasNoInputs,
+		}},
 		Verify: array.Verify(verifyIf), Eval: array.Do(runIf),
 	},
 	{

@@ -26,7 +26,10 @@ var layoutOps = []opspec.Op{
 	{Name: "tosa.pad", Verify: array.Verify(keepsElements, keepsRank), Eval: eval(pad)},
 	{Name: "tosa.slice", Verify: array.Verify(keepsElements, keepsRank), Eval: eval(slice), Cost: tensorop.Picks},
 	{Name: "tosa.tile", Verify: array.Verify(keepsElements, keepsRank), Eval: eval(tile)},
-	{Name: "tosa.gather", Verify: array.Verify(keepsElements, ranks(3, 2), verifyGather), Eval: eval(gather), Cost: tensorop.Picks},
+	{
+		Name:   "tosa.gather",
+		Verify: array.Verify(keepsElements, ranks(3, 2), verifyGather), Eval: eval(gather), Cost: tensorop.Picks,
+	},
 	{Name: "tosa.scatter", Verify: array.Verify(keepsElements, ranks(3, 2, 3), keepsShape), Eval: eval(scatter)},
 }
 

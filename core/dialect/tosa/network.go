@@ -112,7 +112,8 @@ func windowChecks(axes int) func(op *ir.Op) error {
 			}
 			entries := op.Attr(list.name).Ints()
 			if len(entries) != list.count || slices.Min(entries) < int64(list.least) {
-				return op.Errorf("needs %d numbers of at least %d as '%s', but has %v", list.count, list.least, list.name, entries)
+				const message = "needs %d numbers of at least %d as '%s', but has %v"
+				return op.Errorf(message, list.count, list.least, list.name, entries)
 			}
 		}
 		return nil

@@ -14,7 +14,9 @@ var table string
 
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
-	ops := slices.Concat(elementwiseOps(), layoutOps, reduceOps(), networkOps, poolOps, scaleOps, imageOps, controlOps, variableOps)
+	ops := slices.Concat(
+		elementwiseOps(), layoutOps, reduceOps(), networkOps, poolOps, scaleOps, imageOps, controlOps, variableOps,
+	)
 	return dialect.Dialect{
 		Specs: opspec.Dialect{Name: "tosa", Table: table, Ops: ops},
 	}

@@ -61,8 +61,10 @@ func verifyContract(op *ir.Op) error {
 	}
 	types, loops := op.OperandTypes(), op.Attr(iteratorsAttr).Len()
 	for i, m := range maps {
-		if _, isProjection := m.Positions(); !isProjection || m.Inputs() != loops || len(m.Results) != len(types[i].Shape()) {
-			return op.Errorf("needs indexing map #%d to pick one of %d loops for each dimension of %s", i, loops, types[i])
+		_, isProjection := m.Positions()
+		if !isProjection || m.Inputs() != loops || len(m.Results) != len(types[i].Shape()) {
+			const message = "needs indexing map #%d to pick one of %d loops for each dimension of %s"
+			return op.Errorf(message, i, loops, types[i])
 		}
 	}
 	_, lengths := loopsOf(op)
@@ -92,7 +94,8 @@ func contract(c *opspec.Call) {
 		if !mask.allows(at) {
 			continue
 		}
-		x, y := interp.ElementOf(left, position(0, left.Shape, point)), interp.ElementOf(right, position(1, right.Shape, point))
+		x := interp.ElementOf(left, position(0, left.Shape, point))
+		y := interp.ElementOf(right, position(1, right.Shape, point))
 		k.accumulate(result, position(2, result.Shape, point), times.combine(result.Elem, x, y))
 	}
 	give(c, result)

@@ -19,7 +19,10 @@ var memoryOps = []opspec.Op{
 	{Name: "vector.compressstore", Verify: accessChecks, Eval: array.Do(store)},
 	{Name: "vector.gather", Verify: accessChecks, Eval: array.Eval(load), OperandEffects: onBase(opspec.Reads)},
 	{Name: "vector.scatter", Verify: accessChecks, Eval: array.Do(store)},
-	{Name: "vector.type_cast", Traits: ir.View, Verify: array.Verify(verifyTypeCast), Eval: array.Do(typeCast), Cost: opspec.Free},
+	{
+		Name: "vector.type_cast", Traits: ir.View,
+		Verify: array.Verify(verifyTypeCast), Eval: array.Do(typeCast), Cost: opspec.Free,
+	},
 }
 
 var accessChecks = array.Verify(array.Indexed("base"), verifyAccess)
@@ -128,7 +131,9 @@ func load(c *opspec.Call) *tensor.Tensor {
 		return array.Tensor(base.Load(array.Ints(c, "indices")))
 	}
 	result := array.Zeros(c, t.Elem(), t.Shape()...)
-	if hasOperand(c.Op, "pass_thru") {
+	if passthru := maskAround(c).passthru; passthru != nil {
+		result = passthru.Clone()
+	} else if hasOperand(c.Op, "pass_thru") {
 		result = array.Input(c, "pass_thru").Clone()
 	}
 	eachLane(c, base, t.Shape(), func(lane int64, point []int64) { interp.SetElement(result, lane, base.Load(point)) })
@@ -141,7 +146,9 @@ func store(c *opspec.Call) {
 		base.Store(array.Ints(c, "indices"), array.Value(vector))
 		return
 	}
-	eachLane(c, base, vector.Shape, func(lane int64, point []int64) { base.Store(point, interp.ElementOf(vector, lane)) })
+	eachLane(c, base, vector.Shape, func(lane int64, point []int64) {
+		base.Store(point, interp.ElementOf(vector, lane))
+	})
 }
 
 // allDims returns the dimensions of a memref, and then those of its elements.

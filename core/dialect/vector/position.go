@@ -12,7 +12,10 @@ import (
 )
 
 var positionOps = []opspec.Op{
-	{Name: "vector.extract", Custom: slicing.Directives, Verify: array.Verify(verifyExtract), Eval: atPosition(extract)},
+	{
+		Name: "vector.extract", Custom: slicing.Directives,
+		Verify: array.Verify(verifyExtract), Eval: atPosition(extract),
+	},
 	{Name: "vector.insert", Custom: slicing.Directives, Verify: array.Verify(verifyInsert), Eval: atPosition(insert)},
 	{Name: "vector.extractelement", Verify: array.Verify(positioned("vector")), Eval: atElement(extract)},
 	{Name: "vector.insertelement", Verify: array.Verify(positioned("dest")), Eval: atElement(insert)},
@@ -159,7 +162,8 @@ func extractSlice(c *opspec.Call) *tensor.Tensor {
 
 func verifyInsertSlice(op *ir.Op) error {
 	part, whole := op.Operand(0).Type(), op.Operand(1).Type()
-	if part.Rank() > whole.Rank() || op.Attr("offsets").Len() != whole.Rank() || op.Attr("strides").Len() != part.Rank() {
+	offsets, strides := op.Attr("offsets").Len(), op.Attr("strides").Len()
+	if part.Rank() > whole.Rank() || offsets != whole.Rank() || strides != part.Rank() {
 		return op.Errorf("needs an offset for each dimension of %s, and a stride for each of %s", whole, part)
 	}
 	return verifyBox(op, whole, part.Shape())

@@ -66,7 +66,8 @@ func printOuterProduct(p *syntax.Printer, op *ir.Op) {
 func verifyOuterProduct(op *ir.Op) error {
 	left, right := op.Input("lhs").Type(), op.Input("rhs").Type()
 	if !areFactors(left, right) || left.Elem() != right.Elem() {
-		return op.Errorf("needs a vector of rank 1, and another or a scalar of its elements, but has %s and %s", left, right)
+		const message = "needs a vector of rank 1, and another or a scalar of its elements, but has %s and %s"
+		return op.Errorf(message, left, right)
 	}
 	if acc := op.Input("acc"); acc != nil && acc.Type() != op.Result(0).Type() {
 		return op.Errorf("needs an accumulator of the result's type, not %s", acc.Type())
@@ -77,7 +78,8 @@ func verifyOuterProduct(op *ir.Op) error {
 func outerProduct(c *opspec.Call) *tensor.Tensor {
 	left, right, t := operand(c, 0), operand(c, 1), array.Out(c)
 	times := func(at int64) opspec.Value {
-		return kinds["mul"].combine(t.Elem(), interp.ElementOf(left, at/right.Len()), interp.ElementOf(right, at%right.Len()))
+		x, y := interp.ElementOf(left, at/right.Len()), interp.ElementOf(right, at%right.Len())
+		return kinds["mul"].combine(t.Elem(), x, y)
 	}
 	if len(c.Inputs("acc")) == 0 {
 		return array.Generate(c, t.Elem(), t.Shape(), func(point []int64) opspec.Value {
@@ -94,7 +96,8 @@ func outerProduct(c *opspec.Call) *tensor.Tensor {
 }
 
 func matrixSizes(op *ir.Op) opspec.Matmul {
-	return opspec.Matmul{Batch: 1, M: op.Attr("lhs_rows").Int(), K: op.Attr("lhs_columns").Int(), N: op.Attr("rhs_columns").Int()}
+	size := func(name string) int64 { return op.Attr(name).Int() }
+	return opspec.Matmul{Batch: 1, M: size("lhs_rows"), K: size("lhs_columns"), N: size("rhs_columns")}
 }
 
 // matrixMultiply has its matrices column by column, which is their transposes row by row.

@@ -61,7 +61,8 @@ func outerRank(base, vector *ir.Type) int { return vector.Rank() - len(base.Elem
 func verifyTransfer(op *ir.Op) error {
 	base, vector, permutation := op.Input("base").Type(), transferred(op), op.Attr(permutationAttr).AffineMap()
 	rank := outerRank(base, vector)
-	if !isIndexed(base) || permutation.Symbols > 0 || permutation.Dims != base.Rank() || len(permutation.Results) != rank {
+	fits := permutation.Symbols == 0 && permutation.Dims == base.Rank() && len(permutation.Results) == rank
+	if !isIndexed(base) || !fits {
 		return op.Errorf("needs a permutation map from the dimensions of %s to those of %s", base, vector)
 	}
 	broadcasts := 0

@@ -16,7 +16,9 @@ var table string
 
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
-	ops := slices.Concat(buildOps, layoutOps, positionOps, reduceOps, productOps, memoryOps, transferOps, maskOps, printOps)
+	ops := slices.Concat(
+		buildOps, layoutOps, positionOps, reduceOps, productOps, memoryOps, transferOps, maskOps, printOps,
+	)
 	for i := range ops {
 		if ops[i].Eval != nil {
 			ops[i].Eval = ofFixedSize(ops[i].Eval)

@@ -39,7 +39,7 @@ func Forms(t *testing.T, path string) {
 			got := strings.Split(syntax.Print(program.Root(), syntax.Options{Generic: to.Name == "generic"}), "\n")
 			for i, want := range strings.Split(strings.TrimSpace(string(to.Data)), "\n") {
 				if i >= len(got) || got[i] != want {
-					t.Fatalf("%s as %s: want the line\n%s\nbut got\n%s", from.Name, to.Name, want, got[min(i, len(got)-1)])
+					t.Fatalf("%s as %s: want\n%s\ngot\n%s", from.Name, to.Name, want, got[min(i, len(got)-1)])
 				}
 			}
 		}
