@@ -74,7 +74,13 @@ func operandsElement(r run) element {
 			p.Comma(i - start).Value(op.Operand(i))
 		}
 	}
-	return element{Part: Part{Parse: parse, Print: show, Starts: (*Parser).AtOperand}, present: r.isPresent}
+	return element{Part: Part{Parse: parse, Print: show, Starts: (*Parser).atOwnOperand}, present: r.isPresent}
+}
+
+// atOwnOperand tells an operand that may be left out from the result of the next op. MLIR prints ops whose text may
+// end before one, though it cannot read them again.
+func (p *Parser) atOwnOperand() bool {
+	return p.AtOperand() && (!p.startsLine() || !p.Foresees(p.atOp))
 }
 
 // AtType reports whether a type comes next.
