@@ -13,7 +13,8 @@
 //
 // An alternative is an element, or a container of elements, as in tensor(f32,int). The containers are tensor, ranked,
 // rank0 to rank5, vector, memref, shaped, and like, which is a tensor, a vector or the bare element. An element is a
-// type's text, a dialect type's name, or one of any, float, int (signless), sint, uint, complex, quant, tuple and function.
+// type's text, a dialect type's name, or one of any, float, int (signless), sint, uint, complex, quant, tuple and
+// function.
 //
 // # Attributes
 //
@@ -31,12 +32,13 @@
 //
 // After its heading, a dialect's table has a row for each op: name, operands, results, attributes, regions, traits,
 // effects, derived attributes, successors, implicit terminator, allowed parents and format. The last four may be left
-// off. A row that starts with # is an enum: the name of its attribute, its cases, and in quotes what separates its bits.
+// off. A row that starts with # is an enum: the name of its attribute, its cases, and in quotes what separates its
+// bits.
 //
 // An [Op] of the same name adds behaviour to a row. Its operands, results, regions, successors, effects, terminator and
-// format replace the row's, and its attributes those of the same name. Its traits and checks add to the row's, and
-// Lacks takes traits away. A row has no format where MLIR's is written in C++, and no effects where those are. Its
-// format is not used until the op's Custom, or its dialect's, has each directive that it names.
+// format replace the row's, and its attributes those of the same name. Its traits and checks add to the row's. A row
+// has no format where MLIR's is written in C++, and no effects where those are. Its format is not used until the op's
+// Custom, or its dialect's, has each directive that it names.
 //
 // # Formats
 //

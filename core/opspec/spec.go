@@ -18,8 +18,6 @@ type Op struct {
 	// Derived are attributes that are not stored, but follow from the types.
 	Derived []string
 	Traits  ir.Trait
-	// Lacks are traits of the table's row that do not hold.
-	Lacks ir.Trait
 	// Effects are those of the op as a whole. Each operand has its own.
 	Effects []Effect
 	// OperandEffects, if set, takes the place of the effects in Operands. It is for those that depend on the op.

@@ -116,7 +116,7 @@ func (s *Op) inherit(row *Op) {
 	s.Successors = orElse(s.Successors, row.Successors)
 	s.Effects = orElse(s.Effects, row.Effects)
 	s.Derived = row.Derived
-	s.Traits |= row.Traits &^ s.Lacks
+	s.Traits |= row.Traits
 	isReplaced := func(attr Attr) bool { return s.Attr(attr.Name) != nil }
 	s.Attrs = slices.Concat(slices.DeleteFunc(row.Attrs, isReplaced), s.Attrs)
 	s.Verify = append(row.Verify, s.Verify...)

@@ -26,8 +26,8 @@ import (
 // custom<X>($a, type($a), ref($b)) gives it a, a and b, and the dictionary leaves out the attributes among them that
 // are in no ref. It fills in the draft with Bind, SetTypes and Set.
 //
-// A type that the text leaves out comes from a tie, from a trait that makes all types one, from a constraint that allows
-// only one, or for a result from the spec's Infer, which then sees an op that stands in no program.
+// A type that the text leaves out comes from a tie, from a trait that makes all types one, from a constraint that
+// allows only one, or for a result from the spec's Infer, which then sees an op that stands in no program.
 var formatToken = regexp.MustCompile("`[^`]*`|\\$?[\\w-]+|\\S")
 
 // element is a part, with what an optional group needs to know of it.
@@ -245,61 +245,6 @@ func literalPart(printed string, tokens []string, shows ...string) Part {
 		Parse: func(p *Parser, _ *Draft) { p.Expect(tokens...) },
 		Print: func(p *Printer, _ *ir.Op) { p.Text(printed) },
 		Shows: shows,
-	}
-}
-
-func (c *compiler) custom() element {
-	c.expect("<")
-	name := c.next()
-	c.expect(">")
-	switch directive := c.spec.Directive(name).(type) {
-	case Part:
-		c.wantsSpace, c.afterPunctuation = true, false
-		return element{Part: directive, present: c.anyPresent(directive.Shows)}
-	case PartOf:
-		names, filled := c.arguments()
-		part := directive(names...)
-		isNoAttr := func(name string) bool { return c.spec.Attr(name) == nil }
-		part.Shows = slices.Concat(part.Shows, slices.DeleteFunc(slices.Clone(filled), isNoAttr))
-		return c.spaced(element{Part: part, present: c.anyPresent(filled)})
-	}
-	c.fail("names the directive %s, which the spec lacks", name)
-	return element{}
-}
-
-// arguments reads `($a, type($b), ref($c))`, and returns all the names, and those that are in no ref.
-func (c *compiler) arguments() (names, filled []string) {
-	c.expect("(")
-	isReference := false
-	for depth := 1; depth > 0; {
-		switch token := c.next(); {
-		case token == "(":
-			depth++
-		case token == ")":
-			depth--
-		case token == "ref" || token == ",":
-			isReference = token == "ref"
-		case token[0] == '$' && isReference:
-			names = append(names, token[1:])
-		case token[0] == '$':
-			names, filled = append(names, token[1:]), append(filled, token[1:])
-		}
-	}
-	return names, filled
-}
-
-// anyPresent returns a test for whether an op has an attribute or operand of one of these names.
-func (c *compiler) anyPresent(names []string) func(*ir.Op) bool {
-	var tests []func(*ir.Op) bool
-	for _, name := range names {
-		if r, found := runNamed(c.spec, name); found {
-			tests = append(tests, r.isPresent)
-		} else if attr := c.spec.Attr(name); attr != nil {
-			tests = append(tests, isSet(attr))
-		}
-	}
-	return func(op *ir.Op) bool {
-		return slices.ContainsFunc(tests, func(test func(*ir.Op) bool) bool { return test(op) })
 	}
 }
 

@@ -35,7 +35,7 @@ ATTR_KINDS = {
     "FloatAttr": "float", "ElementsAttr": "elements", "DenseIntElementsAttr": "elements", "AffineMapAttr": "map",
     "IntegerSetAttr": "set", "DenseI64ArrayAttr": "array<i64>", "DenseI32ArrayAttr": "array<i32>",
 }
-NUMBERS = {"I1": "bool", "I8": "i8", "I16": "i16", "I32": "i32", "I64": "i64", "Index": "index", "F32": "f32", "F64": "f64"}
+NUMBERS = {"I1": "bool"} | {name: name.lower() for name in "I8 I16 I32 I64 Index F32 F64".split()}
 POISON = "#ub.poison"
 VERBS = {"MemRead": "read", "MemWrite": "write", "MemAlloc": "alloc", "MemFree": "free"}
 TRANSFORMERS = {
@@ -166,7 +166,8 @@ class Table:
         """Returns the ops that a trait such as HasParent<A, B> names, unless some are of another dialect."""
         for trait in traits:
             listed = re.match(rf"{template}<(.*)>", trait["trait"] or "")
-            names = [self.names.get(name.strip().rpartition("::")[2]) for name in listed[1].split(",")] if listed else []
+            classes = listed[1].split(",") if listed else []
+            names = [self.names.get(name.strip().rpartition("::")[2]) for name in classes]
             if names and all(names):
                 return " ".join(names)
         return ""
@@ -187,9 +188,9 @@ class Table:
         names = trait_names(traits, results, acts) + ["ConstantLike"] * is_constant(traits, attrs)
         return [
             f"{self.dialect}.{op['opName']}", "; ".join(map(str, operands)), "; ".join(map(str, results)),
-            "; ".join(attrs.values()), runs_text(op["regions"], "VariadicRegion"), " ".join(names), " ".join(effects), "",
-            runs_text(op["successors"], "VariadicSuccessor"), self.named_ops(traits, "SingleBlockImplicitTerminator"),
-            self.named_ops(traits, "HasParent"), form,
+            "; ".join(attrs.values()), runs_text(op["regions"], "VariadicRegion"), " ".join(names), " ".join(effects),
+            "", runs_text(op["successors"], "VariadicSuccessor"),
+            self.named_ops(traits, "SingleBlockImplicitTerminator"), self.named_ops(traits, "HasParent"), form,
         ]
 
 
@@ -199,7 +200,8 @@ def default_text(attr: Record, kind: str) -> str:
         return ""
     if enum:
         symbol = code.rpartition("::")[2]
-        case = next(case for case in enum["enumerants"] if case["symbol"] == symbol or code == "{}" and not case["value"])
+        is_zero = code == "{}"
+        case = next(case for case in enum["enumerants"] if case["symbol"] == symbol or is_zero and not case["value"])
         return f"{kind}<{case['str']}>" if kind[0] == "#" else f"{case['value']} : {kind.partition('(')[0]}"
     if kind[0] == "#":
         return f"{kind}<{'' if code == '{}' else enum_word(attr, code)}>"

@@ -17,6 +17,7 @@ const (
 )
 
 func accessOps() []opspec.Op {
+	updates := through("ptr", opspec.Reads|opspec.Writes)
 	return []opspec.Op{
 		{
 			Name: "llvm.load", OperandEffects: through("addr", opspec.Reads),
@@ -26,11 +27,8 @@ func accessOps() []opspec.Op {
 			Name: "llvm.store", OperandEffects: through("addr", opspec.Writes),
 			Verify: locally(checkOrdering("acquire", "acq_rel")), Eval: opspec.Prepared(prepareStore),
 		},
-		{Name: "llvm.atomicrmw", OperandEffects: through("ptr", opspec.Writes), Eval: opspec.Prepared(prepareUpdate)},
-		{
-			Name: "llvm.cmpxchg", OperandEffects: through("ptr", opspec.Writes),
-			Infer: inferExchange, Eval: opspec.Prepared(prepareExchange),
-		},
+		{Name: "llvm.atomicrmw", OperandEffects: updates, Eval: opspec.Prepared(prepareUpdate)},
+		{Name: "llvm.cmpxchg", OperandEffects: updates, Infer: inferExchange, Eval: opspec.Prepared(prepareExchange)},
 		{Name: "llvm.intr.memcpy", Eval: onBytes(native.Copy)},
 		{Name: "llvm.intr.memcpy.inline", Eval: onBytes(native.Copy)},
 		{Name: "llvm.intr.memmove", Eval: onBytes(native.Copy)},
@@ -47,7 +45,7 @@ func through(slot string, effects opspec.Effects) func(*ir.Op, int) opspec.Effec
 		switch at, _ := op.InputRange(slot); {
 		case operand != at:
 			return 0
-		case op.HasAttr(volatileAttr), op.Attr(orderingAttr).Int() > unordered, op.HasAttr("success_ordering"):
+		case op.HasAttr(volatileAttr), op.Attr(orderingAttr).Int() > unordered:
 			return opspec.Reads | opspec.Writes
 		}
 		return effects
@@ -84,7 +82,7 @@ func takeSecond(_ *ir.Op, _ interp.Types, in, out []value) error {
 	return nil
 }
 
-var updates = map[string]interp.ScalarFunc{
+var updatesByKind = map[string]interp.ScalarFunc{
 	"xchg": takeSecond, "add": add, "sub": sub, "_and": and, "_or": or, "_xor": xor, "max": smax, "min": smin,
 	"umax": umax, "umin": umin, "fadd": fadd, "fsub": fsub, "fmax": maxnum, "fmin": minnum, "fmaximum": maximum,
 	"fminimum": minimum,
@@ -92,7 +90,7 @@ var updates = map[string]interp.ScalarFunc{
 
 func prepareUpdate(op *ir.Op) (opspec.Evaluator, error) {
 	t, kind := op.Result(0).Type(), wordOf(op, "bin_op")
-	update := updates[kind]
+	update := updatesByKind[kind]
 	if update == nil || !interp.IsScalar(laneType(t)) {
 		return nil, tensor.Unsupported(fmt.Sprintf("has no kernel for %s on %s", kind, t))
 	}

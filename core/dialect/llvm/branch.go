@@ -2,22 +2,15 @@ package llvm
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 const caseValuesAttr = "case_values"
-
-// targets are the last successors of an op, whose operands are runs in one slot.
-type targets struct {
-	slot, sizesAttr string
-	// own is the slot of the first successor, if that has one to itself.
-	own string
-}
 
 var (
 	cases    = targets{slot: "caseOperands", sizesAttr: "case_operand_segments", own: "defaultOperands"}
@@ -25,8 +18,13 @@ var (
 )
 
 func branchOps() []opspec.Op {
+	list := computed.directive(parseList, printList, computed.check)
 	return []opspec.Op{
-		{Name: "llvm.br", Passes: opspec.PassesRuns("destOperands"), Eval: branchTo(func(*opspec.Call) int { return 0 })},
+		{
+			Name:   "llvm.br",
+			Passes: opspec.PassesRuns("destOperands"),
+			Eval:   branchTo(func(*opspec.Call) int { return 0 }),
+		},
 		{
 			Name:   "llvm.cond_br",
 			Passes: opspec.PassesRuns("trueDestOperands", "falseDestOperands"),
@@ -34,14 +32,14 @@ func branchOps() []opspec.Op {
 		},
 		{
 			Name:   "llvm.switch",
-			Custom: opspec.Directives{"SwitchOpCases": cases.directive(parseCases, printCases, checkCases)},
+			Custom: opspec.Directives{"SwitchOpCases": cases.directive(parseCases, printCases, checkPlainCases)},
 			Passes: &opspec.Passing{Range: cases.passed, Set: cases.setPassed},
 			Verify: locally(checkCases),
-			Eval:   branchTo(chooseCase),
+			Eval:   opspec.Prepared(prepareSwitch),
 		},
 		{
 			Name:   "llvm.indirectbr",
-			Custom: opspec.Directives{"IndirectBrOpSucessors": computed.directive(parseList, printList, computed.check)},
+			Custom: opspec.Directives{"IndirectBrOpSucessors": list},
 			Passes: &opspec.Passing{Range: computed.passed, Set: computed.setPassed},
 			Verify: locally(computed.check),
 		},
@@ -77,6 +75,10 @@ func branchTo(choose func(*opspec.Call) int) opspec.Evaluator {
 	})
 }
 
+func prepareSwitch(op *ir.Op) (opspec.Evaluator, error) {
+	return branchTo(chooseCase), checkPlainCases(op)
+}
+
 func chooseCase(c *opspec.Call) int {
 	values, t := c.Op.Attr(caseValuesAttr), c.Op.Operand(0).Type()
 	for i := range values.Len() {
@@ -87,86 +89,23 @@ func chooseCase(c *opspec.Call) int {
 	return 0
 }
 
-// first returns the number of the first successor whose operands are in the slot.
-func (t targets) first() int { return int(number(t.own != "")) }
-
-func (t targets) passed(op *ir.Op, successor int) (start, end int) {
-	if successor < t.first() {
-		return op.InputRange(t.own)
-	}
-	end, _ = op.InputRange(t.slot)
-	for _, size := range op.Attr(t.sizesAttr).Ints()[:successor-t.first()+1] {
-		start, end = end, end+int(size)
-	}
-	return start, end
-}
-
-func (t targets) setPassed(op *ir.Op, successor int, values []*ir.Value) {
-	if successor < t.first() {
-		op.SetInput(t.own, values...)
-		return
-	}
-	start, end := t.passed(op, successor)
-	base, _ := op.InputRange(t.slot)
-	op.SetInput(t.slot, slices.Replace(op.Inputs(t.slot), start-base, end-base, values...)...)
-	sizes := op.Attr(t.sizesAttr).Ints()
-	sizes[successor-t.first()] = int64(len(values))
-	op.SetAttr(t.sizesAttr, ir.DenseArray(ir.I32, sizes...))
-}
-
-func (t targets) check(op *ir.Op) error {
-	if op.Attr(t.sizesAttr).Len() != len(op.Successors())-t.first() {
-		return op.Errorf("needs an entry in '%s' for each of its targets", t.sizesAttr)
-	}
-	return checkRuns(op, t.slot, t.sizesAttr)
-}
-
 func checkCases(op *ir.Op) error {
 	values, count := op.Attr(caseValuesAttr), len(op.Successors())-1
+	if values.Kind() == ir.OpaqueAttr {
+		return cases.check(op)
+	}
 	if values.Len() != count || count > 0 && values.Type().Elem() != op.Operand(0).Type() {
 		return op.Errorf("has %d cases, and needs a value of type %s for each", count, op.Operand(0).Type())
 	}
 	return cases.check(op)
 }
 
-func (t targets) directive(
-	parse func(*syntax.Parser, *syntax.Draft), show func(*syntax.Printer, *ir.Op), check func(*ir.Op) error,
-) syntax.PartOf {
-	fits := func(op *ir.Op) bool { return check(op) == nil }
-	return func(...string) syntax.Part {
-		return syntax.Part{Parse: parse, Print: show, Shows: []string{t.sizesAttr}, Fits: fits}
+// checkPlainCases also refuses values of which only the text is known.
+func checkPlainCases(op *ir.Op) error {
+	if op.Attr(caseValuesAttr).Kind() == ir.OpaqueAttr {
+		return tensor.Unsupported("has no kernel for cases that are elided, or wider than 64 bits")
 	}
-}
-
-// parse reads a list in square brackets of ^bb1(%a : i32), each after what before reads.
-func (t targets) parse(p *syntax.Parser, d *syntax.Draft, before func()) {
-	var sizes []int
-	p.List("[", "]", func() {
-		before()
-		d.Successors = append(d.Successors, p.Successor())
-		size := 0
-		if p.Accept("(") {
-			size = parseRun(p, d, t.slot)
-		}
-		sizes = append(sizes, size)
-	})
-	d.Set(t.sizesAttr, ir.Segments(sizes...))
-}
-
-func (t targets) print(p *syntax.Printer, op *ir.Op, before func(i int)) {
-	p.Text("[")
-	for i, block := range op.Successors()[t.first():] {
-		if i > 0 {
-			p.Text(",")
-		}
-		p.Newline()
-		before(i)
-		p.Successor(block)
-		if start, end := t.passed(op, i+t.first()); end > start {
-			p.Text("(").TypedValues(op.Operands()[start:end]).Text(")")
-		}
-	}
-	p.Newline().Text("]")
+	return checkCases(op)
 }
 
 func parseList(p *syntax.Parser, d *syntax.Draft) { computed.parse(p, d, func() {}) }
@@ -176,7 +115,7 @@ func printList(p *syntax.Printer, op *ir.Op) { computed.print(p, op, func(int) {
 func parseCases(p *syntax.Parser, d *syntax.Draft) {
 	t := d.TypesOf("value")[0]
 	if !t.IsInt() || !t.HasValues() {
-		p.Reject(d, "switches on an integer, not on %s", t)
+		p.Reject(d, "switches on an integer of at most 64 bits, not on %s", t)
 	}
 	var values []int64
 	cases.parse(p, d, func() {

@@ -98,7 +98,7 @@ func checkRuns(op *ir.Op, slot, sizesAttr string) error {
 	}
 	isNegative := func(size int64) bool { return size < 0 }
 	if slices.ContainsFunc(sizes, isNegative) || total != int64(len(op.Inputs(slot))) {
-		return op.Errorf("has %d operands as '%s', which '%s' does not add up to", len(op.Inputs(slot)), slot, sizesAttr)
+		return op.Errorf("needs sizes in '%s' that add up to its operands as '%s'", sizesAttr, slot)
 	}
 	return nil
 }

@@ -14,9 +14,12 @@ import (
 const valueAttr = "value"
 
 func constantOps() []opspec.Op {
-	constant := opspec.Op{Name: "llvm.mlir.constant", Verify: locally(checkConstant), Eval: evalConstant, Cost: opspec.Free}
+	constant := opspec.Op{
+		Name: "llvm.mlir.constant", Verify: locally(checkConstant), Eval: evalConstant, Cost: opspec.Free,
+	}
 	// Lowerings start each aggregate and vector from poison, so it is a plain zero and no fault.
-	zeros := opspec.Family("llvm.mlir.zero llvm.mlir.undef llvm.mlir.poison", opspec.Op{Eval: evalZero, Cost: opspec.Free})
+	zero := opspec.Op{Eval: evalZero, Cost: opspec.Free}
+	zeros := opspec.Family("llvm.mlir.zero llvm.mlir.undef llvm.mlir.poison", zero)
 	return append(zeros, constant)
 }
 

@@ -63,12 +63,13 @@ func floatOps() []opspec.Op {
 }
 
 func givingFloat(name string, compute func(in []value) float64) opspec.Op {
-	spec := elementwise(name, func(_ *ir.Op, t interp.Types, in, out []value) error {
+	return elementwise(name, func(op *ir.Op, t interp.Types, in, out []value) error {
+		if t.Out != t.In {
+			return op.Errorf("needs a result of its first operand's type")
+		}
 		out[0] = interp.Float(t.Out, compute(in))
 		return nil
 	})
-	spec.Results = opspec.Named("res: float|vector(float)")
-	return spec
 }
 
 func rounding(name string, round func(float64) float64) opspec.Op {

@@ -27,11 +27,12 @@ func Signature(fn *ir.Op) (inputs, results []*ir.Type) {
 }
 
 func functionOps() []opspec.Op {
+	text := syntax.Part{Parse: parseFunction, Print: printFunction, Fits: fitsText}
 	return []opspec.Op{
 		{
 			Name:   Func,
 			Format: "custom<Linkage> custom<Visibility> custom<UnnamedAddr> custom<Convention> custom<Function>",
-			Custom: opspec.Directives{"Function": syntax.Part{Parse: parseFunction, Print: printFunction, Fits: fitsText}},
+			Custom: opspec.Directives{"Function": text},
 			Verify: locally(checkFunction),
 		},
 		{Name: "llvm.return", Verify: locally(checkReturn)},

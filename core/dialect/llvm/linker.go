@@ -83,7 +83,7 @@ func initialize(c *opspec.Call, global *ir.Op, shape *layout, memory *interp.Mem
 	switch {
 	case initial == nil && global.Body() == nil && wordOf(global, linkage.attr) == "external":
 		return tensor.Unsupported(fmt.Sprintf("refers to @%s, which has no value here", ir.SymbolName(global)))
-	case initial == nil && (global.Body() == nil || global.Body().First().Is("llvm.mlir.undef") && global.Body().Len() == 2):
+	case initial == nil && isUndefined(global.Body()):
 		return nil
 	case initial == nil:
 		first, err = runInitializer(c, global)
@@ -96,6 +96,11 @@ func initialize(c *opspec.Call, global *ir.Op, shape *layout, memory *interp.Mem
 		return err
 	}
 	return shape.storeAt(memory, 0, first)
+}
+
+// isUndefined reports whether the region of a global leaves its memory unwritten.
+func isUndefined(body *ir.Block) bool {
+	return body == nil || body.Len() == 2 && body.First().Is("llvm.mlir.undef")
 }
 
 // storeNumbers fills nested arrays of scalars, which may be weights and too many to hold as a value.

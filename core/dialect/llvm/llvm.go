@@ -40,7 +40,10 @@ func hintOps() []opspec.Op {
 		llvm.intr.dbg.declare llvm.intr.dbg.label llvm.intr.experimental.noalias.scope.decl llvm.intr.var.annotation`
 	const transparent = `llvm.freeze llvm.intr.expect llvm.intr.expect.with.probability llvm.intr.ssa.copy
 		llvm.intr.annotation llvm.intr.ptr.annotation llvm.intr.launder.invariant.group llvm.intr.strip.invariant.group`
-	return append(opspec.Family(silent, opspec.Op{Eval: doNothing}), opspec.Family(transparent, opspec.Op{Eval: passOn})...)
+	return slices.Concat(
+		opspec.Family(silent, opspec.Op{Eval: doNothing}),
+		opspec.Family(transparent, opspec.Op{Eval: passOn}),
+	)
 }
 
 func locally(checks ...func(*ir.Op) error) []opspec.Check { return ir.Map(checks, opspec.Locally) }

@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/passlens/passlens/core/ir"
@@ -39,7 +40,7 @@ func prepareProduct(op *ir.Op) (opspec.Evaluator, error) {
 		}
 		return sum
 	})
-	return eval, errors.Join(
+	return eval, cmp.Or(
 		checkMatrix(op.Operand(0).Type(), rows, inner), checkMatrix(op.Operand(1).Type(), inner, columns),
 		checkMatrix(t, rows, columns),
 	)
@@ -48,7 +49,8 @@ func prepareProduct(op *ir.Op) (opspec.Evaluator, error) {
 func prepareTranspose(op *ir.Op) (opspec.Evaluator, error) {
 	rows, columns := op.Attr("rows").Int(), op.Attr("columns").Int()
 	eval := eachLane(func(c *opspec.Call, i int64) value { return lane(c.In[0], i%columns*rows+i/columns) })
-	return eval, errors.Join(checkMatrix(op.Operand(0).Type(), rows, columns), checkMatrix(op.Result(0).Type(), rows, columns))
+	from, to := op.Operand(0).Type(), op.Result(0).Type()
+	return eval, cmp.Or(checkMatrix(from, rows, columns), checkMatrix(to, rows, columns))
 }
 
 // placeMatrix returns the layout of a matrix's elements, and a function that gives their addresses.

@@ -89,7 +89,7 @@ func leafCount(t *ir.Type) int64 {
 	count := int64(0)
 	for _, member := range t.Params() {
 		own := leafCount(member)
-		if own < 0 {
+		if own < 0 || own > maxLeaves {
 			return own
 		}
 		count += max(own, 1)

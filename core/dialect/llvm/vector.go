@@ -21,7 +21,7 @@ func vectorOps() []opspec.Op {
 			Custom: opspec.Directives{"ShuffleType": syntax.PartOf(shuffleType)},
 			Eval:   opspec.Prepared(prepareShuffle),
 		},
-		{Name: "llvm.intr.stepvector", Eval: eachLane(func(_ *opspec.Call, i int64) value { return value{Bits: uint64(i)} })},
+		{Name: "llvm.intr.stepvector", Eval: eachLane(laneNumber)},
 		{Name: "llvm.intr.get.active.lane.mask", Eval: eachLane(isActive)},
 		{Name: "llvm.intr.vector.extract", Verify: locally(checkPart("res", "srcvec")), Eval: eachLane(laneOfPart)},
 		{Name: "llvm.intr.vector.insert", Verify: locally(checkPart("srcvec", "res")), Eval: eachLane(laneWithPart)},
@@ -29,7 +29,8 @@ func vectorOps() []opspec.Op {
 		{Name: "llvm.intr.vector.deinterleave2", Eval: checked(deinterleave)},
 	}
 	reductions := map[string]interp.ScalarFunc{
-		"add": add, "mul": mul, "and": and, "or": or, "xor": xor, "smax": smax, "smin": smin, "umax": umax, "umin": umin,
+		"add": add, "mul": mul, "and": and, "or": or, "xor": xor,
+		"smax": smax, "smin": smin, "umax": umax, "umin": umin,
 		"fadd": fadd, "fmul": fmul, "fmax": maxnum, "fmin": minnum, "fmaximum": maximum, "fminimum": minimum,
 	}
 	for name, f := range reductions {
@@ -102,6 +103,8 @@ func checkLanes(t *ir.Type, want int64) error {
 	return nil
 }
 
+func laneNumber(c *opspec.Call, i int64) value { return interp.Int(c.Op.Result(0).Type().Elem(), i) }
+
 func isActive(c *opspec.Call, i int64) value {
 	t := c.Op.Operand(0).Type()
 	base, limit := interp.Unsigned(t, c.In[0]), interp.Unsigned(t, c.In[1])
@@ -110,7 +113,8 @@ func isActive(c *opspec.Call, i int64) value {
 
 func checkPart(part, whole string) func(*ir.Op) error {
 	return func(op *ir.Op) error {
-		if small, large := opspec.TypeNamed(op, part), opspec.TypeNamed(op, whole); ir.TypesDiffer(small.Elem(), large.Elem()) {
+		small, large := opspec.TypeNamed(op, part), opspec.TypeNamed(op, whole)
+		if ir.TypesDiffer(small.Elem(), large.Elem()) {
 			return op.Errorf("needs one element type, but has %s and %s", small, large)
 		}
 		return nil

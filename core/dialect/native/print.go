@@ -74,7 +74,9 @@ func (l library) addMemRefPrinter(name string, elem *ir.Type) {
 	add(name+"(ip)", func(c *opspec.Call) (*interp.Buffer, error) {
 		return FromUnranked(interp.SpaceOf(c), c.Machine, c.In, elem)
 	})
-	add("_mlir_ciface_"+name+"(p)", func(c *opspec.Call) (*interp.Buffer, error) { return unrankedAt(c, c.In[0], elem) })
+	add("_mlir_ciface_"+name+"(p)", func(c *opspec.Call) (*interp.Buffer, error) {
+		return unrankedAt(c, c.In[0], elem)
+	})
 }
 
 var conversion = regexp.MustCompile(`%[^a-zA-Z%]*[hlLjzt]*[a-zA-Z%]`)
