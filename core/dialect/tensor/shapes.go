@@ -99,11 +99,16 @@ func collapse(c *opspec.Call) *tensor.Tensor {
 	return source.WithShape(slicing.GroupsOf(c.Op).Collapse(source.Shape)...)
 }
 
+// verifyExpand leaves it to a run to hold the output shape against the type, since MLIR does not.
 func verifyExpand(op *ir.Op) error {
-	if err := slicing.CheckOutputShape(op, op.Result(0).Type()); err != nil {
+	expanded := op.Result(0).Type()
+	if err := slicing.CheckList(op, "output_shape", "static_output_shape"); err != nil {
 		return err
 	}
-	return slicing.CheckGroups(op, op.Input("src").Type(), op.Result(0).Type())
+	if sizes := op.Attr("static_output_shape").Len(); expanded.HasRank() && sizes != expanded.Rank() {
+		return op.Errorf("needs a size in its output shape for each dimension of %s, but has %d", expanded, sizes)
+	}
+	return slicing.CheckGroups(op, op.Input("src").Type(), expanded)
 }
 
 func expand(c *opspec.Call) *tensor.Tensor {

@@ -26,7 +26,7 @@ var sliceOps = []opspec.Op{
 	},
 	{
 		Name: "tensor.pad", NameResult: array.Named("padded"), Custom: slicing.Directives,
-		Verify: array.Verify(array.SameElements, verifyPad, verifyBody), Eval: array.Eval(pad),
+		Verify: array.Verify(verifyPad, verifyBody), Eval: array.Eval(pad),
 	},
 	{
 		Name: "tensor.concat", NameResult: array.Named("concat"),
@@ -92,6 +92,7 @@ func verifyPad(op *ir.Op) error {
 }
 
 func pad(c *opspec.Call) *tensor.Tensor {
+	tensor.NeedElem(array.Input(c, "source"), array.Out(c).Elem())
 	source := array.Of(c, c.Input("source"))
 	low, high := slicing.ListOf(c.Op, "low", "static_low").In(c), slicing.ListOf(c.Op, "high", "static_high").In(c)
 	shape := slices.Clone(source.Shape)
