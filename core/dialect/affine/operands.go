@@ -145,10 +145,13 @@ type formula struct {
 	// first is the number of the operand that is the first input.
 	first           int
 	inputs, results []int64
+	// isIdentity holds for most subscripts.
+	isIdentity bool
 }
 
 func newFormula(m affine.Map, first int) *formula {
-	return &formula{m, first, make([]int64, m.Inputs()), make([]int64, 0, len(m.Results))}
+	inputs, results := make([]int64, m.Inputs()), make([]int64, 0, len(m.Results))
+	return &formula{m, first, inputs, results, m.Symbols == 0 && m.IsIdentity()}
 }
 
 func formulaOf(op *ir.Op, attr, slot string) *formula {
@@ -167,6 +170,9 @@ func (f *formula) read(c *opspec.Call) []int64 {
 
 // in returns the results, which last until the next call.
 func (f *formula) in(c *opspec.Call) ([]int64, error) {
+	if f.isIdentity {
+		return f.read(c), nil
+	}
 	results, ok := f.Eval(f.results, f.read(c))
 	if !ok {
 		return nil, errNoValue
