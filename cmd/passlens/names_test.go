@@ -71,8 +71,9 @@ func namesIn(node ast.Node) []string {
 	return strings.Fields(text)
 }
 
-// notOps are the names of types and attributes that look like those of ops.
+// notOps are the names of types, attributes and files that look like those of ops.
 var notOps = strings.Fields(`
+	index.html index.json linalg.memoized_indexing_maps llvm.array llvm.ppc_fp128 llvm.ptr llvm.struct llvm.void
 	mhlo.is_same_data_across_replicas mhlo.sharding
 	tf._noinline tf._resource_arg_unique_id tf._user_specified_name tf.aliasing_output tf.constraint tf.device tf.devices
 	tf.entry_function tf.versions tf_executor.control tf_executor.token tf_saved_model.initializer_type
@@ -84,7 +85,8 @@ var unregistered = strings.Fields(`
 
 func TestEveryOpThatIsNamedHasASpec(t *testing.T) {
 	for _, m := range mentions(t) {
-		if opspec.Find(m.name) == nil && !slices.Contains(notOps, m.name) && !slices.Contains(unregistered, m.name) {
+		isExcused := strings.HasSuffix(m.name, "_") || slices.Contains(notOps, m.name) // a stem, or no op
+		if opspec.Find(m.name) == nil && !isExcused && !slices.Contains(unregistered, m.name) {
 			t.Errorf("%s: %s has no spec", m.place, m.name)
 		}
 	}

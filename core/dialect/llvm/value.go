@@ -25,37 +25,6 @@ type aggregate struct {
 
 func (a *aggregate) Type() *ir.Type { return a.typ }
 
-// String spells the members, for a user who steps through a run.
-func (a *aggregate) String() string {
-	text := ""
-	for i, member := range a.members[:min(len(a.members), shownMembers)] {
-		text += ", " + spell(memberType(a.typ, int64(i)), member)
-	}
-	if len(a.members) > shownMembers {
-		text += ", ..."
-	}
-	return "{" + text[min(len(text), len(", ")):] + "}"
-}
-
-const shownMembers = 16
-
-func spell(t *ir.Type, v value) string {
-	switch object := v.Object.(type) {
-	case fmt.Stringer:
-		return object.String()
-	case nil:
-	default:
-		return t.String()
-	}
-	switch {
-	case IsPointer(t):
-		return fmt.Sprintf("%#x", v.Bits)
-	case t.IsFloat():
-		return fmt.Sprint(v.Float())
-	}
-	return fmt.Sprint(v.Int())
-}
-
 func aggregateOf(t *ir.Type, members ...value) value { return value{Object: &aggregate{t, members}} }
 
 // Members returns those of a struct or an array, such as the results of a function that had several. The caller must
