@@ -9,7 +9,7 @@ import (
 	"github.com/passlens/passlens/core/match"
 )
 
-// Version 1 named ops and values by their IDs. Those of the input are its order, which holds for good. Those that a
+// Version 1 named ops and values by their IDs. Those of the input follow from its [numbering]. Those that a
 // pass gave depend on how many that release used up, so today's mean nothing. Three things prove such an op:
 //
 //   - the record of that release's run, for an example with its own pipeline;
@@ -66,7 +66,9 @@ type upgrade struct {
 
 // ledger follows the IDs of ops, or those of values, through the steps as far as they are counted.
 type ledger struct {
-	last    func(*ir.Snapshot) ir.ID
+	last func(*ir.Snapshot) ir.ID
+	// input has today's ID for each of the input's in version 1.
+	input   []ir.ID
 	spans   []span
 	oldLast ir.ID
 }
@@ -82,8 +84,9 @@ func newUpgrade(input *ir.Program) *upgrade {
 	u := &upgrade{run: Start(input), counted: true}
 	first := u.run.Last().After
 	u.record, u.plain = recordOf(first), &Run{Timeline: u.run.Branch(1)}
-	u.ops = ledger{(*ir.Snapshot).MaxOpID, []span{{}}, first.MaxOpID()}
-	u.values = ledger{(*ir.Snapshot).MaxValueID, []span{{}}, first.MaxValueID()}
+	order := numberingOf(first)
+	u.ops = ledger{last: (*ir.Snapshot).MaxOpID, input: order.ops, oldLast: ir.ID(len(order.ops) - 1)}
+	u.values = ledger{last: (*ir.Snapshot).MaxValueID, input: order.values, oldLast: ir.ID(len(order.values) - 1)}
 	return u
 }
 
@@ -184,6 +187,9 @@ func (l *ledger) addPass(step, plain *history.Step, recordedBefore, recordedAfte
 func (l *ledger) today(old ir.ID, toPlain func(recorded ir.ID) ir.ID) ir.ID {
 	if old == 0 || old > l.oldLast {
 		return 0
+	}
+	if int(old) < len(l.input) {
+		return l.input[old]
 	}
 	var from span
 	for _, s := range l.spans {

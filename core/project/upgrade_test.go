@@ -104,3 +104,21 @@ func TestVersion2StillOpens(t *testing.T) {
 		contains(t, last, `%c = "tf.Const"() <{value = dense<5.0`, `"tf.Mul"(%x, %c)`, `"tf.Neg"(%mul)`)
 	}
 }
+
+// Version 1 gave the second sum the number 7, and %n the number 3 among values and blocks.
+func TestVersion1DidNotCountWhatATextLeavesOut(t *testing.T) {
+	const text = `func.func @main(%n: index, %x: f32, %m: memref<4xf32>) -> index {
+  linalg.fill ins(%x : f32) outs(%m : memref<4xf32>)
+  affine.for %i = 0 to 4 {
+    affine.store %x, %m[%i] : memref<4xf32>
+  }
+  %a = arith.addi %n, %n : index
+  %b = arith.addi %a, %a : index
+  return %b : index
+}`
+	edit := Edit{Kind: SetOperand, Op: 7, OpName: "arith.addi", Index: 1, Value: 3}
+	run := upgraded(Project{Text: text, Plan: Plan{Entries: []Entry{{Edit: edit}}}})
+	if got := shown(run.Last().After); !strings.Contains(got, `"arith.addi"(%0, %arg0)`) {
+		t.Errorf("the second sum does not take the argument:\n%s", got)
+	}
+}
