@@ -52,13 +52,13 @@ func (b *Buffer) PositionOf(indexes []Value) (int64, error) {
 	if len(indexes) != len(b.Sizes) {
 		return 0, errRank
 	}
-	at := b.Offset
-	for axis := range indexes {
-		index := indexes[axis].Int()
-		if uint64(index) >= uint64(b.Sizes[axis]) {
-			return 0, b.outOfBounds(axis, index)
+	at, strides := b.Offset, b.Strides[:len(indexes)]
+	for axis, size := range b.Sizes {
+		index := indexes[axis].Bits
+		if index >= uint64(size) {
+			return 0, b.outOfBounds(axis, int64(index))
 		}
-		at += index * b.Strides[axis]
+		at += int64(index) * strides[axis]
 	}
 	return b.Base + at*b.Element.Size, nil
 }

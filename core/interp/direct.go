@@ -7,11 +7,18 @@ import (
 // directCall runs a step without the host. All is looked up beforehand, and results go straight to their slots, since
 // a lowered program runs millions of small ops.
 type directCall struct {
+	// The first scalar operands are copied whether or not the op has so many, which is faster than counting them. They
+	// go apart from objects, since a wide read of what was just written in halves stalls the processor.
+	scalars [3]transfer[uint64]
+	others  []transfer[Value]
+	// isQuiet says that nothing is left to do after the op has run.
+	isQuiet, ran bool
 	opspec.Call
-	sources []*Value
-	site    site
-	ran     bool
+	site site
 }
+
+// transfer leads from a slot to an operand.
+type transfer[T uint64 | Value] struct{ from, to *T }
 
 // link gives a frame its parent, and points its direct calls at their operands.
 func (f *Frame) link(parent *Frame) {
@@ -40,14 +47,24 @@ func (f *Frame) linkCall(c *directCall, step *Step) {
 			Op: step.Op, In: make([]Value, len(step.operands)), Out: f.values[step.results:end:end],
 			Settings: f.thread.Settings, Machine: &c.site, Keep: &step.eval,
 		}
-		c.sources = make([]*Value, len(step.operands))
 	}
+	for i := range c.scalars {
+		c.scalars[i] = transfer[uint64]{&f.idle[0], &f.idle[1]}
+	}
+	scalars := c.scalars[:0]
+	c.others = c.others[:0]
 	for i, at := range step.operands {
-		if c.sources[i] = f.find(at); c.sources[i] == nil {
-			step.eval, c.sources[i] = neverComputed, new(Value)
+		switch source := f.find(at); {
+		case source == nil:
+			step.eval = neverComputed
+		case IsScalar(step.Op.Operand(i).Type()) && len(scalars) < len(c.scalars):
+			scalars = append(scalars, transfer[uint64]{&source.Bits, &c.In[i].Bits})
+		default:
+			c.others = append(c.others, transfer[Value]{source, &c.In[i]})
 		}
 	}
-	if step.eval == nil && !(step.Op.Def().Known && step.Op.Next() == nil && len(step.Op.Successors()) == 0) {
+	onlyLeaves := step.Op.Def().Known && step.Op.Next() == nil && len(step.Op.Successors()) == 0
+	if step.eval == nil && !onlyLeaves {
 		step.eval = noEvaluator
 	}
 }
@@ -73,16 +90,18 @@ func (t *Thread) runSteps(f *Frame, steps []Step) error {
 			}
 		}
 		c := &f.calls[step.call]
-		in := c.In[:len(c.sources)]
-		for k, source := range c.sources {
-			in[k] = *source
+		*c.scalars[0].to = *c.scalars[0].from
+		*c.scalars[1].to = *c.scalars[1].from
+		*c.scalars[2].to = *c.scalars[2].from
+		for _, other := range c.others {
+			other.to.Bits, other.to.Object = other.from.Bits, other.from.Object
 		}
 		if step.eval != nil {
 			if err := step.eval(&c.Call); err != nil {
 				return t.faultAt(step, err)
 			}
 		}
-		if !c.ran || step.after != nil || step.read != nil {
+		if !c.isQuiet {
 			t.finishDirect(f, step, c)
 		}
 	}
@@ -90,7 +109,7 @@ func (t *Thread) runSteps(f *Frame, steps []Step) error {
 }
 
 func (t *Thread) finishDirect(f *Frame, step *Step, c *directCall) {
-	c.ran = true
+	c.ran, c.isQuiet = true, step.after == nil && step.read == nil
 	t.noteReached(step.Op)
 	if step.after != nil {
 		step.after(&c.Call)

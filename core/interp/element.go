@@ -59,8 +59,8 @@ func (e *Element) decode(word uint64) Value {
 	switch {
 	case !e.isFloat:
 		return Value{Bits: uint64(int64(word) << e.unused >> e.unused)}
-	case e.Type == ir.F32:
-		return Value{Bits: math.Float64bits(float64(math.Float32frombits(uint32(word))))}
+	case e.Type == ir.F64:
+		return Value{Bits: word}
 	}
 	return Value{Bits: math.Float64bits(e.Type.FloatFromBits(word))}
 }
@@ -71,6 +71,8 @@ func (e *Element) encode(value Value) uint64 {
 		return value.Bits << e.unused >> e.unused
 	case e.Type == ir.F32:
 		return uint64(math.Float32bits(float32(value.Float())))
+	case e.Type == ir.F64:
+		return value.Bits
 	}
 	return e.Type.FloatToBits(value.Float())
 }

@@ -14,6 +14,8 @@ type Frame struct {
 	// readers counts, for each slot, those that are still to come. It is 0 while a counted slot is empty.
 	readers []int32
 	calls   []directCall
+	// idle is the source and the target for the operands that a call lacks.
+	idle [2]uint64
 	// entered marks the blocks that have ever run.
 	entered []bool
 	// links counts how often the calls were linked to other frames, and parentLinks is the parent's count as of then.
@@ -67,7 +69,7 @@ func (t *Thread) enterBlock(f *Frame, b *block, arguments []Value) {
 	}
 	slots := f.values[b.arguments:][:len(arguments)]
 	for i := range slots {
-		slots[i] = arguments[i]
+		slots[i].Bits, slots[i].Object = arguments[i].Bits, arguments[i].Object
 	}
 }
 

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -91,6 +92,11 @@ func (m *Memory) isWritten(at int64, e *Element) bool { return word(m.written[at
 
 // Load returns the element that starts at a byte.
 func (m *Memory) Load(junk JunkSource, at int64, e *Element) (Value, error) {
+	// Most loads are of an f32 that was written.
+	if e.Type == ir.F32 && m.holds(at, 4) && binary.LittleEndian.Uint32(m.written[at:]) == math.MaxUint32 {
+		number := math.Float32frombits(binary.LittleEndian.Uint32(m.bytes[at:]))
+		return Value{Bits: math.Float64bits(float64(number))}, nil
+	}
 	if e.lane != nil {
 		return m.loadVector(junk, at, e)
 	}

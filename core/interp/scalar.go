@@ -141,6 +141,23 @@ func Elementwise(compute ScalarFunc) opspec.Evaluator {
 	})
 }
 
+// OfTwoFloats is Elementwise for arithmetic, with a short way for the f32 scalars of which inner loops mostly consist.
+func OfTwoFloats(compute func(a, b float64) float64) opspec.Evaluator {
+	general := Elementwise(func(_ *ir.Op, t Types, in, out []Value) error {
+		out[0] = Float(t.Out, compute(in[0].Float(), in[1].Float()))
+		return nil
+	})
+	return opspec.Prepared(func(op *ir.Op) (opspec.Evaluator, error) {
+		if op.Result(0).Type() != ir.F32 {
+			return general, nil
+		}
+		return func(c *opspec.Call) error {
+			c.Out[0].Bits = math.Float64bits(float64(float32(compute(c.In[0].Float(), c.In[1].Float()))))
+			return nil
+		}, nil
+	})
+}
+
 func eachElement(c *opspec.Call, t Types, compute ScalarFunc) error {
 	var shape []int64
 	for i, value := range slices.Backward(c.In) {

@@ -21,6 +21,9 @@ func (s *site) Region(region *ir.Region, arguments []Value) ([]Value, error) {
 	if s.plan == nil || s.plan.region != region {
 		s.plan = s.thread.planOf(region)
 	}
+	if s.thread.OnlyTensorsHosted {
+		return s.thread.runPlan(s.frame, s.plan, arguments)
+	}
 	return s.own(s.thread.runPlan(s.frame, s.plan, arguments))
 }
 
@@ -29,7 +32,7 @@ func (s *site) Function(symbol *ir.Attr, arguments []Value) ([]Value, error) {
 }
 
 func (s *site) own(values []Value, err error) ([]Value, error) {
-	if host := s.thread.Host; host != nil && !s.thread.OnlyTensorsHosted {
+	if host := s.thread.Host; host != nil {
 		for i, value := range values {
 			values[i] = host.Own(value)
 		}

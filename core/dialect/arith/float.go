@@ -45,7 +45,7 @@ func Floats(f func(a, b float64) float64) interp.ScalarFunc {
 }
 
 func onFloats(name string, compute func(a, b float64) float64) opspec.Op {
-	return opspec.Op{Name: "arith." + name, Eval: interp.Elementwise(Floats(compute))}
+	return opspec.Op{Name: "arith." + name, Eval: interp.OfTwoFloats(compute)}
 }
 
 var negate = opspec.Op{
