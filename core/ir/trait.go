@@ -31,6 +31,8 @@ const (
 	GraphRegions
 	NoTerminator
 	SingleBlock
+	// An ImplicitBody follows from the op's name, and its text leaves it out.
+	ImplicitBody
 	// KeepsConstants stops constants from being hoisted out of the op's regions.
 	KeepsConstants
 

@@ -122,7 +122,7 @@ func TypeLabel(t *ir.Type) string {
 	}
 	if t.IsMemRef() || t.IsVector() && t.Scalable() == nil {
 		container, _, _ := strings.Cut(t.String(), "<")
-		return container + " " + shapeLabel(t)
+		return shapeLabel(t) + " " + container
 	}
 	if !t.IsTensor() {
 		if params := t.Params(); strings.HasPrefix(t.Name(), "tf_type.") && len(params) == 1 {

@@ -30,7 +30,7 @@ func (m *model) addGhosts(change Change) {
 	if len(change.Diff.Removed) == 0 {
 		return
 	}
-	m.haunt(nil, change.Before.Root)
+	m.haunt(nil, change.Before.Root, change.Before.Root)
 	for _, modified := range change.Diff.Modified {
 		if user := m.itemOf[modified.After.ID]; user != nil && user.node == modified.After && user.kind != display.Line {
 			for port, value := range modified.Before.Operands {
@@ -41,7 +41,7 @@ func (m *model) addGhosts(change Change) {
 }
 
 // haunt walks the earlier snapshot. home is the item of the nearest enclosing op that is still there.
-func (m *model) haunt(home *item, node *ir.Node) {
+func (m *model) haunt(home *item, parent, node *ir.Node) {
 	removed := func(node *ir.Node) bool { return m.marks[node.ID]&display.Removed != 0 }
 	if op := m.wrapped(node); op != nil && !removed(op) {
 		return // only the wrapping can have gone, and that was not drawn
@@ -52,6 +52,8 @@ func (m *model) haunt(home *item, node *ir.Node) {
 			home = it
 		}
 	case home == nil:
+	case isImplicitEnd(parent, node):
+		home.hidden = append(home.hidden, node.ID)
 	case !home.isOpen() || home.listsOps || home.listsBlocks:
 		home.mark |= display.Within
 		home.hidden = append(home.hidden, node.ID)
@@ -74,7 +76,7 @@ func (m *model) haunt(home *item, node *ir.Node) {
 				inner = holder
 			}
 			for _, child := range block.Ops {
-				m.haunt(inner, child)
+				m.haunt(inner, node, child)
 			}
 		}
 	}

@@ -72,7 +72,7 @@ func (e *emitter) addItem(it *item, parent int32, inherited string) {
 		it.place.X, it.place.Y = it.place.X+it.parent.place.X, it.place.Y+it.parent.place.Y
 	}
 	// Items of one row have one Y, and it tells the rows of different regions apart as well.
-	e.places[it.itemKey] = layout.Place{Point: it.place, Row: int(it.place.Y)}
+	e.places[it.itemKey] = layout.Place{Point: it.place, Row: int(it.place.Y + it.raised())}
 	raised := it.raised()
 	color, passedOn := e.colorOf(it.node, inherited)
 	it.box = e.addBox(it, display.Box{Rect: rect(it.place.X, it.place.Y+raised, it.width, it.height-raised), Parent: parent,

@@ -8,6 +8,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/web/scene/display"
 )
 
@@ -144,7 +145,7 @@ func (m *model) addOp(parent *item, node *ir.Node) *item {
 	it := m.addBox(parent, node)
 	switch {
 	case it.node != node || isEmpty(node):
-	case m.isFolded(node.ID, false):
+	case m.isFolded(node.ID, node.Def.Has(ir.ImplicitBody)):
 		m.fold(it)
 	default:
 		it.kind = display.Open
@@ -206,7 +207,9 @@ func (m *model) fold(it *item) {
 	for child := range it.node.Children() {
 		m.hide(it, child)
 	}
-	it.subtitle = countOps(len(it.hidden))
+	if !it.node.Def.Has(ir.ImplicitBody) {
+		it.subtitle = countOps(len(it.hidden))
+	}
 	if loop := m.loopTitle(it.node); loop != "" {
 		it.subtitle = display.Shorten(loop, subtitleLimit) + ", " + it.subtitle
 	}
@@ -250,7 +253,17 @@ func (m *model) addBlock(holder, owner *item, block *ir.BlockNode, isFirst bool)
 		m.define(arg, arguments[i], 0)
 	}
 	m.lineUp(owner, arguments, isFirst)
-	m.addOps(holder, block.Ops)
+	ops := block.Ops
+	if last := len(ops) - 1; last > 0 && isImplicitEnd(owner.node, ops[last]) {
+		owner.hidden, m.itemOf[ops[last].ID] = append(owner.hidden, ops[last].ID), owner
+		ops = ops[:last]
+	}
+	m.addOps(holder, ops)
+}
+
+// isImplicitEnd reports whether an op only ends a region, and so is left out of its parent's text.
+func isImplicitEnd(parent, op *ir.Node) bool {
+	return len(op.Operands)+len(op.Attrs) == 0 && op.Name() == opspec.OfDef(parent.Def).Terminator
 }
 
 func (m *model) addOps(parent *item, ops []*ir.Node) {

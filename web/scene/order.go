@@ -22,7 +22,7 @@ func (m *model) orderByMemory() {
 			continue
 		}
 		w := orderWire(from, to)
-		w.kind, w.label, w.unseen = display.Write, verbOf(d.Does)+" "+m.Name(d.Memory.ID()), m.HideMemory
+		w.kind, w.label, w.unseen = display.Write, verbOf(d)+" "+m.Name(d.Memory.ID()), m.HideMemory
 		if d.Does == opspec.Reads {
 			w.kind = display.Read
 		}
@@ -36,8 +36,10 @@ func (m *model) orderByMemory() {
 	}
 }
 
-func verbOf(does opspec.Effects) string {
-	switch {
+func verbOf(d analysis.Dependence) string {
+	switch does := d.Does; {
+	case does&opspec.Frees != 0 && d.To.NumOperands()+len(d.To.Regions()) > 1:
+		return "may free"
 	case does&opspec.Frees != 0:
 		return "frees"
 	case does&opspec.Writes != 0:
@@ -52,19 +54,40 @@ func orderWire(from, to *item) wire {
 	return wire{source: source{item: from, port: memoryPort}, to: to, toPort: memoryPort, orders: from.op}
 }
 
+// putBranchesLast holds each branch below the op before it. The layout does that for the terminators that lead nowhere.
+func (m *model) putBranchesLast() {
+	m.root.walk(func(it *item) {
+		if it.kind != display.Block || it.listsOps {
+			return
+		}
+		if ops := it.ops(); len(ops) > 1 && ops[len(ops)-1].node != nil && len(ops[len(ops)-1].node.Successors) > 0 {
+			m.holdInOrder(ops[len(ops)-2], ops[len(ops)-1])
+		}
+	})
+}
+
+// ops returns the children that stand for living ops.
+func (it *item) ops() []*item {
+	return slices.DeleteFunc(slices.Clone(it.children), func(child *item) bool {
+		return child.ghost || child.kind == display.Argument || child.kind == display.Block
+	})
+}
+
+func (m *model) holdInOrder(upper, lower *item) {
+	w := orderWire(upper, lower)
+	w.port, w.toPort, w.unseen = middlePort, middlePort, true
+	m.wires = append(m.wires, w)
+}
+
 // orderAsWritten gives each op a row of its own, below the op before it.
 func (m *model) orderAsWritten() {
 	m.root.walk(func(it *item) {
 		if it.listsOps || it.node != nil && it.node.Def.Has(ir.SymbolTable) {
 			return
 		}
-		ops := slices.DeleteFunc(slices.Clone(it.children), func(child *item) bool {
-			return child.ghost || child.kind == display.Argument || child.kind == display.Block
-		})
+		ops := it.ops()
 		for i := 1; i < len(ops); i++ {
-			w := orderWire(ops[i-1], ops[i])
-			w.port, w.toPort, w.unseen = middlePort, middlePort, true
-			m.wires = append(m.wires, w)
+			m.holdInOrder(ops[i-1], ops[i])
 		}
 	})
 }

@@ -11,8 +11,8 @@ func TestRolesComeFromTheSpecs(t *testing.T) {
 	for name, want := range map[string]string{
 		"tf.MatMul":            "Matrix products",
 		"tfl.transpose_conv":   "Matrix products",
-		"tf.ReadVariableOp":    "Variables",
-		"tf.VarHandleOp":       "Variables",
+		"tf.ReadVariableOp":    "Variables and memory",
+		"tf.VarHandleOp":       "Variables and memory",
 		"stablehlo.all_reduce": "Devices and collectives",
 		"tf_device.launch":     "Devices and collectives",
 		"tfl.call_once":        "",

@@ -71,6 +71,8 @@ func (b *Builder) Build(snapshot *ir.Snapshot, change Change, options Options) *
 	}
 	if options.ProgramOrder {
 		m.orderAsWritten()
+	} else if m.hasBlocks {
+		m.putBranchesLast()
 	}
 	m.lift()
 	a := &arranger{Builder: b, layouts: map[uint64]*layout.Result{}}

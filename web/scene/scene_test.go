@@ -108,7 +108,7 @@ func TestEdgesReachTheRealOp(t *testing.T) {
 	p := build(t, Options{})
 	wantEdge(t, p, "%x", "tf.Mul", display.Data, true)
 	wantEdge(t, p, "tf.Mul", "tf.Neg", display.Control, true)
-	wantEdge(t, p, "cf.cond_br", "^head", display.Branch, true)
+	wantEdge(t, p, "cf.cond_br", "^head", display.Back, true)
 	wantEdge(t, p, "x.step", "func.return", display.Data, true)
 	wantEdge(t, build(t, Options{HideControl: true}), "tf.Mul", "tf.Neg", display.Control, false)
 	wantEdge(t, build(t, Options{SplitConstants: true}), "tf.Const", "tf.Mul", display.Data, true)

@@ -29,7 +29,7 @@ type named struct {
 
 func (n named) spec() opspec.Op {
 	loops := nest{inputs: segmentedInputs, maps: n.mapsOf, check: n.verify}
-	spec := opspec.Op{Name: "linalg." + n.name, Traits: n.traits}
+	spec := opspec.Op{Name: "linalg." + n.name, Traits: n.traits | ir.ImplicitBody}
 	return loops.spec(withForm(spec, syntax.Part{Parse: n.parse, Print: n.print}))
 }
 

@@ -139,7 +139,18 @@ func (f *frame) highlightEdges(emphasis Emphasis) {
 	f.list.flush(producerStyle, userStyle, selectionStyle)
 }
 
+// pointAt puts an arrow beside a box, as a debugger does beside a line.
+func (f *frame) pointAt(box int) {
+	const size, gap = 7, 5
+	r := f.onScreen(box)
+	tip := Point{r.X - gap, r.Y + min(r.H, HeaderHeight*f.zoom)/2}
+	f.list.triangle(pausedStyle, Point{tip.X - 2*size, tip.Y - size}, tip, Point{tip.X - 2*size, tip.Y + size})
+}
+
 func (f *frame) outline(style styleID, box int, by float32) {
+	if f.Boxes[box].Kind == Line {
+		by = 0 // The next line is too close.
+	}
 	f.list.rect(style, f.onScreen(box).grown(by), f.radius(&f.Boxes[box])+by)
 }
 
@@ -162,7 +173,9 @@ func (f *frame) drawEmphasis(area Rect, emphasis Emphasis) {
 	if emphasis.Hover != nil {
 		ring(hoverStyle, emphasis.Hover.Box, 1)
 	}
-	ring(pausedStyle, f.Find(emphasis.Paused), 4)
+	if paused := f.Find(emphasis.Paused); paused >= 0 {
+		f.pointAt(paused)
+	}
 	ring(faultStyle, f.Find(emphasis.Fault), 5)
 	ring(selectionStyle, f.Find(emphasis.Selected), 2)
 	f.list.flush(matchStyle, hoverStyle, pausedStyle, faultStyle, selectionStyle)

@@ -185,7 +185,16 @@ func (f *frame) drawHeader(box *Box, r Rect) {
 	}
 }
 
-func headingWidth(title string, size float32) float32 { return TitleWidth(title) * size / TitleSize }
+// headingWidth allows for the widest letters, since a note follows the heading.
+func headingWidth(title string, size float32) float32 {
+	wide := 0
+	for _, letter := range title {
+		if strings.ContainsRune("@mwMW", letter) {
+			wide++
+		}
+	}
+	return (TitleWidth(title)/TitleSize + 0.4*float32(wide)) * size
+}
 
 // nameRegion labels a region from afar, in letters that stay readable. The labels of nested regions form a column.
 func (f *frame) nameRegion(title string, r Rect) {

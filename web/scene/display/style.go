@@ -98,7 +98,7 @@ func Styles(dark bool) []Style {
 		lineStyle:         {Fill: ink, Font: monoFont, Align: "left", Weight: 400},
 		readLabelStyle:    {Fill: read, Font: monoFont, Align: "left", Weight: 400},
 		writeLabelStyle:   {Fill: write, Font: monoFont, Align: "left", Weight: 400},
-		pausedStyle:       {Fill: "#ffd43b40", Stroke: pick("#c79500", "#ffd43b"), Width: 3},
+		pausedStyle:       {Fill: pick("#e07800", "#ffc13b")},
 		boxStyle:          {Fill: card, Stroke: line, Width: 1},
 		argumentStyle:     {Fill: pick("#e6ebf3", "#323a47"), Stroke: line, Width: 1},
 		chipStyle:         {Fill: pick("#f5f1e6", "#36342c"), Stroke: pick("#cfc6ac", "#5f5a48"), Width: 1},
