@@ -8,6 +8,16 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
+func (p *page) loadAxe() {
+	p.Helper()
+	axe, err := os.ReadFile("../node_modules/axe-core/axe.min.js")
+	if err != nil {
+		p.Fatalf("run npm ci first: %v", err)
+	}
+	_, err = chromedp.Run(p.ctx, chromedp.Evaluate[bool](string(axe)+";true"))
+	p.check(err)
+}
+
 // audit fails the test for what axe-core finds serious or critical, and for anything that does not fit the window.
 func (p *page) audit(state string) {
 	p.Helper()
@@ -25,15 +35,10 @@ func (p *page) audit(state string) {
 
 func TestNothingIsInaccessibleOrCutOffAt1280By720(t *testing.T) {
 	t.Parallel()
-	axe, err := os.ReadFile("../node_modules/axe-core/axe.min.js")
-	if err != nil {
-		t.Fatalf("run npm ci first: %v", err)
-	}
 	p := newTab(t, browser, chromedp.WithNewBrowserContext())
 	p.do(chromedp.EmulateViewport(1280, 720))
 	p.load(siteURL)
-	_, err = chromedp.Run(p.ctx, chromedp.Evaluate[bool](string(axe)+";true"))
-	p.check(err)
+	p.loadAxe()
 	p.audit("the first visit")
 	for _, theme := range []string{"Dark", "Light"} {
 		p.click("#bar button", theme)

@@ -77,7 +77,7 @@ func TestCheckAllSteps(t *testing.T) {
 	p := open(t, "#example=mlp_train")
 	p.click("#dock [role=tab]", "Simulator")
 	p.click("#dock button", "Check all steps")
-	p.expect("#dock .success", "give the same results")
+	p.expect("#dock .success", "give the same outputs")
 
 	p.click(step, "tf-resource-op-lifting")
 	p.selectOp("tf.Relu")

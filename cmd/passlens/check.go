@@ -67,7 +67,7 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		output := describeVerdict(timeline, verdict)
+		output := describeVerdict(input, timeline, verdict)
 		if *asJSON {
 			err = writeJSON(command, output)
 		} else {
@@ -80,7 +80,7 @@ func checkCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case verdict.Fault != nil:
-			return input.locate(verdict.Fault)
+			return input.locateIn(timeline.Steps[verdict.Step], verdict.Fault)
 		case timeline.Last().Err != nil:
 			return input.locate(timeline.Last().Err)
 		case verdict.Outcome == check.Inconclusive:
@@ -100,18 +100,25 @@ func writeWitness(command *cobra.Command, path string, witness *check.Witness) e
 	return writeOutput(command, path, string(text)+"\n")
 }
 
-func describeVerdict(timeline *history.Timeline, verdict *check.Verdict) checkOutput {
+func describeVerdict(input source, timeline *history.Timeline, verdict *check.Verdict) checkOutput {
 	name := func(step int) string { return timeline.Steps[step].Name }
+	placed := func(step int, err error) string {
+		fault, isLocated := errors.AsType[*ir.Error](input.locateIn(timeline.Steps[step], err))
+		if isLocated && timeline.Steps[step].Err == nil {
+			return fault.Error()
+		}
+		return err.Error()
+	}
 	output := checkOutput{
 		Verdict: verdict.Outcome, Suspects: append([]string{}, ir.Map(verdict.Suspects, name)...), Unprinted: verdict.Unprinted,
 		Step: verdict.Step, Reason: verdict.Reason, Ran: verdict.Ran, Inputs: verdict.Inputs,
 	}
 	if verdict.Outcome == check.Different {
 		output.FirstDifference = new(name(verdict.Step))
-		output.Function, output.Op = verdict.Witness.Function, verdict.Fault.Error()
+		output.Function, output.Op = verdict.Witness.Function, placed(verdict.Step, verdict.Fault)
 	}
 	for _, skipped := range verdict.Skipped {
-		output.Skipped = append(output.Skipped, stepFinding{skipped.Step, name(skipped.Step), skipped.Err.Error(), nil})
+		output.Skipped = append(output.Skipped, stepFinding{skipped.Step, name(skipped.Step), placed(skipped.Step, skipped.Err), nil})
 	}
 	for _, missed := range verdict.Unexecuted {
 		ops := ir.Map(missed.Ops, (*ir.Node).Name)

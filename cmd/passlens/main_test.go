@@ -60,6 +60,8 @@ func TestCommands(t *testing.T) {
 		{"run --json", twice, 0, `{"results": [0], "variables": {}`, ""},
 		{"check -p cse --json", twice, 0, `{"verdict": "same", "first_difference": null, "suspects": []`, ""},
 		{"check -p cse", strings.ReplaceAll(twice, "tf.Sin", "tf.Digamma"), 4, "inconclusive: 2 steps could not", ""},
+		{"check", brokenLog, 1, "different: step 1, unroll", "<stdin>:8:3: error: 'affine.store' op is out of bounds"},
+		{"run --step 0", brokenLog, 0, "argument 0 afterwards", ""},
 		{"check -p symbol-dce", twice, 4, "inconclusive: nothing was compared", ""},
 		{"check --json", banner + twice + banner + strings.Replace(twice, "Sub", "Mul", 1), 1, `"different"`, "'tf.Mul'"},
 		{"run --function other --json", strings.Replace(twice, "@main", "@other", 1), 0, `{"results": [0]`, ""},
@@ -96,3 +98,15 @@ func TestCommandsTakeAProject(t *testing.T) {
 		}
 	}
 }
+
+const brokenLog = `// -----// IR Dump Before Unroll (unroll) //----- //
+func.func @main(%m: memref<2xf32>, %v: f32) {
+  affine.store %v, %m[1] : memref<2xf32>
+  return
+}
+// -----// IR Dump After Unroll (unroll) //----- //
+func.func @main(%m: memref<2xf32>, %v: f32) {
+  affine.store %v, %m[2] : memref<2xf32>
+  return
+}
+`

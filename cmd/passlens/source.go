@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/read"
@@ -23,6 +25,8 @@ type source struct {
 	name, text string
 	// saved is the project that the text came in, or nil.
 	saved *project.Project
+	// skipped counts the lines of the file before the text.
+	skipped int32
 }
 
 // sourceError is a fault at a place in a source. It prints with the line that it points at.
@@ -35,7 +39,7 @@ func (e *sourceError) Unwrap() error { return e.cause }
 
 func (e *sourceError) Error() string {
 	located, _ := errors.AsType[*ir.Error](e.cause)
-	return located.Render(e.name, e.text)
+	return located.RenderFrom(e.name, e.text, e.skipped+1)
 }
 
 // locate ties an error that has a place to the source. Other errors, and nil, pass through.
@@ -44,6 +48,24 @@ func (s source) locate(err error) error {
 		return &sourceError{s, err}
 	}
 	return err
+}
+
+// locateIn is locate for an error on an op of a step. The ops of a dump count their lines from the start of their step,
+// so it finds the line of the file.
+func (s source) locateIn(step *history.Step, err error) error {
+	fault, isLocated := errors.AsType[*ir.Error](err)
+	if !isLocated || step.Printed == nil || !step.After.AsRead() {
+		return s.locate(err)
+	}
+	text := step.After.Source()
+	line, places := cmp.Or(text.Lines(fault.Op).First, fault.Line), text.Places()
+	if fault.Op == 0 || int(line) > len(places) || places[line-1].Line == 0 {
+		return s.locate(err)
+	}
+	place, moved := places[line-1], *fault
+	moved.Line = int32(place.Line)
+	shown := source{name: cmp.Or(place.File, s.name), text: strings.Split(text.Text(), "\n")[line-1], skipped: moved.Line - 1}
+	return shown.locate(&moved)
 }
 
 // readSource is readFile for a text that may be compressed, or in UTF-16.

@@ -74,7 +74,7 @@ func (t *trial) blame(ctx context.Context, bad *program, differing *tensor.Tenso
 			return faultOn(bad.function(t.options.Function), "gives other outputs; its run is too long to tell from which op"), nil
 		}
 		output = nil
-		if differing != nil && at < differing.Len() {
+		if differing != nil && at < differing.Stored() && differing.HasNumbers() {
 			output = elementPrints(differing.Span(at, 1))
 		}
 	}
@@ -86,6 +86,9 @@ func (t *trial) blame(ctx context.Context, bad *program, differing *tensor.Tenso
 		if culprit := q.culprit(output); culprit != nil {
 			return culprit.fault(), nil
 		}
+	}
+	if giver := q.lastGiving(output); q.byNumber && giver != nil {
+		return faultOn(giver, "gives the number that differs, though no op computes one that the step before lacks"), nil
 	}
 	return blameWiring(bad, t.options.Function, diff), nil
 }
@@ -145,6 +148,16 @@ func (q *inquiry) culprit(output []fingerprint) (culprit *execution) {
 		}
 	}
 	return culprit
+}
+
+// lastGiving returns the last op of the bad run that gave a value, or nil.
+func (q *inquiry) lastGiving(value []fingerprint) *ir.Op {
+	for _, e := range slices.Backward(q.bad) {
+		if len(value) > 0 && slices.Contains(e.written, value[0]) {
+			return e.op
+		}
+	}
+	return nil
 }
 
 // departs reports whether the op was there before, and never computed this.

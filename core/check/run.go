@@ -66,7 +66,11 @@ func (t *trial) run(ctx context.Context, snapshot *ir.Snapshot, adjust func(*tpu
 	if adjust != nil {
 		adjust(&options)
 	}
-	report, err := tpu.Run(ctx, snapshot, ir.Map(t.arguments, options.Jitter.Moved), options)
+	moved := options.Jitter.Moved
+	if t.good != nil && t.good.report.Sequential {
+		moved = options.Jitter.MovedResults // An op on vectors rounds inside, where jitter does not reach.
+	}
+	report, err := tpu.Run(ctx, snapshot, ir.Map(t.arguments, moved), options)
 	if err != nil {
 		return nil, err
 	}

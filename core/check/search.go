@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// A function of more ops than this only gets the first few recipes.
-	largeFunction = 5000
-	fewRecipes    = 3
+	// A function of more ops than this, or of more turns, only gets the first few recipes.
+	largeFunction, longRun = 5000, 250_000
+	fewRecipes             = 3
 	// furtherSeeds are tried while some ops have not been reached.
 	furtherSeeds = 16
 )
@@ -85,7 +85,8 @@ func (c *checker) findTrials(s *subject, program *program) (trials []*trial, err
 			trials = append(trials, t)
 			f.count(t)
 		}
-		if !f.wantsMore(t) {
+		isLong := t.good.report.Sequential && t.good.report.Turns > longRun
+		if !f.wantsMore(t) || isLong && len(trials) >= fewRecipes {
 			break
 		}
 	}

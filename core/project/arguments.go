@@ -11,20 +11,20 @@ import (
 
 // Own returns those that came with the document, unless the user has chosen random ones, or an edit has left
 // a signature that they do not fit.
-func (c Choice) Own(snapshot *ir.Snapshot, own []byte) []*tensor.Tensor {
+func (c Choice) Own(snapshot *ir.Snapshot, function string, own []byte) []*tensor.Tensor {
 	if c.Seed != 0 || own == nil {
 		return nil
 	}
-	arguments, _ := tpu.ParseArguments(snapshot, "", fmt.Appendf(nil, `{"arguments":%s}`, own))
+	arguments, _ := tpu.ParseArguments(snapshot, function, fmt.Appendf(nil, `{"arguments":%s}`, own))
 	return arguments
 }
 
-// Arguments returns what @main is to run on. own is the JSON of those that came with the document, or nil.
-func (c Choice) Arguments(snapshot *ir.Snapshot, own []byte) ([]*tensor.Tensor, error) {
-	parameters, err := tpu.Parameters(snapshot)
-	arguments := c.Own(snapshot, own)
+// Arguments returns what a function, or for "" the entry function, is to run on. own is the JSON of those that came with the document, or nil.
+func (c Choice) Arguments(snapshot *ir.Snapshot, function string, own []byte) ([]*tensor.Tensor, error) {
+	parameters, err := tpu.Parameters(snapshot, function)
+	arguments := c.Own(snapshot, function, own)
 	if arguments == nil {
-		arguments, err = tpu.RandomArguments(snapshot, "", c.Seed)
+		arguments, err = tpu.RandomArguments(snapshot, function, c.Seed)
 	}
 	if err != nil {
 		return nil, err

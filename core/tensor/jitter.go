@@ -32,25 +32,37 @@ func (j Jitter) reach(elem *ir.Type) float64 {
 }
 
 // Moved returns a copy of t in which each element is moved, unless it looks exact, as 0.5 or 3 does.
-func (j Jitter) Moved(t *Tensor) *Tensor {
-	reach := j.reach(t.Elem)
-	if reach == 0 {
+func (j Jitter) Moved(t *Tensor) *Tensor { return j.moveEach(t, j.movedNumber) }
+
+// MovedResults is MovedResult for each element.
+func (j Jitter) MovedResults(t *Tensor) *Tensor { return j.moveEach(t, j.MovedResult) }
+
+func (j Jitter) moveEach(t *Tensor, move func(*ir.Type, float64) float64) *Tensor {
+	if j.reach(t.Elem) == 0 {
 		return t
 	}
 	values := t.Floats()
 	for i, x := range values {
-		values[i] = j.MovedNumber(t.Elem, x)
+		values[i] = move(t.Elem, x)
 	}
 	return Of(t.Elem, t.Shape, values...)
 }
 
-// MovedNumber is Moved for one number.
-func (j Jitter) MovedNumber(elem *ir.Type, x float64) float64 {
+func (j Jitter) movedNumber(elem *ir.Type, x float64) float64 {
 	const allButTenBits = 1<<42 - 1
 	if math.Float64bits(x)&allButTenBits == 0 {
 		return x
 	}
 	return j.move(x, j.reach(elem))
+}
+
+// MovedResult moves a number that an op has already rounded. One of a narrow type always looks exact to Moved.
+func (j Jitter) MovedResult(elem *ir.Type, x float64) float64 {
+	const allButThreeBits = 1<<49 - 1
+	if elem.Width() >= 32 || math.Float64bits(x)&allButThreeBits == 0 {
+		return j.movedNumber(elem, x)
+	}
+	return j.move(x, 2*j.reach(elem))
 }
 
 // moveInexact moves the results that are about to be rounded to a type.

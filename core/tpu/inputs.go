@@ -23,9 +23,9 @@ type Parameter struct {
 	Variable bool
 }
 
-// Parameters lists what a program takes.
-func Parameters(snapshot *ir.Snapshot) ([]Parameter, error) {
-	_, parameters, err := signature(snapshot, "")
+// Parameters lists what a function takes, or for "" the entry function.
+func Parameters(snapshot *ir.Snapshot, function string) ([]Parameter, error) {
+	_, parameters, err := signature(snapshot, function)
 	return parameters, err
 }
 

@@ -1,6 +1,7 @@
 package tpu
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect/llvm"
@@ -96,8 +97,10 @@ func pointee(v *ir.Value, seen map[*ir.Value]bool) *ir.Type {
 			found = user.Operand(0).Type()
 		case user.Is("builtin.unrealized_conversion_cast") && user.NumResults() == 1 && user.Result(0).Type().IsMemRef():
 			return user.Result(0).Type()
-		case user.Is("llvm.getelementptr"),
-			user.Is("llvm.extractvalue") && atAligned,
+		case user.Is("llvm.getelementptr"):
+			// Memory that is only copied has no load to tell.
+			found = cmp.Or(pointee(user.Result(0), seen), user.Attr("elem_type").Type())
+		case user.Is("llvm.extractvalue") && atAligned,
 			user.Is("llvm.insertvalue") && atAligned == llvm.IsPointer(v.Type()):
 			found = pointee(user.Result(0), seen)
 		}

@@ -22,6 +22,9 @@ func (t thread) callMain(main *ir.Op, c Convention, inputs []*tensor.Tensor) err
 			return t.code.Fault(main, fmt.Errorf("as argument %d %w", i, err))
 		}
 	}
+	if err := t.construct(main.Parent()); err != nil {
+		return err
+	}
 	results, err := t.callWith(main, c.typ, arguments)
 	if err != nil {
 		return err

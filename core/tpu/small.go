@@ -32,7 +32,8 @@ func (m *machine) afterSmallOp(op *ir.Op) func(*opspec.Call) {
 	}
 	var hooks []func(*opspec.Call)
 	givesFloat := op.NumResults() == 1 && op.Result(0).Type().Elem().IsFloat() && !op.Result(0).Type().IsMemRef()
-	if givesFloat && m.Jitter.Seed != 0 && op.NumOperands() > 0 && opspec.EffectsOf(op) == 0 && !runsOthers(op) {
+	takesFloat := slices.ContainsFunc(op.Operands(), func(v *ir.Value) bool { return v.Type().Elem().IsFloat() })
+	if givesFloat && takesFloat && m.Jitter.Seed != 0 && opspec.EffectsOf(op) == 0 && !runsOthers(op) {
 		hooks = append(hooks, m.jitter)
 	}
 	if givesFloat && m.Summaries {
@@ -54,13 +55,34 @@ func (m *machine) afterSmallOp(op *ir.Op) func(*opspec.Call) {
 	}
 }
 
-// jitter moves a scalar that was computed, and not only picked or negated.
+// jitter moves the numbers that were computed, and not only picked or negated.
 func (m *machine) jitter(c *opspec.Call) {
-	result, t := c.Out[0], c.Op.Result(0).Type()
-	isPassedOn := func(v interp.Value) bool { return v.Object != nil || math.Abs(v.Float()) == math.Abs(result.Float()) }
-	if result.Object == nil && !slices.ContainsFunc(c.In, isPassedOn) {
-		c.Out[0] = interp.Float(t, m.Jitter.MovedNumber(t, result.Float()))
+	given := map[float64]bool{}
+	for i, operand := range c.Op.Operands() {
+		if t := operand.Type(); t.Elem().IsFloat() && !t.IsMemRef() {
+			for _, x := range floatsOf(c.In[i]) {
+				given[math.Abs(x)] = true
+			}
+		}
 	}
+	elem, numbers := c.Op.Result(0).Type().Elem(), floatsOf(c.Out[0])
+	for i, x := range numbers {
+		if !given[math.Abs(x)] {
+			numbers[i] = m.Jitter.MovedResult(elem, x)
+		}
+	}
+	if vector, isVector := c.Out[0].Object.(*tensor.Tensor); isVector {
+		c.Out[0].Object = tensor.Of(elem, vector.Shape, numbers...)
+	} else {
+		c.Out[0] = interp.Float(elem, numbers[0])
+	}
+}
+
+func floatsOf(v interp.Value) []float64 {
+	if vector, isVector := v.Object.(*tensor.Tensor); isVector {
+		return vector.Floats()
+	}
+	return []float64{v.Float()}
 }
 
 func (m *machine) noteNaN(c *opspec.Call) {

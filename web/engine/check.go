@@ -16,7 +16,8 @@ import (
 // checkSteps tries the inputs that the user or the document gives, and then made-up ones.
 func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, error) {
 	options := check.Options{Sim: optionsOf(request)}
-	if len(request.Given) > 0 || request.Seed == 0 && e.document.Arguments != nil {
+	hasInputs := len(request.Given) > 0 || request.Seed == 0 && e.document.Arguments != nil
+	if hasInputs && request.Function == "" {
 		given, err := e.arguments(e.step(0).After, request)
 		if err != nil {
 			return protocol.Verdict{}, err

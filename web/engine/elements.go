@@ -14,7 +14,7 @@ import (
 func (e *Engine) tensor(page protocol.TensorPage) *tensor.Tensor {
 	tensors := e.lastRun.outputs
 	if page.Input {
-		arguments, err := e.arguments(e.conventionAt(page.Step).Origin, page.RunRequest)
+		arguments, err := e.arguments(e.conventionAt(page.Step, page.Function).Origin, page.RunRequest)
 		if err != nil {
 			refuse("%s", err)
 		}

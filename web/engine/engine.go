@@ -42,7 +42,7 @@ type Engine struct {
 	states      recent[*ir.Snapshot, *state]
 	details     recent[*history.Step, *history.Details]
 	comparisons recent[*history.Step, *history.Step]
-	conventions recent[*ir.Snapshot, tpu.Convention]
+	conventions recent[conventionKey, tpu.Convention]
 	errorColors recent[errorKey, map[ir.ID]tpu.Deviation]
 
 	// The bulk data of the request that is being answered.

@@ -17,32 +17,44 @@ import (
 const maxShownElements = 1 << 18
 
 func (e *Engine) arguments(snapshot *ir.Snapshot, request protocol.RunRequest) ([]*tensor.Tensor, error) {
-	return request.Arguments(snapshot, e.document.Arguments)
+	return request.Arguments(snapshot, request.Function, e.document.Arguments)
 }
 
-// conventionAt says how a step's entry function is called, and for which step its arguments are made.
-func (e *Engine) conventionAt(step int) tpu.Convention {
+type conventionKey struct {
+	step     *ir.Snapshot
+	function string
+}
+
+// conventionAt says how a step's function is called, and for which step its arguments are made.
+func (e *Engine) conventionAt(step int, function string) tpu.Convention {
 	snapshot := e.step(step).After
 	if !tpu.MayBeLowered(snapshot) {
 		return tpu.Convention{Origin: snapshot}
 	}
-	return e.conventions.get(snapshot, func() tpu.Convention {
+	return e.conventions.get(conventionKey{snapshot, function}, func() tpu.Convention {
 		steps := make([]*ir.Snapshot, step+1)
 		for i := range steps {
 			steps[i] = e.step(i).After
 		}
-		return tpu.ConventionAfter(steps, "")
+		return tpu.ConventionAfter(steps, function)
 	})
 }
 
 // listInputs gives the values of the arguments only if they are small enough to be made at once.
 func (e *Engine) listInputs(request protocol.RunRequest) (protocol.Inputs, error) {
-	snapshot := e.conventionAt(request.Step).Origin
+	snapshot := e.conventionAt(request.Step, request.Function).Origin
 	inputs := protocol.Inputs{
 		Chips: ir.Map(tpu.Chips, func(chip *tpu.Chip) string { return chip.Name }),
-		Own:   request.Own(snapshot, e.document.Arguments) != nil,
+		Own:   request.Own(snapshot, request.Function, e.document.Arguments) != nil,
 	}
-	parameters, err := tpu.Parameters(snapshot)
+	root := e.step(request.Step).After.Thaw().Root()
+	inputs.Entry = tpu.EntryName(root)
+	for _, fn := range tpu.Functions(root) {
+		if fn.Body() != nil {
+			inputs.Functions = append(inputs.Functions, ir.SymbolName(fn))
+		}
+	}
+	parameters, err := tpu.Parameters(snapshot, request.Function)
 	elements := int64(0)
 	for _, parameter := range parameters {
 		elements += max(0, parameter.Type.NumElements())
@@ -70,12 +82,12 @@ func (e *Engine) listInputs(request protocol.RunRequest) (protocol.Inputs, error
 }
 
 func (e *Engine) readTensor(file protocol.TensorFile) (map[int]string, error) {
-	snapshot := e.conventionAt(file.Step).Origin
+	snapshot := e.conventionAt(file.Step, file.Function).Origin
 	isObject := bytes.HasPrefix(bytes.TrimLeft(file.Data, "\ufeff \t\r\n"), []byte("{"))
 	if isObject || file.Index < 0 {
-		return readArguments(snapshot, file.Data)
+		return readArguments(snapshot, file)
 	}
-	parameters, err := tpu.Parameters(snapshot)
+	parameters, err := tpu.Parameters(snapshot, file.Function)
 	if err != nil || file.Index >= len(parameters) {
 		return nil, errors.Join(err, fmt.Errorf("there is no argument %d", file.Index))
 	}
@@ -90,8 +102,8 @@ func (e *Engine) readTensor(file protocol.TensorFile) (map[int]string, error) {
 	return map[int]string{file.Index: string(literal.JSON(parsed))}, nil
 }
 
-func readArguments(snapshot *ir.Snapshot, data []byte) (map[int]string, error) {
-	arguments, err := tpu.ParseArguments(snapshot, "", data)
+func readArguments(snapshot *ir.Snapshot, file protocol.TensorFile) (map[int]string, error) {
+	arguments, err := tpu.ParseArguments(snapshot, file.Function, file.Data)
 	texts := map[int]string{}
 	for i, argument := range arguments {
 		texts[i] = string(literal.JSON(argument))

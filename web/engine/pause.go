@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/tensor/literal"
 	"github.com/passlens/passlens/core/tpu"
@@ -25,33 +26,27 @@ func (s *state) stopOf(report *tpu.Report) *protocol.Stop {
 		stop.Callers = append(stop.Callers, refOf(s.node(caller)))
 	}
 	stop.Operands = s.valueRows(report, node.Operands...)
-	stop.InScope = s.valueRows(report, s.inScope(node)...)
+	stop.InScope = s.valueRows(report, inScope(s.Thaw().Find(node.ID))...)
 	return stop
 }
 
-// inScope returns the results of the op before one, and the arguments of the blocks around it, the nearest first.
-func (s *state) inScope(node *ir.Node) (values []ir.ID) {
-	add := func(defined []ir.Definition) {
-		for _, value := range defined {
-			values = append(values, value.ID)
-		}
+// inScope returns the results of the op before one, and the arguments of the blocks through which each way to it leads,
+// the nearest first.
+func inScope(op *ir.Op) []ir.ID {
+	var values []*ir.Value
+	if op.Prev() != nil {
+		values = slices.Clone(op.Prev().Results())
 	}
-	inner := node
-	for _, parent := range slices.Backward(s.parents(node)) {
-		for _, region := range parent.Regions {
-			for _, block := range region {
-				at := slices.Index(block.Ops, inner)
-				if at > 0 && inner == node {
-					add(block.Ops[at-1].Results)
-				}
-				if at >= 0 {
-					add(block.Args)
-				}
+	for ; op.Block() != nil; op = op.Parent() {
+		region := op.Block().Region()
+		tree := analysis.DominatorsOf(region)
+		for _, block := range slices.Backward(region.Blocks()) {
+			if tree.Dominates(block, op.Block()) {
+				values = append(values, block.Args()...)
 			}
 		}
-		inner = parent
 	}
-	return values[:min(len(values), maxInScope)]
+	return ir.Map(values[:min(len(values), maxInScope)], (*ir.Value).ID)
 }
 
 func (s *state) allocations(report *tpu.Report) []protocol.Allocation {

@@ -33,7 +33,10 @@ type lastRun struct {
 const maxElements = 1 << 26
 
 func optionsOf(request protocol.RunRequest) tpu.Options {
-	return tpu.Options{Chip: tpu.ChipNamed(request.Chip), F32: request.F32, Seed: request.Seed, MaxElements: maxElements}
+	return tpu.Options{
+		Function: request.Function, Chip: tpu.ChipNamed(request.Chip), F32: request.F32, Seed: request.Seed,
+		MaxElements: maxElements,
+	}
 }
 
 func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
@@ -80,7 +83,7 @@ func (e *Engine) runOrEstimate(snapshot *ir.Snapshot, request protocol.RunReques
 		report, err := tpu.Estimate(snapshot, options)
 		return report, "", err
 	}
-	options.Convention, options.Pause = e.conventionAt(request.Step), request.Pause
+	options.Convention, options.Pause = e.conventionAt(request.Step, request.Function), request.Pause
 	arguments, err := e.arguments(options.Convention.Origin, request)
 	if err != nil {
 		return nil, "", err

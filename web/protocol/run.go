@@ -24,11 +24,13 @@ const (
 	ExportTrace Method[None, None] = "trace"
 )
 
-// RunRequest says how to run @main.
+// RunRequest says how to run a step.
 type RunRequest struct {
 	At
-	Chip string
-	F32  bool
+	// Function is empty for the entry function.
+	Function string `json:",omitempty"`
+	Chip     string
+	F32      bool
 	// Estimate costs the program from its shapes, without computing it.
 	Estimate bool
 	// Pause, if set, ends the run before an op.
@@ -39,6 +41,9 @@ type RunRequest struct {
 // Inputs is what a run can be given.
 type Inputs struct {
 	Chips []string
+	// Functions are those that have a body. Entry is the one that runs unless the user picks another, or empty.
+	Functions []string
+	Entry     string
 	// Own says that the arguments which the user has not given are the document's own, and not random.
 	Own bool
 	// Fault is why the arguments cannot be made.
@@ -73,8 +78,9 @@ type ValuesRequest struct {
 // TensorFile is the content for one argument, or for all.
 type TensorFile struct {
 	At
-	Index int
-	Data  []byte
+	Function string
+	Index    int
+	Data     []byte
 }
 
 // Run is the outcome of a run. Times are estimates, in microseconds.

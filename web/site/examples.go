@@ -23,11 +23,16 @@ func writeExamples(_, out string) error {
 	}
 	logs, logsErr := assets.Logs()
 	examples, err := assets.Examples()
-	examples, err = append(logs, examples...), errors.Join(logsErr, err)
+	err = errors.Join(logsErr, err)
 	if err != nil {
 		return err
 	}
 	var index []protocol.Example
+	for _, log := range logs {
+		index = append(index, protocol.Example{Name: log.Name, Title: log.Title, Summary: log.Summary})
+		files := []project.File{{Name: log.Name + ".log", Data: []byte(log.Text)}}
+		err = errors.Join(err, writeProject(out, project.Project{Name: log.Name, Files: files, Arguments: log.Arguments}, ""))
+	}
 	for _, example := range examples {
 		index = append(index, protocol.Example{Name: example.Name, Title: example.Title, Summary: example.Summary})
 		err = errors.Join(err, writeProject(out, project.Project{Name: example.Name, Text: example.Text, Arguments: example.Arguments}, example.Pipeline))

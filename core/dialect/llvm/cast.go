@@ -1,6 +1,8 @@
 package llvm
 
 import (
+	"fmt"
+
 	"github.com/passlens/passlens/core/dialect/arith"
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
@@ -22,7 +24,7 @@ func castOps() []opspec.Op {
 		cast("uitofp", arith.UnsignedToFloat),
 		cast("fptosi", arith.FloatToSigned),
 		cast("fptoui", arith.FloatToUnsigned),
-		cast("ptrtoint", eachLane(resize)),
+		cast("ptrtoint", wholeAddress(eachLane(resize))),
 		cast("inttoptr", eachLane(resize)),
 		{Name: "llvm.addrspacecast", Traits: ir.View, Eval: passOn},
 		{Name: "llvm.bitcast", Verify: locally(checkBitcast), Eval: bitcast},
@@ -56,6 +58,17 @@ func ofWidths(need string, holds func(from, to int) bool) opspec.Check {
 		}
 		return nil
 	})
+}
+
+// wholeAddress refuses to cut an address short, as a lowering for a 32-bit machine does. The bits that are lost name
+// the allocation.
+func wholeAddress(eval opspec.Evaluator) opspec.Evaluator {
+	return func(c *opspec.Call) error {
+		if width := c.Op.Result(0).Type().Elem().Width(); width < 64 && c.In[0].Bits>>32 != 0 {
+			return tensor.Unsupported(fmt.Sprintf("turns an address into %d bits, but pointers have 64 here", width))
+		}
+		return eval(c)
+	}
 }
 
 // resize casts between pointers and integers, which extends by zeros.

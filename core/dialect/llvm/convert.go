@@ -144,13 +144,25 @@ func isRegrouped(from, to *ir.Type) bool {
 }
 
 func regroup(c *opspec.Call) error {
-	rows := leaves(nil, c.In[0])
-	length := laneCount(rowType(c.Op.Operand(0).Type()))
+	c.Out[0] = regrouped(c.In[0], c.Op.Operand(0).Type(), c.Op.Result(0).Type())
+	return nil
+}
+
+// Regroup returns the elements of a vector, or of nested arrays of vectors, in another such type. It is false if the two
+// types do not have the same elements.
+func Regroup(v opspec.Value, from, to *ir.Type) (opspec.Value, bool) {
+	if !isRegrouped(from, to) {
+		return v, false
+	}
+	return regrouped(v, from, to), true
+}
+
+func regrouped(v value, from, to *ir.Type) value {
+	rows, length := leaves(nil, v), laneCount(rowType(from))
 	done := int64(0)
 	next := func(int64) value {
 		done++
 		return lane(rows[(done-1)/length], (done-1)%length)
 	}
-	c.Out[0] = assemble(c.Op.Result(0).Type(), func(row *ir.Type) value { return fromLanes(row, next) })
-	return nil
+	return assemble(to, func(row *ir.Type) value { return fromLanes(row, next) })
 }

@@ -35,6 +35,9 @@ func vectorOps() []opspec.Op {
 	}
 	for name, f := range reductions {
 		ops = append(ops, opspec.Op{Name: "llvm.intr.vector.reduce." + name, Eval: reducing(f)})
+		if name != "fmaximum" && name != "fminimum" {
+			ops = append(ops, opspec.Op{Name: "llvm.intr.vp.reduce." + name, Eval: reducingActive(f)})
+		}
 	}
 	return ops
 }
@@ -163,6 +166,21 @@ func reducing(f interp.ScalarFunc) opspec.Evaluator {
 		result := lane(c.In[0], 0)
 		for i := int64(1 - last); i < laneCount(t); i++ {
 			result = combine(f, t.Elem(), result, lane(c.In[last], i))
+		}
+		c.Out[0] = result
+		return nil
+	})
+}
+
+// reducingActive is reducing from a start, for the lanes that are on in a mask and come before some length.
+func reducingActive(f interp.ScalarFunc) opspec.Evaluator {
+	return checked(func(c *opspec.Call) error {
+		result, vector, mask, length := c.In[0], c.In[1], c.In[2], c.In[3]
+		t := c.Op.Operand(1).Type()
+		for i := range min(laneCount(t), int64(interp.Unsigned(ir.I32, length))) {
+			if lane(mask, i).Bits != 0 {
+				result = combine(f, t.Elem(), result, lane(vector, i))
+			}
 		}
 		c.Out[0] = result
 		return nil

@@ -33,6 +33,8 @@ func kindOf(t *ir.Type) string {
 		return "p"
 	case t.IsMemRef():
 		return "m"
+	case t.IsTensor():
+		return "t"
 	case !interp.IsScalar(t):
 		return "?"
 	case t.IsFloat():

@@ -32,6 +32,8 @@ func (l library) addPrinting() {
 		l.addMemRefPrinter("printMemref"+suffix, elem)
 	}
 	l["puts(p)"], l["puts(p)i"] = procedure(noteMessage), procedure(noteMessage)
+	// The clock stands still, so that a program which times itself prints the same in every run.
+	l["rtclock()f"] = procedure(func(*opspec.Call) error { return nil })
 	l["abort()"] = procedure(abort)
 }
 
@@ -65,6 +67,7 @@ func (l library) addMemRefPrinter(name string, elem *ir.Type) {
 			return c.Machine.Record(printLabel, contents)
 		})
 	}
+	l[name+"(t)"] = procedure(func(c *opspec.Call) error { return record(c, nil, c.In[0]) })
 	add(name+"(m)", func(c *opspec.Call) (*interp.Buffer, error) {
 		if buffer, isBuffer := c.In[0].Object.(*interp.Buffer); isBuffer {
 			return buffer, nil

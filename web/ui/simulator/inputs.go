@@ -94,7 +94,7 @@ func (p *Panel) setArgument(index int, data []byte) {
 	if len(data) == 0 {
 		return
 	}
-	file := protocol.TensorFile{At: p.s.View().At, Index: index, Data: data}
+	file := protocol.TensorFile{Function: p.settings.Function, At: p.s.View().At, Index: index, Data: data}
 	session.Exchange(p.s, protocol.ReadTensor, file, nil, func(r session.Result[map[int]string]) {
 		p.refusal = r.Fault
 		if r.Fault != nil {

@@ -3,6 +3,7 @@ package simulator
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	g "maragu.dev/gomponents"
@@ -25,12 +26,31 @@ func (p *Panel) Render() g.Node {
 	return g.Group{
 		w.Div("run-bar",
 			p.buttons(),
+			p.functionPicker(inputs),
 			w.Select("TPU", inputs.Chips, chipOf(p.settings), setChip),
 			w.Select("Precision of the matrix units", []string{"bf16", "f32"}, precisionOf(p.settings), setPrecision),
 			w.Div("segments", w.Role("tablist", "Simulator"),
 				tab(outputsView), tab(timelineView), tab(chipView), tab(inputsView))),
 		w.Div("scroll padded", w.Key(view), h.TabIndex("0"), p.content(view, inputs)),
 	}
+}
+
+func (p *Panel) functionPicker(inputs protocol.Inputs) g.Node {
+	const none = "Choose a function"
+	if len(inputs.Functions) < 2 && inputs.Entry != "" && p.settings.Function == "" || len(inputs.Functions) == 0 {
+		return nil
+	}
+	var choices []string
+	for _, name := range inputs.Functions {
+		choices = append(choices, "@"+name)
+	}
+	chosen := "@" + cmp.Or(p.settings.Function, inputs.Entry)
+	if !slices.Contains(choices, chosen) {
+		chosen, choices = none, append([]string{none}, choices...)
+	}
+	return w.Select("Function to run", choices, chosen, func(choice string) {
+		p.settings.Function = w.Choose(choice == none || choice == "@"+inputs.Entry, "", choice[1:])
+	})
 }
 
 func (p *Panel) buttons() g.Node {

@@ -139,6 +139,8 @@ func (p *Panel) outdatedBy() string {
 		return "the inputs have changed"
 	case p.revision != p.s.Revision():
 		return "the program or its pipeline has changed"
+	case asked.Function != now.Function:
+		return "this is of another function"
 	case chipOf(asked) != chipOf(now):
 		return "this is for " + chipOf(asked) + ", not " + chipOf(now)
 	case asked.F32 != now.F32:

@@ -33,7 +33,7 @@ func (p *Panel) headline(verdict protocol.Verdict) g.Node {
 	switch verdict.Outcome {
 	case check.Same:
 		return g.Group{
-			w.Success("Same: the input and the steps that change it give the same results and variables."),
+			w.Success("Same: the input and the steps that change it give the same outputs."),
 			w.Hint(w.Plural(verdict.Ran, "step") + " ran, on " + w.Plural(verdict.Inputs, "input set") +
 				". Other inputs may still show a difference."),
 		}
