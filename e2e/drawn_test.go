@@ -54,7 +54,7 @@ func doublesBack(line []point) bool {
 
 func TestALoopsBackEdgeGoesUpInOneLine(t *testing.T) {
 	p := openProgram(t, loop, "")
-	height := p.caption("cf.cond_br").Y - p.caption("arith.addi").Y
+	height := p.caption("cond_br").Y - p.caption("addi").Y
 	backEdges := 0
 	for _, line := range p.lines() {
 		if doublesBack(line) {
@@ -71,10 +71,10 @@ func TestALoopsBackEdgeGoesUpInOneLine(t *testing.T) {
 
 func TestAnArgumentHasOneNameInTheGraphAndTheInspector(t *testing.T) {
 	p := openProgram(t, loop, "")
-	p.clickCaption("arith.cmpi")
+	p.clickCaption("cmpi")
 	p.caption("%limit")
 	p.expect(inspector+" .ssa", "%limit")
-	p.clickCaption("arith.addi")
+	p.clickCaption("addi")
 	p.caption("%i")
 	p.expect(inspector, "%i i32 from argument 0 of ^again")
 }

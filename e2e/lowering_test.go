@@ -37,7 +37,7 @@ func TestFindAFaultInALowering(t *testing.T) {
 	p.expect(".paused", "Failed at op", "memref.store")
 	p.click(".stepping button", "Back")
 	p.expect(".paused", "Before op", "cf.cond_br")
-	p.expect(inspector, "Successors", "^bb4", "true", "^bb5", "false")
+	p.expect(inspector, "SUCCESSORS", "^bb4", "true", "^bb5", "false")
 }
 
 func TestStepThroughARun(t *testing.T) {
@@ -57,5 +57,5 @@ func TestStepThroughARun(t *testing.T) {
 
 	p.click(step, "convert-cf-to-llvm")
 	p.press("r")
-	p.expect("#dock", "result 0", "0 … 7")
+	p.expect("#dock", "result 0", "0 … 6, mean 2.281")
 }

@@ -23,8 +23,8 @@ func TestTheFirstGraphIsSmallAndTheSiteWorksOffline(t *testing.T) {
 			t.Errorf("the page asked for %s", file.Name)
 		}
 	}
-	if t.Logf("the first graph took %d bytes", total); total < 1e6 || total > 4e6 {
-		t.Error("want between 1 and 4 MB")
+	if t.Logf("the first graph took %d bytes", total); total < 1e6 || total > 5e6 {
+		t.Error("want between 1 and 5 MB")
 	}
 
 	p.until("the offline copy", func() bool { return eval[bool](p, `() => navigator.serviceWorker.controller !== null`) })

@@ -126,7 +126,8 @@ func (q *inquiry) culprit(output []fingerprint) (culprit *execution) {
 		if !isNew && !departs {
 			continue
 		}
-		if q.byNumber && !leads[i] && !(departs && q.changed[e.op.ID()]) {
+		wasAltered := departs && q.changed[e.op.ID()]
+		if q.byNumber && !leads[i] && !wasAltered {
 			continue
 		}
 		evidence := 1

@@ -100,7 +100,7 @@ func valueList(title string, values []protocol.Tensor) g.Node {
 // memory shows the allocations that are alive, and marks the elements that have changed since the pause before.
 func (p *Panel) memory(run protocol.Run) g.Node {
 	card := func(a protocol.Allocation) g.Node {
-		origin := g.Node(w.Span("muted", "an argument"))
+		origin := w.Span("muted", "an argument")
 		if a.Origin.Op != 0 {
 			origin = w.Link(a.Origin.Name, func() { p.s.ShowIn(p.step, a.Origin.Op) })
 		}
