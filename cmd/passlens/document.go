@@ -186,11 +186,34 @@ func sourceOf(bundle read.Bundle) source {
 
 // loadLastStep returns the IR with which a document ends.
 func loadLastStep(command *cobra.Command, bundle read.Bundle, arguments []string) (*ir.Program, source, error) {
+	steps, input, err := openSteps(command, bundle, arguments, -1)
+	if len(steps) == 0 {
+		return nil, input, err
+	}
+	return steps[len(steps)-1].After.Thaw(), input, err
+}
+
+// loadSteps returns the steps of what the arguments name, up to one, or for a negative number up to the last.
+func loadSteps(command *cobra.Command, arguments []string, last int) ([]*history.Step, source, error) {
+	bundle, err := readBundle(command, arguments)
+	if err != nil {
+		return nil, source{}, err
+	}
+	return openSteps(command, bundle, arguments, last)
+}
+
+func openSteps(command *cobra.Command, bundle read.Bundle, arguments []string, last int) ([]*history.Step, source, error) {
 	o, err := open(command, bundle, cmp.Or(append(arguments, stdinName)...))
 	if err != nil {
 		return nil, o.input, err
 	}
+	steps := o.Whole().Steps
 	noteStrangers(command, o.Whole())
-	last := o.Whole().Last()
-	return last.After.Thaw(), o.input, o.input.locate(last.Err)
+	if last < 0 {
+		last = len(steps) - 1
+	}
+	if last >= len(steps) {
+		return nil, o.input, usageError{fmt.Errorf("there is no step %d: the last is %d", last, len(steps)-1)}
+	}
+	return steps[:last+1], o.input, o.input.locate(steps[last].Err)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -101,27 +100,6 @@ func runCommand() *cobra.Command {
 		return writeOutput(command, "", runText(report, rounding))
 	}
 	return command
-}
-
-// loadSteps returns the steps up to one, or for a negative number up to the last.
-func loadSteps(command *cobra.Command, arguments []string, last int) ([]*history.Step, source, error) {
-	bundle, err := readBundle(command, arguments)
-	if err != nil {
-		return nil, source{}, err
-	}
-	document, err := open(command, bundle, cmp.Or(append(arguments, stdinName)...))
-	if err != nil {
-		return nil, source{}, err
-	}
-	timeline := document.Whole()
-	noteStrangers(command, timeline)
-	if last < 0 {
-		last = len(timeline.Steps) - 1
-	}
-	if last >= len(timeline.Steps) {
-		return nil, source{}, usageError{fmt.Errorf("there is no step %d: the last is %d", last, len(timeline.Steps)-1)}
-	}
-	return timeline.Steps[:last+1], document.input, document.input.locate(timeline.Steps[last].Err)
 }
 
 // simulate runs a program. If asked, it also tells how far the rounding to bf16 moved each output.

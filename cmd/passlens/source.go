@@ -39,7 +39,7 @@ func (e *sourceError) Unwrap() error { return e.cause }
 
 func (e *sourceError) Error() string {
 	located, _ := errors.AsType[*ir.Error](e.cause)
-	return located.RenderFrom(e.name, e.text, e.skipped+1)
+	return located.Render(e.name, e.text, e.skipped+1)
 }
 
 // locate ties an error that has a place to the source. Other errors, and nil, pass through.

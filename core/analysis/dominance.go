@@ -19,11 +19,10 @@ func DominatorsOf(region *ir.Region) Dominators {
 	visit = func(block *ir.Block) *dominatorNode {
 		if tree[block] == nil {
 			node := &dominatorNode{}
-			if tree[block] = node; block.Last() != nil {
-				for _, successor := range block.Last().Successors() {
-					next := visit(successor)
-					next.predecessors = append(next.predecessors, node)
-				}
+			tree[block] = node
+			for _, successor := range block.Successors() {
+				next := visit(successor)
+				next.predecessors = append(next.predecessors, node)
 			}
 			node.postorder, order = len(order), append(order, node)
 		}

@@ -74,9 +74,7 @@ func (t *Thread) planOf(region *ir.Region) *plan {
 		for op := range b.Ops() {
 			b.steps = append(b.steps, t.stepOf(p, op))
 		}
-		if b.Last() != nil {
-			b.next = ir.Map(b.Last().Successors(), func(successor *ir.Block) *block { return blocks[successor] })
-		}
+		b.next = ir.Map(b.Successors(), func(successor *ir.Block) *block { return blocks[successor] })
 	}
 	for slot, readers := range p.readers {
 		if len(p.blocks) > 1 && readers != uncounted {

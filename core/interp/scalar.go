@@ -141,12 +141,17 @@ func Elementwise(compute ScalarFunc) opspec.Evaluator {
 	})
 }
 
-// OfTwoFloats is Elementwise for arithmetic, with a short way for the f32 scalars of which inner loops mostly consist.
-func OfTwoFloats(compute func(a, b float64) float64) opspec.Evaluator {
-	general := Elementwise(func(_ *ir.Op, t Types, in, out []Value) error {
+// Floats computes on two floats, and rounds the result once.
+func Floats(compute func(a, b float64) float64) ScalarFunc {
+	return func(_ *ir.Op, t Types, in, out []Value) error {
 		out[0] = Float(t.Out, compute(in[0].Float(), in[1].Float()))
 		return nil
-	})
+	}
+}
+
+// OfTwoFloats is Elementwise for arithmetic, with a short way for the f32 scalars of which inner loops mostly consist.
+func OfTwoFloats(compute func(a, b float64) float64) opspec.Evaluator {
+	general := Elementwise(Floats(compute))
 	return opspec.Prepared(func(op *ir.Op) (opspec.Evaluator, error) {
 		if op.Result(0).Type() != ir.F32 {
 			return general, nil

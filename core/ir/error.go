@@ -16,10 +16,8 @@ type Error struct {
 func (e *Error) Error() string { return fmt.Sprintf("%d:%d: error: %s", e.Line, e.Col, e.Message) }
 
 // Render returns the error as a compiler prints it: the file, the message, and the source line with a caret.
-func (e *Error) Render(file, source string) string { return e.RenderFrom(file, source, 1) }
-
-// RenderFrom is Render for a source that starts at a line of its file.
-func (e *Error) RenderFrom(file, source string, firstLine int32) string {
+// The source starts at firstLine of its file.
+func (e *Error) Render(file, source string, firstLine int32) string {
 	const context = 80
 	text := file + ":" + e.Error() + "\n"
 	number := firstLine - 1

@@ -23,7 +23,7 @@ func FuzzIR(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		program, err := syntax.Parse(text)
 		if err != nil {
-			if fault, located := errors.AsType[*ir.Error](err); !located || fault.Line < 1 || fault.Render("input", text) == "" {
+			if fault, located := errors.AsType[*ir.Error](err); !located || fault.Line < 1 || fault.Render("input", text, 1) == "" {
 				t.Fatalf("%v has no place", err)
 			}
 			return

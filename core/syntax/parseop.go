@@ -252,6 +252,30 @@ func (p *Parser) Arg() Arg {
 	return arg
 }
 
+// UnnamedArg reads a type, with optional attributes and location, as the declaration of a function has it.
+func (p *Parser) UnnamedArg() Arg {
+	arg := Arg{Type: p.Type()}
+	if p.At("{") {
+		arg.Attrs = p.Dict()
+	}
+	if p.Accept("loc") {
+		p.Bracketed()
+	}
+	return arg
+}
+
+// FunctionResults reads `-> type` or `-> (type {attributes}, ...)`, if an arrow comes next.
+func (p *Parser) FunctionResults() (results []Arg) {
+	switch {
+	case !p.Accept("->"):
+	case p.At("("):
+		p.List("(", ")", func() { results = append(results, p.UnnamedArg()) })
+	default:
+		results = []Arg{{Type: p.Type()}}
+	}
+	return results
+}
+
 func (p *Parser) addArg(block *ir.Block, arg Arg) {
 	value := block.AddArg(arg.Type)
 	if arg.open {

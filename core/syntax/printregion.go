@@ -46,10 +46,8 @@ func (p *Printer) labelBlocks(region *ir.Region) map[*ir.Block][]*ir.Block {
 	predecessors := map[*ir.Block][]*ir.Block{}
 	for i, block := range region.Blocks() {
 		p.labels[block] = labels[i]
-		if block.Last() != nil {
-			for _, successor := range block.Last().Successors() {
-				predecessors[successor] = append(predecessors[successor], block)
-			}
+		for _, successor := range block.Successors() {
+			predecessors[successor] = append(predecessors[successor], block)
 		}
 	}
 	return predecessors

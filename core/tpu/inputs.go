@@ -33,7 +33,7 @@ func signature(snapshot *ir.Snapshot, name string) (main *ir.Op, parameters []Pa
 	if main, err = function(snapshot.Thaw().Root(), name); err != nil {
 		return nil, nil, err
 	}
-	parameters = ParametersOf(main)
+	parameters = Convention{}.ParametersOf(main)
 	return main, parameters, unknownPointer(main, parameters)
 }
 
@@ -44,9 +44,6 @@ func unknownPointer(fn *ir.Op, parameters []Parameter) error {
 	}
 	return nil
 }
-
-// ParametersOf lists what a function takes.
-func ParametersOf(fn *ir.Op) []Parameter { return Convention{}.ParametersOf(fn) }
 
 // ParametersOf lists what a function takes from a caller that keeps to the convention.
 func (c Convention) ParametersOf(fn *ir.Op) []Parameter { return c.of(fn).parameters(fn) }

@@ -90,7 +90,7 @@ func (t thread) expand(types []*ir.Type, arguments []interp.Value, parameters []
 		case len(parameters) == len(arguments):
 			expanded = append(expanded, interp.Value{Bits: buffer.Memory.Address()})
 		case types[i].HasRank():
-			expanded = append(expanded, llvm.Arguments(buffer)...)
+			expanded = append(expanded, native.Fields(buffer)...)
 		default:
 			pair, err := native.Unranked(t.code.Space, interp.Static, buffer)
 			if err != nil {
@@ -142,11 +142,6 @@ func (t thread) raiseMemRef(declared *ir.Type, v interp.Value) (interp.Value, er
 		buffer, err := llvm.BufferOf(t.code.Space, v, elem)
 		return interp.Value{Object: buffer}, err
 	}
-	offset, strides, _ := declared.Strides()
-	fields := []interp.Value{v, v}
-	for _, number := range slices.Concat([]int64{offset}, declared.Shape(), strides) {
-		fields = append(fields, interp.Int(ir.I64, number))
-	}
-	buffer, err := native.Described(t.code.Space, fields, elem)
+	buffer, err := native.Described(t.code.Space, native.BareFields(v, declared), elem)
 	return interp.Value{Object: buffer}, err
 }

@@ -57,8 +57,8 @@ type Report struct {
 
 	// Sequential says that the program has no devices and no graphs, so that its records have one right order.
 	Sequential bool
-	// Ops counts the ops that have started. Turns counts the blocks, and what matrix products would need as loops.
-	Ops, Turns int
+	// Turns counts the blocks, and what matrix products would need as loops.
+	Turns int
 	// Stopped is where the run has paused or failed, or nil.
 	Stopped *Position
 

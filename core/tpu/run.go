@@ -168,7 +168,7 @@ func newMachine(snapshot *ir.Snapshot, root *ir.Op, options Options) *machine {
 // reportCourse notes how a run went.
 func (m *machine) reportCourse(run *interp.Run) {
 	r := m.report
-	r.Reached, r.Ops, r.Turns = run.Reached, run.Ops, run.Blocks+int(m.flops)
+	r.Reached, r.Turns = run.Reached, run.Blocks+int(m.flops)
 	r.unwritten, r.junkReads, r.path = run.Unwritten.Items(), run.JunkReads, run.Path
 	if r.Stopped == nil && run.Failure.Op != nil {
 		r.Stopped = positionOf(run.Failure)

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/passlens/passlens/core/interp"
-	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 )
 
@@ -33,14 +32,6 @@ func IgnoringNaN(choose func(a, b float64) float64) func(a, b float64) float64 {
 			return a
 		}
 		return choose(a, b)
-	}
-}
-
-// Floats computes on two floats, and rounds the result once.
-func Floats(f func(a, b float64) float64) interp.ScalarFunc {
-	return func(_ *ir.Op, t interp.Types, in, out []opspec.Value) error {
-		out[0] = interp.Float(t.Out, f(in[0].Float(), in[1].Float()))
-		return nil
 	}
 }
 

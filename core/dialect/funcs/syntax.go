@@ -17,22 +17,16 @@ func parseFunc(p *syntax.Parser, d *syntax.Draft) {
 		d.Set(ir.VisibilityAttr, ir.String(p.Word()))
 	}
 	d.Set(ir.SymbolNameAttr, ir.String(p.SymbolName()))
-	var args, results []syntax.Arg
+	var args []syntax.Arg
 	named := 0
 	p.List("(", ")", func() {
 		if p.AtOperand() {
 			args, named = append(args, p.Arg()), named+1
 		} else {
-			args = append(args, unnamed(p))
+			args = append(args, p.UnnamedArg())
 		}
 	})
-	if p.Accept("->") {
-		if p.At("(") {
-			p.List("(", ")", func() { results = append(results, unnamed(p)) })
-		} else {
-			results = []syntax.Arg{{Type: p.Type()}}
-		}
-	}
+	results := p.FunctionResults()
 	if p.Accept("attributes") {
 		d.SetAll(p.Dict())
 	}
@@ -47,17 +41,6 @@ func parseFunc(p *syntax.Parser, d *syntax.Draft) {
 	case p.Region(d, args[:named]...).Entry() == nil:
 		p.Reject(d, "has an empty body")
 	}
-}
-
-func unnamed(p *syntax.Parser) syntax.Arg {
-	arg := syntax.Arg{Type: p.Type()}
-	if p.At("{") {
-		arg.Attrs = p.Dict()
-	}
-	if p.Accept("loc") {
-		p.Bracketed()
-	}
-	return arg
 }
 
 func printFunc(p *syntax.Printer, fn *ir.Op) {

@@ -100,10 +100,7 @@ func toBuffer(c *opspec.Call) error {
 		fields = leaves(fields, operand)
 	}
 	if len(fields) == 1 {
-		fields = append(fields, fields[0], value{})
-		for _, number := range slices.Concat(memref.Shape(), ir.RowMajor(memref.Shape())) {
-			fields = append(fields, value{Bits: uint64(number)})
-		}
+		fields = native.BareFields(fields[0], memref)
 	}
 	var err error
 	if memref.HasRank() {

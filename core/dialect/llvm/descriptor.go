@@ -9,10 +9,6 @@ import (
 	"github.com/passlens/passlens/core/opspec"
 )
 
-// Arguments returns the values as which a lowered function takes a ranked memref: the allocated and the aligned
-// pointer, the offset, the sizes and the strides.
-func Arguments(b *interp.Buffer) []opspec.Value { return native.Fields(b) }
-
 // DescriptorRank returns the rank of the memref that a struct describes, or -1 if the type is no ranked descriptor.
 func DescriptorRank(t *ir.Type) int {
 	members := t.Params()

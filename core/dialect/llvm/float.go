@@ -13,13 +13,13 @@ import (
 
 // The operations that reductions and atomics share.
 var (
-	fadd    = arith.Floats(func(a, b float64) float64 { return a + b })
-	fsub    = arith.Floats(func(a, b float64) float64 { return a - b })
-	fmul    = arith.Floats(func(a, b float64) float64 { return a * b })
-	maximum = arith.Floats(func(a, b float64) float64 { return max(a, b) })
-	minimum = arith.Floats(func(a, b float64) float64 { return min(a, b) })
-	maxnum  = arith.Floats(arith.IgnoringNaN(math.Max))
-	minnum  = arith.Floats(arith.IgnoringNaN(math.Min))
+	fadd    = interp.Floats(func(a, b float64) float64 { return a + b })
+	fsub    = interp.Floats(func(a, b float64) float64 { return a - b })
+	fmul    = interp.Floats(func(a, b float64) float64 { return a * b })
+	maximum = interp.Floats(func(a, b float64) float64 { return max(a, b) })
+	minimum = interp.Floats(func(a, b float64) float64 { return min(a, b) })
+	maxnum  = interp.Floats(arith.IgnoringNaN(math.Max))
+	minnum  = interp.Floats(arith.IgnoringNaN(math.Min))
 )
 
 // likeLibm are the intrinsics of one operand that compute what the C function of their name does.
@@ -36,15 +36,15 @@ func floatOps() []opspec.Op {
 	}
 	ops := []opspec.Op{
 		elementwise("fadd", fadd), elementwise("fsub", fsub), elementwise("fmul", fmul),
-		elementwise("fdiv", arith.Floats(func(a, b float64) float64 { return a / b })),
-		elementwise("frem", arith.Floats(math.Mod)),
+		elementwise("fdiv", interp.Floats(func(a, b float64) float64 { return a / b })),
+		elementwise("frem", interp.Floats(math.Mod)),
 		givingFloat("fneg", func(in []value) float64 { return -in[0].Float() }),
 
 		elementwise("intr.maximum", maximum), elementwise("intr.minimum", minimum),
 		elementwise("intr.maxnum", maxnum), elementwise("intr.minnum", minnum),
-		elementwise("intr.atan2", arith.Floats(math.Atan2)),
-		elementwise("intr.copysign", arith.Floats(math.Copysign)),
-		elementwise("intr.pow", arith.Floats(math.Pow)),
+		elementwise("intr.atan2", interp.Floats(math.Atan2)),
+		elementwise("intr.copysign", interp.Floats(math.Copysign)),
+		elementwise("intr.pow", interp.Floats(math.Pow)),
 		givingFloat("intr.powi", func(in []value) float64 { return math.Pow(in[0].Float(), float64(in[1].Int())) }),
 		givingFloat("intr.fma", fused), givingFloat("intr.fmuladd", fused), givingFloat("intr.ldexp", scaled),
 

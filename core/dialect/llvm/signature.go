@@ -30,33 +30,16 @@ func parseSignature(p *syntax.Parser, d *syntax.Draft) (s signature) {
 		case p.AtOperand():
 			s.inputs, s.named = append(s.inputs, p.Arg()), s.named+1
 		default:
-			s.inputs = append(s.inputs, parseUnnamed(p))
+			s.inputs = append(s.inputs, p.UnnamedArg())
 		}
 	})
-	switch {
-	case !p.Accept("->"):
-	case p.At("("):
-		p.List("(", ")", func() { s.results = append(s.results, parseUnnamed(p)) })
-	default:
-		s.results = []syntax.Arg{{Type: p.Type()}}
-	}
+	s.results = p.FunctionResults()
 	if len(s.results) > 1 {
 		p.Reject(d, "has %d results, but may have only one", len(s.results))
 	}
 	setDictionaries(d, argAttrsAttr, s.inputs)
 	setDictionaries(d, resultAttrsAttr, s.results)
 	return s
-}
-
-func parseUnnamed(p *syntax.Parser) syntax.Arg {
-	arg := syntax.Arg{Type: p.Type()}
-	if p.At("{") {
-		arg.Attrs = p.Dict()
-	}
-	if p.Accept("loc") {
-		p.Bracketed()
-	}
-	return arg
 }
 
 func setDictionaries(d *syntax.Draft, name string, args []syntax.Arg) {

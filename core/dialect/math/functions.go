@@ -26,8 +26,8 @@ func floatOps() []opspec.Op {
 		unary("sinh", math.Sinh), unary("cosh", math.Cosh), unary("tanh", math.Tanh),
 		unary("asinh", math.Asinh), unary("acosh", math.Acosh), unary("atanh", math.Atanh),
 
-		computing("atan2", arith.Floats(math.Atan2)), computing("powf", arith.Floats(math.Pow)),
-		computing("copysign", arith.Floats(math.Copysign)),
+		computing("atan2", interp.Floats(math.Atan2)), computing("powf", interp.Floats(math.Pow)),
+		computing("copysign", interp.Floats(math.Copysign)),
 		computing("fma", multiplyAdd), computing("fpowi", floatPower),
 
 		test("isnan", func(_ *ir.Type, x float64) bool { return math.IsNaN(x) }),

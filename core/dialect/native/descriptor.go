@@ -2,6 +2,7 @@ package native
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
@@ -28,6 +29,16 @@ func Fields(b *interp.Buffer) []opspec.Value {
 		for _, number := range list {
 			fields = append(fields, value{Bits: uint64(number)})
 		}
+	}
+	return fields
+}
+
+// BareFields returns those of the descriptor of a memref that is passed as one pointer, since its type has the rest.
+func BareFields(pointer opspec.Value, memref *ir.Type) []opspec.Value {
+	offset, strides, _ := memref.Strides()
+	fields := []opspec.Value{pointer, pointer}
+	for _, number := range slices.Concat([]int64{offset}, memref.Shape(), strides) {
+		fields = append(fields, interp.Int(ir.I64, number))
 	}
 	return fields
 }
