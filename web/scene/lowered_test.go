@@ -83,6 +83,19 @@ func TestOpsOnOneMemoryStandInTheirOrder(t *testing.T) {
 	expectDownward(t, picture(t, buffers, Options{ProgramOrder: true}), "scf.for", "linalg.fill", "func.call")
 }
 
+func TestABranchStandsBelowTheRestOfItsBlock(t *testing.T) {
+	const text = `func.func @main(%m: memref<f32>, %n: index) {
+  %v = memref.load %m[] : memref<f32>
+  %w = arith.mulf %v, %v : f32
+  memref.store %w, %m[] : memref<f32>
+  %next = arith.addi %n, %n : index
+  cf.br ^end(%next : index)
+^end(%i: index):
+  return
+}`
+	expectDownward(t, picture(t, text, Options{}), "memref.store", "cf.br")
+}
+
 func TestALoopTellsHowItRuns(t *testing.T) {
 	p := picture(t, buffers, Options{})
 	loop := boxOf(p, "scf.for")

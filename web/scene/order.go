@@ -54,14 +54,28 @@ func orderWire(from, to *item) wire {
 	return wire{source: source{item: from, port: memoryPort}, to: to, toPort: memoryPort, orders: from.op}
 }
 
-// putBranchesLast holds each branch below the op before it. The layout does that for the terminators that lead nowhere.
+// putBranchesLast holds each branch below the other ops of its block. The layout does that for the terminators that lead
+// nowhere.
 func (m *model) putBranchesLast() {
+	isAboveSibling := map[*item]bool{}
+	for _, w := range m.wires {
+		if w.item.parent == w.to.parent && !w.to.ghost {
+			isAboveSibling[w.item] = true
+		}
+	}
 	m.root.walk(func(it *item) {
 		if it.kind != display.Block || it.listsOps {
 			return
 		}
-		if ops := it.ops(); len(ops) > 1 && ops[len(ops)-1].node != nil && len(ops[len(ops)-1].node.Successors) > 0 {
-			m.holdInOrder(ops[len(ops)-2], ops[len(ops)-1])
+		ops := it.ops()
+		last := len(ops) - 1
+		if last < 1 || ops[last].node == nil || len(ops[last].node.Successors) == 0 {
+			return
+		}
+		for _, op := range ops[:last] {
+			if !isAboveSibling[op] {
+				m.holdInOrder(op, ops[last])
+			}
 		}
 	})
 }

@@ -94,7 +94,7 @@ func (p *Panel) views() g.Node {
 	flow := w.Small(w.Choose(p.look.ControlFlow, "Show data flow", "Show control flow"), p.ToggleControlFlow, h.Title("V"))
 	order := w.Small("Leave program order", p.ToggleProgramOrder, h.Title("S"))
 	return g.If(p.picture.HasBlocks || p.look.ProgramOrder,
-		w.Div("marks card", g.If(p.picture.HasBlocks, flow), g.If(p.look.ProgramOrder, order)))
+		w.Div("marks card", w.Div("actions", g.If(p.picture.HasBlocks, flow), g.If(p.look.ProgramOrder, order))))
 }
 
 func (p *Panel) colors() g.Node {
