@@ -27,7 +27,8 @@ func clean(log string) string {
 		line = expandTabs(line)
 		if lead, found := bannerLead(line); found && endsBanner(line) {
 			prefix = learnPrefix(lead, log, prefix)
-			cleaned.WriteString(line[len(lead):])
+			broken, _ := cutPrefix(lead, prefix) // the start of a line of other output
+			cleaned.WriteString(strings.TrimLeft(broken, " ") + line[len(lead):])
 			continue
 		}
 		rest, found := cutPrefix(line, prefix)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passlens/passlens/core/aside"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/match"
@@ -17,6 +18,8 @@ const maxEagerOps = 40_000
 type Dump struct {
 	Passes []Pass
 	caveat string
+	// said has, for each step, what the log says of it besides its IR.
+	said []*aside.Pass
 	// whole is nil until every step has been parsed. isLarge is set once that is known to be costly.
 	whole   *history.Timeline
 	isLarge bool
@@ -49,6 +52,7 @@ type Pass struct {
 	onOps         bool // it ran on ops inside the program
 	inexact       bool // its two IRs are not just what it was given and what it left
 	before, after *state
+	records       []*record // those under its own banners
 	step          *history.Step
 }
 
@@ -61,11 +65,12 @@ func (d *Dump) Caveat() string { return d.caveat }
 // Heading tells of a step without parsing it.
 func (d *Dump) Heading(n int) history.Heading {
 	if n == 0 {
-		return history.Heading{Name: history.InputName}
+		return history.Heading{Name: history.InputName, Said: d.said[0]}
 	}
 	p := &d.Passes[n-1]
 	heading := history.Heading{
 		Name: p.Name, Changed: p.Changed, Function: p.Function, Nested: p.Depth > 0, Note: p.Note, Problem: p.Problem,
+		Said: d.said[n],
 	}
 	if !p.inexact && pass.Lookup(p.Name) != nil {
 		heading.Against = func() (*history.Step, error) { return d.againstOurs(n) }

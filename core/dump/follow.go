@@ -68,7 +68,8 @@ func (p *Pass) note(note string) {
 func (r *run) describe() Pass {
 	p := Pass{Name: passName(r.banner), Options: r.options, Function: r.on, Depth: len(r.outer)}
 	p.onOps = len(r.address) > 0 || r.on != ""
-	if slices.ContainsFunc(slices.Concat(r.before, r.after), func(r *record) bool { return r.guessed }) {
+	p.records = slices.Concat(r.before, r.after)
+	if slices.ContainsFunc(p.records, func(r *record) bool { return r.guessed }) {
 		p.note(noteGuessed)
 	}
 	if r.failed {

@@ -34,6 +34,7 @@ func index(files []read.File) (*read.Contents, error) {
 		programs, others = findPrograms(programs)
 		groups = groupPrograms(programs)
 	}
+	others = takeAsides(groups, others)
 	nameGroups(groups)
 	largest := slices.MaxFunc(groups, func(a, b *group) int { return a.size() - b.size() })
 	return &read.Contents{
@@ -124,6 +125,7 @@ func (g *group) module() read.Module {
 		d.followForward(runs)
 	}
 	if len(d.Passes) > 0 {
+		d.annotate(g)
 		return read.Module{Name: g.name, Run: d}
 	}
 	module := read.Program(read.File{Name: first.file, Text: first.text})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/passlens/passlens/core/aside"
 	"github.com/passlens/passlens/core/read"
 )
 
@@ -16,6 +17,8 @@ type group struct {
 	records []*record
 	// plain is set if they are files without banners, and chosen if the compiler was told to print only some passes.
 	plain, chosen bool
+	// beside is what files without IR say of the same run.
+	beside []*aside.Text
 }
 
 func (g *group) size() (bytes int) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passlens/passlens/core/aside"
 	"github.com/passlens/passlens/core/read"
 )
 
@@ -38,6 +39,8 @@ type record struct {
 	unindented bool
 	// diagnostics are the errors that were printed since the record before.
 	diagnostics []string
+	// ahead is all that the log says between the record before and this one, or nil. The last of a file has behind too.
+	ahead, behind *aside.Text
 	// op is the name of the text's op, and symbol the name that it defines.
 	op, symbol string
 	// blanks counts the empty lines that follow the text.
@@ -119,7 +122,7 @@ func parseBanner(line string) (b banner, ok bool) {
 
 // scan finds the records of a file. What is not IR is passed over, but for errors.
 func scan(file read.File) (records []*record) {
-	s := &scanner{rest: clean(file.Text), line: 1}
+	s := &scanner{rest: clean(file.Text), line: 1, asides: aside.Collector{File: file.Name}}
 	var diagnostics []string
 	// A thread can break off behind a banner to run and print other passes. Its IR then follows theirs.
 	var waiting []int
@@ -129,6 +132,8 @@ func scan(file read.File) (records []*record) {
 		switch {
 		case isBanner:
 			s.take(line)
+			lead, _ := bannerLead(line)
+			s.asides.Interrupted(lead)
 			r := &record{banner: b, file: file.Name, diagnostics: diagnostics}
 			s.readIR(r)
 			if b.doubtful && r.op == "" {
@@ -137,14 +142,17 @@ func scan(file read.File) (records []*record) {
 			if r.op == "" {
 				waiting = append(waiting, len(records))
 			}
+			r.ahead = s.asides.Take()
 			records, diagnostics = append(records, r), nil
 		case len(waiting) > 0 && opensOp(strings.TrimRight(line, " \r\n")):
 			at := waiting[len(waiting)-1]
 			r := &record{banner: records[at].banner, file: file.Name, diagnostics: records[at].diagnostics}
+			r.ahead = records[at].ahead
 			s.readIR(r)
 			records[at], waiting = nil, waiting[:len(waiting)-1]
 			records = append(records, r)
 		default:
+			s.asides.Line(s.line, line)
 			s.take(line)
 			if isDiagnostic(line) && len(diagnostics) < 20 {
 				diagnostics = append(diagnostics, strings.TrimSpace(line))
@@ -154,6 +162,9 @@ func scan(file read.File) (records []*record) {
 	records = slices.DeleteFunc(records, func(r *record) bool { return r == nil })
 	if last := len(records) - 1; last >= 0 && records[last].failed {
 		records[last].diagnostics = append(records[last].diagnostics, diagnostics...)
+	}
+	if len(records) > 0 {
+		records[len(records)-1].behind = s.asides.Take()
 	}
 	return records
 }
@@ -175,8 +186,9 @@ func namedRecord(file read.File) *record {
 }
 
 type scanner struct {
-	rest string
-	line int
+	rest   string
+	line   int
+	asides aside.Collector
 }
 
 func (s *scanner) peek() string {
@@ -225,6 +237,7 @@ func (s *scanner) readIR(r *record) {
 			break
 		}
 		if !belongs {
+			s.asides.Line(s.line, line)
 			pieces, start = append(pieces, start[:len(start)-len(s.rest)]), s.rest[len(line):]
 		}
 		s.take(line)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/passlens/passlens/core/aside"
 	"github.com/passlens/passlens/core/ir"
 )
 
@@ -35,6 +36,8 @@ type Heading struct {
 	Note string
 	// Problem is what the compiler said of a pass that failed, or says that its output is cut off.
 	Problem string
+	// Said is what a log says of the step besides its IR, or nil.
+	Said *aside.Pass
 	// Against runs our pass of the same name on the step's input. The step that it returns leads from our result to
 	// this step's, so its diff is empty if they agree. It is nil if there is nothing to compare.
 	Against func() (*Step, error)
