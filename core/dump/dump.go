@@ -110,7 +110,7 @@ func (d *Dump) Step(n int) *history.Step {
 	}
 	d.latest, d.latestStep = after.snapshot, n
 	if p.step == nil || p.step.Before != before.snapshot || p.step.After != after.snapshot {
-		p.step = history.NewStep(p.Name, before.snapshot, after.snapshot)
+		p.step = match.NewStep(p.Name, before.snapshot, after.snapshot)
 		p.step.Printed, p.step.Unprinted = new(d.Heading(n)), p.Unprinted
 		if p.step.Err = p.after.err; p.failed {
 			p.step.Err = &ir.Error{Pos: ir.Pos{Line: 1, Col: 1}, Op: culprit(after.snapshot, p.Problem), Message: p.Problem}

@@ -34,7 +34,9 @@ type Step struct {
 	// Remarks are the pass's findings that are no faults.
 	Remarks []Remark
 	// Diff compares Before with After, once.
-	Diff    func() *Diff
+	Diff func() *Diff
+	// Lineage tells what the ops came from. It is worked out once, when it is first asked for.
+	Lineage func() *Lineage
 	apply   func(*ir.Program, rewrite.Trace) error
 	lineage lineage
 }
@@ -56,7 +58,10 @@ func (s *Step) Fault() *ir.Error {
 
 // NewStep returns a step that happened elsewhere, such as one of a dump. It has no rewrites to replay.
 func NewStep(name string, before, after *ir.Snapshot) *Step {
-	return &Step{Name: name, Before: before, After: after, Diff: sync.OnceValue(func() *Diff { return Compare(before, after) })}
+	step := &Step{Name: name, Before: before, After: after}
+	step.Diff = sync.OnceValue(func() *Diff { return Compare(before, after) })
+	step.Lineage = sync.OnceValue(step.recordedLineage)
+	return step
 }
 
 // Timeline is a list of steps, of which the first is the input.
