@@ -72,6 +72,8 @@ func (d *Dump) Heading(n int) history.Heading {
 		Name: p.Name, Changed: p.Changed, Function: p.Function, Nested: p.Depth > 0, Note: p.Note, Problem: p.Problem,
 		Said: d.said[n],
 	}
+	heading.NoBefore = p.Blind || strings.Contains(p.Note, noteRevealed)
+	heading.NoAfter = strings.Contains(p.Note, noteNoAfter) || strings.Contains(p.Note, notePartly)
 	if !p.inexact && pass.Lookup(p.Name) != nil {
 		heading.Against = func() (*history.Step, error) { return d.againstOurs(n) }
 	}

@@ -65,6 +65,10 @@ func findLogs(files []read.File) (logs []*group, others []read.File) {
 			continue
 		}
 		name := runName(file, len(found))
+		if name == "" && byName[""] != nil && byName[""].isRerunBy(found) {
+			byName[""].name, byName[""] = byName[""].records[0].file, &group{name: file.Name}
+			logs = append(logs, byName[""])
+		}
 		if byName[name] == nil {
 			byName[name] = &group{name: name}
 			logs = append(logs, byName[name])

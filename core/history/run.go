@@ -34,6 +34,8 @@ type Heading struct {
 	Nested   bool
 	// Note says what is unknown about the step. A step with a note cannot be called unchanged.
 	Note string
+	// NoBefore and NoAfter say that the dump lacks the IR that the pass was given, or some of that which it left.
+	NoBefore, NoAfter bool
 	// Problem is what the compiler said of a pass that failed, or says that its output is cut off.
 	Problem string
 	// Said is what a log says of the step besides its IR, or nil.
