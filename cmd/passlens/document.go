@@ -15,6 +15,7 @@ import (
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/read"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 // opened is a document, and the steps of the module that the user chose.
@@ -30,10 +31,23 @@ func addModuleFlag(command *cobra.Command) {
 	command.Flags().String("module", "", "of several unrelated modules, take the one of this `name`, not the largest")
 }
 
-// loadTimeline opens what the arguments name, and runs a pipeline from its end. A reproducer brings its own pipeline.
-// A pass that fails ends the timeline, and is no error here. If the reproducer's pipeline cannot be read, the error
-// comes with a timeline of just the input.
+// loadTimeline is loadRun for a command that needs all steps at once.
 func loadTimeline(command *cobra.Command, arguments []string, pipelineText string) (*history.Timeline, opened, error) {
+	run, o, err := loadRun(command, arguments, pipelineText)
+	if run == nil {
+		return nil, o, err
+	}
+	timeline := run.Whole()
+	for i, step := range timeline.Steps {
+		noteStrangers(command, step, i)
+	}
+	return timeline, o, err
+}
+
+// loadRun opens what the arguments name, and runs a pipeline from its end. A reproducer brings its own pipeline. A pass
+// that fails ends the run, and is no error here. If the reproducer's pipeline cannot be read, the error comes with a
+// run of just the input.
+func loadRun(command *cobra.Command, arguments []string, pipelineText string) (history.Run, opened, error) {
 	pipeline, err := pass.Parse(pipelineText)
 	if err != nil {
 		return nil, opened{}, err
@@ -46,15 +60,17 @@ func loadTimeline(command *cobra.Command, arguments []string, pipelineText strin
 	if err != nil {
 		return nil, o, err
 	}
-	timeline := o.Whole().Branch(o.Len())
 	if pipelineText == "" && o.Saved == nil {
 		pipeline, err = pass.Parse(o.Module.Pipeline)
 	}
 	if err != nil {
-		return timeline, o, errors.New(o.input.name + ": in the reproducer's pipeline: " + err.Error())
+		return o.Run, o, errors.New(o.input.name + ": in the reproducer's pipeline: " + err.Error())
 	}
+	if len(pipeline) == 0 {
+		return o.Run, o, nil
+	}
+	timeline := o.Whole().Branch(o.Len())
 	timeline.Run(pipeline...)
-	noteStrangers(command, timeline)
 	return timeline, o, nil
 }
 
@@ -87,8 +103,8 @@ func open(command *cobra.Command, bundle read.Bundle, name string) (o opened, er
 	if err := o.Adopt(plan); err != nil {
 		return o, o.input.locate(err)
 	}
-	if first := o.Step(0); first.Printed == nil {
-		return o, o.input.locate(first.Err)
+	if module.Run == nil {
+		return o, o.input.locate(o.Step(0).Err)
 	}
 	return o, nil
 }
@@ -124,12 +140,17 @@ func (o opened) noteOmissions(command *cobra.Command, chosen string) {
 	}
 }
 
-func noteStrangers(command *cobra.Command, timeline *history.Timeline) {
-	for i, step := range timeline.Steps {
-		for _, note := range history.Strangers(timeline, i) {
-			command.PrintErrf("note: step %d, %s: %s\n", i, step.Name, note.Text)
-		}
+func noteStrangers(command *cobra.Command, step *history.Step, index int) {
+	for _, note := range history.Strangers(step, index) {
+		command.PrintErrf("note: step %d, %s: %s\n", index, step.Name, note.Text)
 	}
+}
+
+// readStep reads one step, and no more of a dump than that takes.
+func readStep(command *cobra.Command, run history.Run, index int) *history.Step {
+	step := run.Alone(index)
+	noteStrangers(command, step, index)
+	return step
 }
 
 func someOf(names []string) string {
@@ -152,11 +173,11 @@ func readBundle(command *cobra.Command, arguments []string) (read.Bundle, error)
 	}
 	var files []read.File
 	for i := range max(len(arguments), 1) {
-		input, err := readFile(command, arguments[i:])
+		file, err := openFile(command, arguments[i:])
 		if err != nil {
 			return read.Bundle{}, err
 		}
-		files = append(files, read.File{Name: input.name, Text: input.text})
+		files = append(files, file)
 	}
 	return read.Files(files...)
 }
@@ -186,34 +207,32 @@ func sourceOf(bundle read.Bundle) source {
 
 // loadLastStep returns the IR with which a document ends.
 func loadLastStep(command *cobra.Command, bundle read.Bundle, arguments []string) (*ir.Program, source, error) {
-	steps, input, err := openSteps(command, bundle, arguments, -1)
-	if len(steps) == 0 {
-		return nil, input, err
-	}
-	return steps[len(steps)-1].After.Thaw(), input, err
-}
-
-// loadSteps returns the steps of what the arguments name, up to one, or for a negative number up to the last.
-func loadSteps(command *cobra.Command, arguments []string, last int) ([]*history.Step, source, error) {
-	bundle, err := readBundle(command, arguments)
-	if err != nil {
-		return nil, source{}, err
-	}
-	return openSteps(command, bundle, arguments, last)
-}
-
-func openSteps(command *cobra.Command, bundle read.Bundle, arguments []string, last int) ([]*history.Step, source, error) {
 	o, err := open(command, bundle, cmp.Or(append(arguments, stdinName)...))
 	if err != nil {
 		return nil, o.input, err
 	}
-	steps := o.Whole().Steps
-	noteStrangers(command, o.Whole())
-	if last < 0 {
-		last = len(steps) - 1
+	last := readStep(command, o.Run, o.Len()-1)
+	return last.After.Thaw(), o.input, o.input.locate(last.Err)
+}
+
+// loadStep returns a step of what the arguments name, or for a negative number the last, with the way to call one of its
+// functions.
+func loadStep(command *cobra.Command, arguments []string, index int, options *tpu.Options) (*history.Step, source, error) {
+	bundle, err := readBundle(command, arguments)
+	if err != nil {
+		return nil, source{}, err
 	}
-	if last >= len(steps) {
-		return nil, o.input, usageError{fmt.Errorf("there is no step %d: the last is %d", last, len(steps)-1)}
+	o, err := open(command, bundle, cmp.Or(append(arguments, stdinName)...))
+	if err != nil {
+		return nil, o.input, err
 	}
-	return steps[:last+1], o.input, o.input.locate(steps[last].Err)
+	if index < 0 {
+		index = o.Len() - 1
+	}
+	if index >= o.Len() {
+		return nil, o.input, usageError{fmt.Errorf("there is no step %d: the last is %d", index, o.Len()-1)}
+	}
+	step := readStep(command, o.Run, index)
+	options.Convention = tpu.ConventionAt(o.Run, index, step.After, options.Function)
+	return step, o.input, o.input.locate(step.Err)
 }

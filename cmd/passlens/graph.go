@@ -27,19 +27,21 @@ func graphCommand() *cobra.Command {
 	flags.BoolVar(&options.SplitConstants, "split-constants", false, "draw constants as ops, not as chips")
 	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
-		timeline, document, err := loadTimeline(command, arguments, *pipeline)
-		if err != nil && (timeline == nil || flags.Changed("step")) {
+		run, document, err := loadRun(command, arguments, *pipeline)
+		if err != nil && (run == nil || flags.Changed("step")) {
 			return err
 		}
 		if err != nil {
 			command.PrintErrf("The input is drawn, with no pass run. %v\n", err)
 		}
-		step, change := timeline.Last(), scene.Change{}
+		last := run.Len() - 1
+		if !flags.Changed("step") {
+			*number = last
+		} else if *number < 1 || *number > last {
+			return usageError{fmt.Errorf("there is no step %d: the last is %d", *number, last)}
+		}
+		step, change := readStep(command, run, *number), scene.Change{}
 		if flags.Changed("step") {
-			if *number < 1 || *number >= len(timeline.Steps) {
-				return usageError{fmt.Errorf("there is no step %d: the last is %d", *number, len(timeline.Steps)-1)}
-			}
-			step = timeline.Steps[*number]
 			change = scene.Change{Before: step.Before, Diff: step.Diff()}
 		}
 		if err := writeOutput(command, *output, new(scene.Builder).Build(step.After, change, options).SVG(*dark)); err != nil {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/tensor"
@@ -72,13 +71,11 @@ func runCommand() *cobra.Command {
 		if !options.F32 && *precision != "bf16" {
 			return usageError{fmt.Errorf("--precision takes bf16 or f32, not %q", *precision)}
 		}
-		steps, input, err := loadSteps(command, arguments, *step)
+		last, input, err := loadStep(command, arguments, *step, &options)
 		if err != nil {
 			return err
 		}
-		last := steps[len(steps)-1]
-		program, snapshots := last.After, ir.Map(steps, func(step *history.Step) *ir.Snapshot { return step.After })
-		options.Convention = tpu.ConventionAfter(snapshots, options.Function)
+		program := last.After
 		inputs.takeFrom(command, input)
 		options.Seed = inputs.seed
 		var report *tpu.Report

@@ -15,7 +15,6 @@ import (
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/read"
-	"github.com/passlens/passlens/core/syntax"
 )
 
 const stdinName = "<stdin>"
@@ -68,39 +67,36 @@ func (s source) locateIn(step *history.Step, err error) error {
 	return shown.locate(&moved)
 }
 
-// readSource is readFile for a text that may be compressed, or in UTF-16.
+// readSource reads a text that may be compressed, or in UTF-16.
 func readSource(command *cobra.Command, arguments []string) (source, error) {
-	input, err := readFile(command, arguments)
+	file, err := openFile(command, arguments)
 	if err != nil {
 		return source{}, err
 	}
-	if input.text, err = read.Unpack(input.text); err != nil {
+	input := source{name: file.Name}
+	if file, err = file.Held(); err == nil {
+		input.text, err = read.Unpack(file.Text)
+	}
+	if err != nil {
 		return source{}, fmt.Errorf("%s: %w", input.name, err)
 	}
 	return input, nil
 }
 
-// readFile reads the file that the arguments name, or else standard input.
-func readFile(command *cobra.Command, arguments []string) (source, error) {
-	name, input := stdinName, command.InOrStdin()
-	var text strings.Builder
-	if len(arguments) > 0 && arguments[0] != "-" {
-		file, err := os.Open(arguments[0])
-		if err != nil {
-			return source{}, err
-		}
-		defer func() { _ = file.Close() }()
-		name, input = arguments[0], file
-		if info, err := file.Stat(); err == nil && info.Size() > syntax.MaxBytes {
-			return source{}, fmt.Errorf("%s is larger than %d MiB, which is the limit", name, syntax.MaxBytes>>20)
-		} else if err == nil {
-			text.Grow(int(info.Size()))
-		}
+// openFile takes the file that the arguments name, or else standard input. One on a disk stays open, to be read there.
+func openFile(command *cobra.Command, arguments []string) (read.File, error) {
+	if len(arguments) == 0 || arguments[0] == "-" {
+		return read.Stream(stdinName, command.InOrStdin())
 	}
-	if _, err := io.Copy(&text, io.LimitReader(input, syntax.MaxBytes+1)); err != nil {
-		return source{}, fmt.Errorf("%s: %w", name, err)
+	file, err := os.Open(arguments[0])
+	if err != nil {
+		return read.File{}, err
 	}
-	return source{name: name, text: text.String()}, nil
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+		return read.File{Name: arguments[0], Large: io.NewSectionReader(file, 0, info.Size())}, nil
+	}
+	defer func() { _ = file.Close() }()
+	return read.Stream(arguments[0], file)
 }
 
 // writeOutput writes text to the file at path, or to standard output if path is "" or "-".

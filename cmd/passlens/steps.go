@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/passlens/passlens/core/history"
-	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 )
 
@@ -34,8 +33,8 @@ type stepsOutput struct {
 	PassedOver []string      `json:"passed_over,omitempty"`
 }
 
-func describeSteps(steps []*history.Step, document opened) stepsOutput {
-	output := stepsOutput{Steps: ir.Map(steps, summarize), Note: document.Caveat(), PassedOver: document.PassedOver}
+func describeSteps(steps []stepSummary, document opened) stepsOutput {
+	output := stepsOutput{Steps: steps, Note: document.Caveat(), PassedOver: document.PassedOver}
 	if len(document.Modules) > 1 {
 		output.Module, output.Modules = document.Module.Name, document.Names()
 	}
@@ -49,33 +48,42 @@ func stepsCommand() *cobra.Command {
 	only := command.Flags().Int("step", 0, "print the diff of step `N`, counted from 1")
 	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
-		timeline, document, err := loadTimeline(command, arguments, *pipeline)
+		run, document, err := loadRun(command, arguments, *pipeline)
 		if err != nil {
 			return err
 		}
-		steps := timeline.Steps[1:]
+		last := run.Len() - 1
 		switch {
-		case command.Flags().Changed("step") && (*only < 1 || *only > len(steps)):
-			return usageError{fmt.Errorf("--step takes a number from 1 to %d", len(steps))}
+		case command.Flags().Changed("step") && (*only < 1 || *only > last):
+			return usageError{fmt.Errorf("--step takes a number from 1 to %d", last)}
 		case *only > 0:
-			if note := timeline.Heading(*only).Note; note != "" {
+			if note := run.Heading(*only).Note; note != "" {
 				command.PrintErrln("note:", note)
 			}
-			err = writeOutput(command, "", stepDiff(steps[*only-1]))
+			err = writeOutput(command, "", stepDiff(readStep(command, run, *only)))
 		case *asJSON:
-			err = writeJSON(command, describeSteps(steps, document))
+			err = writeJSON(command, describeSteps(summarizeAll(command, run), document))
 		default:
-			err = writeOutput(command, "", stepTable(ir.Map(steps, summarize)))
+			err = writeOutput(command, "", stepTable(summarizeAll(command, run)))
 			if document.Caveat() != "" {
 				command.PrintErrln("note:", document.Caveat())
 			}
 		}
-		if err != nil || timeline.Last().Printed != nil {
+		if err != nil || run.Size() > 0 {
 			return err // a dump's failures are its content, and no fault of the call
 		}
-		return document.input.locate(timeline.Last().Err)
+		return document.input.locate(run.Step(last).Err)
 	}
 	return command
+}
+
+func summarizeAll(command *cobra.Command, run history.Run) []stepSummary {
+	readStep(command, run, 0)
+	summaries := make([]stepSummary, run.Len()-1)
+	for i := range summaries {
+		summaries[i] = summarize(readStep(command, run, i+1))
+	}
+	return summaries
 }
 
 func summarize(step *history.Step) stepSummary {

@@ -14,7 +14,8 @@ func takeAsides(groups []*group, files []read.File) (others []read.File) {
 	}
 	for _, file := range files {
 		collector, number := aside.Collector{File: file.Name}, 0
-		for line := range strings.Lines(clean(file.Text)) {
+		cleaned, _ := clean(file.Text, "")
+		for line := range strings.Lines(cleaned) {
 			number++
 			collector.Line(number, line)
 		}

@@ -5,28 +5,25 @@ import (
 	"strings"
 )
 
-// clean returns a log as the compiler wrote it, line for line: without colour, without the prefix that a CI or a test
-// runner puts on each line, and indented with spaces.
-func clean(log string) string {
+// clean returns some lines of a log as the compiler wrote them: without colour, without the prefix that a CI or a test
+// runner puts on each line, and indented with spaces. It takes the prefix of the lines before, and returns that of the
+// last.
+func clean(log, prefix string) (text, lastPrefix string) {
 	if strings.Contains(log, "\x1b") {
 		log = colour.ReplaceAllString(log, "")
 	}
 	// MLIR escapes what is not ASCII, so a no-break space comes from a web page or a mail.
 	log = strings.ReplaceAll(log, "\u00a0", " ")
-	if !strings.Contains(log, "\n") {
-		log = strings.ReplaceAll(log, "\r", "\n")
-	}
-	if !strings.Contains(log, "\n\t") && !hasLeads(log) {
-		return log
+	if prefix == "" && !strings.Contains(log, "\t") && !hasLeads(log) {
+		return log, ""
 	}
 	var cleaned strings.Builder
 	cleaned.Grow(len(log))
-	prefix := ""
 	for line := range strings.Lines(log) {
 		log = log[len(line):]
 		line = expandTabs(line)
-		if lead, found := bannerLead(line); found && endsBanner(line) {
-			prefix = learnPrefix(lead, log, prefix)
+		if lead, found := bannerLead(line); found && endsBanner(line) && !isTagged(lead) {
+			prefix = strings.Clone(learnPrefix(lead, log, prefix))
 			broken, _ := cutPrefix(lead, prefix) // the start of a line of other output
 			cleaned.WriteString(strings.TrimLeft(broken, " ") + line[len(lead):])
 			continue
@@ -37,18 +34,28 @@ func clean(log string) string {
 		}
 		cleaned.WriteString(expandTabs(rest))
 	}
-	return cleaned.String()
+	return cleaned.String(), prefix
 }
 
 var colour = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
 
 func hasLeads(log string) bool {
-	for line := range strings.Lines(log) {
+	for {
+		at := strings.Index(log, bannerWords)
+		if at < 0 {
+			return false
+		}
+		var line string
+		line, log, _ = strings.Cut(log[strings.LastIndexByte(log[:at], '\n')+1:], "\n")
 		if lead, found := bannerLead(line); found && lead != "" && endsBanner(line) {
 			return true
 		}
 	}
-	return false
+}
+
+// isTagged tells the lead that --debug-only gives its own banners. It is no prefix of the whole log.
+func isTagged(lead string) bool {
+	return strings.Contains(lead, "[greedy-rewriter") || strings.Contains(lead, "[dialect-conversion")
 }
 
 // endsBanner tells a banner from a string that quotes one.
@@ -67,10 +74,13 @@ func expandTabs(line string) string {
 	return strings.ReplaceAll(indent, "\t", "        ") + content
 }
 
+// linesTried is how many lines after a banner learnPrefix looks at.
+const linesTried = 10
+
 // learnPrefix finds how much of a banner's lead the following lines have too: the most behind which IR begins. A logger
 // may have put more on the banner alone.
 func learnPrefix(lead, following, last string) string {
-	const longestPrefix, linesTried = 300, 10
+	const longestPrefix = 300
 	lines := strings.SplitN(following, "\n", linesTried+1)
 	lines = lines[:min(len(lines), linesTried)]
 	for length := min(len(lead), longestPrefix); length >= 0; length-- {

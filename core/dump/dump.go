@@ -1,7 +1,6 @@
 package dump
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/passlens/passlens/core/aside"
@@ -11,8 +10,12 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-// maxEagerOps is the most ops, over all its steps, of a dump that is at hand as a whole without being asked for.
-const maxEagerOps = 40_000
+// A dump is at hand as a whole, without being asked for, up to so many ops over all its steps and so many bytes. Its
+// input may be small, and its lowerings huge.
+const (
+	maxEagerOps   = 40_000
+	maxEagerBytes = 16 << 20
+)
 
 // Dump is a [history.Run] over an index of passes, whose IR is parsed when it is asked for.
 type Dump struct {
@@ -23,11 +26,10 @@ type Dump struct {
 	// whole is nil until every step has been parsed. isLarge is set once that is known to be costly.
 	whole   *history.Timeline
 	isLarge bool
+	size    int
 
-	numberer match.Numberer
-	// latest was opened last; a step far from all that are open takes its IDs from there.
-	latest     *ir.Snapshot
-	latestStep int
+	// view opens the steps that are shown, and apart those that are only looked at in passing.
+	view, apart *cursor
 }
 
 // Pass is what is known of a step without parsing it.
@@ -53,7 +55,6 @@ type Pass struct {
 	inexact       bool // its two IRs are not just what it was given and what it left
 	before, after *state
 	records       []*record // those under its own banners
-	step          *history.Step
 }
 
 // Len counts the input and the passes.
@@ -86,68 +87,51 @@ func (d *Dump) Step(n int) *history.Step {
 	if d.whole != nil {
 		return d.whole.Steps[n]
 	}
-	if n == 0 {
-		input := d.Step(1).Before
-		step := history.NewStep(history.InputName, input, input)
-		step.Printed, step.Err = new(d.Heading(0)), d.Passes[0].before.err
-		return step
-	}
-	p := &d.Passes[n-1]
-	before, after := d.readable(n-1), p.after
-	if before.snapshot == nil && after.snapshot != nil {
-		d.open(before, after.snapshot)
-	}
-	if !d.open(after, before.snapshot) {
-		after = before
-	}
-	if before.snapshot == nil {
-		before = after
-	}
-	if after.snapshot == nil {
-		after = &state{snapshot: d.numberer.Renumber(nil, emptyModule())}
-		before = after
-	}
-	if before != after && !slices.Contains(before.links, after.snapshot) && !slices.Contains(after.links, before.snapshot) {
-		d.link(after, after.snapshot, before.snapshot)
-	}
-	d.latest, d.latestStep = after.snapshot, n
-	if p.step == nil || p.step.Before != before.snapshot || p.step.After != after.snapshot {
-		p.step = match.NewStep(p.Name, before.snapshot, after.snapshot)
-		p.step.Printed, p.step.Unprinted = new(d.Heading(n)), p.Unprinted
-		if p.step.Err = p.after.err; p.failed {
-			p.step.Err = &ir.Error{Pos: ir.Pos{Line: 1, Col: 1}, Op: culprit(after.snapshot, p.Problem), Message: p.Problem}
-		}
-	}
-	return p.step
+	return d.viewer().step(n)
 }
 
-// readable opens the state before Passes[i], or the latest earlier one that can be read. If none can, the state that it
-// returns has no snapshot.
-func (d *Dump) readable(i int) *state {
-	neighbour := d.Passes[i].after.snapshot
-	for ; ; i-- {
-		if s := d.Passes[i].before; d.open(s, neighbour) || i == 0 {
-			return s
-		}
+func (d *Dump) viewer() *cursor {
+	if d.view == nil {
+		d.view = newCursor(d, viewBytes)
 	}
+	return d.view
 }
 
-// open parses a state if that has not been done, and reports whether it has a snapshot.
-func (d *Dump) open(s *state, neighbour *ir.Snapshot) bool {
-	if s.snapshot == nil && s.err == nil {
-		var parsed *ir.Snapshot
-		if parsed, s.err = s.parse(); s.err == nil {
-			if neighbour == nil {
-				neighbour = d.latest
-			}
-			d.link(s, parsed, neighbour)
-		}
+// Alone is that of [history.Run].
+func (d *Dump) Alone(n int) *history.Step {
+	if d.whole != nil {
+		return d.whole.Steps[n]
 	}
-	return s.err == nil
+	if d.apart == nil || d.apart.hasHighIDs() {
+		d.apart = newCursor(d, 0)
+	}
+	return d.apart.step(n)
 }
 
-func (d *Dump) link(s *state, content, neighbour *ir.Snapshot) {
-	s.snapshot, s.links = d.numberer.Renumber(neighbour, content), []*ir.Snapshot{neighbour}
+// Size is that of [history.Run].
+func (d *Dump) Size() int { return d.size }
+
+// Printed is that of [history.Run].
+func (d *Dump) Printed(n int) (texts []string) {
+	earlier := map[*record]bool{}
+	if n > 0 {
+		for _, p := range d.stateAfter(n - 1).pieces() {
+			earlier[p.record] = true
+		}
+	}
+	for _, p := range d.stateAfter(n).pieces() {
+		if !earlier[p.record] {
+			texts = append(texts, p.String())
+		}
+	}
+	return texts
+}
+
+func (d *Dump) stateAfter(step int) *state {
+	if step == 0 {
+		return d.Passes[0].before
+	}
+	return d.Passes[step-1].after
 }
 
 func emptyModule() *ir.Snapshot {
@@ -185,7 +169,7 @@ func (d *Dump) AtHand() *history.Timeline {
 			changed++
 		}
 	}
-	d.isLarge = ops*changed > maxEagerOps
+	d.isLarge = ops*changed > maxEagerOps || d.size > maxEagerBytes
 	if d.isLarge {
 		return nil
 	}
@@ -195,31 +179,10 @@ func (d *Dump) AtHand() *history.Timeline {
 // Whole parses every step. An op has one ID through all of them, which is the one that it had in the step that was
 // last asked for.
 func (d *Dump) Whole() *history.Timeline {
-	if d.whole != nil {
-		return d.whole
+	if d.whole == nil {
+		d.whole = &history.Timeline{Steps: d.viewer().all()}
+		d.view, d.apart = nil, nil
 	}
-	from := max(d.latestStep, 1)
-	steps := make([]*history.Step, len(d.Passes)+1)
-	steps[from] = d.Step(from)
-	follow := func(s *state, neighbour *ir.Snapshot) *ir.Snapshot {
-		if !d.open(s, neighbour) {
-			return neighbour
-		}
-		if s.snapshot != neighbour && !slices.Contains(s.links, neighbour) {
-			d.link(s, s.snapshot, neighbour)
-		}
-		return s.snapshot
-	}
-	for n := from + 1; n < len(steps); n++ {
-		follow(d.Passes[n-1].after, follow(d.Passes[n-1].before, steps[n-1].After))
-		steps[n] = d.Step(n)
-	}
-	for n := from - 1; n > 0; n-- {
-		follow(d.Passes[n-1].before, follow(d.Passes[n-1].after, steps[n+1].Before))
-		steps[n] = d.Step(n)
-	}
-	steps[0] = d.Step(0)
-	d.whole = &history.Timeline{Steps: steps}
 	return d.whole
 }
 

@@ -182,7 +182,7 @@ func TestStepsOpenInAnyOrder(t *testing.T) {
 	}
 	d := open(t, read.File{Name: "x.log", Text: log})
 	op := d.Step(5).Diff().Modified[0].After.ID
-	if d.Passes[0].after.snapshot != nil {
+	if _, parsed := d.view.opened.Get(d.Passes[0].after); parsed {
 		t.Error("the first step was parsed, though nobody asked")
 	}
 	for _, n := range []int{2, 6, 3, 4, 5} {

@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -19,12 +20,15 @@ var Reader = read.Reader{
 }
 
 func mayHaveBanners(file read.File) bool {
-	return strings.Contains(file.Text, bannerWords) || strings.Contains(file.Text, "IR\u00a0Dump")
+	return file.Large != nil || read.MayBeLog(file.Text)
 }
 
 func index(files []read.File) (*read.Contents, error) {
 	sortFiles(files)
-	logs, programs := findLogs(files)
+	logs, programs, err := findLogs(files)
+	if err != nil {
+		return nil, err
+	}
 	var groups []*group
 	for _, log := range logs {
 		groups = append(groups, log.split()...)
@@ -44,21 +48,16 @@ func index(files []read.File) (*read.Contents, error) {
 	}, nil
 }
 
-// choosesPasses matches the flags that print only some passes, which a log may repeat from its command line.
-var choosesPasses = regexp.MustCompile(`-print-ir-(before|after)[= ]`)
-
 // findLogs returns the records of each run of a compiler, and the files that have none.
-func findLogs(files []read.File) (logs []*group, others []read.File) {
-	byName := map[string]*group{}
+func findLogs(files []read.File) (logs []*group, others []read.File, err error) {
+	byName, shelf := map[string]*group{}, newShelf()
 	for _, file := range files {
-		var found []*record
-		if mayHaveBanners(file) {
-			found = scan(file)
+		found, chosen, err := recordsOf(newLog(file, shelf), len(files) > 1)
+		if err == nil && len(found) == 0 {
+			file, err = file.Held()
 		}
-		if len(found) == 0 && len(files) > 1 {
-			if r := namedRecord(file); r != nil {
-				found = append(found, r)
-			}
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", file.Name, err)
 		}
 		if len(found) == 0 {
 			others = append(others, file)
@@ -75,12 +74,26 @@ func findLogs(files []read.File) (logs []*group, others []read.File) {
 		}
 		log := byName[name]
 		log.records = append(log.records, found...)
-		log.chosen = log.chosen || choosesPasses.MatchString(file.Text)
+		log.chosen = log.chosen || chosen
 	}
 	if len(logs) == 1 {
 		logs[0].name = ""
 	}
-	return logs, others
+	return logs, others, nil
+}
+
+// recordsOf also tells whether the compiler printed only some passes. One of several files may be a record by its name.
+func recordsOf(l *log, isOneOfSeveral bool) (records []*record, chosen bool, err error) {
+	if mayHaveBanners(l.file) {
+		s := scan(l)
+		records, chosen, err = s.records, s.chosen, s.log.err
+	}
+	if len(records) == 0 && isOneOfSeveral {
+		if r := namedRecord(newLog(l.file, l.shelf)); r != nil {
+			records = append(records, r)
+		}
+	}
+	return records, chosen, err
 }
 
 var tensorFlowCounter = regexp.MustCompile(`\.\d{4,}\.`)
@@ -116,7 +129,7 @@ func findPrograms(files []read.File) (programs, others []read.File) {
 }
 
 func (g *group) module() read.Module {
-	d, first := &Dump{}, g.records[0]
+	d, first := &Dump{size: g.size()}, g.records[0]
 	switch {
 	case !g.plain:
 		d.follow(g.records, g.chosen)
@@ -132,7 +145,7 @@ func (g *group) module() read.Module {
 		d.annotate(g)
 		return read.Module{Name: g.name, Run: d}
 	}
-	module := read.Program(read.File{Name: first.file, Text: first.text})
+	module := read.Program(read.File{Name: first.file, Text: first.text()})
 	module.Name = g.name
 	return module
 }

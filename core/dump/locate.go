@@ -11,7 +11,7 @@ func markInnerModules(records []*record) {
 		if !r.whole || r.cutOff {
 			return
 		}
-		mayBeInner := r.anchor == "" && outer != nil && (!spaced || r.blanks < 2) && len(r.definedAliases()) == 0
+		mayBeInner := r.anchor == "" && outer != nil && (!spaced || r.blanks < 2) && !r.hasAliases
 		if mayBeInner && outer.holdsModule(r, spaced && r.blanks == 1) {
 			r.whole, r.on = false, r.symbol
 		} else if outer == nil || r.symbol == "" || outer.symbol != "" || spaced && r.blanks == 2 {

@@ -23,7 +23,7 @@ type group struct {
 
 func (g *group) size() (bytes int) {
 	for _, r := range g.records {
-		bytes += len(r.text)
+		bytes += r.size
 	}
 	return bytes
 }
@@ -61,7 +61,7 @@ func groupPrograms(files []read.File) (groups []*group) {
 	byName, bySymbol := map[string]*group{}, map[string]*group{}
 	names := map[*group]string{}
 	for i, file := range files {
-		r := &record{file: file.Name, line: 1, text: file.Text, whole: true}
+		r := &record{file: file.Name, line: 1, printed: holding(file.Text), whole: true}
 		module := r.outline()
 		symbols := module.symbols()
 		g := byName[module.defines]
@@ -120,7 +120,7 @@ func startsOver(first, last, r *record) bool {
 	if unrelated(last.outline(), r.outline()) {
 		return true
 	}
-	if first == last || r.text == last.text {
+	if first == last || r.sameText(&last.printed) {
 		return false
 	}
 	likeness := func(other *record) float64 {

@@ -18,6 +18,8 @@ type part struct {
 	spliced bool
 	// rank orders the parts inside one that has no record.
 	rank int
+	// breaks counts the lines of the record's text before it.
+	breaks int
 
 	digests [2]uint64 // of its own text: exact, and without mnemonics
 	words   *words
@@ -47,7 +49,10 @@ func (r *record) outline() *part {
 		return r.root
 	}
 	r.root = &part{key: key{label: labelOf(r.op, r.symbol)}}
-	if !r.cutOff {
+	if r.hash == 0 {
+		r.text() // that of an op that was cut out is not made until now
+	}
+	if !r.cutOff && !isFunction(r.op) {
 		top := (&outliner{record: r}).read()
 		if len(top) == 1 && (r.op != "" || top[0].kind == "module") {
 			r.root = top[0]
@@ -55,7 +60,7 @@ func (r *record) outline() *part {
 			r.root.adopt(top)
 		}
 	}
-	r.root.piece = piece{r, extent{0, len(r.text)}}
+	r.root.piece = piece{r, extent{0, r.size}}
 	return r.root
 }
 
@@ -84,12 +89,14 @@ func (p *part) slot(i int) extent {
 type outliner struct {
 	*record
 	open []openOp
+	// breaks counts the lines before the present one.
+	breaks int
 }
 
 type openOp struct {
-	first         string
-	start, indent int
-	inner         []*part
+	first                 string
+	start, breaks, indent int
+	inner                 []*part
 	// opaque is set where no pass can run inside, and hasValues where inner ops may use values of this one.
 	opaque, hasValues bool
 }
@@ -97,7 +104,7 @@ type openOp struct {
 func (o *outliner) read() []*part {
 	o.open = []openOp{{indent: -1}}
 	offset := 0
-	for line := range strings.Lines(o.text) {
+	for line := range strings.Lines(o.text()) {
 		at := extent{offset, offset + len(line)}
 		offset = at.end
 		content := strings.TrimLeft(line, " ")
@@ -105,6 +112,7 @@ func (o *outliner) read() []*part {
 		if last := &o.open[len(o.open)-1]; !last.opaque || indent <= last.indent {
 			o.readLine(strings.TrimSpace(content), indent, at)
 		}
+		o.breaks++
 	}
 	// In text that is not laid out as MLIR prints it, the end of an op may go unseen.
 	for len(o.open) > 1 {
@@ -129,7 +137,7 @@ func (o *outliner) readLine(content string, indent int, at extent) {
 		name, _ := opName(content)
 		opaque := isFunction(name) || len(o.open) > deepest
 		hasValues := strings.Contains(content, "%")
-		o.open = append(o.open, openOp{content, at.start, indent, nil, opaque, hasValues})
+		o.open = append(o.open, openOp{content, at.start, o.breaks, indent, nil, opaque, hasValues})
 		if !opens {
 			o.close("", at.end)
 		}
@@ -140,8 +148,8 @@ func (o *outliner) close(last string, end int) {
 	op := o.open[len(o.open)-1]
 	o.open = o.open[:len(o.open)-1]
 	name, _ := opName(op.first)
-	p := &part{piece: piece{o.record, extent{op.start, end}}}
-	p.label = labelOf(name, symbolBetween(op.first, last))
+	p := &part{piece: piece{o.record, extent{op.start, end}}, breaks: op.breaks}
+	p.label = labelOf(intern(name), intern(symbolBetween(op.first, last)))
 	if op.hasValues {
 		mayUseThem := func(inner *part) bool { return !isFunction(inner.kind) && inner.kind != "module" }
 		op.inner = slices.DeleteFunc(op.inner, mayUseThem)
@@ -179,10 +187,15 @@ func (p *part) same(other *part) bool {
 		return true
 	case p.record == nil || other.record == nil:
 		return false
-	case !p.spliced && !other.spliced && p.whole && other.whole && p == p.root && other == other.root:
-		return p.text == other.text
+	case p.isPrint() && other.isPrint() && p.whole == other.whole:
+		return p.sameText(&other.printed)
 	}
 	return slices.EqualFunc(p.inner, other.inner, (*part).same) && p.sameOwnText(other)
+}
+
+// isPrint reports whether the part is just what the compiler printed under a banner. It prints one IR in only one way.
+func (p *part) isPrint() bool {
+	return !p.spliced && p.module == nil && p.extent == extent{0, p.size}
 }
 
 func (p *part) sameOwnText(other *part) bool {
@@ -193,7 +206,7 @@ func (p *part) sameOwnText(other *part) bool {
 }
 
 func (r *record) hadAliases() bool {
-	return len(r.definedAliases()) > 0 || r.module != nil && r.module.hadAliases()
+	return r.hasAliases || r.module != nil && r.module.hadAliases()
 }
 
 var seed = maphash.MakeSeed()
@@ -208,12 +221,12 @@ func (p *part) digest(lenient bool) uint64 {
 		return *known
 	}
 	var own strings.Builder
-	done := p.start
+	done, whole := p.start, p.text()
 	for _, slot := range p.slots {
-		own.WriteString(p.text[done:slot.start])
+		own.WriteString(whole[done:slot.start])
 		done = slot.end
 	}
-	own.WriteString(p.text[done:p.end])
+	own.WriteString(whole[done:p.end])
 	text := plain(own.String(), p.definedAliases())
 	if lenient {
 		text = mnemonic.ReplaceAllString(text, "<")

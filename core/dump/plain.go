@@ -53,14 +53,25 @@ type alias struct {
 	expanded bool
 }
 
-// definedAliases returns the aliases that the record's text defines.
-func (r *record) definedAliases() aliases {
-	if r.aliases != nil {
-		return r.aliases
+// definedAliases returns the aliases that the text defines.
+func (p *printed) definedAliases() aliases {
+	switch {
+	case !p.hasAliases:
+		return nil
+	case p.log == nil:
+		return aliasesIn(p.held)
 	}
+	found, known := p.log.shelf.aliases.Get(p)
+	if !known {
+		found = aliasesIn(p.text())
+		p.log.shelf.aliases.Put(p, found, p.size)
+	}
+	return found
+}
+
+func aliasesIn(text string) aliases {
 	found := aliases{}
-	r.aliases = found
-	for line := range strings.Lines(r.text) {
+	for line := range strings.Lines(text) {
 		if isAlias(line) {
 			name, value, _ := strings.Cut(strings.TrimSpace(line), " = ")
 			if inner, isLocation := strings.CutPrefix(value, "loc("); isLocation {

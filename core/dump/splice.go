@@ -124,14 +124,19 @@ func cutOut(records []*record) []*record {
 			continue
 		}
 		p := r.outline().find(r.address)
-		text := p.String()
-		indent := text[:len(text)-len(strings.TrimLeft(text, " "))]
-		text = strings.ReplaceAll(text[len(indent):], "\n"+indent, "\n")
 		ops[i] = &record{
-			banner: r.banner, file: r.file, line: r.lineAt(p.start),
-			text: r.definedAliases().expand(text, 0), diagnostics: r.diagnostics,
-			op: r.anchor, symbol: p.defines, address: r.address, module: r,
+			banner: r.banner, file: r.file, line: r.line + p.breaks, diagnostics: r.diagnostics,
+			printed: printed{log: r.log, fetch: p.alone},
+			op:      r.anchor, symbol: p.defines, address: r.address, module: r,
 		}
 	}
 	return ops
+}
+
+// alone returns the text of an inner part as if it had been printed by itself.
+func (p *part) alone() string {
+	text := p.String()
+	indent := text[:len(text)-len(strings.TrimLeft(text, " "))]
+	text = strings.ReplaceAll(text[len(indent):], "\n"+indent, "\n")
+	return p.definedAliases().expand(text, 0)
 }

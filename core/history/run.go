@@ -17,6 +17,13 @@ type Run interface {
 	Heading(step int) Heading
 	// Step reads a step. Until the run is whole, steps that were read apart may give one op different IDs.
 	Step(step int) *Step
+	// Alone is Step for one who goes through a run of any size. Its IDs may mean nothing in another step, and it does
+	// not disturb those that Step gives. It is quickest in order.
+	Alone(step int) *Step
+	// Size is the number of bytes of text that the steps are read from, or 0. Whole takes several times as many.
+	Size() int
+	// Printed returns the stretches of that text that a step has and the one before it lacks, without parsing them.
+	Printed(step int) []string
 	// Whole returns all steps, whatever that costs. To add to them, branch off first.
 	Whole() *Timeline
 	// AtHand is Whole if that is cheap, and otherwise nil.
@@ -82,6 +89,15 @@ func (t *Timeline) Heading(step int) Heading { return t.Steps[step].Heading() }
 
 // Step is that of [Run].
 func (t *Timeline) Step(step int) *Step { return t.Steps[step] }
+
+// Alone is that of [Run].
+func (t *Timeline) Alone(step int) *Step { return t.Steps[step] }
+
+// Size returns 0, since the steps are there.
+func (t *Timeline) Size() int { return 0 }
+
+// Printed returns nothing.
+func (t *Timeline) Printed(int) []string { return nil }
 
 // Whole returns t.
 func (t *Timeline) Whole() *Timeline { return t }

@@ -11,8 +11,7 @@ import (
 // Strangers has a note for each name of an op that a step brings in, and that its dialect does not have. In an input
 // such an op is an error, but the compiler that wrote a dump may be newer than Passlens. Ops that do not fit their
 // spec get a note too, also in an input.
-func Strangers(run Run, index int) (notes []Remark) {
-	step := run.Step(index)
+func Strangers(step *Step, index int) (notes []Remark) {
 	isDumped := step.After.Trailer != nil && step.After.Trailer.Dumped
 	if !isDumped && index > 0 {
 		return nil

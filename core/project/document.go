@@ -66,7 +66,7 @@ func (d *Document) readProject(files []read.File) (*read.Contents, error) {
 func Unpack(files []File) (read.Bundle, error) {
 	return read.Files(ir.Map(files, func(file File) read.File {
 		text := unsafe.String(unsafe.SliceData(file.Data), len(file.Data)) // a log can be hundreds of megabytes
-		return read.File{Name: file.Name, Text: text, InFolder: inFolder(file.Name)}
+		return read.File{Name: file.Name, Text: text, Large: file.Large, InFolder: inFolder(file.Name)}
 	})...)
 }
 

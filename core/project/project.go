@@ -7,8 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"slices"
 
 	"github.com/passlens/passlens/core/match"
+	"github.com/passlens/passlens/core/syntax"
 )
 
 const format = "passlens-project"
@@ -34,6 +37,33 @@ type Project struct {
 type File struct {
 	Name string `json:"name"`
 	Data []byte `json:"data"`
+	// Large, if it is not nil, has the bytes in place of Data.
+	Large *io.SectionReader `json:"-"`
+}
+
+// maxFileBytes is the most that the files of a project hold. In base64 they are as large as a file that can be opened.
+const maxFileBytes = syntax.MaxBytes / 4 * 3
+
+// held returns files with all their bytes in Data.
+func held(files []File) ([]File, error) {
+	files, room := slices.Clone(files), int64(maxFileBytes)
+	for i, file := range files {
+		room -= int64(len(file.Data))
+		if file.Large != nil {
+			room -= file.Large.Size()
+		}
+		if room < 0 {
+			return nil, fmt.Errorf("the files hold more than %d MiB, which is the limit for a project", maxFileBytes>>20)
+		}
+		if file.Large == nil {
+			continue
+		}
+		files[i].Data = make([]byte, file.Large.Size())
+		if _, err := file.Large.ReadAt(files[i].Data, 0); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Name, err)
+		}
+	}
+	return files, nil
 }
 
 // View is what the page showed.
@@ -49,12 +79,15 @@ type View struct {
 }
 
 // Encode returns the project as a file of the current version.
-func (p Project) Encode() ([]byte, error) {
+func (p Project) Encode() (_ []byte, err error) {
 	p.Format, p.Version = format, Version
+	if p.Files, err = held(p.Files); err != nil {
+		return nil, err
+	}
 	var file bytes.Buffer
 	encoder := json.NewEncoder(&file)
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(p)
+	err = encoder.Encode(p)
 	return file.Bytes(), err
 }
 

@@ -18,11 +18,14 @@ import (
 // File is a file's name, with slashes, and its bytes.
 type File struct {
 	Name, Text string
+	// Large, if it is not nil, has the bytes in place of Text. In a [Bundle] only a log can be large, and is in UTF-8.
+	Large *io.SectionReader
 	// InFolder is set if the file came with its folder, and was not chosen by itself.
 	InFolder bool
 }
 
-// maxFiles is the most files of one dump. All together may hold syntax.MaxBytes once unpacked.
+// maxFiles is the most files of one dump. All together may hold syntax.MaxBytes once unpacked, besides the
+// logs that are read in place.
 const maxFiles = 100_000
 
 // Wanted reports whether a file in a folder or an archive can belong to a dump, so that others need not be read.
@@ -109,7 +112,10 @@ func (u *unpacker) folder(folder fs.FS) error {
 			return err
 		}
 		names, sizes = append(names, name), append(sizes, info.Size())
-		if room -= info.Size(); room < 0 || info.Size() < 0 {
+		if _, isZipped := info.Sys().(*zip.FileHeader); isZipped || info.Size() <= headBytes {
+			room -= info.Size()
+		}
+		if room < 0 || info.Size() < 0 {
 			return errTooLarge
 		}
 		return nil
@@ -125,37 +131,63 @@ func (u *unpacker) read(folder fs.FS, name string, size int64) error {
 	if err != nil {
 		return err
 	}
+	if inPlace, can := file.(io.ReaderAt); can && size > headBytes {
+		return u.add(File{Name: name, Large: io.NewSectionReader(inPlace, 0, size), InFolder: true}) // it stays open
+	}
 	defer func() { _ = file.Close() }()
 	text, err := readUpTo(file, size)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	return u.add(File{name, text, true})
+	return u.add(File{Name: name, Text: text, InFolder: true})
 }
 
 func (u *unpacker) add(file File) error {
-	data, err := decompress(file.Text, u.room)
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		u.cutOff, err = fmt.Errorf("the file %s is cut off: %w", file.Name, err), nil
-	}
-	const tarMagicAt = 257
-	switch {
-	case err != nil:
-	case !file.InFolder && strings.HasPrefix(data, "PK\x03\x04"):
-		err = u.zip(data)
-	case !file.InFolder && isTarMagic(data[min(len(data), tarMagicAt):]):
-		err = u.tar(file.Name, data)
-	default:
-		err = u.keep(file, data)
-	}
-	if err != nil {
+	if err := u.unpack(file); err != nil {
 		return fmt.Errorf("%s: %w", file.Name, err)
 	}
 	return nil
 }
 
-func isTarMagic(data string) bool {
-	return strings.HasPrefix(data, "ustar\x00") || strings.HasPrefix(data, "ustar  \x00")
+func (u *unpacker) unpack(file File) error {
+	log, err := u.largeLog(file)
+	if log != nil {
+		u.files = append(u.files, File{Name: file.Name, Large: log, InFolder: file.InFolder})
+		return u.bear(file.Name, err)
+	}
+	if err = u.bear(file.Name, err); err != nil {
+		return err
+	}
+	if file, err = file.Held(); err != nil {
+		return err
+	}
+	data, err := decompress(file.Text, u.room)
+	switch err := u.bear(file.Name, err); {
+	case err != nil:
+		return err
+	case !file.InFolder && isZip(data):
+		return u.zip(data)
+	case !file.InFolder && isTar(data):
+		return u.tar(file.Name, data)
+	}
+	return u.keep(file, data)
+}
+
+// bear notes that a file is cut off, and returns any other error.
+func (u *unpacker) bear(name string, err error) error {
+	if !errors.Is(err, io.ErrUnexpectedEOF) {
+		return err
+	}
+	u.cutOff = fmt.Errorf("the file %s is cut off: %w", name, err)
+	return nil
+}
+
+func isZip(data string) bool { return strings.HasPrefix(data, "PK\x03\x04") }
+
+func isTar(data string) bool {
+	const magicAt = 257
+	magic := data[min(len(data), magicAt):]
+	return strings.HasPrefix(magic, "ustar\x00") || strings.HasPrefix(magic, "ustar  \x00")
 }
 
 func (u *unpacker) keep(file File, data string) (err error) {
@@ -184,10 +216,7 @@ func (u *unpacker) tar(name, data string) error {
 	first := len(u.files)
 	err := u.members(tar.NewReader(strings.NewReader(data)))
 	slices.SortStableFunc(u.files[first:], func(a, b File) int { return strings.Compare(a.Name, b.Name) })
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		u.cutOff, err = fmt.Errorf("the file %s is cut off: %w", name, err), nil
-	}
-	return err
+	return u.bear(name, err)
 }
 
 func (u *unpacker) members(archive *tar.Reader) error {
@@ -207,7 +236,7 @@ func (u *unpacker) members(archive *tar.Reader) error {
 			return errTooLarge
 		}
 		text, cutOff := readUpTo(archive, header.Size)
-		if err := errors.Join(u.add(File{name, text, true}), cutOff); err != nil {
+		if err := errors.Join(u.add(File{Name: name, Text: text, InFolder: true}), cutOff); err != nil {
 			return err
 		}
 	}

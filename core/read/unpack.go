@@ -38,32 +38,35 @@ const (
 	zstdMagic = "\x28\xb5\x2f\xfd"
 )
 
-// decompressor returns nil for bytes that are not compressed.
-func decompressor(data string) (io.Reader, error) {
-	packed := strings.NewReader(data)
+func isCompressed(head string) bool {
+	return strings.HasPrefix(head, gzipMagic) || strings.HasPrefix(head, xzMagic) || strings.HasPrefix(head, zstdMagic)
+}
+
+// decompressor undoes the compression that the first bytes of a file tell of, if any.
+func decompressor(head string, file io.Reader) (io.Reader, error) {
 	switch {
-	case strings.HasPrefix(data, gzipMagic):
-		return gzip.NewReader(packed)
-	case strings.HasPrefix(data, xzMagic):
-		return xz.NewReader(packed)
-	case strings.HasPrefix(data, zstdMagic):
+	case strings.HasPrefix(head, gzipMagic):
+		return gzip.NewReader(file)
+	case strings.HasPrefix(head, xzMagic):
+		return xz.NewReader(file)
+	case strings.HasPrefix(head, zstdMagic):
 		// A decoder without concurrency starts nothing that would have to be closed.
-		return zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(syntax.MaxBytes))
+		return zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(syntax.MaxBytes))
 	}
-	return nil, nil
+	return file, nil
 }
 
 // decompress returns what there is of a file that is cut off, with io.ErrUnexpectedEOF. If the guess at the size is too
 // low, the first pass only counts.
 func decompress(data string, room int) (string, error) {
+	if !isCompressed(data) {
+		return data, nil
+	}
 	size := likelySize(data, int64(room))
 	for {
-		reader, err := decompressor(data)
+		reader, err := decompressor(data, strings.NewReader(data))
 		if err != nil {
 			return "", err
-		}
-		if reader == nil {
-			return data, nil
 		}
 		text, err := readUpTo(reader, size)
 		if err != nil {

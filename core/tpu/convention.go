@@ -5,6 +5,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/llvm"
+	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 )
 
@@ -31,12 +32,21 @@ type outlet struct {
 	isArgument bool
 }
 
-// ConventionAfter returns that of a function at the last of some steps. For "" it is the entry function.
-func ConventionAfter(steps []*ir.Snapshot, name string) (c Convention) {
-	if last := steps[len(steps)-1]; !MayBeLowered(last) {
+// ConventionAt returns that of a function at a step of a run, whose IR is given. For "" it is the entry function.
+func ConventionAt(run history.Run, index int, last *ir.Snapshot, name string) (c Convention) {
+	if !MayBeLowered(last) {
 		return Convention{Origin: last}
 	}
-	for _, step := range slices.Compact(slices.Clone(steps)) {
+	var earlier *ir.Snapshot
+	for i := range index + 1 {
+		step := last
+		if i < index {
+			step = run.Alone(i).After
+		}
+		if step == earlier {
+			continue
+		}
+		earlier = step
 		if fn, err := function(step.Thaw().Root(), name); err == nil {
 			c = c.Next(step, fn)
 		} else {

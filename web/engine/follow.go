@@ -70,7 +70,7 @@ func stepRow(run *project.Session, i int) protocol.Step {
 		step := run.Step(i)
 		row.Counts, row.Fault = countsOf(step.Diff()), faultOfStep(step)
 		row.Rewrites, row.Remarks = step.Rewrites, len(step.Remarks)
-		for _, note := range history.Strangers(run, i) {
+		for _, note := range history.Strangers(step, i) {
 			row.Strangers = append(row.Strangers, protocol.Fault{Message: note.Text, Op: protocol.ID(note.Op)})
 		}
 	}

@@ -32,11 +32,7 @@ func (e *Engine) conventionAt(step int, function string) tpu.Convention {
 		return tpu.Convention{Origin: snapshot}
 	}
 	return e.conventions.get(conventionKey{snapshot, function}, func() tpu.Convention {
-		steps := make([]*ir.Snapshot, step+1)
-		for i := range steps {
-			steps[i] = e.step(i).After
-		}
-		return tpu.ConventionAfter(steps, function)
+		return tpu.ConventionAt(e.run(), step, snapshot, function)
 	})
 }
 

@@ -1,0 +1,118 @@
+package read
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/passlens/passlens/core/syntax"
+)
+
+// MaxLogBytes is the size of the largest log. Its lines can still be counted in 32 bits.
+const MaxLogBytes = 32 << 30
+
+// headBytes is the size past which a log is not held as text. Its first banner must lie within that.
+const headBytes = 16 << 20
+
+var (
+	errLogTooLarge  = fmt.Errorf("the log holds more than %d GiB, which is the limit", MaxLogBytes>>30)
+	errPackTooLarge = fmt.Errorf("the log takes more than %d MiB even when packed, which is the limit for one that "+
+		"cannot be read in place; save it as a plain file in UTF-8", syntax.MaxBytes>>20)
+)
+
+// BannerWords are in each line that a compiler puts in front of a print of the IR.
+const BannerWords = "IR Dump "
+
+// MayBeLog reports whether a text has what may be a banner.
+func MayBeLog(text string) bool {
+	return strings.Contains(text, BannerWords) || strings.Contains(text, "IR\u00a0Dump")
+}
+
+// Stream takes a file that can be read only once, such as a pipe.
+func Stream(name string, input io.Reader) (File, error) {
+	head, err := readHead(input)
+	rest := io.MultiReader(strings.NewReader(head), input)
+	file := File{Name: name, Text: head}
+	switch {
+	case err != nil || len(head) < headBytes:
+	case beginsLog(head):
+		file.Text = ""
+		file.Large, err = pack(rest, new(syntax.MaxBytes))
+	default:
+		var text strings.Builder
+		_, err = io.Copy(&text, io.LimitReader(rest, syntax.MaxBytes+1))
+		file.Text = text.String()
+	}
+	if err != nil {
+		return File{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return file, nil
+}
+
+func readHead(input io.Reader) (string, error) {
+	var head strings.Builder
+	_, err := io.Copy(&head, io.LimitReader(input, headBytes))
+	return head.String(), err
+}
+
+// beginsLog is false for an archive, which may hold logs, and for bytes that are still compressed.
+func beginsLog(head string) bool {
+	if isZip(head) || isTar(head) || isCompressed(head) {
+		return false
+	}
+	text, _ := decode(head) // it may end within a character
+	return MayBeLog(text)
+}
+
+// bytes returns those of the file, wherever they lie.
+func (f File) bytes() *io.SectionReader {
+	if f.Large != nil {
+		return io.NewSectionReader(f.Large, 0, f.Large.Size())
+	}
+	return io.NewSectionReader(strings.NewReader(f.Text), 0, int64(len(f.Text)))
+}
+
+// Held returns the file with all its bytes in Text.
+func (f File) Held() (File, error) {
+	if f.Large == nil {
+		return f, nil
+	}
+	if f.Large.Size() > syntax.MaxBytes {
+		return f, errTooLarge
+	}
+	text, err := readUpTo(f.bytes(), f.Large.Size())
+	return File{Name: f.Name, Text: text, InFolder: f.InFolder}, err
+}
+
+// largeLog returns the text of a file that is a large log, and otherwise nil. The text stays where it lies if it can be
+// read there, and is otherwise packed, which takes from the room. A file that is cut off gives io.ErrUnexpectedEOF too.
+func (u *unpacker) largeLog(file File) (*io.SectionReader, error) {
+	const magicBytes, glanceBytes = 8, 64 << 10
+	size := file.bytes().Size()
+	magic, err := readUpTo(file.bytes(), magicBytes)
+	packed := isCompressed(magic)
+	if err != nil || !packed && (file.Large == nil || size <= headBytes) {
+		return nil, err
+	}
+	stream, err := decompressor(magic, bufio.NewReaderSize(file.bytes(), int(min(size, 1<<20))))
+	if err != nil {
+		return nil, err
+	}
+	decoded, _ := decode(magic)
+	inPlace := !packed && decoded == magic
+	head, _ := readUpTo(stream, glanceBytes) // after a fault the head is short, and reading the whole file tells of it
+	if !inPlace || !beginsLog(head) {
+		head, _ = readHead(io.MultiReader(strings.NewReader(head), stream))
+		if len(head) < headBytes || !beginsLog(head) {
+			return nil, nil
+		}
+	}
+	switch {
+	case size > MaxLogBytes:
+		return nil, errLogTooLarge
+	case inPlace:
+		return file.Large, nil
+	}
+	return pack(io.MultiReader(strings.NewReader(head), stream), &u.room)
+}
