@@ -13,7 +13,7 @@ const module = "github.com/passlens/passlens/"
 // layers are the folders from the top down. A package imports only its own layer and those below.
 var layers = []string{
 	"cmd", "wasm", "web/site", "web/ui", "web/chip", "web/engine", "web/protocol", "web/scene", "assets", "layout",
-	"core/lesson", "core/project", "core/catalog", "core/check", "core/dump", "core/read",
+	"core/lesson", "core/project", "core/catalog", "core/compare", "core/check", "core/dump", "core/read",
 	"core/match", "core/tpu", "core/history", "core/aside",
 	"core/passes", "core/dialect", "core/pattern", "core/pass", "core/rewrite", "core/verify", "core/interp",
 	"core/analysis",

@@ -24,7 +24,8 @@ const (
 
 func commands() []*cobra.Command {
 	return append(siteCommands(),
-		checkCommand(), graphCommand(), layoutCommand(), optCommand(), runCommand(), statsCommand(), stepsCommand())
+		checkCommand(), compareCommand(), graphCommand(), layoutCommand(),
+		optCommand(), runCommand(), statsCommand(), stepsCommand())
 }
 
 // usageError is a wrong call that only a command itself can notice.
@@ -75,15 +76,22 @@ func execute(arguments []string, stdin io.Reader, stdout, stderr io.Writer) (cod
 	if crash, crashed := errors.AsType[*pass.Crash](err); crashed {
 		return complain(exitInternal, "%v%s", err, crash.Stack)
 	}
+	failure := exitInput
+	if exit, isExit := errors.AsType[exitError](err); isExit {
+		failure, err = exit.code, exit.cause
+		if err == nil {
+			return failure
+		}
+	}
 	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errInconclusive):
 		return exitInconclusive
 	case errors.As(err, new(*sourceError)):
-		return complain(exitInput, "%v", err)
+		return complain(failure, "%v", err)
 	case !started || errors.As(err, new(usageError)) || errors.As(err, new(*pass.PipelineError)):
 		return complain(exitUsage, "passlens: %v\n", err)
 	}
-	return complain(exitInput, "passlens: error: %v\n", err)
+	return complain(failure, "passlens: error: %v\n", err)
 }

@@ -51,15 +51,7 @@ func (d *Document) readProject(files []read.File) (*read.Contents, error) {
 		return nil, err
 	}
 	d.Saved = &saved
-	if saved.Files == nil {
-		module := read.Module{Name: saved.Plan.Module, File: files[0].Name, Text: saved.Text}
-		return &read.Contents{Modules: []read.Module{module}}, nil
-	}
-	bundle, err := Unpack(saved.Files)
-	if err != nil {
-		return nil, err
-	}
-	return bundle.Read(catalog.Readers())
+	return saved.Contents(files[0].Name)
 }
 
 // Unpack is [read.Files] for files whose bytes will not change.

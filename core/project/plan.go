@@ -11,6 +11,8 @@ import (
 
 // Plan is all that the user has done to a document. Since every pass is deterministic, it gives the whole timeline.
 type Plan struct {
+	// Source names the files that the plan is about, where a comparison has brought in others. It is empty for the first.
+	Source string `json:"source,omitempty"`
 	// Module names one of the document's modules, or is empty for the largest.
 	Module string `json:"module,omitempty"`
 	// Input, unless it is empty, takes the place of the document's text.
@@ -21,6 +23,8 @@ type Plan struct {
 	// Entries become one step each.
 	Entries []Entry `json:"entries"`
 	Inputs  Choice  `json:"inputs,omitzero"`
+	// Other is the plan of the run that this one is compared with, or nil. It has no Other of its own.
+	Other *Plan `json:"other,omitempty"`
 }
 
 // Entry is a pass or an edit.

@@ -31,6 +31,8 @@ type Project struct {
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Plan      Plan            `json:"plan"`
 	View      View            `json:"view"`
+	// Other has the name and the input of the run that the plan is compared with, unless those are the project's own.
+	Other *Project `json:"other,omitempty"`
 }
 
 // File is a file that the user gave. Its name may have folders in it.
@@ -73,6 +75,8 @@ type View struct {
 	Rewrite int  `json:"rewrite,omitempty"`
 	Against int  `json:"against,omitempty"`
 	Ours    bool `json:"ours,omitempty"`
+	// Other is one more than the step of the other run to compare with.
+	Other int `json:"other,omitempty"`
 	// Op is the ID of the selected op. At, if it is there, finds that op also when passes number otherwise.
 	Op uint32       `json:"op,omitempty"`
 	At match.Anchor `json:"at,omitzero"`
@@ -83,6 +87,13 @@ func (p Project) Encode() (_ []byte, err error) {
 	p.Format, p.Version = format, Version
 	if p.Files, err = held(p.Files); err != nil {
 		return nil, err
+	}
+	if p.Other != nil {
+		other := *p.Other
+		other.Format, other.Version, p.Other = format, Version, &other
+		if other.Files, err = held(other.Files); err != nil {
+			return nil, err
+		}
 	}
 	var file bytes.Buffer
 	encoder := json.NewEncoder(&file)
