@@ -23,6 +23,7 @@ type stepSummary struct {
 	// Unprinted and Note are those of a dump's pass.
 	Unprinted bool   `json:"unprinted,omitempty"`
 	Note      string `json:"note,omitempty"`
+	stepAsides
 }
 
 type stepsOutput struct {
@@ -91,14 +92,15 @@ func summarize(step *history.Step) stepSummary {
 	return stepSummary{
 		Pass: step.Name, Changed: heading.Changed, Rewrites: step.Rewrites, Error: step.Problem(),
 		Added: len(diff.Added), Removed: len(diff.Removed), Modified: len(diff.Modified), Moved: len(diff.Moved),
-		Unprinted: step.Unprinted, Note: heading.Note,
+		Unprinted: step.Unprinted, Note: heading.Note, stepAsides: asidesOf(step),
 	}
 }
 
 func stepTable(summaries []stepSummary) string {
 	var table strings.Builder
 	for i, s := range summaries {
-		fmt.Fprintf(&table, "%3d  %-50s %s\n", i+1, s.Pass, s.outcome())
+		fmt.Fprintf(&table, "%3d  %-50s %s%s\n", i+1, s.Pass, s.outcome(), s.Time.inBrief())
+		s.writeBelow(&table)
 	}
 	return table.String()
 }

@@ -6,9 +6,10 @@ import "strings"
 type Execution struct {
 	// Class names the pass, and On is the op that it ran on, printed without its regions.
 	Class, On string
-	// Within is the execution that it ran inside of, or nil. That may be of the pass that runs a nested pipeline.
-	Within *Execution
-	Visits []Visit
+	// IsInner says that this op is not the whole program. Symbol is its name, which the reader of the log fills in.
+	IsInner bool
+	Symbol  string
+	Visits  []Visit
 	// Partial is set if some of its lines are broken, or there was no room for them.
 	Partial bool
 	File    string
@@ -158,21 +159,12 @@ func (c *Collector) execute(t *thread, action string) *Execution {
 	if r.outer == nil {
 		r.outer = t
 	}
-	execution.Within = t.top().execution
-	if execution.Within == nil {
-		execution.Within = r.outer.innermostHost()
-	}
+	host := t.top().execution
+	isAdapted := host != nil && (host.IsInner || Class(host.Class) == "OpToOpPassAdaptor")
+	execution.IsInner = t != r.outer || isAdapted || !strings.HasPrefix(rest, " on Operation `builtin.module`")
 	r.bytes += overhead
 	c.text().Executions = append(c.text().Executions, execution)
 	return execution
-}
-
-// innermostHost returns the execution for which other threads may be working, or nil.
-func (t *thread) innermostHost() *Execution {
-	if len(t.frames) < 2 {
-		return nil
-	}
-	return t.frames[1].execution
 }
 
 func (r *actionReader) try(in *frame, number int, action string) {

@@ -30,6 +30,9 @@ type Diagnostic struct {
 	// File and Line are where the log has it.
 	File string
 	Line int
+	// The reader of the log fills these in. Within is the symbol of the op that the pass was at, if that is known, and
+	// Doubt says why the diagnostic may be of another step.
+	Within, Doubt string
 }
 
 // What is kept of diagnostics. Errors have room of their own, so that a flood of remarks does not hide one.

@@ -66,7 +66,7 @@ func (c *cursor) step(n int) *history.Step {
 	step = match.NewStep(p.Name, before, after)
 	step.Printed, step.Unprinted, step.Err = new(d.Heading(n)), p.Unprinted, p.after.err
 	if p.failed {
-		step.Err = &ir.Error{Pos: ir.Pos{Line: 1, Col: 1}, Op: culprit(after, p.Problem), Message: p.Problem}
+		step.Err = &ir.Error{Pos: ir.Pos{Line: 1, Col: 1}, Op: step.Culprit(), Message: p.Problem}
 	}
 	c.steps.Put(n, step, 0)
 	return step

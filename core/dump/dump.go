@@ -140,21 +140,6 @@ func emptyModule() *ir.Snapshot {
 	return ir.NewProgram(module).Freeze()
 }
 
-// culprit returns the op that a diagnostic names, if there is only one of that name; otherwise 0.
-func culprit(snapshot *ir.Snapshot, diagnostics string) (op ir.ID) {
-	quoted, _, _ := strings.Cut(diagnostics, "' op ")
-	name := quoted[strings.LastIndexByte(quoted, '\'')+1:]
-	for node := range snapshot.Root.Walk() {
-		if node.Name() == name {
-			if op != 0 {
-				return 0
-			}
-			op = node.ID
-		}
-	}
-	return op
-}
-
 // AtHand returns all steps if they have been parsed, or are few and small.
 func (d *Dump) AtHand() *history.Timeline {
 	if d.whole != nil || d.isLarge {

@@ -38,6 +38,7 @@ func index(files []read.File) (*read.Contents, error) {
 		programs, others = findPrograms(programs)
 		groups = groupPrograms(programs)
 	}
+	shareBorders(groups)
 	others = takeAsides(groups, others)
 	nameGroups(groups)
 	largest := slices.MaxFunc(groups, func(a, b *group) int { return a.size() - b.size() })

@@ -33,6 +33,10 @@ type Step struct {
 	Unprinted bool
 	// Remarks are the pass's findings that are no faults.
 	Remarks []Remark
+	// Findings are those remarks, or the diagnostics that a log has for the step.
+	Findings func() []Finding
+	// Dialects counts the ops of After by their dialect. Its result must not be changed.
+	Dialects func() map[string]int
 	// Diff compares Before with After, once.
 	Diff func() *Diff
 	// Lineage tells what the ops came from. It is worked out once, when it is first asked for.
@@ -59,6 +63,8 @@ func (s *Step) Fault() *ir.Error {
 // NewStep returns a step that happened elsewhere, such as one of a dump. It has no rewrites to replay.
 func NewStep(name string, before, after *ir.Snapshot) *Step {
 	step := &Step{Name: name, Before: before, After: after}
+	step.Findings = sync.OnceValue(step.findings)
+	step.Dialects = sync.OnceValue(func() map[string]int { return countDialects(after) })
 	step.Diff = sync.OnceValue(func() *Diff { return Compare(before, after) })
 	step.Lineage = sync.OnceValue(step.recordedLineage)
 	return step
@@ -128,6 +134,9 @@ func (t *Timeline) add(name string, apply func(*ir.Program, rewrite.Trace) error
 	step := NewStep(name, before, t.live.Freeze())
 	step.Err, step.Rewrites, step.apply, step.lineage = err, r.count, apply, r.lineage
 	step.Remarks = r.remarks
+	if !step.Changed() {
+		step.Dialects = t.Last().Dialects
+	}
 	if t.Steps = append(t.Steps, step); err != nil {
 		t.live = nil // a failed pass may have left erased ops in use
 	}

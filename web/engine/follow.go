@@ -70,10 +70,12 @@ func stepRow(run *project.Session, i int) protocol.Step {
 		step := run.Step(i)
 		row.Counts, row.Fault = countsOf(step.Diff()), faultOfStep(step)
 		row.Rewrites, row.Remarks = step.Rewrites, len(step.Remarks)
+		row.Dialects = step.Dialects()
 		for _, note := range history.Strangers(step, i) {
 			row.Strangers = append(row.Strangers, protocol.Fault{Message: note.Text, Op: protocol.ID(note.Op)})
 		}
 	}
+	addSaid(&row, heading.Said)
 	if row.Fault == nil && heading.Problem != "" {
 		row.Fault = &protocol.Fault{Message: heading.Problem}
 	}

@@ -34,13 +34,10 @@ func (e *Engine) groups(at protocol.At) []group {
 	case at == protocol.At{}:
 		m.groups = opGroups("", m.after.index().ops, m.withTypes)
 	default:
-		remarks := groupOf(protocol.Group{Name: "remarks"}, e.step(at.Step).Remarks, func(remark history.Remark) protocol.Member {
-			return memberOf(cmp.Or(m.node(remark.Op), m.after.Root), "", remark.Text)
-		})
 		inWords := func(node *ir.Node) protocol.Member {
 			return memberOf(node, "", describeChange(history.Modification{Before: m.before.node(node.ID), After: node}))
 		}
-		m.groups = slices.Concat(largestFirst(append(m.attrGroups(), m.typeGroup(), remarks)),
+		m.groups = slices.Concat(largestFirst(append(m.attrGroups(), m.typeGroup())), m.findingGroups(e.step(at.Step)),
 			opGroups(protocol.Added, m.diff.Added, m.withTypes),
 			opGroups(protocol.Removed, m.diff.Removed, m.withTypes),
 			opGroups(protocol.Changed, modified(m.diff), inWords),

@@ -30,6 +30,8 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 		Results: s.defined(node.Results, old.Results), Arguments: s.defined(arguments(node), arguments(old)),
 		Attrs:   attrRows(node, old.Attrs.Without(syntax.FormAttr), node.Attrs.Without(syntax.FormAttr)),
 		History: e.historyOf(id), Embedded: s.index().embedded[id]}
+	op.Stacks, op.StacksCut = stacksOf(node)
+	op.Findings = e.findingsOn(place)
 	rewritten := old.Attrs.Get(syntax.FormAttr) != node.Attrs.Get(syntax.FormAttr)
 	op.Text = diffRow(ownTextLabel, m.before.ownText(old), s.ownText(node), rewritten)
 	if m.fault != nil && m.fault.Op == place.Op {

@@ -92,6 +92,11 @@ type Op struct {
 	Mark Mark
 	// Location is its loc(...), and Line says where it stands in what was opened.
 	Location, Line string
+	// Stacks are that location as call stacks, unless it names no file. StacksCut says that it has more.
+	Stacks    []Stack `json:",omitempty"`
+	StacksCut bool    `json:",omitempty"`
+	// Findings are those of the step that may be about the op.
+	Findings []Finding `json:",omitempty"`
 	// Text has the op as it was written, if its syntax is unknown.
 	Text Attr
 	// Parents are the ops around it, the outermost first.

@@ -72,8 +72,12 @@ type Step struct {
 	// Counts are missing for a step of a dump that has not been read yet.
 	Counts   Counts `json:",omitzero"`
 	Rewrites int    `json:",omitempty"`
-	Remarks  int    `json:",omitempty"`
-	Fault    *Fault `json:",omitempty"`
+	// Dialects counts the ops of each. It is missing when Counts are.
+	Dialects map[string]int `json:",omitzero"`
+	// Remarks counts all findings, of which some may be Warnings and Errors.
+	Remarks          int    `json:",omitempty"`
+	Warnings, Errors int    `json:",omitempty"`
+	Fault            *Fault `json:",omitempty"`
 	// Unplaced is why an edit was left out. It has an Op if only the value that the edit gives that op is in doubt.
 	Unplaced *Fault `json:",omitempty"`
 	// Strangers tell of the ops of a dump that Passlens does not know in their dialect. They are no faults.
@@ -84,6 +88,9 @@ type Step struct {
 	Nested   bool   `json:",omitempty"`
 	// Note says what the dump leaves unknown about it.
 	Note string `json:",omitempty"`
+	// Timed and Counted are its rows in the log's reports. Actions says that the log lists the patterns that it tried.
+	Timed, Counted *Measure `json:",omitempty"`
+	Actions        bool     `json:",omitempty"`
 	// Ours says that it can be compared with a pass of ours.
 	Ours bool `json:",omitempty"`
 }

@@ -1,0 +1,29 @@
+package protocol
+
+// The requests on the source files that locations name. The engine never has the files themselves.
+const (
+	// ListSourcePaths takes the step in view, since not all steps of a large dump are read for it.
+	ListSourcePaths Method[int, []string] = "sourcePaths"
+	// ListSourceLines counts the ops on each line of a file.
+	ListSourceLines Method[SourcePlace, map[int]int] = "sourceLines"
+	OpsOfLine       Method[SourcePlace, []ID]        = "opsOfLine"
+)
+
+// SourcePlace is a line of a file, at a moment. Locations may name one file by several Paths.
+type SourcePlace struct {
+	At
+	Paths []string
+	Line  int
+}
+
+// Stack is a place in the source and the calls that lead to it, the innermost first.
+type Stack struct {
+	Names  []string `json:",omitempty"`
+	Frames []Frame
+}
+
+// Frame is as in core/ir.
+type Frame struct {
+	Name, File                         string `json:",omitempty"`
+	Line, Column, LastLine, LastColumn int    `json:",omitempty"`
+}
