@@ -13,6 +13,9 @@ type Diff struct {
 	// another parent, or has changed places with others; it may be modified as well.
 	Added, Removed, Moved []*ir.Node
 	Modified              []Modification
+	// Carried are the ops that have another block only since theirs was cut in parts, or its holder was replaced. That
+	// is no change of their own.
+	Carried []*ir.Node
 	// Attrs has the changes of all modified ops.
 	Attrs []AttrChange
 }
@@ -25,13 +28,14 @@ func (d *Diff) Empty() bool { return len(d.Added)+len(d.Removed)+len(d.Moved)+le
 
 // Compare finds the difference by op ID. It does not look into ops that the snapshots share.
 func Compare(before, after *ir.Snapshot) *Diff {
-	c := &comparison{left: map[ir.ID]placed{}, blobs: CompareBlobs(before, after)}
+	c := &comparison{left: map[ir.ID]placed{}, newBlocks: map[ir.ID]bool{}, blobs: CompareBlobs(before, after)}
 	if before.Root.ID == after.Root.ID {
 		c.pair(before.Root, after.Root)
 	} else {
-		c.leave(before.Root, nil, nil)
-		c.arrive(after.Root, nil, nil)
+		c.leave(before.Root, nil, nil, 0)
+		c.arrive(after.Root, nil, nil, 0)
 	}
+	var moves []move
 	for _, now := range c.arrived {
 		was, existed := c.left[now.node.ID]
 		if !existed {
@@ -40,9 +44,10 @@ func Compare(before, after *ir.Snapshot) *Diff {
 		}
 		delete(c.left, now.node.ID)
 		if c.own(was.node, now.node); was.parent != now.parent || was.block != now.block {
-			c.Moved = append(c.Moved, now.node)
+			moves = append(moves, move{was, now})
 		}
 	}
+	c.sortOut(moves)
 	for _, node := range c.leftInOrder {
 		if _, gone := c.left[node.ID]; gone {
 			c.Removed = append(c.Removed, node)
@@ -57,19 +62,24 @@ type comparison struct {
 	left        map[ir.ID]placed
 	leftInOrder []*ir.Node
 	arrived     []placed
-	blobs       ChangedBlobs
+	// newBlocks are those that ops which stay have gained.
+	newBlocks map[ir.ID]bool
+	blobs     ChangedBlobs
 }
 
 type placed struct {
 	node          *ir.Node
 	parent, block ir.ID
+	// home is the nearest op around it that has stayed where it was. order rises along a block that was left.
+	home  ir.ID
+	order int
 }
 
-func place(node, parent *ir.Node, block *ir.BlockNode) placed {
+func (c *comparison) place(node, parent *ir.Node, block *ir.BlockNode, home ir.ID) placed {
 	if parent == nil {
 		return placed{node: node}
 	}
-	return placed{node, parent.ID, block.ID}
+	return placed{node, parent.ID, block.ID, home, len(c.leftInOrder)}
 }
 
 func blocksOf(node *ir.Node) []*ir.BlockNode {
@@ -79,20 +89,20 @@ func blocksOf(node *ir.Node) []*ir.BlockNode {
 	return slices.Concat(node.Regions...)
 }
 
-func (c *comparison) leave(node, parent *ir.Node, block *ir.BlockNode) {
-	c.left[node.ID], c.leftInOrder = place(node, parent, block), append(c.leftInOrder, node)
+func (c *comparison) leave(node, parent *ir.Node, block *ir.BlockNode, home ir.ID) {
+	c.left[node.ID], c.leftInOrder = c.place(node, parent, block, home), append(c.leftInOrder, node)
 	for _, inner := range blocksOf(node) {
 		for _, child := range inner.Ops {
-			c.leave(child, node, inner)
+			c.leave(child, node, inner, home)
 		}
 	}
 }
 
-func (c *comparison) arrive(node, parent *ir.Node, block *ir.BlockNode) {
-	c.arrived = append(c.arrived, place(node, parent, block))
+func (c *comparison) arrive(node, parent *ir.Node, block *ir.BlockNode, home ir.ID) {
+	c.arrived = append(c.arrived, c.place(node, parent, block, home))
 	for _, inner := range blocksOf(node) {
 		for _, child := range inner.Ops {
-			c.arrive(child, node, inner)
+			c.arrive(child, node, inner, home)
 		}
 	}
 }
@@ -110,6 +120,8 @@ func (c *comparison) pair(before, after *ir.Node) {
 		var was []*ir.Node
 		if old := earlier[block.ID]; old != nil {
 			was = old.Ops
+		} else {
+			c.newBlocks[block.ID] = true
 		}
 		delete(earlier, block.ID)
 		c.ops(was, block.Ops, after, block)
@@ -138,7 +150,7 @@ func (c *comparison) ops(before, after []*ir.Node, parent *ir.Node, block *ir.Bl
 	for _, node := range after {
 		i, found := index[node.ID]
 		if !found {
-			c.arrive(node, parent, block)
+			c.arrive(node, parent, block, parent.ID)
 			continue
 		}
 		delete(index, node.ID)
@@ -147,18 +159,18 @@ func (c *comparison) ops(before, after []*ir.Node, parent *ir.Node, block *ir.Bl
 	}
 	for _, node := range before {
 		if _, gone := index[node.ID]; gone {
-			c.leave(node, parent, block)
+			c.leave(node, parent, block, parent.ID)
 		}
 	}
-	for i, inOrder := range longestRise(order) {
+	for i, inOrder := range LongestRise(order) {
 		if !inOrder {
 			c.Moved = append(c.Moved, stayed[i])
 		}
 	}
 }
 
-// longestRise marks a longest increasing subsequence; the rest are the fewest ops that must have moved.
-func longestRise(values []int) []bool {
+// LongestRise marks a longest increasing subsequence; the rest are the fewest ops that must have moved.
+func LongestRise(values []int) []bool {
 	var ends []int
 	previous := make([]int, len(values))
 	for i, value := range values {

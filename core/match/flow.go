@@ -22,12 +22,21 @@ type vertex struct {
 	scope hash
 	// These hash all that leads to the op and all that follows from it: by name only, and by content.
 	above, below [2]hash
+
+	// The rest is set by [numbers.outlineOf].
+	block *ir.BlockNode
+	// last is the index of the last op inside it, or its own.
+	last int
+	// unwritten marks an op that the text leaves out, since it follows from its holder.
+	unwritten bool
 }
 
 // end is an op's result or operand. For a block argument, it is the op that holds it, with a negative index.
 type end struct {
 	*vertex
 	port int
+	// value is the result or the argument.
+	value ir.ID
 }
 
 type hash uint64
@@ -54,6 +63,11 @@ func number[K comparable](table map[K]hash, key K) hash {
 
 // flowOf lists a program's ops in the order of its text.
 func (n numbers) flowOf(snapshot *ir.Snapshot) []*vertex {
+	return n.flowThrough(snapshot, func(*ir.Node) bool { return false })
+}
+
+// flowThrough also follows values through the casts that isCast picks, which count as no users.
+func (n numbers) flowThrough(snapshot *ir.Snapshot, isCast func(*ir.Node) bool) []*vertex {
 	var flow []*vertex
 	sources, yielded := make([]end, snapshot.MaxValueID()+1), make([]ir.ID, snapshot.MaxValueID()+1)
 	var visit func(node *ir.Node, parent *vertex)
@@ -72,15 +86,18 @@ func (n numbers) flowOf(snapshot *ir.Snapshot) []*vertex {
 			parent.terminator = v
 		}
 		passed := passedOn(node)
+		if isCast(node) {
+			passed = node.Operands
+		}
 		for i, result := range node.Results {
-			if sources[result.ID] = (end{v, i}); i < len(passed) {
+			if sources[result.ID] = (end{v, i, result.ID}); i < len(passed) {
 				yielded[result.ID] = passed[i]
 			}
 		}
 		for _, region := range node.Regions {
 			for _, block := range region {
 				for i, arg := range block.Args {
-					sources[arg.ID] = end{v, -1 - i}
+					sources[arg.ID] = end{v, -1 - i, arg.ID}
 				}
 				for _, child := range block.Ops {
 					visit(child, v)
@@ -99,8 +116,8 @@ func (n numbers) flowOf(snapshot *ir.Snapshot) []*vertex {
 				value = yielded[value]
 			}
 			if source := sources[value]; source.vertex != nil {
-				if v.inputs = append(v.inputs, source); source.port >= 0 {
-					source.users = append(source.users, end{v, i})
+				if v.inputs = append(v.inputs, source); source.port >= 0 && !isCast(v.Node) {
+					source.users = append(source.users, end{v, i, value})
 				}
 			}
 		}

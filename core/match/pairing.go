@@ -26,11 +26,12 @@ const (
 	asFarAsTheyGo
 )
 
-// pairOps returns the ops of after, with their partners.
-func pairOps(before, after *ir.Snapshot) []*vertex {
+// pairOps returns the ops of both programs, with their partners.
+func pairOps(before, after *ir.Snapshot) (earlier, later []*vertex) {
 	p := &pairing{numbers: numbers{map[string]hash{}, map[*ir.Attr]hash{}}}
-	earlier, later := p.flowOf(before), p.flowOf(after)
-	p.before, p.after = slices.Clone(earlier), slices.Clone(later)
+	earlier, later = p.outlineOf(before), p.outlineOf(after)
+	p.before = slices.DeleteFunc(slices.Clone(earlier), isDependent)
+	p.after = slices.DeleteFunc(slices.Clone(later), isDependent)
 	p.join(earlier[0], later[0])
 	const names, contents = 0, 1
 	p.by(ifUnique, func(v *vertex, _ bool) hash { return p.attrKey(v.Attrs.Get("sym_name")) })
@@ -53,14 +54,22 @@ func pairOps(before, after *ir.Snapshot) []*vertex {
 	p.spread()
 	p.by(ifAsMany, func(v *vertex, _ bool) hash { return v.content })
 	p.spread()
+	p.by(ifAsMany, connected(neighbourhood))
+	p.spread()
+	p.keepInPlace(earlier, later)
 	p.by(asFarAsTheyGo, func(v *vertex, isBefore bool) hash {
-		return v.content.and(inputKey(v, isBefore)).and(identity(v.parent, isBefore))
+		if v.isLeaf() {
+			return 0
+		}
+		return siblingKey(v, isBefore)
 	})
 	p.spread()
+	p.pairLeaves(earlier, later)
 	p.by(ifAsMany, func(v *vertex, isBefore bool) hash { return identity(v.parent, isBefore) })
 	p.spread()
 	p.keepEffectsInOrder(earlier)
-	return later
+	p.pairDependents(earlier, later)
+	return earlier, later
 }
 
 // keepEffectsInOrder pairs ops anew that differ only in when they run, such as two loads of one address. Their users
@@ -124,8 +133,27 @@ func inputKey(v *vertex, isBefore bool) (key hash) {
 	return key
 }
 
+func siblingKey(v *vertex, isBefore bool) hash {
+	return v.content.and(inputKey(v, isBefore)).and(identity(v.parent, isBefore))
+}
+
+// neighbourhood hashes an op with its types, its producers and its users.
+func neighbourhood(v *vertex) hash {
+	key := v.content.and(v.resultTypes())
+	for _, input := range v.inputs {
+		key = key.and(input.content)
+	}
+	for _, user := range v.users {
+		key += user.content.and(hash(user.port))
+	}
+	return key
+}
+
 func (p *pairing) join(a, b *vertex) {
-	if a != nil && b != nil && a.partner == nil && b.partner == nil && a.name == b.name {
+	if a == nil || b == nil || paired(a) || paired(b) || a.name != b.name {
+		return
+	}
+	if !a.unwritten && !b.unwritten || a.parent.partner == b.parent {
 		a.partner, b.partner, p.fresh = b, a, append(p.fresh, a)
 	}
 }

@@ -9,21 +9,33 @@ import (
 
 // Renumber returns after with the IDs of before on the ops that are the same in both, so that history.Compare can tell
 // what changed. Ops that did not change are shared with before.
-func Renumber(before, after *ir.Snapshot) *ir.Snapshot { return new(Numberer).Renumber(before, after) }
+func Renumber(before, after *ir.Snapshot) *ir.Snapshot {
+	return new(Numberer).renumber(before, after, false)
+}
 
 // Numberer hands out IDs, so that none is used for two things in the snapshots that it makes.
 type Numberer struct{ lastOp, lastValue ir.ID }
 
-// Renumber is like the function of that name. With no snapshot before, all IDs are new.
+// Renumber is like the function of that name, but a block also keeps its ID when another op comes to hold it. With no
+// snapshot before, all IDs are new.
 func (m *Numberer) Renumber(before, after *ir.Snapshot) *ir.Snapshot {
-	r := &renumbering{Numberer: m, values: make([]ir.ID, after.MaxValueID()+1), partners: make([]*ir.Node, after.MaxOpID()+1)}
+	return m.renumber(before, after, true)
+}
+
+func (m *Numberer) renumber(before, after *ir.Snapshot, followBlocks bool) *ir.Snapshot {
+	r := &renumbering{Numberer: m}
+	r.values, r.partners = make([]ir.ID, after.MaxValueID()+1), make([]*ir.Node, after.MaxOpID()+1)
 	if before != nil {
 		r.blobs = history.CompareBlobs(before, after)
 		m.lastOp, m.lastValue = max(m.lastOp, before.MaxOpID()), max(m.lastValue, before.MaxValueID())
-		for _, v := range pairOps(before, after) {
+		earlier, later := pairOps(before, after)
+		for _, v := range later {
 			if v.partner != nil {
 				r.partners[v.ID] = v.partner.Node
 			}
+		}
+		if followBlocks {
+			r.blocks = pairBlocks(earlier, later)
 		}
 	}
 	for node := range after.Root.Walk() {
@@ -37,7 +49,9 @@ type renumbering struct {
 	*Numberer
 	values   []ir.ID    // by value or block of the later snapshot
 	partners []*ir.Node // by its op
-	blobs    history.ChangedBlobs
+	// blocks has those of the later snapshot that do not go by their position in their op's partner.
+	blocks map[*ir.BlockNode]*ir.BlockNode
+	blobs  history.ChangedBlobs
 }
 
 var nothing = &ir.Node{}
@@ -54,6 +68,13 @@ func blockAt(node *ir.Node, region, block int) *ir.BlockNode {
 		return node.Regions[region][block]
 	}
 	return &ir.BlockNode{}
+}
+
+func (r *renumbering) formerBlock(node *ir.Node, region, block int) *ir.BlockNode {
+	if former := r.blocks[node.Regions[region][block]]; former != nil {
+		return former
+	}
+	return blockAt(r.partnerOf(node), region, block)
 }
 
 func (r *renumbering) name(id, old ir.ID) {
@@ -84,7 +105,7 @@ func (r *renumbering) nameValues(node *ir.Node) {
 	r.nameAll(node.Results, partner.Results)
 	for i, region := range node.Regions {
 		for j, block := range region {
-			old := blockAt(partner, i, j)
+			old := r.formerBlock(node, i, j)
 			r.name(block.ID, old.ID)
 			r.nameAll(block.Args, old.Args)
 		}
@@ -106,7 +127,8 @@ func (r *renumbering) rebuild(node *ir.Node) *ir.Node {
 	for i, region := range node.Regions {
 		blocks := make([]*ir.BlockNode, len(region))
 		for j, block := range region {
-			b, was := &ir.BlockNode{ID: value(block.ID), Args: ir.Map(block.Args, definition), Ops: ir.Map(block.Ops, r.rebuild)}, blockAt(old, i, j)
+			b := &ir.BlockNode{ID: value(block.ID), Args: ir.Map(block.Args, definition), Ops: ir.Map(block.Ops, r.rebuild)}
+			was := r.formerBlock(node, i, j)
 			if blocks[j] = b; b.ID == was.ID && slices.Equal(b.Args, was.Args) && slices.Equal(b.Ops, was.Ops) {
 				blocks[j] = was
 			}

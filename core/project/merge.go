@@ -118,10 +118,10 @@ func (m *merge) successors(op *ir.Node) []ir.ID {
 }
 
 func (m *merge) plan(diff *history.Diff) {
-	for _, op := range slices.Concat(diff.Added, diff.Moved) {
+	for _, op := range slices.Concat(diff.Added, diff.Moved, diff.Carried) {
 		m.placed[op.ID] = true
 	}
-	for _, op := range slices.Concat(diff.Removed, diff.Moved) {
+	for _, op := range slices.Concat(diff.Removed, diff.Moved, diff.Carried) {
 		m.left[m.op(op.ID).ID] = true
 	}
 	for _, op := range diff.Removed {

@@ -41,8 +41,11 @@ func checkModule(op *ir.Op) error {
 	return nil
 }
 
+// Cast is the op that joins converted values to those that are not yet.
+const Cast = "builtin.unrealized_conversion_cast"
+
 var unrealizedCast = opspec.Op{
-	Name:     "builtin.unrealized_conversion_cast",
+	Name:     Cast,
 	Operands: opspec.Named("inputs..."),
 	Results:  opspec.Named("outputs..."),
 	Traits:   ir.Pure,

@@ -1,0 +1,201 @@
+package match
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+// isDependent picks the ops that only follow from others, and are paired once those are.
+func isDependent(v *vertex) bool { return v.unwritten || isCast(v.Node) }
+
+// gap is the ops of both programs between two pairs that have stayed in place.
+type gap struct{ before, after []*vertex }
+
+func gapsOf(earlier, later []*vertex, stays []bool) (gaps []gap) {
+	from, to := 0, 0
+	for i, v := range later {
+		if !stays[i] && (v.symbol() == nil || !paired(v)) {
+			continue
+		}
+		// Functions may have changed their order, so a gap ends at the next symbol.
+		end := from + 1
+		for end < v.partner.index && earlier[end].symbol() == nil {
+			end++
+		}
+		if end > from+1 && i > to+1 {
+			gaps = append(gaps, gap{earlier[from+1 : end], later[to+1 : i]})
+		}
+		from, to = v.partner.index, i
+	}
+	return gaps
+}
+
+// keepInPlace pairs an op anew if it seems to have moved or gone, while one just like it stands where it stood. A
+// lowering makes many ops that look like old ones.
+func (p *pairing) keepInPlace(earlier, later []*vertex) {
+	stays := inPlace(later)
+	isLoose := func(v *vertex) bool { return len(v.inputs) > 0 && len(v.Regions) == 0 && !isDependent(v) }
+	key := func(v *vertex, isBefore bool) hash {
+		return v.content.and(inputKey(v, isBefore)).and(p.attrKey(v.Loc.Attr)).and(v.resultTypes())
+	}
+	for _, g := range gapsOf(earlier, later, stays) {
+		waiting := map[hash][]*vertex{}
+		for _, b := range g.after {
+			if isLoose(b) && !paired(b) {
+				waiting[key(b, false)] = append(waiting[key(b, false)], b)
+			}
+		}
+		for _, a := range g.before {
+			if !isLoose(a) || paired(a) && stays[a.partner.index] {
+				continue
+			}
+			if k := key(a, true); len(waiting[k]) > 0 {
+				if paired(a) {
+					a.partner.partner, a.partner = nil, nil
+				}
+				p.join(a, waiting[k][0])
+				waiting[k] = waiting[k][1:]
+			}
+		}
+	}
+	p.before = slices.DeleteFunc(slices.Clone(earlier), isDependent)
+	p.after = slices.DeleteFunc(slices.Clone(later), isDependent)
+	p.spread()
+}
+
+// pairLeaves pairs the constants that no user has led to: by place, and then by order. Equal constants are too many for
+// such a pair to say anything of its users.
+func (p *pairing) pairLeaves(earlier, later []*vertex) {
+	key := func(v *vertex, isBefore bool) hash {
+		if !v.isLeaf() || v.unwritten {
+			return 0
+		}
+		return siblingKey(v, isBefore).and(v.resultTypes()).and(p.attrKey(v.Loc.Attr))
+	}
+	for _, g := range gapsOf(earlier, later, inPlace(later)) {
+		p.among(g.before, g.after, asFarAsTheyGo, key)
+	}
+	p.by(asFarAsTheyGo, key)
+	p.by(asFarAsTheyGo, siblingKey)
+	p.fresh = p.fresh[:0]
+}
+
+// pairDependents pairs casts by their users and sources, and what the text leaves out by its holder.
+func (p *pairing) pairDependents(earlier, later []*vertex) {
+	castsBefore, castsAfter := castsByResult(earlier), castsByResult(later)
+	for _, a := range slices.Backward(earlier) {
+		if !paired(a) || len(castsBefore) == 0 {
+			continue
+		}
+		for i := range min(len(a.Operands), len(a.partner.Operands)) {
+			x, y := castsBefore[a.Operands[i]], castsAfter[a.partner.Operands[i]]
+			if x != nil && y != nil && x.resultTypes() == y.resultTypes() {
+				p.join(x, y)
+			}
+		}
+	}
+	p.among(earlier, later, asFarAsTheyGo, func(v *vertex, isBefore bool) hash {
+		if !isCast(v.Node) || paired(v) {
+			return 0
+		}
+		return v.resultTypes().and(inputKey(v, isBefore)).and(v.scope)
+	})
+	p.among(earlier, later, asFarAsTheyGo, func(v *vertex, isBefore bool) hash {
+		if !v.unwritten && !v.endsBlock() {
+			return 0
+		}
+		return identity(v.parent, isBefore)
+	})
+}
+
+func castsByResult(flow []*vertex) map[ir.ID]*vertex {
+	casts := map[ir.ID]*vertex{}
+	for _, v := range flow {
+		if isCast(v.Node) {
+			casts[v.Results[0].ID] = v
+		}
+	}
+	return casts
+}
+
+// pairBlocks says which block each was before, wherever that is not the one at its position: for an op that has
+// gained or lost blocks, and for one that has taken over the contents of another. A new block gets an empty one.
+func pairBlocks(earlier, later []*vertex) map[*ir.BlockNode]*ir.BlockNode {
+	former := map[*ir.BlockNode]*ir.BlockNode{}
+	hints := map[*ir.BlockNode]*ir.BlockNode{}
+	for _, v := range slices.Backward(later) {
+		if paired(v) && v.parent != nil && !v.isLeaf() && !isCast(v.Node) {
+			hints[v.block] = v.partner.block
+		}
+	}
+	replaced := replacedHolders(earlier, later)
+	for _, v := range later {
+		old := v.partner
+		if old == nil {
+			old = replaced[v]
+		}
+		for r := 0; old != nil && r < min(len(v.Regions), len(old.Regions)); r++ {
+			blocks, olds := v.Regions[r], old.Regions[r]
+			if len(blocks) != len(olds) {
+				pairByContents(blocks, olds, hints, former)
+			} else if !paired(v) {
+				for i, block := range blocks {
+					former[block] = olds[i]
+				}
+			}
+			if !paired(v) && len(blocks) > 0 && len(olds) > 0 && !keepsArguments(v, blocks[0], olds[0]) {
+				former[blocks[0]] = &ir.BlockNode{ID: olds[0].ID}
+			}
+		}
+	}
+	return former
+}
+
+func keepsArguments(holder *vertex, block, old *ir.BlockNode) bool {
+	alike := func(a, b ir.Definition) bool { return holder.symbol() != nil || !ir.TypesDiffer(a.Type, b.Type) }
+	return slices.EqualFunc(block.Args, old.Args, alike)
+}
+
+func pairByContents(blocks, olds []*ir.BlockNode, hints, former map[*ir.BlockNode]*ir.BlockNode) {
+	free := map[*ir.BlockNode]bool{}
+	for _, old := range olds[min(1, len(olds)):] {
+		free[old] = true
+	}
+	for i, block := range blocks {
+		switch old := hints[block]; {
+		case i == 0 && len(olds) > 0:
+			former[block] = olds[0]
+		case free[old]:
+			former[block], free[old] = old, false
+		default:
+			former[block] = &ir.BlockNode{}
+		}
+	}
+}
+
+// replacedHolders finds, for ops that are new, the removed op that had their symbol or else their contents.
+func replacedHolders(earlier, later []*vertex) map[*vertex]*vertex {
+	bySymbol := map[*ir.Attr][]*vertex{}
+	for _, v := range earlier {
+		if !paired(v) && v.symbol() != nil {
+			bySymbol[v.symbol()] = append(bySymbol[v.symbol()], v)
+		}
+	}
+	replaced, taken := map[*vertex]*vertex{}, map[*vertex]bool{}
+	for _, v := range later {
+		if olds := bySymbol[v.symbol()]; !paired(v) && len(olds) > 0 {
+			replaced[v], taken[olds[0]], bySymbol[v.symbol()] = olds[0], true, olds[1:]
+		}
+	}
+	for _, v := range later {
+		if !paired(v) || v.parent == nil || v.partner.parent == nil || v.isLeaf() {
+			continue
+		}
+		holder, old := v.parent, v.partner.parent
+		if !paired(holder) && !paired(old) && replaced[holder] == nil && !taken[old] {
+			replaced[holder], taken[old] = old, true
+		}
+	}
+	return replaced
+}
