@@ -13,6 +13,7 @@ import (
 
 	"github.com/chromedp/cdproto/systeminfo"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
@@ -179,6 +180,35 @@ func BenchmarkDump(b *testing.B) {
 			b.ReportMetric(p.timeDrop(path), "graph-ms")
 			b.ReportMetric(eval[float64](p, `() => listed`), "list-ms")
 			p.reportSteps(b)
+		})
+	}
+}
+
+// BenchmarkHugeLog opens the logs that the pattern PASSLENS_HUGE names, and jumps to steps all over them while their
+// changes are counted.
+func BenchmarkHugeLog(b *testing.B) {
+	for _, path := range filesIn(b, "PASSLENS_HUGE") {
+		b.Run(filepath.Base(path), func(b *testing.B) {
+			p := timedPage(b)
+			b.ReportMetric(p.timeDrop(path), "graph-ms")
+			p.press(kb.End)
+			jumps := eval[[]float64](p, `async () => {
+				const [times, last] = [[], Number(/step=(\d+)/.exec(location.hash)[1])];
+				for (let i = 1; i <= 60; i++) {
+					await new Promise((resolve) => setTimeout(resolve, 1000));
+					const start = performance.now();
+					location.hash = location.hash.replace(/step=\d+/, "step=" + (1 + (i * 7919) % last));
+					await new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
+					await idle();
+					times.push(performance.now() - start);
+				}
+				return times;
+			}`)
+			_, peak := p.usage()
+			b.ReportMetric(percentile(jumps, 0.5), "jump-ms")
+			b.ReportMetric(percentile(jumps, 1), "slowest-jump-ms")
+			b.ReportMetric(peak, "peak-MB")
+			b.ReportMetric(0, "ns/op")
 		})
 	}
 }

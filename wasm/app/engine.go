@@ -3,6 +3,8 @@
 package main
 
 import (
+	"errors"
+	"io"
 	"runtime"
 	"runtime/debug"
 	"syscall/js"
@@ -41,9 +43,30 @@ func paceCollector() {
 func filesOf(list js.Value) []project.File {
 	files := make([]project.File, list.Length())
 	for i := range files {
-		data := list.Index(i).Get("data")
-		files[i] = project.File{Name: list.Index(i).Get("name").String(), Data: make([]byte, data.Length())}
+		file := list.Index(i)
+		files[i].Name = file.Get("name").String()
+		data := file.Get("data")
+		if data.IsUndefined() {
+			files[i].Large = io.NewSectionReader(inPlace{file}, 0, int64(file.Get("size").Float()))
+			continue
+		}
+		files[i].Data = make([]byte, data.Length())
 		js.CopyBytesToGo(files[i].Data, data)
 	}
 	return files
+}
+
+// inPlace is a file of web/browser/inplace.ts.
+type inPlace struct{ file js.Value }
+
+func (f inPlace) ReadAt(into []byte, offset int64) (int, error) {
+	bytes := f.file.Call("read", offset, len(into))
+	if bytes.Type() == js.TypeString {
+		return 0, errors.New(bytes.String())
+	}
+	n := js.CopyBytesToGo(into, bytes)
+	if n < len(into) {
+		return n, io.EOF
+	}
+	return n, nil
 }

@@ -6,7 +6,7 @@ export interface Reply {
   json: string;
   bytes: Bytes;
   failed: boolean;
-  /** The files of the request as they were read, in memory: those on the disk can change. */
+  /** The files of the request as they were read, in memory unless they are large: those on the disk can change. */
   files?: File[];
 }
 

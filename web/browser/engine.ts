@@ -22,7 +22,9 @@ export function start(compiled: Promise<WebAssembly.Module>) {
   const started = new Worker(siteURL("worker.js"));
   [worker, program] = [started, compiled];
   compiled.then((module) => started.postMessage(module));
-  started.onmessage = ({ data }: MessageEvent<Reply>) => {
+  started.onmessage = ({ data }: MessageEvent<Reply | { progress: number }>) => {
+    if ("progress" in data) return showProgress(data.progress);
+    showProgress(0);
     queue.shift()?.resolve(data);
     sendNext();
   };
@@ -31,6 +33,13 @@ export function start(compiled: Promise<WebAssembly.Module>) {
     restart();
     emit({ type: "crash" });
   };
+}
+
+let shownProgress = 0;
+
+function showProgress(share: number) {
+  if (share !== shownProgress) emit({ type: "progress", x: share });
+  shownProgress = share;
 }
 
 function sendNext() {
@@ -53,6 +62,7 @@ export function call(method: string, json: string, files: File[] = []): Promise<
 /** Ends whatever the engine is doing. The new one has no document. */
 export function restart() {
   worker.terminate();
+  showProgress(0);
   for (const pending of queue.splice(0)) pending.resolve(null);
   start(program);
 }

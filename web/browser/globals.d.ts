@@ -6,11 +6,16 @@ declare class Go {
   run(instance: WebAssembly.Instance): Promise<void>;
 }
 
+/** A file has its bytes, or is read in place. Then `read` gives them, or why it cannot. */
+type EngineFile =
+  | { name: string; data: Uint8Array<ArrayBuffer> }
+  | { name: string; size: number; read(offset: number, length: number): Uint8Array | string };
+
 /** Defined by wasm/app in the worker. */
 declare function passlensEngine(
   method: string,
   json: string,
-  files: { name: string; data: Uint8Array }[],
+  files: EngineFile[],
 ): { json: Uint8Array<ArrayBuffer>; bytes: Uint8Array<ArrayBuffer>; failed: boolean };
 
 declare function passlensWanted(name: string): boolean;

@@ -5,6 +5,7 @@ import { patch, watchPage } from "./dom";
 import type { TextView } from "./editor";
 import * as engine from "./engine";
 import { download, files, packLink, pick, rasterize, unpackLink, watchFiles } from "./files";
+import { completed, received, restored, standsIn } from "./large";
 import { keep, recall } from "./settings";
 import { compile, siteFile, standalone, unpackSite } from "./site";
 import { standalonePage } from "./standalone";
@@ -33,6 +34,7 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   listWorks,
   deleteWork,
   report: (text: string) => console.error(text),
+  wait: (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds)),
   restart: engine.restart,
   setAddress: ({ fragment, title, push }: { fragment: string; title: string; push: boolean }) => {
     history[push ? "pushState" : "replaceState"](null, "", `#${fragment}`);
@@ -57,16 +59,26 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
     files.offered = [new File([content], name)];
   },
   offerPath: async ({ path, name }: { path: string; name: string }) => {
-    files.offered = [new File([await (await siteFile(path, name)).blob()], name)];
+    files.offered = [await received(await siteFile(path, name), name)];
   },
   offerLink: (text: string) => {
     files.offered = [unpackLink(text)];
   },
   offerWork: async (id: string) => {
     const work = await loadWork(id);
-    files.offered = work.files;
-    claims.set(work.files, newClaim(id, work.saved));
-    return { ...work, files: undefined };
+    const stored = await Promise.all(work.files.map(restored));
+    files.offered = stored;
+    claims.set(stored, newClaim(id, work.saved));
+    const absent = stored.filter((file) => standsIn(file, "absent")).map(({ name }) => name);
+    return { ...work, files: undefined, absent };
+  },
+  completeWork: async (id: string) => {
+    const work = await loadWork(id);
+    const whole = completed(await Promise.all(work.files.map(restored)), files.offered);
+    if (!whole) return false;
+    files.offered = whole;
+    claims.set(whole, newClaim(id, work.saved));
+    return true;
   },
   offerCurrent: () => {
     files.offered = files.current;

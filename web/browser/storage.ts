@@ -1,4 +1,6 @@
 // Autosave, in IndexedDB. docs/formats.md describes the records.
+import { emit } from "./bridge";
+import { liesInPlace, sizeOf, standsIn, storable } from "./large";
 import { forget, keep, namesUnder, recall } from "./settings";
 
 /** What the page's Go code stores. Only it looks into the plans. */
@@ -83,8 +85,9 @@ async function write({ claim, content, saved }: Change, files?: File[]) {
 }
 
 async function sameFiles(these: File[], those: File[]): Promise<boolean> {
-  const outline = (files: File[]) => JSON.stringify(files.map(({ name, size }) => [name, size]));
+  const outline = (files: File[]) => JSON.stringify(files.map((file) => [file.name, sizeOf(file)]));
   if (outline(these) !== outline(those)) return false;
+  if (these.some((file) => file.size > 0 && liesInPlace(file))) return false; // too much to read for that
   const bytesOf = async (files: File[]) => new Blob(files).arrayBuffer();
   return indexedDB.cmp(await bytesOf(these), await bytesOf(those)) === 0;
 }
@@ -106,7 +109,13 @@ let unsaved: Change | undefined;
 let askedToPersist = false;
 
 /** Stores a work, and returns its ID. */
-export function saveWork(claim: Claim, content: Content, files: File[]): Promise<string> {
+export function saveWork(claim: Claim, content: Content, opened: File[]): Promise<string> {
+  const files = opened.map(storable);
+  const absent = files.find((file) => standsIn(file, "absent"));
+  if (absent && !claim.stored) {
+    const value = `${absent.name} is too large to autosave. Your work on it is kept, and a reload asks for the file again.`;
+    emit({ type: "notice", value });
+  }
   const change = { claim, content, saved: Date.now() };
   unsaved = change;
   const written = writing.then(async () => {

@@ -1,6 +1,8 @@
 // The engine's worker. It answers one request at a time; web/browser/engine.ts is its client.
 import { failure, type Reply } from "./bridge";
 import type { Request } from "./engine";
+import { inPlace } from "./inplace";
+import { liesInPlace } from "./large";
 import { loadGo } from "./wasm";
 
 let receive: (module: WebAssembly.Module) => void;
@@ -13,26 +15,42 @@ const started = new Promise<WebAssembly.Module>((resolve) => {
 /** As in core/syntax. Checked here, more is refused before it is read. */
 const maxMegabytes = 512;
 
-async function read(all: File[]) {
-  const files = all.filter((file) => passlensWanted(file.name));
-  if (files.reduce((sum, file) => sum + file.size, 0) > maxMegabytes * 2 ** 20) {
+/** Says that a request has brought files, and is not answered yet. */
+let opening = false;
+
+function tellProgress(progress: number) {
+  if (opening) self.postMessage({ progress });
+}
+
+async function take(file: File): Promise<EngineFile> {
+  // One that is not wanted goes by name alone, so that the page can list it.
+  if (!passlensWanted(file.name)) return { name: file.name, data: new Uint8Array() };
+  if (liesInPlace(file)) return inPlace(file, tellProgress);
+  return { name: file.name, data: new Uint8Array(await file.arrayBuffer()) };
+}
+
+async function read(all: File[]): Promise<EngineFile[]> {
+  const copied = all.filter((file) => passlensWanted(file.name) && !liesInPlace(file));
+  if (copied.reduce((sum, file) => sum + file.size, 0) > maxMegabytes * 2 ** 20) {
     throw new Error(`that is more than the limit of ${maxMegabytes} MB`);
   }
-  // The others go by name alone, so that the page can list them.
-  const content = async (file: File) => (passlensWanted(file.name) ? file.arrayBuffer() : new ArrayBuffer(0));
-  return Promise.all(all.map(async (file) => ({ name: file.name, data: new Uint8Array(await content(file)) })));
+  return Promise.all(all.map(take));
 }
 
 async function answer({ method, json, files }: Request): Promise<Reply> {
   await started;
-  let contents: Awaited<ReturnType<typeof read>>;
+  let contents: EngineFile[];
   try {
     contents = await read(files);
   } catch (error) {
     return failure(error);
   }
+  opening = files.length > 0;
   const reply = passlensEngine(method, json, contents);
-  const copies = reply.failed ? [] : contents.map(({ name, data }) => new File([data], name));
+  opening = false;
+  const copy = (file: EngineFile, i: number) =>
+    "data" in file ? new File([file.data], file.name) : (files[i] as File);
+  const copies = reply.failed ? [] : contents.map(copy);
   return { ...reply, json: new TextDecoder().decode(reply.json), files: copies };
 }
 

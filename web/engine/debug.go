@@ -49,7 +49,7 @@ func (e *Engine) applicable(page protocol.Page) (tried protocol.Tried, _ error) 
 }
 
 func (e *Engine) runUntil(b protocol.Breakpoint) (protocol.Place, error) {
-	for i := b.Step; i < len(e.allSteps().Steps); i++ {
+	for i := b.Step; i < e.run().Len(); i++ {
 		step, from := e.step(i), 0
 		if i == b.Step {
 			from = b.Rewrite

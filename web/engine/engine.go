@@ -34,6 +34,9 @@ type Engine struct {
 	// asked is the latest plan, whether or not its input parses.
 	asked project.Plan
 
+	// counted has the rows of a large dump's steps that have been read for their counts.
+	counted map[int]protocol.Step
+
 	pictures scene.Builder
 	lastRun  lastRun
 

@@ -37,6 +37,12 @@ func (e *Engine) follow(plan project.Plan) (protocol.Timeline, error) {
 		run.Advance()
 	}
 	timeline := timelineOf(run)
+	if timeline.Unread {
+		timeline.Uncounted, timeline.Huge = run.Len()-len(e.counted), run.Size() > maxWholeBytes
+		for i, row := range e.counted {
+			timeline.Steps[i] = row
+		}
+	}
 	if cutOff := e.document.contents.CutOff; cutOff != nil {
 		timeline.Caveats = append(timeline.Caveats, cutOff.Error())
 	}
@@ -46,7 +52,11 @@ func (e *Engine) follow(plan project.Plan) (protocol.Timeline, error) {
 func timelineOf(run *project.Session) protocol.Timeline {
 	timeline := protocol.Timeline{Ready: run.Len(), Done: run.Done(), Unread: run.AtHand() == nil}
 	for i := range run.Len() {
-		timeline.Steps = append(timeline.Steps, stepRow(run, i))
+		var step *history.Step
+		if i == 0 || !timeline.Unread {
+			step = run.Step(i)
+		}
+		timeline.Steps = append(timeline.Steps, stepRow(run, i, step))
 	}
 	for i, entry := range run.Entries() {
 		if i+1 == len(timeline.Steps) {
@@ -60,14 +70,14 @@ func timelineOf(run *project.Session) protocol.Timeline {
 	return timeline
 }
 
-func stepRow(run *project.Session, i int) protocol.Step {
+// stepRow takes nil for a step that has not been read.
+func stepRow(run *project.Session, i int, step *history.Step) protocol.Step {
 	heading := run.Heading(i)
 	row := protocol.Step{
 		Name: heading.Name, Entry: -1, Changed: heading.Changed,
 		Function: heading.Function, Nested: heading.Nested, Note: heading.Note, Ours: heading.Against != nil,
 	}
-	if i == 0 || run.AtHand() != nil {
-		step := run.Step(i)
+	if step != nil {
 		row.Counts, row.Fault = countsOf(step.Diff()), faultOfStep(step)
 		row.Rewrites, row.Remarks = step.Rewrites, len(step.Remarks)
 		row.Dialects = step.Dialects()
@@ -95,7 +105,7 @@ func faultOfStep(step *history.Step) *protocol.Fault {
 }
 
 func (e *Engine) readWhole(protocol.None) (protocol.None, error) {
-	e.run().Whole()
+	e.allSteps()
 	return protocol.None{}, nil
 }
 
@@ -111,8 +121,14 @@ func (e *Engine) step(i int) *history.Step {
 	return e.run().Step(i)
 }
 
-// allSteps returns the timeline, whatever that costs. It refuses the request if that has no step.
+// maxWholeBytes is the size of the largest dump whose steps fit in the page's memory all at once.
+const maxWholeBytes = 512 << 20
+
+// allSteps returns the timeline, whatever that costs. It refuses the request if that has no step, or cannot be held.
 func (e *Engine) allSteps() *history.Timeline {
+	if e.run().Size() > maxWholeBytes {
+		refuse("that needs all steps at once, and the page holds those of a log of up to %d MiB", maxWholeBytes>>20)
+	}
 	e.step(0)
 	return e.run().Whole()
 }

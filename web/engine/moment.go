@@ -105,14 +105,16 @@ type value struct {
 }
 
 func (e *Engine) state(snapshot *ir.Snapshot) *state {
-	return e.states.get(snapshot, func() *state {
-		return &state{snapshot,
-			sync.OnceValue(func() *index { return newIndex(snapshot) }),
-			sync.OnceValue(func() *syntax.Listing { return history.List(snapshot, syntax.Options{AsRead: true}) }),
-			sync.OnceValue(func() *ir.Snapshot { return unpack(snapshot) }),
-			history.Names(snapshot),
-			sync.OnceValue(snapshot.Source().Places)}
-	})
+	return e.states.get(snapshot, func() *state { return newState(snapshot) })
+}
+
+func newState(snapshot *ir.Snapshot) *state {
+	return &state{snapshot,
+		sync.OnceValue(func() *index { return newIndex(snapshot) }),
+		sync.OnceValue(func() *syntax.Listing { return history.List(snapshot, syntax.Options{AsRead: true}) }),
+		sync.OnceValue(func() *ir.Snapshot { return unpack(snapshot) }),
+		history.Names(snapshot),
+		sync.OnceValue(snapshot.Source().Places)}
 }
 
 func newIndex(snapshot *ir.Snapshot) *index {

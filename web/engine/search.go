@@ -68,9 +68,14 @@ func whereabouts(s *state, node *ir.Node) string {
 	return text
 }
 
+func isPattern(query string) bool {
+	query = strings.TrimSpace(query)
+	return len(query) > 2 && query[0] == '/' && query[len(query)-1] == '/'
+}
+
 func parseQuery(text string) (terms []term, _ error) {
 	text = strings.TrimSpace(text)
-	if len(text) > 2 && text[0] == '/' && text[len(text)-1] == '/' {
+	if isPattern(text) {
 		pattern, err := regexp.Compile(text[1 : len(text)-1])
 		if err != nil {
 			return nil, fmt.Errorf("the regular expression is not valid: %w", err)

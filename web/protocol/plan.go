@@ -59,6 +59,9 @@ type Timeline struct {
 	Done  bool
 	// Unread marks a large dump whose steps are parsed as they are shown, so that ops have no history yet.
 	Unread bool
+	// Uncounted is the number of its steps that have no counts yet. Huge says that it cannot be read as a whole.
+	Uncounted int  `json:",omitempty"`
+	Huge      bool `json:",omitempty"`
 	// Caveats say what a dump as a whole cannot prove.
 	Caveats []string `json:",omitempty"`
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/web/ui/host"
-	"github.com/passlens/passlens/web/ui/session"
 	w "github.com/passlens/passlens/web/ui/widget"
 )
 
@@ -38,7 +37,7 @@ func (a *App) act(event host.Event) bool {
 		a.lesson.OpenFile(event.Value)
 	case "files":
 		a.tour.End()
-		a.s.OpenOffered(session.Opening{})
+		a.s.OpenBrought()
 	case "data":
 		a.simulator.LoadPicked()
 	case "arguments":
@@ -47,6 +46,10 @@ func (a *App) act(event host.Event) bool {
 		a.s.Recover()
 	case "warning":
 		a.s.Warn(event.Value)
+	case "notice":
+		a.s.Inform(event.Value)
+	case "progress":
+		a.s.SetShare(event.X)
 	case "theme":
 		a.bar.SetDark(event.Value == "dark")
 	case "motion":

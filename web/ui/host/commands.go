@@ -21,6 +21,8 @@ const (
 	// RequestFrame leads to a "frame" event.
 	RequestFrame protocol.Method[none, none] = "requestFrame"
 	Restart      protocol.Method[none, none] = "restart"
+	// Wait replies after so many milliseconds.
+	Wait protocol.Method[int, none] = "wait"
 	// Report writes an error to the console.
 	Report protocol.Method[string, none] = "report"
 	// OpenTab replies whether the browser allowed it.
@@ -37,6 +39,9 @@ const (
 	OfferLink    protocol.Method[string, none] = "offerLink"
 	OfferWork    protocol.Method[string, Work] = "offerWork"
 	OfferCurrent protocol.Method[none, none]   = "offerCurrent"
+	// CompleteWork offers a stored work's files with those on offer in place of the absent ones, and replies whether
+	// they are that. It takes the work's ID.
+	CompleteWork protocol.Method[string, bool] = "completeWork"
 	// ReadData replies with the bytes of the file that a "data" or an "arguments" event has told of.
 	ReadData protocol.Method[none, none] = "readData"
 )
@@ -110,6 +115,8 @@ type Work struct {
 	Undo []project.Plan `json:"undo,omitempty"`
 	Redo []project.Plan `json:"redo,omitempty"`
 	When string         `json:"when,omitempty"`
+	// Absent names the files that were too large to store.
+	Absent []string `json:"absent,omitempty"`
 	// Drafts are those of version 1 that have found no step yet.
 	Drafts [][2]string `json:"drafts,omitempty"`
 }

@@ -128,6 +128,10 @@ func (p *Panel) linkSection(title string, refs []protocol.Ref) g.Node {
 }
 
 func (p *Panel) history(events []protocol.Event) g.Node {
+	if p.s.Timeline().Huge {
+		return w.Section("History", nil,
+			w.Hint("This log is too large to hold all its steps. The selection follows the op as you step."))
+	}
 	if p.s.Timeline().Unread {
 		return w.Section("History", nil,
 			w.Hint("This dump is large, so its steps are read as you open them."),

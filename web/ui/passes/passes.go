@@ -69,14 +69,17 @@ func (p *Panel) transport() g.Node {
 
 func (p *Panel) progress() g.Node {
 	timeline := p.s.Timeline()
-	if activity := p.s.Activity(); activity != "" {
+	if p.s.Activity() != "" {
 		share := g.Group{h.Value(strconv.Itoa(timeline.Ready)), h.Max(strconv.Itoa(len(timeline.Steps)))}
-		return w.Div("progress", w.Span("clip", activity+"…"), w.Link("Stop", p.s.Stop),
+		return w.Div("progress", w.Span("clip", p.s.Doing()), w.Link("Stop", p.s.Stop),
 			h.Progress(h.Aria("label", "Steps that have run"), g.If(timeline.Ready > 0, share)))
 	}
 	unfinished := !timeline.Done || timeline.Ready == 0
 	if unfinished && p.s.Document().Name != "" && p.s.InputFault() == nil {
 		return w.Div("progress", w.Span("clip", "Stopped"), w.Link("Go on", p.s.Follow))
+	}
+	if left := p.s.Uncounted(); left > 0 {
+		return w.Div("progress", w.Span("clip", "Counting the changes of "+w.Plural(left, "more step")+"…"))
 	}
 	return nil
 }

@@ -22,6 +22,9 @@ type Panel struct {
 	matches   []protocol.ID
 	// cleared counts the times that the field was emptied for the user.
 	cleared int
+	// hunt is nil if no search across steps can be made. selectsNext is set while its step is being searched.
+	hunt        *hunt
+	selectsNext bool
 }
 
 // New returns a search that tells highlight whenever it finds other ops.
@@ -50,6 +53,7 @@ func (p *Panel) Leave() {
 // Render shows the field.
 func (p *Panel) Render() g.Node {
 	found := p.find()
+	p.syncHunt()
 	typed := func(text string) {
 		p.text = text
 		p.s.SetMenu(menu)
@@ -63,7 +67,12 @@ func (p *Panel) Render() g.Node {
 func (p *Panel) find() (found session.Result[protocol.Matches]) {
 	if p.text != "" {
 		query := protocol.Query{At: p.s.View().At, Text: p.text, Removed: true}
-		found = session.Fetch(p.s, protocol.Search, query).Result
+		answer := session.Fetch(p.s, protocol.Search, query)
+		found = answer.Result
+		if p.selectsNext && answer.Fresh && len(found.Value.Ops) > 0 {
+			p.s.ShowOp(found.Value.Ops[0])
+		}
+		p.selectsNext = p.selectsNext && !answer.Fresh
 	}
 	if !slices.Equal(p.matches, found.Value.Ops) {
 		p.matches = found.Value.Ops
@@ -84,7 +93,7 @@ func (p *Panel) tally() g.Node {
 }
 
 func (p *Panel) results(found session.Result[protocol.Matches]) g.Node {
-	const advice = "No op matches. Try a name, a type such as 4x6xf32, attribute=value, or /a regular expression/."
+	const advice = "No op of this step matches. Try a name, a type such as 4x6xf32, attribute=value, or /a regular expression/."
 	first, total := found.Value.First, len(found.Value.Ops)
 	row := func(member protocol.Member) g.Node {
 		return w.Button("item", func() { p.s.ShowOp(member.Op) }, w.Current(member.Op == p.s.View().Op),
@@ -92,9 +101,10 @@ func (p *Panel) results(found session.Result[protocol.Matches]) g.Node {
 	}
 	return g.Group{w.Backdrop(), w.Div("menu results",
 		w.Problem(found.Fault),
+		g.Iff(found.Fault == nil, p.firstAppearance),
 		g.Map(first, row),
 		g.If(total > len(first), w.Hint("Enter goes through all "+w.Number(total)+" matches.")),
-		g.If(len(first) == 0 && found.Fault == nil, w.Hint(advice)))}
+		g.If(len(first) == 0 && found.Fault == nil && (p.hunt == nil || p.hunt.Count == 0), w.Hint(advice)))}
 }
 
 // Keys are those of the field.
@@ -104,8 +114,10 @@ func (p *Panel) Keys() w.Keys {
 }
 
 func (p *Panel) nextMatch(by int) {
-	if len(p.matches) > 0 {
-		p.s.SetMenu("")
-		p.s.ShowOp(w.Neighbor(p.matches, p.s.View().Op, by))
+	if len(p.matches) == 0 {
+		p.showFirst()
+		return
 	}
+	p.s.SetMenu("")
+	p.s.ShowOp(w.Neighbor(p.matches, p.s.View().Op, by))
 }

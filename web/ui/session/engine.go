@@ -1,6 +1,8 @@
 package session
 
 import (
+	"strconv"
+
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/ui/host"
 )
@@ -25,6 +27,17 @@ func (s *Session) InputFault() *protocol.Fault { return s.inputFault }
 
 // Activity says what the engine is at that the page waits for, or is empty.
 func (s *Session) Activity() string { return s.activity }
+
+// Doing puts the activity into words.
+func (s *Session) Doing() string {
+	if s.share == 0 {
+		return s.activity + "…"
+	}
+	return s.activity + "… " + strconv.Itoa(int(100*s.share)) + "%"
+}
+
+// SetShare says how much of a large file the engine has read while it opens it.
+func (s *Session) SetShare(share float64) { s.share = share }
 
 // SetActivity is for a panel that makes the page wait.
 func (s *Session) SetActivity(activity string) { s.activity = activity }
@@ -74,6 +87,7 @@ func (s *Session) goOn(sent int) {
 			return
 		}
 		s.timeline, s.lastReady, s.revision = r.Value, r.Value.Ready, sent
+		s.counting.left = r.Value.Uncounted
 		if !s.timeline.Done {
 			s.activity = "Running " + s.timeline.Steps[s.timeline.Ready].Name
 			s.goOn(sent)

@@ -20,6 +20,9 @@ type link struct {
 	generation int
 	// unanswered counts the requests that are under way.
 	unanswered int
+	// requests counts all that were sent so far. inBackground says that nobody waits for the next.
+	requests     int
+	inBackground bool
 	// queries holds a *Query for each method that panels fetch.
 	queries map[string]query
 	// lastFailure is the last internal error that was told of.
@@ -54,9 +57,12 @@ func Exchange[Q, A any](s *Session, method protocol.Method[Q, A], request Q, byt
 // send is the part of Exchange that is compiled once, and not for each type.
 func (s *Session) send(method string, request, bytes []byte, answer any, done func([]byte, *protocol.Fault)) {
 	generation := s.generation
-	s.unanswered++
+	weight := w.Choose(s.inBackground, 0, 1)
+	s.inBackground = false
+	s.unanswered += weight
+	s.requests++
 	s.browser.Send(method, request, bytes, func(reply host.Reply) {
-		s.unanswered--
+		s.unanswered -= weight
 		defer s.settled()
 		// The engine and the autosave go by the document that was opened last, so the page has to as well.
 		outdated := generation != s.generation && method != string(protocol.Open)

@@ -69,6 +69,10 @@ func (s *Session) Open(from Origin, view *protocol.Place) {
 		s.activity = Loading
 		Exchange(s, host.OfferWork, from.Value, nil, func(r Result[host.Work]) {
 			opening.Work = &r.Value
+			if len(r.Value.Absent) > 0 {
+				s.askAgain(opening)
+				return
+			}
 			s.thenOpen(opening)(Outcome{Fault: r.Fault})
 		})
 	}

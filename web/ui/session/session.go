@@ -46,7 +46,9 @@ type work struct {
 	// revision counts the plans that the engine has taken up, and sent those that it was given.
 	revision, sent int
 	// activity says what the engine is at that the page waits for, or is empty.
-	activity   string
+	activity string
+	// share is how much of a large file has been read, from 0 to 1.
+	share      float64
 	simulating bool
 	inputFault *protocol.Fault
 	crashes    int
@@ -62,7 +64,10 @@ type work struct {
 	// undoable says that this stretch of typing has its undo; the editor has its own for less.
 	undoable bool
 
-	stored stored
+	stored   stored
+	counting counting
+	// awaited is stored work that cannot open until the user brings its files again, or nil.
+	awaited *Opening
 }
 
 // Event is a change of the session after which a panel may have to drop or renew state of its own.
@@ -115,6 +120,7 @@ func (s *Session) emit(events ...Event) {
 func (s *Session) Sync() {
 	s.Attempt("the rewrite", s.syncRewrite)
 	s.Attempt("the drafts", s.syncOldDrafts)
+	s.Attempt("the counts", s.syncCounts)
 }
 
 // Once marks an action that takes something away. The rest of a double click then does nothing, whatever has come to

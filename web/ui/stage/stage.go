@@ -81,8 +81,8 @@ func (p *Panel) Overlay() g.Node {
 	if !p.empty() {
 		return p.links.Floating()
 	}
-	if activity := p.s.Activity(); activity != "" {
-		return w.Div("splash", w.Hint(activity+"…"))
+	if p.s.Activity() != "" {
+		return w.Div("splash", w.Hint(p.s.Doing()))
 	}
 	example := w.Plain("Open an example", func() { p.links.Visit(session.FirstOrigin) })
 	return w.Div("splash",

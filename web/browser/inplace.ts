@@ -1,0 +1,67 @@
+// Gives the engine the bytes of a large file as it asks for them. Only a worker may wait for those.
+import { sizeOf, standsIn } from "./large";
+
+// TypeScript cannot load the types of a worker beside those of a page.
+declare class FileReaderSync {
+  readAsArrayBuffer(blob: Blob): ArrayBuffer;
+}
+
+type Slicer = (start: number, end: number) => ArrayBuffer;
+
+/** A reader that goes on where it was gets this much at once, since each request costs a millisecond or two. */
+const aheadBytes = 8 << 20;
+
+function onDisk(file: File): Slicer {
+  return (start, end) => {
+    try {
+      return new FileReaderSync().readAsArrayBuffer(file.slice(start, end));
+    } catch {
+      throw new Error("the file has changed or gone since it was opened; open it again");
+    }
+  };
+}
+
+function onServer(url: string): Slicer {
+  return (start, end) => {
+    const request = new XMLHttpRequest();
+    request.open("GET", url, false);
+    request.responseType = "arraybuffer";
+    request.setRequestHeader("Range", `bytes=${start}-${end - 1}`);
+    request.setRequestHeader("Cache-Control", "no-store");
+    try {
+      request.send();
+    } catch {
+      throw new Error("the server that has the file does not answer; start it, and reload the page");
+    }
+    if (request.status !== 206) throw new Error("the file has changed or gone since it was opened; open it again");
+    return request.response;
+  };
+}
+
+/** `progress` is told what share of the file lies before each place that a long read has come to. */
+export async function inPlace(file: File, progress: (share: number) => void): Promise<EngineFile> {
+  const size = sizeOf(file);
+  const slice = standsIn(file, "served") ? onServer(await file.text()) : onDisk(file);
+  let [start, bytes] = [0, new Uint8Array()];
+  const read = (offset: number, length: number) => {
+    const end = Math.min(offset + length, size);
+    if (offset < start || end > start + bytes.length) {
+      const goesOn = offset >= start && offset <= start + bytes.length;
+      bytes = new Uint8Array(slice(offset, goesOn ? Math.min(Math.max(end, offset + aheadBytes), size) : end));
+      start = offset;
+      if (goesOn) progress(offset / size);
+    }
+    return bytes.subarray(offset - start, end - start);
+  };
+  return {
+    name: file.name,
+    size,
+    read(offset, length) {
+      try {
+        return read(offset, length);
+      } catch (error) {
+        return (error as Error).message;
+      }
+    },
+  };
+}
