@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -18,16 +19,17 @@ import (
 )
 
 func serveCommand() *cobra.Command {
-	command := &cobra.Command{Use: "serve [PATH]", Short: "Serve the app, with a file or a dump folder open", Args: cobra.MaximumNArgs(1)}
+	command := &cobra.Command{
+		Use: "serve [PATH | --compare A B]", Short: "Serve the app, with a file or a dump folder open, or two side by side",
+		Args: cobra.MaximumNArgs(2),
+	}
+	compares := command.Flags().Bool("compare", false, "open two paths side by side")
+	watches := command.Flags().Bool("watch", false, "reload in the page whatever is rewritten")
 	address := command.Flags().String("addr", "127.0.0.1:7277", "the loopback `address` to listen on; port 0 picks a free one")
 	noOpen := command.Flags().Bool("no-open", false, "do not open a browser")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
-		path := ""
-		if len(arguments) > 0 {
-			path = arguments[0]
-			if _, err := os.Stat(path); err != nil {
-				return err
-			}
+		if err := checkServed(arguments, *compares, *watches); err != nil {
+			return err
 		}
 		listener, err := site.Listen(*address)
 		if err != nil {
@@ -40,12 +42,16 @@ func serveCommand() *cobra.Command {
 		}
 		interrupted, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		url := "http://" + listener.Addr().String() + "/" + site.Fragment(path)
+		path, routes, err := routesOf(interrupted, arguments, *watches)
+		if err != nil {
+			return err
+		}
+		url := "http://" + listener.Addr().String() + "/" + site.Fragment(arguments...)
 		command.Println("Passlens is at", url)
 		if !*noOpen {
 			go func() { _ = browser.OpenURL(url) }() // without a browser, the printed address is enough
 		}
-		server := &http.Server{Handler: site.Handler(files, path), ReadHeaderTimeout: time.Minute}
+		server := &http.Server{Handler: site.Handler(files, path, routes...), ReadHeaderTimeout: time.Minute}
 		context.AfterFunc(interrupted, func() { _ = server.Close() })
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return err
@@ -53,4 +59,38 @@ func serveCommand() *cobra.Command {
 		return nil
 	}
 	return command
+}
+
+func checkServed(paths []string, compares, watches bool) error {
+	switch {
+	case compares && len(paths) != 2:
+		return usageError{errors.New("--compare takes two paths")}
+	case !compares && len(paths) == 2:
+		return usageError{errors.New("two paths open side by side with --compare")}
+	case watches && len(paths) == 0:
+		return usageError{errors.New("--watch takes a path")}
+	}
+	for _, path := range paths {
+		if _, err := os.Stat(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// routesOf returns the path in view, which is the last, and what else is served for the paths.
+func routesOf(ctx context.Context, paths []string, watches bool) (inView string, routes []site.Route, err error) {
+	if len(paths) == 0 {
+		return "", nil, nil
+	}
+	paths = slices.Clone(paths)
+	slices.Reverse(paths)
+	if len(paths) == 2 {
+		routes = append(routes, site.Compared(paths[1]))
+	}
+	if !watches {
+		return paths[0], routes, nil
+	}
+	changes, err := site.Watch(ctx, paths...)
+	return paths[0], append(routes, changes), err
 }

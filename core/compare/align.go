@@ -160,3 +160,13 @@ func (r *Row) judge(x, y state) {
 
 // wentOn reports whether a step is known not to have failed.
 func (s state) wentOn() bool { return !s.failed && s.sight != unreadable }
+
+// AreAlike reports whether two runs look like two of one pipeline, and not like two parts of one run.
+func AreAlike(a, b history.Run) bool {
+	x, y := &Trace{Run: a}, &Trace{Run: b}
+	shorter := min(a.Len(), b.Len()) - 1
+	if shorter < 2 {
+		return Judge(x, y, [2]int{}) == Same
+	}
+	return a.Heading(1).Name == b.Heading(1).Name || 2*len(pairPasses(x, y)) > max(a.Len(), b.Len())-1
+}

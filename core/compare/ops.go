@@ -14,6 +14,8 @@ type vertex struct {
 	producers []*vertex
 	// name and content stand for the op itself, inputs for its producers, and users for the ops that use its results.
 	name, content, inputs, users hash
+	// wiring and userNames go by the names of those alone, and so outlast a change that runs through them.
+	wiring, userNames hash
 }
 
 func verticesOf(snapshot *ir.Snapshot) (all []*vertex) {
@@ -49,8 +51,10 @@ func verticesOf(snapshot *ir.Snapshot) (all []*vertex) {
 			}
 			port := ports[v.Operands[i]]
 			v.inputs = v.inputs.and(producer.content).and(hash(port))
+			v.wiring = v.wiring.and(producer.name).and(hash(port)).and(hash(v.depth - producer.depth))
 			if port >= 0 {
 				producer.users += v.content.and(hash(i))
+				producer.userNames += v.name.and(hash(i))
 			}
 		}
 	}
@@ -100,8 +104,19 @@ func unpairedIn(v *vertex, found []*vertex) []*vertex {
 	return found
 }
 
-// pairInOrder aligns ops that say the same, or with byName those of one name. Their neighbours in the flow of data
-// decide between twins.
+// likeness is 0 for ops that neither say the same nor are wired alike, unless they may go byName.
+func likeness(a, b *vertex, byName bool) int32 {
+	saysSame, isWiredAlike := a.content == b.content, a.wiring == b.wiring
+	if a.name != b.name || !areFree(a, b) || !byName && !saysSame && (!isWiredAlike || len(a.Operands) == 0) {
+		return 0
+	}
+	own := points(saysSame, 3) + points(a.depth == b.depth, 1)
+	inputs := points(isWiredAlike, 2) + points(a.inputs == b.inputs, 2)
+	users := points(a.userNames == b.userNames, 1) + points(a.users == b.users, 2)
+	return 1 + own + inputs + users
+}
+
+// pairInOrder aligns two lists of ops.
 func pairInOrder(ops [2][]*vertex, byName bool) []pair {
 	var contexts, contents [2][]hash
 	for side := range ops {
@@ -110,13 +125,7 @@ func pairInOrder(ops [2][]*vertex, byName bool) []pair {
 			return v.content.and(v.inputs).and(v.users).and(hash(v.depth))
 		})
 	}
-	score := func(i, j int) int32 {
-		a, b := ops[0][i], ops[1][j]
-		if a.name != b.name || !byName && a.content != b.content || !areFree(a, b) {
-			return 0
-		}
-		return 2 + points(a.inputs == b.inputs, 2) + points(a.users == b.users, 2) + points(a.depth == b.depth, 1)
-	}
+	score := func(i, j int) int32 { return likeness(ops[0][i], ops[1][j], byName) }
 	pairs := align(pair{len(ops[0]), len(ops[1])}, score, contexts, contents)
 	for _, p := range pairs {
 		join(ops[0][p[0]], ops[1][p[1]])

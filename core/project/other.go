@@ -15,7 +15,9 @@ func (p Plan) Alone() Plan {
 }
 
 // Anew returns a plan for the same source and in the same comparison, on which no work has been done.
-func (p Plan) Anew(module string) Plan { return Plan{Source: p.Source, Module: module, Other: p.Other} }
+func (p Plan) Anew(module string) Plan {
+	return Plan{Source: p.Source, Module: module, Other: p.Other, Kept: p.Kept}
+}
 
 // Contents reads the text or the files of a project. A text is taken to come from a file of some name.
 func (p *Project) Contents(file string) (*read.Contents, error) {

@@ -25,6 +25,8 @@ type Plan struct {
 	Inputs  Choice  `json:"inputs,omitzero"`
 	// Other is the plan of the run that this one is compared with, or nil. It has no Other of its own.
 	Other *Plan `json:"other,omitempty"`
+	// Kept marks the side of a comparison that the user has set aside.
+	Kept bool `json:"kept,omitempty"`
 }
 
 // Entry is a pass or an edit.

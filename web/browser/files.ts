@@ -1,9 +1,17 @@
 // The ways in which files come into the page and leave it.
 import { type Bytes, element, emit, typing } from "./bridge";
 import { isTyping } from "./dom";
+import { filesAt, type Handle, noteHandles } from "./watch";
 
-/** The files of the open document, those that the next "open" request takes, and a tensor for the simulator. */
-export const files = { current: [] as File[], offered: [] as File[], data: undefined as File | undefined };
+export const files = {
+  /** The files of the open document, and those that the next "open" request takes. */
+  current: [] as File[],
+  offered: [] as File[],
+  /** A run to compare with. */
+  picked: [] as File[],
+  /** A tensor for the simulator. */
+  data: undefined as File | undefined,
+};
 
 /** As in web/engine, which refuses a lesson that is longer. */
 const maxLessonBytes = 2 << 20;
@@ -31,8 +39,49 @@ async function holdsArguments(file: File): Promise<boolean> {
   return !/"format"\s*:/.test(await file.text());
 }
 
-export function pick(kind: "file" | "folder" | "data") {
-  element(`${kind}-picker`).click();
+function offerOther(picked: File[]) {
+  if (!picked[0]) return;
+  typing.flush();
+  files.picked = picked;
+  emit({ type: "other" });
+}
+
+/** What the browser's own picker is open for. */
+let takePicked: (picked: File[]) => unknown = offer;
+
+interface Pickers {
+  showOpenFilePicker?(options: { multiple: boolean }): Promise<Handle[]>;
+  showDirectoryPicker?(): Promise<Handle>;
+}
+
+/** Gives nothing if the browser has no picker of handles, or refuses it, as it does in a frame. */
+async function pickHandles(kind: string): Promise<Handle[] | undefined> {
+  const [pickers, start] = [window as Pickers, performance.now()];
+  const quickestRefusalOfAUser = 300;
+  try {
+    if (kind === "file") return await pickers.showOpenFilePicker?.({ multiple: true });
+    const folder = await pickers.showDirectoryPicker?.();
+    return folder && [folder];
+  } catch {
+    return performance.now() - start > quickestRefusalOfAUser ? [] : undefined;
+  }
+}
+
+export async function pick(wanted: "file" | "folder" | "data" | "other-file" | "other-folder") {
+  const kind = wanted.replace("other-", "");
+  const take = kind === wanted ? offer : offerOther;
+  const chosen = kind === "data" ? undefined : await pickHandles(kind);
+  if (!chosen) {
+    takePicked = take;
+    return element(`${kind}-picker`).click();
+  }
+  try {
+    const picked = (await Promise.all(chosen.map((handle) => filesAt(handle)))).flat();
+    noteHandles(picked, Promise.resolve(chosen));
+    await take(picked);
+  } catch (error) {
+    emit({ type: "warning", value: `Could not open: ${error}` });
+  }
 }
 
 async function filesIn(entry: FileSystemEntry): Promise<File[]> {
@@ -55,7 +104,16 @@ async function dropped(transfer: DataTransfer): Promise<File[]> {
     const entry = item.webkitGetAsEntry();
     return entry?.isDirectory ? filesIn(entry) : [item.getAsFile() as File];
   });
-  return (await Promise.all(reads)).flat();
+  const handles = Promise.all(items.map(handleOf));
+  const all = (await Promise.all(reads)).flat();
+  noteHandles(all, handles);
+  return all;
+}
+
+/** The item has to be asked while its event lasts. */
+async function handleOf(item: DataTransferItem): Promise<Handle | null | undefined> {
+  const holder = item as { getAsFileSystemHandle?(): Promise<Handle | null> };
+  return isSecureContext ? holder.getAsFileSystemHandle?.().catch(() => null) : null;
 }
 
 export function watchFiles() {
@@ -66,9 +124,13 @@ export function watchFiles() {
         files.data = picked[0];
         emit({ type: "data" });
       } else {
-        offer(picked);
+        takePicked(picked);
       }
       picker.value = "";
+      takePicked = offer;
+    };
+    picker.oncancel = () => {
+      takePicked = offer;
     };
   }
   // These capture, so that the editor does not take a dropped file for text to insert.

@@ -8,9 +8,11 @@ import { download, files, packLink, pick, rasterize, unpackLink, watchFiles } fr
 import { completed, received, restored, standsIn } from "./large";
 import { keep, recall } from "./settings";
 import { compile, siteFile, standalone, unpackSite } from "./site";
+import { filesOf, gather, keepEarlier, type Source } from "./sources";
 import { standalonePage } from "./standalone";
 import { type Content, deleteWork, listWorks, loadWork, newClaim, saveWork, setAside } from "./storage";
 import { loadGo } from "./wasm";
+import { handles, Watcher } from "./watch";
 
 // These are fetched when they are first needed, or once the page is idle.
 const markdown = () => import("./markdown");
@@ -25,6 +27,12 @@ function editor() {
 /** The claim of the open document to its autosave, and those that come with files on offer. */
 let claim = newClaim();
 const claims = new WeakMap<File[], typeof claim>();
+
+let watcher: Watcher | undefined;
+/** The files that were last given to the engine, as the user brought them, and the open ones that they replaced. */
+const last = { opened: [] as File[], replaced: [] as File[] };
+/** For files on offer, the source that the user has picked. */
+const picks = new WeakMap<File[], { source: string; picked: File[] }>();
 
 const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   patch,
@@ -84,6 +92,19 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
     files.offered = files.current;
     claims.set(files.current, claim);
   },
+  offerSources: async (sources: Source[]) => {
+    const picked = files.picked;
+    files.offered = await gather(sources, files.current, picked);
+    const source = sources.find(({ from }) => from === "picked")?.name;
+    if (source) picks.set(files.offered, { source, picked });
+  },
+  watch: ({ served, server }: { served: boolean; server: string }) => {
+    watcher?.stop();
+    watcher = new Watcher(() => files.current);
+    if (served || server) watcher.listen(server);
+    void watcher.poll("", handles.get(last.opened));
+  },
+  keepEarlier: (source: string) => keepEarlier(filesOf(source, last.replaced.splice(0))),
   autosave: (content: Content) => saveWork(claim, content, files.current),
   download,
   downloadPNG: async (name: string, svg: Bytes) => download(name, await rasterize(svg)),
@@ -114,13 +135,16 @@ async function send(method: string, json: string, bytes: Bytes): Promise<Reply |
     if (result instanceof ArrayBuffer) return { json: "null", bytes: new Uint8Array(result), failed: false };
     return { json: JSON.stringify(result ?? null), bytes: new Uint8Array(), failed: false };
   }
-  if (method !== "open") return engine.call(method, json);
+  if (method !== "open" && method !== "reopen") return engine.call(method, json);
   const offered = files.offered;
   const reply = await engine.call(method, json, offered);
-  if (reply && !reply.failed) {
-    files.current = reply.files ?? offered;
-    claim = claims.get(offered) ?? newClaim();
-  }
+  if (!reply || reply.failed) return reply;
+  last.opened = offered;
+  last.replaced = method === "open" ? [] : [...files.current];
+  files.current = reply.files ?? offered;
+  if (method === "open") claim = claims.get(offered) ?? newClaim();
+  const pick = picks.get(offered);
+  if (pick) void watcher?.poll(pick.source, handles.get(pick.picked));
   return reply;
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/passlens/passlens/core/compare"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
@@ -16,26 +17,48 @@ type document struct {
 	// Project is what is saved, besides the plan and the view.
 	project.Project
 	contents *read.Contents
+	// sources has this document and those beside it.
+	sources sources
+	// traces has what comparisons have read of its dumps.
+	traces map[*read.Module]*compare.Trace
 }
 
 func (e *Engine) open(protocol.None) (protocol.Document, error) {
-	d, err := readDocument(e.files)
+	all, err := readSources(e.files)
 	if err != nil {
 		return protocol.Document{}, err
 	}
-	largest := &d.contents.Modules[d.contents.Largest]
-	*e = Engine{document: d, session: project.NewSession(largest)}
+	d := all[""]
+	if all[protocol.SecondSource] != nil {
+		d.Plan.Other = all.planToCompare(protocol.SecondSource, d.Plan)
+	}
+	*e = Engine{document: d, session: project.NewSession(d.largest())}
+	return all.describe(), nil
+}
+
+func (s sources) describe() protocol.Document {
+	first := s[""].describe()
+	first.Sources = map[string]protocol.Document{}
+	for name, d := range s {
+		if name != "" {
+			first.Sources[name] = d.describe()
+		}
+	}
+	return first
+}
+
+func (d *document) describe() protocol.Document {
 	opened := protocol.Document{
-		Name: d.Name, Dump: largest.Run != nil, Plan: d.Plan, View: placeOf(d.View),
+		Name: d.Name, Dump: d.largest().Run != nil, Plan: d.Plan, View: placeOf(d.View),
 		Version: d.Version, Selection: d.View.At, PassedOver: d.contents.PassedOver,
 	}
 	if d.hasModules() {
-		opened.Largest = largest.Name
+		opened.Largest = d.largest().Name
 		opened.Modules = ir.Map(d.contents.Modules, func(module read.Module) protocol.Module {
 			return protocol.Module{Name: module.Name, Dump: module.Run != nil, Entries: ownEntries(module)}
 		})
 	}
-	return opened, nil
+	return opened
 }
 
 func (d *document) hasModules() bool { return len(d.contents.Modules) > 1 }
@@ -51,20 +74,14 @@ func (e *Engine) run() *project.Session {
 // chooseModule drops all that was worked out for another module.
 func (e *Engine) chooseModule(name string) error {
 	present := e.run().Module
-	if !e.document.hasModules() {
-		return nil
-	}
-	module, err := e.document.contents.Choose(name)
+	d, module, err := e.document.sources.find(e.asked.Source, name)
 	if err == nil && module != present {
-		*e = Engine{document: e.document, session: project.NewSession(module), asked: e.asked}
+		*e = Engine{document: d, session: project.NewSession(module), asked: e.asked}
 	}
 	return err
 }
 
 func readDocument(files []project.File) (*document, error) {
-	if len(files) == 0 {
-		return nil, errors.New("the folder is empty")
-	}
 	bundle, err := project.Unpack(files)
 	if err != nil {
 		return nil, err

@@ -33,6 +33,7 @@ type Engine struct {
 	unread *protocol.Text
 	// asked is the latest plan, whether or not its input parses.
 	asked project.Plan
+	other otherRun
 
 	// counted has the rows of a large dump's steps that have been read for their counts.
 	counted map[int]protocol.Step
@@ -42,6 +43,7 @@ type Engine struct {
 
 	// What is costly to derive is kept for the last few things asked about.
 	moments     recent[momentKey, *moment]
+	crossings   recent[crossing, *moment]
 	states      recent[*ir.Snapshot, *state]
 	details     recent[*history.Step, *history.Details]
 	comparisons recent[*history.Step, *history.Step]

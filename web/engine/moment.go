@@ -29,6 +29,9 @@ type momentKey struct {
 }
 
 func (e *Engine) moment(at protocol.At) *moment {
+	if at.Other > 0 && e.asked.Other != nil {
+		return e.momentAcross(at)
+	}
 	key := momentKey{step: e.step(at.Step), rewrite: at.Rewrite}
 	if at.Against != 0 {
 		key.against = e.step(at.Against - 1)
@@ -57,12 +60,16 @@ func (e *Engine) moment(at protocol.At) *moment {
 			m.diff = history.Compare(before, after)
 		}
 		m.before, m.after = e.state(before), e.state(after)
-		m.mark(protocol.Moved, m.diff.Moved)
-		m.mark(protocol.Changed, modified(m.diff))
-		m.mark(protocol.Added, m.diff.Added)
-		m.mark(protocol.Removed, m.diff.Removed)
+		m.markAll()
 		return m
 	})
+}
+
+func (m *moment) markAll() {
+	m.mark(protocol.Moved, m.diff.Moved)
+	m.mark(protocol.Changed, modified(m.diff))
+	m.mark(protocol.Added, m.diff.Added)
+	m.mark(protocol.Removed, m.diff.Removed)
 }
 
 func modified(diff *history.Diff) []*ir.Node {

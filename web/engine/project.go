@@ -16,6 +16,7 @@ func (e *Engine) save(view protocol.Place) (_ protocol.None, err error) {
 	saved := e.document.Project
 	saved.Plan, saved.View = e.asked, viewOf(view)
 	saved.View.At = e.anchorOf(view)
+	e.addOtherRun(&saved)
 	if saved.Files != nil {
 		saved.Text = ""
 	} else {
@@ -25,12 +26,34 @@ func (e *Engine) save(view protocol.Place) (_ protocol.None, err error) {
 	return protocol.None{}, err
 }
 
+// addOtherRun names the sources as a project does: the run in view has its own input, and the other lies beside it.
+func (e *Engine) addOtherRun(saved *project.Project) {
+	saved.Plan.Source = ""
+	if e.asked.Other == nil {
+		return
+	}
+	plan := *e.asked.Other
+	saved.Plan.Other = &plan
+	d := e.document.sources[plan.Source]
+	if d != nil && d != e.document {
+		plan.Source = project.Beside
+		saved.Other = &project.Project{Name: d.Name, Text: d.Text, Files: d.Files, Arguments: d.Arguments}
+		return
+	}
+	plan.Source = ""
+	if saved.Files == nil && e.asked.Input != "" {
+		plan.Input = cmp.Or(plan.Input, saved.Text) // which is about to give way to the edited one
+	}
+}
+
 func viewOf(place protocol.Place) project.View {
-	return project.View{Step: place.Step, Rewrite: place.Rewrite, Against: place.Against, Ours: place.Ours, Op: place.Op}
+	return project.View{
+		Step: place.Step, Rewrite: place.Rewrite, Against: place.Against, Ours: place.Ours, Other: place.Other, Op: place.Op,
+	}
 }
 
 func placeOf(view project.View) protocol.Place {
-	at := protocol.At{Step: view.Step, Rewrite: view.Rewrite, Against: view.Against, Ours: view.Ours}
+	at := protocol.At{Step: view.Step, Rewrite: view.Rewrite, Against: view.Against, Ours: view.Ours, Other: view.Other}
 	return protocol.Place{At: at, Op: view.Op}
 }
 

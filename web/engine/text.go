@@ -11,6 +11,9 @@ import (
 )
 
 func (e *Engine) print(request protocol.PrintRequest) (protocol.Text, error) {
+	if !request.Diff {
+		request.Other = 0 // the text is the run's own
+	}
 	if e.unread != nil && request == (protocol.PrintRequest{}) {
 		return *e.unread, nil
 	}

@@ -84,6 +84,8 @@ type At struct {
 	Against int `json:"against,omitempty"`
 	// Ours compares a dump's step with what our pass makes of the same input.
 	Ours bool `json:"ours,omitempty"`
+	// Other, if not 0, is one more than the step of the plan's other run to compare with.
+	Other int `json:"other,omitempty"`
 }
 
 // Place is an op at a moment.

@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/passlens/passlens/core/read"
 )
@@ -29,21 +31,46 @@ func isLoopback(hostPort string) bool {
 	return host == "localhost" || err == nil && ip.IsLoopback()
 }
 
-// Fragment returns the part of the page's address that opens the path given to [Handler].
-func Fragment(path string) string {
-	if path == "" {
+// Fragment returns the part of the page's address that opens the served paths, of which the last is the one in view.
+func Fragment(paths ...string) string {
+	var names []string
+	for _, path := range paths {
+		absolute, _ := filepath.Abs(path) // only for the name of "."
+		names = append(names, url.QueryEscape(filepath.Base(absolute)))
+	}
+	if len(names) == 0 {
 		return ""
 	}
-	absolute, _ := filepath.Abs(path) // only for the name of "."
-	return "#served=" + url.QueryEscape(filepath.Base(absolute))
+	return "#served=" + strings.Join(names, "/")
 }
 
+// Route is a further thing to serve.
+type Route struct {
+	Pattern string
+	http.Handler
+}
+
+// Compared serves the path that the one given to [Handler] is compared with.
+func Compared(path string) Route { return pathRoute("GET /compared", path) }
+
+func pathRoute(pattern, path string) Route {
+	return Route{pattern, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { servePath(w, r, path) })}
+}
+
+const changesPattern = "GET /changes"
+
 // Handler serves a built site. If path is not empty, /served is that file, or a zip of that folder, as it is when asked for.
-func Handler(site fs.FS, path string) http.Handler {
+func Handler(site fs.FS, path string, routes ...Route) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(site))
 	if path != "" {
-		mux.HandleFunc("GET /served", func(w http.ResponseWriter, r *http.Request) { servePath(w, r, path) })
+		routes = append(routes, pathRoute("GET /served", path))
+	}
+	if !slices.ContainsFunc(routes, func(route Route) bool { return route.Pattern == changesPattern }) {
+		mux.HandleFunc(changesPattern, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
+	}
+	for _, route := range routes {
+		mux.Handle(route.Pattern, route)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// A page elsewhere can point a name of its own at this machine, and so would count as the same origin.
@@ -61,6 +88,7 @@ func Handler(site fs.FS, path string) http.Handler {
 
 func servePath(w http.ResponseWriter, r *http.Request, path string) {
 	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("Cache-Control", "no-store") // a date in seconds would not tell two quick rewrites apart
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		http.ServeFile(w, r, path)
 		return

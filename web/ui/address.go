@@ -35,7 +35,7 @@ func (a *App) navigate(fragment string) {
 			a.open(from, view)
 			return
 		}
-		a.s.GoTo(*cmp.Or(view, &protocol.Place{}))
+		a.s.Arrive(*cmp.Or(view, &protocol.Place{}))
 		if waitingFor == "" && a.s.Timeline().Ready > 0 {
 			a.s.KeepViewInTimeline()
 		}
@@ -77,6 +77,9 @@ func placeIn(values url.Values) *protocol.Place {
 	if values.Has("against") {
 		at.Against = numberIn(values, "against") + 1
 	}
+	if values.Has("other") {
+		at.Other = numberIn(values, "other") + 1
+	}
 	return &protocol.Place{At: at, Op: protocol.ID(numberIn(values, "op"))}
 }
 
@@ -115,8 +118,7 @@ func (a *App) setAddress(fragment, title string) {
 
 func (a *App) syncAddress() {
 	unread := a.s.Timeline().Ready == 0 && a.s.InputFault() == nil
-	opening := a.s.Activity() == session.Loading || a.s.Activity() == session.Reading
-	if a.s.Origin() == (session.Origin{}) || unread || opening {
+	if a.s.Origin() == (session.Origin{}) || unread || a.s.Opening() || !a.s.Settled() {
 		return
 	}
 	if fragment := a.fragment(); fragment != a.address.Fragment {
@@ -136,6 +138,7 @@ func (a *App) fragment() string {
 	add("step", true, strconv.Itoa(view.Step))
 	add("rewrite", view.Rewrite > 0, strconv.Itoa(view.Rewrite))
 	add("against", view.Against > 0, strconv.Itoa(view.Against-1))
+	add("other", view.Other > 0, strconv.Itoa(view.Other-1))
 	add("ours", view.Ours, "1")
 	add("op", view.Op > 0, strconv.Itoa(int(view.Op)))
 	add("v", view.Op > 0, strconv.Itoa(project.Version))

@@ -17,6 +17,7 @@ import (
 	"github.com/passlens/passlens/web/ui/lesson"
 	"github.com/passlens/passlens/web/ui/passes"
 	"github.com/passlens/passlens/web/ui/problems"
+	"github.com/passlens/passlens/web/ui/runs"
 	"github.com/passlens/passlens/web/ui/search"
 	"github.com/passlens/passlens/web/ui/session"
 	"github.com/passlens/passlens/web/ui/simulator"
@@ -39,6 +40,7 @@ type App struct {
 	inspector *inspector.Panel
 	lesson    *lesson.Panel
 	passes    *passes.Panel
+	runs      *runs.Panel
 	search    *search.Panel
 	simulator *simulator.Panel
 	stage     *stage.Panel
@@ -68,6 +70,7 @@ func New(browser host.Browser) *App {
 	a.text = text.New(s)
 	a.simulator = simulator.New(s, func() { a.dock.Open(dock.Simulator) })
 	a.passes = passes.New(s, a.simulator.DiffersAt)
+	a.runs = runs.New(s, runs.Links{AddPass: a.passes.OpenPicker, Foot: a.passes.Foot})
 	a.dock = dock.New(s, dock.Links{
 		Content: map[dock.Tab]func() g.Node{
 			dock.Changes:   changes.New(s).Render,
@@ -96,10 +99,12 @@ func New(browser host.Browser) *App {
 		GraphMenu:    a.graph.Menu,
 		TextMenu:     a.text.Menu,
 		DraftBanner:  a.text.DraftBanner,
+		RunsBanner:   a.runs.Banner,
 		Legend:       a.graph.Legend,
 		Floating:     a.floating,
 		ReduceButton: problemList.ReduceButton,
 		Visit:        a.visit,
+		ChooseRun:    a.runs.OpenChoice,
 	})
 	a.files = files.New(s, files.Links{Picture: a.picture, Visit: a.visit})
 	a.commands = commands.New(s, a.visit)

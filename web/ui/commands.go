@@ -35,6 +35,14 @@ func (a *App) nameCommands() {
 	add("Undo", "Ctrl+z", s.Undo)
 	add("Redo", "Ctrl+Shift+z Ctrl+y", s.Redo)
 
+	add = a.commands.Group("Comparing")
+	add("Compare with another run…", "", a.runs.OpenChoice)
+	add("Keep this run to compare with", "", s.KeepRun)
+	add("Compare with the run before", "", s.CompareWithEarlier)
+	add("Go to the first divergence", "x", s.ShowDivergence)
+	add("Swap the two runs", "", s.Swap)
+	add("Close the comparison", "", s.CloseComparison)
+
 	add = a.commands.Group("Viewing")
 	add("Next change", "n", w.By(a.graph.NextChange, 1))
 	add("Previous change", "p", w.By(a.graph.NextChange, -1))

@@ -38,6 +38,12 @@ func (a *App) act(event host.Event) bool {
 	case "files":
 		a.tour.End()
 		a.s.OpenBrought()
+	case "other":
+		a.s.CompareWithPicked()
+	case "watching":
+		a.s.Watching(event.Value, event.Fields["server"], event.Fields["broken"] != "")
+	case "rewritten":
+		a.s.Rewritten(event.Value, event.Fields["when"], event.Fields["same"] != "")
 	case "data":
 		a.simulator.LoadPicked()
 	case "arguments":
@@ -110,6 +116,8 @@ func (a *App) zoneKeys(zone string) w.Keys {
 	switch zone {
 	case "passes":
 		return a.passes.Keys()
+	case "runs":
+		return a.runs.Keys()
 	case "graph":
 		keys := a.graph.Keys()
 		keys["Delete"] = a.inspector.DeleteSelection

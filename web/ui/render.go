@@ -21,7 +21,8 @@ func (a *App) render() {
 	a.fill("bar", a.bar.Render)
 	a.fill("lesson", a.lesson.Render)
 	a.fill("outline", a.graph.Outline)
-	a.fill("passes", a.passes.Render)
+	a.fill("passes", w.Choose(a.s.Comparing(), a.runs.Render, a.passes.Render))
+	a.fill("watches", a.runs.Watches)
 	a.fill("stage-bar", a.stage.Bar)
 	a.fill("overlay", a.stage.Overlay)
 	a.fill("status", a.stage.Status)
@@ -54,13 +55,14 @@ func (a *App) fill(id string, content func() g.Node) {
 
 func (a *App) syncFlags() {
 	flags := map[string]string{
-		"theme":    a.bar.Theme(),
-		"tab":      string(a.s.Tab()),
-		"dock":     a.dock.Size(),
-		"tour":     a.tour.Target(),
-		"embedded": strconv.FormatBool(a.s.Mode.Embedded),
-		"busy":     strconv.FormatBool(a.s.Busy()),
-		"pointer":  a.graph.Pointer(),
+		"theme":     a.bar.Theme(),
+		"tab":       string(a.s.Tab()),
+		"dock":      a.dock.Size(),
+		"tour":      a.tour.Target(),
+		"embedded":  strconv.FormatBool(a.s.Mode.Embedded),
+		"comparing": strconv.FormatBool(a.s.Comparing()),
+		"busy":      strconv.FormatBool(a.s.Busy()),
+		"pointer":   a.graph.Pointer(),
 	}
 	if !maps.Equal(flags, a.flags) {
 		a.flags = flags

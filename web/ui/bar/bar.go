@@ -86,6 +86,9 @@ func (p *Panel) fileMenu() g.Node {
 	return g.Group{
 		p.links.Items("New program", "Open files…", "Open a folder…", "Recent work…"),
 		h.Hr(),
+		p.links.Items("Compare with another run…"),
+		g.If(p.s.Comparing(), p.links.Items("Swap the two runs", "Close the comparison")),
+		h.Hr(),
 		p.links.Items("Save project"),
 	}
 }

@@ -33,7 +33,8 @@ func (p *Panel) Render() g.Node {
 	groups := p.s.Detail().Value.Groups
 	listed := session.Fetch(p.s, protocol.ListMembers, p.page).Value
 	if len(groups) == 0 {
-		return w.Div("scroll padded", g.If(p.s.Reached(), w.Hint("This step changes nothing.")))
+		nothing := w.Choose(at.Other > 0, "No difference between the runs is known here.", "This step changes nothing.")
+		return w.Div("scroll padded", g.If(p.s.Reached(), w.Hint(nothing)))
 	}
 	turn := func(count, by int, what string) g.Node {
 		action := func() { p.page.From = listed.From + by }

@@ -58,6 +58,8 @@ type drawn struct {
 	anchor protocol.ID
 	// seek says that the view then goes to the selection.
 	seek bool
+	// pin is set while the picture is that of files which have been replaced.
+	pin *pin
 
 	minimap *display.Minimap
 	mapRoom display.Rect
@@ -88,6 +90,8 @@ func (p *Panel) hear(event session.Event) {
 	case session.Renumbered:
 		p.epoch++
 		p.drawn = drawn{hover: nothing}
+	case session.Reloaded:
+		p.carryOver()
 	case session.Restarted:
 		p.waiting = false
 	case session.Simulated:
@@ -164,6 +168,10 @@ func (p *Panel) receive(r session.Outcome) {
 }
 
 func (p *Panel) show(picture *display.Picture) {
+	if p.pin != nil {
+		p.showReloaded(picture)
+		return
+	}
 	before, from, place := p.picture, p.view, p.s.View()
 	p.picture, p.hover = picture, nothing
 	p.wire, p.minimap, p.rows = nil, nil, nil

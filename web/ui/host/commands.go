@@ -32,6 +32,7 @@ const (
 // The commands that choose the files which the next [protocol.Open] takes.
 const (
 	// Pick takes "file" or "folder" and leads to a "files" event, or takes "data" and leads to a "data" event.
+	// "other-file" and "other-folder" lead to an "other" event.
 	Pick      protocol.Method[string, none]   = "pick"
 	OfferPath protocol.Method[SitePath, none] = "offerPath"
 	// OfferBytes takes the name.
@@ -115,6 +116,8 @@ type Work struct {
 	Undo []project.Plan `json:"undo,omitempty"`
 	Redo []project.Plan `json:"redo,omitempty"`
 	When string         `json:"when,omitempty"`
+	// Server is the mark of the served paths that the work follows, or empty.
+	Server string `json:"server,omitempty"`
 	// Absent names the files that were too large to store.
 	Absent []string `json:"absent,omitempty"`
 	// Drafts are those of version 1 that have found no step yet.

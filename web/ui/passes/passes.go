@@ -48,10 +48,12 @@ func (p *Panel) Render() g.Node {
 		w.Div("panel-head", h.H2(g.Text("Passes")), g.If(count > 1, tally), add),
 		p.sources(),
 		w.Div("scroll", list, g.If(count == 1, empty)),
-		p.progress(),
-		p.transport(),
+		p.Foot(),
 	}
 }
+
+// Foot is what stands below the list.
+func (p *Panel) Foot() g.Node { return g.Group{p.progress(), p.transport()} }
 
 func (p *Panel) transport() g.Node {
 	stuck := w.DisabledIf(p.s.Shown() == 0)

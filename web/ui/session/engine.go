@@ -9,9 +9,15 @@ import (
 
 // The activities during which the view is not yet that of the document.
 const (
-	Loading = "Loading"
-	Reading = "Reading"
+	Loading   = "Loading"
+	Reading   = "Reading"
+	Reloading = "Reloading"
 )
+
+// Opening says whether the page is at one of them.
+func (s *Session) Opening() bool {
+	return s.activity == Loading || s.activity == Reading || s.activity == Reloading
+}
 
 // Timeline lists the steps of the plan. While the input has a fault, it is that of the last one that parsed.
 func (s *Session) Timeline() protocol.Timeline { return s.timeline }
@@ -66,6 +72,7 @@ func Simulate[A any](
 
 // Follow has the engine work through the plan, a slice at a time.
 func (s *Session) Follow() {
+	s.document = s.documentOf(s.plan)
 	if len(s.document.Modules) > 0 {
 		s.document.Dump = s.Module().Dump
 	}

@@ -62,7 +62,7 @@ func (s *Session) Open(from Origin, view *protocol.Place) {
 	case ExampleKey:
 		s.OpenExample(from.Value, opening)
 	case ServedKey:
-		Exchange(s, host.OfferPath, host.SitePath{Path: "served", Name: from.Value}, nil, s.thenOpen(opening))
+		Exchange(s, host.OfferSources, servedSources(from.Value), nil, s.thenOpen(opening))
 	case LinkKey:
 		Exchange(s, host.OfferLink, from.Value, nil, s.thenOpen(opening))
 	case WorkKey:
@@ -76,6 +76,15 @@ func (s *Session) Open(from Origin, view *protocol.Place) {
 			s.thenOpen(opening)(Outcome{Fault: r.Fault})
 		})
 	}
+}
+
+// servedSources takes the name of a served path, or those of two with a slash between them.
+func servedSources(names string) []host.Source {
+	other, own, areTwo := strings.Cut(names, "/")
+	if !areTwo {
+		return []host.Source{{From: host.FromServer, Of: names}}
+	}
+	return []host.Source{{From: host.FromServer, Of: own}, {Name: protocol.SecondSource, From: host.FromServer, Of: other}}
 }
 
 // OpenExample opens a project of the site.
@@ -115,9 +124,15 @@ func (s *Session) OpenOffered(opening Opening) {
 func (s *Session) begin(document protocol.Document, opening Opening) {
 	saved := cmp.Or(opening.Work, &host.Work{Plan: document.Plan})
 	s.generation++
-	s.work = work{origin: opening.From, document: document, plan: saved.Plan, undo: saved.Undo, redo: saved.Redo}
+	s.work = work{origin: opening.From, first: document, plan: saved.Plan, undo: saved.Undo, redo: saved.Redo}
 	s.view = *cmp.Or(opening.View, &document.View)
-	s.stored.drafts = saved.Drafts
+	s.document, s.stored.drafts, s.server = s.documentOf(s.plan), saved.Drafts, saved.Server
+	if opening.View == nil && (opening.Work != nil || document.Version == 0) {
+		s.seekDivergence()
+	} else {
+		s.comparing.showsOwn = s.view.Other == 0
+	}
+	Tell(s, host.Watch, host.Watching{Served: opening.From.Key == ServedKey && !s.Mode.Standalone, Server: s.server})
 	clear(s.queries)
 	s.CloseDialog()
 	s.emit(Opened, Switched, Renumbered)
@@ -146,7 +161,7 @@ func (s *Session) autosave() {
 	if s.Mode.Embedded {
 		return // its address is to stay one that the full page can open
 	}
-	content := host.Work{Name: s.document.Name, Plan: s.plan, Drafts: s.stored.drafts}
+	content := host.Work{Name: s.document.Name, Plan: s.plan, Drafts: s.stored.drafts, Server: s.server}
 	content.Undo, content.Redo = nearest(s.undo), nearest(s.redo)
 	Exchange(s, host.Autosave, content, nil, func(r Result[string]) {
 		if r.Fault != nil {

@@ -73,7 +73,7 @@ func (s *Session) travel(from, to *[]project.Plan) {
 
 	same := project.Shared(was.Entries, s.plan.Entries)
 	switch {
-	case was.Module != s.plan.Module:
+	case was.Module != s.plan.Module || was.Source != s.plan.Source:
 		s.leaveModule()
 	case was.HandOver != s.plan.HandOver:
 		s.startAnewAt(was.From)
@@ -120,7 +120,7 @@ func (s *Session) RemoveEntry() {
 func (s *Session) ChangeEntries(edit func([]project.Entry) []project.Entry) {
 	s.Change(func(plan *project.Plan) {
 		if s.ShowsDump() {
-			*plan = project.Plan{Module: plan.Module, HandOver: true, From: s.view.Step, Inputs: plan.Inputs}
+			plan.HandOver, plan.From, plan.Input, plan.Entries = true, s.view.Step, "", nil
 			s.startAnewAt(0)
 		}
 		old := slices.Clone(plan.Entries)
@@ -140,13 +140,15 @@ func (s *Session) HandOver() { s.ChangeEntries(func([]project.Entry) []project.E
 // ReturnToDump ends a hand-over.
 func (s *Session) ReturnToDump() {
 	s.startAnewAt(s.plan.From)
-	s.Change(func(plan *project.Plan) { *plan = project.Plan{Module: plan.Module, Inputs: plan.Inputs} })
+	s.Change(func(plan *project.Plan) { plan.HandOver, plan.From, plan.Input, plan.Entries = false, 0, "", nil })
 }
 
 // Module returns the one of the document's modules that the plan is about.
-func (s *Session) Module() protocol.Module {
-	name := cmp.Or(s.plan.Module, s.document.Largest)
-	for _, module := range s.document.Modules {
+func (s *Session) Module() protocol.Module { return moduleOf(s.document, s.plan) }
+
+func moduleOf(document protocol.Document, plan project.Plan) protocol.Module {
+	name := cmp.Or(plan.Module, document.Largest)
+	for _, module := range document.Modules {
 		if module.Name == name {
 			return module
 		}
@@ -158,7 +160,7 @@ func (s *Session) Module() protocol.Module {
 func (s *Session) ChooseModule(name string) {
 	s.leaveModule()
 	s.Change(func(plan *project.Plan) {
-		*plan = project.Plan{Module: name}
+		*plan = plan.Anew(name)
 		plan.Entries = s.Module().Entries
 	})
 }

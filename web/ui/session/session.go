@@ -34,8 +34,9 @@ type Mode struct {
 
 // work is the state that belongs to one document.
 type work struct {
-	origin   Origin
-	document protocol.Document
+	origin Origin
+	// first is the document that was opened, and document the one of its sources that the plan is about.
+	first, document protocol.Document
 	// plan is what the user has asked for. undo and redo hold the others, the nearest last.
 	plan       project.Plan
 	undo, redo []project.Plan
@@ -64,8 +65,10 @@ type work struct {
 	// undoable says that this stretch of typing has its undo; the editor has its own for less.
 	undoable bool
 
-	stored   stored
-	counting counting
+	stored    stored
+	counting  counting
+	comparing comparing
+	watching
 	// awaited is stored work that cannot open until the user brings its files again, or nil.
 	awaited *Opening
 }
@@ -96,6 +99,8 @@ const (
 	TextDropped
 	// Simulated says that the engine has a new last run.
 	Simulated
+	// Reloaded says that the work goes on with other files. The view is still the old one; see [Session.Partner].
+	Reloaded
 )
 
 // New returns a session without a document. It calls settled after each reply.
@@ -118,6 +123,8 @@ func (s *Session) emit(events ...Event) {
 
 // Sync asks for what the session itself waits for. The frame calls it before it renders.
 func (s *Session) Sync() {
+	s.Attempt("the watched files", s.syncWatches)
+	s.Attempt("the comparison", s.syncComparison)
 	s.Attempt("the rewrite", s.syncRewrite)
 	s.Attempt("the drafts", s.syncOldDrafts)
 	s.Attempt("the counts", s.syncCounts)

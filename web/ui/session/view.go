@@ -124,7 +124,9 @@ func (s *Session) StepBy(by int) {
 		s.followRewrite = true
 		return
 	}
-	s.showNotable(s.view.Step+by, by)
+	if !s.stepRows(by) {
+		s.showNotable(s.view.Step+by, by)
+	}
 }
 
 // FirstStep shows the input.

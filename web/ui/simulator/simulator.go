@@ -58,7 +58,7 @@ func New(s *session.Session, raise func()) *Panel {
 		switch event {
 		case session.Opened:
 			p.settings = protocol.RunRequest{}
-		case session.Switched, session.Restarted:
+		case session.Switched, session.Restarted, session.Reloaded:
 			p.last = last{}
 		case session.Selected:
 			p.valueLists = w.Lists{}

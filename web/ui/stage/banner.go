@@ -29,13 +29,13 @@ func (p *Panel) banner() g.Node {
 	case detail.Rewrite != nil && place.Rewrite > 0:
 		return p.rewriteBanner(detail.Rewrite)
 	case detail.Fault != nil:
-		return p.faultBanner(detail.Fault)
+		return g.Group{p.faultBanner(detail.Fault), p.links.RunsBanner()}
 	case place.Ours:
 		return p.oursBanner()
 	case place.Against > 0:
 		return comparisonBanner(place.At, detail.Counts)
 	}
-	return nil
+	return p.links.RunsBanner()
 }
 
 func (p *Panel) rewriteBanner(rewrite *protocol.Rewrite) g.Node {

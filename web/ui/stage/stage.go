@@ -14,11 +14,12 @@ import (
 // Links are the parts that other panels lend to the stage.
 type Links struct {
 	Breadcrumbs, GraphMenu, TextMenu func() g.Node
-	DraftBanner, Legend              func() g.Node
+	DraftBanner, RunsBanner, Legend  func() g.Node
 	// Floating is all that lies over a document's graph or text.
 	Floating     func() g.Node
 	ReduceButton func(step int) g.Node
 	Visit        func(session.Origin)
+	ChooseRun    func()
 }
 
 // Panel is the stage.
@@ -47,6 +48,8 @@ func (p *Panel) Bar() g.Node {
 	compared := "Compare"
 	if against := p.s.View().Against; against > 0 {
 		compared = "Against step " + strconv.Itoa(against-1)
+	} else if p.s.Comparing() {
+		compared = w.Choose(p.s.View().Other > 0, "Against run A", "Within run B")
 	}
 	return g.Group{
 		w.Div("segments", w.Role("tablist", "View"),
@@ -59,12 +62,20 @@ func (p *Panel) Bar() g.Node {
 
 func (p *Panel) compareMenu() g.Node {
 	item := func(label string, against int) g.Node {
-		return w.CheckItem(label, p.s.View().Against == against, func() {
+		return w.CheckItem(label, p.s.View().Against == against && p.s.View().Other == 0, func() {
+			p.s.ShowAcross(false)
 			p.s.Compare(against)
 			p.s.SetMenu("")
 		})
 	}
-	items := g.Group{h.H3(g.Text("Show the changes since")), item("The step before", 0)}
+	across := w.Item("Compare with another run…", "", p.links.ChooseRun)
+	if p.s.Comparing() {
+		across = w.CheckItem("Show the difference from run A", p.s.View().Other > 0, func() {
+			p.s.ShowAcross(true)
+			p.s.SetMenu("")
+		})
+	}
+	items := g.Group{across, h.Hr(), h.H3(g.Text("Show the changes since")), item("The step before", 0)}
 	timeline := p.s.Timeline()
 	for i := range timeline.Ready {
 		if p.s.Notable(i) {

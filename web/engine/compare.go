@@ -1,0 +1,160 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"github.com/passlens/passlens/core/compare"
+	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+// otherRun is the run that the one in view is compared with.
+type otherRun struct {
+	*project.Session
+	document *document
+	// plan is the one that was adopted last, and traces are of the plans that tracedPlans has.
+	plan        *project.Plan
+	traces      [2]*compare.Trace
+	tracedPlans [2]project.Plan
+	// sent is how many steps had been read when the page was last given the rows.
+	sent int
+}
+
+// otherRun refuses the request if there is none. The run may have steps still to come.
+func (e *Engine) otherRun() *otherRun {
+	plan, o := e.asked.Other, &e.other
+	if plan == nil || e.document == nil {
+		refuse("there is no other run to compare with")
+	}
+	if plan == o.plan {
+		return o
+	}
+	d, module, err := e.document.sources.find(plan.Source, plan.Module)
+	if err == nil && (o.Session == nil || o.Module != module) {
+		*o = otherRun{Session: project.NewSession(module), document: d}
+	}
+	if err == nil {
+		err = o.Adopt(*plan)
+	}
+	if err != nil {
+		refuse("the other run cannot be read: %v", err)
+	}
+	o.plan = plan
+	return o
+}
+
+// traces returns those of the other run and of the one in view. What has been read of a dump is kept with its document.
+func (e *Engine) traces() (other, own *compare.Trace) {
+	o := e.otherRun()
+	documents := [2]*document{o.document, e.document}
+	for side, session := range [2]*project.Session{o.Session, e.run()} {
+		if o.traces[side] == nil || !sameSteps(session.Plan, o.tracedPlans[side]) {
+			o.traces[side], o.tracedPlans[side] = documents[side].traceOf(session), session.Plan
+			o.sent = 0
+		}
+	}
+	return o.traces[protocol.OtherSide], o.traces[protocol.OwnSide]
+}
+
+func sameSteps(a, b project.Plan) bool {
+	sameStart := a.Input == b.Input && a.HandOver == b.HandOver && a.From == b.From
+	return sameStart && slices.EqualFunc(a.Entries, b.Entries, project.Entry.Equal)
+}
+
+func (d *document) traceOf(session *project.Session) *compare.Trace {
+	if session.Run != session.Module.Run {
+		return &compare.Trace{Run: session}
+	}
+	if d.traces[session.Module] == nil {
+		d.traces[session.Module] = &compare.Trace{Run: session.Run, CutOff: d.contents.CutOff != nil}
+	}
+	return d.traces[session.Module]
+}
+
+func (e *Engine) compareRuns(protocol.None) (protocol.Comparison, error) {
+	deadline := time.Now().Add(slice)
+	e.step(0)
+	o := e.otherRun()
+	for !o.Done() && time.Now().Before(deadline) {
+		o.Advance()
+	}
+	if !o.Done() {
+		return protocol.Comparison{Total: o.Len() + e.run().Len()}, nil
+	}
+	other, own := e.traces()
+	for compare.Advance(other, own) && time.Now().Before(deadline) {
+	}
+	reply := protocol.Comparison{
+		Read: other.Read() + own.Read(), Total: o.Len() + e.run().Len(), Done: other.Done() && own.Done(),
+	}
+	// Aligning and sending many rows takes longer than a slice, so it waits until a fair share more has been read.
+	if !reply.Done && o.sent > 0 && reply.Read-o.sent < min(o.sent, reply.Total/20) {
+		return reply, nil
+	}
+	rows := compare.Align(other, own)
+	o.sent, reply.Outcome = reply.Read, rows.Outcome()
+	reply.Rows = ir.Map(rows, func(row compare.Row) protocol.Row { return rowOf(row, o.Run, e.run()) })
+	return reply, nil
+}
+
+func rowOf(row compare.Row, runs ...history.Run) protocol.Row {
+	named := protocol.Row{Row: row}
+	for side, run := range runs {
+		if row.Has[side] {
+			heading := run.Heading(row.Steps[side])
+			named.Names[side], named.Changed[side] = heading.Name, heading.Changed
+		}
+	}
+	return named
+}
+
+// otherStep runs the other run as far as it takes, and returns its last step for one beyond that.
+func (e *Engine) otherStep(step int) int {
+	o := e.otherRun()
+	for step >= o.Len() && !o.Done() {
+		o.Advance()
+	}
+	return max(0, min(step, o.Len()-1))
+}
+
+// crossing names a moment across two runs.
+type crossing struct {
+	own   *history.Step
+	other *project.Plan
+	step  int
+}
+
+// momentAcross leads from a step of the other run to one of the run in view, whose IDs it has. What cannot be compared
+// gets no marks.
+func (e *Engine) momentAcross(at protocol.At) *moment {
+	step, otherStep := e.step(at.Step), e.otherStep(at.Other-1)
+	return e.crossings.get(crossing{step, e.asked.Other, otherStep}, func() *moment {
+		after := e.state(step.After)
+		m := &moment{before: after, after: after, fault: faultOfStep(step), printed: step.Printed != nil}
+		if other, own := e.traces(); compare.Judge(other, own, [2]int{otherStep, at.Step}) == compare.Different {
+			m.before = e.renumbered(e.other.Step(otherStep).After, after)
+		}
+		m.diff = history.Compare(m.before.Snapshot, after.Snapshot)
+		m.marks = map[ir.ID]protocol.Mark{}
+		m.markAll()
+		return m
+	})
+}
+
+// renumbered gives the other run's IR the IDs of a state, also in the programs that are embedded in it.
+func (e *Engine) renumbered(other *ir.Snapshot, own *state) *state {
+	unpacked := unpack(other)
+	pairing := compare.Pair(unpacked, own.unpacked())
+	if timeline := e.run().AtHand(); timeline != nil {
+		pairing.Avoid(timeline.Last().After)
+	}
+	renumbered := *e.state(pairing.Renumber(other))
+	if unpacked != other {
+		whole := pairing.Renumber(unpacked)
+		renumbered.unpacked = func() *ir.Snapshot { return whole }
+	}
+	return &renumbered
+}

@@ -1,0 +1,74 @@
+package protocol
+
+import (
+	"github.com/passlens/passlens/core/compare"
+	"github.com/passlens/passlens/core/project"
+)
+
+// The requests on two runs.
+const (
+	// CompareRuns works for a short while on comparing the plan's run with its other. Send it again until it is Done.
+	CompareRuns Method[None, Comparison] = "compareRuns"
+	// Reopen is Open for files that take the place of the document's, while the work on it goes on. If it fails, all
+	// stays as it was.
+	Reopen Method[Reopening, Reopened] = "reopen"
+)
+
+// The sides of a comparison. Marks lead from the first to the second.
+const (
+	OtherSide = iota
+	OwnSide
+)
+
+// SourceMark parts the name of a source from that of its file, as in "2::build.log". The files of the first source
+// have neither.
+const SourceMark = "::"
+
+// The sources that the page names by itself. Further ones are numbered.
+const (
+	SecondSource = "2"
+	// EarlierSource has the files that a rewrite has replaced.
+	EarlierSource = "0"
+)
+
+// Comparison is two runs side by side, as far as they have been read.
+type Comparison struct {
+	// Rows is nil if there is too little news to send them again.
+	Rows    []Row
+	Outcome compare.Outcome
+	// Read counts the steps of both runs that have been, of a Total.
+	Read, Total int
+	Done        bool
+}
+
+// Row is a row of a comparison, with the passes of the sides that have it.
+type Row struct {
+	compare.Row
+	Names   [2]string
+	Changed [2]bool
+}
+
+// Reopening is the work that is to go on with other files.
+type Reopening struct {
+	Plan project.Plan
+	View Place
+	// Added names a new source, which the plan is to be compared with, or is empty.
+	Added string
+	// Rewritten names the sources that were. Unless Anyway, they are refused if they look broken or half written.
+	Rewritten []string
+	Anyway    bool
+}
+
+// Reopened is that work in the terms of the new files.
+type Reopened struct {
+	Document Document
+	Plan     project.Plan
+	View     Place
+	// Partners has, by the ID that an op had in the step in view, the one that it has now, or 0.
+	Partners []ID
+	// Gone names the pass that was in view, if the run no longer has it.
+	Gone string
+	// Shorter says that a rewritten run ends before the old one did, and Longer that it is the old one with more steps.
+	Shorter, Longer    bool
+	Steps, FormerSteps int
+}
