@@ -55,6 +55,13 @@ type measureSummary struct {
 	statistics []aside.Statistic
 }
 
+func asidesOfInput(run history.Run) stepAsides {
+	if run.Heading(0).Said == nil {
+		return stepAsides{}
+	}
+	return asidesOf(run.Alone(0))
+}
+
 func asidesOf(step *history.Step) (asides stepAsides) {
 	if findings := step.Findings(); len(findings) > 0 {
 		ops := opSummaries(step)

@@ -27,6 +27,7 @@ func serveCommand() *cobra.Command {
 	watches := command.Flags().Bool("watch", false, "reload in the page whatever is rewritten")
 	address := command.Flags().String("addr", "127.0.0.1:7277", "the loopback `address` to listen on; port 0 picks a free one")
 	noOpen := command.Flags().Bool("no-open", false, "do not open a browser")
+	sources := command.Flags().String("source", "", "show the files of this `folder` that the IR's locations name")
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		if err := checkServed(arguments, *compares, *watches); err != nil {
 			return err
@@ -38,6 +39,9 @@ func serveCommand() *cobra.Command {
 		defer func() { _ = listener.Close() }()
 		files, err := site.Files(command.ErrOrStderr())
 		if err != nil {
+			return err
+		}
+		if files, err = withSources(files, *sources, arguments); err != nil {
 			return err
 		}
 		interrupted, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)

@@ -32,6 +32,8 @@ type stepsOutput struct {
 	Module     string        `json:"module,omitempty"`
 	Modules    []string      `json:"modules,omitempty"`
 	PassedOver []string      `json:"passed_over,omitempty"`
+	// Input has the diagnostics from before the first pass.
+	Input stepAsides `json:"input,omitzero"`
 }
 
 func describeSteps(steps []stepSummary, document opened) stepsOutput {
@@ -63,9 +65,11 @@ func stepsCommand() *cobra.Command {
 			}
 			err = writeOutput(command, "", stepDiff(readStep(command, run, *only)))
 		case *asJSON:
-			err = writeJSON(command, describeSteps(summarizeAll(command, run), document))
+			output := describeSteps(summarizeAll(command, run), document)
+			output.Input = asidesOfInput(run)
+			err = writeJSON(command, output)
 		default:
-			err = writeOutput(command, "", stepTable(summarizeAll(command, run)))
+			err = writeOutput(command, "", stepTable(asidesOfInput(run), summarizeAll(command, run)))
 			if document.Caveat() != "" {
 				command.PrintErrln("note:", document.Caveat())
 			}
@@ -96,8 +100,12 @@ func summarize(step *history.Step) stepSummary {
 	}
 }
 
-func stepTable(summaries []stepSummary) string {
+func stepTable(input stepAsides, summaries []stepSummary) string {
 	var table strings.Builder
+	if len(input.Diagnostics) > 0 {
+		fmt.Fprintf(&table, "%3d  %s\n", 0, history.InputName)
+		input.writeBelow(&table)
+	}
 	for i, s := range summaries {
 		fmt.Fprintf(&table, "%3d  %-50s %s%s\n", i+1, s.Pass, s.outcome(), s.Time.inBrief())
 		s.writeBelow(&table)

@@ -2,6 +2,7 @@
 import { Idiomorph } from "idiomorph";
 import { element, emit, typing } from "./bridge";
 import { keep, recall } from "./settings";
+import { tellWindow, watchWindows } from "./windows";
 
 export function patch({ id, html }: { id: string; html: string }) {
   const panel = element(id);
@@ -35,6 +36,7 @@ export function patch({ id, html }: { id: string; html: string }) {
   const current = panel.querySelector<HTMLElement>("[data-reveal]");
   if (current && panel.dataset.revealed !== current.dataset.reveal) current.scrollIntoView({ block: "nearest" });
   panel.dataset.revealed = current?.dataset.reveal;
+  panel.querySelectorAll<HTMLElement>("[data-window]").forEach(tellWindow);
 }
 
 function isTyped(node: EventTarget | null): node is HTMLInputElement | HTMLTextAreaElement {
@@ -117,6 +119,7 @@ function rove(event: KeyboardEvent): boolean {
 
 export function watchPage() {
   for (const type of ["click", "input", "submit", "close"] as const) forward(type);
+  watchWindows();
   document.querySelectorAll<HTMLElement>(".splitter").forEach(watchSplitter);
   const showCurrentStep = () => element("passes").querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
   new ResizeObserver(showCurrentStep).observe(element("passes"));

@@ -13,6 +13,9 @@ export const files = {
   data: undefined as File | undefined,
 };
 
+/** The names of the files on offer, as the value of an event. */
+export const offeredNames = () => files.offered.map((file) => file.name).join("\n");
+
 /** As in web/engine, which refuses a lesson that is longer. */
 const maxLessonBytes = 2 << 20;
 
@@ -29,7 +32,7 @@ async function offer(offered: File[]) {
     return;
   }
   files.offered = offered;
-  emit({ type: "files" });
+  emit({ type: "files", value: offeredNames() });
 }
 
 /** Tells the simulator's inputs from a project, which may have arguments too, but also names its format. */

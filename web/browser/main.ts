@@ -8,6 +8,7 @@ import { download, files, packLink, pick, rasterize, unpackLink, watchFiles } fr
 import { completed, received, restored, standsIn } from "./large";
 import { keep, recall } from "./settings";
 import { compile, siteFile, standalone, unpackSite } from "./site";
+import { deleteSources, sourceCommands, watchSourcePickers } from "./sourcefiles";
 import { filesOf, gather, keepEarlier, type Source } from "./sources";
 import { standalonePage } from "./standalone";
 import { type Content, deleteWork, listWorks, loadWork, newClaim, saveWork, setAside } from "./storage";
@@ -35,12 +36,13 @@ const last = { opened: [] as File[], replaced: [] as File[] };
 const picks = new WeakMap<File[], { source: string; picked: File[] }>();
 
 const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
+  ...sourceCommands,
   patch,
   setStyles,
   pick,
   readData: () => files.data?.arrayBuffer(),
   listWorks,
-  deleteWork,
+  deleteWork: async (id: string) => void (await Promise.all([deleteWork(id), deleteSources(`work=${id}`)])),
   report: (text: string) => console.error(text),
   wait: (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds)),
   restart: engine.restart,
@@ -201,6 +203,7 @@ async function start() {
   emit({ type: "address", value: location.hash.slice(1) });
   watchPage();
   watchFiles();
+  watchSourcePickers();
   watchLeaving();
   watchGestures(element("graph"));
   Object.assign(globalThis, { passlensHost: host });

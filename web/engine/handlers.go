@@ -27,6 +27,7 @@ var handlers = []handler{
 	handle(protocol.ExportTensor, (*Engine).exportTensor),
 	handle(protocol.ExportTrace, (*Engine).exportTrace),
 	handle(protocol.FindSetter, (*Engine).findSetter),
+	handle(protocol.FindSources, (*Engine).findSources),
 	handle(protocol.FirstResult, (*Engine).firstResult),
 	handle(protocol.Follow, (*Engine).follow),
 	handle(protocol.Grade, (*Engine).grade),

@@ -25,13 +25,25 @@ func stacksOf(node *ir.Node) (rows []protocol.Stack, isCut bool) {
 }
 
 func (e *Engine) listSourcePaths(inView int) ([]string, error) {
-	snapshots := []*ir.Snapshot{e.step(0).After, e.step(inView).Before, e.step(inView).After}
-	// Our passes make no locations in new files.
-	if timeline := e.run().AtHand(); timeline != nil && timeline.Last().Printed != nil {
-		for _, step := range timeline.Steps {
+	return pathsIn(e.locatedSnapshots(inView)), nil
+}
+
+// locatedSnapshots returns those that can be searched for paths at little cost.
+func (e *Engine) locatedSnapshots(inView int) []*ir.Snapshot {
+	snapshots := []*ir.Snapshot{e.step(inView).Before, e.step(inView).After}
+	timeline := e.run().AtHand()
+	if timeline == nil {
+		return snapshots
+	}
+	for i, step := range timeline.Steps {
+		if i == 0 || step.Printed != nil { // our passes make no locations in new files
 			snapshots = append(snapshots, step.After)
 		}
 	}
+	return snapshots
+}
+
+func pathsIn(snapshots []*ir.Snapshot) []string {
 	paths, seen := map[string]bool{}, map[*ir.Attr]bool{}
 	var add func(loc *ir.Attr)
 	add = func(loc *ir.Attr) {
@@ -51,7 +63,17 @@ func (e *Engine) listSourcePaths(inView int) ([]string, error) {
 			add(node.Loc.Attr)
 		}
 	}
-	return slices.Sorted(maps.Keys(paths)), nil
+	return slices.Sorted(maps.Keys(paths))
+}
+
+func (e *Engine) findSources(offer protocol.SourceOffer) ([]string, error) {
+	paths := pathsIn(append(e.locatedSnapshots(offer.Step), e.run().Alone(0).After))
+	var named []string
+	for _, match := range protocol.MatchPaths(paths, offer.Names) {
+		named = append(named, match.Files...)
+	}
+	slices.Sort(named)
+	return slices.Compact(named), nil
 }
 
 // fileLines finds the lines of one file that locations name, in any of their frames.

@@ -4,10 +4,18 @@ package protocol
 const (
 	// ListSourcePaths takes the step in view, since not all steps of a large dump are read for it.
 	ListSourcePaths Method[int, []string] = "sourcePaths"
+	// FindSources replies with those of some files that locations name.
+	FindSources Method[SourceOffer, []string] = "findSources"
 	// ListSourceLines counts the ops on each line of a file.
 	ListSourceLines Method[SourcePlace, map[int]int] = "sourceLines"
 	OpsOfLine       Method[SourcePlace, []ID]        = "opsOfLine"
 )
+
+// SourceOffer is the names of files, and the step in view.
+type SourceOffer struct {
+	Step  int
+	Names []string
+}
 
 // SourcePlace is a line of a file, at a moment. Locations may name one file by several Paths.
 type SourcePlace struct {

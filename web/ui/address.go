@@ -25,6 +25,7 @@ func (a *App) navigate(fragment string) {
 	a.s.Mode.Embedded = values.Has("embed")
 	a.s.Mode.OldAddress = !values.Has("v")
 	a.s.ShowTab(session.Tab(values.Get("tab")))
+	a.source.Arrive(values.Get("source"), numberIn(values, "line"))
 	a.tour.Arrive(fragment == "" && !a.s.Mode.Standalone)
 
 	waitingFor := a.s.Activity()
@@ -144,6 +145,9 @@ func (a *App) fragment() string {
 	add("v", view.Op > 0, strconv.Itoa(project.Version))
 	add(session.LessonKey, lessonName != "" && origin.Key != session.LessonKey, lessonName)
 	add("page", lessonName != "", strconv.Itoa(a.lesson.Page()+1))
+	path, line := a.source.Marked()
+	add("source", line > 0, path)
+	add("line", line > 0, strconv.Itoa(line))
 	add("embed", a.s.Mode.Embedded, "1")
 	add("tab", a.s.Tab() != session.GraphTab, string(a.s.Tab()))
 	return strings.Join(entries, "&")

@@ -4,8 +4,11 @@
 package ui
 
 import (
+	"slices"
+
 	g "maragu.dev/gomponents"
 
+	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/ui/bar"
 	"github.com/passlens/passlens/web/ui/changes"
 	"github.com/passlens/passlens/web/ui/commands"
@@ -21,6 +24,7 @@ import (
 	"github.com/passlens/passlens/web/ui/search"
 	"github.com/passlens/passlens/web/ui/session"
 	"github.com/passlens/passlens/web/ui/simulator"
+	"github.com/passlens/passlens/web/ui/source"
 	"github.com/passlens/passlens/web/ui/stage"
 	"github.com/passlens/passlens/web/ui/text"
 	"github.com/passlens/passlens/web/ui/tour"
@@ -41,12 +45,17 @@ type App struct {
 	lesson    *lesson.Panel
 	passes    *passes.Panel
 	runs      *runs.Panel
+	problems  *problems.Panel
 	search    *search.Panel
 	simulator *simulator.Panel
+	source    *source.Panel
 	stage     *stage.Panel
 	text      *text.Panel
 	tour      *tour.Panel
 	whyNot    *whynot.Panel
+
+	// found and ofLine are the ops that the search and the marked line of a source highlight.
+	found, ofLine []protocol.ID
 
 	// sheets, flags and address are what the browser was last given.
 	sheets  map[string]*w.Sheet
@@ -65,7 +74,8 @@ func New(browser host.Browser) *App {
 		}
 	})
 
-	problemList := problems.New(s)
+	a.problems = problems.New(s)
+	a.source = source.New(s, source.Links{Highlight: a.highlighter(&a.ofLine), Show: func() { a.dock.Open(dock.Source) }})
 	a.whyNot = whynot.New(s)
 	a.text = text.New(s)
 	a.simulator = simulator.New(s, func() { a.dock.Open(dock.Simulator) })
@@ -74,16 +84,19 @@ func New(browser host.Browser) *App {
 	a.dock = dock.New(s, dock.Links{
 		Content: map[dock.Tab]func() g.Node{
 			dock.Changes:   changes.New(s).Render,
-			dock.Problems:  problemList.Render,
+			dock.Problems:  a.problems.Render,
 			dock.Simulator: a.simulator.Render,
+			dock.Source:    a.source.Render,
 		},
-		ProblemCount: problemList.Count,
+		ProblemCount: a.problems.Count,
 	})
 	a.inspector = inspector.New(s, inspector.Links{
-		WhyNot:  a.whyNot,
-		Values:  a.simulator.Values,
-		ColorBy: func(attribute string) { a.graph.ColorBy(attribute) },
-		Visit:   a.visit,
+		WhyNot:     a.whyNot,
+		SourceLine: a.source.Beside,
+		Stacks:     a.source.Location,
+		Values:     a.simulator.Values,
+		ColorBy:    func(attribute string) { a.graph.ColorBy(attribute) },
+		Visit:      a.visit,
 	})
 	a.graph = graph.New(s, graph.Links{
 		Chip:      a.simulator.Chip,
@@ -91,7 +104,7 @@ func New(browser host.Browser) *App {
 		PausedAt:  a.simulator.PausedAt,
 		EditOp:    a.inspector.EditOp,
 	})
-	a.search = search.New(s, a.graph.Highlight)
+	a.search = search.New(s, a.highlighter(&a.found))
 	a.tour = tour.New(s, tour.Links{Simulate: a.simulator.Run, ShowChanges: func() { a.dock.Open(dock.Changes) }})
 	a.lesson = lesson.New(s, lesson.Links{Visit: a.visit, Begun: a.tour.End, Staged: a.whyNot.Close})
 	a.stage = stage.New(s, stage.Links{
@@ -102,7 +115,7 @@ func New(browser host.Browser) *App {
 		RunsBanner:   a.runs.Banner,
 		Legend:       a.graph.Legend,
 		Floating:     a.floating,
-		ReduceButton: problemList.ReduceButton,
+		ReduceButton: a.problems.ReduceButton,
 		Visit:        a.visit,
 		ChooseRun:    a.runs.OpenChoice,
 	})
@@ -122,6 +135,14 @@ func New(browser host.Browser) *App {
 	})
 	a.nameCommands()
 	return a
+}
+
+// highlighter lets a panel highlight its own ops on the graph, and leave those of another.
+func (a *App) highlighter(own *[]protocol.ID) func([]protocol.ID) {
+	return func(ops []protocol.ID) {
+		*own = ops
+		a.graph.Highlight(slices.Concat(a.found, a.ofLine))
+	}
 }
 
 func (a *App) floating() g.Node {

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"github.com/passlens/passlens/core/tpu"
+	"github.com/passlens/passlens/web/ui/dock"
 	"github.com/passlens/passlens/web/ui/session"
 	w "github.com/passlens/passlens/web/ui/widget"
 )
@@ -53,6 +54,9 @@ func (a *App) nameCommands() {
 	add("Show the graph", "g", show(session.GraphTab))
 	add("Show the text", "t", show(session.TextTab))
 	add("Show the text's diff", "d", show(session.DiffTab))
+	add("Show the source", "u", func() { a.dock.Open(dock.Source) })
+	add("Next op of the source line", "", w.By(a.source.NextOp, 1))
+	add("Unmark the source line", "", a.source.Unmark)
 	add("Zoom in", "+ =", a.graph.ZoomIn)
 	add("Zoom out", "-", a.graph.ZoomOut)
 	add("Fit the whole graph", "0", a.graph.Fit)
@@ -64,6 +68,9 @@ func (a *App) nameCommands() {
 	add("New program", "", a.newProgram)
 	add("Open files…", "Ctrl+o", func() { s.Pick("file") })
 	add("Open a folder…", "", func() { s.Pick("folder") })
+	add("Add source files…", "", w.By(s.Pick, "sources"))
+	add("Add a folder of sources…", "", w.By(s.Pick, "source-folder"))
+	add("Forget the sources", "", a.source.Forget)
 	add("Recent work…", "", a.files.OpenRecent)
 	add("Save project", "Ctrl+s", a.files.SaveProject)
 	add("Export this step as MLIR", "", a.files.ExportText)
@@ -93,6 +100,10 @@ func (a *App) nameZoneKeys() {
 	add("Step", "↑ ↓", nil)
 	add("Out of or into a pass", "← →", nil)
 	add("Also unchanged steps", "Shift+↓", nil)
+
+	add = a.commands.Group("In the source")
+	add("Mark another line", "↑ ↓", nil)
+	add("Go through its ops", "Enter", nil)
 
 	add = a.commands.Group("In a run's timeline")
 	add("Earlier or later", "← →", nil)

@@ -37,13 +37,18 @@ func (a *App) act(event host.Event) bool {
 		a.lesson.OpenFile(event.Value)
 	case "files":
 		a.tour.End()
-		a.s.OpenBrought()
+		a.source.Offered(strings.Split(event.Value, "\n"), a.s.OpenBrought)
 	case "other":
 		a.s.CompareWithPicked()
 	case "watching":
 		a.s.Watching(event.Value, event.Fields["server"], event.Fields["broken"] != "")
 	case "rewritten":
 		a.s.Rewritten(event.Value, event.Fields["when"], event.Fields["same"] != "")
+	case "sources":
+		a.source.Picked(strings.Split(event.Value, "\n"))
+	case "scrolled":
+		scrolled := w.Choose(event.Handler == "source", a.source.Scrolled, a.passes.Scrolled)
+		scrolled(w.Window{Top: int(event.Y), Height: int(event.DY)})
 	case "data":
 		a.simulator.LoadPicked()
 	case "arguments":
@@ -118,6 +123,10 @@ func (a *App) zoneKeys(zone string) w.Keys {
 		return a.passes.Keys()
 	case "runs":
 		return a.runs.Keys()
+	case "chart":
+		return a.passes.ChartKeys()
+	case "source":
+		return a.source.Keys()
 	case "graph":
 		keys := a.graph.Keys()
 		keys["Delete"] = a.inspector.DeleteSelection

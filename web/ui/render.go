@@ -14,6 +14,8 @@ import (
 func (a *App) render() {
 	a.s.Attempt("the lesson", a.lesson.Sync)
 	a.s.Sync()
+	a.s.Attempt("the sources", a.source.Sync)
+	a.s.Attempt("the problems", a.problems.Sync)
 	a.s.Attempt("the graph", a.graph.Sync)
 	a.s.Attempt("the text", a.text.Sync)
 	a.s.Attempt("the selection", a.inspector.Sync)

@@ -12,6 +12,8 @@ type Emphasis struct {
 	Hover *Hit
 	// Matches are the IDs of the ops that a search found.
 	Matches []uint32
+	// Remarked are the IDs of the ops that have a diagnostic or a remark.
+	Remarked []uint32
 }
 
 // The zooms at which more is shown.
@@ -179,4 +181,5 @@ func (f *frame) drawEmphasis(area Rect, emphasis Emphasis) {
 	ring(faultStyle, f.Find(emphasis.Fault), 5)
 	ring(selectionStyle, f.Find(emphasis.Selected), 2)
 	f.list.flush(matchStyle, hoverStyle, pausedStyle, faultStyle, selectionStyle)
+	f.drawRemarks(area, emphasis.Remarked)
 }

@@ -38,6 +38,8 @@ const (
 	hoverStyle
 	matchStyle
 	faultStyle
+	remarkStyle
+	remarkTextStyle
 	pausedStyle
 	arrowStyle
 	titleStyle
@@ -120,6 +122,8 @@ func Styles(dark bool) []Style {
 		headingStyle:      {Fill: ink, Font: sansFont, Align: "left", Weight: 600},
 		noteStyle:         {Fill: muted, Font: monoFont, Align: "left", Weight: 400},
 		centeredNoteStyle: {Fill: muted, Font: monoFont, Align: "center", Weight: 400},
+		remarkStyle:       {Fill: pick("#7a3fc4", "#c5a3f7")},
+		remarkTextStyle:   {Fill: pick("#ffffff", "#14171c"), Font: sansFont, Align: "center", Weight: 700},
 		badgeTextStyle:    {Fill: pick("#ffffff", "#14171c"), Font: sansFont, Align: "center", Weight: 700},
 		tagStyle:          {Fill: pick("#fafbfddd", "#1c2129dd")},
 		minimapStyle:      {Fill: card, Stroke: line, Width: 1},

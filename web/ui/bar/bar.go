@@ -89,6 +89,8 @@ func (p *Panel) fileMenu() g.Node {
 		p.links.Items("Compare with another run…"),
 		g.If(p.s.Comparing(), p.links.Items("Swap the two runs", "Close the comparison")),
 		h.Hr(),
+		p.links.Items("Add source files…", "Add a folder of sources…"),
+		h.Hr(),
 		p.links.Items("Save project"),
 	}
 }

@@ -17,6 +17,7 @@ const (
 	Changes   Tab = "Changes"
 	Problems  Tab = "Problems"
 	Simulator Tab = "Simulator"
+	Source    Tab = "Source"
 )
 
 // Links are the panels in the dock.
@@ -44,7 +45,7 @@ func (p *Panel) Size() string {
 	switch {
 	case p.shut:
 		return "shut"
-	case p.tab == Simulator:
+	case p.tab == Simulator || p.tab == Source:
 		return "tall"
 	}
 	return "open"
@@ -59,6 +60,7 @@ func (p *Panel) Render() g.Node {
 	tabs := w.Div("tabs", w.Role("tablist", "Details"),
 		tab(Changes, w.Choose(p.s.View().At == protocol.At{}, "Ops", "Changes"), 0),
 		tab(Problems, "Problems", p.links.ProblemCount()),
+		tab(Source, "Source", 0),
 		tab(Simulator, "Simulator", 0))
 	toggle := func() { p.shut = !p.shut }
 	if p.shut {

@@ -37,6 +37,8 @@ type Panel struct {
 	// epoch counts the times that IDs have lost their meaning.
 	epoch   int
 	matches []protocol.ID
+	// remarked are the ops that the step has findings on.
+	remarked []protocol.ID
 	// callers are the calls from which the user has gone to their callees.
 	callers []protocol.ID
 	// changeSought is 1 or -1 while the next or the previous changed op is still to be selected.
@@ -127,6 +129,7 @@ func (p *Panel) Highlight(matches []protocol.ID) {
 func (p *Panel) Sync() {
 	p.syncPicture()
 	p.syncNextChange()
+	p.syncRemarks()
 }
 
 func (p *Panel) syncPicture() {

@@ -50,6 +50,7 @@ func (p *Panel) paint(now float64) {
 func (p *Panel) drawPicture(now float64) {
 	place := p.s.View()
 	emphasis := display.Emphasis{Selected: place.Op, Paused: p.links.PausedAt(), Hover: &p.hover, Matches: p.matches}
+	emphasis.Remarked = p.remarked
 	if fault := p.s.Step().Fault; fault != nil && place.Rewrite == 0 {
 		emphasis.Fault = fault.Op
 	}

@@ -28,6 +28,8 @@ type Links struct {
 	Values  func() g.Node
 	ColorBy func(attribute string)
 	Visit   func(session.Origin)
+	// SourceLine shows the line that an op came from, and Stacks its whole location.
+	SourceLine, Stacks func(protocol.Op) g.Node
 }
 
 // Panel is the inspector. Its state lasts as long as the selection.
@@ -92,6 +94,7 @@ func (p *Panel) head(op protocol.Op) g.Node {
 		w.Div("title", h.H2(h.Class("mono"), g.Text(op.Name)), badge, p.deselectButton()),
 		g.If(op.Note != "", w.Para("note", op.Note)),
 		w.Problem(op.Fault),
+		p.links.SourceLine(op),
 		w.Div("actions", p.links.WhyNot.Button(), p.opActions(op)),
 		p.refusalAt(opRow),
 		g.If(p.s.CanEdit(op) && p.editsBeforePass(), before))
@@ -100,6 +103,7 @@ func (p *Panel) head(op protocol.Op) g.Node {
 func (p *Panel) sections(op protocol.Op) g.Node {
 	return g.Group{
 		p.links.WhyNot.Render(),
+		p.opFindings(op.Findings),
 		g.If(op.Text.Value+op.Text.Old != "", w.Section("Text", nil, w.OldAndNew(op.Text))),
 		p.links.Values(),
 		p.attrSection(op),
@@ -112,7 +116,8 @@ func (p *Panel) sections(op protocol.Op) g.Node {
 		p.history(op.History),
 		g.If(op.Location+op.Line != "", w.Section("Location", nil,
 			g.If(op.Line != "", w.Para("value", op.Line)),
-			g.If(op.Location != "", w.Para("value", op.Location)))),
+			g.If(op.Location != "" && len(op.Stacks) == 0, w.Para("value", op.Location)),
+			p.links.Stacks(op))),
 	}
 }
 

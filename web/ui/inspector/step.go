@@ -26,6 +26,8 @@ func (p *Panel) stepSummary() g.Node {
 	isInput := p.s.View().Step == 0
 	return g.Group{
 		p.stepHead(step, detail),
+		p.stepFindings(),
+		measures(step),
 		g.If(known, p.passSection(pass)),
 		p.rewriteSummary(step, detail),
 		g.If(len(pass.Options) > 0 && step.Entry >= 0, p.optionsForm(pass, step, detail.Options)),

@@ -22,6 +22,9 @@ type Panel struct {
 	// pickers counts the times that the picker of passes was opened.
 	pickers    int
 	breakpoint protocol.Breakpoint
+	// items are the rows of the list, of which a long one shows those in the window.
+	items  []item
+	window w.Window
 }
 
 // New returns the pass list.
@@ -38,16 +41,18 @@ func New(s *session.Session, differsAt func(step int) bool) *Panel {
 // Render shows the list, and the buttons that step through it.
 func (p *Panel) Render() g.Node {
 	at, count := p.s.View().At, len(p.s.Timeline().Steps)
-	rows, changed := p.rows()
+	changed := p.listItems()
+	isLong := len(p.items) >= longList
 	tally := w.Span("muted clip", w.Number(changed)+" of "+w.Number(count-1)+" change the IR")
 	add := w.Tool("plus", "Add a pass after this step (A)", p.OpenPicker, w.DisabledIf(p.s.Shown() == 0))
-	list := w.Div("steps", h.ID("steps"), w.Role("listbox", "Passes"), w.Zone("passes"),
-		g.If(at.Step < count, h.Aria("activedescendant", rowID(at))), rows)
+	list := w.Div(w.Choose(isLong, "steps long", "steps"), h.ID("steps"), w.Role("listbox", "Passes"), w.Zone("passes"),
+		g.If(at.Step < count, h.Aria("activedescendant", rowID(at))), p.rows())
 	empty := w.Div("empty", w.Hint("No passes yet."), w.Plain("Add a pass", p.OpenPicker))
 	return g.Group{
 		w.Div("panel-head", h.H2(g.Text("Passes")), g.If(count > 1, tally), add),
 		p.sources(),
-		w.Div("scroll", list, g.If(count == 1, empty)),
+		w.Div("scroll", g.If(isLong, w.Windowed("passes")), list, g.If(count == 1, empty)),
+		p.dialectChart(),
 		p.Foot(),
 	}
 }

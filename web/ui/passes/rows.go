@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"slices"
 	"strconv"
 
 	g "maragu.dev/gomponents"
@@ -13,29 +14,6 @@ import (
 )
 
 const rewritesPerPage = 40
-
-// rows also counts the steps that change the IR.
-func (p *Panel) rows() (rows g.Group, changed int) {
-	steps, shown := p.s.Timeline().Steps, p.s.Shown()
-	for i := 0; i < len(steps); {
-		end := i + 1
-		switch {
-		case i >= shown:
-			end = len(steps)
-			rows = append(rows, p.foldedRun(i, end, w.Choose(p.s.Activity() != "", "to come", "not run")))
-		case p.s.Notable(i):
-			changed += w.Choose(steps[i].Changed, 1, 0)
-			rows = append(rows, p.stepRow(i))
-		default:
-			for end < shown && !p.s.Notable(end) {
-				end++
-			}
-			rows = append(rows, p.foldedRun(i, end, "unchanged"))
-		}
-		i = end
-	}
-	return rows, changed
-}
 
 func rowID(at protocol.At) string {
 	return "step-" + strconv.Itoa(at.Step) + "-" + strconv.Itoa(at.Rewrite)
@@ -53,22 +31,23 @@ func fold(class string, action func(), children ...g.Node) g.Node {
 	return w.Div(class, h.Role("option"), w.Is("selected", false), w.Click(action), g.Group(children))
 }
 
-// foldedRun shows steps that did nothing as one row, which opens.
-func (p *Panel) foldedRun(from, to int, what string) g.Node {
-	inView := p.s.View().Step
-	open := p.unfolded[from] || from <= inView && inView < to
-	toggle := func() { p.unfolded[from] = !p.unfolded[from] }
-	rows := g.Group{fold("fold", toggle, w.Icon(w.Choose(open, "down", "right")), g.Text(w.Number(to-from)+" "+what))}
-	for i := from; open && i < to; i++ {
-		rows = append(rows, p.stepRow(i))
-	}
-	return rows
+func (p *Panel) foldRow(it item) g.Node {
+	toggle := func() { p.unfolded[it.from] = !p.unfolded[it.from] }
+	return fold("fold", toggle, w.Icon(w.Choose(it.open, "down", "right")), g.Text(w.Number(it.to-it.from)+" "+it.label),
+		g.If(!it.open, foldTime(p.s.Timeline().Steps[it.from:it.to])))
 }
 
-func (p *Panel) stepRow(i int) g.Node {
+func (p *Panel) showIfRun(step int) {
+	if step < p.s.Shown() {
+		p.s.ShowStep(step)
+	}
+}
+
+func (p *Panel) stepRow(i int, slowest float64) g.Node {
 	step, place := p.s.Timeline().Steps[i], p.s.View()
 	entry, _ := p.s.Entry(step)
 	class, outcome := p.outcome(i, step, entry)
+	outcome = slices.Concat(outcome, findingCounts(step), statistics(step.Counted))
 	if step.Nested {
 		class += " nested"
 	}
@@ -78,15 +57,10 @@ func (p *Panel) stepRow(i int) g.Node {
 	if step.Function != "" {
 		outcome = append(outcome, w.Span("muted clip", "@"+step.Function))
 	}
-	show := func() {
-		if i < p.s.Shown() {
-			p.s.ShowStep(i)
-		}
-	}
 	name := w.Div("name", g.If(entry.Edit.Kind != "", w.Icon("edit")), g.Text(step.Name))
 	return g.Group{
-		p.option(class, protocol.At{Step: i}, show, w.Span("number", strconv.Itoa(i)),
-			w.Div("what", name, g.If(len(outcome) > 0, w.Div("outcome", outcome)))),
+		p.option(class, protocol.At{Step: i}, w.By(p.showIfRun, i), w.Span("number", strconv.Itoa(i)),
+			w.Div("what", name, g.If(len(outcome) > 0, w.Div("outcome", outcome))), timeCell(step.Timed, slowest)),
 		g.Iff(i == place.Step && place.Rewrite > 0, p.rewriteRows),
 	}
 }
@@ -110,9 +84,7 @@ func (p *Panel) outcome(i int, step protocol.Step, entry project.Entry) (string,
 		return "step", g.Group{g.If(step.Counts != protocol.Counts{}, w.Counts(step.Counts)), differs, doubt}
 	case step.Changed:
 		return "step", g.Group{w.Counts(step.Counts), differs, p.rewriteCount(i, step)}
-	case step.Remarks > 0:
-		return "step", g.Group{w.Span("muted", w.Plural(step.Remarks, "remark"))}
-	case i == 0:
+	case step.Remarks > 0 || i == 0:
 		return "step", nil
 	}
 	return "step idle", nil

@@ -12,40 +12,69 @@ import (
 )
 
 // Panel is the Problems tab of the dock.
-type Panel struct{ s *session.Session }
+type Panel struct {
+	s *session.Session
+	// sought is the finding whose op is still to be selected, or nil.
+	sought *protocol.Finding
+}
+
+// maxRows bounds those of faults.
+const maxRows = 300
 
 // New returns the panel.
-func New(s *session.Session) *Panel { return &Panel{s} }
+func New(s *session.Session) *Panel { return &Panel{s: s} }
 
-// Count is the number of problems.
-func (p *Panel) Count() int { return len(p.rows()) }
+// Count is the number of problems. Remarks are listed, but are none.
+func (p *Panel) Count() int {
+	count, steps := w.Choose(p.s.InputFault() != nil, 1, 0), p.s.Timeline().Steps
+	for i := range steps {
+		step := &steps[i]
+		faults := w.Choose(step.Fault != nil, 1, 0)
+		count += w.Choose(step.Unplaced != nil, 1, 0) + len(step.Strangers) + max(faults, step.Errors) + step.Warnings
+	}
+	return count
+}
 
 // Render lists them.
 func (p *Panel) Render() g.Node {
-	rows := p.rows()
-	return w.Div("scroll padded", rows,
-		g.If(len(rows) == 0, w.Hint("The input parses, and every step leaves valid IR.")))
+	findings := p.findings()
+	rows, more := p.faultRows(findings.First)
+	more += findings.More
+	return w.Div("scroll padded", rows, g.Map(findings.First, p.findingRow),
+		g.If(more > 0, w.Hint("And "+w.Number(more)+" more. Each step lists its own in the inspector.")),
+		g.If(len(rows)+len(findings.First) == 0, w.Hint("The input parses, and every step leaves valid IR.")))
 }
 
-func (p *Panel) rows() (rows g.Group) {
-	add := func(problem g.Node, show func(), more g.Node) {
-		rows = append(rows, w.Div("problem-row", problem, w.Small("Show", show), more))
+// faultRows leaves out the faults that findings tell of, and counts those that there is no room for.
+func (p *Panel) faultRows(findings []protocol.Finding) (rows g.Group, more int) {
+	add := func(problem g.Node, show func(), action g.Node) {
+		if len(rows) == maxRows {
+			more++
+			return
+		}
+		rows = append(rows, w.Div("problem-row", problem, w.Small("Show", show), action))
+	}
+	told := map[int]bool{}
+	for _, finding := range findings {
+		told[finding.Step] = told[finding.Step] || finding.IsFault
 	}
 	if fault := p.s.InputFault(); fault != nil {
 		add(w.Problem(fault), p.showInput, nil)
 	}
-	for i, step := range p.s.Timeline().Steps {
+	steps := p.s.Timeline().Steps
+	for i := range steps {
+		step := &steps[i]
 		if unplaced := step.Unplaced; unplaced != nil {
-			add(w.Unplaced(step), func() { p.s.ShowIn(i, unplaced.Op) }, nil)
+			add(w.Unplaced(*step), func() { p.s.ShowIn(i, unplaced.Op) }, nil)
 		}
 		for _, stranger := range step.Strangers {
 			add(w.Hint(step.Name+": "+stranger.Message), func() { p.s.ShowIn(i, stranger.Op) }, nil)
 		}
-		if fault := step.Fault; fault != nil {
+		if fault := step.Fault; fault != nil && !told[i] {
 			add(w.Alert(step.Name+": "+fault.Message), func() { p.s.ShowIn(i, fault.Op) }, p.ReduceButton(i))
 		}
 	}
-	return rows
+	return rows, more
 }
 
 func (p *Panel) showInput() {

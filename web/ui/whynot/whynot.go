@@ -55,8 +55,15 @@ func (p *Panel) ahead() []protocol.Step {
 	return steps[min(p.s.View().Step, len(steps)):]
 }
 
-// questioned is the chosen pass, or else the step's own, or else the next in the timeline.
+// questioned is the chosen pass, or else the step's own, or else the next in the timeline. Of a dump's step the log is
+// asked, unless it lists no patterns and we have the pass.
 func (p *Panel) questioned() string {
+	if p.about == theLog && !p.hasLog() {
+		p.about = ""
+	}
+	if _, isOurs := p.s.Pass(p.s.Step().Name); p.hasLog() && (p.s.Step().Actions || !isOurs) {
+		return cmp.Or(p.about, theLog)
+	}
 	for _, step := range p.ahead() {
 		if _, known := p.s.Pass(step.Name); known {
 			return cmp.Or(p.about, step.Name)
@@ -85,10 +92,14 @@ func (p *Panel) picker(about string) g.Node {
 	}
 	return h.Select(h.Aria("label", "Pass to ask"), w.OnInput(func(name string) { p.about = name }),
 		g.If(about == "", w.Option("", "Choose a pass", false)),
+		g.If(p.hasLog(), w.Option(theLog, p.s.Step().Name+" (as the log tells)", about == theLog)),
 		g.Map(p.s.Catalog().Passes, option))
 }
 
 func (p *Panel) reasons(about string) g.Node {
+	if about == theLog {
+		return p.logged()
+	}
 	q := p.answer()
 	if !q.Fresh {
 		return w.Hint("Asking the pass…")
@@ -100,6 +111,7 @@ func (p *Panel) reasons(about string) g.Node {
 	run := func() { p.s.Insert(project.Entry{Pass: about}) }
 	return g.Group{
 		g.If(answer.Basis != "", w.Hint(answer.Basis)),
+		g.If(p.hasLog() && !p.s.Step().Actions && about == p.s.Step().Name, w.Hint(unlisted)),
 		w.Problem(q.Fault),
 		w.Problem(answer.Fault),
 		g.Map(answer.Rewrites, func(name string) g.Node { return row("applies", name, "applies to this op") }),
