@@ -26,7 +26,10 @@ func (s *state) stopOf(report *tpu.Report) *protocol.Stop {
 		stop.Callers = append(stop.Callers, refOf(s.node(caller)))
 	}
 	stop.Operands = s.valueRows(report, node.Operands...)
-	stop.InScope = s.valueRows(report, inScope(s.Thaw().Find(node.ID))...)
+	// An op of a program that is serialized in an attribute is not thawed.
+	if op := s.Thaw().Find(node.ID); op != nil {
+		stop.InScope = s.valueRows(report, inScope(op)...)
+	}
 	return stop
 }
 
