@@ -42,7 +42,7 @@ func graphCommand() *cobra.Command {
 		}
 		step, change := readStep(command, run, *number), scene.Change{}
 		if flags.Changed("step") {
-			change = scene.Change{Before: step.Before, Diff: step.Diff()}
+			change = scene.Change{Before: step.Before, Diff: step.Diff(), Lowerings: step.Lowerings()}
 		}
 		if err := writeOutput(command, *output, new(scene.Builder).Build(step.After, change, options).SVG(*dark)); err != nil {
 			return err

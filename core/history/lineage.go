@@ -1,6 +1,10 @@
 package history
 
-import "github.com/passlens/passlens/core/ir"
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+)
 
 // Basis says how an origin is known.
 type Basis uint8
@@ -71,7 +75,7 @@ func (l *Lineage) Replacement(removed ir.ID) ir.ID {
 // recordedLineage is that of a step that our own pass or an edit made.
 func (s *Step) recordedLineage() *Lineage {
 	recorded := NewLineage()
-	for _, node := range s.made() {
+	for _, node := range s.Made() {
 		if origin := s.lineage.originOf(node); origin != 0 {
 			recorded.SetOrigin(node.ID, Origin{From: []ir.ID{origin}})
 		}
@@ -82,4 +86,51 @@ func (s *Step) recordedLineage() *Lineage {
 		}
 	}
 	return recorded
+}
+
+// BasisOfReplacements says how it is known that one op's value took the place of another's.
+func (s *Step) BasisOfReplacements() Basis {
+	if s.apply != nil {
+		return Recorded
+	}
+	return Inferred
+}
+
+// Lowering is a removed op with the new ops that came from it.
+type Lowering struct {
+	Op *ir.Node
+	// Into is in the order of the text. Main is the one of them that stands for Op best.
+	Into  []*ir.Node
+	Main  *ir.Node
+	Basis Basis
+}
+
+// LeavesDialect reports whether the op became one of another dialect.
+func (l *Lowering) LeavesDialect() bool {
+	return slices.ContainsFunc(l.Into, func(node *ir.Node) bool { return node.Def.Dialect != l.Op.Def.Dialect })
+}
+
+// Lowerings lists the ops that the step made into others. Of our own passes, whose single rewrites can be seen, it lists
+// only those that another dialect has taken over.
+func (s *Step) Lowerings() (lowerings []Lowering) {
+	diff := s.Diff()
+	if len(diff.Added) == 0 || len(diff.Removed) == 0 {
+		return nil
+	}
+	lineage, added := s.Lineage(), make(map[ir.ID]*ir.Node, len(diff.Added))
+	for _, node := range diff.Added {
+		added[node.ID] = node
+	}
+	for _, op := range diff.Removed {
+		l := Lowering{Op: op, Main: added[lineage.Replacement(op.ID)]}
+		for _, heir := range lineage.Heirs(op.ID) {
+			if added[heir] != nil {
+				l.Into, l.Basis = append(l.Into, added[heir]), max(l.Basis, lineage.Origin(heir).Basis)
+			}
+		}
+		if slices.Contains(l.Into, l.Main) && (s.apply == nil || l.Main.Def.Dialect != op.Def.Dialect) {
+			lowerings = append(lowerings, l)
+		}
+	}
+	return lowerings
 }

@@ -53,13 +53,14 @@ func (l lineage) replacementOf(op ir.ID) (last ir.ID) {
 // EventKind says what a step did to an op.
 type EventKind uint8
 
-// Derived means that other ops were cloned or made from it.
+// Derived means that other ops were cloned or made from it, and Merged that others went into it.
 const (
 	Made EventKind = iota
 	Modified
 	Moved
 	Derived
 	Removed
+	Merged
 )
 
 // Event is one entry of an op's history.
@@ -69,8 +70,10 @@ type Event struct {
 	// Op is the op whose history was asked for, or one that it was made from.
 	Op   ir.ID
 	Name string
-	// Related is, for Made, the op that it was made from; for Derived, those made from it; for Removed, what replaced it.
+	// Related is, for Made and Merged, the ops that it was made from; for Derived, those made from it; for Removed, what
+	// replaced it. Basis says how they are known.
 	Related []ir.ID
+	Basis   Basis
 	// Change is set for Modified.
 	Change Modification
 }
@@ -81,7 +84,7 @@ func (t *Timeline) Provenance(op ir.ID) []Event { return t.provenance(op, len(t.
 func (t *Timeline) provenance(op ir.ID, end int) (events []Event) {
 	name := ""
 	add := func(step int, kind EventKind, related ...ir.ID) *Event {
-		related = slices.DeleteFunc(related, func(id ir.ID) bool { return id == 0 })
+		related = slices.DeleteFunc(slices.Clone(related), func(id ir.ID) bool { return id == 0 })
 		events = append(events, Event{Step: step, Kind: kind, Op: op, Name: name, Related: related})
 		return &events[len(events)-1]
 	}
@@ -91,13 +94,15 @@ func (t *Timeline) provenance(op ir.ID, end int) (events []Event) {
 		add(0, Made)
 	}
 	for i, step := range t.Steps[:end] {
-		diff, made := step.Diff(), step.made()
+		diff, made := step.Diff(), step.Made()
+		origin := step.Lineage().Origin(op)
 		if at := slices.IndexFunc(made, isOp); at >= 0 {
-			origin := step.lineage.originOf(made[at])
-			if name = made[at].Name(); origin != 0 {
-				events = t.provenance(origin, i)
+			if name = made[at].Name(); len(origin.From) > 0 {
+				events = t.provenance(origin.From[0], i)
 			}
-			add(i, Made, origin)
+			add(i, Made, origin.From...).Basis = origin.Basis
+		} else if len(origin.From) > 0 {
+			add(i, Merged, origin.From...).Basis = origin.Basis
 		}
 		if at := slices.IndexFunc(diff.Modified, func(m Modification) bool { return isOp(m.After) }); at >= 0 {
 			add(i, Modified).Change = diff.Modified[at]
@@ -105,24 +110,21 @@ func (t *Timeline) provenance(op ir.ID, end int) (events []Event) {
 		if slices.ContainsFunc(diff.Moved, isOp) {
 			add(i, Moved)
 		}
-		var derived []ir.ID
-		for _, node := range made {
-			if step.lineage.originOf(node) == op {
-				derived = append(derived, node.ID)
+		if heirs := step.Lineage().Heirs(op); len(heirs) > 0 {
+			derived := add(i, Derived, heirs...)
+			for _, heir := range heirs {
+				derived.Basis = max(derived.Basis, step.Lineage().Origin(heir).Basis)
 			}
 		}
-		if len(derived) > 0 {
-			add(i, Derived, derived...)
-		}
 		if slices.ContainsFunc(diff.Removed, isOp) {
-			add(i, Removed, step.lineage.replacementOf(op))
+			add(i, Removed, step.Lineage().replacements[op]).Basis = step.BasisOfReplacements()
 		}
 	}
 	return events
 }
 
-// made returns the ops that the step added, with those of the programs that it embedded in their attributes.
-func (s *Step) made() []*ir.Node {
+// Made returns the ops that the step added, with those of the programs that it embedded in their attributes.
+func (s *Step) Made() []*ir.Node {
 	made := slices.Clip(s.Diff().Added)
 	for _, node := range made {
 		for _, attr := range node.Attrs {
@@ -141,7 +143,7 @@ func (t *Timeline) Setters(op ir.ID, at int) func(attr string) (step int, on ir.
 	for i, event := range events {
 		if event.Kind == Made && len(event.Related) > 0 {
 			s := t.Steps[event.Step]
-			made := s.made()
+			made := s.Made()
 			events[i].Change = Modification{s.Before.Find(event.Related[0]), made[slices.IndexFunc(made, func(node *ir.Node) bool { return node.ID == event.Op })]}
 		}
 	}

@@ -15,6 +15,7 @@ func (e *Engine) draw(d protocol.Drawing) (protocol.None, error) {
 	if after != m.after.Snapshot || change.Before != m.before.Snapshot {
 		change.Diff = history.Compare(change.Before, after)
 	}
+	change.Lowerings = e.lowerings(d.At, m)
 	options := scene.Options{Folded: d.Folded, Reveal: d.Reveal, Scopes: d.Scopes, SplitIslands: d.SeparateIslands,
 		SplitConstants: d.SeparateConstants, HideControl: d.HideControl, HideGhosts: d.HideGhosts,
 		OnlyChanges: d.OnlyChanges && !m.diff.Empty(), ColorBy: d.ColorBy,

@@ -40,6 +40,7 @@ type Engine struct {
 
 	pictures scene.Builder
 	lastRun  lastRun
+	followed followed
 
 	// What is costly to derive is kept for the last few things asked about.
 	moments     recent[momentKey, *moment]

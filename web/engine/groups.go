@@ -37,9 +37,10 @@ func (e *Engine) groups(at protocol.At) []group {
 		inWords := func(node *ir.Node) protocol.Member {
 			return memberOf(node, "", describeChange(history.Modification{Before: m.before.node(node.ID), After: node}))
 		}
-		m.groups = slices.Concat(largestFirst(append(m.attrGroups(), m.typeGroup())), m.findingGroups(e.step(at.Step)),
+		lowerings := e.lowerings(at, m)
+		m.groups = slices.Concat(loweringGroups(lowerings), largestFirst(append(m.attrGroups(), m.typeGroup())), m.findingGroups(e.step(at.Step)),
 			opGroups(protocol.Added, m.diff.Added, m.withTypes),
-			opGroups(protocol.Removed, m.diff.Removed, m.withTypes),
+			opGroups(protocol.Removed, onlyRemoved(m.diff.Removed, lowerings), m.withTypes),
 			opGroups(protocol.Changed, modified(m.diff), inWords),
 			opGroups(protocol.Moved, m.diff.Moved, m.withTypes))
 	}

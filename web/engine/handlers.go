@@ -30,6 +30,7 @@ var handlers = []handler{
 	handle(protocol.FindSources, (*Engine).findSources),
 	handle(protocol.FirstResult, (*Engine).firstResult),
 	handle(protocol.Follow, (*Engine).follow),
+	handle(protocol.FollowOp, (*Engine).followOp),
 	handle(protocol.Grade, (*Engine).grade),
 	handle(protocol.Inspect, (*Engine).inspect),
 	handle(protocol.ListAttempts, (*Engine).listAttempts),

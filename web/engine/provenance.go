@@ -6,85 +6,121 @@ import (
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/trail"
 	"github.com/passlens/passlens/web/protocol"
 )
 
-const (
-	derivedText  = "derived from it:"
-	removedText  = "removed it"
-	replacedText = "replaced it by"
-)
-
-// historyOf puts an op's provenance into words.
+// historyOf puts into words what the steps did to an op, to those that it came from, and to those that it became.
 func (e *Engine) historyOf(op ir.ID) []protocol.Event {
-	if e.run().AtHand() == nil {
+	timeline := e.run().AtHand()
+	if timeline == nil {
 		return nil
 	}
 	aside := func(event history.Event) bool { return event.Kind == history.Derived && event.Op != op }
-	events := ir.Map(slices.DeleteFunc(e.run().AtHand().Provenance(op), aside), func(event history.Event) protocol.Event {
-		step := e.step(event.Step)
-		told := protocol.Event{Place: protocol.Place{At: protocol.At{Step: event.Step}, Op: protocol.ID(event.Op)}, Pass: step.Name}
-		told.RelatedStep = event.Step
-		switch event.Kind {
-		case history.Made:
-			told.Mark, told.Text, told.RelatedStep = protocol.Added, "made "+event.Name, event.Step-1
-			if event.Step == 0 {
-				told.Mark, told.Text = "", "has "+event.Name
+	own := slices.DeleteFunc(timeline.Provenance(op), aside)
+	var events []protocol.Event
+	for i, event := range own {
+		told := e.tell(event)
+		if i == 0 || events[len(events)-1].Place != told.Place {
+			events = append(events, told)
+			continue
+		}
+		last := &events[len(events)-1]
+		isReplaced := event.Kind == history.Removed && own[i-1].Kind == history.Derived
+		switch {
+		case isReplaced && e.isReplacedByHeirs(event, own[i-1]):
+			last.Mark, last.Text = protocol.Removed, replacedText
+			if e.step(event.Step).Printed != nil && leaveDialect(last.Related, event.Name) {
+				last.Mark, last.Text = protocol.Lowered, "lowered it to"
 			}
-		case history.Modified:
-			told.Mark, told.Text = protocol.Changed, describeChange(event.Change)
-		case history.Moved:
-			told.Mark, told.Text = protocol.Moved, "moved it"
-		case history.Derived:
-			told.Mark, told.Text = protocol.Added, derivedText
-		case history.Removed:
-			told.Mark, told.Text = protocol.Removed, removedText
-		}
-		if len(event.Related) > 0 {
-			told.Related = ir.Map(findAll(e.step(told.RelatedStep).After, event.Related...), refOf)
-		}
-		if len(told.Related) > 0 && event.Kind == history.Made {
-			told.Text += " from"
-		} else if len(told.Related) > 0 && event.Kind == history.Removed {
-			told.Text = replacedText
-		}
-		return told
-	})
-	for i := len(events) - 1; i > 0; i-- {
-		if events[i].Place == events[i-1].Place && events[i].Text == removedText && events[i-1].Text == derivedText {
-			events[i-1].Mark, events[i-1].Text = protocol.Removed, replacedText
-			events = slices.Delete(events, i, i+1)
-		} else if events[i].Place == events[i-1].Place && events[i-1].Related == nil {
-			events[i-1].Text += "; " + events[i].Text
-			events[i-1].Related, events[i-1].RelatedStep = events[i].Related, events[i].RelatedStep
-			events = slices.Delete(events, i, i+1)
+		case last.Related == nil:
+			last.Text += "; " + told.Text
+			last.Related, last.RelatedStep, last.Basis = told.Related, told.RelatedStep, told.Basis
+		default:
+			events = append(events, told)
 		}
 	}
+	events = append(events, e.descent(timeline, op, own)...)
+	slices.SortStableFunc(events, func(a, b protocol.Event) int { return a.Step - b.Step })
 	return events
 }
 
-// findAll returns the ops of a snapshot, and of the programs embedded in it, that have some IDs.
-func findAll(snapshot *ir.Snapshot, ids ...ir.ID) (found []*ir.Node) {
-	var wanted ir.Set[ir.ID]
-	var roots ir.Set[*ir.Node]
-	wanted.AddAll(ids...)
-	roots.Add(snapshot.Root)
-	for i := 0; i < roots.Len(); i++ {
-		for node := range roots.Items()[i].Walk() {
-			if wanted.Has(node.ID) {
-				found = append(found, node)
-			}
-			if len(found) == wanted.Len() {
-				return found
-			}
-			for _, attr := range node.Attrs {
-				if module := snapshot.Embedded(attr.Value); module != nil {
-					roots.Add(module)
-				}
-			}
+func (e *Engine) isReplacedByHeirs(removed, derived history.Event) bool {
+	return len(removed.Related) == 0 || e.step(removed.Step).Printed != nil && slices.Contains(derived.Related, removed.Related[0])
+}
+
+func leaveDialect(heirs []protocol.Ref, name string) bool {
+	dialect, _, _ := strings.Cut(name, ".")
+	return slices.ContainsFunc(heirs, func(heir protocol.Ref) bool { return !strings.HasPrefix(heir.Name, dialect+".") })
+}
+
+const replacedText = "replaced it by"
+
+func (e *Engine) tell(event history.Event) protocol.Event {
+	told := protocol.Event{Pass: e.step(event.Step).Name, RelatedStep: event.Step}
+	told.Step, told.Op = event.Step, protocol.ID(event.Op)
+	switch event.Kind {
+	case history.Made:
+		told.Mark, told.Text, told.RelatedStep = protocol.Added, "made "+event.Name, event.Step-1
+		if event.Step == 0 {
+			told.Mark, told.Text = "", "has "+event.Name
+		}
+	case history.Merged:
+		told.Mark, told.Text, told.RelatedStep = protocol.Changed, "merged into it:", event.Step-1
+	case history.Modified:
+		told.Mark, told.Text = protocol.Changed, describeChange(event.Change)
+	case history.Moved:
+		told.Mark, told.Text = protocol.Moved, "moved it"
+	case history.Derived:
+		told.Mark, told.Text = protocol.Added, "derived from it:"
+	case history.Removed:
+		told.Mark, told.Text = protocol.Removed, "removed it"
+	}
+	if len(event.Related) > 0 {
+		told.Related = briefly(trail.Nodes(e.step(told.RelatedStep).After, event.Related...))
+	}
+	if len(told.Related) == 0 {
+		return told
+	}
+	told.Basis = basisText(event.Basis)
+	switch event.Kind {
+	case history.Made:
+		told.Text += " from"
+	case history.Removed:
+		told.Text = replacedText
+	}
+	return told
+}
+
+// briefly names a few ops one by one, and more by their groups.
+func briefly(nodes []*ir.Node) []protocol.Ref {
+	const few = 2
+	if len(nodes) <= few {
+		return refsOf(nodes)
+	}
+	return ir.Map(trail.GroupsOf(nodes), refOfGroup)
+}
+
+// descent tells what became of the ops that came from one, up to the last step.
+func (e *Engine) descent(timeline *history.Timeline, op ir.ID, own []history.Event) (events []protocol.Event) {
+	first := slices.IndexFunc(own, func(event history.Event) bool {
+		return event.Op == op && (event.Kind == history.Derived || event.Kind == history.Removed)
+	})
+	if first < 0 {
+		return nil
+	}
+	t := trail.Follow(timeline, own[first].Step-1, op)
+	if t == nil {
+		return nil
+	}
+	t.Cross(timeline.Len() - 1)
+	for _, turn := range t.Turns() {
+		isTold := trail.Total(turn.Lost) == 1 && turn.Lost[0].First == op
+		if !isTold {
+			events = append(events, e.turnEvent(turn))
 		}
 	}
-	return found
+	return events
 }
 
 // counterpart returns, for an op that a state lacks, its copy in an embedded program. For such a copy it returns the

@@ -6,6 +6,7 @@ import (
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/core/trail"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -22,7 +23,7 @@ func (e *Engine) whyNot(question protocol.Question) (protocol.Answer, error) {
 	}
 	if len(account.Rewrites) == 0 && step.Before.Find(op) == nil {
 		answer.Basis += " The IR that the pass was given does not have this op."
-		if len(findAll(step.After, op)) > 0 {
+		if len(trail.Nodes(step.After, op)) > 0 {
 			answer.Basis += " It is in a program that is serialized in an attribute."
 		}
 	}

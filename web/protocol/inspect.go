@@ -9,6 +9,9 @@ const (
 	Removed Mark = "removed"
 	Changed Mark = "changed"
 	Moved   Mark = "moved"
+	// An op that is Lowered has become ops of another dialect, and one that is Replaced others of its own.
+	Lowered  Mark = "lowered"
+	Replaced Mark = "replaced"
 	// Skipped stands for unchanged lines of a diff.
 	Skipped Mark = "skipped"
 )
@@ -19,6 +22,8 @@ type Ref struct {
 	Name string
 	// Note tells it from others of its name: its symbol, or the name in its location.
 	Note string `json:",omitempty"`
+	// Count, if not 0, is the number of ops of the name for which it stands.
+	Count int `json:",omitempty"`
 }
 
 // StepDetail is what one step or rewrite did.
@@ -42,6 +47,8 @@ type Group struct {
 	Count int
 	// Valued says that Name is an attribute's, or "type", and not an op's.
 	Valued bool `json:",omitempty"`
+	// Into says what lowered or replaced ops became.
+	Into string `json:",omitempty"`
 }
 
 // MembersPerPage is the most members in one reply.
@@ -171,6 +178,8 @@ type Event struct {
 	Related []Ref `json:",omitempty"`
 	// RelatedStep is a step that has them.
 	RelatedStep int `json:",omitempty"`
+	// Basis says how they are known, unless that is sure.
+	Basis string `json:",omitempty"`
 }
 
 // PrintRequest asks for the text of a moment or, with Diff, for its changes.

@@ -46,7 +46,16 @@ func (m *model) haunt(home *item, parent, node *ir.Node) {
 	if op := m.wrapped(node); op != nil && !removed(op) {
 		return // only the wrapping can have gone, and that was not drawn
 	}
-	switch {
+	switch heir := m.standIn(node); {
+	case heir != nil && (node.Def.Has(ir.ImplicitBody) || m.wrapped(node) != nil):
+		for inner := range node.Children() {
+			heir.hidden = append(heir.hidden, inner.ID)
+		}
+		return
+	case heir != nil:
+		if len(node.Regions) > 0 && heir.node != nil && len(heir.node.Regions) > 0 {
+			home = heir
+		}
 	case !removed(node):
 		if it := m.itemOf[node.ID]; it == nil || it.isOpen() || it.kind == display.Folded || it.kind == display.Line {
 			home = it

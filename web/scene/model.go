@@ -29,6 +29,7 @@ type model struct {
 	wires     []wire
 	functions map[string]ir.ID
 	revealed  map[ir.ID]bool
+	lowered   lowered
 	// By op ID.
 	marks  []display.Mark
 	itemOf []*item
@@ -67,6 +68,9 @@ func newModel(snapshot *ir.Snapshot, change Change, options Options) *model {
 		m.Name, m.FormerName = history.Names(snapshot), history.Names(cmp.Or(change.Before, snapshot))
 	}
 	m.markChanges(change.Diff)
+	if !options.HideGhosts {
+		m.lowered = indexLowerings(change.Lowerings)
+	}
 	m.listFunctions(snapshot.Root)
 	if options.Reveal != 0 {
 		m.reveal(snapshot.Root)
@@ -165,6 +169,7 @@ func (m *model) addBox(parent *item, node *ir.Node) *item {
 	}
 	it.op, it.mark, m.itemOf[it.node.ID] = it.node.ID, it.mark|m.marks[it.node.ID], it
 	it.title, it.subtitle = m.captions(it.node)
+	m.noteOrigin(it)
 	m.addUses(it, node.Operands, operandUse)
 	m.addBranches(it, node)
 	if isConstant(it.node) && it.subtitle != "" {
@@ -271,7 +276,5 @@ func (m *model) addOps(parent *item, ops []*ir.Node) {
 		m.addScoped(parent, m.withScopes(ops), "")
 		return
 	}
-	for _, op := range ops {
-		m.addOp(parent, op)
-	}
+	m.addLowered(parent, ops)
 }

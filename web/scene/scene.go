@@ -51,6 +51,8 @@ const (
 type Change struct {
 	Before *ir.Snapshot
 	Diff   *history.Diff
+	// Lowerings are drawn with what they became, in place of ghosts.
+	Lowerings []history.Lowering
 }
 
 // Builder makes the pictures of one program. Each keeps the order of the one before, and a region that is as it was
@@ -94,9 +96,11 @@ type item struct {
 	// node is the op shown; it is nil for scopes, blocks and arguments.
 	node            *ir.Node
 	title, subtitle string
-	parent          *item
-	children        []*item
-	depth           int
+	// from is the lowering that made the op, or that a frame stands for.
+	from     *history.Lowering
+	parent   *item
+	children []*item
+	depth    int
 	// hidden lists the ops that have no box of their own, and that this one stands for.
 	hidden []ir.ID
 	chips  []chip

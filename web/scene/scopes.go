@@ -63,10 +63,15 @@ func (m *model) addScope(parent *item, ops []scoped, path, name string, dominant
 		m.addScoped(it, ops, path)
 		return
 	}
+	m.foldOps(it, ir.Map(ops, func(s scoped) *ir.Node { return s.op }))
+}
+
+// foldOps lets an item that is no op stand for some.
+func (m *model) foldOps(it *item, ops []*ir.Node) {
 	it.kind = display.Folded
-	for _, s := range ops {
-		m.hide(it, s.op)
-		for _, result := range s.op.Results {
+	for _, op := range ops {
+		m.hide(it, op)
+		for _, result := range op.Results {
 			port := unassignedPort
 			if result.Type == executor.ControlType {
 				port = controlPort

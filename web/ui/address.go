@@ -24,6 +24,7 @@ func (a *App) navigate(fragment string) {
 	a.address = host.Address{}
 	a.s.Mode.Embedded = values.Has("embed")
 	a.s.Mode.OldAddress = !values.Has("v")
+	a.s.Resume(protocol.Place{At: protocol.At{Step: numberIn(values, "fromstep")}, Op: protocol.ID(numberIn(values, "from"))})
 	a.s.ShowTab(session.Tab(values.Get("tab")))
 	a.source.Arrive(values.Get("source"), numberIn(values, "line"))
 	a.tour.Arrive(fragment == "" && !a.s.Mode.Standalone)
@@ -142,6 +143,10 @@ func (a *App) fragment() string {
 	add("other", view.Other > 0, strconv.Itoa(view.Other-1))
 	add("ours", view.Ours, "1")
 	add("op", view.Op > 0, strconv.Itoa(int(view.Op)))
+	chosen := a.s.Chosen()
+	follows := a.s.HasOp() && chosen.Op != view.Op && chosen.Op != 0 && !a.s.Timeline().Unread
+	add("from", follows, strconv.Itoa(int(chosen.Op)))
+	add("fromstep", follows, strconv.Itoa(chosen.Step))
 	add("v", view.Op > 0, strconv.Itoa(project.Version))
 	add(session.LessonKey, lessonName != "" && origin.Key != session.LessonKey, lessonName)
 	add("page", lessonName != "", strconv.Itoa(a.lesson.Page()+1))

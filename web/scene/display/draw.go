@@ -14,6 +14,8 @@ type Emphasis struct {
 	Matches []uint32
 	// Remarked are the IDs of the ops that have a diagnostic or a remark.
 	Remarked []uint32
+	// Kin are the IDs of the ops that the op which the user follows became, or came from.
+	Kin []uint32
 }
 
 // The zooms at which more is shown.
@@ -156,22 +158,30 @@ func (f *frame) outline(style styleID, box int, by float32) {
 	f.list.rect(style, f.onScreen(box).grown(by), f.radius(&f.Boxes[box])+by)
 }
 
+// tint marks many boxes; of an open one, only the title bar.
+func (f *frame) tint(style styleID, boxes []int, area Rect) {
+	seen := newCoverage(area, max(f.near.grain, grainPixels/f.zoom))
+	for _, box := range boxes {
+		switch b := &f.Boxes[box]; {
+		case !b.meets(area):
+		case b.Kind == Open:
+			r := f.onScreen(box)
+			f.list.rect(style, Rect{r.X, r.Y, r.W, HeaderHeight * f.zoom}.grown(2), f.radius(b))
+		case f.zoom >= shapeZoom || seen.claim(b.Center()):
+			f.outline(style, box, 3)
+		}
+	}
+}
+
 func (f *frame) drawEmphasis(area Rect, emphasis Emphasis) {
 	ring := func(style styleID, box int, by float32) {
 		if box >= 0 && box < len(f.Boxes) && f.Boxes[box].meets(area) {
 			f.outline(style, box, by)
 		}
 	}
-	seen := newCoverage(area, max(f.near.grain, grainPixels/f.zoom))
-	for _, box := range f.boxesOf(emphasis.Matches) {
-		if b := &f.Boxes[box]; !b.meets(area) {
-			continue
-		} else if r := f.onScreen(box); b.Kind == Open {
-			f.list.rect(matchStyle, Rect{r.X, r.Y, r.W, HeaderHeight * f.zoom}.grown(2), f.radius(b))
-		} else if f.zoom >= shapeZoom || seen.claim(b.Center()) {
-			ring(matchStyle, box, 3)
-		}
-	}
+	x := f.indexed()
+	f.tint(kinStyle, f.boxesOf(emphasis.Kin, &x.kin), area)
+	f.tint(matchStyle, f.boxesOf(emphasis.Matches, &x.matches), area)
 	if emphasis.Hover != nil {
 		ring(hoverStyle, emphasis.Hover.Box, 1)
 	}
@@ -180,6 +190,6 @@ func (f *frame) drawEmphasis(area Rect, emphasis Emphasis) {
 	}
 	ring(faultStyle, f.Find(emphasis.Fault), 5)
 	ring(selectionStyle, f.Find(emphasis.Selected), 2)
-	f.list.flush(matchStyle, hoverStyle, pausedStyle, faultStyle, selectionStyle)
+	f.list.flush(kinStyle, matchStyle, hoverStyle, pausedStyle, faultStyle, selectionStyle)
 	f.drawRemarks(area, emphasis.Remarked)
 }

@@ -14,8 +14,7 @@ type index struct {
 	// The page asks for the same selection and matches in frame after frame.
 	selected      int32
 	selectedEdges []int
-	matches       []uint32
-	matchBoxes    []int
+	matches, kin  boxSet
 	nearby        nearby
 }
 
@@ -101,18 +100,23 @@ func (p *Picture) edgesAt(box int32) []int {
 	return x.selectedEdges
 }
 
+// boxSet remembers the boxes of the ops that were last asked about.
+type boxSet struct {
+	ops   []uint32
+	boxes []int
+}
+
 // boxesOf returns the boxes that stand for the ops, each once.
-func (p *Picture) boxesOf(ops []uint32) []int {
-	x := p.indexed()
-	if !slices.Equal(x.matches, ops) {
-		x.matches, x.matchBoxes = slices.Clone(ops), nil
+func (p *Picture) boxesOf(ops []uint32, last *boxSet) []int {
+	if !slices.Equal(last.ops, ops) {
+		last.ops, last.boxes = slices.Clone(ops), nil
 		for _, op := range ops {
 			if box := p.Find(op); box >= 0 {
-				x.matchBoxes = append(x.matchBoxes, box)
+				last.boxes = append(last.boxes, box)
 			}
 		}
-		slices.Sort(x.matchBoxes)
-		x.matchBoxes = slices.Compact(x.matchBoxes)
+		slices.Sort(last.boxes)
+		last.boxes = slices.Compact(last.boxes)
 	}
-	return x.matchBoxes
+	return last.boxes
 }

@@ -33,7 +33,7 @@ func (p *Picture) Minimap(room Rect, matches []uint32) *Minimap {
 	}
 	m.still.flush(minimapStyle, dustStyle)
 	m.still.flushRange(badgeStyles, markCount)
-	for _, i := range p.boxesOf(matches) {
+	for _, i := range p.boxesOf(matches, &p.indexed().matches) {
 		if box := &p.Boxes[i]; found.claim(Point{box.X * m.scaleX, box.Y * m.scaleY}) {
 			m.still.rect(matchStyle, m.shrink(Rect{box.X, box.Y, box.W, min(box.H, HeaderHeight)}).grown(0.5), 0)
 		}

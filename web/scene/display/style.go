@@ -37,6 +37,7 @@ const (
 	selectionStyle
 	hoverStyle
 	matchStyle
+	kinStyle
 	faultStyle
 	remarkStyle
 	remarkTextStyle
@@ -116,6 +117,7 @@ func Styles(dark bool) []Style {
 		selectionStyle:    {Stroke: accent, Width: 2.5},
 		hoverStyle:        {Stroke: accent + "99", Width: 2},
 		matchStyle:        {Fill: "#ffd43b55", Stroke: pick("#c79500", "#ffd43b"), Width: 1.5},
+		kinStyle:          {Fill: accent + "1f", Stroke: accent + "aa", Width: 1.25},
 		faultStyle:        {Stroke: pick("#d1242f", "#ff7b72"), Width: 4},
 		arrowStyle:        {Fill: muted},
 		titleStyle:        {Fill: ink, Font: sansFont, Align: "center", Weight: 500},

@@ -56,6 +56,11 @@ func (p *Panel) groupRow(group protocol.Group, listed bool) g.Node {
 		what := g.Textf(" %s %s %s", group.Mark, prepositions[group.Mark], w.Plural(group.Count, "op"))
 		label = g.Group{h.Span(h.Class("clip"), w.Span("attr", group.Name), what)}
 	}
+	if group.Into != "" {
+		what := w.Choose(group.Count > 1, w.Number(group.Count)+" ", "") + group.Name
+		how := " " + string(group.Mark) + w.Choose(group.Mark == protocol.Lowered, " to ", " by ") + group.Into
+		label = g.Group{h.Span(h.Class("clip"), h.Title(what+how), w.Span("mono", what), w.Span("muted", how))}
+	}
 	list := func() { p.page.Name, p.page.Mark, p.page.From = group.Name, group.Mark, 0 }
 	return w.Button("line", list, w.Current(listed), g.If(listed, h.Data("reveal", fmt.Sprint(group))),
 		w.Sign(group.Mark), label)

@@ -10,6 +10,7 @@ import (
 	"github.com/passlens/passlens/web/scene/display"
 	"github.com/passlens/passlens/web/ui/host"
 	"github.com/passlens/passlens/web/ui/session"
+	w "github.com/passlens/passlens/web/ui/widget"
 )
 
 // Links are what the graph needs of other panels.
@@ -58,6 +59,9 @@ type drawn struct {
 	shown    protocol.At
 	// anchor is the op that holds still when the next picture comes.
 	anchor protocol.ID
+	// left is the op that was selected when the user last went elsewhere, and marked counts the kin last painted.
+	left   protocol.ID
+	marked int
 	// seek says that the view then goes to the selection.
 	seek bool
 	// pin is set while the picture is that of files which have been replaced.
@@ -98,6 +102,8 @@ func (p *Panel) hear(event session.Event) {
 		p.waiting = false
 	case session.Simulated:
 		p.asked = ""
+	case session.Moved:
+		p.left = p.s.View().Op
 	case session.Selected:
 		p.Repaint()
 	case session.SoughtElsewhere:
@@ -130,6 +136,10 @@ func (p *Panel) Sync() {
 	p.syncPicture()
 	p.syncNextChange()
 	p.syncRemarks()
+	if marked := len(p.s.Marked()); marked != p.marked {
+		p.marked = marked
+		p.Repaint()
+	}
 }
 
 func (p *Panel) syncPicture() {
@@ -181,7 +191,9 @@ func (p *Panel) show(picture *display.Picture) {
 	if before == nil {
 		p.view = picture.Opening(from.Width, from.Height)
 	} else {
-		p.view = picture.Follow(before, from, cmp.Or(p.anchor, place.Op))
+		// What an op became takes its place on the screen.
+		still := w.Choose(before.Find(place.Op) >= 0 || place.Op == 0, place.Op, p.left)
+		p.view = picture.Follow(before, from, cmp.Or(p.anchor, still))
 	}
 	selected := picture.Find(place.Op)
 	if p.anchor == 0 && selected < 0 {

@@ -51,6 +51,7 @@ func (p *Panel) drawPicture(now float64) {
 	place := p.s.View()
 	emphasis := display.Emphasis{Selected: place.Op, Paused: p.links.PausedAt(), Hover: &p.hover, Matches: p.matches}
 	emphasis.Remarked = p.remarked
+	emphasis.Kin = p.s.Marked()
 	if fault := p.s.Step().Fault; fault != nil && place.Rewrite == 0 {
 		emphasis.Fault = fault.Op
 	}

@@ -2,7 +2,6 @@
 package inspector
 
 import (
-	"fmt"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -104,6 +103,7 @@ func (p *Panel) sections(op protocol.Op) g.Node {
 	return g.Group{
 		p.links.WhyNot.Render(),
 		p.opFindings(op.Findings),
+		p.kinSection(),
 		g.If(op.Text.Value+op.Text.Old != "", w.Section("Text", nil, w.OldAndNew(op.Text))),
 		p.links.Values(),
 		p.attrSection(op),
@@ -130,28 +130,4 @@ func (p *Panel) successorRow(to protocol.Successor) g.Node {
 func (p *Panel) linkSection(title string, refs []protocol.Ref) g.Node {
 	links := p.lists.Ops(title, w.FewLinks, refs, p.s.ShowOp)
 	return g.If(len(refs) > 0, w.Section(title, nil, w.Div("links", links)))
-}
-
-func (p *Panel) history(events []protocol.Event) g.Node {
-	if p.s.Timeline().Huge {
-		return w.Section("History", nil,
-			w.Hint("This log is too large to hold all its steps. The selection follows the op as you step."))
-	}
-	if p.s.Timeline().Unread {
-		return w.Section("History", nil,
-			w.Hint("This dump is large, so its steps are read as you open them."),
-			h.P(w.Link("Read all steps", p.s.ReadDump)))
-	}
-	return g.If(len(events) > 0, w.Section("History", nil, h.Ol(h.Class("history"), g.Map(events, p.event))))
-}
-
-func (p *Panel) event(event protocol.Event) g.Node {
-	related := p.lists.FirstFew(fmt.Sprint(event.Place), w.FewLinks, len(event.Related), func(i int) g.Node {
-		ref := event.Related[i]
-		return w.Link(ref.Name, func() { p.s.ShowIn(event.RelatedStep, ref.Op) })
-	})
-	class := string(event.Mark) + w.Choose(event.Step == p.s.View().Step, " now", "")
-	return h.Li(h.Class(class),
-		w.Button("link pass", func() { p.s.GoTo(event.Place) }, g.Text(event.Pass)),
-		w.Div("ends", h.Span(g.Text(event.Text)), related))
 }

@@ -20,6 +20,8 @@ type Session struct {
 	library  library
 	tab      Tab
 	watchers []func(Event)
+	// resumed is the chosen op that an address names, until its document is in view.
+	resumed protocol.Place
 	// spent says that the last click did what must not be done twice.
 	spent bool
 }
@@ -59,6 +61,7 @@ type work struct {
 	view protocol.Place
 	// followRewrite says that the selection is to go to what the rewrite in view has made.
 	followRewrite bool
+	following     following
 
 	// typing says that the editor holds what the user wrote, which a reply must not overwrite.
 	typing bool
@@ -126,6 +129,7 @@ func (s *Session) Sync() {
 	s.Attempt("the watched files", s.syncWatches)
 	s.Attempt("the comparison", s.syncComparison)
 	s.Attempt("the rewrite", s.syncRewrite)
+	s.Attempt("the selection", s.syncKin)
 	s.Attempt("the drafts", s.syncOldDrafts)
 	s.Attempt("the counts", s.syncCounts)
 }

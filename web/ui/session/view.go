@@ -54,12 +54,17 @@ func (s *Session) Inspect() *Query[protocol.Op] {
 	if !s.HasOp() {
 		return &Query[protocol.Op]{}
 	}
+	// The op that was inspected stays in view until it is known what it became.
+	if last, asked := s.queries[string(protocol.Inspect)].(*Query[protocol.Op]); asked && s.isCatchingUp() {
+		return &Query[protocol.Op]{Result: last.Result}
+	}
 	return Fetch(s, protocol.Inspect, s.view)
 }
 
 // Select leaves the view where it is.
 func (s *Session) Select(op protocol.ID) {
 	s.view.Op = op
+	s.choose()
 	s.emit(Selected)
 }
 

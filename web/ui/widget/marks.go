@@ -11,10 +11,12 @@ import (
 
 // signs keep the marks apart for those who cannot tell their colours.
 var signs = map[protocol.Mark]string{
-	protocol.Added:   "+",
-	protocol.Removed: "−",
-	protocol.Changed: "~",
-	protocol.Moved:   "↕",
+	protocol.Added:    "+",
+	protocol.Removed:  "−",
+	protocol.Changed:  "~",
+	protocol.Moved:    "↕",
+	protocol.Lowered:  "→",
+	protocol.Replaced: "→",
 }
 
 // Sign shows a mark, if there is one.

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/trail"
+)
+
+type blamedOp struct {
+	Line int    `json:"line"`
+	Op   string `json:"op"`
+	// Pass made the op, as step Step.
+	Pass string `json:"pass"`
+	Step int    `json:"step"`
+	From []int  `json:"from"`
+	// Basis is that of From, if the op is more than it was.
+	Basis string `json:"basis,omitempty"`
+
+	isNew   bool
+	origins []*ir.Node
+}
+
+func blameCommand() *cobra.Command {
+	command := &cobra.Command{Use: "blame [PATH...]", Short: "Tell which pass made each op, and what from"}
+	pipeline := command.Flags().StringP("pass-pipeline", "p", "", "the passes to run, as `pipeline` text")
+	asJSON := command.Flags().Bool("json", false, "print JSON")
+	only := command.Flags().Int("step", 0, "take the ops after step `N`, not the last; 0 is the input")
+	line := command.Flags().Int("line", 0, "follow the op on line `L` through all steps")
+	addModuleFlag(command)
+	command.RunE = func(command *cobra.Command, arguments []string) error {
+		run, document, err := loadRun(command, arguments, *pipeline)
+		if err != nil {
+			return err
+		}
+		index := run.Len() - 1
+		if *only < 0 || *only > index {
+			return usageError{fmt.Errorf("--step takes a number from 0 to %d", index)}
+		}
+		if command.Flags().Changed("step") {
+			index = *only
+		}
+		if step := run.Step(index); step.Err != nil && step.Printed == nil {
+			return document.input.locate(step.Err)
+		} else if step.Problem() != "" && step.Fault() != nil && !step.Changed() {
+			return fmt.Errorf("step %d, %s: %s", index, step.Name, step.Problem())
+		}
+		if note := run.Heading(index).Note; note != "" {
+			command.PrintErrln("note:", note)
+		}
+		switch {
+		case command.Flags().Changed("line"):
+			return followLine(command, run, index, *line, *asJSON)
+		case *asJSON:
+			return writeJSON(command, map[string][]blamedOp{"ops": blame(run, index)})
+		}
+		return writeOutput(command, "", blameTable(blame(run, index)))
+	}
+	return command
+}
+
+// blame lists the ops after a step that have a line.
+func blame(run history.Run, index int) []blamedOp {
+	makers := trail.Makers(run, index)
+	step := run.Alone(index)
+	lineBefore, lineAfter := linesOf(step.Before), linesOf(step.After)
+	earlier, ops := map[ir.ID]*ir.Node{}, []blamedOp{}
+	for node := range step.Before.Root.Walk() {
+		earlier[node.ID] = node
+	}
+	for i, node := range slices.Collect(step.After.Root.Walk()) {
+		if !lineAfter[node.ID].isOwn {
+			continue
+		}
+		op := blamedOp{Line: lineAfter[node.ID].number, Op: node.Name(), From: []int{}, isNew: earlier[node.ID] == nil}
+		op.Step, op.Pass = makers[i], run.Heading(makers[i]).Name
+		origin := step.Lineage().Origin(node.ID)
+		from := origin.From
+		if !op.isNew && index > 0 {
+			from = append([]ir.ID{node.ID}, from...)
+		}
+		for _, id := range from {
+			if line := lineBefore[id].number; line > 0 && !slices.Contains(op.From, line) {
+				op.From, op.origins = append(op.From, line), append(op.origins, earlier[id])
+			}
+		}
+		if len(origin.From) > 0 {
+			op.Basis = origin.Basis.String()
+		}
+		ops = append(ops, op)
+	}
+	return ops
+}
+
+func blameTable(ops []blamedOp) string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "LINE\tOP\tMADE BY\tIN THE STEP BEFORE") // a builder takes any text
+	for _, op := range ops {
+		maker := op.Pass
+		if op.Step > 0 {
+			maker = strconv.Itoa(op.Step) + " " + op.Pass
+		}
+		_, _ = fmt.Fprintf(table, "%d\t%s\t%s\t%s\n", op.Line, op.Op, maker, op.past())
+	}
+	_ = table.Flush()
+	return text.String()
+}
+
+func (op blamedOp) past() string {
+	var parts []string
+	for i, line := range op.From {
+		if i == 0 && !op.isNew {
+			parts = append(parts, "line "+strconv.Itoa(line))
+		} else {
+			parts = append(parts, op.origins[i].Name()+" on line "+strconv.Itoa(line))
+		}
+	}
+	switch {
+	case len(parts) == 0 && op.isNew:
+		return "unknown"
+	case len(parts) == 0:
+		return "-"
+	case op.Basis != "":
+		return strings.Join(parts, ", ") + " (" + op.Basis + ")"
+	}
+	return parts[0]
+}
