@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -47,10 +48,9 @@ func blameCommand() *cobra.Command {
 		if command.Flags().Changed("step") {
 			index = *only
 		}
-		if step := run.Step(index); step.Err != nil && step.Printed == nil {
+		step := readStep(command, run, index)
+		if errors.As(step.Err, new(*history.FileError)) || step.Err != nil && step.Printed == nil {
 			return document.input.locate(step.Err)
-		} else if step.Problem() != "" && step.Fault() != nil && !step.Changed() {
-			return fmt.Errorf("step %d, %s: %s", index, step.Name, step.Problem())
 		}
 		if note := run.Heading(index).Note; note != "" {
 			command.PrintErrln("note:", note)

@@ -28,8 +28,10 @@ func linesOf(snapshot *ir.Snapshot) map[ir.ID]opLine {
 		lineOf = func(op ir.ID) int { return places[min(int(snapshot.Source().Lines(op).First), len(places)-1)].Line }
 	} else {
 		printed := map[ir.ID]int{}
-		for _, span := range history.List(snapshot, syntax.Options{}).Spans {
-			printed[span.Op] = span.Line
+		listing, line, counted := history.List(snapshot, syntax.Options{}), 1, 0
+		for _, span := range listing.Spans {
+			line += strings.Count(listing.Text[counted:span.Start], "\n")
+			printed[span.Op], counted = line, span.Start
 		}
 		lineOf = func(op ir.ID) int { return printed[op] }
 	}

@@ -14,7 +14,7 @@ const lookAhead = 5
 type aligner struct {
 	*tracer
 	// By index in the earlier program: claimants, the next removed op from there on, and how many lie before.
-	claimants    []*claimant
+	claimants     []*claimant
 	nextRemoved   []int
 	removedBefore []int
 	byContent     map[hash][]*vertex

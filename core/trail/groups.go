@@ -1,10 +1,12 @@
 package trail
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/passlens/passlens/core/dialect/builtin"
 	"github.com/passlens/passlens/core/ir"
 )
 
@@ -15,17 +17,29 @@ type Group struct {
 	Count int
 }
 
-// GroupsOf returns the largest group first.
+// GroupsOf returns the largest group first, but last those that say little of what the ops do.
 func GroupsOf(nodes []*ir.Node) (groups []Group) {
 	var names ir.Set[string]
+	ranks := map[string]int{}
 	for _, node := range nodes {
 		if names.Add(node.Name()) {
 			groups = append(groups, Group{Name: node.Name(), First: node.ID})
+			ranks[node.Name()] = rankOf(node)
 		}
 		groups[names.Index(node.Name())].Count++
 	}
-	slices.SortStableFunc(groups, func(a, b Group) int { return b.Count - a.Count })
+	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Or(ranks[a.Name]-ranks[b.Name], b.Count-a.Count) })
 	return groups
+}
+
+func rankOf(node *ir.Node) int {
+	switch {
+	case node.Name() == builtin.Cast:
+		return 2
+	case node.Def.Has(ir.ConstantLike), node.Def.Has(ir.Terminator) && len(node.Successors) == 0:
+		return 1
+	}
+	return 0
 }
 
 // Total counts the ops of some groups.

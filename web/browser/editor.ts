@@ -5,7 +5,7 @@ import { bracketMatching } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 import { Compartment, EditorState, type Extension, Text } from "@codemirror/state";
-import { EditorView, highlightActiveLine, keymap, type ViewUpdate } from "@codemirror/view";
+import { Decoration, EditorView, highlightActiveLine, keymap, type ViewUpdate } from "@codemirror/view";
 import { element, emit, type Fault, typing } from "./bridge";
 import { diffMarks, gutter, type Marks } from "./diff";
 import { theme } from "./editortheme";
@@ -40,7 +40,9 @@ const typingPause = 350;
 const root = element("editor").attachShadow({ mode: "open" });
 const view = new EditorView({ root, parent: root });
 const wrapping = new Compartment();
+const kinMarks = new Compartment();
 let spans: Span[] = [];
+let kin = new Set<number>();
 let selected = 0;
 let shown = 0;
 let pause = 0;
@@ -60,6 +62,7 @@ typing.flush = () => void (pause && tellOfTyping());
 function onUpdate(update: ViewUpdate) {
   if (update.docChanged) {
     spans = [];
+    if (kin.size > 0) queueMicrotask(drawKin);
     if (!pause) emit({ type: "typing" });
     clearTimeout(pause);
     pause = setTimeout(tellOfTyping, typingPause);
@@ -99,6 +102,7 @@ function extensions({ request, editable }: TextView, doc: Text, marks: Marks): E
       ? diffMarks(doc, marks)
       : [gutter(marks.numbers), lintGutter(), history(), autocompletion({ icons: false, activateOnTyping: false })],
     wrapping.of([]),
+    kinMarks.of([]),
     keymap.of([{ key: "Mod-Enter", run: apply }]),
     keymap.of([...searchKeymap, ...defaultKeymap, ...(editable ? historyKeymap : []), { key: "Escape", run: leave }]),
     EditorState.changeFilter.of(() => !leaving),
@@ -139,6 +143,7 @@ export async function show(wanted: TextView): Promise<boolean> {
     reveal(selected);
   }
   mark(text.fault);
+  drawKin();
   return wanted.draft !== undefined && wanted.draft.base !== text.text;
 }
 
@@ -157,6 +162,22 @@ function reveal(op: number) {
 export function select(op: number) {
   if (op !== selected) reveal(op);
   selected = op;
+}
+
+/** Tints the first line of each op that the followed op became, or came from. */
+export function markKin(ops: number[] | null) {
+  kin = new Set(ops);
+  drawKin();
+}
+
+function drawKin() {
+  const tint = Decoration.line({ class: "kin" });
+  const starts = new Set(spans.filter((span) => kin.has(span.op)).map((span) => lineAt(span.first).from));
+  const lines = Decoration.set(
+    Array.from(starts, (start) => tint.range(start)),
+    true,
+  );
+  view.dispatch({ effects: kinMarks.reconfigure(EditorView.decorations.of(lines)) });
 }
 
 /** Underlines a fault at its line, or else at its op. */

@@ -21,6 +21,10 @@ export const theme = EditorView.theme({
   ".removed": { "--mark": "var(--removed)" },
   ".changed": { "--mark": "var(--changed)" },
   ".moved": { "--mark": "var(--moved)" },
+  ".cm-line.kin": {
+    backgroundColor: "color-mix(in srgb, var(--accent) 6%, transparent)",
+    boxShadow: "inset 2px 0 var(--accent)",
+  },
   ".cm-line.skipped": { backgroundColor: "var(--hover)" },
   ".cm-line.cm-activeLine": {
     outline: "1px solid color-mix(in srgb, var(--accent) 45%, transparent)",

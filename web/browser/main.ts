@@ -122,6 +122,7 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   },
   copy: (text: string) => navigator.clipboard.writeText(text),
   showText: async (view: TextView) => (await editor()).show(view),
+  markKin: async (ops: number[] | null) => (await editor()).markKin(ops),
   selectText: async (op: number) => (await editor()).select(op),
   markText: async (fault: Fault | null) => (await editor()).mark(fault),
 };

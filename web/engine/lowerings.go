@@ -27,9 +27,9 @@ func loweringGroups(lowerings []history.Lowering) []group {
 		named[l.Op.Name()] = append(named[l.Op.Name()], l)
 	}
 	member := func(l history.Lowering) protocol.Member {
-		words := "to " + trail.Words(mainFirst(l), fewInMember)
+		words := trail.Words(mainFirst(l), fewInMember)
 		if basis := basisText(l.Basis); basis != "" {
-			words += " (" + basis + ")"
+			words = basis + ": " + words
 		}
 		return protocol.Member{Ref: refOf(l.Op), New: words}
 	}
@@ -53,13 +53,13 @@ func mainFirst(lowerings ...history.Lowering) []trail.Group {
 	return slices.Concat(groups[at:at+1], groups[:at], groups[at+1:])
 }
 
-// onlyRemoved leaves out the ops that were lowered, and the bodies that their names implied.
+// onlyRemoved leaves out the ops that were lowered, with their terminators and the bodies that their names implied.
 func onlyRemoved(removed []*ir.Node, lowerings []history.Lowering) []*ir.Node {
 	lowered := map[*ir.Node]bool{}
 	for _, l := range lowerings {
 		lowered[l.Op] = true
-		if l.Op.Def.Has(ir.ImplicitBody) {
-			for node := range l.Op.Walk() {
+		for node := range l.Op.Children() {
+			if l.Op.Def.Has(ir.ImplicitBody) || node.Def.Has(ir.Terminator) {
 				lowered[node] = true
 			}
 		}

@@ -154,7 +154,7 @@ func TestEveryStepOfALoweringGivesASoundPicture(t *testing.T) {
 		options := Options{ControlFlow: on(0), ProgramOrder: on(1), SplitConstants: on(2), OnlyChanges: on(3), Scopes: on(4)}
 		var builder Builder
 		for _, step := range session.Whole().Steps[1:] {
-			checkPicture(t, builder.Build(step.After, Change{step.Before, step.Diff()}, options))
+			checkPicture(t, builder.Build(step.After, Change{Before: step.Before, Diff: step.Diff()}, options))
 		}
 	}
 }

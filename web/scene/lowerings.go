@@ -50,15 +50,14 @@ func (m *model) runOf(l *history.Lowering, ops []*ir.Node) (length, working int)
 	length = 1
 	for i, op := range ops {
 		isOwn := l != nil && m.lowered.byHeir[op.ID] == l
-		if !isOwn && (i == 0 || !isGlue(op) || isConstant(op) && m.marks[op.ID] == 0) || op.Def.Has(ir.Terminator) {
+		// New glue may lie inside a run. At its ends, it may as well serve others.
+		if i > 0 && isGlue(op) && m.marks[op.ID]&display.Added != 0 {
+			continue
+		}
+		if !isOwn || isGlue(op) || op.Def.Has(ir.Terminator) {
 			break
 		}
-		if i == 0 && isGlue(op) {
-			break // it may serve others too
-		}
-		if isOwn && !isGlue(op) {
-			length, working = i+1, working+1
-		}
+		length, working = i+1, working+1
 	}
 	return length, working
 }

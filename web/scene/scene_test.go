@@ -137,7 +137,7 @@ func TestFolding(t *testing.T) {
 func removeNeg(p *ir.Program) Change {
 	before, neg := p.Freeze(), p.Root().Find("tf.Neg")[0]
 	neg.Parent().Replace(neg.Operand(0), neg.Parent().Operand(0))
-	return Change{before, history.Compare(before, p.Freeze())}
+	return Change{Before: before, Diff: history.Compare(before, p.Freeze())}
 }
 
 func TestChanges(t *testing.T) {

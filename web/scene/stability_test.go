@@ -27,7 +27,7 @@ func TestExamplesHoldStill(t *testing.T) {
 		last := builder.Build(timeline.Steps[0].After, Change{}, Options{})
 		pairs, kept := 0, 0
 		for _, step := range slices.DeleteFunc(timeline.Steps, func(s *history.Step) bool { return !s.Changed() }) {
-			next := builder.Build(step.After, Change{step.Before, step.Diff()}, Options{})
+			next := builder.Build(step.After, Change{Before: step.Before, Diff: step.Diff()}, Options{})
 			checkPicture(t, next)
 			rows := map[[4]float32][][2]float32{}
 			for _, is := range next.Boxes {

@@ -74,6 +74,7 @@ const (
 const (
 	// ShowText replies whether the step has changed since its draft was begun.
 	ShowText   protocol.Method[TextView, bool]        = "showText"
+	MarkKin    protocol.Method[[]protocol.ID, none]   = "markKin"
 	SelectText protocol.Method[protocol.ID, none]     = "selectText"
 	MarkText   protocol.Method[*protocol.Fault, none] = "markText"
 )

@@ -27,8 +27,9 @@ func (p *Panel) kinSection() g.Node {
 			w.Span("muted", w.Number(slices.Index(kin.Ops, view.Op)+1)+" of "+w.Number(len(kin.Ops)))),
 		w.Tool("up", "Previous of these ops ({)", w.By(p.s.NextKin, -1)),
 		w.Tool("down", "Next of these ops (})", w.By(p.s.NextKin, 1)))
+	sentence := w.Choose(view.Step == chosen.Step, "", where) + verb + w.Plural(len(kin.Ops), "op") + " "
 	return w.Section("Following", g.If(len(kin.Ops) > 1, turner), w.Div("kin",
-		h.P(back, g.Text(w.Choose(view.Step == chosen.Step, "", where)+verb+w.Plural(len(kin.Ops), "op")+" "), basis(kin.Basis)),
+		h.P(back, g.Text(sentence), basis(kin.Basis)),
 		w.Div("ends", p.refLinks("kin", kin.Groups, p.s.ShowKin)),
 		g.If(kin.Leapt, w.Hint("The steps between were too large to read for one jump, and were matched as one."))))
 }
@@ -44,34 +45,34 @@ func (p *Panel) refLinks(list string, refs []protocol.Ref, show func(protocol.ID
 	return p.lists.FirstFew(list, w.FewLinks, len(refs), func(i int) g.Node {
 		ref := refs[i]
 		label := w.Choose(ref.Count > 1, w.Number(ref.Count)+"\u00a0", "") + ref.Name
-		if ref.Op == 0 {
-			return w.Span("mono", label)
+		name := g.Text(label)
+		if ref.Op != 0 {
+			name = w.Link(label, func() { show(ref.Op) })
 		}
-		return w.Link(label, func() { show(ref.Op) })
+		return h.Span(name, g.If(i < len(refs)-1, g.Text(",")))
 	})
 }
 
 // history is that of the op that the user chose, so that it holds still while they step.
 func (p *Panel) history(events []protocol.Event) g.Node {
-	title, kin := "History", p.s.Kin().Value
+	kin := p.s.Kin().Value
 	isOfKin := len(kin.History) > 0
 	if isOfKin {
 		events = kin.History
 	}
-	if isOfKin && kin.Chosen.Op != p.s.View().Op {
-		title += " of " + kin.Chosen.Name
-	}
+	whose := g.If(isOfKin && kin.Chosen.Op != p.s.View().Op, w.Span("muted clip", "of "+kin.Chosen.Name))
 	list := h.Ol(h.Class("history"), g.Map(events, p.event))
 	if p.s.Timeline().Unread {
-		return w.Section(title, nil, g.If(len(events) > 0, list),
+		return w.Section("History", whose, g.If(len(events) > 0, list),
 			w.Hint("This dump is large, so the history grows as you step through it."),
 			h.P(w.Link("Read all steps", p.s.ReadDump)))
 	}
-	return g.If(len(events) > 0, w.Section(title, nil, list))
+	return g.If(len(events) > 0, w.Section("History", whose, list))
 }
 
 func (p *Panel) event(event protocol.Event) g.Node {
-	related := p.refLinks(fmt.Sprint(event.Place), event.Related, func(op protocol.ID) { p.s.ShowIn(event.RelatedStep, op) })
+	show := func(op protocol.ID) { p.s.ShowIn(event.RelatedStep, op) }
+	related := p.refLinks(fmt.Sprint(event.Place), event.Related, show)
 	class := string(event.Mark) + w.Choose(event.Step == p.s.View().Step, " now", "")
 	return h.Li(h.Class(class),
 		w.Button("link pass", func() { p.goToEvent(event) }, g.Text(event.Pass)), basis(event.Basis),

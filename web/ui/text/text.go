@@ -2,6 +2,8 @@
 package text
 
 import (
+	"slices"
+
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
@@ -16,6 +18,8 @@ import (
 type Panel struct {
 	s    *session.Session
 	wrap bool
+	// kin are the ops whose lines the editor tints.
+	kin []protocol.ID
 	editor
 }
 
@@ -52,6 +56,10 @@ func (p *Panel) Sync() {
 		Editable: p.s.Tab() == session.TextTab && place.Rewrite == 0 && !p.s.ShowsDump(),
 		Wrap:     p.wrap,
 	})
+	if kin := p.s.Marked(); !slices.Equal(kin, p.kin) {
+		p.kin = kin
+		session.Tell(p.s, host.MarkKin, kin)
+	}
 	if p.selected != place.Op {
 		p.selected = place.Op
 		session.Tell(p.s, host.SelectText, place.Op)
