@@ -30,7 +30,7 @@ func (p *Panel) kinSection() g.Node {
 	sentence := w.Choose(view.Step == chosen.Step, "", where) + verb + w.Plural(len(kin.Ops), "op") + " "
 	return w.Section("Following", g.If(len(kin.Ops) > 1, turner), w.Div("kin",
 		h.P(back, g.Text(sentence), basis(kin.Basis)),
-		w.Div("ends", p.refLinks("kin", kin.Groups, p.s.ShowKin)),
+		w.Div("ends", p.refLinks("kin", 2*w.FewLinks, kin.Groups, p.s.ShowKin)),
 		g.If(kin.Leapt, w.Hint("The steps between were too large to read for one jump, and were matched as one."))))
 }
 
@@ -41,8 +41,8 @@ func basis(text string) g.Node {
 	return g.If(text != "", h.Span(h.Class("basis"), h.Title(explanation), g.Text(text)))
 }
 
-func (p *Panel) refLinks(list string, refs []protocol.Ref, show func(protocol.ID)) g.Node {
-	return p.lists.FirstFew(list, w.FewLinks, len(refs), func(i int) g.Node {
+func (p *Panel) refLinks(list string, few int, refs []protocol.Ref, show func(protocol.ID)) g.Node {
+	return p.lists.FirstFew(list, few, len(refs), func(i int) g.Node {
 		ref := refs[i]
 		label := w.Choose(ref.Count > 1, w.Number(ref.Count)+"\u00a0", "") + ref.Name
 		name := g.Text(label)
@@ -72,7 +72,7 @@ func (p *Panel) history(events []protocol.Event) g.Node {
 
 func (p *Panel) event(event protocol.Event) g.Node {
 	show := func(op protocol.ID) { p.s.ShowIn(event.RelatedStep, op) }
-	related := p.refLinks(fmt.Sprint(event.Place), event.Related, show)
+	related := p.refLinks(fmt.Sprint(event.Place), w.FewLinks, event.Related, show)
 	class := string(event.Mark) + w.Choose(event.Step == p.s.View().Step, " now", "")
 	return h.Li(h.Class(class),
 		w.Button("link pass", func() { p.goToEvent(event) }, g.Text(event.Pass)), basis(event.Basis),
