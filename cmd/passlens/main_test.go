@@ -17,6 +17,20 @@ const twice = `func.func @main(%x: tensor<f32>) -> tensor<f32> {
 }
 `
 
+const lowered = `// -----// IR Dump Before Lower (lower) //----- //
+func.func @f(%x: f32) -> f32 {
+  %r = "my.norm"(%x) : (f32) -> f32
+  return %r : f32
+}
+
+// -----// IR Dump After Lower (lower) //----- //
+func.func @f(%x: f32) -> f32 {
+  %s = "hw.square"(%x) : (f32) -> f32
+  %r = "hw.root"(%s) : (f32) -> f32
+  return %r : f32
+}
+`
+
 func gzipped(t *testing.T, text string) string {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
@@ -66,6 +80,13 @@ func TestCommands(t *testing.T) {
 		{"check --json", banner + twice + banner + strings.Replace(twice, "Sub", "Mul", 1), 1, `"different"`, "'tf.Mul'"},
 		{"run --function other --json", strings.Replace(twice, "@main", "@other", 1), 0, `{"results": [0]`, ""},
 		{"run --estimate", strings.ReplaceAll(twice, "tf.Sin", "tf.Digamma"), 1, "", "<stdin>:2:8: error: 'tf.Digamma'"},
+		{"blame -p cse --json", twice, 0, `{"line": 4, "op": "tf.Sub", "pass": "input", "step": 0, "from": [4]}`, ""},
+		{"blame", lowered, 0, "10 hw.root 1 lower my.norm on line 3 (inferred)", ""},
+		{"blame --step 0 --line 3", lowered, 0, "1 lower (inferred) 2 ops, lines 9-10 hw.square, hw.root", ""},
+		{"blame --line 9 --json", lowered, 0, `{"step": 0, "pass": "input", "ops": [{"line": 3, "op": "my.norm"}]}`, ""},
+		{"blame --line 1", lowered, 2, "", "no op starts on line 1"},
+		{"blame --step 2", lowered, 2, "", "from 0 to 1"},
+		{"blame", strings.Replace(lowered, "(%s)", "(%t)", 1), 1, "", ":10:"},
 		{"graph", twice, 0, "<svg", ""},
 	} {
 		var out, err strings.Builder

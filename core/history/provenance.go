@@ -95,8 +95,12 @@ func (t *Timeline) provenance(op ir.ID, end int) (events []Event) {
 	}
 	for i, step := range t.Steps[:end] {
 		diff, made := step.Diff(), step.Made()
+		at := slices.IndexFunc(made, isOp)
+		if at < 0 && name == "" && step.Printed != nil && step.Before.Find(op) == nil {
+			continue // working out a dump's lineage takes time
+		}
 		origin := step.Lineage().Origin(op)
-		if at := slices.IndexFunc(made, isOp); at >= 0 {
+		if at >= 0 {
 			if name = made[at].Name(); len(origin.From) > 0 {
 				events = t.provenance(origin.From[0], i)
 			}
@@ -118,6 +122,7 @@ func (t *Timeline) provenance(op ir.ID, end int) (events []Event) {
 		}
 		if slices.ContainsFunc(diff.Removed, isOp) {
 			add(i, Removed, step.Lineage().replacements[op]).Basis = step.BasisOfReplacements()
+			break
 		}
 	}
 	return events

@@ -19,7 +19,7 @@ func (e *Engine) lowerings(at protocol.At, m *moment) []history.Lowering {
 
 // loweringGroups has a group for the lowered ops of each name.
 func loweringGroups(lowerings []history.Lowering) []group {
-	const fewInGroup, fewInMember = 2, 3
+	const fewNames = 2
 	var names ir.Set[string]
 	named := map[string][]history.Lowering{}
 	for _, l := range lowerings {
@@ -27,14 +27,14 @@ func loweringGroups(lowerings []history.Lowering) []group {
 		named[l.Op.Name()] = append(named[l.Op.Name()], l)
 	}
 	member := func(l history.Lowering) protocol.Member {
-		words := trail.Words(mainFirst(l), fewInMember)
+		words := trail.Words(mainFirst(l), fewNames)
 		if basis := basisText(l.Basis); basis != "" {
 			words = basis + ": " + words
 		}
 		return protocol.Member{Ref: refOf(l.Op), New: words}
 	}
 	return largestFirst(ir.Map(names.Items(), func(name string) group {
-		head := protocol.Group{Name: name, Mark: protocol.Replaced, Into: trail.Words(mainFirst(named[name]...), fewInGroup)}
+		head := protocol.Group{Name: name, Mark: protocol.Replaced, Into: trail.Words(mainFirst(named[name]...), fewNames)}
 		if slices.ContainsFunc(named[name], func(l history.Lowering) bool { return l.LeavesDialect() }) {
 			head.Mark = protocol.Lowered
 		}

@@ -40,13 +40,24 @@ func (e *Engine) historyOf(op ir.ID) []protocol.Event {
 			events = append(events, told)
 		}
 	}
-	events = append(events, e.descent(timeline, op, own)...)
+	for _, event := range e.descent(timeline, op, own) {
+		at := slices.IndexFunc(events, func(other protocol.Event) bool { return other.Step == event.Step })
+		if at >= 0 && events[at].Related == nil {
+			event.Text = events[at].Text + "; " + event.Text
+			events[at] = event
+		} else {
+			events = append(events, event)
+		}
+	}
 	slices.SortStableFunc(events, func(a, b protocol.Event) int { return a.Step - b.Step })
 	return events
 }
 
 func (e *Engine) isReplacedByHeirs(removed, derived history.Event) bool {
-	return len(removed.Related) == 0 || e.step(removed.Step).Printed != nil && slices.Contains(derived.Related, removed.Related[0])
+	if len(removed.Related) == 0 {
+		return true
+	}
+	return e.step(removed.Step).Printed != nil && slices.Contains(derived.Related, removed.Related[0])
 }
 
 func leaveDialect(heirs []protocol.Ref, name string) bool {
