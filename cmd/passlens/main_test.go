@@ -43,6 +43,7 @@ func gzipped(t *testing.T, text string) string {
 // These are the calls and outputs that programs rely on. Spaces are left out of the comparison.
 func TestCommands(t *testing.T) {
 	const banner = "// -----// IR Dump After CSE (cse) //----- //\n"
+	const said = "k.py:1:2: warning: 'tf.Sub' op is odd\n... Execution time report ...\n  0.5 ( 25.0%)  CSE\n"
 	stranger := strings.ReplaceAll(twice, "tf.Sub", "arith.new")
 	broken := strings.Replace(twice, "(%0, %1)", "(%0, %9)", 1)
 	for _, c := range []struct {
@@ -61,6 +62,9 @@ func TestCommands(t *testing.T) {
 		{"steps", strings.Repeat(banner+twice, 2), 0, "2 cse not known: other passes", "note:"},
 		{"steps", stranger, 1, "", "error: 'arith.new' op is not in the arith dialect"},
 		{"steps -p cse", banner + stranger, 0, "2 cse", "note: step 0, input: 'arith.new' op is not in the arith dialect"},
+		{"steps", banner + twice + said, 0, "0.5000 s (25.0%) k.py:1:2: warning: 'tf.Sub' op is odd probably on tf.Sub", "note:"},
+		{"steps --json", banner + twice + said, 0, `"ops": [{"op": "tf.Sub", "line": 5}], "fitting_ops": 1, "found_by": "name"`, ""},
+		{"steps --json", banner + twice + said, 0, `"time": {"seconds": 0.5, "percent": 25}`, ""},
 		{"steps --module other", twice, 2, "", `no module "other"`},
 		{"opt", broken, 1, "", "<stdin>:4:21: error:"},
 		{"opt --split-input-file", twice + "// -----\n" + broken, 1, "tf.Sin", "<stdin>:11:21: error:"},

@@ -57,6 +57,10 @@ func (t *thread) top() *frame { return &t.frames[len(t.frames)-1] }
 
 func (c *Collector) readAction(number int, line string) bool {
 	r := &c.actions
+	if r.torn != "" && isWholeAction(r.torn) {
+		c.act(number, r.torn) // only its line break was missing
+		r.torn = ""
+	}
 	isStart, isEnd := strings.HasPrefix(line, threadMark), strings.HasSuffix(line, "`")
 	switch {
 	case isStart && isEnd && strings.Count(line, threadMark) == 1:
@@ -79,14 +83,23 @@ func (c *Collector) readAction(number int, line string) bool {
 	default:
 		return false
 	}
+	c.act(number, line)
+	return true
+}
+
+func isWholeAction(line string) bool {
+	_, tag, completes := strings.Cut(line, "] completed `")
+	return strings.HasSuffix(line, ")`") || completes && strings.HasSuffix(tag, "`")
+}
+
+func (c *Collector) act(number int, line string) {
 	name, event, _ := strings.Cut(strings.TrimPrefix(line, threadMark), "] ")
-	t := r.thread(name)
+	t := c.actions.thread(name)
 	if tag, completes := strings.CutPrefix(event, "completed `"); completes {
 		t.complete(tag == "pass-execution`")
 	} else if _, action, found := strings.Cut(event, "Action "); found && strings.HasPrefix(event, "begins ") {
 		c.begin(t, number, action)
 	}
-	return true
 }
 
 // Interrupted takes what a banner has in front of it on its line. Actions are written through a buffer, so that may be

@@ -37,6 +37,21 @@ func clean(log, prefix string) (text, lastPrefix string) {
 	return cleaned.String(), prefix
 }
 
+// firstPrefix returns that of a log's first banner, which the diagnostics before it have too.
+func firstPrefix(log string) string {
+	const linesAfter = 12
+	end := strings.Index(log, bannerWords)
+	if end < 0 {
+		return ""
+	}
+	start := strings.LastIndexByte(log[:end], '\n') + 1
+	for range linesAfter {
+		end += strings.IndexByte(log[end:], '\n') + 1
+	}
+	_, prefix := clean(log[start:end], "")
+	return prefix
+}
+
 var colour = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
 
 func hasLeads(log string) bool {

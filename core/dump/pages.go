@@ -77,6 +77,10 @@ func (l *log) nextPage() string {
 	if raw == "" {
 		return ""
 	}
+	if number == 0 {
+		at.prefix = firstPrefix(raw)
+		l.pages[0] = at
+	}
 	text, prefix := clean(raw, at.prefix)
 	l.pages = append(l.pages, page{at.inFile + len(raw), at.inText + len(text), prefix})
 	l.shelf.pages.Put(pageKey{l, number}, text, len(text))

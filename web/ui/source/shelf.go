@@ -23,6 +23,8 @@ type shelf struct {
 	servedMatches map[string]protocol.PathMatch
 	// storedAt is the origin under which the given files are stored.
 	storedAt session.Origin
+	// generation is the session's, as of the last requests.
+	generation int
 	// isNew says that the files which the document was opened from are still to be searched for sources.
 	isNew bool
 }
@@ -47,8 +49,12 @@ func (f *file) line(number int) (text string, has bool) {
 	return strings.TrimSuffix(f.lines[number-1], "\r"), true
 }
 
-// forgetRequests is for when their replies will be dropped.
-func (s *shelf) forgetRequests() { s.served, s.storedAt = nil, session.Origin{} }
+// syncGeneration asks anew after a restart, which drops replies.
+func (p *Panel) syncGeneration() {
+	if p.generation != p.s.Generation() {
+		p.generation, p.served, p.storedAt = p.s.Generation(), nil, session.Origin{}
+	}
+}
 
 func (s *shelf) rematch() {
 	s.matches = protocol.MatchPaths(s.paths, slices.Sorted(maps.Keys(s.given)))

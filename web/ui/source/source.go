@@ -46,8 +46,8 @@ func New(s *session.Session, links Links) *Panel {
 			p.isArriving = false
 		case session.Switched:
 			p.paths = nil
-		case session.Restarted:
-			p.shelf.forgetRequests()
+		case session.Reloaded:
+			p.served = nil // a rebuild may have new sources
 		case session.Selected:
 			p.lists = w.Lists{}
 			if p.line == 0 && s.HasOp() {
@@ -87,6 +87,7 @@ func (p *Panel) mark(path string, line int) {
 
 // Sync keeps the files stored, and the ops of the marked line marked.
 func (p *Panel) Sync() {
+	p.syncGeneration()
 	p.syncStore()
 	p.syncBeside()
 	var ops []protocol.ID
