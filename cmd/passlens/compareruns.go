@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,6 +36,9 @@ func loadRuns(command *cobra.Command, arguments []string, options compareOptions
 		}
 		if documents[side], err = open(command, bundle, name); err != nil {
 			return runs, err
+		}
+		if module := documents[side].Module; module.Run == nil && strings.TrimSpace(module.Text) == "" {
+			return runs, fmt.Errorf("%s is empty", name)
 		}
 		runs[side].name = name
 	}

@@ -28,6 +28,8 @@ type Row struct {
 	Doubt string
 	// unprinted says that the verdict is Unknown only since the logs were not asked to print this IR.
 	unprinted bool
+	// inNeither says that neither log has it.
+	inNeither bool
 }
 
 // Name is that of a row's pass. Where the runs call it differently, it is the second's.
@@ -43,8 +45,8 @@ func (r Row) Name(a, b history.Run) string {
 func Align(a, b *Trace) Rows {
 	rows := Rows{{Has: [2]bool{true, true}}}
 	var at [2]int
-	addUpTo := func(steps [2]int) {
-		for side := range at {
+	addUpTo := func(steps [2]int, firstSide int) {
+		for _, side := range []int{firstSide, 1 - firstSide} {
 			for at[side]+1 < steps[side] {
 				at[side]++
 				rows = append(rows, Row{Steps: at, Has: [2]bool{side == 0, side == 1}})
@@ -53,14 +55,23 @@ func Align(a, b *Trace) Rows {
 	}
 	for _, p := range pairPasses(a, b) {
 		steps := [2]int{p[0] + 1, p[1] + 1}
-		addUpTo(steps)
+		addUpTo(steps, 0)
 		at = steps
 		rows = append(rows, Row{Steps: at, Has: [2]bool{true, true}})
 	}
-	addUpTo([2]int{a.Run.Len(), b.Run.Len()})
+	// What a run does last before it fails or ends tells more than the passes that it never came to.
+	ends := [2]int{a.Run.Len(), b.Run.Len()}
+	if ends[1]-at[1] < ends[0]-at[0] || b.state(ends[1]-1).failed {
+		addUpTo(ends, 1)
+	} else {
+		addUpTo(ends, 0)
+	}
 	for i := range rows {
-		row := &rows[i]
+		row, goesOn := &rows[i], i < len(rows)-1
 		row.judge(a.stateIn(row.Steps[0], row.Has[0]), b.stateIn(row.Steps[1], row.Has[1]))
+		if row.Verdict == Different && (a.stopsShort(row, 0, goesOn) || b.stopsShort(row, 1, goesOn)) {
+			row.Doubt = cmp.Or(row.Doubt, doubtEnded)
+		}
 	}
 	return rows
 }
@@ -103,63 +114,13 @@ func pairPasses(a, b *Trace) []pair {
 	var outcomes, names [2][]hash
 	for side := range passes {
 		for _, pass := range passes[side] {
-			outcomes[side] = append(outcomes[side], pass.name.and(pass.after))
+			outcomes[side] = append(outcomes[side], pass.name.and(pass.after).and(hash(points(pass.changed, 1))))
 			names[side] = append(names[side], pass.name)
 		}
 	}
 	score := func(i, j int) int32 { return passes[0][i].likeness(passes[1][j]) }
 	return align(pair{len(passes[0]), len(passes[1])}, score, outcomes, names)
 }
-
-const (
-	doubtUnprinted = "passes that a log does not show may have run here"
-	doubtCutOff    = "the files of one run are cut off before this pass"
-)
-
-// stateIn returns what a run has in a row, where it is at a step.
-func (t *Trace) stateIn(step int, hasPass bool) state {
-	now := t.state(step)
-	isLast := step == t.Run.Len()-1
-	switch {
-	case hasPass || now.failed:
-	case isLast && t.CutOff:
-		return state{sight: unreadable, doubt: cmp.Or(now.doubt, doubtCutOff)}
-	case !isLast && t.state(step+1).unprinted, isLast && now.unprinted:
-		return state{sight: notPrinted, doubt: doubtUnprinted}
-	}
-	return now
-}
-
-// Judge compares a step of each run, however far their traces have been read.
-func Judge(a, b *Trace, steps [2]int) Verdict {
-	var row Row
-	row.judge(a.peek(steps[0]), b.peek(steps[1]))
-	return row.Verdict
-}
-
-func (r *Row) judge(x, y state) {
-	r.Failed = [2]bool{x.failed, y.failed}
-	switch {
-	case x.sight == notReadYet || y.sight == notReadYet:
-	case x.failed && y.wentOn(), y.failed && x.wentOn():
-		r.Verdict = Different
-	case x.sight != seen || y.sight != seen:
-		r.Verdict, r.Doubt = Unknown, x.doubt
-		if y.sight > x.sight {
-			r.Doubt = y.doubt
-		}
-		r.unprinted = max(x.sight, y.sight) == notPrinted
-	default:
-		r.Verdict, r.Doubt = x.against(y.fingerprint)
-		r.unprinted = r.Doubt == doubtScope
-	}
-	if r.Verdict == Different && (x.unprinted || y.unprinted) {
-		r.Doubt = doubtUnprinted + ", and the difference may be theirs"
-	}
-}
-
-// wentOn reports whether a step is known not to have failed.
-func (s state) wentOn() bool { return !s.failed && s.sight != unreadable }
 
 // AreAlike reports whether two runs look like two of one pipeline, and not like two parts of one run.
 func AreAlike(a, b history.Run) bool {

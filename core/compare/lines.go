@@ -123,8 +123,8 @@ func (d *differ) pieces(op ir.ID, was, now string) (pieces []Piece) {
 	for _, change := range joinClose(lcs.DiffRunes(spelt, respelt)) {
 		pieces = append(pieces,
 			Piece{Text: strings.Join(b[at:change.ReplStart], "")},
-			Piece{strings.Join(a[change.Start:change.End], ""), Removed},
-			Piece{strings.Join(b[change.ReplStart:change.ReplEnd], ""), Added})
+			Piece{d.before.spell(a[change.Start:change.End]), Removed},
+			Piece{d.after.spell(b[change.ReplStart:change.ReplEnd]), Added})
 		at = change.ReplEnd
 	}
 	if pieces == nil {

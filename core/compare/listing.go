@@ -117,9 +117,12 @@ func (s *side) define(text string) string {
 	if !found || !strings.HasPrefix(name, "#") && !strings.HasPrefix(name, "!") {
 		return ""
 	}
-	s.aliases[name] = strings.Join(ir.Map(tokens(definition), s.expand), "")
+	s.aliases[name] = s.spell(tokens(definition))
 	return s.aliases[name]
 }
+
+// spell writes aliases out, since one name can stand for another thing on each side.
+func (s *side) spell(words []string) string { return strings.Join(ir.Map(words, s.expand), "") }
 
 func (s *side) expand(word string) string {
 	if definition, isAlias := s.aliases[word]; isAlias {

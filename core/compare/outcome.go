@@ -52,10 +52,10 @@ func (rows Rows) next(from int, verdict Verdict) int {
 	return -1
 }
 
-// end passes over a last pass of both runs whose result is not printed, as in every log of "before" banners.
+// end passes over a last pass of both runs whose result neither prints, as in all logs of "before" banners.
 func (rows Rows) end() Verdict {
 	last := len(rows) - 1
-	if row := rows[last]; last > 0 && row.unprinted && row.Has[0] && row.Has[1] {
+	if row := rows[last]; last > 0 && row.inNeither && row.Has[0] && row.Has[1] {
 		last--
 	}
 	return rows[last].Verdict

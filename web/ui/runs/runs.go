@@ -2,6 +2,7 @@
 package runs
 
 import (
+	"slices"
 	"strconv"
 
 	g "maragu.dev/gomponents"
@@ -77,7 +78,8 @@ func (p *Panel) verdict(c protocol.Comparison) g.Node {
 	to := func(row int) g.Node { return w.Link(passOf(c.Rows[row]), w.By(p.s.ShowRow, row)) }
 	switch o := c.Outcome; o.Verdict {
 	case compare.Same:
-		return w.Success("The runs agree at every pass.")
+		hasGaps := slices.ContainsFunc(c.Rows[1:], func(row protocol.Row) bool { return row.Verdict != compare.Same })
+		return w.Success(w.Choose(hasGaps, "The runs agree wherever both show their IR.", "The runs agree after every pass."))
 	case compare.Unknown:
 		return g.Group{
 			w.Doubt("No difference was found, but not all could be compared."),
