@@ -81,7 +81,7 @@ func otherRunOf(o opened) (other opened, err error) {
 	}
 	plan := *o.Saved.Plan.Other
 	other.Document = &project.Document{Contents: o.Contents, Saved: o.Saved}
-	if plan.Source == project.Beside && o.Saved.Other != nil {
+	if plan.Set == project.Beside && o.Saved.Other != nil {
 		if other.Contents, err = o.Saved.Other.Contents(o.input.name); err != nil {
 			return other, err
 		}

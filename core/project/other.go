@@ -5,7 +5,7 @@ import (
 	"github.com/passlens/passlens/core/read"
 )
 
-// Beside follows the name of a source in that of the second run which came with it, as the Other of a project does.
+// Beside follows the name of a set in that of the second run which came with it, as the Other of a project does.
 const Beside = "+"
 
 // Alone returns the plan without its comparison.
@@ -14,9 +14,9 @@ func (p Plan) Alone() Plan {
 	return p
 }
 
-// Anew returns a plan for the same source and in the same comparison, on which no work has been done.
+// Anew returns a plan for the same set and in the same comparison, on which no work has been done.
 func (p Plan) Anew(module string) Plan {
-	return Plan{Source: p.Source, Module: module, Other: p.Other, Kept: p.Kept}
+	return Plan{Set: p.Set, Module: module, Other: p.Other, Kept: p.Kept}
 }
 
 // Contents reads the text or the files of a project. A text is taken to come from a file of some name.

@@ -11,8 +11,8 @@ import (
 
 // Plan is all that the user has done to a document. Since every pass is deterministic, it gives the whole timeline.
 type Plan struct {
-	// Source names the files that the plan is about, where a comparison has brought in others. It is empty for the first.
-	Source string `json:"source,omitempty"`
+	// Set names the set of files that the plan is about, where comparisons have brought in more. The first is "".
+	Set string `json:"set,omitempty"`
 	// Module names one of the document's modules, or is empty for the largest.
 	Module string `json:"module,omitempty"`
 	// Input, unless it is empty, takes the place of the document's text.

@@ -6,10 +6,10 @@ import type { TextView } from "./editor";
 import * as engine from "./engine";
 import { download, files, packLink, pick, rasterize, unpackLink, watchFiles } from "./files";
 import { completed, received, restored, standsIn } from "./large";
+import { type FileSet, filesOf, gather, keepEarlier } from "./sets";
 import { keep, recall } from "./settings";
 import { compile, siteFile, standalone, unpackSite } from "./site";
 import { deleteSources, sourceCommands, watchSourcePickers } from "./sourcefiles";
-import { filesOf, gather, keepEarlier, type Source } from "./sources";
 import { standalonePage } from "./standalone";
 import { type Content, deleteWork, listWorks, loadWork, newClaim, saveWork, setAside } from "./storage";
 import { loadGo } from "./wasm";
@@ -32,8 +32,8 @@ const claims = new WeakMap<File[], typeof claim>();
 let watcher: Watcher | undefined;
 /** The files that were last given to the engine, as the user brought them, and the open ones that they replaced. */
 const last = { opened: [] as File[], replaced: [] as File[] };
-/** For files on offer, the source that the user has picked. */
-const picks = new WeakMap<File[], { source: string; picked: File[] }>();
+/** For files on offer, the set that the user has picked. */
+const picks = new WeakMap<File[], { set: string; picked: File[] }>();
 
 const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   ...sourceCommands,
@@ -94,11 +94,11 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
     files.offered = files.current;
     claims.set(files.current, claim);
   },
-  offerSources: async (sources: Source[]) => {
+  offerSets: async (sets: FileSet[]) => {
     const picked = files.picked;
-    files.offered = await gather(sources, files.current, picked);
-    const source = sources.find(({ from }) => from === "picked")?.name;
-    if (source) picks.set(files.offered, { source, picked });
+    files.offered = await gather(sets, files.current, picked);
+    const set = sets.find(({ from }) => from === "picked")?.name;
+    if (set) picks.set(files.offered, { set, picked });
   },
   watch: ({ served, server }: { served: boolean; server: string }) => {
     watcher?.stop();
@@ -106,7 +106,7 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
     if (served || server) watcher.listen(server);
     void watcher.poll("", handles.get(last.opened));
   },
-  keepEarlier: (source: string) => keepEarlier(filesOf(source, last.replaced.splice(0))),
+  keepEarlier: (set: string) => keepEarlier(filesOf(set, last.replaced.splice(0))),
   autosave: (content: Content) => saveWork(claim, content, files.current),
   download,
   downloadPNG: async (name: string, svg: Bytes) => download(name, await rasterize(svg)),
@@ -147,7 +147,7 @@ async function send(method: string, json: string, bytes: Bytes): Promise<Reply |
   files.current = reply.files ?? offered;
   if (method === "open") claim = claims.get(offered) ?? newClaim();
   const pick = picks.get(offered);
-  if (pick) void watcher?.poll(pick.source, handles.get(pick.picked));
+  if (pick) void watcher?.poll(pick.set, handles.get(pick.picked));
   return reply;
 }
 

@@ -1,7 +1,7 @@
 // Notices that the files of a document are rewritten: through their handles, or through `passlens serve --watch`.
 import { emit } from "./bridge";
 import { liesInPlace } from "./large";
-import { filesOf, rewrites, served } from "./sources";
+import { filesOf, rewrites, served } from "./sets";
 
 export type Handle = FileSystemFileHandle | FileSystemDirectoryHandle;
 
@@ -71,40 +71,38 @@ export class Watcher {
     this.server?.close();
   }
 
-  private tell(source: string, server: string, broken: boolean) {
-    if (!this.stopped) emit({ type: "watching", value: source, fields: { server, broken: broken ? "1" : "" } });
+  private tell(set: string, server: string, broken: boolean) {
+    if (!this.stopped) emit({ type: "watching", value: set, fields: { server, broken: broken ? "1" : "" } });
   }
 
   /** A first look is no news unless it finds other bytes. */
-  private async offer(source: string, files: File[], isFirstLook: boolean) {
-    const same = await haveSameBytes(files, filesOf(source, this.open())).catch(() => false);
+  private async offer(set: string, files: File[], isFirstLook: boolean) {
+    const open = filesOf(set, this.open());
+    const same = await haveSameBytes(files, open).catch(() => false);
     if (this.stopped || (isFirstLook && same)) return;
-    rewrites.latest.set(source, files);
-    emit({
-      type: "rewritten",
-      value: source,
-      fields: { when: new Date().toLocaleTimeString(), same: same ? "1" : "" },
-    });
+    rewrites.latest.set(set, files);
+    const [when, inPlace] = [new Date().toLocaleTimeString(), open.some(liesInPlace)];
+    emit({ type: "rewritten", value: set, fields: { when, same: same ? "1" : "", inPlace: inPlace ? "1" : "" } });
   }
 
   /** Browsers tell of no changes, so this looks. A change counts once two looks in a row have found the same. */
-  async poll(source: string, held?: Held) {
+  async poll(set: string, held?: Held) {
     const { watched, stamp: opened } = (await held) ?? {};
     if (!watched) return;
     const [shortestPause, missesOfALoss] = [250, 8];
     let [offered, last, misses, pause] = [opened, "", 0, shortestPause];
-    this.tell(source, "", false);
+    this.tell(set, "", false);
     while (!this.stopped) {
       await new Promise((resolve) => setTimeout(resolve, pause));
       const start = performance.now();
       const files = await look(watched).catch(() => undefined);
       pause = Math.min(Math.max(shortestPause, 10 * (performance.now() - start)), 3000); // a folder can be large
-      if (files ? misses >= missesOfALoss : misses + 1 === missesOfALoss) this.tell(source, "", !files);
+      if (files ? misses >= missesOfALoss : misses + 1 === missesOfALoss) this.tell(set, "", !files);
       misses = files ? 0 : misses + 1;
       const stamp = files ? stampOf(files) : "";
       if (files && stamp === last && stamp !== offered) {
         offered = stamp;
-        await this.offer(source, files, false);
+        await this.offer(set, files, false);
       }
       last = stamp;
     }
@@ -117,21 +115,21 @@ export class Watcher {
     let reading = Promise.resolve();
     this.server = server;
     server.onerror = () => {
-      for (const source of stamps.keys()) this.tell(source, "", true);
+      for (const set of stamps.keys()) this.tell(set, "", true);
     };
     server.onmessage = ({ data }) => {
       const { mark, paths }: { mark: string; paths: { name: string; stamp: string }[] } = JSON.parse(data);
       known ||= mark;
       if (mark !== known) return server.close();
       for (const [i, { name, stamp }] of paths.entries()) {
-        const source = i === 0 ? "" : "2";
-        const before = stamps.get(source);
-        stamps.set(source, stamp);
-        this.tell(source, mark, stamp === "");
-        const isTooLargeToCheck = before === undefined && filesOf(source, this.open()).some(liesInPlace);
+        const set = i === 0 ? "" : "2";
+        const before = stamps.get(set);
+        stamps.set(set, stamp);
+        this.tell(set, mark, stamp === "");
+        const isTooLargeToCheck = before === undefined && filesOf(set, this.open()).some(liesInPlace);
         if (stamp === "" || stamp === before || isTooLargeToCheck) continue;
-        const read = async () => this.offer(source, await served(source, name), before === undefined);
-        reading = reading.then(read).catch(() => void stamps.set(source, ""));
+        const read = async () => this.offer(set, await served(set, name), before === undefined);
+        reading = reading.then(read).catch(() => void stamps.set(set, ""));
       }
     };
   }

@@ -32,7 +32,7 @@ func (e *Engine) otherRun() *otherRun {
 	if plan == o.plan {
 		return o
 	}
-	d, module, err := e.document.sources.find(plan.Source, plan.Module)
+	d, module, err := e.document.sets.find(plan.Set, plan.Module)
 	if err == nil && (o.Session == nil || o.Module != module) {
 		*o = otherRun{Session: project.NewSession(module), document: d}
 	}
@@ -133,12 +133,12 @@ func (e *Engine) momentAcross(at protocol.At) *moment {
 	step, otherStep := e.step(at.Step), e.otherStep(at.Other-1)
 	return e.crossings.get(crossing{step, e.asked.Other, otherStep}, func() *moment {
 		after := e.state(step.After)
-		m := &moment{before: after, after: after, fault: faultOfStep(step), printed: step.Printed != nil}
+		m := &moment{before: after, after: after, marks: map[ir.ID]protocol.Mark{}, across: true}
+		m.fault, m.printed = faultOfStep(step), step.Printed != nil
 		if other, own := e.traces(); compare.Judge(other, own, [2]int{otherStep, at.Step}) == compare.Different {
 			m.before = e.renumbered(e.other.Step(otherStep).After, after)
 		}
 		m.diff = history.Compare(m.before.Snapshot, after.Snapshot)
-		m.marks = map[ir.ID]protocol.Mark{}
 		m.markAll()
 		return m
 	})

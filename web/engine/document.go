@@ -17,31 +17,31 @@ type document struct {
 	// Project is what is saved, besides the plan and the view.
 	project.Project
 	contents *read.Contents
-	// sources has this document and those beside it.
-	sources sources
+	// sets has this document and those beside it.
+	sets sets
 	// traces has what comparisons have read of its dumps.
 	traces map[*read.Module]*compare.Trace
 }
 
 func (e *Engine) open(protocol.None) (protocol.Document, error) {
-	all, err := readSources(e.files)
+	all, err := readSets(e.files)
 	if err != nil {
 		return protocol.Document{}, err
 	}
 	d := all[""]
-	if all[protocol.SecondSource] != nil {
-		d.Plan.Other = all.planToCompare(protocol.SecondSource, d.Plan)
+	if all[protocol.SecondSet] != nil {
+		d.Plan.Other = all.planToCompare(protocol.SecondSet, d.Plan)
 	}
 	*e = Engine{document: d, session: project.NewSession(d.largest())}
 	return all.describe(), nil
 }
 
-func (s sources) describe() protocol.Document {
+func (s sets) describe() protocol.Document {
 	first := s[""].describe()
-	first.Sources = map[string]protocol.Document{}
+	first.Sets = map[string]protocol.Document{}
 	for name, d := range s {
 		if name != "" {
-			first.Sources[name] = d.describe()
+			first.Sets[name] = d.describe()
 		}
 	}
 	return first
@@ -74,7 +74,7 @@ func (e *Engine) run() *project.Session {
 // chooseModule drops all that was worked out for another module.
 func (e *Engine) chooseModule(name string) error {
 	present := e.run().Module
-	d, module, err := e.document.sources.find(e.asked.Source, name)
+	d, module, err := e.document.sets.find(e.asked.Set, name)
 	if err == nil && module != present {
 		*e = Engine{document: d, session: project.NewSession(module), asked: e.asked}
 	}

@@ -20,7 +20,9 @@ type moment struct {
 	fault         *protocol.Fault
 	// printed says that the states have the text that a compiler printed.
 	printed bool
-	groups  []group // nil until they are asked for
+	// across says that the state before is that of another run.
+	across bool
+	groups []group // nil until they are asked for
 }
 
 type momentKey struct {

@@ -26,21 +26,21 @@ func (e *Engine) save(view protocol.Place) (_ protocol.None, err error) {
 	return protocol.None{}, err
 }
 
-// addOtherRun names the sources as a project does: the run in view has its own input, and the other lies beside it.
+// addOtherRun names the sets as a project does: the run in view has its own input, and the other lies beside it.
 func (e *Engine) addOtherRun(saved *project.Project) {
-	saved.Plan.Source = ""
+	saved.Plan.Set = ""
 	if e.asked.Other == nil {
 		return
 	}
 	plan := *e.asked.Other
 	saved.Plan.Other = &plan
-	d := e.document.sources[plan.Source]
+	d := e.document.sets[plan.Set]
 	if d != nil && d != e.document {
-		plan.Source = project.Beside
+		plan.Set = project.Beside
 		saved.Other = &project.Project{Name: d.Name, Text: d.Text, Files: d.Files, Arguments: d.Arguments}
 		return
 	}
-	plan.Source = ""
+	plan.Set = ""
 	if saved.Files == nil && e.asked.Input != "" {
 		plan.Input = cmp.Or(plan.Input, saved.Text) // which is about to give way to the edited one
 	}

@@ -17,18 +17,18 @@ import (
 
 // move carries work over from one set of files to the next.
 type move struct {
-	from, to sources
+	from, to sets
 	request  protocol.Reopening
 	reply    protocol.Reopened
 }
 
 func (e *Engine) reopen(request protocol.Reopening) (protocol.Reopened, error) {
 	e.run()
-	to, err := readSources(e.files)
+	to, err := readSets(e.files)
 	if err != nil {
 		return protocol.Reopened{}, err
 	}
-	m := &move{from: e.document.sources, to: to, request: request}
+	m := &move{from: e.document.sets, to: to, request: request}
 	view := protocol.At{Step: request.View.Step, Against: request.View.Against}
 	plan, err := m.plan(request.Plan, &view)
 	if err != nil {
@@ -43,7 +43,7 @@ func (e *Engine) reopen(request protocol.Reopening) (protocol.Reopened, error) {
 		}
 		plan.Other = &other
 	}
-	d, module, err := to.find(plan.Source, plan.Module)
+	d, module, err := to.find(plan.Set, plan.Module)
 	if err != nil {
 		return protocol.Reopened{}, err
 	}
@@ -58,15 +58,15 @@ func (e *Engine) reopen(request protocol.Reopening) (protocol.Reopened, error) {
 
 // plan returns a plan for the new files, and moves a view of it to the same pass.
 func (m *move) plan(plan project.Plan, view *protocol.At) (project.Plan, error) {
-	_, old, lacksOld := m.from.find(plan.Source, plan.Module)
-	d, module, err := m.to.find(plan.Source, plan.Module)
+	_, old, lacksOld := m.from.find(plan.Set, plan.Module)
+	d, module, err := m.to.find(plan.Set, plan.Module)
 	if d != nil && err != nil {
 		plan.Module, module = "", d.largest()
 	}
 	if d == nil || lacksOld != nil {
 		return plan, nil
 	}
-	isRewritten := slices.Contains(m.request.Rewritten, strings.TrimSuffix(plan.Source, project.Beside))
+	isRewritten := slices.Contains(m.request.Rewritten, strings.TrimSuffix(plan.Set, project.Beside))
 	if err := checkWhole(d, old, module); err != nil && isRewritten && !m.request.Anyway {
 		return plan, err
 	}
@@ -85,7 +85,7 @@ func (m *move) plan(plan project.Plan, view *protocol.At) (project.Plan, error) 
 		}
 	}
 	now := func(step int) compare.Row { return rows[max(0, rows.Find(0, min(step, old.Run.Len()-1)))] }
-	if row := now(needed); !row.Has[1] && plan.Source == m.request.Plan.Source {
+	if row := now(needed); !row.Has[1] && plan.Set == m.request.Plan.Set {
 		m.reply.Gone = old.Run.Heading(row.Steps[0]).Name
 	}
 	if plan.HandOver {

@@ -61,6 +61,12 @@ func (s *state) placesOf(op ir.ID) (first, last ir.Place) {
 
 // lineOf says where the user can find an op in what they opened.
 func (e *Engine) lineOf(m *moment, s *state, node *ir.Node) string {
+	if m.across && s != m.after {
+		if first, _ := s.placesOf(node.ID); first.Line > 0 {
+			return fmt.Sprintf("only in run A, at line %d of %s", first.Line, cmp.Or(first.File, "its text"))
+		}
+		return "only in run A"
+	}
 	if e.run().Module.Run == nil && node.Loc.Line > 0 {
 		line := fmt.Sprintf("line %d of the input", node.Loc.Line)
 		if e.moment(protocol.At{}).node(node.ID) == nil {

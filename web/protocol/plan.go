@@ -21,8 +21,8 @@ type Document struct {
 	Largest string
 	// PassedOver names the files that are no part of any.
 	PassedOver []string
-	// Sources has the documents that comparisons have brought in, by the names that plans know them by.
-	Sources map[string]Document `json:",omitempty"`
+	// Sets has the documents that comparisons have brought in, by the names that plans know them by.
+	Sets map[string]Document `json:",omitempty"`
 }
 
 // Module is one of several programs in a document.

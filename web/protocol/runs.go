@@ -20,15 +20,15 @@ const (
 	OwnSide
 )
 
-// SourceMark parts the name of a source from that of its file, as in "2::build.log". The files of the first source
+// SetMark parts the name of a set of files from that of a file, as in "2::build.log". The files of the first set
 // have neither.
-const SourceMark = "::"
+const SetMark = "::"
 
-// The sources that the page names by itself. Further ones are numbered.
+// The sets that the page names by itself. Further ones are numbered.
 const (
-	SecondSource = "2"
-	// EarlierSource has the files that a rewrite has replaced.
-	EarlierSource = "0"
+	SecondSet = "2"
+	// EarlierSet has the files that a rewrite has replaced.
+	EarlierSet = "0"
 )
 
 // Comparison is two runs side by side, as far as they have been read.
@@ -52,9 +52,9 @@ type Row struct {
 type Reopening struct {
 	Plan project.Plan
 	View Place
-	// Added names a new source, which the plan is to be compared with, or is empty.
+	// Added names a new set, which the plan is to be compared with, or is empty.
 	Added string
-	// Rewritten names the sources that were. Unless Anyway, they are refused if they look broken or half written.
+	// Rewritten names the sets that were. Unless Anyway, they are refused if they look broken or half written.
 	Rewritten []string
 	Anyway    bool
 }

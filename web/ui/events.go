@@ -43,7 +43,7 @@ func (a *App) act(event host.Event) bool {
 	case "watching":
 		a.s.Watching(event.Value, event.Fields["server"], event.Fields["broken"] != "")
 	case "rewritten":
-		a.s.Rewritten(event.Value, event.Fields["when"], event.Fields["same"] != "")
+		a.s.Rewritten(event.Value, event.Fields["when"], event.Fields["same"] != "", event.Fields["inPlace"] != "")
 	case "sources":
 		a.source.Picked(strings.Split(event.Value, "\n"))
 	case "scrolled":

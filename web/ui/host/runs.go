@@ -2,22 +2,22 @@ package host
 
 import "github.com/passlens/passlens/web/protocol"
 
-// The commands on the sources of a document.
+// The commands on the sets of files of a document.
 const (
-	// OfferSources chooses the files of the next [protocol.Open] or [protocol.Reopen].
-	OfferSources protocol.Method[[]Source, none] = "offerSources"
+	// OfferSets chooses the files of the next [protocol.Open] or [protocol.Reopen].
+	OfferSets protocol.Method[[]FileSet, none] = "offerSets"
 	// Watch drops the watches of the last document, and begins those of the open one. Each leads to a "watching" event,
-	// and then to "rewritten" events, whose Value is the source.
+	// and then to "rewritten" events, whose Value is the set.
 	Watch protocol.Method[Watching, none] = "watch"
-	// KeepEarlier sets aside the files that a source had before the last Reopen, and replies whether it could.
+	// KeepEarlier sets aside the files that a set had before the last Reopen, and replies whether it could.
 	KeepEarlier protocol.Method[string, bool] = "keepEarlier"
 )
 
-// Source says where the files of a source come from.
-type Source struct {
+// FileSet says where the files of a set come from.
+type FileSet struct {
 	Name string `json:"name"`
 	From Supply `json:"from"`
-	// Of is the open source whose files are taken, or the name of a served file.
+	// Of is the open set whose files are taken, or the name of a served file.
 	Of string `json:"of"`
 }
 

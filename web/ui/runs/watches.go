@@ -27,13 +27,15 @@ func (p *Panel) watch(watch session.Watch) g.Node {
 }
 
 func (p *Panel) sequelOf(watch session.Watch) g.Node {
+	const noCopy = "a file this large is read in place, and no copy is kept."
 	switch {
 	case watch.Broken:
 		return w.Hint("It reloads again once it, or its server, is back.")
 	case watch.Held != "":
 		return g.Group{
 			w.Hint("It looks broken or half written, so the last run stays: " + watch.Held + "."),
-			w.Small("Show it anyway", func() { p.s.ShowHeld(watch.Source) }),
+			g.If(watch.WasInPlace, w.Hint("Its other steps can no longer be read: "+noCopy)),
+			w.Small("Show it anyway", func() { p.s.ShowHeld(watch.Set) }),
 		}
 	}
 	offersEarlier := watch.HasEarlier && !p.s.ComparesWithEarlier()
@@ -41,7 +43,7 @@ func (p *Panel) sequelOf(watch session.Watch) g.Node {
 		g.If(watch.Same, w.Hint("Its content is as it was.")),
 		g.If(watch.Gone != "", w.Hint("It no longer has "+watch.Gone+" here, so the step before is shown.")),
 		g.If(watch.When != "" && p.s.Plan().Input != "", w.Hint("Your own text of the input is still used in its place.")),
-		g.If(watch.LostEarlier, w.Hint("The run before is gone: a file this large is read in place, and no copy is kept.")),
+		g.If(watch.WasInPlace, w.Hint("The run before is gone: "+noCopy)),
 		g.If(offersEarlier, w.Small("Compare with the run before", p.s.CompareWithEarlier)),
 	}
 }

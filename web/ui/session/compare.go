@@ -43,7 +43,7 @@ func (s *Session) RunName(side int) (name, detail string) {
 		details = append(details, moduleOf(document, plan).Name)
 	}
 	switch {
-	case baseOf(plan.Source) == protocol.EarlierSource:
+	case baseOf(plan.Set) == protocol.EarlierSet:
 		details = append(details, "the run before")
 	case plan.Kept:
 		details = append(details, "as kept")
@@ -52,14 +52,14 @@ func (s *Session) RunName(side int) (name, detail string) {
 }
 
 func (s *Session) documentOf(plan project.Plan) protocol.Document {
-	if other, found := s.first.Sources[plan.Source]; found {
+	if other, found := s.first.Sets[plan.Set]; found {
 		return other
 	}
 	return s.first
 }
 
-// baseOf names the source whose files hold another.
-func baseOf(source string) string { return strings.TrimSuffix(source, project.Beside) }
+// baseOf names the set whose files hold another.
+func baseOf(set string) string { return strings.TrimSuffix(set, project.Beside) }
 
 // Row returns the index of the row in view, or -1.
 func (s *Session) Row() int {

@@ -62,7 +62,7 @@ func (s *Session) Open(from Origin, view *protocol.Place) {
 	case ExampleKey:
 		s.OpenExample(from.Value, opening)
 	case ServedKey:
-		Exchange(s, host.OfferSources, servedSources(from.Value), nil, s.thenOpen(opening))
+		Exchange(s, host.OfferSets, servedSets(from.Value), nil, s.thenOpen(opening))
 	case LinkKey:
 		Exchange(s, host.OfferLink, from.Value, nil, s.thenOpen(opening))
 	case WorkKey:
@@ -78,13 +78,13 @@ func (s *Session) Open(from Origin, view *protocol.Place) {
 	}
 }
 
-// servedSources takes the name of a served path, or those of two with a slash between them.
-func servedSources(names string) []host.Source {
+// servedSets takes the name of a served path, or those of two with a slash between them.
+func servedSets(names string) []host.FileSet {
 	other, own, areTwo := strings.Cut(names, "/")
 	if !areTwo {
-		return []host.Source{{From: host.FromServer, Of: names}}
+		return []host.FileSet{{From: host.FromServer, Of: names}}
 	}
-	return []host.Source{{From: host.FromServer, Of: own}, {Name: protocol.SecondSource, From: host.FromServer, Of: other}}
+	return []host.FileSet{{From: host.FromServer, Of: own}, {Name: protocol.SecondSet, From: host.FromServer, Of: other}}
 }
 
 // OpenExample opens a project of the site.

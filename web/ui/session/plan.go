@@ -73,7 +73,7 @@ func (s *Session) travel(from, to *[]project.Plan) {
 
 	same := project.Shared(was.Entries, s.plan.Entries)
 	switch {
-	case was.Module != s.plan.Module || was.Source != s.plan.Source:
+	case was.Module != s.plan.Module || was.Set != s.plan.Set:
 		s.leaveModule()
 	case was.HandOver != s.plan.HandOver:
 		s.startAnewAt(was.From)

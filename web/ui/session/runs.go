@@ -18,22 +18,22 @@ func (s *Session) KeepRun() {
 	kept := s.plan.Alone()
 	kept.Kept = true
 	s.comparing.showsOwn = false
-	base := baseOf(s.plan.Source)
+	base := baseOf(s.plan.Set)
 	if s.watches[base] == nil {
 		s.Change(func(plan *project.Plan) { plan.Kept, plan.Other = false, &kept })
 		s.Inform("This run is kept as A. Change the pipeline or the input, and B shows where it differs.")
 		return
 	}
 	// The files will be rewritten, so the kept run needs its own.
-	copied := s.freeSource()
-	kept.Source = copied + s.plan.Source[len(base):]
-	s.compareWith(&kept, host.Source{Name: copied, From: host.FromOpen, Of: base})
+	copied := s.freeSet()
+	kept.Set = copied + s.plan.Set[len(base):]
+	s.compareWith(&kept, host.FileSet{Name: copied, From: host.FromOpen, Of: base})
 	s.Inform("This run is kept as A. Each rebuild is compared with it.")
 }
 
 // CompareWithModule compares with another of the document's modules.
 func (s *Session) CompareWithModule(module protocol.Module) {
-	other := project.Plan{Source: s.plan.Source, Module: module.Name, Entries: module.Entries}
+	other := project.Plan{Set: s.plan.Set, Module: module.Name, Entries: module.Entries}
 	s.Change(func(plan *project.Plan) { plan.Other = &other })
 	s.seekDivergence()
 }
@@ -44,17 +44,17 @@ func (s *Session) CompareWithPicked() {
 		s.OpenOffered(Opening{})
 		return
 	}
-	s.compareWith(nil, host.Source{Name: s.freeSource(), From: host.FromPicked})
+	s.compareWith(nil, host.FileSet{Name: s.freeSet(), From: host.FromPicked})
 }
 
-// compareWith brings in a source. Without a plan for it, the engine chooses one.
-func (s *Session) compareWith(other *project.Plan, source host.Source) {
+// compareWith brings in a set. Without a plan for it, the engine chooses one.
+func (s *Session) compareWith(other *project.Plan, set host.FileSet) {
 	request := protocol.Reopening{Plan: s.plan}
 	request.Plan.Other = other
 	if other == nil {
-		request.Added = source.Name
+		request.Added = set.Name
 	}
-	s.reopenWith(request, []host.Source{source}, func(r Result[protocol.Reopened]) {
+	s.reopenWith(request, []host.FileSet{set}, func(r Result[protocol.Reopened]) {
 		if r.Fault != nil {
 			s.Warn("Could not compare: " + r.Fault.Message)
 			return
@@ -70,11 +70,11 @@ func (s *Session) seekDivergence() {
 	s.comparing = comparing{askingIn: s.comparing.askingIn, seekFrom: new(s.view.Step)}
 }
 
-// freeSource returns a name that no plan of the document has had.
-func (s *Session) freeSource() string {
+// freeSet returns a name that no plan of the document has had.
+func (s *Session) freeSet() string {
 	highest := 1
-	for _, source := range slices.AppendSeq(slices.Collect(maps.Keys(s.first.Sources)), maps.Keys(s.watches)) {
-		number, _ := strconv.Atoi(baseOf(source)) // 0 for the first
+	for _, set := range slices.AppendSeq(slices.Collect(maps.Keys(s.first.Sets)), maps.Keys(s.watches)) {
+		number, _ := strconv.Atoi(baseOf(set)) // 0 for the first
 		highest = max(highest, number)
 	}
 	return strconv.Itoa(highest + 1)
@@ -106,21 +106,21 @@ func (s *Session) CloseComparison() {
 	}
 }
 
-// reopenWith gives the engine new files for some sources, and the open ones for the others that the plan needs. The
+// reopenWith gives the engine new files for some sets, and the open ones for the others that the plan needs. The
 // view is held still meanwhile. Unless that fails, done has to call goOnWith.
-func (s *Session) reopenWith(request protocol.Reopening, fresh []host.Source, done func(Result[protocol.Reopened])) {
+func (s *Session) reopenWith(request protocol.Reopening, fresh []host.FileSet, done func(Result[protocol.Reopened])) {
 	if s.activity == Loading || s.activity == Reloading {
 		done(Result[protocol.Reopened]{Fault: &protocol.Fault{Message: "other files are still being read"}})
 		return
 	}
-	needed := []string{"", baseOf(request.Plan.Source)}
+	needed := []string{"", baseOf(request.Plan.Set)}
 	if request.Plan.Other != nil {
-		needed = append(needed, baseOf(request.Plan.Other.Source))
+		needed = append(needed, baseOf(request.Plan.Other.Set))
 	}
-	sources := slices.Clone(fresh)
+	sets := slices.Clone(fresh)
 	for _, name := range needed {
-		if !slices.ContainsFunc(sources, func(source host.Source) bool { return source.Name == name }) {
-			sources = append(sources, host.Source{Name: name, From: host.FromOpen, Of: name})
+		if !slices.ContainsFunc(sets, func(set host.FileSet) bool { return set.Name == name }) {
+			sets = append(sets, host.FileSet{Name: name, From: host.FromOpen, Of: name})
 		}
 	}
 	s.sent++
@@ -135,7 +135,7 @@ func (s *Session) reopenWith(request protocol.Reopening, fresh []host.Source, do
 			s.Follow()
 		}
 	}
-	Exchange(s, host.OfferSources, sources, nil, func(offer Outcome) {
+	Exchange(s, host.OfferSets, sets, nil, func(offer Outcome) {
 		switch {
 		case offer.Fault != nil:
 			finish(Result[protocol.Reopened]{Fault: offer.Fault})
@@ -148,7 +148,7 @@ func (s *Session) reopenWith(request protocol.Reopening, fresh []host.Source, do
 
 // planSince keeps what the user has done to the plan while the engine was moving an older one to new files.
 func (s *Session) planSince(old, moved project.Plan) project.Plan {
-	if s.plan.Source == old.Source && s.plan.HandOver == old.HandOver {
+	if s.plan.Set == old.Set && s.plan.HandOver == old.HandOver {
 		moved.Entries, moved.Input, moved.Inputs = s.plan.Entries, s.plan.Input, s.plan.Inputs
 	}
 	return moved
@@ -161,15 +161,15 @@ func (s *Session) goOnWith(moved protocol.Reopened) {
 	s.comparing.Comparison, s.simulating = protocol.Comparison{}, false
 	s.emit(Reloaded)
 	s.view, s.partners = moved.View, nil
-	s.emit(Selected)
+	s.Select(s.view.Op)
 	s.Follow()
 }
 
 // stillOpen leaves out of some plans the runs whose files have been replaced by others.
 func (s *Session) stillOpen(plans []project.Plan) (left []project.Plan) {
 	isOpen := func(plan project.Plan) bool {
-		_, found := s.first.Sources[plan.Source]
-		return found || plan.Source == ""
+		_, found := s.first.Sets[plan.Set]
+		return found || plan.Set == ""
 	}
 	for _, plan := range plans {
 		if plan.Other != nil && !isOpen(*plan.Other) {

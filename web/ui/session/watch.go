@@ -19,9 +19,9 @@ type watching struct {
 	partners     []protocol.ID
 }
 
-// Watch is what has become of the files of a source that the browser watches.
+// Watch is what has become of the files of a set that the browser watches.
 type Watch struct {
-	Source, Name string
+	Set, Name string
 	// When is the time of the last rewrite, or empty. Same says that it left the same bytes.
 	When string
 	Same bool
@@ -29,8 +29,9 @@ type Watch struct {
 	Held string
 	// Gone names the pass that was in view, if the rewrite took it away.
 	Gone string
-	// HasEarlier says that the run before is still there, and LostEarlier that it was too large for that.
-	HasEarlier, LostEarlier bool
+	// HasEarlier says that the run before is still there. WasInPlace says that no copy had been made of what the
+	// rewrite has replaced.
+	HasEarlier, WasInPlace bool
 	// Broken says that changes are no longer seen.
 	Broken bool
 
@@ -42,11 +43,11 @@ type Watch struct {
 
 // Watches returns those of the runs that are shown.
 func (s *Session) Watches() (watches []Watch) {
-	for _, source := range slices.Sorted(maps.Keys(s.watches)) {
-		if plan := s.planOf(source); plan != nil {
-			watch := *s.watches[source]
+	for _, set := range slices.Sorted(maps.Keys(s.watches)) {
+		if plan := s.planOf(set); plan != nil {
+			watch := *s.watches[set]
 			watch.Name = s.documentOf(*plan).Name
-			if other := s.plan.Other; other != nil && other.Source != plan.Source && baseOf(other.Source) == source {
+			if other := s.plan.Other; other != nil && other.Set != plan.Set && baseOf(other.Set) == set {
 				watch.Name = s.documentOf(*other).Name + " and " + watch.Name // they were brought together
 			}
 			watches = append(watches, watch)
@@ -55,36 +56,36 @@ func (s *Session) Watches() (watches []Watch) {
 	return watches
 }
 
-// planOf returns the plan or its other, whichever is about a source, or nil.
-func (s *Session) planOf(source string) *project.Plan {
+// planOf returns the plan or its other, whichever is about a set, or nil.
+func (s *Session) planOf(set string) *project.Plan {
 	for _, plan := range []*project.Plan{&s.plan, s.plan.Other} {
-		if plan != nil && baseOf(plan.Source) == source {
+		if plan != nil && baseOf(plan.Set) == set {
 			return plan
 		}
 	}
 	return nil
 }
 
-// Watching is told that the browser watches a source, through a server of some mark if that is not empty, or that it
+// Watching is told that the browser watches a set, through a server of some mark if that is not empty, or that it
 // has lost sight of it.
-func (s *Session) Watching(source, server string, broken bool) {
+func (s *Session) Watching(set, server string, broken bool) {
 	if s.watches == nil {
 		s.watches = map[string]*Watch{}
 	}
-	if s.watches[source] == nil {
-		s.watches[source] = &Watch{Source: source}
+	if s.watches[set] == nil {
+		s.watches[set] = &Watch{Set: set}
 	}
-	s.watches[source].Broken = broken
+	s.watches[set].Broken = broken
 	if server != "" {
 		s.server = server
 	}
 }
 
-// Rewritten is told that the browser has new files for a source, or the same ones again.
-func (s *Session) Rewritten(source, when string, same bool) {
-	if watch := s.watches[source]; watch != nil {
+// Rewritten is told that the browser has new files for a set, or the same ones again.
+func (s *Session) Rewritten(set, when string, same, inPlace bool) {
+	if watch := s.watches[set]; watch != nil {
 		watch.When, watch.Same, watch.due = when, same, !same
-		watch.Held, watch.Gone = "", ""
+		watch.Held, watch.Gone, watch.WasInPlace = "", "", inPlace
 	}
 }
 
@@ -99,25 +100,25 @@ func (s *Session) syncWatches() {
 	}
 	for _, watch := range s.Watches() {
 		if watch.due {
-			s.reload(watch.Source, false)
+			s.reload(watch.Set, false)
 			return
 		}
 	}
 }
 
 // ShowHeld takes a rewrite that looks broken or half written.
-func (s *Session) ShowHeld(source string) { s.reload(source, true) }
+func (s *Session) ShowHeld(set string) { s.reload(set, true) }
 
-// reload moves the work to a source's new files. A comparison with the run before moves on with it.
-func (s *Session) reload(source string, anyway bool) {
-	watch := s.watches[source]
+// reload moves the work to a set's new files. A comparison with the run before moves on with it.
+func (s *Session) reload(set string, anyway bool) {
+	watch := s.watches[set]
 	watch.due = false
-	fresh := []host.Source{{Name: source, From: host.FromRewritten, Of: source}}
-	rolls := watch.HasEarlier && s.planOf(protocol.EarlierSource) != nil
+	fresh := []host.FileSet{{Name: set, From: host.FromRewritten, Of: set}}
+	rolls := watch.HasEarlier && s.planOf(protocol.EarlierSet) != nil
 	if rolls && !watch.short {
-		fresh = append(fresh, host.Source{Name: protocol.EarlierSource, From: host.FromOpen, Of: source})
+		fresh = append(fresh, host.FileSet{Name: protocol.EarlierSet, From: host.FromOpen, Of: set})
 	}
-	request := protocol.Reopening{Plan: s.plan, Rewritten: []string{source}, Anyway: anyway}
+	request := protocol.Reopening{Plan: s.plan, Rewritten: []string{set}, Anyway: anyway}
 	s.reopenWith(request, fresh, func(r Result[protocol.Reopened]) {
 		if r.Fault != nil {
 			watch.Held = r.Fault.Message
@@ -143,17 +144,17 @@ func (s *Session) reload(source string, anyway bool) {
 
 // keepEarlier has the browser set aside the files that a rewrite has replaced.
 func (s *Session) keepEarlier(watch *Watch, thenCompare bool) {
-	Ask(s, host.KeepEarlier, watch.Source, func(kept bool) {
+	Ask(s, host.KeepEarlier, watch.Set, func(kept bool) {
 		for _, other := range s.watches {
 			other.HasEarlier = false
 		}
-		watch.HasEarlier, watch.LostEarlier = kept, !kept
+		watch.HasEarlier = kept
 		s.wantsEarlier = kept && thenCompare
 	})
 }
 
 // ComparesWithEarlier says whether the other run is the one before the last rewrite.
-func (s *Session) ComparesWithEarlier() bool { return s.planOf(protocol.EarlierSource) != nil }
+func (s *Session) ComparesWithEarlier() bool { return s.planOf(protocol.EarlierSet) != nil }
 
 // CompareWithEarlier compares a rewritten run with the one before it, under the same plan.
 func (s *Session) CompareWithEarlier() {
@@ -163,13 +164,13 @@ func (s *Session) CompareWithEarlier() {
 		s.Inform("There is no run before this one: no watched file has been rewritten, or it was too large to keep.")
 		return
 	}
-	source := watches[at].Source
-	if s.planOf(source) != &s.plan {
+	set := watches[at].Set
+	if s.planOf(set) != &s.plan {
 		s.Swap()
 		s.wantsEarlier = true
 		return
 	}
 	earlier := s.plan.Alone()
-	earlier.Source = protocol.EarlierSource + s.plan.Source[len(source):]
-	s.compareWith(&earlier, host.Source{Name: protocol.EarlierSource, From: host.FromEarlier})
+	earlier.Set = protocol.EarlierSet + s.plan.Set[len(set):]
+	s.compareWith(&earlier, host.FileSet{Name: protocol.EarlierSet, From: host.FromEarlier})
 }

@@ -12,22 +12,22 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-// sources are the documents that plans can name: the first, and those that comparisons have brought in.
-type sources map[string]*document
+// sets has a document for each set of files that plans can name: the first, and those that comparisons have brought in.
+type sets map[string]*document
 
-func readSources(files []project.File) (sources, error) {
+func readSets(files []project.File) (sets, error) {
 	if len(files) == 0 {
 		return nil, errors.New("the folder is empty")
 	}
 	names, groups := groupFiles(files, func(file *project.File) string {
-		source, name, isMarked := strings.Cut(file.Name, protocol.SourceMark)
-		if !isMarked || source == "" || strings.Trim(source, "0123456789") != "" {
+		set, name, isMarked := strings.Cut(file.Name, protocol.SetMark)
+		if !isMarked || set == "" || strings.Trim(set, "0123456789") != "" {
 			return ""
 		}
 		file.Name = name
-		return source
+		return set
 	})
-	all := sources{}
+	all := sets{}
 	for i, name := range names {
 		if err := all.read(name, groups[i]); err != nil {
 			return nil, err
@@ -54,11 +54,11 @@ func groupFiles(files []project.File, keyOf func(*project.File) string) (keys []
 }
 
 // read adds the document of some files, and the second run that they may hold.
-func (s sources) read(name string, files []project.File) (err error) {
+func (s sets) read(name string, files []project.File) (err error) {
 	own, other := readTwoRuns(files)
 	if own != nil {
 		own.Plan.Other = new(other.Plan.Alone())
-		own.Plan.Other.Source = project.Beside
+		own.Plan.Other.Set = project.Beside
 	} else if own, err = readDocument(files); err != nil {
 		return err
 	}
@@ -75,9 +75,9 @@ func (s sources) read(name string, files []project.File) (err error) {
 	return nil
 }
 
-func (s sources) add(name string, d *document) {
-	d.sources, d.traces, d.Other = s, map[*read.Module]*compare.Trace{}, nil
-	d.Plan.Source = ""
+func (s sets) add(name string, d *document) {
+	d.sets, d.traces, d.Other = s, map[*read.Module]*compare.Trace{}, nil
+	d.Plan.Set = ""
 	s[name] = d
 }
 
@@ -123,8 +123,8 @@ func (d *document) hasSteps() bool { return d.largest().Run != nil || d.Version 
 func (d *document) largest() *read.Module { return &d.contents.Modules[d.contents.Largest] }
 
 // find returns what a plan is about.
-func (s sources) find(source, module string) (*document, *read.Module, error) {
-	d := s[source]
+func (s sets) find(set, module string) (*document, *read.Module, error) {
+	d := s[set]
 	if d == nil {
 		return nil, nil, errors.New("the files of this run are not there")
 	}
@@ -135,16 +135,16 @@ func (s sources) find(source, module string) (*document, *read.Module, error) {
 	return d, found, err
 }
 
-// planToCompare returns the plan of a source that the user has chosen to compare a plan with. A bare program gets the
+// planToCompare returns the plan of a set that the user has chosen to compare a plan with. A bare program gets the
 // same passes, and of several modules that of the same name is taken.
-func (s sources) planToCompare(source string, plan project.Plan) *project.Plan {
-	d := s[source]
+func (s sets) planToCompare(set string, plan project.Plan) *project.Plan {
+	d := s[set]
 	other := d.Plan.Alone()
-	other.Source, other.Kept = source, false
+	other.Set, other.Kept = set, false
 	if d.Version > 0 {
 		return &other
 	}
-	_, own, err := s.find(plan.Source, plan.Module)
+	_, own, err := s.find(plan.Set, plan.Module)
 	if err == nil && d.hasModules() && slices.Contains(d.contents.Names(), own.Name) {
 		other.Module = own.Name
 	}
