@@ -82,13 +82,14 @@ func (r *record) locateAnchor() {
 	found := 0
 	r.outline().walk(nil, func(p *part, at address) {
 		if p.label == labelOf(r.anchor, r.on) {
-			r.address = slices.Clone(at)
+			r.address, r.anchored = slices.Clone(at), p
 			found++
 		}
 	})
 	if found > 1 {
 		r.address = nil
 	}
+	r.root = nil // each function has a print of the whole program, so their outlines would grow with the square
 }
 
 // locator follows a log in its own order, to know what each op looked like when it was last printed.

@@ -29,6 +29,8 @@ type record struct {
 	// address leads to the op that the pass ran on, and rank orders that op among those printed alone.
 	address address
 	rank    int
+	// anchored is that op within a text of the whole program, if there is an address.
+	anchored *part
 	// guessed is set if another op fits the text as well.
 	guessed bool
 	// module is the record that an op was cut from, or nil.

@@ -123,7 +123,7 @@ func cutOut(records []*record) []*record {
 		if !r.whole || len(r.address) == 0 {
 			continue
 		}
-		p := r.outline().find(r.address)
+		p := r.anchored
 		ops[i] = &record{
 			banner: r.banner, file: r.file, line: r.line + p.breaks, diagnostics: r.diagnostics,
 			printed: printed{log: r.log, fetch: p.alone},
