@@ -7,7 +7,7 @@ type PrintedOp struct {
 	// Name is as it was printed, and so may lack its dialect.
 	Name      string
 	IsGeneric bool
-	// Values are the names of the values in the text, and Shape is the rest of it, up to any region and without locations.
+	// Values are the names of the values in the text. Shape is the rest, up to any region and without locations.
 	Values, Shape string
 	// Location is the op's own loc(...), or "".
 	Location string

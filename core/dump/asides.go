@@ -29,8 +29,8 @@ func takeAsides(groups []*group, files []read.File) (others []read.File) {
 	return others
 }
 
-// isToldOfBy reports whether some actions or a report can be of the group's run: they name each of its passes. A list of
-// statistics has only those that count something.
+// isToldOfBy reports whether some actions or a report can be of the group's run: they name each of its passes. A
+// list of statistics has only those that count something.
 func (g *group) isToldOfBy(text *aside.Text) bool {
 	named, isPartial := map[string]bool{}, false
 	for _, execution := range text.Executions {

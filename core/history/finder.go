@@ -115,7 +115,11 @@ func (f *finder) byText(ops *crowd, fit Fit, printed aside.PrintedOp, text strin
 		return ops, fit
 	}
 	named := ops.with(valueNames, printed.Values)
-	if len(named.members) == 0 || len(named.ids()) == len(ops.ids()) {
+	if len(named.members) == 0 {
+		fit.IsGuess = fit.By != ByLocation && !f.isStill
+		return ops, fit
+	}
+	if len(named.ids()) == len(ops.ids()) {
 		return ops, fit
 	}
 	// Values are numbered anew whenever the pass makes or erases an op.

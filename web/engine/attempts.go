@@ -20,6 +20,7 @@ func (e *Engine) listAttempts(place protocol.Place) (protocol.Attempts, error) {
 	attempts := protocol.Attempts{
 		Listed: len(heading.Said.Executions) > 0, Unclear: heading.Said.UnclearExecutions, Idle: true,
 		Absent: m.node(op) == nil, Still: !heading.Changed && heading.Note == "", Mark: m.marks[op],
+		Inexact: heading.Note != "",
 	}
 	for _, execution := range heading.Said.Executions {
 		attempts.Partial = attempts.Partial || execution.Partial
@@ -44,7 +45,8 @@ func mergeTurns(turns []history.Turn) (merged []protocol.Turn) {
 		if keys.Add(k) {
 			names := ir.Map(turn.Patterns, patternName)
 			merged = append(merged, protocol.Turn{
-				Printed: turn.Op, Line: logLine(turn.File, turn.Line), Failed: names[:last], Last: names[last], Fit: k.fit,
+				Printed: turn.Op, Line: logLine(turn.File, turn.Line),
+				Failed: names[:last], Last: names[last], Fit: k.fit,
 			})
 		}
 		merged[keys.Index(k)].Times++

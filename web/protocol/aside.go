@@ -79,6 +79,8 @@ type Attempts struct {
 	// it, and Still says that the step is known to have changed nothing at all.
 	Absent, Still bool
 	Mark          Mark
+	// Inexact says that the log does not have just the IR from before and after the pass, so Mark may not be its doing.
+	Inexact bool
 	// Turns has those that surely are the op's first. More are left out.
 	Turns []Turn
 	More  int

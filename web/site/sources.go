@@ -169,7 +169,8 @@ func filesNamedAsOneOf(root *os.Root, paths []string) (files []string) {
 	_ = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		isHidden := name != "." && strings.HasPrefix(path.Base(name), ".")
 		switch {
-		case err != nil: // the other folders can still be searched
+		case entry == nil:
+			return err // a folder below that cannot be read has an entry, and the others are still searched
 		case isHidden && entry.IsDir():
 			return fs.SkipDir
 		case !isHidden && wanted[entry.Name()] && isSource(root, name):

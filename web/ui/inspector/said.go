@@ -33,8 +33,9 @@ func (p *Panel) finding(f protocol.Finding, besideOp bool) g.Node {
 		return h.Li(g.Text(note.Text+" "), w.Span("muted mono", note.Place))
 	}
 	ops := p.lists.Ops("finding "+strconv.Itoa(f.Index), w.FewLinks, f.Ops, p.s.ShowOp)
+	place := h.Span(h.Class("muted mono clip"), h.Title(f.Place), g.Text(f.Place))
 	return w.Div("row finding",
-		w.Div("row-head", w.Severity(f.Severity), h.Span(h.Class("muted mono clip"), h.Title(f.Place), g.Text(f.Place))),
+		w.Div("row-head", w.Severity(f.Severity), place),
 		w.Para("message", f.Text),
 		g.If(len(f.Notes) > 0, h.Ul(h.Class("notes"), g.Map(f.Notes, note))),
 		g.If(f.Printed != "" && (f.Fitting != 1 || f.IsGuess), w.OldAndNew(protocol.Attr{Value: f.Printed})),

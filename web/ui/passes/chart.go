@@ -113,7 +113,8 @@ func (c chart) legend(counts map[string]int) g.Node {
 		return w.Span("muted", "This step is not counted yet.")
 	}
 	entry := func(layer int, name string, count int) g.Node {
-		return g.If(count > 0, h.Span(h.I(h.Class(c.colour(layer))), g.Text(name+" "), w.Span("muted", w.Number(count))))
+		swatch := h.I(h.Class(c.colour(layer)))
+		return g.If(count > 0, h.Span(swatch, g.Text(name+" "), w.Span("muted", w.Number(count))))
 	}
 	names, rest := slices.Clone(c.dialects), totalOf(counts)
 	slices.SortStableFunc(names, func(a, b string) int { return counts[b] - counts[a] })

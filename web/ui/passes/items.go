@@ -30,7 +30,7 @@ func (p *Panel) listItems() (changed int) {
 		case i >= shown:
 			end = len(steps)
 			p.addFold(i, end, w.Choose(p.s.Activity() != "", "to come", "not run"))
-		case p.s.Notable(i):
+		case steps[i].Changed || p.s.Notable(i): // the first spares a long list the call
 			changed += w.Choose(steps[i].Changed, 1, 0)
 			p.items = append(p.items, item{from: i})
 		default:

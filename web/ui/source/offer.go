@@ -38,7 +38,8 @@ func (p *Panel) Offered(names []string, open func()) {
 		open()
 	}
 	mayOpen := slices.ContainsFunc(names, isDocument) || !slices.ContainsFunc(names, isCode)
-	if mayOpen && (!p.s.Reached() || p.s.Activity() != "") {
+	isOpening := p.s.Activity() == session.Loading || p.s.Activity() == session.Reading
+	if mayOpen && (p.s.Shown() == 0 || isOpening) {
 		openAll()
 		return
 	}
@@ -61,7 +62,7 @@ func (p *Panel) Picked(names []string) {
 
 // findNamed finds the files that the document's locations name. None are if the engine cannot tell.
 func (p *Panel) findNamed(names []string, then func(named []string)) {
-	request := protocol.SourceOffer{Step: p.s.View().Step, Names: names}
+	request := protocol.SourceOffer{Step: min(p.s.View().Step, p.s.Shown()-1), Names: names}
 	session.Exchange(p.s, protocol.FindSources, request, nil, func(r session.Result[[]string]) { then(r.Value) })
 }
 

@@ -93,7 +93,8 @@ func (p *Panel) Sync() {
 	var ops []protocol.ID
 	if path, line := p.Marked(); line > 0 {
 		p.syncPaths()
-		q := session.Fetch(p.s, protocol.OpsOfLine, protocol.SourcePlace{At: p.s.View().At, Paths: p.aliases(path), Line: line})
+		place := protocol.SourcePlace{At: p.s.View().At, Paths: p.aliases(path), Line: line}
+		q := session.Fetch(p.s, protocol.OpsOfLine, place)
 		ops = q.Value
 		if q.Fresh && p.opSought {
 			p.opSought = false

@@ -28,8 +28,8 @@ func (p *Panel) logged() g.Node {
 	case q.Fault != nil:
 		return w.Problem(q.Fault)
 	case !a.Listed && a.Unclear:
-		return w.Hint("The log lists the patterns of several runs of this pass, and does not tell which run this step " +
-			"is. --mlir-print-ir-before-all would.")
+		return w.Hint("The log lists the patterns of several runs of this pass, and does not tell which run " +
+			"this step is. --mlir-print-ir-before-all would.")
 	case !a.Listed:
 		return w.Hint(unlisted)
 	case a.Absent:
@@ -70,7 +70,7 @@ func lastOutcome(turn protocol.Turn, a protocol.Attempts) (class, text string) {
 	switch {
 	case a.Still:
 		return "decline", "tried, and the pass changed nothing"
-	case turn.Fitting > 1:
+	case turn.Fitting > 1 || a.Inexact:
 		return "open", unknown
 	case a.Mark == "":
 		return "open", unknown + ", but the op is as it was"
