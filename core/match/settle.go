@@ -12,6 +12,10 @@ func isDependent(v *vertex) bool { return v.unwritten || isCast(v.Node) }
 // gap is the ops of both programs between two pairs that have stayed in place.
 type gap struct{ before, after []*vertex }
 
+func (g gap) has(later *vertex) bool {
+	return g.after[0].index <= later.index && later.index <= g.after[len(g.after)-1].index
+}
+
 func gapsOf(earlier, later []*vertex, stays []bool) (gaps []gap) {
 	from, to := 0, 0
 	for i, v := range later {
@@ -37,7 +41,15 @@ func (p *pairing) keepInPlace(earlier, later []*vertex) {
 	stays := inPlace(later)
 	isLoose := func(v *vertex) bool { return len(v.inputs) > 0 && len(v.Regions) == 0 && !isDependent(v) }
 	key := func(v *vertex, isBefore bool) hash {
-		return v.content.and(inputKey(v, isBefore)).and(p.attrKey(v.Loc.Attr)).and(v.resultTypes())
+		key := v.content.and(p.attrKey(v.Loc.Attr)).and(v.resultTypes())
+		for _, input := range v.inputs {
+			if input.isLeaf() {
+				key = key.and(input.content)
+			} else {
+				key = key.and(identity(input.vertex, isBefore)).and(hash(input.port))
+			}
+		}
+		return key
 	}
 	for _, g := range gapsOf(earlier, later, stays) {
 		waiting := map[hash][]*vertex{}
@@ -47,13 +59,11 @@ func (p *pairing) keepInPlace(earlier, later []*vertex) {
 			}
 		}
 		for _, a := range g.before {
-			if !isLoose(a) || paired(a) && stays[a.partner.index] {
+			if !isLoose(a) || paired(a) && (stays[a.partner.index] || g.has(a.partner)) {
 				continue
 			}
 			if k := key(a, true); len(waiting[k]) > 0 {
-				if paired(a) {
-					a.partner.partner, a.partner = nil, nil
-				}
+				g.release(a, stays)
 				p.join(a, waiting[k][0])
 				waiting[k] = waiting[k][1:]
 			}
@@ -62,6 +72,19 @@ func (p *pairing) keepInPlace(earlier, later []*vertex) {
 	p.before = slices.DeleteFunc(slices.Clone(earlier), isDependent)
 	p.after = slices.DeleteFunc(slices.Clone(later), isDependent)
 	p.spread()
+}
+
+// release parts an op of the gap, and those that it is wired to there, from any partners elsewhere.
+func (g gap) release(v *vertex, stays []bool) {
+	first, last := g.before[0].index, g.before[len(g.before)-1].index
+	for pending := slices.Concat([]end{{vertex: v}}, v.inputs, v.users); len(pending) > 0; pending = pending[1:] {
+		v := pending[0].vertex
+		isHere := first <= v.index && v.index <= last && len(v.Regions) == 0
+		if isHere && paired(v) && !stays[v.partner.index] && !g.has(v.partner) {
+			v.partner.partner, v.partner = nil, nil
+			pending = append(append(pending, v.inputs...), v.users...)
+		}
+	}
 }
 
 // pairLeaves pairs the constants that no user has led to: by place, and then by order. Equal constants are too many for
