@@ -14,6 +14,7 @@ func TestFollowingAMatmulToItsLLVMOps(t *testing.T) {
 	p.press(kb.End)
 	p.expect(inspector+" .kin", "linalg.matmul of the input became", "llvm.load", "inferred")
 	p.expect(inspector+" h2", "llvm.")
+	p.loadAxe()
 	p.audit("following an op")
 	p.click(inspector+" .kin button", "llvm.load")
 	p.expect(inspector+" h2", "llvm.load")

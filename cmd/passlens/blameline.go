@@ -73,7 +73,8 @@ func followLine(command *cobra.Command, run history.Run, index, line int, asJSON
 	ops := slices.Collect(snapshot.Root.Walk())
 	at := slices.IndexFunc(ops, func(op *ir.Node) bool { return lines[op.ID] == opLine{line, true} })
 	if at < 0 {
-		return usageError{fmt.Errorf("no op starts on line %d after step %d; `blame --step %[2]d` lists them", line, index)}
+		const message = "no op starts on line %d after step %d; `blame --step %[2]d` lists them"
+		return usageError{fmt.Errorf(message, line, index)}
 	}
 	followed := trail.Follow(run, index, ops[at].ID)
 	followed.Cross(0)

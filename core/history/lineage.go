@@ -110,8 +110,8 @@ func (l *Lowering) LeavesDialect() bool {
 	return slices.ContainsFunc(l.Into, func(node *ir.Node) bool { return node.Def.Dialect != l.Op.Def.Dialect })
 }
 
-// Lowerings lists the ops that the step made into others. Of our own passes, whose single rewrites can be seen, it lists
-// only those that another dialect has taken over.
+// Lowerings lists the ops that the step made into others. Of our own passes, whose single rewrites can be seen, it
+// lists only those that another dialect has taken over.
 func (s *Step) Lowerings() (lowerings []Lowering) {
 	diff := s.Diff()
 	if len(diff.Added) == 0 || len(diff.Removed) == 0 {

@@ -18,7 +18,8 @@ const (
 	elsewhere = -8
 	// A run of heirs ends with an operand unused, with a value too many in use, or with no result.
 	unusedOperand, leakedValue, noResult = -2, -4, -3
-	// A removed op is passed over, the order is left for a holder around, or for any other op, or the op gets no origin.
+	// A removed op is passed over, the order is left for a holder around, or for any other op, or the op gets no
+	// origin.
 	passedOver, toHolder, outOfOrder, stray = -3, -3, -8, -6
 	// See [claimant.rent].
 	changedRent, untouchedRent = -2, -7
@@ -92,7 +93,8 @@ func weighOperand(p *path, s source) int {
 func (a *aligner) kinship(op, old *vertex) int {
 	kinship := a.names.likeness(op, old)
 	hasEffect := func(v *vertex) bool { return len(v.Results)+len(v.Regions) == 0 && !v.endsBlock() }
-	if len(op.Regions) > 0 && len(old.Regions) > 0 || op.endsBlock() && old.endsBlock() || hasEffect(op) && hasEffect(old) {
+	bothHold := len(op.Regions) > 0 && len(old.Regions) > 0
+	if bothHold || op.endsBlock() && old.endsBlock() || hasEffect(op) && hasEffect(old) {
 		kinship++
 	}
 	return kinship
@@ -102,7 +104,8 @@ func (a *aligner) kinship(op, old *vertex) int {
 func (p *path) closing() int {
 	const most = 3
 	c := p.at
-	score := unusedOperand*min(bits.OnesCount32(c.needs&^p.used), most) + leakedValue*min(max(p.live-c.exports, 0), most)
+	score := unusedOperand * min(bits.OnesCount32(c.needs&^p.used), most)
+	score += leakedValue * min(max(p.live-c.exports, 0), most)
 	if p.live == 0 && len(c.users) > 0 && len(c.Regions) == 0 && !paired(c.vertex) {
 		score += noResult
 	}

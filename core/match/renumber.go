@@ -127,7 +127,8 @@ func (r *renumbering) rebuild(node *ir.Node) *ir.Node {
 	for i, region := range node.Regions {
 		blocks := make([]*ir.BlockNode, len(region))
 		for j, block := range region {
-			b := &ir.BlockNode{ID: value(block.ID), Args: ir.Map(block.Args, definition), Ops: ir.Map(block.Ops, r.rebuild)}
+			b := &ir.BlockNode{ID: value(block.ID), Args: ir.Map(block.Args, definition)}
+			b.Ops = ir.Map(block.Ops, r.rebuild)
 			was := r.formerBlock(node, i, j)
 			if blocks[j] = b; b.ID == was.ID && slices.Equal(b.Args, was.Args) && slices.Equal(b.Ops, was.Ops) {
 				blocks[j] = was

@@ -42,7 +42,8 @@ func Trace(before, after *ir.Snapshot) *history.Lineage {
 
 func newTracer(before, after *ir.Snapshot) *tracer {
 	n := numbers{map[string]hash{}, map[*ir.Attr]hash{}}
-	t := &tracer{earlier: n.outlineOf(before), later: n.outlineOf(after), oldValues: map[ir.ID]end{}, names: namesakes{}}
+	t := &tracer{earlier: n.outlineOf(before), later: n.outlineOf(after), names: namesakes{}}
+	t.oldValues = map[ir.ID]end{}
 	t.from, t.basis = make([][]*vertex, len(t.later)), make([]history.Basis, len(t.later))
 	byID := make(map[ir.ID]*vertex, len(t.earlier))
 	for _, v := range t.earlier {

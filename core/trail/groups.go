@@ -70,7 +70,8 @@ func (g Group) String() string {
 	return strconv.Itoa(g.Count) + " " + g.Name
 }
 
-// Nodes returns the ops of a snapshot, and of the programs embedded in it, that have some IDs, in the order of the text.
+// Nodes returns the ops of a snapshot, and of the programs embedded in it, that have some IDs, in the order of the
+// text.
 func Nodes(snapshot *ir.Snapshot, ids ...ir.ID) (found []*ir.Node) {
 	var wanted ir.Set[ir.ID]
 	var roots ir.Set[*ir.Node]

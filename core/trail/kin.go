@@ -81,7 +81,8 @@ func (k Kin) forwards(step *history.Step) (Kin, Turn) {
 		turn.Basis = step.BasisOfReplacements()
 	}
 	kept.AddAll(gained.Items()...)
-	turn.Lost, turn.Gained = GroupsOf(Nodes(step.Before, lost.Items()...)), GroupsOf(Nodes(step.After, gained.Items()...))
+	turn.Lost = GroupsOf(Nodes(step.Before, lost.Items()...))
+	turn.Gained = GroupsOf(Nodes(step.After, gained.Items()...))
 	turn.Count = kept.Len()
 	leads := slices.Concat([]ir.ID{k.Lead, replacement}, lineage.Heirs(k.Lead))
 	return k.succeededBy(&kept, leads, turn.Basis, step.Before, step.After), turn
@@ -106,7 +107,8 @@ func (k Kin) backwards(step *history.Step) (Kin, Turn) {
 		return k, Turn{}
 	}
 	kept.AddAll(lost.Items()...)
-	turn.Lost, turn.Gained = GroupsOf(Nodes(step.Before, lost.Items()...)), GroupsOf(Nodes(step.After, gained.Items()...))
+	turn.Lost = GroupsOf(Nodes(step.Before, lost.Items()...))
+	turn.Gained = GroupsOf(Nodes(step.After, gained.Items()...))
 	turn.Removed = len(lost.Items()) - len(Nodes(step.After, lost.Items()...))
 	leads := append([]ir.ID{k.Lead}, lineage.Origin(k.Lead).From...)
 	return k.succeededBy(&kept, leads, turn.Basis, step.After, step.Before), turn
@@ -124,7 +126,8 @@ func (k Kin) succeededBy(ops *ir.Set[ir.ID], leads []ir.ID, basis history.Basis,
 	if len(nodes) == 0 {
 		return next
 	}
-	at := slices.IndexFunc(nodes, func(node *ir.Node) bool { return len(former) > 0 && node.Name() == former[0].Name() })
+	isNamesake := func(node *ir.Node) bool { return len(former) > 0 && node.Name() == former[0].Name() }
+	at := slices.IndexFunc(nodes, isNamesake)
 	if at < 0 {
 		at = slices.IndexFunc(nodes, func(node *ir.Node) bool { return len(node.Operands)+len(node.Regions) > 1 })
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/passlens/passlens/core/match"
 )
 
-// Makers returns, for each op after a step in the order of the text, the step that made it; 0 for an op of the input. An
-// op that appeared between two steps of a log counts as made by the later. It reads one step at a time.
+// Makers returns, for each op after a step in the order of the text, the step that made it; 0 for an op of the input.
+// An op that appeared between two steps of a log counts as made by the later. It reads one step at a time.
 func Makers(run history.Run, last int) []int {
 	here := run.Alone(0).After
 	makers := map[ir.ID]int{}

@@ -38,7 +38,8 @@ func (e *Engine) groups(at protocol.At) []group {
 			return memberOf(node, "", describeChange(history.Modification{Before: m.before.node(node.ID), After: node}))
 		}
 		lowerings := e.lowerings(at, m)
-		m.groups = slices.Concat(loweringGroups(lowerings), largestFirst(append(m.attrGroups(), m.typeGroup())), m.findingGroups(e.step(at.Step)),
+		m.groups = slices.Concat(largestFirst(append(m.attrGroups(), m.typeGroup())), m.findingGroups(e.step(at.Step)),
+			loweringGroups(lowerings),
 			opGroups(protocol.Added, m.diff.Added, m.withTypes),
 			opGroups(protocol.Removed, onlyRemoved(m.diff.Removed, lowerings), m.withTypes),
 			opGroups(protocol.Changed, modified(m.diff), inWords),

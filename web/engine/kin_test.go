@@ -49,10 +49,13 @@ func TestAnOpIsFollowedThroughADump(t *testing.T) {
 		}
 		kinOf := func(chosen protocol.Place, step int) (names []string, lead string) {
 			kin := must(t, e, protocol.FollowOp, protocol.Following{Chosen: chosen, Step: step})
-			for _, op := range kin.Ops {
-				names = append(names, must(t, e, protocol.Inspect, protocol.Place{At: protocol.At{Step: step}, Op: op}).Name)
+			name := func(op protocol.ID) string {
+				return must(t, e, protocol.Inspect, protocol.Place{At: protocol.At{Step: step}, Op: op}).Name
 			}
-			return names, must(t, e, protocol.Inspect, protocol.Place{At: protocol.At{Step: step}, Op: kin.Lead}).Name
+			for _, op := range kin.Ops {
+				names = append(names, name(op))
+			}
+			return names, name(kin.Lead)
 		}
 		norm := find(0, "high.norm")
 		names, lead := kinOf(norm, 3)
@@ -73,7 +76,8 @@ func TestAnOpIsFollowedThroughADump(t *testing.T) {
 		same(t, lead, "mid.square")
 
 		groups := must(t, e, protocol.Describe, protocol.At{Step: 1}).Groups
-		same(t, groups[0], protocol.Group{Name: "high.norm", Mark: protocol.Lowered, Count: 1, Into: "mid.root, mid.square"})
+		want := protocol.Group{Name: "high.norm", Mark: protocol.Lowered, Count: 1, Into: "mid.root, mid.square"}
+		same(t, groups[0], want)
 		same(t, slices.ContainsFunc(groups, func(g protocol.Group) bool { return g.Mark == protocol.Removed }), false)
 	}
 }

@@ -34,7 +34,8 @@ func loweringGroups(lowerings []history.Lowering) []group {
 		return protocol.Member{Ref: refOf(l.Op), New: words}
 	}
 	return largestFirst(ir.Map(names.Items(), func(name string) group {
-		head := protocol.Group{Name: name, Mark: protocol.Replaced, Into: trail.Words(mainFirst(named[name]...), fewNames)}
+		head := protocol.Group{Name: name, Mark: protocol.Replaced}
+		head.Into = trail.Words(mainFirst(named[name]...), fewNames)
 		if slices.ContainsFunc(named[name], func(l history.Lowering) bool { return l.LeavesDialect() }) {
 			head.Mark = protocol.Lowered
 		}

@@ -24,7 +24,8 @@ func (a *App) navigate(fragment string) {
 	a.address = host.Address{}
 	a.s.Mode.Embedded = values.Has("embed")
 	a.s.Mode.OldAddress = !values.Has("v")
-	a.s.Resume(protocol.Place{At: protocol.At{Step: numberIn(values, "fromstep")}, Op: protocol.ID(numberIn(values, "from"))})
+	chosenAt := protocol.At{Step: numberIn(values, "fromstep")}
+	a.s.Resume(protocol.Place{At: chosenAt, Op: protocol.ID(numberIn(values, "from"))})
 	a.s.ShowTab(session.Tab(values.Get("tab")))
 	a.source.Arrive(values.Get("source"), numberIn(values, "line"))
 	a.tour.Arrive(fragment == "" && !a.s.Mode.Standalone)
