@@ -63,9 +63,12 @@ func (s *Session) NextKin(by int) {
 
 // BackToChosen shows the op that the user picked, in the step where they did.
 func (s *Session) BackToChosen() {
-	if s.HasOp() {
-		s.GoTo(s.following.chosen)
+	if !s.HasOp() {
+		return
 	}
+	// The engine names it anew, since in a large dump its ID may not have lasted.
+	s.following.step = -1
+	s.ShowStep(s.following.chosen.Step)
 }
 
 func (s *Session) selectKin(op protocol.ID, seek Event) {
