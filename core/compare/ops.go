@@ -10,6 +10,8 @@ type vertex struct {
 	block           *ir.BlockNode
 	// region is the index of the parent's region that holds the op, and depth counts the ops around it.
 	region, depth int
+	// scopes counts the symbols around it, so that no op is paired into or out of an inner program.
+	scopes int
 	// producers has, for each operand, the op that defines it or that holds its block.
 	producers []*vertex
 	// name and content stand for the op itself, inputs for its producers, and users for the ops that use its results.
@@ -29,13 +31,17 @@ func verticesOf(snapshot *ir.Snapshot) (all []*vertex) {
 		for i, result := range v.Results {
 			owners[result.ID], ports[result.ID] = v, int32(i)
 		}
+		scopes := v.scopes
+		if v.symbol() != "" && v.parent != nil {
+			scopes++
+		}
 		for r, region := range v.Regions {
 			for _, block := range region {
 				for i, argument := range block.Args {
 					owners[argument.ID], ports[argument.ID] = v, int32(-1-i)
 				}
 				for _, op := range block.Ops {
-					child := &vertex{Node: op, parent: v, block: block, region: r, depth: v.depth + 1}
+					child := &vertex{Node: op, parent: v, block: block, region: r, depth: v.depth + 1, scopes: scopes}
 					v.children = append(v.children, child)
 					visit(child)
 				}
@@ -65,7 +71,9 @@ func (v *vertex) symbol() string { return v.Attrs.Get(ir.SymbolNameAttr).Str() }
 
 func join(a, b *vertex) { a.partner, b.partner = b, a }
 
-func areFree(a, b *vertex) bool { return a != nil && b != nil && a.partner == nil && b.partner == nil }
+func areFree(a, b *vertex) bool {
+	return a != nil && b != nil && a.partner == nil && b.partner == nil && a.scopes == b.scopes
+}
 
 // pairInside pairs the symbols in two ops by their names, and all else that they hold as a diff pairs lines. So an op
 // keeps its partner when a loop is wrapped around it, or when its block is split.
@@ -148,7 +156,7 @@ func pairMoved(ops [2][]*vertex) {
 		}
 	}
 	for _, group := range alike {
-		if len(group[0]) == 1 && len(group[1]) == 1 {
+		if len(group[0]) == 1 && len(group[1]) == 1 && areFree(group[0][0], group[1][0]) {
 			join(group[0][0], group[1][0])
 		}
 	}

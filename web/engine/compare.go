@@ -19,8 +19,9 @@ type otherRun struct {
 	plan        *project.Plan
 	traces      [2]*compare.Trace
 	tracedPlans [2]project.Plan
-	// sent is how many steps had been read when the page was last given the rows.
-	sent int
+	// rows are those that the page was last given, when so many steps had been read.
+	rows compare.Rows
+	read int
 }
 
 // otherRun refuses the request if there is none. The run may have steps still to come.
@@ -53,7 +54,6 @@ func (e *Engine) traces() (other, own *compare.Trace) {
 	for side, session := range [2]*project.Session{o.Session, e.run()} {
 		if o.traces[side] == nil || !sameSteps(session.Plan, o.tracedPlans[side]) {
 			o.traces[side], o.tracedPlans[side] = documents[side].traceOf(session), session.Plan
-			o.sent = 0
 		}
 	}
 	return o.traces[protocol.OtherSide], o.traces[protocol.OwnSide]
@@ -74,7 +74,7 @@ func (d *document) traceOf(session *project.Session) *compare.Trace {
 	return d.traces[session.Module]
 }
 
-func (e *Engine) compareRuns(protocol.None) (protocol.Comparison, error) {
+func (e *Engine) compareRuns(hasRows bool) (protocol.Comparison, error) {
 	deadline := time.Now().Add(slice)
 	e.step(0)
 	o := e.otherRun()
@@ -90,14 +90,31 @@ func (e *Engine) compareRuns(protocol.None) (protocol.Comparison, error) {
 	reply := protocol.Comparison{
 		Read: other.Read() + own.Read(), Total: o.Len() + e.run().Len(), Done: other.Done() && own.Done(),
 	}
-	// Aligning and sending many rows takes longer than a slice, so it waits until a fair share more has been read.
-	if !reply.Done && o.sent > 0 && reply.Read-o.sent < min(o.sent, reply.Total/20) {
+	if !hasRows {
+		o.rows, o.read = nil, 0
+	}
+	// Aligning many rows takes longer than a slice, so it waits until a fair share more has been read.
+	if !reply.Done && reply.Read-o.read < min(o.read, reply.Total/20) {
 		return reply, nil
 	}
 	rows := compare.Align(other, own)
-	o.sent, reply.Outcome = reply.Read, rows.Outcome()
-	reply.Rows = ir.Map(rows, func(row compare.Row) protocol.Row { return rowOf(row, o.Run, e.run()) })
+	reply.HasRows, reply.Kept, reply.Outcome = true, sharedEnds(o.rows, rows), rows.Outcome()
+	fresh := rows[reply.Kept[0] : len(rows)-reply.Kept[1]]
+	reply.Rows = ir.Map(fresh, func(row compare.Row) protocol.Row { return rowOf(row, o.Run, e.run()) })
+	o.rows, o.read = rows, reply.Read
 	return reply, nil
+}
+
+// sharedEnds counts the rows with which two lists begin alike, and those with which they end so.
+func sharedEnds(a, b compare.Rows) (ends [2]int) {
+	shorter := min(len(a), len(b))
+	for ends[0] < shorter && a[ends[0]] == b[ends[0]] {
+		ends[0]++
+	}
+	for ends[0]+ends[1] < shorter && a[len(a)-1-ends[1]] == b[len(b)-1-ends[1]] {
+		ends[1]++
+	}
+	return ends
 }
 
 func rowOf(row compare.Row, runs ...history.Run) protocol.Row {

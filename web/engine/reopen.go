@@ -122,7 +122,7 @@ func checkWhole(d *document, old, now *read.Module) error {
 	}
 	last := now.Run.Len() - 1
 	if step := now.Run.Alone(last); step.Problem() != "" && !compare.Failed(step) {
-		return fmt.Errorf("its step %d, %s, cannot be read: %s", last, step.Name, step.Problem())
+		return fmt.Errorf("its step %d, %s, is cut off or cannot be read", last, step.Name)
 	}
 	return nil
 }

@@ -8,7 +8,8 @@ import (
 // The requests on two runs.
 const (
 	// CompareRuns works for a short while on comparing the plan's run with its other. Send it again until it is Done.
-	CompareRuns Method[None, Comparison] = "compareRuns"
+	// It takes whether the page has the rows that it was last sent.
+	CompareRuns Method[bool, Comparison] = "compareRuns"
 	// Reopen is Open for files that take the place of the document's, while the work on it goes on. If it fails, all
 	// stays as it was.
 	Reopen Method[Reopening, Reopened] = "reopen"
@@ -33,8 +34,11 @@ const (
 
 // Comparison is two runs side by side, as far as they have been read.
 type Comparison struct {
-	// Rows is nil if there is too little news to send them again.
-	Rows    []Row
+	// Rows stand between so many of the first and the last of those that the page has.
+	Rows []Row
+	Kept [2]int
+	// HasRows is false if there is too little news to align them again. The Outcome then stays, too.
+	HasRows bool
 	Outcome compare.Outcome
 	// Read counts the steps of both runs that have been, of a Total.
 	Read, Total int

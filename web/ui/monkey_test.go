@@ -128,6 +128,9 @@ func randomEvent(a *App, random *rand.Rand) host.Event {
 		return host.Event{Type: "address", Value: pick(addresses...)}
 	case kind == 1:
 		return host.Event{Type: pick("crash", "typing", "typed", "applyText", "data", "arguments", "frame", "leave")}
+	case kind == 2:
+		[]func(){a.s.KeepRun, a.s.Swap, a.s.CompareWithEarlier}[random.IntN(3)]()
+		return host.Event{Type: pick("leave", "leave", "watching", "rewritten", "rewritten", "other")}
 	case kind < 8:
 		gesture := pick("click", "click", "hover", "open", "press", "drag", "release")
 		return host.Event{Type: gesture, X: 800 * random.Float64(), Y: 600 * random.Float64()}
@@ -135,7 +138,7 @@ func randomEvent(a *App, random *rand.Rand) host.Event {
 		keys := []string{"ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Enter", "Delete"}
 		keys = append(keys, "Escape", "Escape", "n", "]") // these come more often
 		keys = append(keys, slices.Sorted(maps.Keys(a.commands.Keys()))...)
-		zone := pick("", "graph", "passes", "outline", "search", "timeline")
+		zone := pick("", "graph", "passes", "runs", "outline", "search", "timeline")
 		return host.Event{Type: "key", Handler: zone, Value: pick(keys...)}
 	}
 	id := pick(slices.Sorted(maps.Keys(a.sheets))...)

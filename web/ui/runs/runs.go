@@ -46,15 +46,16 @@ var letters = [2]string{"A", "B"}
 func (p *Panel) Render() g.Node {
 	comparison, fault := p.s.Comparison()
 	current := p.s.Row()
+	progress := w.Span("muted clip", "read "+w.Number(comparison.Read)+" of "+w.Number(comparison.Total)+" steps")
 	list := w.Div("steps pairs", h.ID("steps"), w.Role("listbox", "Passes of both runs"), w.Zone("runs"),
 		g.If(current >= 0, h.Aria("activedescendant", rowID(current))), p.rows(comparison, current))
 	return g.Group{
-		w.Div("panel-head", h.H2(g.Text("Two runs")),
+		w.Div("panel-head", h.H2(g.Text("Two runs")), g.If(!comparison.Done && comparison.Total > 0, progress),
 			w.Div("tools",
 				w.Tool("plus", "Add a pass to B after this step (A)", p.links.AddPass, w.DisabledIf(p.s.Shown() == 0)),
 				w.Tool("swap", "Swap the two runs", p.s.Swap),
 				w.Tool("close", "Close the comparison", p.s.Once(p.s.CloseComparison)))),
-		w.Div("verdict", h.Role("status"), w.Problem(fault), g.Iff(fault == nil, func() g.Node { return p.verdict(comparison) })),
+		w.Div("verdict", h.Role("status"), w.Problem(fault), g.If(fault == nil, p.verdict(comparison))),
 		w.Div("pair names", p.name(protocol.OtherSide), h.Span(), p.name(protocol.OwnSide)),
 		w.Div("scroll", g.If(len(comparison.Rows) > 0, list)),
 		p.links.Foot(),
@@ -74,7 +75,6 @@ func passOf(row protocol.Row) string {
 }
 
 func (p *Panel) verdict(c protocol.Comparison) g.Node {
-	progress := g.If(!c.Done && c.Total > 0, w.Hint("Read "+w.Number(c.Read)+" of "+w.Number(c.Total)+" steps…"))
 	to := func(row int) g.Node { return w.Link(passOf(c.Rows[row]), w.By(p.s.ShowRow, row)) }
 	switch o := c.Outcome; o.Verdict {
 	case compare.Same:
@@ -86,9 +86,9 @@ func (p *Panel) verdict(c protocol.Comparison) g.Node {
 			h.P(h.Class("hint"), g.Text("The first doubt is at "), to(o.Doubtful), g.Text(".")),
 		}
 	case compare.Different:
-		return g.Group{p.divergence(c), p.sequel(c, to), progress}
+		return g.Group{p.divergence(c), p.sequel(c, to)}
 	}
-	return g.Group{h.P(g.Text("Comparing…")), progress}
+	return h.P(g.Text("Comparing…"))
 }
 
 func (p *Panel) divergence(c protocol.Comparison) g.Node {

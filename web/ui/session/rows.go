@@ -1,6 +1,8 @@
 package session
 
 import (
+	"slices"
+
 	"github.com/passlens/passlens/core/compare"
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -58,9 +60,10 @@ func (s *Session) askForRows() {
 	c.askingIn = s.generation
 	// Once the first divergence is known, nobody waits for the rest, which can take minutes.
 	s.inBackground = c.of == sent && c.Outcome.Verdict != ""
-	Exchange(s, protocol.CompareRuns, protocol.None{}, nil, func(r Result[protocol.Comparison]) {
+	of := c.of
+	Exchange(s, protocol.CompareRuns, of == sent, nil, func(r Result[protocol.Comparison]) {
 		c.askingIn = 0
-		if sent == s.sent {
+		if sent == s.sent && of == c.of {
 			s.takeRows(r)
 		}
 	})
@@ -72,7 +75,9 @@ func (s *Session) takeRows(r Result[protocol.Comparison]) {
 	switch {
 	case r.Fault != nil:
 		c.Comparison, c.of = protocol.Comparison{Done: true}, s.sent
-	case r.Value.Rows != nil:
+	case r.Value.HasRows:
+		first, last := c.Rows[:r.Value.Kept[0]], c.Rows[len(c.Rows)-r.Value.Kept[1]:]
+		r.Value.Rows = slices.Concat(first, r.Value.Rows, last)
 		c.Comparison, c.of = r.Value, s.sent
 	default:
 		c.Read, c.Total, c.Done = r.Value.Read, r.Value.Total, false

@@ -158,7 +158,7 @@ func (s *Session) planSince(old, moved project.Plan) project.Plan {
 func (s *Session) goOnWith(moved protocol.Reopened) {
 	s.first, s.plan, s.partners = moved.Document, moved.Plan, moved.Partners
 	s.undo, s.redo = s.stillOpen(s.undo), s.stillOpen(s.redo)
-	s.comparing.Comparison, s.simulating = protocol.Comparison{}, false
+	s.comparing.Comparison, s.comparing.of, s.simulating = protocol.Comparison{}, 0, false
 	s.emit(Reloaded)
 	s.view, s.partners = moved.View, nil
 	s.Select(s.view.Op)
