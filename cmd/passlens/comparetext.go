@@ -72,7 +72,8 @@ func (c comparison) summary(o compare.Outcome) string {
 	case compare.Same:
 		return "same: the runs agree in all IR that they show\n"
 	case compare.Unknown:
-		return fmt.Sprintf("unknown: %s, cannot be compared: %s\n", c.placeOf(o.Doubtful), firstLine(c.rows[o.Doubtful].Doubt))
+		doubt := firstLine(c.rows[o.Doubtful].Doubt)
+		return fmt.Sprintf("unknown: %s, cannot be compared: %s\n", c.placeOf(o.Doubtful), doubt)
 	}
 	first := "the runs diverge after " + c.placeOf(o.First)
 	if o.First == 0 {

@@ -20,8 +20,9 @@ import (
 
 func serveCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "serve [PATH | --compare A B]", Short: "Serve the app, with a file or a dump folder open, or two side by side",
-		Args: cobra.MaximumNArgs(2),
+		Use:   "serve [PATH | --compare A B]",
+		Short: "Serve the app, with a file or a dump folder open, or two side by side",
+		Args:  cobra.MaximumNArgs(2),
 	}
 	compares := command.Flags().Bool("compare", false, "open two paths side by side")
 	watches := command.Flags().Bool("watch", false, "reload in the page whatever is rewritten")

@@ -13,7 +13,7 @@ type fingerprint struct {
 	parts, symbols hash
 	// opNames is that of the names of all ops.
 	opNames hash
-	// pieced says that a log printed the outermost ops one by one, so that their order is chance and some may be missing.
+	// pieced says that a log printed the outermost ops one by one. Their order is chance, and some may be missing.
 	pieced bool
 	// hasCustom and hasGeneric say in which forms the ops of unknown dialects were printed.
 	hasCustom, hasGeneric bool

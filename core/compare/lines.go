@@ -45,9 +45,9 @@ type differ struct {
 	marks         map[ir.ID]Mark
 }
 
-// Lines compares the texts of two snapshots whose IDs agree. One new op renumbers every later value, so an ordinary diff
-// finds little in common. Here lines are paired by their ops, and a value, a block or an alias that only has a new name
-// is no change.
+// Lines compares the texts of two snapshots whose IDs agree. One new op renumbers every later value, so an
+// ordinary diff finds little in common. Here lines are paired by their ops, and a value, a block or an alias that only
+// has a new name is no change.
 func Lines(before, after Listing, diff *history.Diff) []Line {
 	d := &differ{before: newSide(before), after: newSide(after), marks: marksOf(diff)}
 	old, lasts := map[lineKey]string{}, map[lineKey]bool{}
@@ -183,31 +183,4 @@ func joinClose(diffs []lcs.Diff) (joined []lcs.Diff) {
 		}
 	}
 	return joined
-}
-
-// Stretch is some lines of a diff. Those that are Far lie away from every change.
-type Stretch struct {
-	Lines []Line
-	Far   bool
-}
-
-// Stretches parts the lines near changes from the others. A single line is not worth leaving out.
-func Stretches(lines []Line) (stretches []Stretch) {
-	const context = 3
-	isNear := func(i int) bool {
-		around := lines[max(0, i-context):min(len(lines), i+context+1)]
-		return slices.ContainsFunc(around, func(l Line) bool { return l.Mark != "" })
-	}
-	isFar := func(i int) bool {
-		return !isNear(i) && (i > 0 && !isNear(i-1) || i+1 < len(lines) && !isNear(i+1))
-	}
-	for start := 0; start < len(lines); {
-		far, end := isFar(start), start+1
-		for end < len(lines) && isFar(end) == far {
-			end++
-		}
-		stretches = append(stretches, Stretch{lines[start:end], far})
-		start = end
-	}
-	return stretches
 }

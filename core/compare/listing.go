@@ -51,7 +51,8 @@ type side struct {
 
 func newSide(listing Listing) *side {
 	s := &side{
-		Listing: listing, nodes: map[ir.ID]*ir.Node{}, aliases: map[string]string{}, label: history.Names(listing.Snapshot),
+		Listing: listing, nodes: map[ir.ID]*ir.Node{}, aliases: map[string]string{},
+		label: history.Names(listing.Snapshot),
 	}
 	blockBegunBy := map[ir.ID]ir.ID{}
 	for node := range s.Root.Walk() {

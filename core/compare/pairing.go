@@ -126,7 +126,8 @@ func (p *Pairing) renumber(node *ir.Node) *ir.Node {
 }
 
 func (p *Pairing) block(block *ir.BlockNode) *ir.BlockNode {
-	return &ir.BlockNode{ID: p.value(block.ID), Args: ir.Map(block.Args, p.definition), Ops: ir.Map(block.Ops, p.renumber)}
+	arguments, ops := ir.Map(block.Args, p.definition), ir.Map(block.Ops, p.renumber)
+	return &ir.BlockNode{ID: p.value(block.ID), Args: arguments, Ops: ops}
 }
 
 // spellAs takes over a partner's attributes where they differ only in names and locations.

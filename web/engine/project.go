@@ -48,7 +48,8 @@ func (e *Engine) addOtherRun(saved *project.Project) {
 
 func viewOf(place protocol.Place) project.View {
 	return project.View{
-		Step: place.Step, Rewrite: place.Rewrite, Against: place.Against, Ours: place.Ours, Other: place.Other, Op: place.Op,
+		Step: place.Step, Rewrite: place.Rewrite, Against: place.Against, Ours: place.Ours,
+		Other: place.Other, Op: place.Op,
 	}
 }
 

@@ -58,13 +58,17 @@ func (e *Engine) reopen(request protocol.Reopening) (protocol.Reopened, error) {
 
 // plan returns a plan for the new files, and moves a view of it to the same pass.
 func (m *move) plan(plan project.Plan, view *protocol.At) (project.Plan, error) {
-	_, old, lacksOld := m.from.find(plan.Set, plan.Module)
-	d, module, err := m.to.find(plan.Set, plan.Module)
-	if d != nil && err != nil {
+	formerSet := plan.Set
+	if len(m.request.Rewritten) == 0 {
+		formerSet = m.request.Plan.Set // a new comparison begins with a copy of the plan in view
+	}
+	_, old, _ := m.from.find(formerSet, plan.Module)
+	d, module, _ := m.to.find(plan.Set, plan.Module)
+	if d != nil && module == nil {
 		plan.Module, module = "", d.largest()
 	}
-	if d == nil || lacksOld != nil {
-		return plan, nil
+	if module == nil || old == nil {
+		return plan, nil // whoever needs the run tells that it is missing
 	}
 	isRewritten := slices.Contains(m.request.Rewritten, strings.TrimSuffix(plan.Set, project.Beside))
 	if err := checkWhole(d, old, module); err != nil && isRewritten && !m.request.Anyway {

@@ -12,7 +12,7 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-// sets has a document for each set of files that plans can name: the first, and those that comparisons have brought in.
+// sets has a document for each set of files that plans can name: the first, and those of comparisons.
 type sets map[string]*document
 
 func readSets(files []project.File) (sets, error) {
@@ -149,7 +149,8 @@ func (s sets) planToCompare(set string, plan project.Plan) *project.Plan {
 		other.Module = own.Name
 	}
 	if d.largest().Run == nil && len(other.Entries) == 0 {
-		other.Entries = slices.DeleteFunc(slices.Clone(plan.Entries), func(e project.Entry) bool { return e.Pass == "" })
+		isEdit := func(entry project.Entry) bool { return entry.Pass == "" }
+		other.Entries = slices.DeleteFunc(slices.Clone(plan.Entries), isEdit)
 	}
 	return &other
 }

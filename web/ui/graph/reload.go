@@ -39,7 +39,8 @@ func (p *Panel) choosePin() *pin {
 	for _, box := range p.picture.Boxes {
 		partner := p.s.Partner(box.Op)
 		isSelected := box.Op == p.s.View().Op
-		if partner == 0 || !inView(p.view, box.Rect) || box.Kind != display.Plain && box.Kind != display.Folded && !isSelected {
+		isLeaf := box.Kind == display.Plain || box.Kind == display.Folded
+		if partner == 0 || !inView(p.view, box.Rect) || !isLeaf && !isSelected {
 			continue
 		}
 		if isSelected {

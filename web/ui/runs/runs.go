@@ -65,13 +65,15 @@ func (p *Panel) Render() g.Node {
 func (p *Panel) name(side int) g.Node {
 	name, detail := p.s.RunName(side)
 	return w.Div("run", w.Span("letter", letters[side]),
-		w.Div("what", w.Div("clip", h.Title(name), g.Text(name)), g.If(detail != "", w.Div("muted clip", g.Text(detail)))))
+		w.Div("what", w.Div("clip", h.Title(name), g.Text(name)),
+			g.If(detail != "", w.Div("muted clip", g.Text(detail)))))
 }
 
 // passOf names the pass of a row, with its number in the run that has it.
 func passOf(row protocol.Row) string {
 	side := w.Choose(row.Has[protocol.OwnSide], protocol.OwnSide, protocol.OtherSide)
-	return "step " + strconv.Itoa(row.Steps[side]) + w.Choose(row.Has[protocol.OwnSide], ", ", " of A, ") + row.Names[side]
+	whose := w.Choose(side == protocol.OwnSide, "", " of A")
+	return "step " + strconv.Itoa(row.Steps[side]) + whose + ", " + row.Names[side]
 }
 
 func (p *Panel) verdict(c protocol.Comparison) g.Node {
@@ -79,7 +81,7 @@ func (p *Panel) verdict(c protocol.Comparison) g.Node {
 	switch o := c.Outcome; o.Verdict {
 	case compare.Same:
 		hasGaps := slices.ContainsFunc(c.Rows[1:], func(row protocol.Row) bool { return row.Verdict != compare.Same })
-		return w.Success(w.Choose(hasGaps, "The runs agree wherever both show their IR.", "The runs agree after every pass."))
+		return w.Success("The runs agree " + w.Choose(hasGaps, "wherever both show their IR.", "after every pass."))
 	case compare.Unknown:
 		return g.Group{
 			w.Doubt("No difference was found, but not all could be compared."),
@@ -139,7 +141,8 @@ func (p *Panel) OpenChoice() {
 	}
 	p.s.OpenDialog("Compare with another run", func() g.Node {
 		return w.Div("run-choices",
-			choice("Choose files…", "A log, a project or a program", func() { p.s.Pick("other-file") }, h.AutoFocus()),
+			choice("Choose files…", "A log, a project or a program", func() { p.s.Pick("other-file") },
+				h.AutoFocus()),
 			choice("Choose a folder…", "A dump of the same compiler", func() { p.s.Pick("other-folder") }),
 			choice("Keep this run", "Then change the pipeline, or rebuild, and see where that differs", p.s.KeepRun),
 			g.Map(p.s.Document().Modules, module))

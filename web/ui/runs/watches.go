@@ -38,11 +38,12 @@ func (p *Panel) sequelOf(watch session.Watch) g.Node {
 			w.Small("Show it anyway", func() { p.s.ShowHeld(watch.Set) }),
 		}
 	}
+	hasOwnText := p.s.Plan().Input != ""
 	offersEarlier := watch.HasEarlier && !p.s.ComparesWithEarlier()
 	return g.Group{
 		g.If(watch.Same, w.Hint("Its content is as it was.")),
 		g.If(watch.Gone != "", w.Hint("It no longer has "+watch.Gone+" here, so the step before is shown.")),
-		g.If(watch.When != "" && p.s.Plan().Input != "", w.Hint("Your own text of the input is still used in its place.")),
+		g.If(watch.When != "" && hasOwnText, w.Hint("Your own text of the input is still used in its place.")),
 		g.If(watch.WasInPlace, w.Hint("The run before is gone: "+noCopy)),
 		g.If(offersEarlier, w.Small("Compare with the run before", p.s.CompareWithEarlier)),
 	}

@@ -84,7 +84,10 @@ func servedSets(names string) []host.FileSet {
 	if !areTwo {
 		return []host.FileSet{{From: host.FromServer, Of: names}}
 	}
-	return []host.FileSet{{From: host.FromServer, Of: own}, {Name: protocol.SecondSet, From: host.FromServer, Of: other}}
+	return []host.FileSet{
+		{From: host.FromServer, Of: own},
+		{Name: protocol.SecondSet, From: host.FromServer, Of: other},
+	}
 }
 
 // OpenExample opens a project of the site.

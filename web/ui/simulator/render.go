@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -49,7 +50,7 @@ func (p *Panel) functionPicker(inputs protocol.Inputs) g.Node {
 		chosen, choices = none, append([]string{none}, choices...)
 	}
 	return w.Select("Function to run", choices, chosen, func(choice string) {
-		p.settings.Function = w.Choose(choice == none || choice == "@"+inputs.Entry, "", choice[1:])
+		p.settings.Function = w.Choose(choice == none || choice == "@"+inputs.Entry, "", strings.TrimPrefix(choice, "@"))
 	})
 }
 
