@@ -18,6 +18,8 @@ func (p *Panel) watch(watch session.Watch) g.Node {
 		class, status = "watch held", "Lost sight of "+watch.Name
 	case watch.Held != "":
 		class, status = "watch held", watch.Name+" changed at "+watch.When
+	case watch.Pending:
+		status = "Reloading " + watch.Name + "…"
 	case watch.When != "":
 		status = "Reloaded " + watch.Name + " at " + watch.When
 	}
@@ -31,6 +33,8 @@ func (p *Panel) sequelOf(watch session.Watch) g.Node {
 	switch {
 	case watch.Broken:
 		return w.Hint("It reloads again once it, or its server, is back.")
+	case watch.Pending && watch.Held == "":
+		return nil
 	case watch.Held != "":
 		return g.Group{
 			w.Hint("It looks broken or half written, so the last run stays: " + watch.Held + "."),

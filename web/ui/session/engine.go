@@ -146,6 +146,7 @@ func (s *Session) reopen(resume bool) {
 
 func (s *Session) giveUpWaiting() {
 	s.activity, s.simulating = "", false
+	s.retryReloads()
 	s.emit(Restarted)
 }
 

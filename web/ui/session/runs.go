@@ -130,6 +130,9 @@ func (s *Session) reopenWith(request protocol.Reopening, fresh []host.FileSet, d
 		if sent != s.sent && r.Fault == nil {
 			r.Value.Plan = s.planSince(request.Plan, r.Value.Plan)
 		}
+		if op := s.view.Op; op != request.View.Op && int(op) < len(r.Value.Partners) {
+			r.Value.View.Op = r.Value.Partners[op] // it was selected meanwhile
+		}
 		done(r)
 		if s.activity == Reloading {
 			s.Follow()
