@@ -64,9 +64,5 @@ func (f inPlace) ReadAt(into []byte, offset int64) (int, error) {
 	if bytes.Type() == js.TypeString {
 		return 0, errors.New(bytes.String())
 	}
-	n := js.CopyBytesToGo(into, bytes)
-	if n < len(into) {
-		return n, io.EOF
-	}
-	return n, nil
+	return js.CopyBytesToGo(into, bytes), nil
 }

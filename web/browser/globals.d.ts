@@ -6,7 +6,7 @@ declare class Go {
   run(instance: WebAssembly.Instance): Promise<void>;
 }
 
-/** A file has its bytes, or is read in place. Then `read` gives them, or why it cannot. */
+/** A file has its bytes, or is read in place. Then `read` gives an array that begins with them, or why it cannot. */
 type EngineFile =
   | { name: string; data: Uint8Array<ArrayBuffer> }
   | { name: string; size: number; read(offset: number, length: number): Uint8Array | string };

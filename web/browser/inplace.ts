@@ -11,12 +11,14 @@ type Slicer = (start: number, end: number) => ArrayBuffer;
 /** A reader that goes on where it was gets this much at once, since each request costs a millisecond or two. */
 const aheadBytes = 8 << 20;
 
+const changed = "the file has changed or gone since it was opened; open it again";
+
 function onDisk(file: File): Slicer {
   return (start, end) => {
     try {
       return new FileReaderSync().readAsArrayBuffer(file.slice(start, end));
     } catch {
-      throw new Error("the file has changed or gone since it was opened; open it again");
+      throw new Error(changed);
     }
   };
 }
@@ -33,7 +35,7 @@ function onServer(url: string): Slicer {
     } catch {
       throw new Error("the server that has the file does not answer; start it, and reload the page");
     }
-    if (request.status !== 206) throw new Error("the file has changed or gone since it was opened; open it again");
+    if (request.status !== 206) throw new Error(changed);
     return request.response;
   };
 }
@@ -43,15 +45,20 @@ export async function inPlace(file: File, progress: (share: number) => void): Pr
   const size = sizeOf(file);
   const slice = standsIn(file, "served") ? onServer(await file.text()) : onDisk(file);
   let [start, bytes] = [0, new Uint8Array()];
+  // Go holds on to each object that it is given until its request ends, so it gets the same one each time.
+  let answer = new Uint8Array();
   const read = (offset: number, length: number) => {
     const end = Math.min(offset + length, size);
     if (offset < start || end > start + bytes.length) {
       const goesOn = offset >= start && offset <= start + bytes.length;
       bytes = new Uint8Array(slice(offset, goesOn ? Math.min(Math.max(end, offset + aheadBytes), size) : end));
       start = offset;
+      if (start + bytes.length < end) throw new Error(changed);
       if (goesOn) progress(offset / size);
     }
-    return bytes.subarray(offset - start, end - start);
+    if (answer.length < length) answer = new Uint8Array(length);
+    answer.set(bytes.subarray(offset - start, end - start));
+    return answer;
   };
   return {
     name: file.name,

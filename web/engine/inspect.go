@@ -30,6 +30,7 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 		Results: s.defined(node.Results, old.Results), Arguments: s.defined(arguments(node), arguments(old)),
 		Attrs:   attrRows(node, old.Attrs.Without(syntax.FormAttr), node.Attrs.Without(syntax.FormAttr)),
 		History: e.historyOf(id), Embedded: s.index().embedded[id]}
+	op.Nth = 1 + slices.Index(m.inOrder(), node)
 	op.Stacks, op.StacksCut = stacksOf(node)
 	op.Findings = e.findingsOn(place)
 	rewritten := old.Attrs.Get(syntax.FormAttr) != node.Attrs.Get(syntax.FormAttr)

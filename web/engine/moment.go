@@ -87,6 +87,9 @@ func (m *moment) mark(mark protocol.Mark, nodes []*ir.Node) {
 // node finds an op that the moment has, or has just removed.
 func (m *moment) node(id ir.ID) *ir.Node { return cmp.Or(m.after.node(id), m.before.node(id)) }
 
+// inOrder returns the ops that the moment has, and then those that it has removed.
+func (m *moment) inOrder() []*ir.Node { return slices.Concat(m.after.index().ops, m.diff.Removed) }
+
 // state is a snapshot with the tables that finding one's way in it takes. Each is made when it is first needed.
 type state struct {
 	*ir.Snapshot

@@ -75,6 +75,9 @@ func (e *Engine) anchorOf(place protocol.Place) match.Anchor {
 
 func (e *Engine) locate(sought protocol.Sought) (protocol.ID, error) {
 	m := e.moment(sought.At)
+	if ops := m.inOrder(); sought.Nth > 0 && sought.Nth <= len(ops) {
+		return protocol.ID(ops[sought.Nth-1].ID), nil
+	}
 	for _, s := range []*state{m.after, m.before} {
 		if op, err := match.NewIndex(s.Snapshot).Find(sought.Anchor); err == nil {
 			return protocol.ID(op.ID), nil

@@ -99,6 +99,8 @@ type Op struct {
 	Mark Mark
 	// Location is its loc(...), and Line says where it stands in what was opened.
 	Location, Line string
+	// Nth counts from 1 to it among the ops of the moment, and then among those that the moment has removed.
+	Nth int
 	// Stacks are that location as call stacks, unless it names no file. StacksCut says that it has more.
 	Stacks    []Stack `json:",omitempty"`
 	StacksCut bool    `json:",omitempty"`

@@ -43,6 +43,8 @@ type Stored struct {
 type Sought struct {
 	At     At
 	Anchor match.Anchor
+	// Nth, if it is not 0, is that of [Op], and stands in for the anchor.
+	Nth int
 }
 
 // Trial is an edit to try after a step.

@@ -26,6 +26,7 @@ func (a *App) navigate(fragment string) {
 	a.s.Mode.OldAddress = !values.Has("v")
 	chosenAt := protocol.At{Step: numberIn(values, "fromstep")}
 	a.s.Resume(protocol.Place{At: chosenAt, Op: protocol.ID(numberIn(values, "from"))})
+	a.s.SeekNth(numberIn(values, "nth"))
 	a.s.ShowTab(session.Tab(values.Get("tab")))
 	a.source.Arrive(values.Get("source"), numberIn(values, "line"))
 	a.tour.Arrive(fragment == "" && !a.s.Mode.Standalone)
@@ -143,12 +144,15 @@ func (a *App) fragment() string {
 	add("against", view.Against > 0, strconv.Itoa(view.Against-1))
 	add("other", view.Other > 0, strconv.Itoa(view.Other-1))
 	add("ours", view.Ours, "1")
-	add("op", view.Op > 0, strconv.Itoa(int(view.Op)))
+	nth, isByPlace := a.s.Nth()
+	hasID := view.Op > 0 && !isByPlace
+	add("nth", nth > 0, strconv.Itoa(nth))
+	add("op", hasID, strconv.Itoa(int(view.Op)))
 	chosen := a.s.Chosen()
-	follows := a.s.HasOp() && chosen.Op != view.Op && chosen.Op != 0 && !a.s.Timeline().Unread
+	follows := a.s.HasOp() && chosen.Op != view.Op && chosen.Op != 0 && hasID
 	add("from", follows, strconv.Itoa(int(chosen.Op)))
 	add("fromstep", follows, strconv.Itoa(chosen.Step))
-	add("v", view.Op > 0, strconv.Itoa(project.Version))
+	add("v", hasID, strconv.Itoa(project.Version))
 	add(session.LessonKey, lessonName != "" && origin.Key != session.LessonKey, lessonName)
 	add("page", lessonName != "", strconv.Itoa(a.lesson.Page()+1))
 	path, line := a.source.Marked()

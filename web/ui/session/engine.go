@@ -94,6 +94,7 @@ func (s *Session) goOn(sent int) {
 			return
 		}
 		s.timeline, s.lastReady, s.revision = r.Value, r.Value.Ready, sent
+		s.stored.wandering = s.stored.wandering || r.Value.Unread
 		s.counting.left = r.Value.Uncounted
 		if !s.timeline.Done {
 			s.activity = "Running " + s.timeline.Steps[s.timeline.Ready].Name

@@ -22,6 +22,8 @@ type Session struct {
 	watchers []func(Event)
 	// resumed is the chosen op that an address names, until its document is in view.
 	resumed protocol.Place
+	// soughtNth is the op that an address has named by its place in the step, until it is selected.
+	soughtNth int
 	// spent says that the last click did what must not be done twice.
 	spent bool
 }
@@ -131,6 +133,7 @@ func (s *Session) Sync() {
 	s.Attempt("the rewrite", s.syncRewrite)
 	s.Attempt("the selection", s.syncKin)
 	s.Attempt("the drafts", s.syncOldDrafts)
+	s.Attempt("the selection", s.syncNth)
 	s.Attempt("the counts", s.syncCounts)
 }
 

@@ -14,6 +14,8 @@ type stored struct {
 	oldView bool
 	// selection is the op to select once its step has run.
 	selection match.Anchor
+	// wandering says that the IDs of ops depend on the order in which the steps of a large dump were opened.
+	wandering bool
 	// upgradingIn is the generation of the engine that is at an upgrade, or 0.
 	upgradingIn int
 	// drafts are as in [host.Work]. draftsTried is the plan, counted by sent, in which they last sought their steps.
@@ -65,10 +67,32 @@ func withUpgraded(entries, old, upgraded []project.Entry) []project.Entry {
 	return entries
 }
 
+// Nth says how an address names the selected op if its ID would mean another after a reload: by its place in the step.
+// That is 0 while it is not known.
+func (s *Session) Nth() (nth int, isNeeded bool) {
+	if !s.stored.wandering {
+		return 0, false
+	}
+	if op := s.Inspect(); op.Fresh {
+		return op.Value.Nth, true
+	}
+	return s.soughtNth, true
+}
+
+// SeekNth selects the op that Nth has named, once its step can be shown.
+func (s *Session) SeekNth(nth int) { s.soughtNth = nth }
+
+// syncNth is for an address that leads to another place in the open document.
+func (s *Session) syncNth() {
+	if s.soughtNth > 0 && s.activity == "" && s.awaited == nil && s.Reached() {
+		s.findSelection()
+	}
+}
+
 func (s *Session) findSelection() {
-	sought := protocol.Sought{At: s.view.At, Anchor: s.stored.selection}
-	s.stored.selection = match.Anchor{}
-	if sought.Anchor.Name == "" {
+	sought := protocol.Sought{At: s.view.At, Anchor: s.stored.selection, Nth: s.soughtNth}
+	s.stored.selection, s.soughtNth = match.Anchor{}, 0
+	if sought.Anchor.Name == "" && sought.Nth == 0 {
 		return
 	}
 	stale := s.view.Op
