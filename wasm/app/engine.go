@@ -19,7 +19,13 @@ func startEngine() {
 	debug.SetMemoryLimit(2 << 30)
 	var e engine.Engine
 	js.Global().Set("passlensEngine", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
-		reply := e.Call(arguments[0].String(), []byte(arguments[1].String()), filesOf(arguments[2]))
+		files := filesOf(arguments[2])
+		if len(files) > 0 {
+			// Gigabytes may pass through in this one request. What is allocated during a collection counts as alive, so at
+			// the usual pace each would leave a larger heap than the last.
+			debug.SetGCPercent(50)
+		}
+		reply := e.Call(arguments[0].String(), []byte(arguments[1].String()), files)
 		paceCollector()
 		return map[string]any{"json": array(reply.JSON), "bytes": array(reply.Bytes), "failed": reply.Failed}
 	}))
