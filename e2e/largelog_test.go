@@ -44,7 +44,7 @@ func TestALogTooLargeToStoreIsAskedForAgain(t *testing.T) {
 	p.expect("#notice", "large.log is too large to autosave")
 	p.click(step, "pass-3")
 	p.expect("#dock", "mark changed on 1 op")
-	p.expect("#passes", "Counting the changes", "~1")
+	p.expect("#passes", "Counting changes", "~1")
 
 	p.fill("#search", "mark=40")
 	p.expect("#bar", "First appears after pass-40")

@@ -5,14 +5,15 @@ import (
 	"errors"
 	"io"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
 // packedText holds a long text in compressed blocks, any of which can be read alone.
 type packedText struct {
-	blocks [][]byte
+	blocks  [][]byte
+	decoder *zstd.Decoder
 	// open is the text of the block that was read last.
 	open   []byte
 	openAt int
@@ -23,11 +24,18 @@ const blockBytes = 4 << 20
 // pack reads a stream to its end, and follows a byte order mark. It takes the bytes that it keeps from room.
 func pack(stream io.Reader, room *int) (*io.SectionReader, error) {
 	stream = transform.NewReader(stream, unicode.BOMOverride(transform.Nop))
-	text, size := &packedText{openAt: -1}, int64(0)
-	block, scratch := make([]byte, blockBytes), make([]byte, s2.MaxEncodedLen(blockBytes))
+	// Without concurrency, neither starts anything that would have to be closed.
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest))
+	decoder, decoderErr := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+	if err = errors.Join(err, decoderErr); err != nil {
+		return nil, err
+	}
+	text, size := &packedText{decoder: decoder, openAt: -1}, int64(0)
+	block := make([]byte, blockBytes)
+	var packed []byte
 	for {
 		n, err := fill(stream, block)
-		packed := s2.Encode(scratch, block[:n])
+		packed = encoder.EncodeAll(block[:n], packed[:0])
 		text.blocks = append(text.blocks, bytes.Clone(packed))
 		*room -= len(packed)
 		size += int64(n)
@@ -64,7 +72,7 @@ func (t *packedText) ReadAt(into []byte, offset int64) (n int, err error) {
 			return n, io.EOF
 		}
 		if at != t.openAt {
-			if t.open, err = s2.Decode(t.open[:cap(t.open)], t.blocks[at]); err != nil {
+			if t.open, err = t.decoder.DecodeAll(t.blocks[at], t.open[:0]); err != nil {
 				return n, err
 			}
 			t.openAt = at

@@ -86,7 +86,7 @@ func (p *Panel) progress() g.Node {
 		return w.Div("progress", w.Span("clip", "Stopped"), w.Link("Go on", p.s.Follow))
 	}
 	if left := p.s.Uncounted(); left > 0 {
-		return w.Div("progress", w.Span("clip", "Counting the changes of "+w.Plural(left, "more step")+"…"))
+		return w.Div("progress", w.Span("clip", "Counting changes: "+w.Plural(left, "step")+" left"))
 	}
 	return nil
 }
