@@ -47,7 +47,7 @@ func TestALogTooLargeToStoreIsAskedForAgain(t *testing.T) {
 	p.expect("#passes", "Counting changes", "~1")
 
 	p.fill("#search", "mark=40")
-	p.expect("#bar", "First appears after pass-40")
+	p.expect("#bar", "First in pass-40")
 	p.press(kb.Enter)
 	p.expect(inspector+" [data-attr=mark]", "39", "40")
 

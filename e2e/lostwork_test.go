@@ -61,6 +61,7 @@ func TestAFileThatChangesOnTheDiskIsKeptAsItWasOpened(t *testing.T) {
 	p.expect("#bar", "mine.mlir")
 	p.settle()
 	writeFile(t, path, "// the compiler has run again")
+	p.expect("#watches", "it has no ops")
 	p.selectOp("tf.Sin")
 	p.click(inspector+" button", "Bypass")
 	p.expectSaved("tf.Cos")

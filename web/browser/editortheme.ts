@@ -33,6 +33,7 @@ export const theme = EditorView.theme({
   "ins, del": { borderRadius: "3px", textDecoration: "none" },
   ins: { backgroundColor: "color-mix(in srgb, var(--added) 22%, transparent)" },
   del: {
+    marginRight: "0.5ch", // or a 4 that became an 8 would read as 48
     backgroundColor: "var(--removed-soft)",
     textDecoration: "line-through color-mix(in srgb, var(--removed) 55%, transparent)",
   },

@@ -121,14 +121,24 @@ func checkWhole(d *document, old, now *read.Module) error {
 	case now.Run == nil && old.Run != nil:
 		return errors.New("it has no IR from passes")
 	case now.Run == nil:
-		_, err := syntax.Parse(now.Text)
-		return err
+		return checkProgram(now.Text)
 	}
 	last := now.Run.Len() - 1
 	if step := now.Run.Alone(last); step.Problem() != "" && !compare.Failed(step) {
 		return fmt.Errorf("its step %d, %s, is cut off or cannot be read", last, step.Name)
 	}
 	return nil
+}
+
+func checkProgram(text string) error {
+	program, err := syntax.Parse(text)
+	if err != nil {
+		return err
+	}
+	for range program.Freeze().Root.Children() {
+		return nil
+	}
+	return errors.New("it has no ops")
 }
 
 // checkLength refuses a run that ends before a step of the old one, with no failure to explain it.

@@ -59,9 +59,9 @@ func (p *Panel) firstAppearance() g.Node {
 	case h.Count == 0:
 		return w.Div("first", w.Hint("No step has a match."), caveat)
 	}
-	where := "First appears after " + steps[h.Step].Name
+	where := "First in " + steps[h.Step].Name
 	if h.Step == 0 {
-		where = "Is there from the input on"
+		where = "First in the input"
 	}
 	return w.Div("first",
 		w.Button("item", p.showFirst, w.Span("clip", where),

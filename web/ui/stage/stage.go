@@ -60,13 +60,29 @@ func (p *Panel) Bar() g.Node {
 	}
 }
 
+func (p *Panel) compareWith(against int) {
+	p.s.ShowAcross(false)
+	p.s.Compare(against)
+	p.s.SetMenu("")
+}
+
+// stepChoices lists the steps that are worth comparing with.
+func (p *Panel) stepChoices() (choices []w.Choice) {
+	timeline := p.s.Timeline()
+	for i := range timeline.Ready {
+		if p.s.Notable(i) {
+			name := strconv.Itoa(i) + "  " + timeline.Steps[i].Name
+			choices = append(choices, w.Choice{Name: name, Take: w.By(p.compareWith, i+1)})
+		}
+	}
+	return choices
+}
+
 func (p *Panel) compareMenu() g.Node {
+	const mostSteps = 100
 	item := func(label string, against int) g.Node {
-		return w.CheckItem(label, p.s.View().Against == against && p.s.View().Other == 0, func() {
-			p.s.ShowAcross(false)
-			p.s.Compare(against)
-			p.s.SetMenu("")
-		})
+		isChosen := p.s.View().Against == against && p.s.View().Other == 0
+		return w.CheckItem(label, isChosen, w.By(p.compareWith, against))
 	}
 	across := w.Item("Compare with another run…", "", p.links.ChooseRun)
 	if p.s.Comparing() {
@@ -77,6 +93,10 @@ func (p *Panel) compareMenu() g.Node {
 	}
 	items := g.Group{across, h.Hr(), h.H3(g.Text("Show the changes since")), item("The step before", 0)}
 	timeline := p.s.Timeline()
+	if len(p.stepChoices()) > mostSteps {
+		choose := func() { p.s.OpenChooser("Show the changes since", "Search by number or name", p.stepChoices) }
+		return append(items, item("The input", 1), w.Item("Another step…", "", choose))
+	}
 	for i := range timeline.Ready {
 		if p.s.Notable(i) {
 			items = append(items, item(strconv.Itoa(i)+"  "+timeline.Steps[i].Name, i+1))
