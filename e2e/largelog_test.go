@@ -51,6 +51,10 @@ func TestALogTooLargeToStoreIsAskedForAgain(t *testing.T) {
 	p.press(kb.Enter)
 	p.expect(inspector+" [data-attr=mark]", "39", "40")
 
+	if strings.Contains(p.text(inspector), "Read all steps") {
+		t.Error("the page offers to read more steps than it can hold")
+	}
+
 	p.do(chromedp.Reload())
 	p.expect("#dialog", "Open large.log again")
 	p.drop(path)

@@ -65,6 +65,7 @@ func TestCommands(t *testing.T) {
 		{"steps", banner + twice + said, 0, "0.5000 s (25.0%) k.py:1:2: warning: 'tf.Sub' op is odd probably on tf.Sub", "note:"},
 		{"steps --json", banner + twice + said, 0, `"ops": [{"op": "tf.Sub", "line": 5}], "fitting_ops": 1, "found_by": "name"`, ""},
 		{"steps --json", banner + twice + said, 0, `"time": {"seconds": 0.5, "percent": 25}`, ""},
+		{"opt", lowered, 0, `module { func.func @f(%arg0: f32) -> f32 { %0 = "hw.square"`, ""},
 		{"steps --module other", twice, 2, "", `no module "other"`},
 		{"opt", broken, 1, "", "<stdin>:4:21: error:"},
 		{"opt --split-input-file", twice + "// -----\n" + broken, 1, "tf.Sin", "<stdin>:11:21: error:"},

@@ -91,7 +91,8 @@ func (s *optSettings) run(command *cobra.Command, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	if !project.IsMLIR(bundle) {
+	isSplit := s.split && len(bundle.Files) == 1 && splitMarker.MatchString(bundle.Files[0].Text)
+	if !isSplit && !project.IsMLIR(bundle) {
 		return s.runOnDocument(command, bundle, arguments, pipeline)
 	}
 	input := sourceOf(bundle)

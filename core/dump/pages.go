@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"sort"
 	"strings"
 	"unsafe"
@@ -139,16 +140,17 @@ func (l *log) fail(err error) {
 	}
 }
 
-// copyTo writes a stretch of the clean text.
-func (l *log) copyTo(text *strings.Builder, from extent) {
-	number := sort.Search(len(l.pages), func(i int) bool { return l.pages[i].inText > from.start }) - 1
-	for ; from.start < from.end; number++ {
-		page, offset := l.page(number), l.pages[number].inText
-		if l.err != nil {
-			return
+// within yields a stretch of the clean text, a page at a time.
+func (l *log) within(at extent) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		number := sort.Search(len(l.pages), func(i int) bool { return l.pages[i].inText > at.start }) - 1
+		for start := at.start; start < at.end; number++ {
+			page, offset := l.page(number), l.pages[number].inText
+			end := min(at.end, offset+len(page))
+			if l.err != nil || !yield(page[start-offset:end-offset]) {
+				return
+			}
+			start = end
 		}
-		end := min(from.end, offset+len(page))
-		text.WriteString(page[from.start-offset : end-offset])
-		from.start = end
 	}
 }

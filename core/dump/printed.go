@@ -2,6 +2,7 @@ package dump
 
 import (
 	"hash/maphash"
+	"iter"
 	"strings"
 
 	"github.com/passlens/passlens/core/syntax"
@@ -103,28 +104,49 @@ func (s *stretches) end(offset int) []stretch {
 	return append(s.all, stretch{extent: extent{s.start, offset}})
 }
 
+// parts yields the text of some stretches, a piece at a time.
+func (l *log) parts(all []stretch) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, s := range all {
+			for part := range l.within(s.extent) {
+				if !yield(part) {
+					return
+				}
+			}
+			if !yield(strings.Repeat("\n", s.skipped)) {
+				return
+			}
+		}
+	}
+}
+
 // lieIn makes the text that of some stretches of a log, and counts the line breaks at its end, which it leaves out.
 func (r *record) lieIn(l *log, all []stretch) (breaks int) {
-	size := 0
-	for _, s := range all {
-		size += s.end - s.start + s.skipped
+	var hash maphash.Hash
+	hash.SetSeed(seed)
+	blank := ""
+	for part := range l.parts(all) {
+		content := strings.TrimRight(part, " \r\n")
+		if content != "" {
+			_, _ = hash.WriteString(blank) // a hash takes any text
+			_, _ = hash.WriteString(content)
+			r.size, blank = r.size+len(blank)+len(content), ""
+		}
+		blank += part[len(content):]
 	}
-	if size > syntax.MaxBytes {
-		r.tooLarge = true
-		all, size = nil, 0
+	if r.size > syntax.MaxBytes {
+		r.tooLarge, r.size = true, 0
+		hash.Reset()
 	}
-	r.log = l
+	size := r.size
+	r.log, r.hash = l, hash.Sum64()
 	r.fetch = func() string {
 		var text strings.Builder
 		text.Grow(size)
-		for _, s := range all {
-			l.copyTo(&text, s.extent)
-			text.WriteString(strings.Repeat("\n", s.skipped))
+		for part := range l.parts(all) {
+			text.WriteString(part[:min(len(part), size-text.Len())])
 		}
-		trimmed := strings.TrimRight(text.String(), " \r\n")
-		breaks = strings.Count(text.String()[len(trimmed):], "\n")
-		return trimmed
+		return text.String()
 	}
-	r.text()
-	return breaks
+	return strings.Count(blank, "\n")
 }

@@ -137,6 +137,20 @@ func (s *scanner) take(line string) {
 	s.line++
 }
 
+// takeIndented takes the indented lines that come next on the page. Nearly all of a log goes through here.
+func (s *scanner) takeIndented() {
+	rest, lines := s.rest, 0
+	for rest != "" && rest[0] == ' ' {
+		end := strings.IndexByte(rest, '\n')
+		if end < 0 {
+			break
+		}
+		rest, lines = rest[end+1:], lines+1
+	}
+	s.offset += len(s.rest) - len(rest)
+	s.rest, s.line = rest, s.line+lines
+}
+
 // choosesPasses matches the flags that print only some passes, which a log may repeat from its command line.
 var choosesPasses = regexp.MustCompile(`-print-ir-(before|after)[= ]`)
 
@@ -166,6 +180,7 @@ func (s *scanner) readIR(r *record) {
 	for line := s.peek(); line != ""; line = s.peek() {
 		if at.stage == inside && line[0] == ' ' {
 			s.take(line)
+			s.takeIndented()
 			continue
 		}
 		if line[0] != ' ' && strings.Contains(line, bannerWords) {

@@ -28,10 +28,17 @@ func Open(bundle read.Bundle) (*Document, error) {
 	return d, nil
 }
 
-// IsMLIR reports whether a bundle is one file that can go to the parser as it is.
+// IsMLIR reports whether a bundle is one file that can go to the parser as it is. A lone print under its banner can.
 func IsMLIR(bundle read.Bundle) bool {
 	reader := bundle.Reader(new(Document).readers())
-	return reader != nil && reader.IsMLIR && len(bundle.Files) == 1 && bundle.CutOff == nil
+	if reader == nil || !reader.IsMLIR || len(bundle.Files) > 1 || bundle.CutOff != nil || bundle.Files[0].Large != nil {
+		return false
+	}
+	if strings.Count(bundle.Files[0].Text, read.BannerWords) < 2 {
+		return true
+	}
+	contents, err := reader.Read(bundle.Files)
+	return err != nil || contents.Modules[contents.Largest].Run == nil
 }
 
 func (d *Document) readers() []read.Reader {

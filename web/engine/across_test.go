@@ -45,8 +45,8 @@ func TestSeekFindsTheFirstStepWithAMatch(t *testing.T) {
 
 func TestCountsFillInFromTheStepInView(t *testing.T) {
 	e, timeline := openMarks(t, 50, 1000, 0)
-	if !timeline.Unread || timeline.Uncounted != 51 {
-		t.Fatalf("got %d steps to count, want 51", timeline.Uncounted)
+	if !timeline.Unread || timeline.Uncounted != 50 {
+		t.Fatalf("got %d steps to count, want 50", timeline.Uncounted)
 	}
 	counted := must(t, e, protocol.CountSteps, 45)
 	if _, has := counted.Rows[25]; !has {

@@ -23,7 +23,7 @@ func (e *Engine) countSteps(near int) (protocol.Counted, error) {
 	first := max(0, near-rowsBefore)
 	for offset := range run.Len() {
 		i := (first + offset) % run.Len()
-		if _, known := e.counted[i]; known {
+		if _, known := e.counted[i]; known || i == 0 {
 			continue
 		}
 		e.counted[i] = stepRow(run, i, run.Alone(i))
@@ -32,6 +32,9 @@ func (e *Engine) countSteps(near int) (protocol.Counted, error) {
 			break
 		}
 	}
-	counted.Left = run.Len() - len(e.counted)
+	counted.Left = e.uncounted()
 	return counted, nil
 }
+
+// uncounted leaves out the input, which always has its counts.
+func (e *Engine) uncounted() int { return e.run().Len() - 1 - len(e.counted) }

@@ -38,7 +38,7 @@ func (e *Engine) follow(plan project.Plan) (protocol.Timeline, error) {
 	}
 	timeline := timelineOf(run)
 	if timeline.Unread {
-		timeline.Uncounted, timeline.Huge = run.Len()-len(e.counted), run.Size() > maxWholeBytes
+		timeline.Uncounted, timeline.Huge = e.uncounted(), run.Size() > maxWholeBytes
 		for i, row := range e.counted {
 			timeline.Steps[i] = row
 		}

@@ -65,7 +65,7 @@ func (p *Panel) history(events []protocol.Event) g.Node {
 	if p.s.Timeline().Unread {
 		return w.Section("History", whose, g.If(len(events) > 0, list),
 			w.Hint("This dump is large, so the history grows as you step through it."),
-			h.P(w.Link("Read all steps", p.s.ReadDump)))
+			g.If(!p.s.Timeline().Huge, h.P(w.Link("Read all steps", p.s.ReadDump))))
 	}
 	return g.If(len(events) > 0, w.Section("History", whose, list))
 }
