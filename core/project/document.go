@@ -58,7 +58,11 @@ func (d *Document) readProject(files []read.File) (*read.Contents, error) {
 		return nil, err
 	}
 	d.Saved = &saved
-	return saved.Contents(files[0].Name)
+	contents, err := saved.Contents(files[0].Name)
+	if err == nil && saved.Version == 1 {
+		saved.Plan, saved.View = Unchain(contents, saved.Plan, saved.View)
+	}
+	return contents, err
 }
 
 // Unpack is [read.Files] for files whose bytes will not change.

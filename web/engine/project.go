@@ -87,6 +87,9 @@ func (e *Engine) locate(sought protocol.Sought) (protocol.ID, error) {
 }
 
 func (e *Engine) upgrade(old protocol.Stored) (protocol.Stored, error) {
+	if e.document != nil && old.Plan.NeedsUpgrade() {
+		old.Plan, _ = project.Unchain(e.document.contents, old.Plan, old.View) // an autosave has no version
+	}
 	if err := e.chooseModule(old.Plan.Module); err != nil {
 		return old, err
 	}

@@ -47,6 +47,9 @@ func (s *Session) upgradeFirst() bool {
 	s.stored.oldView, s.stored.upgradingIn = false, s.generation
 	Exchange(s, protocol.Upgrade, old, nil, func(r Result[protocol.Stored]) {
 		s.stored.upgradingIn, s.stored.selection = 0, r.Value.View.At
+		if r.Fault == nil && s.plan.Module == "" && s.plan.From == old.Plan.From {
+			s.plan.Module, s.plan.From = r.Value.Plan.Module, r.Value.Plan.From
+		}
 		if r.Fault == nil {
 			s.plan.Entries = withUpgraded(s.plan.Entries, old.Plan.Entries, r.Value.Plan.Entries)
 		}
