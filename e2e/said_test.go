@@ -20,12 +20,15 @@ func scaleLog(t *testing.T) string {
 	return string(text)
 }
 
-func openLog(t *testing.T, text string) *page {
+// openFile drops a text on the page as a file of some name.
+func openFile(t *testing.T, name, text string) *page {
 	p := open(t, "#example=cse")
-	p.drop(writeFile(t, filepath.Join(t.TempDir(), "build.log"), text))
-	p.expect("#bar", "build.log")
+	p.drop(writeFile(t, filepath.Join(t.TempDir(), name), text))
+	p.expect("#bar", name)
 	return p
 }
+
+func openLog(t *testing.T, text string) *page { return openFile(t, "build.log", text) }
 
 func TestRemarksAttachToTheirStepAndOp(t *testing.T) {
 	t.Parallel()

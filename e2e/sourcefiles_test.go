@@ -24,12 +24,7 @@ const (
 `
 )
 
-func openTraced(t *testing.T) *page {
-	p := open(t, "#example=cse")
-	p.drop(writeFile(t, filepath.Join(t.TempDir(), "traced.mlir"), tracedModel))
-	p.expect("#bar", "traced.mlir")
-	return p
-}
+func openTraced(t *testing.T) *page { return openFile(t, "traced.mlir", tracedModel) }
 
 func TestALocationReadsAsACallStackWithItsLines(t *testing.T) {
 	t.Parallel()

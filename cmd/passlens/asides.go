@@ -101,15 +101,13 @@ func summarizeMeasure(m *aside.Measure) *measureSummary {
 func opSummaries(step *history.Step) map[ir.ID]opSummary {
 	ops := map[ir.ID]opSummary{}
 	for _, snapshot := range []*ir.Snapshot{step.Before, step.After} {
-		var places []ir.Place
+		lineOf := func(ir.ID) int { return 0 }
 		if step.Printed != nil && snapshot.AsRead() {
-			places = snapshot.Source().Places()
+			lineOf = snapshot.Source().FileLines()
 		}
 		for node := range snapshot.Root.Walk() {
-			op := opSummary{Op: node.Name()}
-			if first := int(snapshot.Source().Lines(node.ID).First); first > 0 && first <= len(places) {
-				op.Line = places[first-1].Line
-			} else if step.Printed == nil {
+			op := opSummary{Op: node.Name(), Line: lineOf(node.ID)}
+			if step.Printed == nil {
 				op.Line = int(node.Loc.Line)
 			}
 			ops[node.ID] = op

@@ -24,8 +24,7 @@ type opLine struct {
 func linesOf(snapshot *ir.Snapshot) map[ir.ID]opLine {
 	var lineOf func(ir.ID) int
 	if snapshot.AsRead() {
-		places := append([]ir.Place{{}}, snapshot.Source().Places()...)
-		lineOf = func(op ir.ID) int { return places[min(int(snapshot.Source().Lines(op).First), len(places)-1)].Line }
+		lineOf = snapshot.Source().FileLines()
 	} else {
 		printed := map[ir.ID]int{}
 		listing, line, counted := history.List(snapshot, syntax.Options{}), 1, 0

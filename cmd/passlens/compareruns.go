@@ -30,11 +30,7 @@ func loadRuns(command *cobra.Command, arguments []string, options compareOptions
 	}
 	var documents [2]opened
 	for side, name := range arguments {
-		bundle, err := readBundle(command, arguments[side:side+1])
-		if err != nil {
-			return runs, err
-		}
-		if documents[side], err = open(command, bundle, name); err != nil {
+		if documents[side], err = load(command, []string{name}); err != nil {
 			return runs, err
 		}
 		if module := documents[side].Module; module.Run == nil && strings.TrimSpace(module.Text) == "" {
@@ -52,26 +48,13 @@ func loadRuns(command *cobra.Command, arguments []string, options compareOptions
 		runs[0].name = "the other run of " + arguments[0]
 	}
 	for side, document := range documents {
-		if runs[side].Trace, err = traceOf(document, pipelines[side]); err != nil {
+		run, err := document.followedBy(pipelines[side])
+		if err != nil {
 			return runs, fmt.Errorf("%s: %w", runs[side].name, err)
 		}
+		runs[side].Trace = &compare.Trace{Run: run, CutOff: run == document.Run && document.CutOff != nil}
 	}
 	return runs, nil
-}
-
-// traceOf runs a pipeline from the end of a document. A reproducer brings its own.
-func traceOf(o opened, pipeline pass.Pipeline) (trace *compare.Trace, err error) {
-	if len(pipeline) == 0 && o.Saved == nil {
-		if pipeline, err = pass.Parse(o.Module.Pipeline); err != nil {
-			return nil, errors.New("in the reproducer's pipeline: " + err.Error())
-		}
-	}
-	if len(pipeline) == 0 {
-		return &compare.Trace{Run: o.Run, CutOff: o.CutOff != nil}, nil
-	}
-	timeline := o.Whole().Branch(o.Len())
-	timeline.Run(pipeline...)
-	return &compare.Trace{Run: timeline}, nil
 }
 
 // otherRunOf returns the run that a project's own is compared with.

@@ -52,30 +52,49 @@ func loadRun(command *cobra.Command, arguments []string, pipelineText string) (h
 	if err != nil {
 		return nil, opened{}, err
 	}
-	bundle, err := readBundle(command, arguments)
-	if err != nil {
-		return nil, opened{}, err
-	}
-	o, err := open(command, bundle, cmp.Or(append(arguments, stdinName)...))
+	o, err := load(command, arguments)
 	if err != nil {
 		return nil, o, err
 	}
-	if pipelineText == "" && o.Saved == nil {
+	if pipelineText != "" && len(pipeline) == 0 {
+		return o.Run, o, nil // an empty pipeline stands in for a reproducer's too
+	}
+	run, err := o.followedBy(pipeline)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", o.input.name, err)
+	}
+	return run, o, err
+}
+
+// followedBy runs a pipeline from the end of a document, or else the one that a reproducer brings. If that cannot be
+// read, the error comes with the document's own run.
+func (o opened) followedBy(pipeline pass.Pipeline) (_ history.Run, err error) {
+	if len(pipeline) == 0 && o.Saved == nil {
 		pipeline, err = pass.Parse(o.Module.Pipeline)
 	}
 	if err != nil {
-		return o.Run, o, errors.New(o.input.name + ": in the reproducer's pipeline: " + err.Error())
+		return o.Run, errors.New("in the reproducer's pipeline: " + err.Error())
 	}
 	if len(pipeline) == 0 {
-		return o.Run, o, nil
+		return o.Run, nil
 	}
 	timeline := o.Whole().Branch(o.Len())
 	timeline.Run(pipeline...)
-	return timeline, o, nil
+	return timeline, nil
+}
+
+// load opens what the arguments name.
+func load(command *cobra.Command, arguments []string) (opened, error) {
+	bundle, err := readBundle(command, arguments)
+	if err != nil {
+		return opened{}, err
+	}
+	return open(command, bundle, arguments)
 }
 
 // open gives the steps that the page shows for some files, and tells of what is left out.
-func open(command *cobra.Command, bundle read.Bundle, name string) (o opened, err error) {
+func open(command *cobra.Command, bundle read.Bundle, arguments []string) (o opened, err error) {
+	name := cmp.Or(append(slices.Clip(arguments), stdinName)...)
 	o.Document, err = project.Open(bundle)
 	if err != nil {
 		return o, fmt.Errorf("%s: %w", name, err)
@@ -207,7 +226,7 @@ func sourceOf(bundle read.Bundle) source {
 
 // loadLastStep returns the IR with which a document ends.
 func loadLastStep(command *cobra.Command, bundle read.Bundle, arguments []string) (*ir.Program, source, error) {
-	o, err := open(command, bundle, cmp.Or(append(arguments, stdinName)...))
+	o, err := open(command, bundle, arguments)
 	if err != nil {
 		return nil, o.input, err
 	}
@@ -218,11 +237,7 @@ func loadLastStep(command *cobra.Command, bundle read.Bundle, arguments []string
 // loadStep returns a step of what the arguments name, or for a negative number the last, with the way to call one of its
 // functions.
 func loadStep(command *cobra.Command, arguments []string, index int, options *tpu.Options) (*history.Step, source, error) {
-	bundle, err := readBundle(command, arguments)
-	if err != nil {
-		return nil, source{}, err
-	}
-	o, err := open(command, bundle, cmp.Or(append(arguments, stdinName)...))
+	o, err := load(command, arguments)
 	if err != nil {
 		return nil, o.input, err
 	}

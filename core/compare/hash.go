@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 )
@@ -105,9 +106,8 @@ func (h *hasher) text(text string) hash {
 	if len(h.blobs) == 0 {
 		return sum
 	}
-	for _, use := range strings.Split(text, "dense_resource<")[1:] {
-		key, _, _ := strings.Cut(use, ">")
-		sum = sum.and(h.blobs[strings.Trim(key, `"\`)])
+	for _, key := range history.BlobKeys(text) {
+		sum = sum.and(h.blobs[key])
 	}
 	return sum
 }

@@ -1,6 +1,9 @@
 package compare
 
-import "sort"
+import (
+	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
+)
 
 // aligner pairs the items of two sequences, in order, for a high sum of scores. Its time is close to linear: it pairs
 // what is plain to see first, and weighs all choices only for the stretches in between.
@@ -80,23 +83,10 @@ func (a *aligner) anchors(from, to pair, keys [2][]hash) []pair {
 
 // longestChain takes pairs in the order of their first index, and returns the most whose second rises too.
 func longestChain(pairs []pair) []pair {
-	var ends []int
-	previous := make([]int, len(pairs))
-	for i, p := range pairs {
-		length := sort.Search(len(ends), func(k int) bool { return pairs[ends[k]][1] >= p[1] })
-		if length > 0 {
-			previous[i] = ends[length-1]
-		}
-		if length == len(ends) {
-			ends = append(ends, i)
-		}
-		ends[length] = i
-	}
-	chain := make([]pair, len(ends))
-	for k := len(ends) - 1; k >= 0; k-- {
-		chain[k] = pairs[ends[k]]
-		if k > 0 {
-			ends[k-1] = previous[ends[k]]
+	var chain []pair
+	for i, rises := range history.LongestRise(ir.Map(pairs, func(p pair) int { return p[1] })) {
+		if rises {
+			chain = append(chain, pairs[i])
 		}
 	}
 	return chain

@@ -3,6 +3,7 @@ package dump
 import (
 	"strings"
 
+	"github.com/passlens/passlens/core/aside"
 	"github.com/passlens/passlens/core/read"
 )
 
@@ -76,7 +77,6 @@ func parseBanner(line string) (b banner, ok bool) {
 		b.name, b.options = name, strings.TrimSpace(strings.TrimSuffix(options, "}"))
 	}
 	class, failed := strings.CutSuffix(rest, " Failed")
-	b.class, b.failed = class[strings.LastIndex(class, "::")+1:], b.failed || failed
-	b.class = strings.TrimPrefix(b.class, ":")
+	b.class, b.failed = aside.Class(class), b.failed || failed
 	return b, true
 }

@@ -16,8 +16,7 @@ func countDialects(snapshot *ir.Snapshot) map[string]int {
 	}
 	counts := map[string]int{}
 	for def, count := range byDef {
-		dialect, _, _ := strings.Cut(def.Name, ".")
-		counts[strings.Clone(dialect)] += count // the name may be a part of the step's text
+		counts[strings.Clone(def.Dialect)] += count // the name may be a part of the step's text
 	}
 	return counts
 }

@@ -36,15 +36,17 @@ func (c ChangedBlobs) UsedBy(node *ir.Node) bool {
 		return false
 	}
 	for _, attr := range node.Attrs {
-		uses := strings.Split(attr.Value.String(), "dense_resource<")[1:]
-		if slices.ContainsFunc(uses, c.startsWithKey) {
+		if slices.ContainsFunc(BlobKeys(attr.Value.String()), func(key string) bool { return c[key] }) {
 			return true
 		}
 	}
 	return false
 }
 
-func (c ChangedBlobs) startsWithKey(text string) bool {
-	key, _, _ := strings.Cut(text, ">")
-	return c[strings.Trim(key, `"\`)]
+// BlobKeys returns those of the dense resources that the text of an attribute names.
+func BlobKeys(text string) []string {
+	return ir.Map(strings.Split(text, "dense_resource<")[1:], func(use string) string {
+		key, _, _ := strings.Cut(use, ">")
+		return strings.Trim(key, `"\`)
+	})
 }

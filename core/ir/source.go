@@ -98,6 +98,18 @@ func (s *Source) Places() (places []Place) {
 	return places
 }
 
+// FileLines returns a function that gives the line of its file on which an op starts, or 0 if the text leaves it out.
+func (s *Source) FileLines() func(op ID) int {
+	places := s.Places()
+	return func(op ID) int {
+		first := int(s.Lines(op).First)
+		if first == 0 || first > len(places) {
+			return 0
+		}
+		return places[first-1].Line
+	}
+}
+
 // Source returns the text that the program started from, or nil.
 func (s *Snapshot) Source() *Source {
 	if s.Trailer == nil {

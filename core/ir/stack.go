@@ -131,7 +131,7 @@ func FrameOf(loc *Attr) (frame Frame, isInFile bool) {
 		return line, column
 	}
 	start, last, isRange := strings.Cut(strings.ReplaceAll(loc.str[end+1:], " ", ""), "to")
-	frame.File = Unescape(loc.str[1:end])
+	frame.File, _ = Unescape(loc.str[1:end]) // the lexer has checked it
 	frame.Line, frame.Column = pair(strings.TrimPrefix(start, ":"))
 	frame.LastLine, frame.LastColumn = frame.Line, frame.Column
 	if isRange {
@@ -139,31 +139,4 @@ func FrameOf(loc *Attr) (frame Frame, isInFile bool) {
 		frame.LastLine = max(frame.LastLine, frame.Line)
 	}
 	return frame, true
-}
-
-// Unescape returns what the inside of a string literal stands for.
-func Unescape(literal string) string {
-	if !strings.Contains(literal, `\`) {
-		return literal
-	}
-	var text []byte
-	for i := 0; i < len(literal); i++ {
-		if literal[i] != '\\' || i+1 == len(literal) {
-			text = append(text, literal[i])
-			continue
-		}
-		i++
-		code, err := strconv.ParseUint(literal[i:min(i+2, len(literal))], 16, 8)
-		switch {
-		case err == nil:
-			text, i = append(text, byte(code)), i+1
-		case literal[i] == 'n':
-			text = append(text, '\n')
-		case literal[i] == 't':
-			text = append(text, '\t')
-		default:
-			text = append(text, literal[i])
-		}
-	}
-	return string(text)
 }

@@ -6,8 +6,6 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // packedText holds a long text in compressed blocks, any of which can be read alone.
@@ -23,7 +21,7 @@ const blockBytes = 4 << 20
 
 // pack reads a stream to its end, and follows a byte order mark. It takes the bytes that it keeps from room.
 func pack(stream io.Reader, room *int) (*io.SectionReader, error) {
-	stream = transform.NewReader(stream, unicode.BOMOverride(transform.Nop))
+	stream = decoding(stream)
 	// Without concurrency, neither starts anything that would have to be closed.
 	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest))
 	decoder, decoderErr := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))

@@ -8,9 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"path"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Texts streams the text of a file, or of each wanted member of an archive, to visit. It holds none of it.
@@ -66,7 +63,7 @@ func visitText(stream io.Reader, err error, visit func(io.Reader) error) error {
 	if err != nil {
 		return err
 	}
-	return visit(transform.NewReader(stream, unicode.BOMOverride(transform.Nop)))
+	return visit(decoding(stream))
 }
 
 // unpacking undoes a file's compression, and also returns the first bytes of the result.

@@ -27,6 +27,11 @@ func Unpack(data string) (string, error) {
 	return decode(data)
 }
 
+// decoding is decode for a stream.
+func decoding(stream io.Reader) io.Reader {
+	return transform.NewReader(stream, unicode.BOMOverride(transform.Nop))
+}
+
 func decode(data string) (string, error) {
 	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), data)
 	return text, err

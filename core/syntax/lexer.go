@@ -173,29 +173,11 @@ func (l *lexer) scanString(start int) int {
 
 // unquote returns the value of the string literal text, which stands at start.
 func (l *lexer) unquote(text string, start int) string {
-	text = text[1 : len(text)-1]
-	if !strings.Contains(text, `\`) {
-		return text
+	value, unknownAt := ir.Unescape(text[1 : len(text)-1])
+	if unknownAt >= 0 {
+		l.failAt(start+1+unknownAt, "unknown escape in a string")
 	}
-	value := make([]byte, 0, len(text))
-	for i := 0; i < len(text); i++ {
-		if text[i] != '\\' {
-			value = append(value, text[i])
-			continue
-		}
-		i++
-		if at := strings.IndexByte(`"\nt`, text[i]); at >= 0 {
-			value = append(value, "\"\\\n\t"[at])
-			continue
-		}
-		code, err := strconv.ParseUint(text[i:min(i+2, len(text))], 16, 8)
-		if err != nil || i+2 > len(text) {
-			l.failAt(start+i, "unknown escape in a string")
-		}
-		value = append(value, byte(code))
-		i++
-	}
-	return string(value)
+	return value
 }
 
 // closing returns the offset behind the bracket that closes the one at start.

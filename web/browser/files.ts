@@ -119,10 +119,15 @@ async function handleOf(item: DataTransferItem): Promise<Handle | null | undefin
   return isSecureContext ? holder.getAsFileSystemHandle?.().catch(() => null) : null;
 }
 
+/** The files of a picked folder have their paths for names. */
+export function pickedIn(picker: HTMLInputElement): File[] {
+  return [...(picker.files ?? [])].map((file) => new File([file], file.webkitRelativePath || file.name));
+}
+
 export function watchFiles() {
   for (const picker of document.querySelectorAll<HTMLInputElement>("body > input[type=file]")) {
     picker.onchange = () => {
-      const picked = [...(picker.files ?? [])].map((file) => new File([file], file.webkitRelativePath || file.name));
+      const picked = pickedIn(picker);
       if (picker.id === "data-picker") {
         files.data = picked[0];
         emit({ type: "data" });

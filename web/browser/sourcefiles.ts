@@ -1,6 +1,7 @@
 // The source files that locations name: picking, reading and storing them. web/ui/host/sources.go has the other side.
 import { element, emit } from "./bridge";
-import { files, offeredNames } from "./files";
+import { committed, settled } from "./database";
+import { files, offeredNames, pickedIn } from "./files";
 import { standalone } from "./site";
 
 interface Sources {
@@ -27,23 +28,18 @@ async function readSources(names: string[]): Promise<Sources["files"]> {
 let database: Promise<IDBDatabase> | undefined;
 
 function openDatabase(): Promise<IDBDatabase> {
-  return new Promise((resolve, reject) => {
-    const request = indexedDB.open("passlens-sources", 1);
-    request.onupgradeneeded = () => request.result.createObjectStore("sources", { keyPath: "key" });
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
+  const request = indexedDB.open("passlens-sources", 1);
+  request.onupgradeneeded = () => request.result.createObjectStore("sources", { keyPath: "key" });
+  return settled(request);
 }
 
-/** Makes one request, and waits for its transaction, since a full store shows only at the end of that. */
+/** Makes one request, and waits for its transaction. */
 async function transact<T>(mode: IDBTransactionMode, act: (store: IDBObjectStore) => IDBRequest<T>): Promise<T> {
   database ??= openDatabase();
-  const transaction = (await database).transaction("sources", mode);
-  const request = act(transaction.objectStore("sources"));
-  return new Promise((resolve, reject) => {
-    transaction.oncomplete = () => resolve(request.result);
-    transaction.onabort = () => reject(new Error(transaction.error?.name));
-  });
+  const store = (await database).transaction("sources", mode).objectStore("sources");
+  const request = act(store);
+  await committed(store);
+  return request.result;
 }
 
 export async function deleteSources(key: string) {
@@ -72,7 +68,7 @@ export const sourceCommands = {
 export function watchSourcePickers() {
   for (const picker of element("source-pickers").querySelectorAll("input")) {
     picker.onchange = () => {
-      files.offered = [...(picker.files ?? [])].map((file) => new File([file], file.webkitRelativePath || file.name));
+      files.offered = pickedIn(picker);
       if (files.offered.length > 0) emit({ type: "sources", value: offeredNames() });
       picker.value = "";
     };

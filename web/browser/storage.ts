@@ -1,5 +1,6 @@
 // Autosave, in IndexedDB. docs/formats.md describes the records.
 import { emit } from "./bridge";
+import { committed, settled } from "./database";
 import { liesInPlace, sizeOf, standsIn, storable } from "./large";
 import { forget, keep, namesUnder, recall } from "./settings";
 
@@ -37,21 +38,6 @@ const unsavedPrefix = "unsaved-";
 const randomID = () => crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36) ?? "";
 
 export const newClaim = (id = "", read = 0): Claim => ({ id, read, writer: randomID(), stored: id !== "" });
-
-function settled<T>(request: IDBRequest<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
-}
-
-/** A full store shows only when the transaction ends. */
-function committed({ transaction }: IDBObjectStore): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    transaction.oncomplete = resolve;
-    transaction.onabort = () => reject(new Error(transaction.error?.name));
-  });
-}
 
 let database: Promise<IDBDatabase> | undefined;
 

@@ -103,7 +103,8 @@ func (n namedPaths) addLocation(input *bufio.Reader) {
 			next, _ := input.Peek(2) // the text may end here
 			isPath := len(next) == 2 && next[0] == ':' && unicode.IsDigit(rune(next[1]))
 			if isPath && len(literal) < maxPathBytes && len(n) < maxPaths {
-				n[ir.Unescape(string(literal))] = true
+				path, _ := ir.Unescape(string(literal)) // the page tells of a literal that is not valid
+				n[path] = true
 			}
 		}
 	}
