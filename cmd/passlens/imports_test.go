@@ -16,7 +16,7 @@ var layers = []string{
 	"core/lesson", "core/project", "core/catalog", "core/compare", "core/check", "core/dump", "core/read",
 	"core/trail", "core/match", "core/tpu", "core/history", "core/aside",
 	"core/passes", "core/dialect", "core/pattern", "core/pass", "core/rewrite", "core/verify", "core/interp",
-	"core/analysis",
+	"core/analysis", "core/sharding",
 	"core/syntax", "core/opspec", "core/tensor", "core/ir", "core/affine", "core/internal",
 }
 

@@ -23,6 +23,8 @@ type Tensor struct {
 	Variable *Variable
 	// List is what a list holds.
 	List *List
+	// Parts are what a tuple holds.
+	Parts []*Tensor
 	// Formatted are the tensors that a string spells out.
 	Formatted []*Tensor
 }
@@ -97,7 +99,12 @@ func (t *Tensor) Content() *Tensor {
 }
 
 // Type returns the static type of t.
-func (t *Tensor) Type() *ir.Type { return ir.Tensor(t.Elem, t.Shape...) }
+func (t *Tensor) Type() *ir.Type {
+	if t.IsTuple() {
+		return t.Elem
+	}
+	return ir.Tensor(t.Elem, t.Shape...)
+}
 
 // Rank returns the number of dimensions.
 func (t *Tensor) Rank() int64 { return int64(len(t.Shape)) }
