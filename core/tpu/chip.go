@@ -91,22 +91,3 @@ func hostTime(w work) float64 {
 func (c *Chip) transferTime(bytes int64) float64 {
 	return launchMicroseconds + float64(bytes)/perMicrosecond(c.HostGigabytesPS)
 }
-
-// allReduceTime is that of rings along the axes of the squarest torus that holds so many cores: one pass to scatter the
-// sums and one to gather them, each bound by its hops or by the links.
-func (c *Chip) allReduceTime(bytes int64, cores int) float64 {
-	if cores < 2 {
-		return 0
-	}
-	sides := slices.Repeat([]int{1}, c.TorusAxes)
-	for i, size := 0, 1; size < max(2, cores/c.devices()); i, size = i+1, size*2 {
-		sides[i%len(sides)] *= 2
-	}
-	var hops, axes float64
-	for _, side := range sides {
-		if side > 1 {
-			hops, axes = hops+float64(side)/2, axes+1
-		}
-	}
-	return 2 * max(hopMicroseconds*hops, float64(bytes)/(2*perMicrosecond(c.LinkGigabytesPS)*axes))
-}

@@ -40,7 +40,8 @@ func TestEstimateOfLargeMatmulsOnV5e(t *testing.T) {
 
 func TestAllReduceTime(t *testing.T) {
 	v5e := ChipNamed("v5e")
-	if small, large := v5e.allReduceTime(4, 16), v5e.allReduceTime(90e6, 16); small != 8 || large != 1000 {
+	small, large := v5e.CollectiveTime(AllReduce, 4, 16), v5e.CollectiveTime(AllReduce, 90e6, 16)
+	if small != 8 || large != 1000 {
 		t.Errorf("on a 4 × 4 torus, got %v µs for the hops and %v µs for the links", small, large)
 	}
 }

@@ -114,7 +114,7 @@ func (t thread) spendTogether(op *ir.Op, group []int64, part *tensor.Tensor) {
 		t.report.Caveats = []string{"the links of TPU " + chip.Name + " are not confirmed, so the times of collectives are assumed"}
 	}
 	t.occupy(devices, op, Event{
-		Kind: Collective, Duration: t.report.Chip.allReduceTime(bytes, len(group)), Bytes: bytes,
+		Kind: Collective, Duration: t.report.Chip.CollectiveTime(AllReduce, bytes, len(group)), Bytes: bytes,
 		Group: ir.Map(devices, func(d *Device) int { return d.index }),
 	})
 }
