@@ -20,6 +20,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/memref"
 	"github.com/passlens/passlens/core/dialect/quant"
 	"github.com/passlens/passlens/core/dialect/scf"
+	"github.com/passlens/passlens/core/dialect/sdy"
 	"github.com/passlens/passlens/core/dialect/stablehlo"
 	tensors "github.com/passlens/passlens/core/dialect/tensor"
 	tfops "github.com/passlens/passlens/core/dialect/tf/ops"
@@ -42,7 +43,7 @@ func Dialects() []dialect.Dialect {
 		tfops.Dialect(), tfops.Types(), tfops.SavedModel(), device.Dialect(), executor.Dialect(), tfr.Dialect(),
 		tfl.Dialect(), quant.Fork(),
 
-		stablehlo.Dialect(), stablehlo.MHLO(), stablehlo.CHLO(),
+		stablehlo.Dialect(), stablehlo.MHLO(), stablehlo.CHLO(), sdy.Dialect(),
 
 		// These have no specs. Reading their text takes one fact each.
 		{Syntax: syntax.Dialect{Name: "pdl", SelfNaming: true}},

@@ -52,26 +52,26 @@ func Decode(name string, value *ir.Attr) (fields []Field) {
 func flatten(fields []Field, prefix string, m Message, s schema, depth int) []Field {
 	seen := map[protowire.Number]int{}
 	for _, field := range m {
-		known, index := s[field.number], seen[field.number]
-		name := prefix + cmp.Or(known.name, strconv.Itoa(int(field.number)))
-		inner, isMessage := ParseMessage(field.bytes)
-		if seen[field.number]++; known.message != nil && known.repeated {
+		known, index := s[field.Number], seen[field.Number]
+		name := prefix + cmp.Or(known.name, strconv.Itoa(int(field.Number)))
+		inner, isMessage := ParseMessage(field.Bytes)
+		if seen[field.Number]++; known.message != nil && known.repeated {
 			name = fmt.Sprint(name, "[", index, "]")
 		}
 		switch {
 		case known.name == "sharding":
-			fields = append(fields, Field{name, Sharding{inner}.String()})
+			fields = append(fields, Field{name, Sharding{Message: inner}.String()})
 		case known.name == "shape":
 			sizes := ir.Map(inner.Messages(2), func(dim Message) int64 { return dim.Int(1) })
 			fields = append(fields, Field{name, [...]string{"[" + join(sizes) + "]", "unknown"}[inner.Int(3)&1]})
 		case known.message != nil && isMessage && depth < maxDepth:
 			fields = flatten(fields, name+".", inner, known.message, depth+1)
-		case field.kind == protowire.VarintType && !known.repeated:
-			fields = append(fields, Field{name, known.format(int64(field.value))})
+		case field.Kind == protowire.VarintType && !known.repeated:
+			fields = append(fields, Field{name, known.format(int64(field.Value))})
 		case !known.repeated || known.message != nil:
-			fields = append(fields, Field{name, strconv.Quote(field.bytes)})
+			fields = append(fields, Field{name, strconv.Quote(field.Bytes)})
 		case index == 0:
-			fields = append(fields, Field{name, "[" + strings.Join(ir.Map(m.Ints(field.number), known.format), ", ") + "]"})
+			fields = append(fields, Field{name, "[" + strings.Join(ir.Map(m.Ints(field.Number), known.format), ", ") + "]"})
 		}
 	}
 	return fields
@@ -86,18 +86,18 @@ func MetadataText(m Message) string { return string(appendText(nil, "", m, metad
 
 func appendText(text []byte, indent string, m Message, s schema) []byte {
 	for _, field := range m {
-		known := s[field.number]
-		name := indent + cmp.Or(known.name, strconv.Itoa(int(field.number)))
+		known := s[field.Number]
+		name := indent + cmp.Or(known.name, strconv.Itoa(int(field.Number)))
 		switch {
 		case known.message != nil && len(indent) < 2*maxDepth:
-			inner, _ := ParseMessage(field.bytes)
+			inner, _ := ParseMessage(field.Bytes)
 			text = fmt.Appendf(appendText(fmt.Appendf(text, "%s {\n", name), indent+"  ", inner, known.message), "%s}\n", indent)
-		case field.kind == protowire.VarintType || known.name != "" && !known.isText:
-			for _, value := range field.ints() {
+		case field.Kind == protowire.VarintType || known.name != "" && !known.isText:
+			for _, value := range field.Ints() {
 				text = fmt.Appendf(text, "%s: %s\n", name, known.format(value))
 			}
 		default:
-			text = fmt.Appendf(text, "%s: %q\n", name, field.bytes)
+			text = fmt.Appendf(text, "%s: %q\n", name, field.Bytes)
 		}
 	}
 	return text

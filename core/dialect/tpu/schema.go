@@ -68,7 +68,7 @@ func list(f fieldSchema) fieldSchema {
 	return f
 }
 
-const shardingKinds = "REPLICATED MAXIMAL TUPLE OTHER MANUAL UNKNOWN"
+const shardingKinds = "REPLICATED MAXIMAL TUPLE OTHER MANUAL UNKNOWN UNREDUCED"
 
 var (
 	stepMarkers = enum("step_marker_location",

@@ -1,6 +1,5 @@
-// Package tpu reads and writes the protocol buffers that TPU programs carry in string attributes: topologies,
-// shardings and compile metadata. [Decode] turns any of them into named fields for display.
-package tpu
+// Package wire reads and writes protocol buffers without their schemas.
+package wire
 
 import (
 	"slices"
@@ -9,31 +8,32 @@ import (
 )
 
 // Message is a protocol buffer as a list of fields in the order of the wire. It keeps fields that it does not know.
-type Message []wireField
+type Message []Field
 
-type wireField struct {
-	number protowire.Number
-	kind   protowire.Type
-	value  uint64 // of a varint
-	bytes  string // of anything else
+// Field is one entry of a message.
+type Field struct {
+	Number protowire.Number
+	Kind   protowire.Type
+	Value  uint64 // of a varint
+	Bytes  string // of anything else
 }
 
-// ParseMessage splits bytes into fields.
-func ParseMessage(text string) (m Message, ok bool) {
+// Parse splits bytes into fields.
+func Parse(text string) (m Message, ok bool) {
 	for rest := []byte(text); len(rest) > 0; {
 		number, kind, size := protowire.ConsumeField(rest)
 		if size < 0 {
 			return nil, false
 		}
-		field, payload := wireField{number: number, kind: kind}, rest[protowire.SizeTag(number):size]
+		field, payload := Field{Number: number, Kind: kind}, rest[protowire.SizeTag(number):size]
 		switch kind {
 		case protowire.VarintType:
-			field.value, _ = protowire.ConsumeVarint(payload)
+			field.Value, _ = protowire.ConsumeVarint(payload)
 		case protowire.BytesType:
 			payload, _ = protowire.ConsumeBytes(payload)
 			fallthrough
 		default:
-			field.bytes = string(payload)
+			field.Bytes = string(payload)
 		}
 		m, rest = append(m, field), rest[size:]
 	}
@@ -44,23 +44,24 @@ func ParseMessage(text string) (m Message, ok bool) {
 func (m Message) Encode() string {
 	var out []byte
 	for _, field := range m {
-		switch out = protowire.AppendTag(out, field.number, field.kind); field.kind {
+		switch out = protowire.AppendTag(out, field.Number, field.Kind); field.Kind {
 		case protowire.VarintType:
-			out = protowire.AppendVarint(out, field.value)
+			out = protowire.AppendVarint(out, field.Value)
 		case protowire.BytesType:
-			out = protowire.AppendString(out, field.bytes)
+			out = protowire.AppendString(out, field.Bytes)
 		default:
-			out = append(out, field.bytes...)
+			out = append(out, field.Bytes...)
 		}
 	}
 	return string(out)
 }
 
-func (f wireField) ints() (values []int64) {
-	if f.kind == protowire.VarintType {
-		return []int64{int64(f.value)}
+// Ints returns the number of a varint, or those that are packed in the field.
+func (f Field) Ints() (values []int64) {
+	if f.Kind == protowire.VarintType {
+		return []int64{int64(f.Value)}
 	}
-	for rest := []byte(f.bytes); len(rest) > 0; {
+	for rest := []byte(f.Bytes); len(rest) > 0; {
 		value, size := protowire.ConsumeVarint(rest)
 		if size < 0 {
 			break
@@ -73,8 +74,8 @@ func (f wireField) ints() (values []int64) {
 // Ints returns the values of a repeated field, packed or not.
 func (m Message) Ints(number protowire.Number) (values []int64) {
 	for _, field := range m {
-		if field.number == number {
-			values = append(values, field.ints()...)
+		if field.Number == number {
+			values = append(values, field.Ints()...)
 		}
 	}
 	return values
@@ -88,11 +89,27 @@ func (m Message) Int(number protowire.Number) int64 {
 	return 0
 }
 
+// Text returns the bytes of a string field.
+func (m Message) Text(number protowire.Number) (text string) {
+	for _, field := range m {
+		if field.Number == number {
+			text = field.Bytes
+		}
+	}
+	return text
+}
+
+// Message returns a field that holds one message, which is empty if the field is absent.
+func (m Message) Message(number protowire.Number) Message {
+	inner, _ := Parse(m.Text(number))
+	return inner
+}
+
 // Messages returns the values of a field that holds messages.
 func (m Message) Messages(number protowire.Number) (messages []Message) {
 	for _, field := range m {
-		if field.number == number {
-			inner, _ := ParseMessage(field.bytes)
+		if field.Number == number {
+			inner, _ := Parse(field.Bytes)
 			messages = append(messages, inner)
 		}
 	}
@@ -100,9 +117,9 @@ func (m Message) Messages(number protowire.Number) (messages []Message) {
 }
 
 // with replaces a field, and keeps the fields in the order of their numbers as protobuf writes them.
-func (m Message) with(number protowire.Number, fields ...wireField) Message {
-	m = slices.DeleteFunc(slices.Clone(m), func(field wireField) bool { return field.number == number })
-	at := slices.IndexFunc(m, func(field wireField) bool { return field.number > number })
+func (m Message) with(number protowire.Number, fields ...Field) Message {
+	m = slices.DeleteFunc(slices.Clone(m), func(field Field) bool { return field.Number == number })
+	at := slices.IndexFunc(m, func(field Field) bool { return field.Number > number })
 	if at < 0 {
 		at = len(m)
 	}
@@ -114,7 +131,7 @@ func (m Message) WithInt(number protowire.Number, value int64) Message {
 	if value == 0 {
 		return m.with(number)
 	}
-	return m.with(number, wireField{number: number, kind: protowire.VarintType, value: uint64(value)})
+	return m.with(number, Field{Number: number, Kind: protowire.VarintType, Value: uint64(value)})
 }
 
 // WithBool sets a flag.
@@ -134,14 +151,14 @@ func (m Message) WithInts(number protowire.Number, values ...int64) Message {
 	for _, value := range values {
 		packed = protowire.AppendVarint(packed, uint64(value))
 	}
-	return m.with(number, wireField{number: number, kind: protowire.BytesType, bytes: string(packed)})
+	return m.with(number, Field{Number: number, Kind: protowire.BytesType, Bytes: string(packed)})
 }
 
 // WithMessages sets a field that holds one message or several.
 func (m Message) WithMessages(number protowire.Number, messages ...Message) Message {
-	fields := make([]wireField, len(messages))
+	fields := make([]Field, len(messages))
 	for i, inner := range messages {
-		fields[i] = wireField{number: number, kind: protowire.BytesType, bytes: inner.Encode()}
+		fields[i] = Field{Number: number, Kind: protowire.BytesType, Bytes: inner.Encode()}
 	}
 	return m.with(number, fields...)
 }
