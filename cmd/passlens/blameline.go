@@ -30,7 +30,9 @@ func linesOf(snapshot *ir.Snapshot) map[ir.ID]opLine {
 		listing, line, counted := history.List(snapshot, syntax.Options{}), 1, 0
 		for _, span := range listing.Spans {
 			line += strings.Count(listing.Text[counted:span.Start], "\n")
-			printed[span.Op], counted = line, span.Start
+			if counted = span.Start; span.Part == 0 {
+				printed[span.Op] = line
+			}
 		}
 		lineOf = func(op ir.ID) int { return printed[op] }
 	}

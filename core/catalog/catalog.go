@@ -13,6 +13,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/device"
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/dialect/funcs"
+	"github.com/passlens/passlens/core/dialect/hlo"
 	"github.com/passlens/passlens/core/dialect/index"
 	"github.com/passlens/passlens/core/dialect/linalg"
 	"github.com/passlens/passlens/core/dialect/llvm"
@@ -30,6 +31,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/ub"
 	"github.com/passlens/passlens/core/dialect/vector"
 	"github.com/passlens/passlens/core/pass"
+	hlotext "github.com/passlens/passlens/core/read/hlo"
 	"github.com/passlens/passlens/core/syntax"
 )
 
@@ -44,6 +46,7 @@ func Dialects() []dialect.Dialect {
 		tfl.Dialect(), quant.Fork(),
 
 		stablehlo.Dialect(), stablehlo.MHLO(), stablehlo.CHLO(), sdy.Dialect(),
+		hlo.Dialect(hlotext.Notation),
 
 		// These have no specs. Reading their text takes one fact each.
 		{Syntax: syntax.Dialect{Name: "pdl", SelfNaming: true}},

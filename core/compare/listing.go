@@ -29,7 +29,7 @@ type line struct {
 }
 
 // lineKey names a line by its innermost op, and by how many of that op's lines come before it. A label goes by its
-// block, and the definition of an alias by what it stands for.
+// block, as does a part of an op that is printed apart, and the definition of an alias by what it stands for.
 type lineKey struct {
 	op, block ir.ID
 	ordinal   int
@@ -100,12 +100,13 @@ func (s *side) cutIntoLines() {
 	for _, span := range s.Text.Spans {
 		first, last := lineAt(span.Start), lineAt(span.End-1)
 		for i := first; i <= last; i++ {
-			s.lines[i].op = span.Op
+			s.lines[i].op, s.lines[i].block = span.Op, span.Part
 		}
 		if last > first {
 			s.lines[last].ordinal = closingLine
 		}
-		if inSource := s.Source().Lines(span.Op); inSource.First > 0 && int(inSource.Last) <= len(places) {
+		inSource := s.Source().Lines(span.Op)
+		if span.Part == 0 && inSource.First > 0 && int(inSource.Last) <= len(places) {
 			s.lines[last].number = places[inSource.Last-1].Line
 			s.lines[first].number = places[inSource.First-1].Line
 		}

@@ -38,6 +38,8 @@ type Trailer struct {
 	Source *Source
 	// Dumped says that another compiler printed the program. That may be newer, and have ops that Passlens lacks.
 	Dumped bool
+	// Notation names the dialect in whose own text the program was written. It is "" for MLIR.
+	Notation string
 }
 
 // Resource is one entry of a file's metadata: Section { Group { Key: Value } }. Value is as it was written.

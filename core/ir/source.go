@@ -126,7 +126,7 @@ func (s *Snapshot) TrailerFor(copied *Node) *Trailer {
 	if s.Source() == nil {
 		return s.Trailer
 	}
-	trailer := &Trailer{Resources: s.Trailer.Resources, Dumped: s.Trailer.Dumped}
+	trailer := &Trailer{Resources: s.Trailer.Resources, Dumped: s.Trailer.Dumped, Notation: s.Trailer.Notation}
 	if s.AsRead() {
 		source := *s.Source()
 		source.root = copied

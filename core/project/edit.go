@@ -82,7 +82,7 @@ func RunEdit(timeline *history.Timeline, edit Edit) error {
 func applyEdit(op *ir.Op, edit Edit, value ir.ID) error {
 	switch edit.Kind {
 	case SetAttr:
-		value, err := syntax.ParseAttr(edit.Text)
+		value, err := syntax.ParseAttrFor(op, edit.Name, edit.Text)
 		if err != nil {
 			return err
 		}
@@ -93,7 +93,7 @@ func applyEdit(op *ir.Op, edit Edit, value ir.ID) error {
 	case RemoveAttr:
 		op.RemoveAttr(edit.Name)
 	case SetType:
-		t, err := syntax.ParseType(edit.Text)
+		t, err := syntax.ParseTypeFor(op, edit.Text)
 		if err != nil {
 			return err
 		}

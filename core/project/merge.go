@@ -213,7 +213,7 @@ func (m *merge) trailer() *ir.Trailer {
 	trailer := &ir.Trailer{Source: m.now.Source()}
 	if m.now.Trailer != nil {
 		trailer.Resources = slices.Clone(m.now.Trailer.Resources)
-		trailer.Dumped = m.now.Trailer.Dumped
+		trailer.Dumped, trailer.Notation = m.now.Trailer.Dumped, m.now.Trailer.Notation
 	}
 	for _, resource := range m.mine.Trailer.Resources {
 		if slices.Contains(m.base.Trailer.Resources, resource) {

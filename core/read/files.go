@@ -34,7 +34,7 @@ func Wanted(name string) bool {
 	if slices.Contains([]string{".gz", ".xz", ".zst"}, path.Ext(base)) {
 		base = strings.TrimSuffix(base, path.Ext(base))
 	}
-	isText := slices.Contains([]string{".mlir", ".log", ".txt"}, path.Ext(base))
+	isText := slices.Contains([]string{".mlir", ".hlo", ".log", ".txt"}, path.Ext(base))
 	return !strings.HasPrefix(base, ".") && (isText || base == "saved_model.pb")
 }
 
@@ -84,7 +84,7 @@ type unpacker struct {
 
 func (u *unpacker) bundle() (Bundle, error) {
 	if len(u.files) == 0 {
-		return Bundle{}, cmp.Or(u.cutOff, errors.New("there is no .mlir, .log or .txt file in it"))
+		return Bundle{}, cmp.Or(u.cutOff, errors.New("there is no .mlir, .hlo, .log or .txt file in it"))
 	}
 	return Bundle{u.files, u.passedOver, u.cutOff}, nil
 }

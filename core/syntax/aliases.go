@@ -114,6 +114,6 @@ func (p *Printer) moveSpans(found []occurrence, shifts []int) {
 		return offset + shifts[before]
 	}
 	for i, span := range p.spans {
-		p.spans[i] = Span{span.Op, moved(span.Start), moved(span.End)}
+		p.spans[i].Start, p.spans[i].End = moved(span.Start), moved(span.End)
 	}
 }

@@ -27,6 +27,8 @@ type Dialect struct {
 	Renamed map[string]string
 	// OnceStandard lists its ops that had no dialect, or were in the standard one, until 2022.
 	OnceStandard string
+	// Notation is its own text for whole programs, or nil.
+	Notation *Notation
 }
 
 var (

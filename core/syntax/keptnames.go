@@ -113,6 +113,9 @@ func (n *namer) labels(region *ir.Region) []string {
 
 // Names returns a function that gives the names of the values and blocks in a text that is printed with AsRead.
 func Names(root *ir.Op) func(ir.ID) string {
+	if notation := notationFor(root); notation != nil {
+		return listIn(notation, root, Options{AsRead: true, Elide: 1}).ValueName
+	}
 	n := newNamer(root, Options{AsRead: true})
 	labels := map[ir.ID]string{}
 	for op := range root.Walk() {

@@ -68,6 +68,14 @@ func (n *namer) of(value *ir.Value) valueName {
 	return valueName{}
 }
 
+// text returns the name of a value, or "".
+func (n *namer) text(id ir.ID) string {
+	if int(id) >= len(n.byID) {
+		return ""
+	}
+	return string(n.byID[id].append(nil))
+}
+
 func (n *namer) set(value *ir.Value, name valueName) {
 	id := int(value.ID())
 	if id == 0 {

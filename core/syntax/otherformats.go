@@ -16,7 +16,6 @@ func otherFormat(source string) string {
 			"or for TensorFlow 1 `tf.mlir.experimental.convert_saved_model_v1(FOLDER, '', 'serve', True, False)`"
 		lite = "in Python, `tf.lite.experimental.Analyzer.analyze(model_path=FILE, experimental_use_mlir=True)` " +
 			"prints its text, below a title line that is no part of it"
-		hlo = "open the StableHLO that it was compiled from, which in JAX is `jax.jit(f).lower(*args).as_text()`"
 	)
 	head := source[:min(len(source), 512)]
 	binary := strings.ContainsFunc(head, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) })
@@ -32,8 +31,6 @@ func otherFormat(source string) string {
 		return "this is a TensorFlow GraphDef; " + fmt.Sprintf(graphDef, binaryGraph)
 	case strings.HasPrefix(text, "node {"):
 		return "this is a TensorFlow GraphDef; " + fmt.Sprintf(graphDef, "open(FILE).read()")
-	case strings.HasPrefix(text, "HloModule "):
-		return "this is XLA's HLO text; " + hlo
 	}
 	return ""
 }

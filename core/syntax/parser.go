@@ -65,13 +65,21 @@ type alias struct {
 	start int
 }
 
-// Parse reads a module. Ops that stand outside any module are put into one. The error is an *ir.Error.
+// Parse reads a module, in MLIR or in a [Notation]. Ops that stand outside any module are put into one. The error
+// is an *ir.Error.
 func Parse(source string) (*ir.Program, error) { return parseProgram(source, false) }
 
 // ParseDump is Parse for what another compiler printed, whose ops may be of another version also in generic form.
 func ParseDump(source string) (*ir.Program, error) { return parseProgram(source, true) }
 
 func parseProgram(source string, isDump bool) (*ir.Program, error) {
+	if name := NotationOf(source); name != "" {
+		program, err := dialects[name].Notation.Parse(source)
+		if err == nil {
+			program.Trailer.Notation, program.Trailer.Dumped = name, isDump
+		}
+		return program, err
+	}
 	if advice := otherFormat(source); advice != "" {
 		return nil, &ir.Error{Pos: ir.Pos{Line: 1, Col: 1}, Message: advice}
 	}

@@ -30,6 +30,8 @@ type Options struct {
 type Span struct {
 	Op         ir.ID
 	Start, End int
+	// Part is the block or the argument of the op that the span is of, in a notation that prints those apart; or 0.
+	Part ir.ID
 }
 
 // Listing is a printed text that knows where its ops are and what its values are called.
@@ -37,15 +39,8 @@ type Listing struct {
 	Text string
 	// Spans are in the order of the text. An op that its parent's form leaves out has none.
 	Spans []Span
-	names *namer
-}
-
-// ValueName returns the name that the text gives to a value, such as "%3#1".
-func (l *Listing) ValueName(id ir.ID) string {
-	if int(id) >= len(l.names.byID) {
-		return ""
-	}
-	return string(l.names.byID[id].append(nil))
+	// ValueName returns the name that the text gives to a value, such as "%3#1".
+	ValueName func(id ir.ID) string
 }
 
 // Printer writes one text. Its exported methods are for the custom forms of dialects, and can be chained.
@@ -73,6 +68,13 @@ func List(op *ir.Op, options Options) *Listing { return list(op, options, true) 
 const usualOpBytes = 128
 
 func list(op *ir.Op, options Options, keepSpans bool) *Listing {
+	if notation := notationFor(op); notation != nil {
+		return listIn(notation, op, options)
+	}
+	return listMLIR(op, options, keepSpans)
+}
+
+func listMLIR(op *ir.Op, options Options, keepSpans bool) *Listing {
 	p := &Printer{options: options, names: newNamer(op, options), labels: map[*ir.Block]string{}, dialect: builtin,
 		keepSpans: keepSpans}
 	p.text = make([]byte, 0, p.names.ops*usualOpBytes)
@@ -86,7 +88,7 @@ func list(op *ir.Op, options Options, keepSpans bool) *Listing {
 		p.metadata(program.Trailer.Resources)
 	}
 	// Nothing writes to the bytes again, and a copy of a large text would take a tenth of the time.
-	return &Listing{unsafe.String(unsafe.SliceData(p.text), len(p.text)), p.spans, p.names}
+	return &Listing{unsafe.String(unsafe.SliceData(p.text), len(p.text)), p.spans, p.names.text}
 }
 
 // Text writes text as it is.

@@ -174,8 +174,16 @@ func OwnText(node *ir.Node, name func(ir.ID) string) string {
 	return strings.TrimSpace(text.String())
 }
 
-// NamesThatMatter returns the names of arguments that are part of what an op in unknown syntax says, as ports are.
+// NamesThatMatter returns the names of arguments that are part of what an op in unknown syntax says, as ports are, and
+// those of symbols, which a notation may write with a % too.
 func NamesThatMatter(node *ir.Node) (names []string) {
+	for _, attr := range node.Attrs {
+		for _, value := range append([]*ir.Attr{attr.Value}, attr.Value.Elems()...) {
+			if value.Kind() == ir.SymbolAttr || attr.Name == ir.SymbolNameAttr {
+				names = append(names, "%"+value.Str())
+			}
+		}
+	}
 	for _, piece := range splitForm(node.Attrs.Get(FormAttr).Str()) {
 		if piece.name != "" {
 			names = append(names, "%"+piece.name)

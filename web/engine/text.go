@@ -61,7 +61,9 @@ func lineSpans(listing *syntax.Listing) (spans []int) {
 		return line
 	}
 	for _, span := range listing.Spans {
-		spans = append(spans, int(span.Op), lineOf(span.Start), lineOf(span.End-1))
+		if span.Part == 0 {
+			spans = append(spans, int(span.Op), lineOf(span.Start), lineOf(span.End-1))
+		}
 	}
 	return spans
 }
