@@ -69,19 +69,37 @@ func (m *Math) CastSaturating(x *Tensor, elem *ir.Type) *Tensor {
 	if !x.Elem.IsFloat() || !IsInteger(elem) || elem == ir.I1 {
 		return m.Cast(x, elem)
 	}
-	result := m.Zeros(elem, x.Shape...)
-	lowest, highest := Lowest(elem), Highest(elem)
+	result, saturate := m.Zeros(elem, x.Shape...), Saturator(elem)
 	for i, value := range x.Floats() {
-		switch at := int64(i); {
-		case value <= lowest.At(0):
-			result.CopySpan(at, lowest, 0, 1)
-		case value >= highest.At(0):
-			result.CopySpan(at, highest, 0, 1)
-		default:
-			result.SetInt(at, wholePart(value))
-		}
+		result.SetWord(int64(i), saturate(value))
 	}
 	return result
+}
+
+// Saturator returns what makes a word of an integer type from a float, as CastSaturating does.
+func Saturator(elem *ir.Type) func(float64) uint64 {
+	lowest, highest := Lowest(elem), Highest(elem)
+	low, high := lowest.At(0), highest.At(0)
+	return func(x float64) uint64 {
+		switch {
+		case x <= low:
+			return lowest.Word(0)
+		case x >= high:
+			return highest.Word(0)
+		}
+		return uint64(wholePart(x))
+	}
+}
+
+// Widener returns what makes a float64 of an integer, such that to round that to a float type is to round just once.
+func Widener(from, to *ir.Type) func(int64) float64 {
+	switch {
+	case to != ir.F64:
+		return roundingToOdd(from)
+	case from.IsUnsigned():
+		return func(n int64) float64 { return float64(uint64(n)) }
+	}
+	return func(n int64) float64 { return float64(n) }
 }
 
 // CastTruncating is Cast, but a float drops the bits that a narrower float has no room for, and is not rounded.

@@ -47,14 +47,29 @@ func (t *Tensor) Real() *Tensor {
 
 // Quantize rounds real numbers to a quantized element type.
 func Quantize(x *Tensor, elem *ir.Type) *Tensor {
+	return quantize(x, elem, func(value, scale, zero float64) float64 {
+		return math.Round(float64(float32(value)/float32(scale))) + zero
+	})
+}
+
+// QuantizeToEven is Quantize, but computes in the expressed type, and rounds ties to even after adding the zero point.
+func QuantizeToEven(x *Tensor, elem *ir.Type) *Tensor {
+	expressed := elem.Quant().Expressed
+	decode, encode := Decoder(expressed), Jitter{}.Encoder(expressed)
+	round := func(x float64) float64 { return decode(encode(x)) }
+	return quantize(x, elem, func(value, scale, zero float64) float64 {
+		return math.RoundToEven(round(round(value/round(scale)) + zero))
+	})
+}
+
+func quantize(x *Tensor, elem *ir.Type, nearest func(value, scale, zero float64) float64) *Tensor {
 	result, q := Zeros(elem, x.Shape...), elem.Quant()
 	for i := range x.Len() {
 		k := result.channel(i)
-		steps := math.Round(float64(float32(x.At(i)) / float32(q.Scales[k])))
-		if math.IsNaN(steps) {
-			steps = 0
+		stored := nearest(x.At(i), q.Scales[k], float64(q.ZeroPoints[k]))
+		if math.IsNaN(stored) {
+			stored = float64(q.ZeroPoints[k])
 		}
-		stored := steps + float64(q.ZeroPoints[k])
 		result.SetInt(i, int64(min(max(stored, float64(q.Min)), float64(q.Max))))
 	}
 	return result

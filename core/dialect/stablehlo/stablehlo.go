@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/xla"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -50,10 +51,21 @@ func CHLO() dialect.Dialect { return chlo.dialect(chloTable, chloOps()) }
 
 func (f flavor) dialect(table string, lists ...[]opspec.Op) dialect.Dialect {
 	ops := slices.Concat(lists...)
-	for i := range ops {
-		if ops[i].Custom == nil {
-			ops[i].Custom = typeDirectives
+	var written ir.Set[string]
+	for _, spec := range ops {
+		written.Add(spec.Name)
+	}
+	for row := range strings.Lines(table) {
+		name, _, _ := strings.Cut(row, "\t")
+		if strings.HasPrefix(name, f.op("")) && !written.Has(name) {
+			ops = append(ops, opspec.Op{Name: name})
 		}
+	}
+	for i, spec := range ops {
+		if spec.Custom == nil {
+			spec.Custom = typeDirectives
+		}
+		ops[i] = xla.WithKernel(spec, strings.TrimPrefix(spec.Name, f.op("")))
 	}
 	return dialect.Dialect{
 		Specs:  opspec.Dialect{Name: string(f), Table: table, Ops: ops},

@@ -12,9 +12,10 @@ type kernel struct {
 	prepare func(in *Instruction) (opspec.Evaluator, error)
 	// cost is nil for an instruction that reads its operands and writes its results once.
 	cost func(in *Instruction, inputs, results []*ir.Type) opspec.Work
+	// plainCost takes its place where the types are enough, which spares reading the attributes each time.
+	plainCost opspec.Coster
+	traits    ir.Trait
 }
-
-var kernels = map[string]kernel{}
 
 // WithKernel gives the spec of an op the evaluation and the cost of the instructions of a name, if those have any.
 func WithKernel(spec opspec.Op, name string) opspec.Op {
@@ -23,6 +24,8 @@ func WithKernel(spec opspec.Op, name string) opspec.Op {
 		return spec
 	}
 	spec.Eval = opspec.Prepared(prepare)
+	spec.Traits |= k.traits
+	spec.Cost = k.plainCost
 	if k.cost != nil {
 		spec.Cost = cost
 	}
