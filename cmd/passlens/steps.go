@@ -20,7 +20,8 @@ type stepSummary struct {
 	Moved    int    `json:"moved"`
 	Rewrites int    `json:"rewrites"`
 	Error    string `json:"error,omitempty"`
-	// Unprinted and Note are those of a dump's pass.
+	// Pipeline, Unprinted and Note are those of a dump's pass.
+	Pipeline  string `json:"pipeline,omitempty"`
 	Unprinted bool   `json:"unprinted,omitempty"`
 	Note      string `json:"note,omitempty"`
 	stepAsides
@@ -96,7 +97,7 @@ func summarize(step *history.Step) stepSummary {
 	return stepSummary{
 		Pass: step.Name, Changed: heading.Changed, Rewrites: step.Rewrites, Error: step.Problem(),
 		Added: len(diff.Added), Removed: len(diff.Removed), Modified: len(diff.Modified), Moved: len(diff.Moved),
-		Unprinted: step.Unprinted, Note: heading.Note, stepAsides: asidesOf(step),
+		Pipeline: heading.Group, Unprinted: step.Unprinted, Note: heading.Note, stepAsides: asidesOf(step),
 	}
 }
 
@@ -107,6 +108,9 @@ func stepTable(input stepAsides, summaries []stepSummary) string {
 		input.writeBelow(&table)
 	}
 	for i, s := range summaries {
+		if s.Pipeline != "" && (i == 0 || s.Pipeline != summaries[i-1].Pipeline) {
+			fmt.Fprintf(&table, "%s:\n", s.Pipeline)
+		}
 		fmt.Fprintf(&table, "%3d  %-50s %s%s\n", i+1, s.Pass, s.outcome(), s.Time.inBrief())
 		s.writeBelow(&table)
 	}

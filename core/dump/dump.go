@@ -23,6 +23,8 @@ type Dump struct {
 	caveat string
 	// said has, for each step, what the log says of it besides its IR.
 	said []*aside.Pass
+	// files has that of each step, if they are programs without banners.
+	files []string
 	// whole is nil until every step has been parsed. isLarge is set once that is known to be costly.
 	whole   *history.Timeline
 	isLarge bool
@@ -41,6 +43,9 @@ type Pass struct {
 	// Depth counts the passes that it ran inside of. They follow it in the list.
 	Depth   int
 	Changed bool
+	// Group is the pipeline that it is of, or "". InnerGroup says that this ran inside another.
+	Group      string
+	InnerGroup bool
 	// Blind is set if the dump has no IR from before the pass. It counts as changed, but its diff is empty.
 	Blind bool
 	// Unprinted is set if work that the dump does not show may have been done since the step before.
@@ -57,6 +62,8 @@ type Pass struct {
 	records       []*record // those under its own banners
 }
 
+func (p Pass) lastFile() string { return p.records[len(p.records)-1].file }
+
 // Len counts the input and the passes.
 func (d *Dump) Len() int { return 1 + len(d.Passes) }
 
@@ -71,7 +78,7 @@ func (d *Dump) Heading(n int) history.Heading {
 	p := &d.Passes[n-1]
 	heading := history.Heading{
 		Name: p.Name, Changed: p.Changed, Function: p.Function, Nested: p.Depth > 0, Note: p.Note, Problem: p.Problem,
-		Said: d.said[n],
+		Group: p.Group, InnerGroup: p.InnerGroup, Said: d.said[n],
 	}
 	heading.NoBefore = p.Blind || strings.Contains(p.Note, noteRevealed)
 	heading.NoAfter = strings.Contains(p.Note, noteNoAfter) || strings.Contains(p.Note, notePartly)

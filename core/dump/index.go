@@ -9,6 +9,7 @@ import (
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/read"
+	"github.com/passlens/passlens/core/syntax"
 )
 
 // Reader reads a log, or several files. Programs without banners are taken as the stages of one, in the order of their
@@ -25,7 +26,8 @@ func mayHaveBanners(file read.File) bool {
 
 func index(files []read.File) (*read.Contents, error) {
 	sortFiles(files)
-	logs, programs, err := findLogs(files)
+	compilations, rest := findCompilations(files)
+	logs, programs, err := findLogs(rest)
 	if err != nil {
 		return nil, err
 	}
@@ -35,18 +37,44 @@ func index(files []read.File) (*read.Contents, error) {
 	}
 	others := programs
 	if len(logs) == 0 {
-		programs, others = findPrograms(programs)
+		programs, others = findPrograms(programs, len(compilations) > 0)
 		groups = groupPrograms(programs)
 	}
 	shareBorders(groups)
 	others = takeAsides(groups, others)
+	for _, c := range compilations {
+		groups = append(groups, c.groups()...)
+	}
 	nameGroups(groups)
-	largest := slices.MaxFunc(groups, func(a, b *group) int { return a.size() - b.size() })
-	return &read.Contents{
+	largest := slices.MaxFunc(groups, func(a, b *group) int { return a.weight() - b.weight() })
+	contents := &read.Contents{
 		Modules:    ir.Map(groups, (*group).module),
 		Largest:    slices.Index(groups, largest),
 		PassedOver: ir.Map(others, func(f read.File) string { return f.Name }),
-	}, nil
+	}
+	if len(logs) == 0 {
+		contents.Programs = placePrograms(files, contents.Modules)
+	}
+	return contents, nil
+}
+
+// placePrograms tells where each file of MLIR has gone.
+func placePrograms(files []read.File, modules []read.Module) (places []read.Place) {
+	byFile := map[string]read.Place{}
+	for _, module := range modules {
+		byFile[module.File] = read.Place{Module: module.Name}
+		if d, isDump := module.Run.(*Dump); isDump {
+			for step, file := range d.files {
+				byFile[file] = read.Place{Module: module.Name, Step: step}
+			}
+		}
+	}
+	for _, file := range files {
+		if place, isPlaced := byFile[file.Name]; isPlaced && strings.Contains(file.Name, ".mlir") {
+			places = append(places, place)
+		}
+	}
+	return places
 }
 
 // findLogs returns the records of each run of a compiler, and the files that have none.
@@ -114,16 +142,16 @@ func runName(file read.File, records int) string {
 	return ""
 }
 
-// findPrograms tells programs from the notes that lie beside them.
-func findPrograms(files []read.File) (programs, others []read.File) {
+// findPrograms tells programs from the notes that lie beside them. Beside XLA's passes, other HLO is such a note.
+func findPrograms(files []read.File, hasPasses bool) (programs, others []read.File) {
 	for _, file := range files {
-		if strings.Contains(path.Base(file.Name), ".mlir") {
+		if strings.Contains(path.Base(file.Name), ".mlir") || !hasPasses && syntax.NotationOf(file.Text) != "" {
 			programs = append(programs, file)
 		} else {
 			others = append(others, file)
 		}
 	}
-	if len(programs) == 0 {
+	if len(programs) == 0 && !hasPasses {
 		return files, nil
 	}
 	return programs, others
@@ -134,6 +162,8 @@ func (g *group) module() read.Module {
 	switch {
 	case !g.plain:
 		d.follow(g.records, g.chosen)
+	case g.compilation != nil:
+		d.followXLA(g.compilation, first)
 	case len(g.records) > 1:
 		// Each program is the result of a pass on the one before.
 		runs := ir.Map(g.records[1:], func(r *record) *run {
@@ -141,6 +171,9 @@ func (g *group) module() read.Module {
 		})
 		runs[0].before = g.records[:1]
 		d.followForward(runs)
+	}
+	if len(d.Passes) > 0 && g.plain {
+		d.files = append([]string{first.file}, ir.Map(d.Passes, Pass.lastFile)...)
 	}
 	if len(d.Passes) > 0 {
 		d.annotate(g)

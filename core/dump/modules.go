@@ -19,6 +19,17 @@ type group struct {
 	plain, chosen bool
 	// beside is what files without IR say of the same run.
 	beside []*aside.Text
+	// compilation is set if the records are XLA's passes, and sourceOf if they are what XLA was given for such a group.
+	compilation *compilation
+	sourceOf    *group
+}
+
+// weight orders the groups for the choice of the largest.
+func (g *group) weight() int {
+	if g.sourceOf != nil {
+		return 0
+	}
+	return g.size()
 }
 
 func (g *group) size() (bytes int) {
@@ -61,7 +72,7 @@ func groupPrograms(files []read.File) (groups []*group) {
 	byName, bySymbol := map[string]*group{}, map[string]*group{}
 	names := map[*group]string{}
 	for i, file := range files {
-		r := &record{file: file.Name, line: 1, printed: holding(file.Text), whole: true}
+		r := wholeRecord(file)
 		module := r.outline()
 		symbols := module.symbols()
 		g := byName[module.defines]
@@ -142,6 +153,9 @@ func (g *group) startOf(module int, last *record) int {
 func nameGroups(groups []*group) {
 	taken := map[string]int{}
 	for _, g := range groups {
+		if g.sourceOf != nil {
+			g.name = g.sourceOf.name + " (StableHLO)"
+		}
 		g.name = cmp.Or(g.name, g.ownName())
 		taken[g.name]++
 		if count := taken[g.name]; count > 1 {

@@ -39,6 +39,9 @@ type Heading struct {
 	// Function is the one function that the pass ran on, or "". Nested says that it ran inside another pass.
 	Function string
 	Nested   bool
+	// Group is the pipeline that the pass is of, or "". InnerGroup says that this ran inside another.
+	Group      string
+	InnerGroup bool
 	// Note says what is unknown about the step. A step with a note cannot be called unchanged.
 	Note string
 	// NoBefore and NoAfter say that the dump lacks the IR that the pass was given, or some of that which it left.

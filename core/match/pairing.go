@@ -35,6 +35,7 @@ func pairOps(before, after *ir.Snapshot) (earlier, later []*vertex) {
 	p.join(earlier[0], later[0])
 	const names, contents = 0, 1
 	p.by(ifUnique, func(v *vertex, _ bool) hash { return p.attrKey(v.Attrs.Get("sym_name")) })
+	p.byLastingNames(before, after)
 	p.by(ifUnique, func(v *vertex, _ bool) hash { return p.attrKey(v.Loc.Attr) })
 	// Functions can be much alike, so an op is first looked for in its own.
 	for _, depth := range []int{contents, names} {

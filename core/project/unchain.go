@@ -2,8 +2,8 @@ package project
 
 import "github.com/passlens/passlens/core/read"
 
-// Unchain finds the module for a plan and a view of version 1, which took the passes of several logs for those of one
-// run, and counts their steps from the start of that module.
+// Unchain finds the module for a plan and a view of version 1, which took the passes of several logs, or unrelated
+// programs, for the steps of one run. It counts their steps from the start of that module.
 func Unchain(contents *read.Contents, plan Plan, view View) (Plan, View) {
 	if plan.Module != "" || len(contents.Modules) < 2 {
 		return plan, view
@@ -12,23 +12,32 @@ func Unchain(contents *read.Contents, plan Plan, view View) (Plan, View) {
 	if plan.HandOver {
 		step = plan.From
 	}
-	earlier := 0
+	place, found := placeInChain(contents, step)
+	if !found {
+		return plan, view
+	}
+	plan.Module = place.Module
+	if plan.HandOver {
+		plan.From = place.Step
+	} else {
+		view = View{Step: place.Step}
+	}
+	return plan, view
+}
+
+func placeInChain(contents *read.Contents, step int) (_ read.Place, found bool) {
+	if 0 <= step && step < len(contents.Programs) {
+		return contents.Programs[step], true
+	}
 	for _, module := range contents.Modules {
 		if module.Run == nil {
 			break
 		}
 		passes := module.Run.Len() - 1
-		if step > earlier+passes {
-			earlier += passes
-			continue
+		if step <= passes {
+			return read.Place{Module: module.Name, Step: step}, true
 		}
-		plan.Module = module.Name
-		if plan.HandOver {
-			plan.From -= earlier
-		} else {
-			view = View{Step: step - earlier}
-		}
-		break
+		step -= passes
 	}
-	return plan, view
+	return read.Place{}, false
 }

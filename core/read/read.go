@@ -31,13 +31,21 @@ type Contents struct {
 	PassedOver []string
 	// CutOff tells of a compressed file or an archive that ends too early, or is nil.
 	CutOff error
+	// Programs has the place of each file of MLIR, in the order of their names, if there is no log among the files.
+	Programs []Place
+}
+
+// Place is a step of a module.
+type Place struct {
+	Module string
+	Step   int
 }
 
 // Module is one program: either its text, or the steps that a compiler took with it.
 type Module struct {
 	// Name tells it from the others.
 	Name string
-	// Text is MLIR, and File the name of the file that it came from. Pipeline is the one that it brings, or "".
+	// Text is MLIR or HLO, and File the name of the file that it came from. Pipeline is the one that it brings, or "".
 	File, Text, Pipeline string
 	// Run is nil if there is a text.
 	Run history.Run
@@ -54,12 +62,17 @@ var Text = Reader{
 
 // Program returns the module of a file of MLIR, which may be a crash reproducer.
 func Program(file File) Module {
-	name := cmp.Or(moduleName(file.Text), path.Base(file.Name))
+	name := cmp.Or(ModuleName(file.Text), path.Base(file.Name))
 	return Module{Name: name, File: file.Name, Text: file.Text, Pipeline: reproducerPipeline(file.Text)}
 }
 
-func moduleName(text string) string {
+// ModuleName returns the name that a text in MLIR or HLO gives its module, or "".
+func ModuleName(text string) string {
 	for line := range strings.Lines(text) {
+		if rest, isModule := strings.CutPrefix(line, "HloModule "); isModule {
+			name, _, _ := strings.Cut(rest, ",")
+			return strings.TrimSpace(name)
+		}
 		if rest, isModule := strings.CutPrefix(line, "module @"); isModule {
 			name, _, _ := strings.Cut(rest, " ")
 			return strings.Trim(name, `"`)

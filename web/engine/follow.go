@@ -75,6 +75,7 @@ func stepRow(run *project.Session, i int, step *history.Step) protocol.Step {
 	heading := run.Heading(i)
 	row := protocol.Step{
 		Name: heading.Name, Entry: -1, Changed: heading.Changed,
+		Group: heading.Group, InnerGroup: heading.InnerGroup,
 		Function: heading.Function, Nested: heading.Nested, Note: heading.Note, Ours: heading.Against != nil,
 	}
 	if step != nil {

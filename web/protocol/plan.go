@@ -93,6 +93,9 @@ type Step struct {
 	// The rest is for dumps. Function is the one that the pass ran on, and Nested says that it ran inside another.
 	Function string `json:",omitempty"`
 	Nested   bool   `json:",omitempty"`
+	// Group is the pipeline that the pass is of, and InnerGroup says that this ran inside another.
+	Group      string `json:",omitempty"`
+	InnerGroup bool   `json:",omitempty"`
 	// Note says what the dump leaves unknown about it.
 	Note string `json:",omitempty"`
 	// Timed and Counted are its rows in the log's reports. Actions says that the log lists the patterns that it tried.

@@ -10,11 +10,11 @@ import (
 // heights.
 const longList, stepHeight, foldHeight = 300, 46, 20
 
-// item is a row of the list: the step from, or with a label the fold of the steps up to to.
+// item is a row of the list: the step from, or with a label the fold or the group of the steps up to to.
 type item struct {
-	from, to int
-	label    string
-	open     bool
+	from, to      int
+	label         string
+	open, isGroup bool
 }
 
 // Scrolled takes the part of the list that is in view.
@@ -24,9 +24,16 @@ func (p *Panel) Scrolled(window w.Window) { p.window = window }
 func (p *Panel) listItems() (changed int) {
 	steps, shown := p.s.Timeline().Steps, p.s.Shown()
 	p.items = p.items[:0]
+	var group item
 	for i := 0; i < len(steps); {
 		end := i + 1
+		if i >= group.to && i < shown && steps[i].Group != "" && p.s.Notable(i) {
+			group = p.groupFrom(i)
+			p.items = append(p.items, group)
+		}
 		switch {
+		case i < group.to && !group.open:
+			changed += w.Choose(steps[i].Changed, 1, 0)
 		case i >= shown:
 			end = len(steps)
 			p.addFold(i, end, w.Choose(p.s.Activity() != "", "to come", "not run"))
@@ -44,11 +51,26 @@ func (p *Panel) listItems() (changed int) {
 	return changed
 }
 
+// groupFrom returns the row for a step's pipeline. It reaches over unchanged steps, of whatever pipeline, to the last
+// of its own that has a row.
+func (p *Panel) groupFrom(from int) item {
+	steps := p.s.Timeline().Steps
+	group := item{from: from, label: steps[from].Group, isGroup: true}
+	for i := from; i < p.s.Shown() && (steps[i].Group == group.label || !p.s.Notable(i)); i++ {
+		if p.s.Notable(i) {
+			group.to = i + 1
+		}
+	}
+	inView := p.s.View().Step
+	group.open = !p.closed[from] || from <= inView && inView < group.to
+	return group
+}
+
 // addFold shows steps that did nothing as one row, which opens.
 func (p *Panel) addFold(from, to int, label string) {
 	inView := p.s.View().Step
 	open := p.unfolded[from] || from <= inView && inView < to
-	p.items = append(p.items, item{from, to, label, open})
+	p.items = append(p.items, item{from: from, to: to, label: label, open: open})
 	for i := from; open && i < to; i++ {
 		p.items = append(p.items, item{from: i})
 	}
@@ -57,6 +79,9 @@ func (p *Panel) addFold(from, to int, label string) {
 func (p *Panel) rows() g.Node {
 	slowest := p.slowest()
 	row := func(it item) g.Node {
+		if it.isGroup {
+			return p.groupRow(it)
+		}
 		if it.label != "" {
 			return p.foldRow(it)
 		}

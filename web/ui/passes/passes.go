@@ -19,6 +19,8 @@ type Panel struct {
 	differsAt func(step int) bool
 	// unfolded holds the first step of each run of unchanged ones that the user has opened.
 	unfolded map[int]bool
+	// closed holds the first step of each pipeline that the user has closed.
+	closed map[int]bool
 	// pickers counts the times that the picker of passes was opened.
 	pickers    int
 	breakpoint protocol.Breakpoint
@@ -29,10 +31,11 @@ type Panel struct {
 
 // New returns the pass list.
 func New(s *session.Session, differsAt func(step int) bool) *Panel {
-	p := &Panel{s: s, differsAt: differsAt, unfolded: map[int]bool{}}
+	p := &Panel{s: s, differsAt: differsAt, unfolded: map[int]bool{}, closed: map[int]bool{}}
 	s.Watch(func(event session.Event) {
 		if event == session.Switched {
 			clear(p.unfolded)
+			clear(p.closed)
 		}
 	})
 	return p

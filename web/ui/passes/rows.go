@@ -3,6 +3,7 @@ package passes
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -37,6 +38,13 @@ func (p *Panel) foldRow(it item) g.Node {
 		g.If(!it.open, foldTime(p.s.Timeline().Steps[it.from:it.to])))
 }
 
+func (p *Panel) groupRow(it item) g.Node {
+	toggle := func() { p.closed[it.from] = it.open }
+	class := w.Choose(p.s.Timeline().Steps[it.from].InnerGroup, "fold group inside", "fold group")
+	return fold(class, toggle, h.Title("The pipeline "+it.label), w.Icon(w.Choose(it.open, "down", "right")),
+		w.Span("clip", strings.ReplaceAll(it.label, "_", " ")))
+}
+
 func (p *Panel) showIfRun(step int) {
 	if step < p.s.Shown() {
 		p.s.ShowStep(step)
@@ -48,7 +56,7 @@ func (p *Panel) stepRow(i int, slowest float64) g.Node {
 	entry, _ := p.s.Entry(step)
 	class, outcome := p.outcome(i, step, entry)
 	outcome = slices.Concat(outcome, findingCounts(step), statistics(step.Counted))
-	if step.Nested {
+	if step.Nested || step.InnerGroup {
 		class += " nested"
 	}
 	if entry.HasDraft() {
@@ -86,6 +94,8 @@ func (p *Panel) outcome(i int, step protocol.Step, entry project.Entry) (string,
 		return "step", g.Group{w.Counts(step.Counts), differs, p.rewriteCount(i, step)}
 	case step.Remarks > 0 || i == 0:
 		return "step", nil
+	case step.Group != "":
+		return "step idle", g.Group{w.Span("muted clip", "in "+step.Group)}
 	}
 	return "step idle", nil
 }
