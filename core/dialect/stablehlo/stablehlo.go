@@ -50,7 +50,7 @@ func MHLO() dialect.Dialect {
 func CHLO() dialect.Dialect { return chlo.dialect(chloTable, chloOps()) }
 
 func (f flavor) dialect(table string, lists ...[]opspec.Op) dialect.Dialect {
-	ops := slices.Concat(lists...)
+	ops := append(slices.Concat(lists...), f.newerOps()...)
 	var written ir.Set[string]
 	for _, spec := range ops {
 		written.Add(spec.Name)

@@ -14,6 +14,9 @@ const (
 	maxExtent = 1 << 31
 )
 
+// followsXLA tells which way an instruction goes in the few cases where XLA and the specification differ.
+func (in *Instruction) followsXLA() bool { return in.Op.Dialect() != "stablehlo" }
+
 func (in *Instruction) flag(name string) bool {
 	value := in.Attrs.Get(name)
 	return value != nil && value != ir.Bool(false)

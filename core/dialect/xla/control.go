@@ -51,6 +51,20 @@ func callComputation(in *Instruction, c *opspec.Call) error {
 	return c.Give(in.Computations[0].Run(c, c.In))
 }
 
+// startAsync computes at once. Its future is a tuple of the results.
+func startAsync(in *Instruction, c *opspec.Call) error {
+	arguments := c.In
+	if region := in.Computations[0].Region; region != nil && len(region.Entry().Args()) == 0 {
+		arguments = nil
+	}
+	results := asTensors(tensor.Must(in.Computations[0].Run(c, arguments)))
+	return c.Give([]opspec.Value{{Object: tensor.NewTuple(results...)}}, nil)
+}
+
+func finishAsync(_ *Instruction, c *opspec.Call) error {
+	return c.Give(asValues(asTensors(c.In)[0].Parts), nil)
+}
+
 // passOn gives the first operands as the results.
 func passOn(_ *Instruction, c *opspec.Call) error {
 	return c.Give(c.In[:min(len(c.In), len(c.Out))], nil)

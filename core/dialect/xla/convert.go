@@ -137,7 +137,7 @@ func reducePrecision(s signature) tensor.WordFunc {
 	}
 	return func(a, _, _ uint64) uint64 {
 		x := decode(a)
-		if math.IsNaN(x) && mantissa == 0 {
+		if math.IsNaN(x) && mantissa == 0 && !s.followsXLA() {
 			return encode(math.Inf(1))
 		}
 		if dropped > 0 && !math.IsNaN(x) {

@@ -103,6 +103,10 @@ func (c *call) apply(f formula, elem *ir.Type, operands ...*tensor.Tensor) *tens
 	return c.MapWords(elem, shape, words, operands...)
 }
 
+func elementwise(f formula) routine {
+	return single(func(c *call) *tensor.Tensor { return c.apply(f, c.elem(0), c.operands...) })
+}
+
 // broadcasting are the formulas of which CHLO has a variant whose operands broadcast.
 const broadcasting = `add and atan2 compare divide maximum minimum multiply next_after or polygamma power remainder
 	select shift_left shift_right_arithmetic shift_right_logical subtract xor zeta`
@@ -110,7 +114,7 @@ const broadcasting = `add and atan2 compare divide maximum minimum multiply next
 func elementwiseKernels() map[string]kernel {
 	found := map[string]kernel{}
 	for name, f := range formulas {
-		found[name] = computing(single(func(c *call) *tensor.Tensor { return c.apply(f, c.elem(0), c.operands...) }))
+		found[name] = computing(elementwise(f))
 	}
 	for name := range strings.FieldsSeq(broadcasting) {
 		found["broadcast_"+name] = computing(single(func(c *call) *tensor.Tensor {

@@ -149,7 +149,7 @@ func (c *call) eachTarget(n indexing, x *tensor.Tensor, block []int64, visit fun
 			isWhole = isWhole && vector[k] >= 0 && vector[k] <= x.Shape[axis]-sizes[axis]
 			touches = touches && vector[k] > -sizes[axis] && vector[k] < x.Shape[axis]
 		}
-		if !isWhole && (!touches || c.Op.Dialect() != "stablehlo") {
+		if !isWhole && (!touches || c.followsXLA()) {
 			continue
 		}
 		for j, offset := range offsets {

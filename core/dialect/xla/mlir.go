@@ -1,6 +1,7 @@
 package xla
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -14,8 +15,8 @@ func fromMLIR(op *ir.Op) (*Instruction, error) {
 	for _, region := range op.Regions() {
 		in.Computations = append(in.Computations, Computation{Region: region})
 	}
-	if decomposition := op.Attr("decomposition"); decomposition != nil {
-		in.Computations = []Computation{{Symbol: decomposition}}
+	if callee := cmp.Or(op.Attr("decomposition"), op.Attr("called_computation")); callee != nil {
+		in.Computations = []Computation{{Symbol: callee}}
 	}
 	for _, callee := range op.Attr("called_computations").Elems() {
 		in.Computations = append(in.Computations, Computation{Symbol: callee})
