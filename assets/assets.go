@@ -3,6 +3,7 @@ package assets
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"embed"
 	"encoding/json"
@@ -20,7 +21,12 @@ type Example struct {
 	Pipeline             string
 	// Large marks a program that is there for its size, which quick tests leave out.
 	Large bool
-	Text  string `json:"-"`
+	// Archive names the file of a dump that has several; Text is then its bytes.
+	Archive string
+	Text    string `json:"-"`
+	// Source names the file that its locations point into, if that is at hand.
+	Source     string
+	SourceText []byte `json:"-"`
 	// Arguments are JSON for the simulator, or nil.
 	Arguments []byte `json:"-"`
 }
@@ -28,7 +34,7 @@ type Example struct {
 // Examples returns those that examples/index.json lists, in its order.
 func Examples() ([]Example, error) { return listed("examples/index.json") }
 
-// Logs returns the examples whose text is another compiler's log, and which so have no pipeline.
+// Logs returns the examples whose text is another compiler's log or dump, and which so have no pipeline.
 func Logs() ([]Example, error) { return listed("examples/logs.json") }
 
 func listed(path string) (examples []Example, err error) {
@@ -37,8 +43,9 @@ func listed(path string) (examples []Example, err error) {
 		err = json.Unmarshal(index, &examples)
 	}
 	for i, example := range examples {
-		text, textErr := read("examples/" + example.Name + ".mlir")
+		text, textErr := read("examples/" + cmp.Or(example.Archive, example.Name+".mlir"))
 		arguments, _ := read("examples/" + example.Name + ".arguments.json") // optional
+		examples[i].SourceText, _ = read("examples/" + example.Source)       // optional
 		examples[i].Text, examples[i].Arguments, err = string(text), arguments, errors.Join(err, textErr)
 	}
 	return examples, err

@@ -173,7 +173,11 @@ func readStep(command *cobra.Command, run history.Run, index int) *history.Step 
 }
 
 func someOf(names []string) string {
-	const most = 20
+	const room = 400
+	most := 1
+	for most < len(names) && len(strings.Join(names[:most+1], ", ")) <= room {
+		most++
+	}
 	if len(names) <= most {
 		return strings.Join(names, ", ")
 	}

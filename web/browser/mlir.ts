@@ -1,4 +1,4 @@
-// MLIR for CodeMirror: highlighting, completion of op and attribute names, and jump to definition.
+// MLIR and HLO for CodeMirror: highlighting, completion of op and attribute names, and jump to definition.
 import type { CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import type { Text } from "@codemirror/state";
@@ -8,7 +8,9 @@ import { call } from "./engine";
 
 const tokens: [RegExp, string | null][] = [
   [/^\s+/, null],
-  [/^\/\/.*/, "comment"],
+  [/^(?:\/\/.*|\/\*.*?\*\/|metadata=\{(?:[^"}]|"(?:[^"\\]|\\.)*")*\})/, "comment"],
+  [/^(?:HloModule|ENTRY|ROOT)(?= )/, "keyword"],
+  [/^(?:pred|token|[sucf]\d\w*|bf16)\[[^\]]*\](?:\{[^}]*\})?/, "typeName"],
   [/^"[\w.$]+"(?=\()/, "keyword"],
   [/^"(?:[^"\\]|\\.)*"?/, "string"],
   [/^%[\w.$-]+(?:#\d+)?/, "variableName"],
@@ -20,8 +22,14 @@ const tokens: [RegExp, string | null][] = [
   [/^#?[\w.]+/, null],
 ];
 
+/** In HLO the opcode comes after the shape of the result, which ends in a dimension, a layout or a tuple of such. */
+function followsShape(line: string, at: number): boolean {
+  return /(?:\w\[[\d,?<=]*\](?:\{[^ ]*\})?\)*|= \(\)) $/.test(line.slice(Math.max(0, at - 80), at));
+}
+
 const language = StreamLanguage.define({
   token(stream) {
+    if (followsShape(stream.string, stream.pos) && stream.match(/^[a-z][a-z\d-]*(?=\()/)) return "keyword";
     for (const [pattern, tag] of tokens) if (stream.match(pattern)) return tag;
     stream.next();
     return "punctuation";
@@ -61,7 +69,7 @@ function definition(doc: Text, position: number): number | undefined {
   if (!name) return undefined;
   const literal = `${name.replace(/[.$^]/g, "\\$&")}(?![\\w.$-])`;
   const forms: Record<string, string> = {
-    "%": `(?<=^\\s*(?:%[^\\s,]+,\\s*)*)${literal}(?=[^=(]*=)|${literal}(?=: )`,
+    "%": `(?<=^\\s*(?:ROOT |(?:%[^\\s,]+,\\s*)*))${literal}(?=[^=(]*=)|${literal}(?=: )|^${literal}(?= \\()`,
     "@": `(?<=(?:func|module|global)(?: \\w+)? )${literal}`,
     "^": `(?<=^\\s*)${literal}`,
   };

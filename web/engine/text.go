@@ -70,6 +70,10 @@ func lineSpans(listing *syntax.Listing) (spans []int) {
 
 func (e *Engine) export(at protocol.At) (protocol.None, error) {
 	snapshot, located := e.moment(at).after.Snapshot, false
+	if snapshot.AsRead() && snapshot.Trailer.Notation != "" {
+		e.bytes = []byte(snapshot.Source().Text()) // printing would keep only the innermost frame of each stack
+		return protocol.None{}, nil
+	}
 	for node := range snapshot.Root.Walk() {
 		located = located || node.Loc.Attr != nil
 	}

@@ -145,7 +145,11 @@ type Option struct {
 type Pipeline struct{ Name, Summary string }
 
 // Example is an entry of the site's examples/index.json.
-type Example struct{ Name, Title, Summary string }
+type Example struct {
+	Name, Title, Summary string
+	// Source is the file that its locations point into, if the site has that.
+	Source string `json:",omitempty"`
+}
 
 // Configuration is the text of one pass, and all the options that it is to have.
 type Configuration struct {

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,8 +30,11 @@ func writeExamples(_, out string) error {
 	}
 	var index []protocol.Example
 	for _, log := range logs {
-		index = append(index, protocol.Example{Name: log.Name, Title: log.Title, Summary: log.Summary})
-		files := []project.File{{Name: log.Name + ".log", Data: []byte(log.Text)}}
+		index = append(index, protocol.Example{Name: log.Name, Title: log.Title, Summary: log.Summary, Source: log.Source})
+		files := []project.File{{Name: cmp.Or(log.Archive, log.Name+".log"), Data: []byte(log.Text)}}
+		if log.Source != "" {
+			err = errors.Join(err, os.WriteFile(filepath.Join(out, log.Source+".txt"), log.SourceText, 0o666))
+		}
 		err = errors.Join(err, writeProject(out, project.Project{Name: log.Name, Files: files, Arguments: log.Arguments}, ""))
 	}
 	for _, example := range examples {

@@ -7,9 +7,11 @@ import (
 	"errors"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"unicode"
 
+	"github.com/passlens/passlens/core/dialect/xla"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/core/syntax"
@@ -63,6 +65,9 @@ func (n namedPaths) addDocument(text io.Reader) error {
 func (n namedPaths) addText(text io.Reader) error {
 	const opening = "loc("
 	input := bufio.NewReaderSize(text, 64<<10)
+	if head, _ := input.Peek(len(hloStart)); string(head) == hloStart {
+		return n.addHLO(input)
+	}
 	tail := []byte("     ") // the last bytes that were read: one more than the opening has
 	for {
 		piece, err := input.ReadSlice('(')
@@ -78,6 +83,28 @@ func (n namedPaths) addText(text io.Reader) error {
 			n.addLocation(input)
 		}
 	}
+}
+
+const hloStart = "HloModule "
+
+// hloPath matches a row of a table of names, or the file in an instruction's metadata.
+var hloPath = regexp.MustCompile(`^\d+ (".*")|[{ ]source_file=("(?:[^"\\]|\\.)*")`)
+
+// addHLO takes the table FileNames, and the files that older metadata names in place.
+func (n namedPaths) addHLO(input io.Reader) error {
+	lines, inFileNames := bufio.NewScanner(input), false
+	lines.Buffer(nil, syntax.MaxBytes)
+	for lines.Scan() {
+		line := bytes.TrimSpace(lines.Bytes())
+		inFileNames = inFileNames && len(line) > 0 || string(line) == "FileNames"
+		if !inFileNames && !bytes.Contains(line, []byte("source_file=")) {
+			continue
+		}
+		if found := hloPath.FindSubmatch(line); found != nil && len(found[0]) < maxPathBytes && len(n) < maxPaths {
+			n[xla.Unquote(string(found[1])+string(found[2]))] = true
+		}
+	}
+	return lines.Err()
 }
 
 func isOfName(c byte) bool {

@@ -2,11 +2,13 @@
 package files
 
 import (
+	"bytes"
 	"strconv"
 
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/ui/host"
 	"github.com/passlens/passlens/web/ui/session"
+	w "github.com/passlens/passlens/web/ui/widget"
 )
 
 // Links are what the dialogs need of the rest of the page.
@@ -36,10 +38,14 @@ func (d *Dialogs) ExportPage() {
 	session.AskBytes(d.s, protocol.Save, d.s.View(), func(saved []byte) { d.s.Deliver(host.DownloadHTML, name, saved) })
 }
 
-// ExportText hands the user the step in view as MLIR.
+// ExportText hands the user the step in view as MLIR, or as HLO.
 func (d *Dialogs) ExportText() {
 	d.noteOldExport()
-	session.Download(d.s, protocol.Export, d.s.View().At, d.stepFileName(".mlir"))
+	name := d.stepFileName("")
+	session.AskBytes(d.s, protocol.Export, d.s.View().At, func(text []byte) {
+		isHLO := bytes.HasPrefix(text, []byte("HloModule"))
+		d.s.Deliver(host.Download, name+w.Choose(isHLO, ".hlo", ".mlir"), text)
+	})
 }
 
 // ExportSVG hands the user the graph.

@@ -31,6 +31,11 @@ type Sources struct {
 	Chosen map[string]string `json:"chosen"`
 }
 
+// ExampleSourcePath is where the site has the source of an example.
+func ExampleSourcePath(name string) SitePath {
+	return SitePath{Path: "examples/" + name + ".txt", Name: name}
+}
+
 // ServedSourcePath is where the server has a file of its folder of sources.
 func ServedSourcePath(name string) SitePath {
 	return SitePath{Path: "sources/" + hex.EncodeToString([]byte(name)) + ".txt", Name: name}

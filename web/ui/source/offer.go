@@ -25,7 +25,8 @@ func isCode(name string) bool {
 // isDocument tells the files that would open. In a folder, a .txt beside code is no sign of a dump.
 func isDocument(name string) bool {
 	if strings.Contains(name, "/") {
-		return strings.Contains(path.Base(name), ".mlir") || strings.Contains(path.Base(name), ".log")
+		isIn := func(sign string) bool { return strings.Contains(path.Base(name), sign) }
+		return slices.ContainsFunc([]string{".mlir", ".log", ".hlo", "_optimizations.txt"}, isIn)
 	}
 	return !isCode(name)
 }

@@ -27,6 +27,8 @@ type shelf struct {
 	generation int
 	// isNew says that the files which the document was opened from are still to be searched for sources.
 	isNew bool
+	// hasExample says that the source of an example has been asked for.
+	hasExample bool
 }
 
 // file has no lines until it has been read.
@@ -83,10 +85,26 @@ func (p *Panel) syncPaths() {
 		p.paths = slices.Compact(p.paths)
 		p.rematch()
 	}
+	p.syncExample()
 	if len(p.paths) > 0 && p.served == nil {
 		p.served = map[string]*file{}
 		session.Ask(p.s, host.ListServedSources, protocol.None{}, func(matches map[string]protocol.PathMatch) {
 			p.servedMatches = matches
+		})
+	}
+}
+
+// syncExample gives an example its own source.
+func (p *Panel) syncExample() {
+	for _, example := range p.s.Examples() {
+		if p.hasExample || example.Source == "" || p.s.Origin() != session.Example(example.Name) {
+			continue
+		}
+		p.hasExample = true
+		session.Exchange(p.s, host.ReadSiteText, host.ExampleSourcePath(example.Source), nil, func(r session.Result[string]) {
+			if r.Fault == nil {
+				p.add([]host.SourceFile{{Name: example.Source, Text: r.Value}})
+			}
 		})
 	}
 }

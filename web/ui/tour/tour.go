@@ -26,7 +26,7 @@ var stops = []stop{
 			"Press I to see it one rewrite at a time."},
 	{"graph", "See the change",
 		"The graph marks what the step did. Drag to pan, and pinch or Ctrl+scroll to zoom; " +
-			"N goes to the next changed op. Text and Diff show the same step as MLIR."},
+			"N goes to the next changed op. Text and Diff show the same step as text."},
 	{"inspector", "Inspect and edit an op",
 		"Here are its attributes, old and new, and its whole history. Edit one, and the later passes run again. " +
 			"“Why not?” tells why a pass left it alone."},
