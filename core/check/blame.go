@@ -66,12 +66,13 @@ func (t *trial) blame(ctx context.Context, bad *program, differing *tensor.Tenso
 	if err != nil {
 		return nil, err
 	}
+	function := t.sideOf(bad.Snapshot).Options.Function
 	diff := history.Compare(t.good.snapshot, bad.Snapshot)
 	q := newInquiry(before, after, diff)
 	output := fingerprints([]*tensor.Tensor{differing})
 	if q.byNumber = t.good.report.Sequential; q.byNumber {
 		if !whole {
-			return faultOn(bad.function(t.options.Function), "gives other outputs; its run is too long to tell from which op"), nil
+			return faultOn(bad.function(function), "gives other outputs; its run is too long to tell from which op"), nil
 		}
 		output = nil
 		if differing != nil && at < differing.Stored() && differing.HasNumbers() {
@@ -90,7 +91,7 @@ func (t *trial) blame(ctx context.Context, bad *program, differing *tensor.Tenso
 	if giver := q.lastGiving(output); q.byNumber && giver != nil {
 		return faultOn(giver, "gives the number that differs, though no op computes one that the step before lacks"), nil
 	}
-	return blameWiring(bad, t.options.Function, diff), nil
+	return blameWiring(bad, function, diff), nil
 }
 
 func newInquiry(good, bad []execution, diff *history.Diff) *inquiry {

@@ -93,6 +93,12 @@ func (c *checker) adopt(program *program) {
 		followed[s.name] = true
 	}
 	entry := tpu.EntryName(program.root)
+	for _, s := range c.subjects {
+		// XLA renames the entry function as it goes.
+		if fn := program.function(s.name); s.isEntry && entry != "" && !followed[entry] && (fn == nil || !tpu.IsPublic(fn)) {
+			s.name, followed[entry] = entry, true
+		}
+	}
 	for _, fn := range tpu.Functions(program.root) {
 		name := funcs.Name(fn)
 		if fn.Body() != nil && !followed[name] && (name == entry || tpu.IsPublic(fn)) {

@@ -53,6 +53,7 @@ const turnsFactor = 16
 func (t *trial) sideOf(snapshot *ir.Snapshot) Side {
 	options := t.options
 	options.Convention = t.conventions[snapshot]
+	options.Function = options.Convention.Function()
 	if t.good != nil && t.good.report.Sequential {
 		needed := t.good.report.Turns / interp.SmallTurnsPerIteration * turnsFactor
 		options.MaxIterations = max(cmp.Or(options.MaxIterations, interp.DefaultMaxIterations), needed)

@@ -164,7 +164,7 @@ func (f *search) repair(r recipe) (widest *trial, firstErr error) {
 // newTrial returns a trial without arguments. Its named variables are drawn when the program first asks for them.
 func (f *search) newTrial(r recipe, domains map[string]domain) *trial {
 	t := &trial{options: f.Sim, extreme: r.scale > 1, stored: map[string]*tensor.Tensor{}, excused: map[ir.ID]bool{}}
-	t.options.Function, t.conventions = f.subject.name, f.subject.conventions
+	t.conventions = f.subject.conventions
 	domains = maps.Clone(domains)
 	t.options.Stored = func(name string, of *ir.Type) *tensor.Tensor {
 		if t.stored[name] == nil && of.HasRank() {

@@ -60,6 +60,9 @@ type subject struct {
 	compared bool
 }
 
+// errUnjoined is the cause of the error for a step that is the first to give some result only in parts.
+var errUnjoined = errors.New("the results are not whole")
+
 // advance follows a function to a step. An *ir.Error says why the step cannot be judged.
 func (c *checker) advance(s *subject, step int, program *program) error {
 	fn := program.function(s.name)
@@ -89,11 +92,13 @@ func (c *checker) advance(s *subject, step int, program *program) error {
 		return c.start(s, step, program)
 	}
 	err := c.compare(s, step, program)
-	if errors.Is(err, tpu.ErrArguments) {
+	if errors.Is(err, tpu.ErrArguments) || errors.Is(err, errUnjoined) {
 		// Later steps can still be held against this one.
 		if err := c.start(s, step, program); err != nil && !errors.As(err, new(*ir.Error)) {
 			return err
 		}
+	}
+	if errors.Is(err, tpu.ErrArguments) {
 		return fn.Errorf("takes other arguments than in the step before, so the two cannot be compared")
 	}
 	return err
@@ -131,6 +136,9 @@ func (c *checker) compare(s *subject, step int, program *program) error {
 			return err
 		}
 		c.noteReached(step, got.report)
+		if got.report.Unjoined != nil && t.good.report.Unjoined == nil {
+			return interp.Because(got.report.Unjoined, errUnjoined)
+		}
 		found, err := t.judge(c.ctx, got, slack)
 		if err != nil {
 			return err
@@ -171,7 +179,7 @@ func (c *checker) excuse(s *subject, step int) {
 func (c *checker) accuse(s *subject, t *trial, step int, reason string, fault *ir.Error) {
 	v, steps := c.verdict, c.timeline.Steps
 	v.Outcome, v.Step, v.Reason, v.Fault = Different, step, reason, fault
-	v.Witness = &Witness{t.arguments, t.options.Function, t.sideOf(t.good.snapshot), t.sideOf(steps[step].After)}
+	v.Witness = &Witness{t.arguments, s.name, s.isEntry, t.sideOf(t.good.snapshot), t.sideOf(steps[step].After)}
 	if !s.isEntry {
 		v.Reason = "in @" + s.name + ", " + reason
 	}

@@ -44,6 +44,7 @@ type Verdict struct {
 type Witness struct {
 	Arguments     []*tensor.Tensor
 	Function      string
+	IsEntry       bool
 	Before, After Side
 }
 

@@ -23,6 +23,12 @@ type plan struct {
 	spare  []*Frame
 }
 
+// planKey tells apart the two ways in which one function may be run.
+type planKey struct {
+	region  *ir.Region
+	isInner bool
+}
+
 const (
 	forever   = -1
 	uncounted = -2
@@ -56,11 +62,12 @@ type Step struct {
 type place struct{ out, slot int32 }
 
 func (t *Thread) planOf(region *ir.Region) *plan {
-	if known := t.plans[region]; known != nil {
+	key := planKey{region, t.isInner}
+	if known := t.plans[key]; known != nil {
 		return known
 	}
 	p := &plan{region: region}
-	t.plans[region] = p
+	t.plans[key] = p
 	blocks := map[*ir.Block]*block{}
 	for i, b := range region.Blocks() {
 		blocks[b] = &block{Block: b, index: i, arguments: int32(len(p.readers))}
@@ -119,7 +126,7 @@ func (t *Thread) stepOf(p *plan, op *ir.Op) Step {
 			step.eval = neverComputed
 		}
 		p.direct++
-		if t.After != nil {
+		if t.After != nil && !t.isInner {
 			step.after = t.After(op)
 		}
 	}

@@ -83,7 +83,7 @@ type Run struct {
 	// Failure is where an op has failed.
 	Failure Position
 
-	plans map[*ir.Region]*plan
+	plans map[planKey]*plan
 	slots map[*ir.Value]int32
 	spare []*invocation
 	turns map[turnKey]int
@@ -109,7 +109,7 @@ func Start(root *ir.Op, options Options) Thread {
 		Reached: make([]bool, root.Program().MaxOpID()+1),
 		Space:   NewSpace(options.MaxElements),
 		Globals: map[string]opspec.Object{},
-		plans:   map[*ir.Region]*plan{},
+		plans:   map[planKey]*plan{},
 		slots:   map[*ir.Value]int32{},
 		turns:   map[turnKey]int{},
 		draws:   map[string]uint64{},

@@ -25,6 +25,14 @@ type Thread struct {
 	Party int
 
 	callers *Caller
+	isInner bool
+}
+
+// Inner returns a thread on which regions and functions run as part of the op that has them, as a reducer does: without
+// the host, without pauses, and without leaving their values.
+func (t Thread) Inner() Thread {
+	t.Host, t.isInner = nil, true
+	return t
 }
 
 // Host is a machine on which ops run.

@@ -32,7 +32,7 @@ func (t *Thread) checkpoint(step *Step) error {
 		t.due = min(t.due, max(t.Ops+1, t.WatchFrom))
 	}
 	// The ops of a module that the user cannot see are part of the one that stands for them.
-	if t.Watch != nil && t.Ops >= t.WatchFrom && t.Site == nil {
+	if t.Watch != nil && t.Ops >= t.WatchFrom && t.Site == nil && !t.isInner {
 		if err := t.Watch(t.positionAt(step)); err != nil {
 			return interruption{err}
 		}
@@ -50,7 +50,7 @@ func (t *Thread) positionAt(step *Step) Position {
 
 // faultAt places an error on a step, and notes where the run has failed.
 func (t *Thread) faultAt(step *Step, cause error) error {
-	if t.Failure.Op == nil && t.Site == nil {
+	if t.Failure.Op == nil && t.Site == nil && !t.isInner {
 		t.Failure = t.positionAt(step)
 	}
 	return t.Fault(step.Op, cause)
@@ -60,7 +60,10 @@ func (t *Thread) faultAt(step *Step, cause error) error {
 // the ones of the innermost call that is running.
 func (r *Run) LastValues() iter.Seq2[*ir.Value, Value] {
 	return func(yield func(*ir.Value, Value) bool) {
-		for _, p := range r.plans {
+		for key, p := range r.plans {
+			if key.isInner {
+				continue
+			}
 			f := p.active
 			if f == nil && len(p.spare) > 0 {
 				f = p.spare[len(p.spare)-1]

@@ -124,6 +124,16 @@ type Work struct {
 	Reads, Writes []*ir.Type
 	// Matmul is the product that the op comes down to, if its Batch is not 0.
 	Matmul Matmul
+	// Fused are the products of the ops that it stands for.
+	Fused []Matmul
+}
+
+// Matmuls lists all products of the work.
+func (w Work) Matmuls() []Matmul {
+	if w.Matmul.Batch == 0 {
+		return w.Fused
+	}
+	return append([]Matmul{w.Matmul}, w.Fused...)
 }
 
 // Matmul is a batch of products of an M × K and a K × N matrix.

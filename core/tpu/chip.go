@@ -75,17 +75,20 @@ func (c *Chip) coreTime(w work, cores int) float64 {
 		read /= vmemSpeedup
 	}
 	memory := (read + written) / (hbmEfficiency * perMicrosecond(c.HBMGigabytesPS) / float64(c.devices()))
-	if w.matmul.Batch == 0 {
+	if len(w.matmuls) == 0 {
 		return memory
 	}
-	padded := w.matmul
-	padded.M, padded.K, padded.N = roundUp(padded.M, sublanes), roundUp(padded.K, side), roundUp(padded.N, side)
-	return launchMicroseconds + max(memory, share*padded.Flops()/(mxuEfficiency*c.coreFlops()))
+	var flops float64
+	for _, padded := range w.matmuls {
+		padded.M, padded.K, padded.N = roundUp(padded.M, sublanes), roundUp(padded.K, side), roundUp(padded.N, side)
+		flops += padded.Flops()
+	}
+	return launchMicroseconds + max(memory, share*flops/(mxuEfficiency*c.coreFlops()))
 }
 
 func hostTime(w work) float64 {
 	bytes := float64(totalBytes(w.inputs, plainBytes) + totalBytes(w.results, plainBytes))
-	return launchMicroseconds + max(w.matmul.Flops()/perMicrosecond(hostGigaFlops), bytes/perMicrosecond(hostGigabytesPS))
+	return launchMicroseconds + max(w.flops()/perMicrosecond(hostGigaFlops), bytes/perMicrosecond(hostGigabytesPS))
 }
 
 func (c *Chip) transferTime(bytes int64) float64 {

@@ -5,21 +5,22 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/xla"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/tensor"
 )
 
 // exchange gives what each member of a group gets from what each has.
-type exchange func(c *call, parts []*tensor.Tensor) ([]*tensor.Tensor, error)
+type exchange func(c *call, parts []*tensor.Tensor) []*tensor.Tensor
 
 func collectiveHandlers(h handlers) {
-	h.add("tf.CrossReplicaSum tf.XlaAllReduce", collective(allReduce, "group_assignment"))
-	h.add("tf.AllToAll", collective(allToAll, "group_assignment"))
-	h.add("tf.CollectivePermute", collective(permute, ""))
+	h.add("tf.CrossReplicaSum tf.XlaAllReduce", collective(AllReduce, allReduce, "group_assignment"))
+	h.add("tf.AllToAll", collective(AllToAll, allToAll, "group_assignment"))
+	h.add("tf.CollectivePermute", collective(Permute, permute, ""))
 }
 
 // collective is the handler of an op that replicas run together: all, or the groups that an operand lists.
-func collective(deal exchange, groupsOperand string) handler {
+func collective(kind Exchange, deal exchange, groupsOperand string) handler {
 	run := func(t thread, c *call) ([]*tensor.Tensor, error) {
 		groups := tensor.Vector(ir.I32)
 		if groupsOperand != "" {
@@ -30,15 +31,36 @@ func collective(deal exchange, groupsOperand string) handler {
 			return nil, err
 		}
 		settle := func(brought [][]*tensor.Tensor) ([][]*tensor.Tensor, error) {
-			results, err := deal(c, slices.Concat(brought...))
-			t.spendTogether(c.op, group, c.input("input"))
+			results, err := tensor.Try(func() []*tensor.Tensor { return deal(c, slices.Concat(brought...)) })
+			if err == nil {
+				t.spendAmongReplicas(c, kind, group)
+			}
 			return slices.Collect(slices.Chunk(results, 1)), err
 		}
 		names := ir.Map(group, func(replica int64) string { return fmt.Sprint("replica ", replica) })
 		seat := slices.Index(group, int64(max(t.replica, 0)))
-		return t.meet(c.op, meetingKey{c.op, fmt.Sprint(group)}, names, seat, c.inputs("input"), settle)
+		return t.meet(c.op, meetingKey{op: c.op, parties: fmt.Sprint(group)}, names, seat, c.inputs("input"), settle)
 	}
 	return handler{run: run, waits: true, exchanges: true}
+}
+
+// spendAmongReplicas charges a collective to all cores of a group of replicas.
+func (t thread) spendAmongReplicas(c *call, kind Exchange, group []int64) {
+	var devices []*Device
+	cluster := cmp.Or(t.cluster, singleCore)
+	for _, replica := range group {
+		devices = append(devices, t.coresOf(cluster, int(replica))...)
+	}
+	event := Event{Exchange: kind, Bytes: plainBytes(c.input("input")) / int64(cluster.cores)}
+	if kind == Permute {
+		for _, pair := range pairsOf(c) {
+			for core := range int64(cluster.cores) {
+				place := func(replica int64) int64 { return replica*int64(cluster.cores) + core }
+				event.Pairs = append(event.Pairs, ir.Map(pair, place))
+			}
+		}
+	}
+	t.spendTogether(c.op, devices, len(group), event)
 }
 
 // groupIn returns the row of some groups that has the thread's replica. Without groups, all replicas are one.
@@ -59,10 +81,9 @@ func (t thread) groupIn(groups *tensor.Tensor) ([]int64, error) {
 	return nil, fmt.Errorf("has no group for replica %d in %s", own, groups.Attr().Bare())
 }
 
-func allReduce(c *call, parts []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	how := cmp.Or(c.op.Attr("reduce_op").Str(), "Add")
-	total, err := tensor.Try(func() *tensor.Tensor { return combine(how, parts) })
-	return slices.Repeat([]*tensor.Tensor{total}, len(parts)), err
+func allReduce(c *call, parts []*tensor.Tensor) []*tensor.Tensor {
+	total := combine(cmp.Or(c.op.Attr("reduce_op").Str(), "Add"), parts)
+	return slices.Repeat([]*tensor.Tensor{total}, len(parts))
 }
 
 // combine folds tensors of one shape, element by element.
@@ -103,40 +124,12 @@ func untileEvenly(tiles []*tensor.Tensor, grid []int64) (*tensor.Tensor, error) 
 	return tensor.Untile(tiles, grid, shape)
 }
 
-func allToAll(c *call, parts []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	cut, err := gridAlong(parts[0], c.op.Attr("split_dimension").Int(), int64(len(parts)))
-	if err != nil {
-		return nil, err
-	}
-	join, err := gridAlong(parts[0], c.op.Attr("concat_dimension").Int(), int64(len(parts)))
-	if err != nil {
-		return nil, err
-	}
-	received, results := make([][]*tensor.Tensor, len(parts)), make([]*tensor.Tensor, len(parts))
-	for _, part := range parts {
-		tiles, err := tensor.Tiles(part, cut)
-		if err != nil {
-			return nil, err
-		}
-		for i, tile := range tiles {
-			received[i] = append(received[i], tile)
-		}
-	}
-	for i := range results {
-		if results[i], err = untileEvenly(received[i], join); err != nil {
-			return nil, err
-		}
-	}
-	return results, nil
+func allToAll(c *call, parts []*tensor.Tensor) []*tensor.Tensor {
+	return xla.AllToAll(&tensor.Math{}, parts, c.op.Attr("split_dimension").Int(), c.op.Attr("concat_dimension").Int())
 }
 
-func permute(c *call, parts []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	results := slices.Repeat([]*tensor.Tensor{tensor.Zeros(parts[0].Elem, parts[0].Shape...)}, len(parts))
-	for pair := range slices.Chunk(c.input("source_target_pairs").Ints(), 2) {
-		if len(pair) != 2 || slices.Min(pair) < 0 || slices.Max(pair) >= int64(len(parts)) {
-			return nil, fmt.Errorf("sends between replicas %v, but there are %d", pair, len(parts))
-		}
-		results[pair[1]] = parts[pair[0]]
-	}
-	return results, nil
+func permute(c *call, parts []*tensor.Tensor) []*tensor.Tensor { return xla.Permute(parts, pairsOf(c)) }
+
+func pairsOf(c *call) [][]int64 {
+	return slices.Collect(slices.Chunk(c.input("source_target_pairs").Ints(), 2))
 }

@@ -2,6 +2,7 @@ package tpu
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/llvm"
@@ -24,7 +25,14 @@ type Convention struct {
 	results []outlet
 	// returned has, for each result of typ, the argument that it is, or -1.
 	returned []int
+	// wholeResults are those that the function last had in a program for several partitions that was not partitioned.
+	wholeResults []outline
+	// function is its name.
+	function string
 }
+
+// Function returns the name that the function has in the step, or "" for the zero Convention.
+func (c Convention) Function() string { return c.function }
 
 // outlet is one of a function's results, or what it leaves in an argument.
 type outlet struct {
@@ -36,6 +44,9 @@ type outlet struct {
 func ConventionAt(run history.Run, index int, last *ir.Snapshot, name string) (c Convention) {
 	if !MayBeLowered(last) {
 		return Convention{Origin: last}
+	}
+	if gridOf(last.Root.Attrs).Partitions > 1 {
+		return partitionedConvention(run, index, last, name)
 	}
 	var earlier *ir.Snapshot
 	for i := range index + 1 {
@@ -56,8 +67,27 @@ func ConventionAt(run history.Run, index int, last *ir.Snapshot, name string) (c
 	return c
 }
 
+// partitionedConvention reads only the steps that it takes to find the last one before partitioning.
+func partitionedConvention(run history.Run, index int, last *ir.Snapshot, name string) Convention {
+	c := Convention{Origin: last}
+	root := last.Thaw().Root()
+	if !isPartitioned(root) || name != "" && name != EntryName(root) {
+		return c
+	}
+	first := sort.Search(index, func(i int) bool { return isPartitioned(run.Alone(i).After.Thaw().Root()) })
+	if first > 0 {
+		if fn, err := entryFunction(run.Alone(first - 1).After.Thaw().Root()); err == nil && fn.Is(funcs.Func) {
+			c.wholeResults = resultOutlines(fn)
+		}
+	}
+	return c
+}
+
 // MayBeLowered reports whether earlier steps can have a bearing on how the functions of a step are called.
 func MayBeLowered(step *ir.Snapshot) bool {
+	if gridOf(step.Root.Attrs).Partitions > 1 {
+		return true
+	}
 	for node := range step.Root.Children() {
 		if node.Name() == llvm.Func || slices.ContainsFunc(node.Attrs.Get("function_type").Type().Inputs(), (*ir.Type).IsMemRef) {
 			return true
@@ -68,16 +98,20 @@ func MayBeLowered(step *ir.Snapshot) bool {
 
 // Next returns the convention after a step, in which the function is fn.
 func (c Convention) Next(step *ir.Snapshot, fn *ir.Op) Convention {
+	c.function = funcs.Name(fn)
 	if !fn.Is(funcs.Func) {
 		if c.typ == nil {
 			c.Origin = step
 		}
 		return c
 	}
+	if module := fn.Parent(); gridOf(module.Attrs()).Partitions > 1 && !isPartitioned(module) {
+		c.wholeResults = resultOutlines(fn)
+	}
 	t := funcs.Type(fn)
 	moved, fits := c.movedResults(t)
 	if !fits {
-		c = conventionOf(t)
+		c = c.anew(t)
 		c.Origin = step
 	} else {
 		c.results = ir.Map(c.results, func(o outlet) outlet {
@@ -91,8 +125,9 @@ func (c Convention) Next(step *ir.Snapshot, fn *ir.Op) Convention {
 	return c
 }
 
-func conventionOf(t *ir.Type) Convention {
-	c := Convention{typ: t, given: len(t.Inputs())}
+// anew returns the convention of a type that is no lowering of the last.
+func (c Convention) anew(t *ir.Type) Convention {
+	c = Convention{typ: t, given: len(t.Inputs()), wholeResults: c.wholeResults, function: c.function}
 	for i := range t.Results() {
 		c.results = append(c.results, outlet{index: i})
 	}
@@ -145,9 +180,9 @@ func returnedArguments(fn *ir.Op) []int {
 func (c Convention) of(fn *ir.Op) Convention {
 	switch {
 	case fn.Is(funcs.Func) && funcs.Type(fn) != c.typ:
-		return conventionOf(funcs.Type(fn))
+		return c.anew(funcs.Type(fn))
 	case c.typ == nil:
-		return conventionOf(raisedType(fn))
+		return c.anew(raisedType(fn))
 	}
 	return c
 }

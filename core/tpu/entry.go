@@ -80,7 +80,7 @@ func bindArguments(main *ir.Op, c Convention, arguments []*tensor.Tensor, unroun
 	}
 	inputs := slices.Clone(arguments)
 	for i, parameter := range parameters {
-		want, declared := parameter.Type, c.typ.Inputs()[i]
+		want, declared := parameter.Type, parameter.declared
 		if !tf.CastCompatible(asTensor(want), inputs[i].Type()) {
 			fault := main.Errorf("takes %s as argument %d, but got %s", want, i, inputs[i].Type())
 			return nil, interp.Because(fault, ErrArguments)

@@ -1,6 +1,7 @@
 package tpu
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,23 +17,40 @@ import (
 // estimator walks a program once, and costs each op from its types.
 type estimator struct {
 	*ledger
+	roles
+	spmd
 	snapshot *ir.Snapshot
-	handlers handlers
 	core     []*Device
 	// calling holds the functions that the walk is in.
 	calling map[*ir.Op]bool
-	// readers counts the uses of each live result that the walk has yet to pass.
-	readers                  map[*ir.Value]int
+	// live has the results whose uses the walk has yet to pass, and aliases those that are in the memory of others.
+	live                     map[*ir.Value]*liveResult
+	aliases                  map[*ir.Value][]*ir.Value
 	loops, branches, dynamic int
 	exchanges, onHost        int
 	visits                   int
 }
 
+type liveResult struct {
+	readers int
+	bytes   int64
+}
+
+// walkPlace is where the walk is.
+type walkPlace struct {
+	symbols *analysis.Symbols
+	// site stands for the ops of a foreign module.
+	site *ir.Op
+	// times is how often the ops run, and sharers the number of cores that share their work.
+	times   float64
+	sharers int
+}
+
 // maxVisits stops a walk through functions that each call the next several times.
 const maxVisits = 10_000_000
 
-// Estimate costs a function from its shapes, as if it ran on one core, without computing it. The report has no
-// results, and its Caveats say what the shapes left open.
+// Estimate costs a function from its shapes, without computing it: as if it ran on one core, or for a program of XLA's
+// the share of one. The report has no results, and its Caveats say what the shapes left open.
 func Estimate(snapshot *ir.Snapshot, options Options) (*Report, error) {
 	program := snapshot.Thaw()
 	main, err := function(program.Root(), options.Function)
@@ -43,18 +61,32 @@ func Estimate(snapshot *ir.Snapshot, options Options) (*Report, error) {
 		return nil, err
 	}
 	e := estimator{
-		ledger: newLedger(options.Chip), snapshot: snapshot, handlers: allHandlers(),
-		calling: map[*ir.Op]bool{}, readers: map[*ir.Value]int{},
+		ledger: newLedger(options.Chip), roles: newRoles(), snapshot: snapshot,
+		calling: map[*ir.Op]bool{}, live: map[*ir.Value]*liveResult{}, aliases: map[*ir.Value][]*ir.Value{},
+	}
+	if e.spmd, err = spmdOf(program.Root()); err != nil {
+		return nil, err
+	}
+	at := walkPlace{symbols: analysis.SymbolsOf(program.Root()), times: 1, sharers: int(e.grid.Partitions)}
+	if e.isPartitioned {
+		at.sharers = 1
+	}
+	if e.grid.Size() > 1 {
+		e.note(fmt.Sprintf("the figures are those of one of the %d cores", e.grid.Size()))
 	}
 	e.core = e.coresOf(singleCore, 0)
-	e.core[0].liveBytes = totalBytes(shapesOf(main.Body().Args()), paddedBytes)
-	if err := e.walk(analysis.SymbolsOf(program.Root()), main, nil); err != nil {
+	e.core[0].liveBytes = totalBytes(flat(shapesOf(main.Body().Args())...), paddedBytes) / int64(at.sharers)
+	if err := e.walk(main, at); err != nil {
 		return nil, err
 	}
 	e.caveat(e.loops, "loops are counted as one iteration")
 	e.caveat(e.branches, "conditionals are counted with all their branches")
 	e.caveat(e.dynamic, "ops have a result whose shape is not known; an unknown dimension is counted as 1")
-	e.caveat(e.exchanges, "collectives and transfers to and from the host are left out")
+	if e.isXLA {
+		e.caveat(e.exchanges, "sends, receives and feeds are left out")
+	} else {
+		e.caveat(e.exchanges, "collectives and transfers to and from the host are left out")
+	}
 	e.caveat(e.onHost, "ops that run on the host are counted as if on the core")
 	return e.close(program.Root()), nil
 }
@@ -65,50 +97,76 @@ func (e *estimator) caveat(count int, what string) {
 	}
 }
 
-// walk costs everything in a function. If that is in a foreign module, site stands for its ops.
-func (e *estimator) walk(symbols *analysis.Symbols, fn, site *ir.Op) error {
+// walk costs everything in a function.
+func (e *estimator) walk(fn *ir.Op, at walkPlace) error {
 	if e.calling[fn] {
 		return nil
 	}
 	e.calling[fn] = true
 	defer delete(e.calling, fn)
-	for op := range fn.Walk() {
-		blamed := op
-		if site != nil {
-			blamed = site
-		}
-		if e.visits++; e.visits > maxVisits {
-			return blamed.Errorf("is reached after more than %d ops, which is too many to estimate", maxVisits)
-		}
-		handler, isHandled := e.handlers[op.Name()]
-		switch {
-		case op.Has(ir.Loop):
-			e.loops++
-		case op.Has(ir.Chooses):
-			e.branches++
-		case op.Is("tf._TPUCompileMlir"):
-			if err := e.walkCompiled(op); err != nil {
-				return err
-			}
-		case handler.exchanges:
-			e.exchanges++
-		case isHandled || isStructure(op):
-		case opspec.Of(op).Eval == nil:
-			return noCost(op, site)
-		case !runsOthers(op):
-			e.cost(op, blamed)
-		}
-		e.passUses(op)
-		if len(op.Regions()) > 0 {
-			continue
-		}
-		for _, callee := range symbols.Referenced(op) {
-			if err := e.walk(symbols, callee, site); err != nil {
-				return err
+	return e.walkInside(fn, at)
+}
+
+// walkInside costs the regions of an op, or else what it calls.
+func (e *estimator) walkInside(op *ir.Op, at walkPlace) error {
+	for _, region := range op.Regions() {
+		for _, block := range region.Blocks() {
+			for inner := range block.Ops() {
+				if err := e.visit(inner, at); err != nil {
+					return err
+				}
 			}
 		}
 	}
+	if len(op.Regions()) > 0 {
+		return nil
+	}
+	for _, callee := range at.symbols.Referenced(op) {
+		if err := e.walk(callee, at); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+func (e *estimator) visit(op *ir.Op, at walkPlace) (err error) {
+	if e.visits++; e.visits > maxVisits {
+		return cmp.Or(at.site, op).Errorf("is reached after more than %d ops, which is too many to estimate", maxVisits)
+	}
+	r := e.roleOf(op)
+	if r.isLocal && e.grid.Partitions > 1 {
+		at.sharers = e.sharersAt(r, op, at.sharers)
+	}
+	switch {
+	case op.Has(ir.Loop):
+		turns, isKnown := tripCount(op)
+		if isKnown {
+			at.times *= turns
+		} else {
+			e.loops++
+		}
+	case op.Has(ir.Chooses):
+		e.branches++
+	case op.Is("tf._TPUCompileMlir"):
+		err = e.walkCompiled(op, at)
+	case r.exchange != "":
+		err = e.exchange(r, op, at)
+	case r.exchanges:
+		e.exchanges++
+	case r.run != nil || isStructure(op):
+	case opspec.Of(op).Eval == nil:
+		err = noCost(op, at.site)
+	case !r.runsOthers || r.fuses:
+		e.cost(op, at)
+	}
+	if e.isXLA && op.NumResults() > 0 && !slices.ContainsFunc(op.Results(), e.isLive) {
+		e.passOn(op)
+	}
+	e.passUses(op)
+	if err != nil || r.applies || r.fuses {
+		return err
+	}
+	return e.walkInside(op, at)
 }
 
 // isStructure reports whether an op only holds other ops or passes values on.
@@ -134,7 +192,7 @@ func runsOnHost(op *ir.Op) bool {
 	return false
 }
 
-func (e *estimator) walkCompiled(compile *ir.Op) error {
+func (e *estimator) walkCompiled(compile *ir.Op, at walkPlace) error {
 	root, foreign, err := compiledModule(e.snapshot, compile)
 	if err != nil {
 		return err
@@ -143,13 +201,14 @@ func (e *estimator) walkCompiled(compile *ir.Op) error {
 	if err != nil {
 		return compile.Errorf("holds a program without a function @main")
 	}
-	if !foreign {
-		compile = nil
+	at.symbols, at.site = analysis.SymbolsOf(root), nil
+	if foreign {
+		at.site = compile
 	}
-	return e.walk(analysis.SymbolsOf(root), main, compile)
+	return e.walk(main, at)
 }
 
-func (e *estimator) cost(op, blamed *ir.Op) {
+func (e *estimator) cost(op *ir.Op, at walkPlace) {
 	inputs := shapesOf(op.Operands())
 	for i, operand := range op.Operands() {
 		if tf.IsResource(operand.Type()) {
@@ -160,39 +219,56 @@ func (e *estimator) cost(op, blamed *ir.Op) {
 	if !costs {
 		return
 	}
-	if slices.ContainsFunc(op.ResultTypes(), func(t *ir.Type) bool { return !t.IsStatic() }) {
+	if slices.ContainsFunc(flatTypes(op.ResultTypes()...), func(t *ir.Type) bool { return !t.IsStatic() }) {
 		e.dynamic++
 	}
 	if runsOnHost(op) {
 		e.onHost++
 	}
-	event := e.shared(w, 1)
-	event.Op, event.Name = blamed.ID(), op.Name()
+	if at.sharers > 1 {
+		e.note(unpartitionedCaveat)
+	}
+	e.charge(op, at, e.shared(w, at.sharers, at.times))
+	e.holdResults(op, at)
+}
+
+// charge books all runs of an op as one event.
+func (e *estimator) charge(op *ir.Op, at walkPlace, event Event) {
+	event.Op, event.Name = cmp.Or(at.site, op).ID(), op.Name()
+	event.Duration *= at.times
 	e.book(e.core, 0, event)
+}
+
+// holdResults counts each as alive until the walk has passed its uses. Those of an island's result are the ones that count.
+func (e *estimator) holdResults(op *ir.Op, at walkPlace) {
+	core := e.core[0]
 	for _, result := range op.Results() {
-		e.hold(result)
+		bytes := totalBytes(flat(shapeOf(result)), paddedBytes) / int64(at.sharers)
+		core.PeakBytes = max(core.PeakBytes, core.liveBytes+bytes)
+		if user := result.OnlyUser(); user.Is("tf_executor.yield") {
+			result = user.Parent().Result(result.Uses()[0].Index)
+		}
+		if uses := len(result.Uses()); uses > 0 && !e.isLive(result) {
+			e.live[result] = &liveResult{uses, bytes}
+			core.liveBytes += bytes
+		}
 	}
 }
 
-// hold counts a result as alive until the walk has passed its uses. Those of an island's result are the ones that count.
-func (e *estimator) hold(result *ir.Value) {
-	core, bytes := e.core[0], paddedBytes(shapeOf(result))
-	core.PeakBytes = max(core.PeakBytes, core.liveBytes+bytes)
-	if user := result.OnlyUser(); user.Is("tf_executor.yield") {
-		result = user.Parent().Result(result.Uses()[0].Index)
-	}
-	if uses := len(result.Uses()); uses > 0 {
-		e.readers[result], core.liveBytes = uses, core.liveBytes+bytes
-	}
-}
+func (e *estimator) isLive(v *ir.Value) bool { return e.live[v] != nil }
 
 func (e *estimator) passUses(op *ir.Op) {
 	for _, operand := range op.Operands() {
-		if e.readers[operand] > 1 {
-			e.readers[operand]--
-		} else if e.readers[operand] == 1 {
-			delete(e.readers, operand)
-			e.core[0].liveBytes -= paddedBytes(shapeOf(operand))
+		for _, holder := range e.holdersOf(operand) {
+			result := e.live[holder]
+			if result == nil {
+				continue
+			}
+			result.readers--
+			if result.readers == 0 {
+				delete(e.live, holder)
+				e.core[0].liveBytes -= result.bytes
+			}
 		}
 	}
 }
@@ -203,7 +279,7 @@ func shapeOf(v *ir.Value) *tensor.Tensor {
 	if subtypes := tf.Subtypes(t); len(subtypes) == 1 {
 		t = subtypes[0]
 	}
-	return &tensor.Tensor{Elem: t.Elem(), Shape: ir.Map(t.Shape(), func(size int64) int64 { return max(size, -size) })}
+	return shaped(t)
 }
 
 func shapesOf(values []*ir.Value) []*tensor.Tensor { return ir.Map(values, shapeOf) }

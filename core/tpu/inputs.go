@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/llvm"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/interp"
@@ -21,6 +22,8 @@ type Parameter struct {
 	// Type is that of the numbers to give. For a variable it is that of its value.
 	Type     *ir.Type
 	Variable bool
+
+	declared *ir.Type
 }
 
 // Parameters lists what a function takes, or for "" the entry function.
@@ -49,19 +52,30 @@ func unknownPointer(fn *ir.Op, parameters []Parameter) error {
 func (c Convention) ParametersOf(fn *ir.Op) []Parameter { return c.of(fn).parameters(fn) }
 
 func (c Convention) parameters(fn *ir.Op) (parameters []Parameter) {
-	for i, t := range c.typ.Inputs()[:c.given] {
-		p := Parameter{Name: fn.Attr("arg_attrs").At(i).Get("tf._user_specified_name").Str(), Type: t}
-		switch {
-		case tensor.Step(t) > 0:
-			p.Type = t.WithElem(t.Quant().Expressed)
-		case tf.IsResource(t):
-			p.Type, p.Variable = tf.HeldType(fn.Body().Arg(i)), true
-		case t.IsMemRef() && t.Elem().IsVector():
-			p.Type = asTensor(t)
+	for i, whole := range c.typ.Inputs()[:c.given] {
+		for _, t := range flatTypes(whole) {
+			p := Parameter{Name: argumentName(fn, i), Type: t, declared: t}
+			switch {
+			case tensor.Step(t) > 0:
+				p.Type = t.WithElem(t.Quant().Expressed)
+			case tf.IsResource(t):
+				p.Type, p.Variable = tf.HeldType(fn.Body().Arg(i)), true
+			case t.IsMemRef() && t.Elem().IsVector():
+				p.Type = asTensor(t)
+			}
+			parameters = append(parameters, p)
 		}
-		parameters = append(parameters, p)
 	}
+	widen(fn, parameters)
 	return parameters
+}
+
+// argumentName returns the one that TensorFlow or JAX has recorded, or "".
+func argumentName(fn *ir.Op, i int) string {
+	if name := fn.Attr("arg_attrs").At(i).Get("tf._user_specified_name"); name != nil || !fn.Is(funcs.Func) {
+		return name.Str()
+	}
+	return ir.Loc{Attr: fn.Body().Arg(i).Loc()}.Name()
 }
 
 // RandomArguments makes up arguments for a program.

@@ -15,8 +15,7 @@ type ledger struct {
 	report *Report
 	cores  map[int]*Device
 	// flops are those of the matrix units, and the bytes those that ops on the cores made.
-	flops                   float64
-	plainBytes, paddedBytes int64
+	flops, plainBytes, paddedBytes float64
 }
 
 func newLedger(chip *Chip) *ledger {
@@ -28,25 +27,48 @@ func newLedger(chip *Chip) *ledger {
 	return &ledger{report: report, cores: map[int]*Device{}}
 }
 
+// note adds a caveat, once.
+func (l *ledger) note(caveat string) {
+	if !slices.Contains(l.report.Caveats, caveat) {
+		l.report.Caveats = append(l.report.Caveats, caveat)
+	}
+}
+
 // coresOf returns the cores of one replica.
 func (l *ledger) coresOf(c *cluster, replica int) []*Device {
 	cores := make([]*Device, c.cores)
 	for logical := range cores {
-		id := c.id(replica, logical)
-		if l.cores[id] == nil {
-			l.cores[id] = &Device{Name: fmt.Sprint("core ", id), ID: id, Replica: replica, Logical: logical, index: len(l.report.Devices)}
-			l.report.Devices = append(l.report.Devices, l.cores[id])
-		}
-		cores[logical] = l.cores[id]
+		cores[logical] = l.coreOf(c, replica, logical)
 	}
 	return cores
 }
 
+func (l *ledger) coreOf(c *cluster, replica, logical int) *Device {
+	id := c.id(replica, logical)
+	if l.cores[id] == nil {
+		core := &Device{Name: fmt.Sprint("core ", id), ID: id, Replica: replica, Logical: logical}
+		core.index = len(l.report.Devices)
+		l.cores[id], l.report.Devices = core, append(l.report.Devices, core)
+	}
+	return l.cores[id]
+}
+
 func (t thread) devices() []*Device {
-	if !t.onCore {
+	switch {
+	case !t.onCore:
 		return t.report.Devices[:1]
+	case t.partition != unknown:
+		return []*Device{t.coreOf(t.cluster, max(t.replica, 0), t.partition)}
 	}
 	return t.coresOf(t.cluster, max(t.replica, 0))
+}
+
+// sharing counts the cores among which the thread's work and tensors are divided.
+func (t thread) sharing() int {
+	if t.partition != unknown {
+		return t.sharers
+	}
+	return t.cluster.cores
 }
 
 // book has devices do something together as soon as all are free, from a time on. It returns when that ends.
@@ -75,11 +97,13 @@ func (l *ledger) book(devices []*Device, from float64, e Event) float64 {
 	return e.Start + e.Duration
 }
 
-// shared returns the event of some cores that share work, and counts it toward the totals.
-func (l *ledger) shared(w work, cores int) Event {
-	bytes := totalBytes(w.results, paddedBytes)
-	l.flops, l.plainBytes, l.paddedBytes = l.flops+w.matmul.Flops(), l.plainBytes+totalBytes(w.results, plainBytes), l.paddedBytes+bytes
-	return Event{Kind: Compute, Duration: l.report.Chip.coreTime(w, cores), Bytes: bytes, Matmul: w.matmul}
+// shared returns the event of each of some cores that share work. It counts so many of their shares toward the totals.
+func (l *ledger) shared(w work, cores int, shares float64) Event {
+	bytes, part := totalBytes(w.results, paddedBytes), shares/float64(cores)
+	l.flops += part * w.flops()
+	l.plainBytes += part * float64(totalBytes(w.results, plainBytes))
+	l.paddedBytes += part * float64(bytes)
+	return Event{Kind: Compute, Duration: l.report.Chip.coreTime(w, cores), Bytes: bytes, Matmul: w.largestMatmul()}
 }
 
 func (t thread) occupy(devices []*Device, op *ir.Op, e Event) {
@@ -95,28 +119,30 @@ func (t thread) spend(op *ir.Op, inputs, results []*tensor.Tensor) {
 	}
 	devices := t.devices()
 	if !t.onCore {
-		t.occupy(devices, op, Event{Kind: Compute, Duration: hostTime(w), Bytes: totalBytes(results, plainBytes)})
+		t.occupy(devices, op, Event{Kind: Compute, Duration: hostTime(w), Bytes: totalBytes(w.results, plainBytes)})
 		return
 	}
-	t.occupy(devices, op, t.shared(w, len(devices)))
-	t.memory.touch(devices, inputs, results)
+	if t.isXLA && t.sharing() > 1 {
+		t.note(unpartitionedCaveat)
+	}
+	t.occupy(devices, op, t.shared(w, t.sharing(), float64(len(devices))))
+	t.memory.touch(devices, t.sharing(), flat(inputs...), flat(results...))
 }
 
-// spendTogether charges a collective to all cores of a group of replicas.
-func (t thread) spendTogether(op *ir.Op, group []int64, part *tensor.Tensor) {
-	var devices []*Device
-	c := cmp.Or(t.cluster, singleCore)
-	for _, replica := range group {
-		devices = append(devices, t.coresOf(c, int(replica))...)
+// collectiveAmong completes the event of a collective of so many members, of which it has the kind and the bytes.
+func (l *ledger) collectiveAmong(members int, e Event) Event {
+	chip := l.report.Chip
+	if chip.LinksAssumed && members > 1 {
+		l.note("the links of TPU " + chip.Name + " are not confirmed, so the times of collectives are assumed")
 	}
-	bytes := plainBytes(part) / int64(c.cores)
-	if chip := t.report.Chip; chip.LinksAssumed && len(group) > 1 && t.report.Caveats == nil {
-		t.report.Caveats = []string{"the links of TPU " + chip.Name + " are not confirmed, so the times of collectives are assumed"}
-	}
-	t.occupy(devices, op, Event{
-		Kind: Collective, Duration: t.report.Chip.CollectiveTime(AllReduce, bytes, len(group)), Bytes: bytes,
-		Group: ir.Map(devices, func(d *Device) int { return d.index }),
-	})
+	e.Kind, e.Duration = Collective, chip.CollectiveTime(e.Exchange, e.Bytes, members)
+	return e
+}
+
+// spendTogether charges a collective to the cores of its members.
+func (t thread) spendTogether(op *ir.Op, devices []*Device, members int, e Event) {
+	e.Group = ir.Map(devices, func(d *Device) int { return d.index })
+	t.occupy(devices, op, t.collectiveAmong(members, e))
 }
 
 // close works out the totals, and returns the report.
@@ -136,7 +162,7 @@ func (l *ledger) close(root *ir.Op) *Report {
 		core.Coordinates, r.PeakBytes = coordinates(r.Mesh, core.ID), max(r.PeakBytes, core.PeakBytes)
 	}
 	if l.paddedBytes > 0 {
-		r.PaddingWaste = 1 - float64(l.plainBytes)/float64(l.paddedBytes)
+		r.PaddingWaste = 1 - l.plainBytes/l.paddedBytes
 		r.MXUUse = l.flops / (r.Microseconds * r.Chip.coreFlops() * float64(len(l.cores)))
 	}
 	return r

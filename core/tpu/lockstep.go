@@ -30,14 +30,23 @@ func (t thread) inLockstep(f *interp.Frame, c *opspec.Call) error {
 	if width == 1 || t.replica != unknown {
 		return t.runOnce(f, c)
 	}
-	results := make([]*replicated, len(c.Out))
+	return t.inLanes(f, c, width, func(t thread, lane int) thread {
+		t.replica = lane
+		return t
+	})
+}
+
+// inLanes runs an op on the thread that place makes for each lane.
+func (t thread) inLanes(f *interp.Frame, c *opspec.Call, width int, place func(t thread, lane int) thread) error {
+	op, results := c.Op, make([]*replicated, len(c.Out))
 	for i := range results {
 		results[i] = &replicated{make([]interp.Value, width)}
 		c.Out[i] = interp.Value{Object: results[i]}
 	}
 	return t.inEachLane(op, width, func(t thread, lane int) error {
-		t.lane, t.replica = lane, lane
-		own := opspec.Call{Op: op, In: ir.Map(c.In, t.mirrored), Out: slices.Clone(c.Out)}
+		t = place(t, lane)
+		t.lane = lane
+		own := opspec.Call{Op: op, In: ir.Map(c.In, t.mirrored), Out: slices.Clone(c.Out), Keep: c.Keep}
 		err := t.runOnce(f, &own)
 		for i, result := range results {
 			result.lanes[lane] = own.Out[i]

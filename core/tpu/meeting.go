@@ -9,14 +9,17 @@ import (
 
 // meetingKey names a place at which some parties meet again and again.
 type meetingKey struct {
-	op      *ir.Op
+	op *ir.Op
+	// parties spells them, unless party has them.
 	parties string
+	party   *party
 }
 
 // meeting is one occasion on which each party brings tensors and takes others away.
 type meeting struct {
 	brought, taken [][]*tensor.Tensor
 	present        []bool
+	count          int
 	now            float64
 	over           bool
 }
@@ -33,7 +36,8 @@ func (t thread) meet(at *ir.Op, key meetingKey, names []string, seat int, tensor
 	}
 	m := t.meetings[key][open]
 	m.brought[seat], m.present[seat], m.now = tensors, true, max(m.now, t.now)
-	if !slices.Contains(m.present, false) {
+	m.count++
+	if m.count == len(names) {
 		t.meetings[key], t.now = slices.Delete(t.meetings[key], open, open+1), m.now
 		taken, err := settle(m.brought)
 		if err != nil {

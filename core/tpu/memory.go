@@ -1,6 +1,8 @@
 package tpu
 
 import (
+	"iter"
+
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/tensor"
@@ -20,31 +22,44 @@ type holding struct {
 	// bytes are charged to each of the cores that last worked on the tensor.
 	cores []*Device
 	bytes int64
+	// summary is kept for a tensor that tuples pass around.
+	summary *Summary
 }
 
 // Defined summarizes a new value, and counts it while a frame keeps it.
 func (t thread) Defined(name *ir.Value, v interp.Value, kept bool) {
-	if t.Summaries {
-		t.summarize(name, v)
-	}
-	if !kept || v.Object == nil {
-		return
-	}
-	for _, lane := range lanesOf(v) {
-		if held := tensorIn(lane); held != nil {
+	if kept && v.Object != nil {
+		for held := range tensorsIn(v) {
 			h := t.memory.hold(held)
-			if t.onCore {
-				h.moveTo(t.devices(), paddedBytes(held))
+			if t.onCore && !t.isFused {
+				h.moveTo(t.devices(), paddedBytes(held)/int64(t.sharing()))
 			}
 		}
+	}
+	if t.Summaries {
+		t.summarize(name, v)
 	}
 }
 
 // Released stops counting a value.
 func (t thread) Released(v interp.Value) {
-	for _, lane := range lanesOf(v) {
-		if held := tensorIn(lane); held != nil {
-			t.memory.release(held)
+	for held := range tensorsIn(v) {
+		t.memory.release(held)
+	}
+}
+
+// tensorsIn yields those of each lane of a value.
+func tensorsIn(v interp.Value) iter.Seq[*tensor.Tensor] {
+	return func(yield func(*tensor.Tensor) bool) {
+		for _, lane := range lanesOf(v) {
+			if !isTensor(lane) {
+				continue
+			}
+			for _, held := range flat(tensorIn(lane)) {
+				if !yield(held) {
+					return
+				}
+			}
 		}
 	}
 }
@@ -81,25 +96,26 @@ func (m *memory) elementsWith(values []interp.Value) int64 {
 	return elements
 }
 
-// touch notes that cores work on some inputs and make some results, which are alive together.
-func (m *memory) touch(cores []*Device, inputs, results []*tensor.Tensor) {
+// touch notes that cores work on some inputs and make some results, which are alive together. Each core has
+// the share of one among so many.
+func (m *memory) touch(cores []*Device, sharing int, inputs, results []*tensor.Tensor) {
 	for _, t := range inputs {
 		if h := m.held[t]; h != nil {
-			h.moveTo(cores, paddedBytes(t))
+			h.moveTo(cores, paddedBytes(t)/int64(sharing))
 		}
 	}
-	made := totalBytes(results, paddedBytes) / int64(len(cores))
+	made := totalBytes(results, paddedBytes) / int64(sharing)
 	for _, core := range cores {
 		core.PeakBytes = max(core.PeakBytes, core.liveBytes+made)
 	}
 }
 
-// moveTo shares some bytes among other cores.
+// moveTo charges some bytes to each of other cores.
 func (h *holding) moveTo(cores []*Device, bytes int64) {
 	for _, core := range h.cores {
 		core.liveBytes -= h.bytes
 	}
-	h.cores, h.bytes = cores, bytes/int64(max(len(cores), 1))
+	h.cores, h.bytes = cores, bytes
 	for _, core := range cores {
 		core.liveBytes += h.bytes
 		core.PeakBytes = max(core.PeakBytes, core.liveBytes)

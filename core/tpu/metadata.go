@@ -16,8 +16,8 @@ func meshOf(topology string) (mesh [4]int, known bool) {
 	return mesh, true
 }
 
-// shardingIn reads the sharding in one field of a message.
-func shardingIn(found []protos.Message) sharding {
+// shardingInField reads the sharding in one field of a message.
+func shardingInField(found []protos.Message) sharding {
 	if len(found) == 0 {
 		return sharding{}
 	}
@@ -42,10 +42,10 @@ func (p *program) readMetadata(text string) {
 	count := func(n int64) int { return int(min(max(n, 1), maxCores)) }
 	p.cluster = &cluster{replicas: count(m.Int(protos.MetadataReplicas)), cores: count(m.Int(protos.MetadataCores))}
 	for _, argument := range m.Messages(protos.MetadataArgs) {
-		p.arguments = append(p.arguments, shardingIn(argument.Messages(protos.ArgSharding)))
+		p.arguments = append(p.arguments, shardingInField(argument.Messages(protos.ArgSharding)))
 	}
 	for _, result := range m.Messages(protos.MetadataResults) {
-		p.results = append(p.results, shardingIn(result.Messages(protos.ResultSharding)))
+		p.results = append(p.results, shardingInField(result.Messages(protos.ResultSharding)))
 	}
 	for _, assignment := range m.Messages(protos.MetadataAssignment) {
 		for replica := range p.replicas {

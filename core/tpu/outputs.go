@@ -12,6 +12,7 @@ import (
 // callMain runs the function of a run on tensors, and reports its results and what it leaves in its memrefs.
 func (t thread) callMain(main *ir.Op, c Convention, inputs []*tensor.Tensor) error {
 	arguments := make([]interp.Value, len(c.typ.Inputs()))
+	inputs, _ = nest(c.typ.Inputs()[:c.given], inputs)
 	for i, declared := range c.typ.Inputs() {
 		var given *tensor.Tensor
 		if i < len(inputs) {
@@ -43,7 +44,7 @@ func (t thread) callMain(main *ir.Op, c Convention, inputs []*tensor.Tensor) err
 		if err != nil {
 			return t.code.Fault(leaving, fmt.Errorf("in result %d %w", i, err))
 		}
-		t.report.Results = append(t.report.Results, result.Real())
+		t.report.Results = append(t.report.Results, ir.Map(flat(result), (*tensor.Tensor).Real)...)
 	}
 	for i, argument := range arguments[:len(inputs)] {
 		if _, isBuffer := argument.Object.(*interp.Buffer); isBuffer {

@@ -111,7 +111,7 @@ func execute(t thread, c *call) ([]*tensor.Tensor, error) {
 	t.cluster, t.onCore = p.cluster, true
 	names := ir.Map(t.devices(), func(core *Device) string { return core.Name + " to execute its shard" })
 	settle := func(byCore [][]*tensor.Tensor) ([][]*tensor.Tensor, error) { return t.runProgram(c.op, p, byCore) }
-	results, err := t.meet(c.op, meetingKey{p.main, fmt.Sprint(t.replica)}, names, core, arguments, settle)
+	results, err := t.meet(c.op, meetingKey{op: p.main, parties: fmt.Sprint(t.replica)}, names, core, arguments, settle)
 	if err != nil {
 		return nil, err
 	}

@@ -9,8 +9,11 @@ import (
 
 // Report is what a run found. All times are estimates, in microseconds.
 type Report struct {
-	Chip    *Chip
+	Chip *Chip
+	// Results have tuples flattened, and no tokens. Sharded ones are whole.
 	Results []*tensor.Tensor
+	// Unjoined, if not nil, says why some result of a partitioned program is not whole.
+	Unjoined error
 	// Variables holds the final value of each resource argument, by the argument's index.
 	Variables map[int]*tensor.Tensor
 	// MemRefs holds what the function has left in each memref argument, by its index. One that it has freed is nil.
@@ -43,8 +46,8 @@ type Report struct {
 	// Caveats say what the times do not account for.
 	Caveats []string
 
-	// Values holds a summary of each value, by the value's ID, with an entry for each replica that computed it. Inside a
-	// loop it is that of the last iteration.
+	// Values holds a summary of each value, by the value's ID, with an entry for each replica or core that computed
+	// it. Inside a loop it is that of the last iteration.
 	Values map[ir.ID][]Summary
 	// FirstNaN is the first op that made a NaN, or 0. Like Values, it needs Options.Summaries.
 	FirstNaN ir.ID
@@ -113,8 +116,11 @@ type Event struct {
 	Bytes           int64
 	// Matmul is set for work of the matrix units.
 	Matmul opspec.Matmul
-	// Group lists the devices that take part in a collective, in the order of its replica group.
-	Group []int
+	// Exchange is the kind of a collective, and Group lists the devices that take part, in the order of its replica group.
+	Exchange Exchange
+	Group    []int
+	// Pairs are the sources and targets of a permute, as places in Group.
+	Pairs [][]int64
 }
 
 // OpCost is what one op cost on the device on which it cost most, over all the times that it ran.

@@ -62,9 +62,10 @@ type machine struct {
 	Options
 	scheduler
 	*ledger
+	roles
+	spmd
 	snapshot    *ir.Snapshot
 	root        *ir.Op
-	handlers    handlers
 	memory      memory
 	hasSmallOps bool
 	// onHost and onCores say how ops compute there.
@@ -107,12 +108,18 @@ func runSpoiling(
 		return nil, err
 	}
 	m := newMachine(snapshot, root, options)
+	if m.spmd, err = spmdOf(root); err != nil {
+		return nil, err
+	}
 	code := interp.Start(root, m.forInterpreter(ctx, spoil))
 	m.computeAs(*code.Settings)
 	err = m.schedule(func(task *task) error {
-		t := thread{machine: m, task: task, code: code, replica: unknown, lane: unknown}
+		t := thread{machine: m, task: task, code: code, replica: unknown, lane: unknown, partition: unknown}
 		if !usesTPU(root) {
 			t.cluster, t.onCore = singleCore, true
+		}
+		if m.isXLA && m.grid.Size() > 1 {
+			return t.callOnGrid(main, convention, inputs)
 		}
 		return t.callMain(main, convention, inputs)
 	})
@@ -152,7 +159,7 @@ func newMachine(snapshot *ir.Snapshot, root *ir.Op, options Options) *machine {
 		ledger:   newLedger(options.Chip),
 		snapshot: snapshot,
 		root:     root,
-		handlers: allHandlers(),
+		roles:    newRoles(),
 		memory:   memory{held: map[*tensor.Tensor]*holding{}},
 		edges:    map[*ir.Op]*edges{},
 		blocking: map[*ir.Op]bool{},

@@ -15,10 +15,10 @@ import (
 
 const smallOpsCaveat = "work on scalars, vectors and memrefs is not in the estimate"
 
-// isSequential reports whether a program has none of TensorFlow's ops, and so no devices, replicas or graphs.
+// isSequential reports whether a program has none of TensorFlow's or XLA's ops, and so no devices or graphs.
 func isSequential(root *ir.Op) bool {
 	for op := range root.Walk() {
-		if strings.HasPrefix(op.Dialect(), "tf") {
+		if strings.HasPrefix(op.Dialect(), "tf") || isOfXLA(op) {
 			return false
 		}
 	}

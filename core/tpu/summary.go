@@ -3,6 +3,7 @@ package tpu
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
@@ -17,8 +18,11 @@ const (
 
 // Summary describes a tensor in a few hundred numbers at most. All of its floats are finite, except in Heat.
 type Summary struct {
-	Replica int
-	Type    *ir.Type
+	// Holder is like "replica 1", or like "core 5" for a value that each partition has for itself.
+	Holder string
+	Type   *ir.Type
+	// Parts describe the tensors of a tuple.
+	Parts []Summary
 	// Min, Max and Mean are those of the finite elements.
 	Min, Max, Mean   float64
 	NaNs, Infinities int64
@@ -36,6 +40,9 @@ type Summary struct {
 	Holes     []bool
 	// Place tells where a memref starts. Text spells a value that is no array, or says why there are no numbers.
 	Place, Text string
+
+	// party orders the holders.
+	party int
 }
 
 // Summarize describes a tensor, or the value of the variable to which it is a handle.
@@ -48,6 +55,8 @@ func Summarize(t *tensor.Tensor) Summary {
 	}
 	return s
 }
+
+func (s Summary) hasNaN() bool { return s.NaNs > 0 || slices.ContainsFunc(s.Parts, Summary.hasNaN) }
 
 func (s *Summary) isHole(i int64) bool { return s.Holes != nil && s.Holes[i] }
 
@@ -106,18 +115,15 @@ func (t thread) summarize(name *ir.Value, v interp.Value) {
 			continue
 		}
 		s := t.memory.summaryOf(own)
-		s.Replica = max(t.replica, 0)
-		if len(lanes) > 1 {
-			s.Replica = lane
-		}
-		if s.NaNs > 0 && t.report.FirstNaN == 0 && !name.IsArg() {
+		s.party, s.Holder = t.holderOf(lane, len(lanes))
+		if s.hasNaN() && t.report.FirstNaN == 0 && !name.IsArg() {
 			t.report.FirstNaN = t.code.Blame(name.Def()).ID()
 		}
 		if t.holder != nil {
 			continue
 		}
 		list := t.report.Values[name.ID()]
-		at, found := slices.BinarySearchFunc(list, s.Replica, func(s Summary, replica int) int { return s.Replica - replica })
+		at, found := slices.BinarySearchFunc(list, s.party, func(s Summary, party int) int { return s.party - party })
 		if found {
 			list[at] = s
 		} else {
@@ -126,8 +132,38 @@ func (t thread) summarize(name *ir.Value, v interp.Value) {
 	}
 }
 
-// summaryOf saves the work for a tensor that is only passed on, as by an island or a launch.
+// holderOf numbers and names who has one of the lanes of a value.
+func (t thread) holderOf(lane, lanes int) (party int, name string) {
+	if t.isXLA && lanes > 1 {
+		t.partition = lane
+	}
+	switch {
+	case t.partition != unknown:
+		return int(t.process()), t.devices()[0].Name
+	case lanes == 1:
+		lane = max(t.replica, 0)
+	}
+	return lane, "replica " + strconv.Itoa(lane)
+}
+
+// summaryOf saves the work for a tensor that is only passed on, as by an island, a launch or a tuple.
 func (m *memory) summaryOf(t *tensor.Tensor) Summary {
+	if t.IsTuple() {
+		return Summary{Type: t.Type(), Parts: ir.Map(t.Parts, m.summaryOf)}
+	}
+	if isToken(t.Elem) {
+		return Summary{Type: t.Elem}
+	}
+	if h := m.held[t]; h != nil && t.Variable == nil {
+		if h.summary == nil {
+			h.summary = new(m.lastSummary(t))
+		}
+		return *h.summary
+	}
+	return m.lastSummary(t)
+}
+
+func (m *memory) lastSummary(t *tensor.Tensor) Summary {
 	if t != m.summarized || t.Variable != nil {
 		m.summarized, m.summary = t, Summarize(t)
 	}

@@ -30,6 +30,11 @@ type thread struct {
 	replicas int
 	// lane picks the tensor of values that have one for each replica.
 	lane int
+	// partition is the only core of its replica on which the thread runs. Where a manual computation leaves some axes to
+	// the compiler, sharers cores compute the same, and each is charged its share.
+	partition, sharers int
+	// isFused says that the op around the running one is charged in its place.
+	isFused bool
 }
 
 func (t thread) in(task *task) thread {
@@ -83,6 +88,9 @@ func (t thread) dispatch(f *interp.Frame, c *opspec.Call) error {
 		}
 		return nil
 	}
+	if t.isXLA {
+		return t.inPartitions(f, c)
+	}
 	return t.inLockstep(f, c)
 }
 
@@ -94,14 +102,14 @@ func (t thread) runOnce(f *interp.Frame, c *opspec.Call) error {
 			return t.code.Faultf(c.Op, "needs a value that was never computed")
 		}
 	}
-	handler := t.handlers[c.Op.Name()]
-	if t.Observe == nil || handler.runsOthers || runsOthers(c.Op) {
-		return t.runBy(handler, f, c)
+	r := t.roleOf(c.Op)
+	if t.Observe == nil || r.runsOthers {
+		return t.runAs(r, f, c)
 	}
-	seen := Execution{Op: c.Op, Holder: t.holder, Inputs: tensorsOf(c.Op.Operands(), c.In)}
+	seen := Execution{Op: c.Op, Holder: t.holder, Inputs: flat(tensorsOf(c.Op.Operands(), c.In)...)}
 	seen.Before = ir.Map(seen.Inputs, (*tensor.Tensor).Content)
-	if seen.Err = t.runBy(handler, f, c); seen.Err == nil {
-		seen.Results = tensorsOf(c.Op.Results(), c.Out)
+	if seen.Err = t.runAs(r, f, c); seen.Err == nil {
+		seen.Results = flat(tensorsOf(c.Op.Results(), c.Out)...)
 	}
 	t.Observe(seen)
 	return seen.Err
@@ -109,39 +117,66 @@ func (t thread) runOnce(f *interp.Frame, c *opspec.Call) error {
 
 func runsOthers(op *ir.Op) bool { return len(op.Regions()) > 0 || op.Has(ir.Call|ir.Loop|ir.Chooses) }
 
-func (t thread) runBy(h handler, f *interp.Frame, c *opspec.Call) error {
-	if h.run == nil {
-		return t.evaluate(f, c)
+func (t thread) runAs(r *role, f *interp.Frame, c *opspec.Call) error {
+	if r.isLocal && t.partition != unknown {
+		t.sharers = t.sharersAt(r, c.Op, t.sharers)
 	}
-	results, err := h.run(t, &call{c.Op, f, tensorsOf(c.Op.Operands(), c.In)})
+	if r.run == nil {
+		return t.evaluate(r, f, c)
+	}
+	results, err := r.run(t, &call{r, c.Op, f, tensorsOf(c.Op.Operands(), c.In)})
+	if r.exchange != "" && r.in != nil && r.in.Packs {
+		results = []*tensor.Tensor{tensor.NewTuple(results...)}
+	}
 	if err := c.Give(valuesOf(results), err); err != nil {
 		return t.code.Fault(c.Op, err)
 	}
 	return nil
 }
 
+const shapeMismatch = "has a shape mismatch: result #%d is declared as %s, but is %s"
+
 // evaluate runs an op by its spec, and charges its work.
-func (t thread) evaluate(f *interp.Frame, c *opspec.Call) error {
-	op := c.Op
-	if err := t.interpreter().Evaluate(f, c); err != nil {
+func (t thread) evaluate(r *role, f *interp.Frame, c *opspec.Call) error {
+	op, inside := c.Op, t
+	inside.isFused = t.isFused || r.fuses
+	code := inside.interpreter()
+	if r.applies {
+		code = t.applying(op)
+	}
+	if err := code.Evaluate(f, c); err != nil {
 		return err
 	}
-	if runsOthers(op) || !slices.ContainsFunc(c.In, isTensor) && !slices.ContainsFunc(c.Out, isTensor) {
+	if r.runsOthers && !r.fuses || !slices.ContainsFunc(c.In, isTensor) && !slices.ContainsFunc(c.Out, isTensor) {
 		return nil
 	}
 	results := tensorsOf(op.Results(), c.Out)
 	for i, result := range results {
 		declared := op.Result(i).Type()
 		if isTensor(c.Out[i]) && tensor.Holds(declared.Elem()) && !hasShape(declared, result.Shape) {
-			const mismatch = "has a shape mismatch: result #%d is declared as %s, but is %s"
-			return t.code.Faultf(op, mismatch, i, declared, result.Type())
+			return t.code.Faultf(op, shapeMismatch, i, declared, result.Type())
 		}
 	}
 	if len(c.Rescales) > 0 && t.holder == nil {
 		t.report.Rescales[op.ID()] = c.Rescales
 	}
-	t.spend(op, tensorsOf(op.Operands(), c.In), results)
+	if !t.isFused {
+		t.spend(op, tensorsOf(op.Operands(), c.In), results)
+	}
 	return nil
+}
+
+// applying returns the interpreter for an op whose computations are on single elements. Its kernel may know what those
+// do without running them, so they count as reached with it.
+func (t thread) applying(op *ir.Op) interp.Thread {
+	if t.code.Site == nil && !t.code.Reached[op.ID()] {
+		for _, holder := range append(t.code.Symbols.Reachable(op), op) {
+			for inner := range holder.Walk() {
+				t.code.Reached[inner.ID()] = true
+			}
+		}
+	}
+	return t.interpreter().Inner()
 }
 
 func hasShape(declared *ir.Type, shape []int64) bool {
@@ -206,6 +241,9 @@ func (t thread) block(op *ir.Op, ready func() bool, what func() string) error {
 }
 
 func (t thread) who() string {
+	if t.partition != unknown {
+		return t.devices()[0].Name
+	}
 	if t.onCore {
 		return fmt.Sprintf("replica %d", max(t.replica, 0))
 	}

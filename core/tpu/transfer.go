@@ -91,9 +91,13 @@ func (t thread) serving(c *call) thread {
 	return t
 }
 
-func (t thread) send(op *ir.Op, key channelKey, tensors []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (t thread) spendOnHostLink(op *ir.Op, tensors []*tensor.Tensor) {
 	bytes := totalBytes(tensors, plainBytes)
 	t.occupy(t.devices(), op, Event{Kind: Transfer, Bytes: bytes, Duration: t.report.Chip.transferTime(bytes)})
+}
+
+func (t thread) send(op *ir.Op, key channelKey, tensors []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	t.spendOnHostLink(op, tensors)
 	t.channels[key] = append(t.channels[key], message{tensors, t.now})
 	return nil, nil
 }
@@ -103,6 +107,10 @@ func (t thread) receive(op *ir.Op, key channelKey) ([]*tensor.Tensor, error) {
 	if !t.onCore {
 		sender = fmt.Sprint("replica ", key.party)
 	}
+	return t.receiveFrom(sender, op, key)
+}
+
+func (t thread) receiveFrom(sender string, op *ir.Op, key channelKey) ([]*tensor.Tensor, error) {
 	what := func() string { return fmt.Sprintf("%s to send on %s", sender, key.name) }
 	if err := t.block(op, func() bool { return len(t.channels[key]) > 0 }, what); err != nil {
 		return nil, err

@@ -6,7 +6,7 @@ import (
 	"github.com/passlens/passlens/core/tensor"
 )
 
-// replicated is a value that has a tensor for each replica, among ops that run in lockstep.
+// replicated is a value that has a tensor for each replica or partition, among ops that run in lockstep.
 type replicated struct{ lanes []interp.Value }
 
 func (r *replicated) Type() *ir.Type { return r.lanes[0].Object.Type() }
@@ -17,6 +17,11 @@ type missing struct{}
 func (missing) Type() *ir.Type { return ir.None }
 
 func isMissing(v interp.Value) bool { return v.Object == missing{} }
+
+func hasLanes(v interp.Value) bool {
+	_, isReplicated := v.Object.(*replicated)
+	return isReplicated
+}
 
 // lanesOf returns what each replica has of a value. One that all share has one lane.
 func lanesOf(v interp.Value) []interp.Value {

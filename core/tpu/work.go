@@ -11,7 +11,23 @@ import (
 // work is what an op asks of a device. Only the shapes and element types of its tensors count.
 type work struct {
 	inputs, results []*tensor.Tensor
-	matmul          opspec.Matmul
+	matmuls         []opspec.Matmul
+}
+
+func (w work) flops() (flops float64) {
+	for _, product := range w.matmuls {
+		flops += product.Flops()
+	}
+	return flops
+}
+
+func (w work) largestMatmul() (largest opspec.Matmul) {
+	for _, product := range w.matmuls {
+		if product.Flops() >= largest.Flops() {
+			largest = product
+		}
+	}
+	return largest
 }
 
 // workOf describes an op with these operands and results. One that changes variables reads and writes them. It is
@@ -27,12 +43,11 @@ func workOf(op *ir.Op, inputs, results []*tensor.Tensor) (work, bool) {
 	}
 	cost := opspec.Of(op).Cost
 	if cost == nil {
-		return w, true
+		return work{inputs: flat(w.inputs...), results: flat(w.results...)}, true
 	}
 	own := cost(op, ir.Map(w.inputs, (*tensor.Tensor).Type), ir.Map(w.results, (*tensor.Tensor).Type))
-	shaped := func(t *ir.Type) *tensor.Tensor { return &tensor.Tensor{Elem: t.Elem(), Shape: t.Shape()} }
-	w = work{ir.Map(own.Reads, shaped), ir.Map(own.Writes, shaped), own.Matmul}
-	return w, len(own.Reads)+len(own.Writes) > 0
+	w = work{ir.Map(flatTypes(own.Reads...), shaped), ir.Map(flatTypes(own.Writes...), shaped), own.Matmuls()}
+	return w, len(w.inputs)+len(w.results) > 0
 }
 
 // A core keeps the two minor dimensions of a tensor in tiles of this size.

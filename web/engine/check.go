@@ -53,7 +53,7 @@ func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, erro
 
 // describeWitness says whether a difference was seen on made-up arguments, and gives them if a plan can hold them.
 func (e *Engine) describeWitness(witness *check.Witness, request protocol.RunRequest) (madeUp bool, _ map[int]string) {
-	if function := witness.Function; function != "" && function != "main" {
+	if !witness.IsEntry {
 		return true, nil
 	}
 	own, _ := e.arguments(e.step(0).After, request) // without any, those of the witness are made up

@@ -41,25 +41,37 @@ func (e *Engine) showValue(value protocol.ID) ([]protocol.Tensor, error) {
 	return e.state(e.lastRun.of).valueRows(e.lastRun.report, ir.ID(value)), nil
 }
 
-// valueRows has a row for each value on each replica. The report may be nil.
+// valueRows has a row for each value on each replica or core. The report may be nil.
 func (s *state) valueRows(report *tpu.Report, values ...ir.ID) (rows []protocol.Tensor) {
 	if report == nil {
 		return nil
 	}
 	for _, id := range values {
 		for _, summary := range report.Values[id] {
-			name := s.valueName(id)
+			holder := ""
 			if len(report.Values[id]) > 1 {
-				name += " replica " + strconv.Itoa(summary.Replica)
+				holder = " " + summary.Holder
 			}
-			row := withHeat(summaryRow(name, summary), summary)
-			if row.Cut = int64(len(summary.Heat)) != summary.Type.NumElements(); !row.Cut && row.Histogram != nil {
-				row.Text = table(summary.Heat, summary.Holes, summary.Columns)
-			}
-			rows = append(rows, row)
+			rows = appendRows(rows, s.valueName(id), holder, summary)
 		}
 	}
 	return rows
+}
+
+// appendRows adds the row of a value, or one for each tensor of a tuple.
+func appendRows(rows []protocol.Tensor, name, holder string, summary tpu.Summary) []protocol.Tensor {
+	for i, part := range summary.Parts {
+		rows = appendRows(rows, name+"["+strconv.Itoa(i)+"]", holder, part)
+	}
+	if len(summary.Parts) > 0 {
+		return rows
+	}
+	row := withHeat(summaryRow(name+holder, summary), summary)
+	row.Cut = int64(len(summary.Heat)) != summary.Type.NumElements()
+	if !row.Cut && row.Histogram != nil {
+		row.Text = table(summary.Heat, summary.Holes, summary.Columns)
+	}
+	return append(rows, row)
 }
 
 // table prints numbers in aligned columns.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/xla"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -47,6 +48,8 @@ func passing(name, operand, attrs, format string, traits ir.Trait) opspec.Op {
 		Attrs:    opspec.Attrs(attrs),
 		Traits:   traits,
 		Format:   format + " attr-dict `:` type($result)",
+		Eval:     func(c *opspec.Call) error { return c.Give(c.In, nil) },
+		Cost:     opspec.Free,
 	}
 }
 
@@ -66,12 +69,16 @@ func marks() []opspec.Op {
 			// It is not like other constants, since each copy may come to have a sharding of its own.
 			Traits: ir.Pure,
 			Format: "attr-dict $value",
+			Eval:   xla.WithKernel(opspec.Op{}, "constant").Eval,
+			Cost:   opspec.Free,
 		},
 		{
 			Name:     "sdy.sharding_group",
 			Operands: opspec.Named("input"),
 			Attrs:    opspec.Attrs("group_id: i64"),
 			Format:   "$input `group_id` `` `=` `` $group_id attr-dict `:` type($input)",
+			Eval:     func(*opspec.Call) error { return nil },
+			Cost:     opspec.Free,
 		},
 		passing("sdy.sharding_constraint", "input", "sharding: "+oneSharding, "$input $sharding", 0),
 		passing("sdy.reshard", "input", "sharding: "+oneSharding, "$input $sharding", ir.Pure),
@@ -108,6 +115,7 @@ func computations() []opspec.Op {
 			Attrs:    opspec.Attrs("name: string; in_shardings?: " + perValue + "; out_shardings?: " + perValue),
 			Traits:   ir.RecursiveEffects | ir.IsolatedFromAbove | ir.SingleBlock,
 			Format:   "`<` $name `>` `` `(` $operands `)` (" + ins + "^)? (" + outs + "^)?" + body,
+			Eval:     func(c *opspec.Call) error { return c.Give(c.Machine.Region(c.Op.Region(0), c.In)) },
 			Verify:   opspec.Checks(opspec.Locally(verifyComputation)),
 		},
 		{

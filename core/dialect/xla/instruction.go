@@ -37,6 +37,12 @@ func (k Computation) Run(c *opspec.Call, arguments []opspec.Value) ([]opspec.Val
 	return c.Machine.Function(k.Symbol, arguments)
 }
 
+// Owns reports whether an op is of one of the four dialects.
+func Owns(op *ir.Op) bool {
+	dialect := op.Dialect()
+	return dialect == "stablehlo" || dialect == "hlo" || dialect == "mhlo" || dialect == "chlo"
+}
+
 // InstructionOf sees an op of any of the four dialects as an instruction.
 func InstructionOf(op *ir.Op) (*Instruction, error) {
 	if op.Dialect() == "hlo" {

@@ -96,6 +96,7 @@ func controlKernels() map[string]kernel {
 		"copy":                 costing(onValues(0, passOn), nil),
 		"create_token":         onValues(0, makeToken),
 		"domain":               onValues(0, passOn),
+		"fusion":               fusionKernel(),
 		"get_tuple_element":    onValues(0, getTupleElement),
 		"if":                   having(ir.Chooses, onValues(2, chooseByPredicate)),
 		"optimization_barrier": onValues(0, passOn),

@@ -184,7 +184,7 @@ func (k *compiler) add(op *ir.Op, operands [][]int) [][]int {
 	if callee := op.Attr(analysis.CalleeAttr(op)); callee != nil {
 		return k.inline(Computation{Symbol: callee}.body(op), operands)
 	}
-	if !slices.Contains([]string{"stablehlo", "mhlo", "chlo", "hlo"}, op.Dialect()) {
+	if !Owns(op) {
 		tensor.Fail(tensor.ErrMisfit)
 	}
 	in := tensor.Must(InstructionOf(op))

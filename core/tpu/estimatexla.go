@@ -1,0 +1,75 @@
+package tpu
+
+import (
+	"regexp"
+	"strconv"
+
+	"github.com/passlens/passlens/core/ir"
+)
+
+var knownTripCount = regexp.MustCompile(`known_trip_count\W+n\W+(\d+)`)
+
+// tripCount returns the number of a loop's turns, if XLA has worked it out.
+func tripCount(loop *ir.Op) (turns float64, isKnown bool) {
+	for _, name := range []string{"backend_config", "mhlo.backend_config"} {
+		if found := knownTripCount.FindStringSubmatch(loop.Attr(name).Str()); found != nil {
+			turns, err := strconv.ParseFloat(found[1], 64)
+			return turns, err == nil
+		}
+	}
+	return 0, false
+}
+
+// exchange costs a collective of XLA or Shardy.
+func (e *estimator) exchange(r *role, op *ir.Op, at walkPlace) error {
+	operands := flat(shapesOf(op.Operands())...)
+	if len(operands) == 0 {
+		return nil
+	}
+	event, members := Event{Exchange: r.exchange}, 0
+	if r.in == nil {
+		described, groups, err := shardExchange(op, r.exchange, operands[0])
+		if err != nil {
+			return op.Errorf("%v", err)
+		}
+		for _, group := range groups {
+			event, members = described, len(group)
+		}
+	} else {
+		s, err := r.seatingOf(e.grid)
+		if err != nil {
+			return op.Errorf("%v", err)
+		}
+		for _, group := range s.parties {
+			members = max(members, len(group.processes))
+		}
+		event.Bytes = r.bytesMoved(operands, flat(ir.Map(r.in.Results, shaped)...)) / int64(at.sharers)
+	}
+	e.charge(op, at, e.collectiveAmong(members, event))
+	e.holdResults(op, at)
+	return nil
+}
+
+// passOn counts the results of an op that moves no data as further uses of what its operands hold.
+func (e *estimator) passOn(op *ir.Op) {
+	var held ir.Set[*ir.Value]
+	for _, operand := range op.Operands() {
+		held.AddAll(e.holdersOf(operand)...)
+	}
+	for _, result := range op.Results() {
+		e.aliases[result] = held.Items()
+		for _, original := range held.Items() {
+			if e.live[original] != nil {
+				e.live[original].readers += len(result.Uses())
+			}
+		}
+	}
+}
+
+// holdersOf returns the values whose memory a value is in.
+func (e *estimator) holdersOf(v *ir.Value) []*ir.Value {
+	if originals, isAlias := e.aliases[v]; isAlias {
+		return originals
+	}
+	return []*ir.Value{v}
+}
