@@ -19,6 +19,8 @@ const (
 	// the furthest move of an element it must exceed.
 	noiseSamples = 6
 	noiseFactor  = 8
+	// underflowFloor is the most that is lost where a factor underflows, as in exp(a) × exp(b) but not in exp(a + b).
+	underflowFloor = 1e-6
 )
 
 // difference is an output that two runs do not agree on.
@@ -181,6 +183,9 @@ func (c *comparison) forgives(label string, a, b *tensor.Tensor, i int) bool {
 		return c.trial.extreme && (!isFinite(x) || c.want.huge)
 	}
 	share, floor := tolerance(a.Elem)
+	if c.trial.extreme {
+		floor = max(floor, underflowFloor)
+	}
 	allowed += share*max(math.Abs(x), math.Abs(y)) + floor + c.slack[label]
 	return math.Abs(x-y) <= allowed
 }

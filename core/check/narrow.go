@@ -1,7 +1,6 @@
 package check
 
 import (
-	"context"
 	"errors"
 	"math/big"
 	"slices"
@@ -27,7 +26,7 @@ type tracer struct {
 
 // narrow runs a trial again, and narrows the domains of the inputs that are to blame for its error or NaN. It reports
 // whether there was any left to narrow.
-func narrow(ctx context.Context, t *trial, snapshot *ir.Snapshot, domains map[string]domain) bool {
+func (f *search) narrow(t *trial, domains map[string]domain) bool {
 	tr := &tracer{sources: map[weak.Pointer[tensor.Tensor]]*big.Int{}}
 	for i, argument := range t.arguments {
 		tr.addInput(argumentName(i), argument)
@@ -37,7 +36,10 @@ func narrow(ctx context.Context, t *trial, snapshot *ir.Snapshot, domains map[st
 			tr.addInput(storedName(name), value)
 		}
 	}
-	_, err := t.run(ctx, snapshot, func(options *tpu.Options) { options.Observe = tr.observe })
+	_, err := t.run(f.ctx, f.program.Snapshot, func(options *tpu.Options) {
+		f.limit(options)
+		options.Observe = tr.observe
+	})
 	isFloat := func(i int) bool { return tr.inputs[i].Elem.IsFloat() }
 	isInteger := func(i int) bool { return tr.integers.Bit(i) == 1 }
 	madeNaN := func(i int) bool { return isFloat(i) && tr.negative.Bit(i) == 1 && domains[tr.names[i]].level == 0 }

@@ -19,6 +19,7 @@ const (
 	fewRecipes             = 3
 	// furtherSeeds are tried while some ops have not been reached.
 	furtherSeeds = 16
+	shortLoop    = 2000
 )
 
 // search looks for inputs on which a function runs.
@@ -26,7 +27,10 @@ type search struct {
 	*checker
 	program    *program
 	subject    *subject
+	fn         *ir.Op
 	parameters []tpu.Parameter
+	// maxIterations holds while inputs are made up. Later steps may have more loops.
+	maxIterations int
 	// domains are what earlier trials have learned, by the input's name.
 	domains map[string]domain
 	// elements counts those that the trials hold.
@@ -34,10 +38,25 @@ type search struct {
 }
 
 // findTrials returns at least one trial, each with its run of the program, or else an error.
-func (c *checker) findTrials(s *subject, program *program) (trials []*trial, err error) {
-	fn := program.function(s.name)
-	parameters := s.conventions[program.Snapshot].ParametersOf(fn)
-	f := &search{checker: c, program: program, subject: s, parameters: parameters, domains: map[string]domain{}}
+func (c *checker) findTrials(s *subject, program *program) ([]*trial, error) {
+	convention := s.conventions[program.Snapshot]
+	f := &search{checker: c, program: program, subject: s, fn: program.function(convention.Function())}
+	f.parameters = convention.ParametersOf(f.fn)
+	if c.Sim.MaxIterations == 0 && tpu.IsXLA(program.root) {
+		// Made-up integers often keep a loop from ending, so inputs on which all loops are short are looked for first.
+		f.maxIterations = shortLoop
+		trials, err := f.trials()
+		if err == nil || !errors.Is(err, interp.ErrEndless) {
+			return trials, err
+		}
+	}
+	f.maxIterations = c.Sim.MaxIterations
+	return f.trials()
+}
+
+func (f *search) trials() (trials []*trial, err error) {
+	c, s, program := f.checker, f.subject, f.program
+	f.domains, f.elements = map[string]domain{}, 0
 	if s.isEntry && c.Given != nil {
 		t := f.newTrial(recipes[0], nil)
 		t.arguments = c.Given
@@ -50,7 +69,7 @@ func (c *checker) findTrials(s *subject, program *program) (trials []*trial, err
 		}
 	}
 	unreached := map[ir.ID]bool{}
-	for _, symbol := range program.code(fn) {
+	for _, symbol := range program.code(f.fn) {
 		for node := range symbol.Walk() {
 			if !isContainer(node) {
 				unreached[node.ID] = true
@@ -96,6 +115,8 @@ func (c *checker) findTrials(s *subject, program *program) (trials []*trial, err
 	return trials, nil
 }
 
+func (f *search) limit(options *tpu.Options) { options.MaxIterations = f.maxIterations }
+
 func (f *search) maxElements() int64 { return cmp.Or(f.Sim.MaxElements, interp.DefaultMaxElements) }
 
 func (f *search) count(t *trial) {
@@ -138,7 +159,7 @@ func (f *search) repair(r recipe) (widest *trial, firstErr error) {
 			return nil, err
 		}
 		var err error
-		t.good, err = t.run(f.ctx, f.program.Snapshot, nil)
+		t.good, err = t.run(f.ctx, f.program.Snapshot, f.limit)
 		switch {
 		case err == nil && !t.good.hasNaN():
 			if !t.extreme {
@@ -151,7 +172,7 @@ func (f *search) repair(r recipe) (widest *trial, firstErr error) {
 			return nil, err
 		}
 		firstErr = cmp.Or(firstErr, err)
-		if errors.As(err, new(tensor.Unsupported)) || !narrow(f.ctx, t, f.program.Snapshot, domains) {
+		if errors.As(err, new(tensor.Unsupported)) || !f.narrow(t, domains) {
 			break
 		}
 	}
@@ -181,7 +202,7 @@ func (f *search) drawArguments(t *trial, r recipe, domains map[string]domain) er
 	for i, p := range f.parameters {
 		argument, err := r.draw(argumentName(i), p.Type, domains[argumentName(i)], budget)
 		if err != nil {
-			return f.program.function(f.subject.name).Errorf("as argument %d %v", i, err)
+			return f.fn.Errorf("as argument %d %v", i, err)
 		}
 		budget -= argument.Stored()
 		t.arguments = append(t.arguments, argument)

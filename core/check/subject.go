@@ -43,6 +43,25 @@ func (p *program) code(fn *ir.Op) []*ir.Node {
 	return ir.Map(symbols, func(symbol *ir.Op) *ir.Node { return p.nodes[symbol.ID()] })
 }
 
+// deadOps returns those of the functions that no public one refers to.
+func (p *program) deadOps() map[ir.ID]bool {
+	var used ir.Set[*ir.Op]
+	entry, functions := tpu.EntryName(p.root), tpu.Functions(p.root)
+	for _, fn := range functions {
+		if tpu.IsPublic(fn) || ir.SymbolName(fn) == entry {
+			used.Add(fn)
+		}
+	}
+	used.AddAll(p.symbols.Reachable(used.Items()...)...)
+	dead := map[ir.ID]bool{}
+	for _, fn := range slices.DeleteFunc(functions, used.Has) {
+		for op := range fn.Walk() {
+			dead[op.ID()] = true
+		}
+	}
+	return dead
+}
+
 // subject is a function that is followed from step to step.
 type subject struct {
 	name    string

@@ -99,6 +99,10 @@ func (c *checker) unexecuted() (list []UnexecutedOps) {
 			return reached[node.ID] || isContainer(node)
 		})
 		if len(missed) > 0 {
+			dead := openProgram(step.After).deadOps()
+			missed = slices.DeleteFunc(missed, func(node *ir.Node) bool { return dead[node.ID] })
+		}
+		if len(missed) > 0 {
 			list = append(list, UnexecutedOps{Step: i, Ops: missed})
 		}
 	}

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"math"
@@ -133,10 +134,13 @@ func (r *Run) poll() error {
 	return nil
 }
 
+// ErrEndless is the cause of the error for a loop that passes its limit.
+var ErrEndless = errors.New("looks like an endless loop")
+
 func (r *Run) smallTurn() error {
 	r.smallTurns++
 	if limit := r.MaxIterations * SmallTurnsPerIteration; r.smallTurns > limit {
-		return fmt.Errorf("looks like an endless loop: the program has not ended after %d branches", limit)
+		return fmt.Errorf("%w: the program has not ended after %d branches", ErrEndless, limit)
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ func (s *site) Turn() error {
 	}
 	key := turnKey{s.op, t.Party}
 	if t.turns[key] >= t.MaxIterations {
-		return fmt.Errorf("looks like an endless loop: it has not ended after %d iterations", t.MaxIterations)
+		return fmt.Errorf("%w: it has not ended after %d iterations", ErrEndless, t.MaxIterations)
 	}
 	t.turns[key]++
 	return nil

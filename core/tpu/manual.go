@@ -87,7 +87,11 @@ func xlaShardingFor(v *ir.Value) *shardings.Sharding {
 	if v.IsArg() {
 		return xlaShardingOf(v.Block().Parent().Attr("arg_attrs").At(v.Index()).Entries())
 	}
-	return xlaShardingOf(v.Def().Attrs()).Element(v.Index())
+	stated := xlaShardingOf(v.Def().Attrs())
+	if v.Def().NumResults() > 1 {
+		return stated.Element(v.Index())
+	}
+	return stated
 }
 
 // boundaryNear returns the op that has the shardings of a manual computation, or of the call of its body, or nil.

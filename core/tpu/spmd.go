@@ -26,6 +26,12 @@ const unpartitionedCaveat = "sharded work is costed as even shares, without the 
 
 func isOfXLA(op *ir.Op) bool { return xla.Owns(op) || op.Dialect() == "sdy" }
 
+// IsXLA reports whether a module is one of StableHLO, HLO or their kin.
+func IsXLA(root *ir.Op) bool {
+	s, err := spmdOf(root)
+	return s.isXLA || err != nil
+}
+
 // gridOf reads the counts from the attributes of a module. They are at least 1.
 func gridOf(attrs ir.Attrs) xla.Grid {
 	count := func(inMLIR, inHLO string) int64 {
