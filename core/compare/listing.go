@@ -106,7 +106,10 @@ func (s *side) cutIntoLines() {
 			s.lines[last].ordinal = closingLine
 		}
 		inSource := s.Source().Lines(span.Op)
-		if span.Part == 0 && inSource.First > 0 && int(inSource.Last) <= len(places) {
+		if span.Part != 0 {
+			inSource = s.Source().PartLines(span.Part)
+		}
+		if inSource.First > 0 && int(inSource.Last) <= len(places) {
 			s.lines[last].number = places[inSource.Last-1].Line
 			s.lines[first].number = places[inSource.First-1].Line
 		}

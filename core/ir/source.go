@@ -14,6 +14,8 @@ type Source struct {
 	// names and lines are by the IDs that parsing gave.
 	names []string
 	lines []Lines
+	// partLines are those of the arguments and blocks that a notation writes apart from their ops.
+	partLines map[ID]Lines
 	// root is the tree that the text spells, once that has been frozen.
 	root *Node
 	// parsedIDs is nil while the tree has the IDs that parsing gave.
@@ -40,6 +42,20 @@ type parsedIDs struct {
 func (p *Program) SetSource(text string, names []string, lines []Lines) {
 	p.parsed = &Source{Parts: []Part{{Line: 1, Text: text}}, names: names, lines: lines}
 	p.Trailer.Source = p.parsed
+}
+
+// SetPartLines follows SetSource, with the lines of arguments and blocks that stand apart from their ops.
+func (p *Program) SetPartLines(lines map[ID]Lines) { p.parsed.partLines = lines }
+
+// PartLines returns where such an argument or block stands in Text.
+func (s *Source) PartLines(id ID) Lines {
+	if s == nil {
+		return Lines{}
+	}
+	if s.parsedIDs != nil {
+		id = entry(s.parsedIDs().values, id)
+	}
+	return s.partLines[id]
 }
 
 // Name returns what the text calls a value or a block, such as "%3#1" or "^bb1", or "".

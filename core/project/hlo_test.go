@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 )
 
@@ -26,11 +27,14 @@ func TestEditsOfHLOStayInHLO(t *testing.T) {
 	find := func(name string) uint32 { return uint32(before.Thaw().Root().Find(name)[0].ID()) }
 	text := history.List(before, syntax.Options{AsRead: true}).Text
 	for want, edit := range map[string]Edit{
-		"transpose(%product), dimensions={0,1}":  {Kind: SetAttr, Op: find("hlo.transpose"), Name: "dimensions", Text: "{0,1}"},
-		"constant({{1, 2}, {3, 4}})":             {Kind: SetAttr, Op: find("hlo.constant"), Name: "value", Text: "{{1,2},{3,4}}"},
-		"%product = f32[2,2]{0,1} multiply":      {Kind: SetType, Op: find("hlo.multiply"), Text: "f32[2,2]{0,1}"},
-		"%product = f32[2,2]{1,0} add(%p, %two)": {Kind: SetText, Text: strings.Replace(text, "multiply", "add", 1)},
+		"transpose(%product), dimensions={0,1}": {Kind: SetAttr, Op: find("hlo.transpose"), Name: "dimensions", Text: "{0,1}"},
+		"constant({{1, 2}, {3, 4}})":            {Kind: SetAttr, Op: find("hlo.constant"), Name: "value", Text: "{{1,2},{3,4}}"},
+		"%product = f32[2,2]{0,1} multiply":     {Kind: SetType, Op: find("hlo.multiply"), Text: "f32[2,2]{0,1}"},
+		"= f32[2,2]{1,0} add(%p, %two)":         {Kind: SetText, Text: strings.Replace(text, "multiply", "add", 1)},
 	} {
+		if edit.Op != 0 {
+			edit.OpName = before.Find(ir.ID(edit.Op)).Name()
+		}
 		run := ran(fused, Entry{Pass: "symbol-dce"}, Entry{Edit: must(Pin(before, edit))})
 		contains(t, fmt.Sprint(run.Unplaced[1], run.Last().Err, printed(run.Last().After)), want, "calls=%body", "<nil> <nil>")
 	}

@@ -92,17 +92,22 @@ func (c *computation) canBeRegion() bool {
 
 func (b *builder) attachSource(program *ir.Program) {
 	names := make([]string, program.MaxValueID()+1)
+	partLines := map[ir.ID]ir.Lines{}
 	for _, c := range b.computations {
+		for _, parameter := range c.parameters {
+			partLines[parameter.value.ID()] = parameter.lines()
+		}
 		for _, in := range slices.Concat(c.parameters, c.body) {
 			names[in.value.ID()] = "%" + in.name
 		}
 		if block := b.fused[c]; block != nil {
-			names[block.ID()] = "%" + c.name
+			names[block.ID()], partLines[block.ID()] = "%"+c.name, c.lines()
 		}
 	}
 	lines := make([]ir.Lines, program.MaxOpID()+1)
 	for op, at := range b.spans {
-		lines[op.ID()] = ir.Lines{First: at.Line, Last: at.lastLine}
+		lines[op.ID()] = at.lines()
 	}
 	program.SetSource(b.text, names, lines)
+	program.SetPartLines(partLines)
 }

@@ -53,6 +53,8 @@ type span struct {
 	lastLine int32
 }
 
+func (s span) lines() ir.Lines { return ir.Lines{First: s.Line, Last: s.lastLine} }
+
 func parse(text string) (*ir.Program, error) {
 	return read(text, func(s *scanner) *ir.Program {
 		p := &parser{scanner: s, byName: map[string]*computation{}}
