@@ -41,19 +41,9 @@ func blameCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		index := run.Len() - 1
-		if *only < 0 || *only > index {
-			return usageError{fmt.Errorf("--step takes a number from 0 to %d", index)}
-		}
-		if command.Flags().Changed("step") {
-			index = *only
-		}
-		step := readStep(command, run, index)
-		if errors.As(step.Err, new(*history.FileError)) || step.Err != nil && step.Printed == nil {
-			return document.input.locate(step.Err)
-		}
-		if note := run.Heading(index).Note; note != "" {
-			command.PrintErrln("note:", note)
+		index, err := readableStep(command, run, document, *only)
+		if err != nil {
+			return err
 		}
 		switch {
 		case command.Flags().Changed("line"):
@@ -64,6 +54,25 @@ func blameCommand() *cobra.Command {
 		return writeOutput(command, "", blameTable(blame(run, index)))
 	}
 	return command
+}
+
+// readableStep returns the step that --step names, or else the last, unless it has no IR.
+func readableStep(command *cobra.Command, run history.Run, document opened, named int) (int, error) {
+	index := run.Len() - 1
+	if named < 0 || named > index {
+		return 0, usageError{fmt.Errorf("--step takes a number from 0 to %d", index)}
+	}
+	if command.Flags().Changed("step") {
+		index = named
+	}
+	step := readStep(command, run, index)
+	if errors.As(step.Err, new(*history.FileError)) || step.Err != nil && step.Printed == nil {
+		return 0, document.input.locate(step.Err)
+	}
+	if note := run.Heading(index).Note; note != "" {
+		command.PrintErrln("note:", note)
+	}
+	return index, nil
 }
 
 // blame lists the ops after a step that have a line.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/passlens/passlens/core/dialect/sdy"
 	"github.com/passlens/passlens/web/scene"
 )
 
@@ -16,7 +17,8 @@ func graphCommand() *cobra.Command {
 	number := flags.Int("step", 0, "draw the program after step `N`, with that step's changes marked")
 	dark := flags.Bool("dark", false, "use the dark theme")
 	var options scene.Options
-	flags.StringVar(&options.ColorBy, "color-by", "", "colour ops by dialect, device, cluster, none, or an `attribute`")
+	flags.StringVar(&options.ColorBy, "color-by", "", "colour ops by dialect, device, cluster, sharding, none, or an `attribute`")
+	flags.BoolVar(&options.Shardings, "shardings", false, "write the sharding and the shape on one device on each edge")
 	flags.BoolVar(&options.Scopes, "scopes", false, "fold ops by name scope")
 	flags.BoolVar(&options.OnlyChanges, "only-changes", false, "with --step, draw only the changed ops and their neighbours")
 	flags.BoolVar(&options.HideControl, "hide-control", false, "leave out control edges")
@@ -41,6 +43,7 @@ func graphCommand() *cobra.Command {
 			return usageError{fmt.Errorf("there is no step %d: the last is %d", *number, last)}
 		}
 		step, change := readStep(command, run, *number), scene.Change{}
+		options.Survey = sdy.NewSurvey(step.After, meshesOfInput(run))
 		if flags.Changed("step") {
 			change = scene.Change{Before: step.Before, Diff: step.Diff(), Lowerings: step.Lowerings()}
 		}

@@ -24,7 +24,7 @@ const (
 
 func commands() []*cobra.Command {
 	return append(siteCommands(),
-		blameCommand(), checkCommand(), compareCommand(), graphCommand(), layoutCommand(),
+		blameCommand(), checkCommand(), collectivesCommand(), compareCommand(), graphCommand(), layoutCommand(),
 		optCommand(), runCommand(), statsCommand(), stepsCommand())
 }
 

@@ -31,6 +31,23 @@ func.func @f(%x: f32) -> f32 {
 }
 `
 
+const resharded = `// -----// IR Dump Before CSE (cse) //----- //
+module {
+  sdy.mesh @m = <["a"=2]>
+  func.func @f(%x: tensor<8xf32> {sdy.sharding = #sdy.sharding<@m, [{}]>}) -> tensor<8xf32> {
+    return %x : tensor<8xf32>
+  }
+}
+// -----// IR Dump After CSE (cse) //----- //
+module {
+  sdy.mesh @m = <["a"=2]>
+  func.func @f(%x: tensor<8xf32> {sdy.sharding = #sdy.sharding<@m, [{"a"}]>}) -> tensor<8xf32> {
+    %0 = sdy.all_gather [{"a"}] %x out_sharding=<@m, [{}]> : tensor<8xf32> loc("k.py":3:1)
+    return %0 : tensor<8xf32>
+  }
+}
+`
+
 func gzipped(t *testing.T, text string) string {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
@@ -72,6 +89,12 @@ func TestCommands(t *testing.T) {
 		{"opt --tf-test-clustering-policy", twice, 1, "tf.Sin", "<stdin>:4:8: error: 'tf.Sub'"},
 		{"opt --canonicalise", twice, 2, "", `unknown pass "canonicalise"; did you mean "canonicalize"?`},
 		{"opt no-such-file.mlir", "", 1, "", "no-such-file.mlir"},
+		{"collectives", twice, 0, "no collectives or reshards", ""},
+		{"collectives --step 0", resharded, 0, "no collectives or reshards", ""},
+		{"collectives", resharded, 0, "1.00 µs 32 B all-gather %0 a, 1 group of 2 k.py:3 1 cse", ""},
+		{"collectives --json", resharded, 0, `"groups": [[0, 1]], "axes": ["a"], "source": "k.py:3", "pass": "cse", "step": 1`, ""},
+		{"collectives --tpu v1", resharded, 2, "", "--tpu takes one of"},
+		{"steps --step 1", resharded, 0, "# @f func.func arg_attrs #0 sdy.sharding dim 0: whole -> a --- before cse", ""},
 		{"frobnicate", "", 2, "", "unknown command"},
 		{"stats --json", twice, 0, `"tf.Sin": 2`, ""},
 		{"steps -p cse --json", twice, 0, `{"steps": [{"pass": "cse", "changed": true, "added": 0, "removed": 1, "modified": 1, "moved": 0, "rewrites": 1}]}`, ""},

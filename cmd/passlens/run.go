@@ -50,24 +50,36 @@ func (f *inputFlags) arguments(snapshot *ir.Snapshot, function string) ([]*tenso
 	return tpu.ParseArguments(snapshot, function, data)
 }
 
+// addChipFlag returns a function that gives the chip which the flag names.
+func addChipFlag(command *cobra.Command) func() (*tpu.Chip, error) {
+	chips := strings.Join(ir.Map(tpu.Chips, func(c *tpu.Chip) string { return c.Name }), ", ")
+	name := command.Flags().String("tpu", tpu.DefaultChip.Name, "the `chip` whose times are estimated: "+chips)
+	return func() (*tpu.Chip, error) {
+		if chip := tpu.ChipNamed(*name); chip != nil {
+			return chip, nil
+		}
+		return nil, usageError{fmt.Errorf("--tpu takes one of %s", chips)}
+	}
+}
+
 func runCommand() *cobra.Command {
 	command := &cobra.Command{Use: "run [FILE]", Short: "Run @main on the TPU simulator", Args: cobra.MaximumNArgs(1)}
-	chips := strings.Join(ir.Map(tpu.Chips, func(c *tpu.Chip) string { return c.Name }), ", ")
 	inputs := addInputFlags(command)
 	function := command.Flags().String("function", "", "the `name` of the function to run, in place of @main")
 	step := command.Flags().Int("step", -1, "run step `N` of a dump or a project, and not the last")
-	chip := command.Flags().String("tpu", tpu.DefaultChip.Name, "the `chip` whose times are estimated: "+chips)
+	chosenChip := addChipFlag(command)
 	precision := command.Flags().String("precision", "bf16", "the `type` in which the matrix units multiply: bf16 or f32")
 	estimate := command.Flags().Bool("estimate", false, "cost the program from its shapes as if it ran on one core, without computing it")
 	trace := command.Flags().String("trace", "", "write the timeline to a `file` as Chrome trace JSON")
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
-		options := tpu.Options{Chip: tpu.ChipNamed(*chip), F32: *precision == "f32", Seed: inputs.seed}
-		options.Function = strings.TrimPrefix(*function, "@")
-		if options.Chip == nil {
-			return usageError{fmt.Errorf("--tpu takes one of %s", chips)}
+		chip, err := chosenChip()
+		if err != nil {
+			return err
 		}
+		options := tpu.Options{Chip: chip, F32: *precision == "f32", Seed: inputs.seed}
+		options.Function = strings.TrimPrefix(*function, "@")
 		if !options.F32 && *precision != "bf16" {
 			return usageError{fmt.Errorf("--precision takes bf16 or f32, not %q", *precision)}
 		}

@@ -24,6 +24,8 @@ type stepSummary struct {
 	Pipeline  string `json:"pipeline,omitempty"`
 	Unprinted bool   `json:"unprinted,omitempty"`
 	Note      string `json:"note,omitempty"`
+	// Shardings has the fields of shardings, meshes and groups that the pass changed.
+	Shardings []fieldChange `json:"shardings,omitempty"`
 	stepAsides
 }
 
@@ -64,7 +66,8 @@ func stepsCommand() *cobra.Command {
 			if note := run.Heading(*only).Note; note != "" {
 				command.PrintErrln("note:", note)
 			}
-			err = writeOutput(command, "", stepDiff(readStep(command, run, *only)))
+			step := readStep(command, run, *only)
+			err = writeOutput(command, "", shardingReport(shardingChanges(step, meshesOfInput(run)))+stepDiff(step))
 		case *asJSON:
 			output := describeSteps(summarizeAll(command, run), document)
 			output.Input = asidesOfInput(run)
@@ -85,9 +88,12 @@ func stepsCommand() *cobra.Command {
 
 func summarizeAll(command *cobra.Command, run history.Run) []stepSummary {
 	readStep(command, run, 0)
+	lend := meshesOfInput(run)
 	summaries := make([]stepSummary, run.Len()-1)
 	for i := range summaries {
-		summaries[i] = summarize(readStep(command, run, i+1))
+		step := readStep(command, run, i+1)
+		summaries[i] = summarize(step)
+		summaries[i].Shardings = shardingChanges(step, lend)
 	}
 	return summaries
 }

@@ -117,3 +117,35 @@ func (s *Sharding) on(mesh *Mesh) (named *Sharding, fits bool) {
 	named.Manual, named.Unreduced = rename(s.Manual), rename(s.Unreduced)
 	return named, fits
 }
+
+// AxesOf is [Mesh.AxesOf] for the first mesh that has such axes. It is nil if none has.
+func (all Meshes) AxesOf(groups [][]int64) []Axis {
+	for _, mesh := range all {
+		if axes, found := mesh.AxesOf(groups); found {
+			return axes
+		}
+	}
+	return nil
+}
+
+// AxesCrossed returns the axes along which some pair of devices differs, in the first mesh that has them all.
+func (all Meshes) AxesCrossed(pairs [][]int64) (axes []Axis) {
+	for _, mesh := range all {
+		positions := mesh.positions()
+		isMissing := func(device int64) bool { _, isInMesh := positions[device]; return !isInMesh }
+		if slices.ContainsFunc(slices.Concat(pairs...), isMissing) {
+			continue
+		}
+		for _, axis := range mesh.Axes {
+			along := []Axis{{Name: axis.Name}}
+			crosses := func(pair []int64) bool {
+				return len(pair) == 2 && mesh.Index(positions[pair[0]], along) != mesh.Index(positions[pair[1]], along)
+			}
+			if slices.ContainsFunc(pairs, crosses) {
+				axes = append(axes, along...)
+			}
+		}
+		return axes
+	}
+	return nil
+}

@@ -5,8 +5,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/passlens/passlens/core/dialect/sdy"
 	"github.com/passlens/passlens/core/dialect/tpu"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/sharding"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -24,7 +26,7 @@ func attrText(value *ir.Attr, limit int) string {
 }
 
 // attrRows lists the attributes that an op has in either of two dictionaries, those that differ first.
-func attrRows(node *ir.Node, before, after ir.Attrs) (rows []protocol.Attr) {
+func attrRows(node *ir.Node, before, after ir.Attrs, by surveys) (rows []protocol.Attr) {
 	all := after
 	for _, attr := range before {
 		if after.Get(attr.Name) == nil {
@@ -35,7 +37,7 @@ func attrRows(node *ir.Node, before, after ir.Attrs) (rows []protocol.Attr) {
 		old, now := before.Get(attr.Name), after.Get(attr.Name)
 		row := diffRow(attr.Name, spell(node, attr.Name, old, fullValue), spell(node, attr.Name, now, fullValue), old != now)
 		row.Cut = len(row.Value) > fullValue || enumText(node, attr.Name, now) != ""
-		row.Fields = fieldRows(attrFields(attr.Name, old, now))
+		row.Fields = fieldRows(by.attrFields(attr.Name, old, now))
 		rows = append(rows, row)
 	}
 	return protocol.MarkedFirst(rows)
@@ -55,12 +57,16 @@ func diffRow(name, old, now string, differs bool) protocol.Attr {
 }
 
 // fieldsOf takes apart the attributes that are hard to read whole.
-func fieldsOf(name string, value *ir.Attr) (fields []tpu.Field) {
+func fieldsOf(survey *sdy.Survey, name string, value *ir.Attr) (fields []tpu.Field) {
 	add := func(name, text string) {
 		fields = append(fields, tpu.Field{Name: name, Value: shorten(text, fullValue)})
 	}
-	switch {
+	switch found := survey.Fields(name, value); {
 	case value == nil:
+	case found != nil:
+		for _, field := range found {
+			add(field.Name, field.Value)
+		}
 	case value.Kind() == ir.TypeAttr:
 		for i, t := range value.Type().Inputs() {
 			add("argument "+strconv.Itoa(i), t.String())
@@ -76,14 +82,7 @@ func fieldsOf(name string, value *ir.Attr) (fields []tpu.Field) {
 	case name == "arg_attrs" || name == "res_attrs":
 		for i, dict := range value.Elems() {
 			for _, entry := range dict.Entries() {
-				path := "#" + strconv.Itoa(i) + " " + entry.Name
-				if decoded := tpu.Decode(entry.Name, entry.Value); decoded != nil {
-					for _, field := range decoded {
-						add(path+"."+field.Name, field.Value)
-					}
-				} else {
-					add(path, entry.Value.String())
-				}
+				add("#"+strconv.Itoa(i)+" "+entry.Name, entry.Value.String())
 			}
 		}
 	default:
@@ -93,18 +92,8 @@ func fieldsOf(name string, value *ir.Attr) (fields []tpu.Field) {
 }
 
 func fieldRows(before, after []tpu.Field) (rows []protocol.Attr) {
-	old := map[string]string{}
-	for _, f := range before {
-		old[f.Name] = f.Value
-	}
-	for _, f := range after {
-		rows = append(rows, diffRow(f.Name, old[f.Name], f.Value, old[f.Name] != f.Value))
-		delete(old, f.Name)
-	}
-	for _, f := range before {
-		if _, gone := old[f.Name]; gone {
-			rows = append(rows, diffRow(f.Name, f.Value, "", true))
-		}
+	for _, d := range sharding.Compare(before, after) {
+		rows = append(rows, diffRow(d.Name, d.Old, d.New, d.Old != d.New))
 	}
 	return rows
 }

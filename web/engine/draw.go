@@ -19,7 +19,8 @@ func (e *Engine) draw(d protocol.Drawing) (protocol.None, error) {
 	options := scene.Options{Folded: d.Folded, Reveal: d.Reveal, Scopes: d.Scopes, SplitIslands: d.SeparateIslands,
 		SplitConstants: d.SeparateConstants, HideControl: d.HideControl, HideGhosts: d.HideGhosts,
 		OnlyChanges: d.OnlyChanges && !m.diff.Empty(), ColorBy: d.ColorBy,
-		HideMemory: d.HideMemory, ProgramOrder: d.ProgramOrder, ControlFlow: d.ControlFlow}
+		HideMemory: d.HideMemory, ProgramOrder: d.ProgramOrder, ControlFlow: d.ControlFlow,
+		Shardings: d.Shardings, Survey: e.survey(m.after)}
 	// Unpacking would number the values anew, and so unlike the text and the inspector.
 	options.Name, options.FormerName = m.after.name, m.before.name
 	switch d.ColorBy {

@@ -75,7 +75,7 @@ func (s *state) argumentLabel(v value) string {
 }
 
 func (s *state) operand(id ir.ID) protocol.Value {
-	return protocol.Value{ID: protocol.ID(id), Name: s.valueName(id), Type: typeText(s.index().values[id].Type),
+	return protocol.Value{ID: protocol.ID(id), Name: s.valueName(id), Type: s.typeText(s.index().values[id].Type),
 		Ends: []protocol.Ref{s.producer(id)}}
 }
 
@@ -86,7 +86,7 @@ func (s *state) defined(now, before []ir.Definition) []protocol.Value {
 	}
 	rows, byID := make([]protocol.Value, len(now)), map[ir.ID]*protocol.Value{}
 	for i, value := range now {
-		rows[i] = protocol.Value{ID: protocol.ID(value.ID), Name: s.valueName(value.ID), Type: typeText(value.Type)}
+		rows[i] = protocol.Value{ID: protocol.ID(value.ID), Name: s.valueName(value.ID), Type: s.typeText(value.Type)}
 		rows[i].Fields = fieldRows(typeFields(value.Type, value.Type))
 		byID[value.ID] = &rows[i]
 	}
@@ -96,7 +96,7 @@ func (s *state) defined(now, before []ir.Definition) []protocol.Value {
 			continue
 		}
 		if t := s.index().values[old.ID].Type; ir.TypesDiffer(old.Type, t) {
-			row.Was, row.Fields = old.Type.String(), fieldRows(typeFields(old.Type, t))
+			row.Was, row.Fields = s.typeText(old.Type), fieldRows(typeFields(old.Type, t))
 		}
 	}
 	s.addUsers(byID)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/catalog"
+	"github.com/passlens/passlens/core/dialect/sdy"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
@@ -49,6 +50,7 @@ type Engine struct {
 	details     recent[*history.Step, *history.Details]
 	comparisons recent[*history.Step, *history.Step]
 	conventions recent[conventionKey, tpu.Convention]
+	surveys     recent[*ir.Snapshot, *sdy.Survey]
 	errorColors recent[errorKey, map[ir.ID]tpu.Deviation]
 
 	// The bulk data of the request that is being answered.

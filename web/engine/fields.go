@@ -48,13 +48,13 @@ func typeFields(old, now *ir.Type) (before, after []tpu.Field) {
 }
 
 // attrFields is typeFields for attributes.
-func attrFields(name string, old, now *ir.Attr) (before, after []tpu.Field) {
+func (by surveys) attrFields(name string, old, now *ir.Attr) (before, after []tpu.Field) {
 	if old != now {
 		if before, after = structureOf(old), structureOf(now); before != nil && after != nil {
 			return before, after
 		}
 	}
-	return fieldsOf(name, old), fieldsOf(name, now)
+	return fieldsOf(by.before, name, old), fieldsOf(by.after, name, now)
 }
 
 func memRefFields(t *ir.Type) []tpu.Field {

@@ -37,8 +37,8 @@ func (e *Engine) groups(at protocol.At) []group {
 		inWords := func(node *ir.Node) protocol.Member {
 			return memberOf(node, "", describeChange(history.Modification{Before: m.before.node(node.ID), After: node}))
 		}
-		lowerings := e.lowerings(at, m)
-		m.groups = slices.Concat(largestFirst(append(m.attrGroups(), m.typeGroup())), m.findingGroups(e.step(at.Step)),
+		lowerings, by := e.lowerings(at, m), surveys{e.survey(m.before), e.survey(m.after)}
+		m.groups = slices.Concat(largestFirst(append(m.attrGroups(by), m.typeGroup())), m.findingGroups(e.step(at.Step)),
 			loweringGroups(lowerings),
 			opGroups(protocol.Added, m.diff.Added, m.withTypes),
 			opGroups(protocol.Removed, onlyRemoved(m.diff.Removed, lowerings), m.withTypes),
@@ -59,12 +59,12 @@ func (e *Engine) listMembers(page protocol.MemberPage) (reply protocol.Members, 
 		reply.From = 0
 	}
 	for i := reply.From; i < min(chosen.Count, reply.From+protocol.MembersPerPage); i++ {
-		reply.Members = append(reply.Members, chosen.member(i))
+		reply.Members = append(reply.Members, e.moment(page.At).withInstructionName(chosen.member(i)))
 	}
 	return reply, nil
 }
 
-func (m *moment) attrGroups() []group {
+func (m *moment) attrGroups(by surveys) []group {
 	return ir.Map(m.diff.AttrGroups(), func(g history.AttrGroup) group {
 		head := protocol.Group{Name: attrLabel(g.Name), Mark: protocol.Mark(g.Verb), Valued: true}
 		return groupOf(head, g.Changes, func(change history.AttrChange) protocol.Member {
@@ -72,9 +72,9 @@ func (m *moment) attrGroups() []group {
 			if change.Name == syntax.FormAttr {
 				return memberOf(node, m.before.ownText(m.before.node(change.Op)), m.after.ownText(node))
 			}
-			old, now := changedFields(attrFields(change.Name, change.Old, change.New))
-			old = cmp.Or(old, spell(node, change.Name, change.Old, fullValue))
-			now = cmp.Or(now, spell(node, change.Name, change.New, fullValue))
+			old, now := changedFields(by.attrFields(change.Name, change.Old, change.New))
+			old = cmp.Or(old, by.before.InBrief(change.Name, change.Old), spell(node, change.Name, change.Old, fullValue))
+			now = cmp.Or(now, by.after.InBrief(change.Name, change.New), spell(node, change.Name, change.New, fullValue))
 			return memberOf(node, old, now)
 		})
 	})
@@ -98,7 +98,7 @@ func (m *moment) typeGroup() group {
 	}
 	return groupOf(protocol.Group{Name: "type", Mark: protocol.Changed, Valued: true}, found, func(r retyping) protocol.Member {
 		old, now := changedFields(typeFields(r.old, r.now))
-		return memberOf(r.node, cmp.Or(old, r.old.String()), cmp.Or(now, r.now.String()))
+		return memberOf(r.node, cmp.Or(old, m.before.typeText(r.old)), cmp.Or(now, m.after.typeText(r.now)))
 	})
 }
 
@@ -122,7 +122,7 @@ func (m *moment) withTypes(node *ir.Node) protocol.Member {
 		return memberOf(node, "", text)
 	}
 	listed := node.Results[:min(len(node.Results), maxEnds)]
-	types := ir.Map(listed, func(result ir.Definition) string { return typeText(result.Type) })
+	types := ir.Map(listed, func(result ir.Definition) string { return holder.typeText(result.Type) })
 	return memberOf(node, "", strings.Join(types, ", "))
 }
 

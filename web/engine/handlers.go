@@ -43,6 +43,7 @@ var handlers = []handler{
 	handle(protocol.ListRewrites, (*Engine).listRewrites),
 	handle(protocol.ListSourceLines, (*Engine).listSourceLines),
 	handle(protocol.ListSourcePaths, (*Engine).listSourcePaths),
+	handle(protocol.ListTraffic, (*Engine).listTraffic),
 	handle(protocol.ListValues, (*Engine).listValues),
 	handle(protocol.ListWords, (*Engine).words),
 	handle(protocol.Locate, (*Engine).locate),

@@ -25,10 +25,14 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 	if old == nil {
 		old = node
 	}
+	by := surveys{e.survey(m.before), e.survey(s)}
+	if old == node {
+		by.before = by.after
+	}
 	op := protocol.Op{Ref: refOf(node), Mark: m.marks[id], Location: shorten(node.Loc.Text(), briefValue),
 		Line: e.lineOf(m, s, node), Parents: refsOf(s.parents(node)),
 		Results: s.defined(node.Results, old.Results), Arguments: s.defined(arguments(node), arguments(old)),
-		Attrs:   attrRows(node, old.Attrs.Without(syntax.FormAttr), node.Attrs.Without(syntax.FormAttr)),
+		Attrs:   attrRows(node, old.Attrs.Without(syntax.FormAttr), node.Attrs.Without(syntax.FormAttr), by),
 		History: e.historyOf(id), Embedded: s.index().embedded[id]}
 	op.Nth = 1 + slices.Index(m.inOrder(), node)
 	op.Stacks, op.StacksCut = stacksOf(node)
@@ -59,6 +63,10 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 		}
 	}
 	e.addSetters(op.Attrs, place)
+	by.addShardings(&op, s, node, old)
+	if name := s.instructionName(node); name != "" {
+		op.Note = strings.TrimSpace(name + " " + node.Loc.Name())
+	}
 	op.Successors = s.successors(node)
 	op.Callees, op.Callers = s.calls(node)
 	return op, nil

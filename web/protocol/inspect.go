@@ -113,6 +113,8 @@ type Op struct {
 	Operands, Results, Arguments []Value
 	Attrs                        []Attr
 	Successors                   []Successor
+	// Tilings are those of its results and arguments that have a sharding.
+	Tilings []Tiling `json:",omitempty"`
 	// Callees are the functions that it names, and Callers the ops that name it.
 	Callees, Callers []Ref
 	History          []Event
@@ -140,6 +142,8 @@ type Value struct {
 	Name, Type string
 	// Was is the type, or for an operand the producer, that the step replaced.
 	Was string `json:",omitempty"`
+	// Sharding is in brief. It is "" unless the program has shardings.
+	Sharding string `json:",omitempty"`
 	// Fields are the parts of a quantized type.
 	Fields []Attr `json:",omitempty"`
 	// Ends are the producer of an operand, or the users of a result, once for each use.
@@ -277,7 +281,7 @@ type Drawing struct {
 // Look is how the graph is drawn. Its zero value is the default.
 type Look struct {
 	SeparateIslands, SeparateConstants, HideControl, HideGhosts, Scopes, OnlyChanges bool
-	HideMemory, ProgramOrder, ControlFlow                                            bool
+	HideMemory, ProgramOrder, ControlFlow, Shardings                                 bool
 	// ColorBy is as in web/scene, or one of the simulator's below.
 	ColorBy string
 }

@@ -12,7 +12,7 @@ import (
 // Sizes at zoom 1.
 const (
 	opHeight, argumentHeight, chipHeight = 38, 22, 15
-	lineHeight                           = 18
+	lineHeight, widestPort               = 18, 120
 	minOpWidth, portWidth, padding       = 84, 14, 18
 )
 
@@ -38,7 +38,8 @@ func (a *arranger) arrange(it *item) {
 	graph := layout.Graph{Nodes: make([]layout.Node, len(it.children), len(it.children)+len(in.gates)), Edges: make([]layout.Edge, len(in.spans))}
 	for i, child := range it.children {
 		a.arrange(child)
-		child.index, graph.Nodes[i] = i, layout.Node{Width: max(child.width, child.room), Height: child.height, Rank: child.rank}
+		width := max(child.width, child.room, child.labelWidth)
+		child.index, graph.Nodes[i] = i, layout.Node{Width: width, Height: child.height + child.labelHeight(), Rank: child.rank}
 		if child.kind == display.Argument && child.rank > 0 {
 			graph.Nodes[i].Pin = layout.Top
 		}
@@ -145,6 +146,9 @@ func (it *item) measure() {
 		text += 20
 	}
 	it.width, it.height = max(text+20, minOpWidth, float64(max(it.inputs, it.outputs)+1)*portWidth), opHeight+it.raised()
+	if it.outputs > 1 && it.labelWidth > 0 {
+		it.width = max(it.width, float64(it.outputs)*min(it.labelWidth+6, widestPort)+portWidth)
+	}
 	if len(it.chips) > 0 {
 		it.spaceInputs()
 	}

@@ -16,7 +16,13 @@ import (
 const titleLimit, subtitleLimit, chipLimit, valueLimit = 44, 26, 12, 60
 
 func (m *model) captions(node *ir.Node) (title, subtitle string) {
+	if m.isHLO {
+		return m.hloCaptions(node)
+	}
 	title = node.Name()
+	if subtitle := m.shardyCaption(node); subtitle != "" {
+		return title, display.Shorten(subtitle, titleLimit)
+	}
 	if loop := m.loopTitle(node); loop != "" {
 		return title, loop
 	}
@@ -26,7 +32,7 @@ func (m *model) captions(node *ir.Node) (title, subtitle string) {
 		subtitle = "@" + name
 	} else if isConstant(node) {
 		subtitle = chipText(node)
-	} else if name := node.Loc.Name(); name == "" {
+	} else if name := withoutJit(node.Loc.Name()); name == "" {
 		subtitle = cmp.Or(m.ownText(node), telling(node))
 	} else if len(name) > subtitleLimit {
 		subtitle = "…" + strings.ToValidUTF8(name[len(name)-subtitleLimit+1:], "")
@@ -111,6 +117,9 @@ func ArgumentTitle(owner *ir.Node, i int, entry bool, name string) string {
 		if name := stringAttr(all.At(i).Entries(), "tf._user_specified_name"); name != "" {
 			title += " " + display.Shorten(name, 16)
 		}
+	}
+	if name := jaxArgumentName(owner, i); entry && name != "" {
+		title += " " + display.Shorten(name, 24)
 	}
 	return title
 }

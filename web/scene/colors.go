@@ -41,7 +41,7 @@ func (e *emitter) colorOf(node *ir.Node, inherited string) (own, passedOn string
 		return e.ColorOf(node.ID), ""
 	}
 	switch e.ColorBy {
-	case ColorByNothing:
+	case ColorByNothing, ColorBySharding:
 		return "", ""
 	case ColorByRole:
 		return e.roleOf(node.Def), ""
@@ -59,7 +59,7 @@ func (e *emitter) colorOf(node *ir.Node, inherited string) (own, passedOn string
 		return own, own
 	}
 	if value := node.Attrs.Get(e.ColorBy); value != nil {
-		return attrText(ir.NamedAttr{Name: e.ColorBy, Value: value}), ""
+		return e.details.attrText(ir.NamedAttr{Name: e.ColorBy, Value: value}), ""
 	}
 	return "", ""
 }

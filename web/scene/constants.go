@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/passlens/passlens/core/dialect/sdy"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/scene/display"
@@ -12,6 +13,9 @@ import (
 
 // isConstant goes by the name for an op that has no spec. That only picks how it is drawn.
 func isConstant(node *ir.Node) bool {
+	if node.Name() == sdy.Constant {
+		return true
+	}
 	if node.Def.Known {
 		return node.Def.Has(ir.ConstantLike) || node.Def.Has(ir.Pure) && strings.HasPrefix(node.Name(), "llvm.mlir.")
 	}

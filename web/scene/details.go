@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect/tpu"
+	"github.com/passlens/passlens/core/dialect/sdy"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -15,6 +15,7 @@ import (
 
 // detailer writes the attributes of ops, and each value only once.
 type detailer struct {
+	survey *sdy.Survey
 	values map[ir.NamedAttr]string
 	text   []byte
 }
@@ -35,7 +36,7 @@ func (d *detailer) describe(node *ir.Node, ownText string) string {
 			}
 			value, known := d.values[attr]
 			if !known {
-				value = attrText(attr)
+				value = d.attrText(attr)
 				d.values[attr] = value
 			}
 			if facts := opspec.OfDef(node.Def).Attr(attr.Name); facts != nil {
@@ -49,10 +50,10 @@ func (d *detailer) describe(node *ir.Node, ownText string) string {
 	return string(d.text[:max(len(d.text)-1, 0)])
 }
 
-// attrText spells a sharding as XLA does, and not as its bytes.
-func attrText(attr ir.NamedAttr) string {
-	if fields := tpu.Decode(attr.Name, attr.Value); len(fields) > 0 && fields[0].Name == "sharding" {
-		return display.Shorten(fields[0].Value, valueLimit)
+// attrText spells a sharding by its axes, whatever its notation.
+func (d *detailer) attrText(attr ir.NamedAttr) string {
+	if brief := d.survey.InBrief(attr.Name, attr.Value); brief != "" {
+		return display.Shorten(brief, valueLimit)
 	}
 	return valueText(attr.Value)
 }

@@ -36,7 +36,8 @@ func (m *model) emit() (*display.Picture, map[itemKey]layout.Place) {
 		Boxes: make([]display.Box, 0, boxes), Edges: make([]display.Edge, 0, len(m.wires)), Points: make([]display.Point, 0, points)}
 	e := &emitter{model: m, picture: picture, places: make(map[itemKey]layout.Place, boxes), colors: make([]string, 0, boxes),
 		roles: map[*ir.OpDef]string{},
-		texts: map[string]display.Text{"": 0}, types: map[*ir.Type]display.Text{nil: 0}, details: detailer{values: map[ir.NamedAttr]string{}}}
+		texts: map[string]display.Text{"": 0}, types: map[*ir.Type]display.Text{nil: 0},
+		details: detailer{survey: m.Survey, values: map[ir.NamedAttr]string{}}}
 	e.addItem(m.root, -1, "")
 	labelled := make([]bool, len(m.sources))
 	for i := range m.wires {
@@ -75,6 +76,9 @@ func (e *emitter) addItem(it *item, parent int32, inherited string) {
 	e.places[it.itemKey] = layout.Place{Point: it.place, Row: int(it.place.Y + it.raised())}
 	raised := it.raised()
 	color, passedOn := e.colorOf(it.node, inherited)
+	if e.ColorBy == ColorBySharding {
+		color = e.shardingClass(it)
+	}
 	it.box = e.addBox(it, display.Box{Rect: rect(it.place.X, it.place.Y+raised, it.width, it.height-raised), Parent: parent,
 		Kind: it.kind, Variant: it.variant, Title: e.text(it.title), Subtitle: e.text(it.subtitle)}, color)
 	for _, c := range it.chips {
@@ -92,8 +96,8 @@ func (e *emitter) addBox(it *item, box display.Box, color string) int32 {
 	if it.node != nil && box.Kind != display.Chip && box.Kind != display.Line {
 		box.Detail = e.text(e.details.describe(it.node, e.ownText(it.node)))
 	}
-	if it.node != nil {
-		box.Callee = uint32(e.functions[callee(it.node)])
+	if it.node != nil && e.functions[callee(it.node)] != nil {
+		box.Callee = uint32(e.functions[callee(it.node)].ID)
 	}
 	for _, op := range it.hidden {
 		e.picture.Aliases = append(e.picture.Aliases, display.Alias{Op: uint32(op), Box: index})
@@ -116,16 +120,20 @@ func (e *emitter) addWire(w *wire, labelled bool) {
 			points = append(points, next)
 		}
 	}
+	points[start].Y -= float32(w.item.labelHeight())
 	// The layout ends an edge at the top of the chips; it goes on between them to the op.
 	if last, top := points[len(points)-1], e.picture.Boxes[w.to.box].Y; last.Y < top {
 		points = append(points, display.Point{X: last.X, Y: top})
 	}
 	label, known := e.types[w.typ]
 	if !known {
-		label = e.text(TypeLabel(w.typ))
+		label = e.text(e.typeLabel(w.typ))
 		e.types[w.typ] = label
 	}
-	room := w.item.width + 16
+	if labelled && e.Shardings {
+		label = e.text(e.typeLabel(w.typ) + "\n" + e.shardingLabel(w.value, w.typ))
+	}
+	room := max(w.item.width+16, w.item.labelWidth)
 	if w.item.outputs > 1 {
 		room = math.Abs(w.item.outputPort(1)-w.item.outputPort(0)) - 6
 	}

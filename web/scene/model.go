@@ -6,6 +6,8 @@ import (
 
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/executor"
+	"github.com/passlens/passlens/core/dialect/hlo"
+	"github.com/passlens/passlens/core/dialect/sdy"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -22,12 +24,14 @@ type model struct {
 	lines   map[ir.ID]string
 	// hasMemory says that some value refers to memory, and hasBlocks that some region has many blocks.
 	hasMemory, hasBlocks bool
+	// isHLO says that the program is written as HLO, and isCrowded that it is then too large for open fusions.
+	isHLO, isCrowded bool
 	// backEdges is by a branch and a block.
 	backEdges map[[2]ir.ID]bool
 
 	root      *item
 	wires     []wire
-	functions map[string]ir.ID
+	functions map[string]*ir.Node
 	revealed  map[ir.ID]bool
 	lowered   lowered
 	// By op ID.
@@ -62,11 +66,16 @@ func newModel(snapshot *ir.Snapshot, change Change, options Options) *model {
 		ops, values = max(ops, change.Before.MaxOpID()), max(values, change.Before.MaxValueID())
 	}
 	m := &model{Options: options, snapshot: snapshot, backEdges: map[[2]ir.ID]bool{},
-		functions: map[string]ir.ID{}, revealed: map[ir.ID]bool{},
+		functions: map[string]*ir.Node{}, revealed: map[ir.ID]bool{},
 		marks: make([]display.Mark, ops+1), itemOf: make([]*item, ops+1), sources: make([]source, values+1)}
 	if m.Name == nil {
 		m.Name, m.FormerName = history.Names(snapshot), history.Names(cmp.Or(change.Before, snapshot))
 	}
+	if m.Survey == nil {
+		m.Survey = sdy.NewSurvey(snapshot, nil)
+	}
+	m.isHLO = IsHLO(snapshot)
+	m.isCrowded = m.isHLO && holdsMoreThan(snapshot.Root, fewOps)
 	m.markChanges(change.Diff)
 	if !options.HideGhosts {
 		m.lowered = indexLowerings(change.Lowerings)
@@ -108,8 +117,8 @@ func (m *model) opOf(node *ir.Node) *ir.Op {
 
 func (m *model) listFunctions(table *ir.Node) {
 	for node := range table.Children() {
-		if name := symbolName(node); name != "" && m.functions[name] == 0 {
-			m.functions[name] = node.ID
+		if name := symbolName(node); name != "" && m.functions[name] == nil {
+			m.functions[name] = node
 		}
 		if node.Def.Has(ir.SymbolTable) {
 			m.listFunctions(node)
@@ -149,7 +158,7 @@ func (m *model) addOp(parent *item, node *ir.Node) *item {
 	it := m.addBox(parent, node)
 	switch {
 	case it.node != node || isEmpty(node):
-	case m.isFolded(node.ID, node.Def.Has(ir.ImplicitBody)):
+	case m.isFolded(node.ID, m.startsFolded(node)):
 		m.fold(it)
 	default:
 		it.kind = display.Open
@@ -212,7 +221,12 @@ func (m *model) fold(it *item) {
 	for child := range it.node.Children() {
 		m.hide(it, child)
 	}
-	if !it.node.Def.Has(ir.ImplicitBody) {
+	switch {
+	case it.node.Name() == hlo.Fusion:
+		it.title += ", " + countOps(len(it.hidden)-1) // The last stands for its ROOT.
+	case hasCombiner(it.node) && onlyOp(it.node) != "":
+		it.title += " (" + onlyOp(it.node) + ")"
+	case !it.node.Def.Has(ir.ImplicitBody):
 		it.subtitle = countOps(len(it.hidden))
 	}
 	if loop := m.loopTitle(it.node); loop != "" {
@@ -263,6 +277,9 @@ func (m *model) addBlock(holder, owner *item, block *ir.BlockNode, isFirst bool)
 		owner.hidden, m.itemOf[ops[last].ID] = append(owner.hidden, ops[last].ID), owner
 		ops = ops[:last]
 	}
+	if owner.node.Def.Has(ir.SymbolTable) && m.addComputations(holder, ops) {
+		return
+	}
 	m.addOps(holder, ops)
 }
 
@@ -272,7 +289,7 @@ func isImplicitEnd(parent, op *ir.Node) bool {
 }
 
 func (m *model) addOps(parent *item, ops []*ir.Node) {
-	if m.Scopes {
+	if m.Scopes && (parent.node == nil || parent.node.Name() != hlo.Fusion) {
 		m.addScoped(parent, m.withScopes(ops), "")
 		return
 	}

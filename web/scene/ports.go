@@ -106,5 +106,5 @@ func (it *item) evenPort(port, count int) float64 {
 	case port == controlPort:
 		return it.width/2 - controlInset
 	}
-	return math.Round((float64(port) - float64(count-1)/2) * min((it.width-portWidth)/float64(count), 120))
+	return math.Round((float64(port) - float64(count-1)/2) * min((it.width-portWidth)/float64(count), widestPort))
 }

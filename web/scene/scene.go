@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"github.com/passlens/passlens/core/dialect/sdy"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/layout"
@@ -28,6 +29,10 @@ type Options struct {
 	ControlFlow bool
 	// OnlyChanges leaves out all but the changed ops and their neighbours.
 	OnlyChanges bool
+	// Shardings writes each value's sharding, and its shape on one device, under its type.
+	Shardings bool
+	// Survey, if set, is that of the snapshot.
+	Survey *sdy.Survey
 	// ColorBy is one of the Color constants, or else the name of an attribute.
 	ColorBy string
 	// ColorOf, if set, gives each op's entry of the legend, or "". ColorBy then only must not be ColorByRole.
@@ -45,6 +50,8 @@ const (
 	ColorByDialect = "dialect"
 	ColorByDevice  = "device"
 	ColorByCluster = "cluster"
+	// ColorBySharding goes by what the program states for an argument, or for an op's first result.
+	ColorBySharding = "sharding"
 )
 
 // Change is the step that led to a snapshot. The zero value marks nothing.
@@ -75,6 +82,9 @@ func (b *Builder) Build(snapshot *ir.Snapshot, change Change, options Options) *
 		m.orderAsWritten()
 	} else if m.hasBlocks {
 		m.putBranchesLast()
+	}
+	if options.Shardings {
+		m.makeRoomForShardings()
 	}
 	m.lift()
 	a := &arranger{Builder: b, layouts: map[uint64]*layout.Result{}}
@@ -112,6 +122,8 @@ type item struct {
 	// feeds has, for each operand, the argument that it feeds. Such an argument needs room for the ports above it.
 	feeds []*item
 	room  float64
+	// labelWidth is what the widest label under the item needs, if room is to be made for it.
+	labelWidth float64
 	// rank fixes the place from left to right, unless it is 0.
 	rank int
 

@@ -17,7 +17,7 @@ type scoped struct {
 }
 
 func (m *model) withScopes(ops []*ir.Node) []scoped {
-	return ir.Map(ops, func(op *ir.Node) scoped {
+	all := ir.Map(ops, func(op *ir.Node) scoped {
 		if op.Def.Has(ir.Terminator) {
 			return scoped{op: op}
 		}
@@ -27,6 +27,11 @@ func (m *model) withScopes(ops []*ir.Node) []scoped {
 		}
 		return scoped{op, name}
 	})
+	if slices.ContainsFunc(ops, isOfXLA) {
+		dropSharedScopes(all)
+		joinScopesOfUsers(all)
+	}
+	return all
 }
 
 // addScoped adds ops, and a scope for each first part of a name that several of them share.
@@ -50,6 +55,17 @@ func (m *model) addScoped(parent *item, ops []scoped, path string) {
 
 // addScope folds the scope unless it is nearly all that its parent holds.
 func (m *model) addScope(parent *item, ops []scoped, path, name string, dominant bool) {
+	nodes := ir.Map(ops, func(s scoped) *ir.Node { return s.op })
+	it := m.addGroup(parent, nodes, path, name)
+	if m.isFolded(it.op, !dominant) {
+		m.foldOps(it, nodes)
+	} else {
+		m.addScoped(it, ops, path)
+	}
+}
+
+// addGroup adds an empty item for some ops, which its path tells from the others in its parent.
+func (m *model) addGroup(parent *item, ops []*ir.Node, path, name string) *item {
 	owner := parent
 	for owner.node == nil {
 		owner = owner.parent
@@ -57,13 +73,9 @@ func (m *model) addScope(parent *item, ops []scoped, path, name string, dominant
 	hash := fnv.New32a()
 	hash.Write([]byte(path))
 	id := ir.ID(hash.Sum32()+uint32(owner.op)*0x9e3779b1) | display.ScopeBit
-	m.revealed[id] = slices.ContainsFunc(ops, func(s scoped) bool { return m.revealed[s.op.ID] })
-	it := parent.add(&item{itemKey: itemKey{op: id}, kind: display.Open, title: display.Shorten(name, titleLimit), subtitle: countOps(len(ops))})
-	if !m.isFolded(id, !dominant) {
-		m.addScoped(it, ops, path)
-		return
-	}
-	m.foldOps(it, ir.Map(ops, func(s scoped) *ir.Node { return s.op }))
+	m.revealed[id] = slices.ContainsFunc(ops, func(op *ir.Node) bool { return m.revealed[op.ID] })
+	title := display.Shorten(name, titleLimit)
+	return parent.add(&item{itemKey: itemKey{op: id}, kind: display.Open, title: title, subtitle: countOps(len(ops))})
 }
 
 // foldOps lets an item that is no op stand for some.

@@ -28,6 +28,7 @@ import (
 	"github.com/passlens/passlens/web/ui/stage"
 	"github.com/passlens/passlens/web/ui/text"
 	"github.com/passlens/passlens/web/ui/tour"
+	"github.com/passlens/passlens/web/ui/traffic"
 	"github.com/passlens/passlens/web/ui/whynot"
 	w "github.com/passlens/passlens/web/ui/widget"
 )
@@ -83,10 +84,11 @@ func New(browser host.Browser) *App {
 	a.runs = runs.New(s, runs.Links{AddPass: a.passes.OpenPicker, Foot: a.passes.Foot})
 	a.dock = dock.New(s, dock.Links{
 		Content: map[dock.Tab]func() g.Node{
-			dock.Changes:   changes.New(s).Render,
-			dock.Problems:  a.problems.Render,
-			dock.Simulator: a.simulator.Render,
-			dock.Source:    a.source.Render,
+			dock.Changes:     changes.New(s).Render,
+			dock.Collectives: traffic.New(s, traffic.Links{Chip: a.simulator.Chip, Stacks: a.source.Location}).Render,
+			dock.Problems:    a.problems.Render,
+			dock.Simulator:   a.simulator.Render,
+			dock.Source:      a.source.Render,
 		},
 		ProblemCount: a.problems.Count,
 	})

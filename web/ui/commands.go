@@ -2,6 +2,7 @@ package ui
 
 import (
 	"github.com/passlens/passlens/core/tpu"
+	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/ui/dock"
 	"github.com/passlens/passlens/web/ui/session"
 	w "github.com/passlens/passlens/web/ui/widget"
@@ -58,6 +59,10 @@ func (a *App) nameCommands() {
 	add("Show the text", "t", show(session.TextTab))
 	add("Show the text's diff", "d", show(session.DiffTab))
 	add("Show the source", "u", func() { a.dock.Open(dock.Source) })
+	add("List the collectives", "m", func() { a.dock.Open(dock.Collectives) })
+	add("Show shardings on the edges", "h", a.graph.ToggleShardings)
+	add("Colour by sharding", "", w.By(a.graph.ColorBy, protocol.BySharding))
+	add("Group by name scope", "", a.graph.ToggleScopes)
 	add("Next op of the source line", "", w.By(a.source.NextOp, 1))
 	add("Unmark the source line", "", a.source.Unmark)
 	add("Zoom in", "+ =", a.graph.ZoomIn)

@@ -1,8 +1,6 @@
 package sdy
 
 import (
-	"strings"
-
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/sharding"
 )
@@ -31,38 +29,8 @@ func withMesh(meshes sharding.Meshes, attrs ir.Attrs) sharding.Meshes {
 }
 
 func frontendMeshes(attrs ir.Attrs) sharding.Meshes {
-	meshes, _ := sharding.ParseMeshes(Frontend(attrs, "xla.sdy.meshes"))
+	meshes, _ := sharding.ParseMeshes(Frontend(attrs, meshesKey))
 	return meshes
-}
-
-// Frontend returns one of the frontend attributes, in which Shardy's own travel through HLO, or "".
-func Frontend(attrs ir.Attrs, key string) string {
-	if entry := attrs.Get("mhlo.frontend_attributes").Get(key); entry != nil {
-		return entry.Str()
-	}
-	_, text, _ := strings.Cut(attrs.Get("frontend_attributes").Str(), key+"=")
-	depth, isQuoted := 0, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			isQuoted = !isQuoted
-		case !isQuoted && c == '{':
-			depth++
-		case !isQuoted && c == '}':
-			depth--
-		}
-		if depth > 0 || isQuoted || i >= len(text) {
-			continue
-		}
-		if text[0] == '"' {
-			unquoted, _ := ir.Unescape(text[1:i])
-			return unquoted
-		}
-		return text[:i+1]
-	}
-	return ""
 }
 
 // ShardingIn returns the sharding in one of an op's attributes, with its mesh. It is nil if the op lacks the attribute.

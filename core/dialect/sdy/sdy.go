@@ -13,6 +13,7 @@ import (
 
 // The ops that others tell apart.
 const (
+	Constant          = "sdy.constant"
 	Mesh              = "sdy.mesh"
 	ManualComputation = "sdy.manual_computation"
 	NamedComputation  = "sdy.named_computation"
@@ -63,7 +64,7 @@ func marks() []opspec.Op {
 			Verify: opspec.Checks(opspec.Locally(verifyMesh)),
 		},
 		{
-			Name:    "sdy.constant",
+			Name:    Constant,
 			Results: opspec.Named("output: =value"),
 			Attrs:   opspec.Attrs("value: elements"),
 			// It is not like other constants, since each copy may come to have a sharding of its own.

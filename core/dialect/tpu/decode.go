@@ -9,34 +9,22 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/sharding"
 )
 
 // Field is one value of a decoded attribute, under a path such as args[0].sharding.type.
-type Field struct{ Name, Value string }
+type Field = sharding.Field
 
 // maxDepth stops at tuples of shardings nested beyond any use.
 const maxDepth = 32
 
-// Decode returns the fields of an attribute that holds a topology, compile metadata, a sharding or a list of
-// shardings. For any other attribute it returns nil.
-func Decode(name string, value *ir.Attr) (fields []Field) {
-	if strings.HasSuffix(name, "_sharding_configuration") {
-		for i, elem := range value.Elems() {
-			if sharding, ok := ParseSharding(elem.Str()); ok {
-				fields = append(fields, Field{fmt.Sprint("[", i, "]"), sharding.String()})
-			}
-		}
-		return fields
-	}
+// Decode returns the fields of an attribute that holds a topology or compile metadata, and otherwise nil.
+func Decode(name string, value *ir.Attr) []Field {
 	if value.Kind() != ir.StringAttr {
 		return nil
 	}
 	message, ok := ParseMessage(value.Str())
 	switch name {
-	case "_XlaSharding", "_XlaShardingV2", "sharding", "mhlo.sharding", "manual_sharding":
-		if sharding, ok := ParseSharding(value.Str()); ok {
-			return flatten([]Field{{"sharding", sharding.String()}}, "", sharding.Message, shardingSchema, 0)
-		}
 	case "topology":
 		if ok {
 			return flatten(nil, "", message, topologySchema, 0)
@@ -60,18 +48,18 @@ func flatten(fields []Field, prefix string, m Message, s schema, depth int) []Fi
 		}
 		switch {
 		case known.name == "sharding":
-			fields = append(fields, Field{name, Sharding{Message: inner}.String()})
+			fields = append(fields, Field{Name: name, Value: Sharding{Message: inner}.String()})
 		case known.name == "shape":
 			sizes := ir.Map(inner.Messages(2), func(dim Message) int64 { return dim.Int(1) })
-			fields = append(fields, Field{name, [...]string{"[" + join(sizes) + "]", "unknown"}[inner.Int(3)&1]})
+			fields = append(fields, Field{Name: name, Value: [...]string{"[" + join(sizes) + "]", "unknown"}[inner.Int(3)&1]})
 		case known.message != nil && isMessage && depth < maxDepth:
 			fields = flatten(fields, name+".", inner, known.message, depth+1)
 		case field.Kind == protowire.VarintType && !known.repeated:
-			fields = append(fields, Field{name, known.format(int64(field.Value))})
+			fields = append(fields, Field{Name: name, Value: known.format(int64(field.Value))})
 		case !known.repeated || known.message != nil:
-			fields = append(fields, Field{name, strconv.Quote(field.Bytes)})
+			fields = append(fields, Field{Name: name, Value: strconv.Quote(field.Bytes)})
 		case index == 0:
-			fields = append(fields, Field{name, "[" + strings.Join(ir.Map(m.Ints(field.Number), known.format), ", ") + "]"})
+			fields = append(fields, Field{Name: name, Value: "[" + strings.Join(ir.Map(m.Ints(field.Number), known.format), ", ") + "]"})
 		}
 	}
 	return fields

@@ -13,7 +13,7 @@ func FuzzProtobuf(f *testing.F) {
 	f.Add("\n\x10\b\x01\x12\x04\x12\x02\b\x04\x18\x01\"\x04\b\x01\x1a\x00\x18\x02 \x01")
 	f.Add("{devices=[2,2]<=[2,2]T(1,0) last_tile_dim_replicate}")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, name := range []string{"topology", "metadata", "_XlaSharding"} {
+		for _, name := range []string{"topology", "metadata"} {
 			for _, field := range Decode(name, ir.String(text)) {
 				if field.Name == "" {
 					t.Fatalf("a field of %s has no name", name)

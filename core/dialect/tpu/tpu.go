@@ -1,5 +1,5 @@
 // Package tpu reads and writes the protocol buffers that TPU programs carry in string attributes: topologies,
-// shardings and compile metadata. [Decode] turns any of them into named fields for display.
+// shardings and compile metadata. [Decode] turns a topology or metadata into named fields for display.
 package tpu
 
 import (

@@ -1,5 +1,7 @@
 package display
 
+import "strings"
+
 var edgeStyles = [...]styleID{
 	Data: dataEdgeStyle, Control: controlEdgeStyle, Branch: branchEdgeStyle, Back: backEdgeStyle, Ghost: ghostEdgeStyle,
 	Read: readEdgeStyle, Write: writeEdgeStyle,
@@ -108,8 +110,9 @@ func (f *frame) drawLabels(area Rect) {
 		if !e.Labelled || f.zoom < noteZoom && !e.Kind.isBranch() {
 			continue
 		}
-		label := f.Texts[e.Label]
-		room := min(NoteWidth(label)*scale, float32(e.LabelRoom)*max(f.zoom, noteZoom))
+		label, below, _ := strings.Cut(f.Texts[e.Label], "\n")
+		most := float32(e.LabelRoom) * max(f.zoom, noteZoom)
+		room := min(NoteWidth(label)*scale, most)
 		style, at := centeredNoteStyle, f.point(e, e.Start)
 		at.Y += 3*f.zoom + 6*scale
 		left := at.X - room/2
@@ -125,6 +128,11 @@ func (f *frame) drawLabels(area Rect) {
 		labelled[e.To] = labelled[e.To] || e.Kind.isOfMemory()
 		f.list.rect(tagStyle, Rect{left - 2, at.Y - 5.5*scale, room + 4, 11 * scale}, 3)
 		f.list.text(style, label, at, NoteSize*scale, room)
+		if below != "" {
+			room, at.Y = min(NoteWidth(below)*scale, most), at.Y+11*scale
+			f.list.rect(tagStyle, Rect{at.X - room/2 - 2, at.Y - 5.5*scale, room + 4, 11 * scale}, 3)
+			f.list.text(style, below, at, NoteSize*scale, room)
+		}
 	}
 	f.list.flush(tagStyle, centeredNoteStyle, readLabelStyle, writeLabelStyle)
 }

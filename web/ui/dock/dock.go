@@ -14,10 +14,11 @@ type Tab string
 
 // The tabs.
 const (
-	Changes   Tab = "Changes"
-	Problems  Tab = "Problems"
-	Simulator Tab = "Simulator"
-	Source    Tab = "Source"
+	Changes     Tab = "Changes"
+	Problems    Tab = "Problems"
+	Simulator   Tab = "Simulator"
+	Source      Tab = "Source"
+	Collectives Tab = "Collectives"
 )
 
 // Links are the panels in the dock.
@@ -45,7 +46,7 @@ func (p *Panel) Size() string {
 	switch {
 	case p.shut:
 		return "shut"
-	case p.tab == Simulator || p.tab == Source:
+	case p.tab == Simulator || p.tab == Source || p.tab == Collectives:
 		return "tall"
 	}
 	return "open"
@@ -61,6 +62,7 @@ func (p *Panel) Render() g.Node {
 		tab(Changes, w.Choose(p.s.View().At == protocol.At{}, "Ops", "Changes"), 0),
 		tab(Problems, "Problems", p.links.ProblemCount()),
 		tab(Source, "Source", 0),
+		tab(Collectives, "Collectives", 0),
 		tab(Simulator, "Simulator", 0))
 	toggle := func() { p.shut = !p.shut }
 	if p.shut {

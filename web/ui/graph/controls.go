@@ -24,6 +24,12 @@ func (p *Panel) ToggleProgramOrder() { p.look.ProgramOrder = !p.look.ProgramOrde
 // ToggleControlFlow shows the blocks of a function as lists of ops, or as graphs.
 func (p *Panel) ToggleControlFlow() { p.look.ControlFlow = !p.look.ControlFlow }
 
+// ToggleShardings writes each value's sharding on its edge, or only its type.
+func (p *Panel) ToggleShardings() { p.look.Shardings = !p.look.Shardings }
+
+// ToggleScopes groups the ops by the scopes in their names, or not.
+func (p *Panel) ToggleScopes() { p.look.Scopes = !p.look.Scopes }
+
 // Menu has the choices of how the graph is drawn.
 func (p *Panel) Menu() g.Node {
 	look := &p.look
@@ -45,6 +51,7 @@ func (p *Panel) Menu() g.Node {
 		flag("Removed ops as ghosts", &look.HideGhosts, false),
 		flag("Control edges", &look.HideControl, false),
 		flag("Memory edges", &look.HideMemory, false),
+		flag("Shardings on the edges (H)", &look.Shardings, true),
 		flag("Constants as chips", &look.SeparateConstants, false),
 		flag("An island and its op as one node", &look.SeparateIslands, false),
 		flag("Group by name scope", &look.Scopes, true),
@@ -55,6 +62,7 @@ func (p *Panel) Menu() g.Node {
 		color("Dialect", "dialect"),
 		color("Device", "device"),
 		color("Cluster", "cluster"),
+		color("Sharding", protocol.BySharding),
 		color("Estimated time", protocol.ByTime),
 		color("Estimated memory", protocol.ByMemory),
 		color("Quantization error against float", protocol.ByError),
@@ -112,6 +120,7 @@ func (p *Panel) colors() g.Node {
 	return w.Div("legend card", w.Role("group", "Legend"),
 		w.Div("swatch", h.Strong(g.Text(by)), w.Tool("close", "Stop colouring", func() { p.ColorBy("") })),
 		swatches,
+		g.If(len(swatches) > 0 && by == protocol.BySharding, w.Hint("No colour: not stated")),
 		g.If(len(swatches) == 0, w.Hint("No op of this step has one.")))
 }
 

@@ -106,6 +106,7 @@ func (p *Panel) sections(op protocol.Op) g.Node {
 		p.kinSection(),
 		g.If(op.Text.Value+op.Text.Old != "", w.Section("Text", nil, w.OldAndNew(op.Text))),
 		p.links.Values(),
+		p.shardingSection(op),
 		p.attrSection(op),
 		p.valueSection("Operands", op, op.Operands, p.operandRow),
 		p.valueSection("Results", op, op.Results, p.resultRow),

@@ -49,7 +49,8 @@ func (p *Panel) argumentRow(_ protocol.Op, _ int, v protocol.Value) g.Node {
 
 func (p *Panel) value(v protocol.Value, direction string, tools g.Node) g.Node {
 	head := w.Div("row-head",
-		g.If(v.Name != "", w.Span("ssa", v.Name)), typeSpan(v.Type), g.If(tools != nil, w.Div("row-tools", tools)))
+		g.If(v.Name != "", w.Span("ssa", v.Name)), typeSpan(v.Type), shardingSpan(v.Sharding),
+		g.If(tools != nil, w.Div("row-tools", tools)))
 	ends := p.lists.Ops("users of "+strconv.Itoa(int(v.ID)), w.FewLinks, v.Ends, p.s.ShowOp)
 	was := h.Del(h.Class("mono"), h.Title(v.Was), g.Text(w.BriefType(v.Was)))
 	looksOther := v.Was != "" && w.BriefType(v.Was) != w.BriefType(v.Type)
