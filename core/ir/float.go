@@ -10,7 +10,8 @@ const (
 	nanAllOnes                   // no infinity; all ones is NaN
 	nanMinusZero                 // no infinity; the code of -0 is NaN
 	finiteOnly
-	textOnly // values of this format are kept as text
+	powersOfTwo // no sign, no zero and no infinity; all ones is NaN
+	textOnly    // values of this format are kept as text
 )
 
 type floatFormat struct {
@@ -25,7 +26,7 @@ var floatFormats = map[string]*floatFormat{
 	"f8E4M3FN": {8, 3, 7, nanAllOnes}, "f8E5M2FNUZ": {8, 2, 16, nanMinusZero},
 	"f8E4M3FNUZ": {8, 3, 8, nanMinusZero}, "f8E4M3B11FNUZ": {8, 3, 11, nanMinusZero},
 	"f6E2M3FN": {6, 3, 1, finiteOnly}, "f6E3M2FN": {6, 2, 3, finiteOnly}, "f4E2M1FN": {4, 1, 1, finiteOnly},
-	"f8E8M0FNU": {8, 0, 127, textOnly}, "f80": {80, 63, 16383, textOnly}, "f128": {128, 112, 16383, textOnly},
+	"f8E8M0FNU": {8, 0, 127, powersOfTwo}, "f80": {80, 63, 16383, textOnly}, "f128": {128, 112, 16383, textOnly},
 }
 
 // HasValues reports whether numbers of this scalar type are held as bits. Attributes of other types keep their text.
@@ -47,6 +48,9 @@ func (t *Type) FloatFromBits(bits uint64) float64 {
 		return math.Float64frombits(bits)
 	case 32:
 		return float64(math.Float32frombits(uint32(bits)))
+	}
+	if f.specials == powersOfTwo {
+		return f.powerOfTwo(bits)
 	}
 	signBit := uint64(1) << (f.width - 1)
 	magnitude, one := bits&(signBit-1), uint64(1)<<f.mantissa
@@ -76,6 +80,9 @@ func (t *Type) FloatToBits(value float64) uint64 {
 	case 32:
 		return uint64(math.Float32bits(float32(value)))
 	}
+	if f.specials == powersOfTwo {
+		return f.nearestPowerOfTwo(value)
+	}
 	signBit := uint64(1) << (f.width - 1)
 	nan := [...]uint64{ieee: f.largest() + 1 + 1<<f.mantissa/2, nanAllOnes: signBit - 1, nanMinusZero: signBit, finiteOnly: f.largest()}[f.specials]
 	if math.IsNaN(value) {
@@ -92,6 +99,29 @@ func (t *Type) FloatToBits(value float64) uint64 {
 		return signBit | magnitude
 	}
 	return magnitude
+}
+
+func (f *floatFormat) powerOfTwo(bits uint64) float64 {
+	if bits == 1<<f.width-1 {
+		return math.NaN()
+	}
+	return math.Ldexp(1, int(bits)-f.bias)
+}
+
+// nearestPowerOfTwo rounds ties up, and gives the smallest for zero.
+func (f *floatFormat) nearestPowerOfTwo(value float64) uint64 {
+	nan := 1<<f.width - 1
+	switch {
+	case value == 0:
+		return 0
+	case !(value > 0) || math.IsInf(value, 1):
+		return uint64(nan)
+	}
+	fraction, exponent := math.Frexp(value)
+	if fraction < 0.75 {
+		exponent--
+	}
+	return uint64(min(max(exponent+f.bias, 0), nan))
 }
 
 // round encodes a value that is not negative; past the largest one the result is merely larger than that.

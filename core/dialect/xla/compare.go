@@ -26,6 +26,8 @@ func truth(holds bool) uint64 {
 func rankOf(elem *ir.Type) func(uint64) int64 {
 	t := intTypeOf(elem)
 	switch {
+	case elem == ir.FloatType("f8E8M0FNU"):
+		return func(word uint64) int64 { return int64(word) }
 	case elem.IsFloat():
 		return func(word uint64) int64 {
 			rank := int64(word << (64 - t.width))
