@@ -108,6 +108,7 @@ func scatter(c *call) []*tensor.Tensor {
 	n := c.indexing(scatterNames, x, c.operands[count])
 	updates := c.promoted(c.operands[count+1:], f.parameters[count:])
 	for i, update := range updates {
+		tensor.NeedElem(results[i], f.parameters[i])
 		updates[i] = c.Transpose(tensor.NeedRank(update, int64(len(n.order))), n.order...)
 	}
 	block := updates[0].Shape[len(n.grid):]

@@ -1,6 +1,7 @@
 package xla_test
 
 import (
+	_ "embed"
 	"fmt"
 	"math"
 	"slices"
@@ -10,13 +11,16 @@ import (
 	"github.com/passlens/passlens/core/dialect/tensorop/optest"
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/tensor"
 )
 
+//go:embed testdata/programs.mlir
+var programs string
+
 // runMain runs the main function of a module.
-func runMain(module *ir.Op, math tensor.Math, arguments ...*tensor.Tensor) ([]*tensor.Tensor, error) {
+func runMain(module *ir.Op, arguments ...*tensor.Tensor) ([]*tensor.Tensor, error) {
 	thread := interp.Start(module, interp.Options{MaxElements: 1 << 20, MaxIterations: 1000})
-	thread.Settings.BF16, thread.Settings.Jitter = math.BF16, math.Jitter
 	main := analysis.SymbolsOf(module).Lookup("main")
 	values := ir.Map(arguments, func(t *tensor.Tensor) interp.Value { return interp.Value{Object: t} })
 	results, err := thread.Call(main, main, values)
@@ -39,10 +43,22 @@ func difference(got, want *tensor.Tensor, tolerance float64) string {
 }
 
 func TestResultsAreThoseOfJAX(t *testing.T) {
-	for module := range optest.Recording(t, "testdata/recorded.mlir.gz").Ops() {
+	checkModules(t, optest.Recording(t, "testdata/recorded.mlir.gz"))
+}
+
+func TestPrograms(t *testing.T) {
+	program, err := pass.Load(programs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkModules(t, program.Root().Body())
+}
+
+func checkModules(t *testing.T, modules *ir.Block) {
+	for module := range modules.Ops() {
 		t.Run(module.Attr("case.name").Str(), func(t *testing.T) {
 			arguments := ir.Map(module.Attr("case.arguments").Elems(), tensor.FromAttr)
-			results, err := runMain(module, tensor.Math{}, arguments...)
+			results, err := runMain(module, arguments...)
 			if err != nil {
 				t.Fatal(err)
 			}
