@@ -48,7 +48,7 @@ func TestCompare(t *testing.T) {
 		{"compare in.mlir -b nothing", 2, "unknown pass"},
 		{"compare in.mlir", 2, "name a second run"},
 		{"compare both.passlens", 1, "step 1, cse; only in A"},
-		{"steps good.log bad.log", 0, "2 unrelated modules"},
+		{"steps good.log bad.log", 0, "of 2 modules"},
 		{"serve good.log bad.log", 2, "--compare"},
 		{"serve --compare good.log", 2, "two paths"},
 		{"serve --watch", 2, "takes a path"},

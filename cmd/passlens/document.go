@@ -28,7 +28,7 @@ type opened struct {
 
 // addModuleFlag is for the commands that call loadTimeline.
 func addModuleFlag(command *cobra.Command) {
-	command.Flags().String("module", "", "of several unrelated modules, take the one of this `name`, not the largest")
+	command.Flags().String("module", "", "of several modules, take the one of this `name`, not the largest")
 }
 
 // loadTimeline is loadRun for a command that needs all steps at once.
@@ -148,7 +148,7 @@ func (o opened) followProject(command *cobra.Command, plan project.Plan) error {
 func (o opened) noteOmissions(command *cobra.Command, chosen string) {
 	if chosen == "" && len(o.Modules) > 1 {
 		others := slices.Delete(o.Names(), o.Largest, o.Largest+1)
-		command.PrintErrf("note: of %d unrelated modules this is the largest, %s; --module NAME takes another: %s\n",
+		command.PrintErrf("note: of %d modules this is the largest, %s; --module NAME takes another: %s\n",
 			len(o.Modules), o.Module.Name, strings.Join(others, ", "))
 	}
 	if len(o.PassedOver) > 0 {

@@ -122,7 +122,7 @@ func (p *Panel) sources() g.Node {
 		names[i] = module.Name
 	}
 	choice := h.Label(
-		w.Span("muted", w.Number(len(modules))+" unrelated modules"),
+		w.Span("muted", w.Number(len(modules))+" modules"),
 		w.Select("Module", names, p.s.Module().Name, p.s.ChooseModule))
 	others := w.Link(w.Plural(len(passedOver), "file")+" passed over", func() { p.listPassedOver(passedOver) })
 	return w.Div("sources", g.If(len(modules) > 1, choice), g.If(len(passedOver) > 0, others))
