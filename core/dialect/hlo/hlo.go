@@ -5,6 +5,7 @@ package hlo
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/passlens/passlens/core/dialect"
@@ -24,6 +25,8 @@ const (
 	Return   = "hlo.return"
 	// ValueAttr is the literal of a constant.
 	ValueAttr = "value"
+	// Elided is what XLA prints for a large one.
+	Elided = "{...}"
 )
 
 // opcodes are by their traits. XLA gains more too often to be known in full.
@@ -37,35 +40,39 @@ var opcodes = map[ir.Trait]string{
 		cholesky concatenate dynamic-reshape dynamic-slice dynamic-update-slice fft gather get-dimension-size
 		get-tuple-element iota map pad partition-id reduce reduce-window replica-id reshape reverse rng-bit-generator
 		scatter select-and-scatter set-dimension-size slice sort topk transpose triangular-solve tuple`,
-	ir.Pure | ir.ConstantLike: "constant",
-	ir.Pure | ir.Contraction:  "convolution dot ragged-dot scaled-dot",
+	ir.Pure | ir.Contraction: "convolution dot ragged-dot scaled-dot",
 	ir.Distributed: `all-gather all-reduce all-to-all collective-broadcast collective-permute ragged-all-to-all
-		reduce-scatter all-gather-start all-reduce-start all-to-all-start collective-broadcast-start
-		collective-permute-start ragged-all-to-all-start reduce-scatter-start`,
+		reduce-scatter`,
 	ir.RecursiveEffects | ir.IsolatedFromAbove: "fusion",
 	ir.Loop: "while",
-	0:       "copy copy-start custom-call infeed opt-barrier outfeed recv rng rng-get-and-update-state send",
+	0:       "copy custom-call domain infeed opt-barrier outfeed recv rng rng-get-and-update-state send",
 }
 
-// passing are the opcodes that give their operand as it is. A start has done the work of its pair.
-const passing = `all-gather-done all-reduce-done all-to-all-done async-done async-update collective-broadcast-done
-	collective-permute-done copy-done domain ragged-all-to-all-done reduce-scatter-done`
+// paired are the opcodes that also come as X-start and X-done. The start does the work, and the rest pass it on.
+const paired = `all-gather all-reduce all-to-all collective-broadcast collective-permute ragged-all-to-all
+	reduce-scatter copy custom-call fusion slice dynamic-slice dynamic-update-slice`
 
 // Dialect returns HLO, whose programs are written in a notation.
 func Dialect(notation *syntax.Notation) dialect.Dialect {
 	ops := []opspec.Op{
 		{Name: Return, Operands: opspec.Named("root"), Traits: ir.Pure | ir.Terminator},
+		own("constant", ir.Pure|ir.ConstantLike, constant),
 		own("bitcast", ir.Pure, bitcast),
-		own("call", ir.Call, calling("to_apply")),
-		own("async-start", ir.Call, calling("calls")),
 		own("conditional", ir.Chooses, conditional),
+		own("call", ir.Call, calling("to_apply")),
+		own("call-start", ir.Call, calling("to_apply")),
+		own("async-start", ir.Call, calling("calls")),
 	}
-	for opcode := range strings.FieldsSeq(passing) {
-		ops = append(ops, own(opcode, 0, passOn))
+	for opcode := range strings.FieldsSeq(paired + " call async") {
+		ops = append(ops, own(opcode+"-update", 0, passOn), own(opcode+"-done", 0, passOn))
 	}
 	for traits, list := range opcodes {
 		for opcode := range strings.FieldsSeq(list) {
-			ops = append(ops, xla.WithKernel(instruction(opcode, traits), xla.NameOfOpcode(opcode)))
+			name := xla.NameOfOpcode(opcode)
+			ops = append(ops, xla.WithKernel(instruction(opcode, traits), name))
+			if slices.Contains(strings.Fields(paired), opcode) {
+				ops = append(ops, xla.WithKernel(instruction(opcode+"-start", traits&ir.Distributed), name))
+			}
 		}
 	}
 	return dialect.Dialect{Specs: opspec.Dialect{Name: "hlo", Ops: ops}, Syntax: syntax.Dialect{Notation: notation}}
@@ -82,11 +89,30 @@ func instruction(opcode string, traits ir.Trait) opspec.Op {
 	return spec
 }
 
-// own is an instruction that StableHLO lacks. None of these moves any data itself.
+// own is an instruction that StableHLO lacks, or has in another form. None of these moves any data itself.
 func own(opcode string, traits ir.Trait, eval opspec.Evaluator) opspec.Op {
 	spec := instruction(opcode, traits)
 	spec.Eval, spec.Cost = eval, opspec.Free
 	return spec
+}
+
+func constant(c *opspec.Call) (err error) {
+	defer tensor.Recover(&err)
+	c.Out[0].Object = literal(&c.Math, c.Op.Attr(ValueAttr))
+	return nil
+}
+
+func literal(m *tensor.Math, value *ir.Attr) *tensor.Tensor {
+	switch {
+	case value.Kind() == ir.ArrayAttr:
+		return tensor.NewTuple(ir.Map(value.Elems(), func(part *ir.Attr) *tensor.Tensor { return literal(m, part) })...)
+	case value.Str() == Elided:
+		tensor.Unsupportedf("has no value: XLA elided it, since --xla_dump_large_constants=true was not among its flags")
+	case value.Kind() != ir.DenseAttr || !tensor.Holds(value.Type().Elem()):
+		tensor.Unsupportedf("has no kernel for a constant of type %s", value.Type())
+	}
+	m.Reserve(value.Type().Shape()...)
+	return tensor.FromAttr(value)
 }
 
 func passOn(c *opspec.Call) error { return c.Give(c.In, nil) }

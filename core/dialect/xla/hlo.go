@@ -15,13 +15,12 @@ import (
 
 var renamedOpcodes = map[string]string{
 	"broadcast": "broadcast_in_dim", "dot": "dot_general", "opt-barrier": "optimization_barrier",
+	"dynamic-reshape": "reshape", // the sizes that its other operands give are those of its result
 }
 
 // NameOfOpcode returns the Name of the instruction for one of HLO's opcodes.
 func NameOfOpcode(opcode string) string {
-	if opcode != "async-start" {
-		opcode = strings.TrimSuffix(opcode, "-start")
-	}
+	opcode = strings.TrimSuffix(opcode, "-start")
 	return cmp.Or(renamedOpcodes[opcode], strings.ReplaceAll(opcode, "-", "_"))
 }
 
@@ -60,6 +59,9 @@ func fromHLO(op *ir.Op) (_ *Instruction, err error) {
 	}
 	for _, name := range computationOrder {
 		in.addComputations(op.Attr(name))
+	}
+	if in.Name == "topk" {
+		in.set("largest", ir.Unit)
 	}
 	for _, attr := range op.Attrs() {
 		if attr.Value.Kind() == ir.OpaqueAttr && attr.Name != "value" {
@@ -118,8 +120,8 @@ func (in *Instruction) translate(name, text string) {
 		in.set(name, backendConfig(text))
 	case text != "false":
 		in.set(cmp.Or(renamedAttrs[in.Name+" "+name], renamedAttrs[name], name), typed(text))
-	case name == "largest":
-		in.set(name, ir.Bool(false))
+	default:
+		in.Attrs = in.Attrs.Without(name) // a flag that is false
 	}
 }
 

@@ -6,11 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/passlens/passlens/core/dialect/hlo"
 	"github.com/passlens/passlens/core/ir"
 )
-
-// elided is what XLA prints for a large constant.
-const elided = "{...}"
 
 // literal reads the value of a constant. That of a tuple is an array. One without known elements keeps its text.
 func (s *scanner) literal(t *ir.Type) *ir.Attr {
@@ -18,8 +16,8 @@ func (s *scanner) literal(t *ir.Type) *ir.Attr {
 		t = ir.Tensor(t.Elem(), t.Shape()...)
 	}
 	switch {
-	case s.accept(elided):
-		return ir.Opaque(elided, t)
+	case s.accept(hlo.Elided):
+		return ir.Opaque(hlo.Elided, t)
 	case t.Kind() == ir.TupleKind:
 		return s.tupleLiteral(t.Params())
 	case !t.IsTensor() || !t.IsStatic() || !t.Elem().HasValues():
@@ -116,7 +114,7 @@ func appendLiteral(text []byte, value *ir.Attr, most int) []byte {
 	case value.Kind() != ir.DenseAttr:
 		return append(text, verbatim(value)...)
 	case most > 0 && value.Len() > most:
-		return append(text, elided...)
+		return append(text, hlo.Elided...)
 	}
 	return appendElements(text, value, value.Type().Shape(), 0)
 }

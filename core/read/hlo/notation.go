@@ -73,8 +73,8 @@ func quoted(attr *ir.Attr) *ir.Attr {
 
 // verbatim returns the text that an attribute was read from, without the type that an elided literal has.
 func verbatim(attr *ir.Attr) string {
-	if attr.Kind() == ir.OpaqueAttr && attr.Type() != nil {
-		return strings.TrimSuffix(attr.String(), " : "+attr.Type().String())
+	if attr.Kind() == ir.OpaqueAttr {
+		return attr.Str()
 	}
 	return attr.String()
 }
