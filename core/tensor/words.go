@@ -86,23 +86,37 @@ func (j Jitter) Encoder(elem *ir.Type) func(float64) uint64 {
 // WordFunc computes one word from up to three.
 type WordFunc func(a, b, c uint64) uint64
 
-// MapWords computes a function of the words of up to three tensors, each of which has the shape or one element.
+// MapWords computes a function of the words of up to three tensors, each of which has the shape or is a scalar.
 func (m *Math) MapWords(elem *ir.Type, shape []int64, f WordFunc, operands ...*Tensor) *Tensor {
 	result := m.Zeros(elem, shape...)
-	var words [3][chunk]uint64
+	target, sources := result.asWords(), ir.Map(operands, (*Tensor).asWords)
+	var words [3][chunk]int64
+	var computed [chunk]int64
 	for at, count := int64(0), result.Len(); at < count; at += chunk {
 		size := min(chunk, count-at)
-		for k, operand := range operands {
-			step := truth(operand.Stored() > 1)
-			for i := range size {
-				words[k][i] = operand.Word((at + i) * step)
+		for k, source := range sources {
+			if source.Rank() == 0 {
+				fill(words[k][:size], source.Int(0))
+			} else {
+				source.loadInts(at, words[k][:size])
 			}
 		}
 		for i := range size {
-			result.SetWord(at+i, f(words[0][i], words[1][i], words[2][i]))
+			computed[i] = int64(f(uint64(words[0][i]), uint64(words[1][i]), uint64(words[2][i])))
 		}
+		target.storeInts(at, computed[:size])
 	}
 	return result
+}
+
+// asWords returns a tensor whose integers are the words of t.
+func (t *Tensor) asWords() *Tensor {
+	if !t.storage.isFloat() {
+		return t
+	}
+	words := *t
+	words.storage = uints8 + sizeClass(t.Elem)
+	return &words
 }
 
 // WithElem returns the same words as elements of another type, which must be stored in as many bytes.

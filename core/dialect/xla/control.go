@@ -105,8 +105,8 @@ func scan(c *call) []*tensor.Tensor {
 		if len(inputs)+len(outputs) == 0 {
 			tensor.Must(0, c.outer.Machine.Turn())
 		}
-		slices := ir.Map(inputs, func(x *tensor.Tensor) *tensor.Tensor { return c.Cut(x, layer(x, axis, at)).Drop(axis) })
-		results := c.run(0, append(slices, carries...)...)
+		cut := func(x *tensor.Tensor) *tensor.Tensor { return c.Cut(x, layer(x, axis, at)).Drop(axis) }
+		results := c.run(0, append(ir.Map(inputs, cut), carries...)...)
 		for i, output := range outputs {
 			output.Paste(layer(output, axis, at), results[i].Expand(axis))
 		}

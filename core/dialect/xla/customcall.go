@@ -69,7 +69,8 @@ func routineOf(target string) routine {
 
 // setting returns an entry of the dictionary that a custom call has for its target.
 func (c *call) setting(name string) *ir.Attr {
-	return cmp.Or(c.Attrs.Get("mhlo.backend_config"), c.Attrs.Get("mhlo.attributes"), c.Attrs.Get("backend_config")).Get(name)
+	settings := cmp.Or(c.Attrs.Get("mhlo.backend_config"), c.Attrs.Get("mhlo.attributes"), c.Attrs.Get("backend_config"))
+	return settings.Get(name)
 }
 
 // letter returns one of LAPACK's options.

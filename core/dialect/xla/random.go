@@ -71,14 +71,14 @@ func (c *call) threeFryBits(state *tensor.Tensor, elem *ir.Type, shape []int64) 
 		length, inner = shape[axis], ir.Product(shape[axis+1:])
 	}
 	for i := range result.Len() {
-		along := i / inner % length
-		if along%2 == 1 {
+		index := i / inner % length
+		if index%2 == 1 {
 			continue
 		}
 		word := threeFry(key, counter)
 		counter++
 		result.SetWord(i, wrap(word))
-		if along+1 < length {
+		if index+1 < length {
 			result.SetWord(i+inner, wrap(word>>32))
 		}
 	}
