@@ -6,9 +6,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/passlens/passlens/core/dialect/dialecttest"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/syntax"
 )
+
+// newer.txtar is how JAX 0.10.2 prints the ops that TensorFlow lacks.
+func TestNewerForms(t *testing.T) { dialecttest.Forms(t, "testdata/newer.txtar") }
 
 // forms.want is how TensorFlow 2.19 prints forms.mlir.
 func TestForms(t *testing.T) {

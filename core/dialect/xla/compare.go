@@ -26,7 +26,7 @@ func truth(holds bool) uint64 {
 func rankOf(elem *ir.Type) func(uint64) int64 {
 	t := intTypeOf(elem)
 	switch {
-	case elem == ir.FloatType("f8E8M0FNU"):
+	case elem == powersOfTwo:
 		return func(word uint64) int64 { return int64(word) }
 	case elem.IsFloat():
 		return func(word uint64) int64 {

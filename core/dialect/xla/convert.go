@@ -8,6 +8,9 @@ import (
 	"github.com/passlens/passlens/core/tensor"
 )
 
+// powersOfTwo is the float type that has neither a sign nor a zero.
+var powersOfTwo = ir.FloatType("f8E8M0FNU")
+
 var conversion = formula{arity: 1, custom: convertWords}
 
 // converted returns x with another element type.
@@ -30,6 +33,13 @@ func convertWords(s signature) tensor.WordFunc {
 		return func(a, _, _ uint64) uint64 { return truth(decode(a) != 0) }
 	case to == ir.I1:
 		return func(a, _, _ uint64) uint64 { return truth(a != 0) }
+	case from.IsFloat() && to == powersOfTwo:
+		return func(a, _, _ uint64) uint64 {
+			if decode(a) == 0 {
+				return encode(math.NaN())
+			}
+			return encode(decode(a))
+		}
 	case from.IsFloat() && to.IsFloat():
 		return func(a, _, _ uint64) uint64 { return encode(decode(a)) }
 	case from.IsFloat():

@@ -8,7 +8,7 @@ import (
 )
 
 // raggedDot is a product in which one axis of the left operand is cut into groups. If that axis is free, each group has
-// its own right operand. If it is contracted, each has its own result. If it is of the batch, the groups change nothing.
+// its own right operand. If it is contracted, each has its own result. In the batch, the groups change nothing.
 func raggedDot(c *call) *tensor.Tensor {
 	x, y := c.factors()
 	left, right := c.factor("lhs", x.Rank()), c.factor("rhs", y.Rank())

@@ -154,7 +154,8 @@ def products():
             jnp.linalg.cholesky(a @ a.mT), jnp.linalg.cholesky(a), jnp.linalg.solve(a, b), jnp.linalg.inv(a), jnp.linalg.det(a),
             *linalg.lu(b[0]), *(lax.linalg.triangular_solve(a, b if left else b.mT, left_side=left, lower=lower, transpose_a=t)
                                 for left in [False, True] for lower in [False, True] for t in [False, True])],
-            a + 3 * np.eye(4, dtype=dtype)[::-1] + np.eye(4, dtype=dtype), f(2, 4, 2, dtype=dtype), tolerance=100 * TOLERANCES[dtype])
+            a + 3 * np.eye(4, dtype=dtype)[::-1] + np.eye(4, dtype=dtype), f(2, 4, 2, dtype=dtype),
+            tolerance=100 * TOLERANCES[dtype])
 
 
 def programs():
