@@ -31,7 +31,7 @@ func (m *model) captions(node *ir.Node) (title, subtitle string) {
 	} else if name := callee(node); name != "" {
 		subtitle = "@" + name
 	} else if isConstant(node) {
-		subtitle = chipText(node)
+		subtitle = m.chipText(node)
 	} else if name := withoutJit(node.Loc.Name()); name == "" {
 		subtitle = cmp.Or(m.ownText(node), telling(node))
 	} else if len(name) > subtitleLimit {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/hlo"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/web/scene/display"
@@ -44,6 +45,9 @@ func (e *emitter) colorOf(node *ir.Node, inherited string) (own, passedOn string
 	case ColorByNothing, ColorBySharding:
 		return "", ""
 	case ColorByRole:
+		if node.Name() == hlo.Fusion {
+			node = cmp.Or(heartOf(node), node)
+		}
 		return e.roleOf(node.Def), ""
 	case ColorByDialect:
 		return node.Def.Dialect, ""

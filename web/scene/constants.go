@@ -23,7 +23,7 @@ func isConstant(node *ir.Node) bool {
 }
 
 // chipText gives a constant's value if that is short, and otherwise its type.
-func chipText(node *ir.Node) string {
+func (m *model) chipText(node *ir.Node) string {
 	value, text := cmp.Or(node.Attrs.Get("value"), node.Attrs.Get("values")), ""
 	switch {
 	case numberText(value) != "":
@@ -38,7 +38,7 @@ func chipText(node *ir.Node) string {
 		text = literalIn(syntax.OwnText(node, nil))
 	}
 	if (text == "" || len(text) > chipLimit) && len(node.Results) > 0 && node.Results[0].Type != ir.Unknown {
-		text = TypeLabel(node.Results[0].Type)
+		text = m.typeLabel(node.Results[0].Type)
 	}
 	return display.Shorten(text, chipLimit)
 }

@@ -223,7 +223,7 @@ func (m *model) fold(it *item) {
 	}
 	switch {
 	case it.node.Name() == hlo.Fusion:
-		it.title += ", " + countOps(len(it.hidden)-1) // The last stands for its ROOT.
+		it.title += fusionSummary(it.node)
 	case hasCombiner(it.node) && onlyOp(it.node) != "":
 		it.title += " (" + onlyOp(it.node) + ")"
 	case !it.node.Def.Has(ir.ImplicitBody):

@@ -32,6 +32,11 @@ func (m *model) shardingLabel(value ir.ID, t *ir.Type) string {
 
 // makeRoomForShardings keeps the labels of neighbours apart, since they are often wider than their ops.
 func (m *model) makeRoomForShardings() {
+	m.root.walk(func(it *item) {
+		if it.kind == display.Argument {
+			it.labelWidth = 1 // Also one without a use stays in line.
+		}
+	})
 	for _, w := range m.wires {
 		if w.kind == display.Data && !w.unseen && !w.item.isOpen() {
 			width := float64(display.NoteWidth(m.shardingLabel(w.value, w.typ)))

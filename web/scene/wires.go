@@ -47,7 +47,7 @@ func (m *model) connect() {
 			u.user.inputs++
 		}
 		if w.kind == display.Data && m.isChip(w.item, w.to) {
-			w.to.chips, constants = append(w.to.chips, chip{w.item, w.toPort, chipText(w.item.node)}), append(constants, w.item)
+			w.to.chips, constants = append(w.to.chips, chip{w.item, w.toPort, m.chipText(w.item.node)}), append(constants, w.item)
 			continue
 		}
 		if w.item.ghost || w.to.ghost {

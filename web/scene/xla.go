@@ -55,6 +55,32 @@ func onlyOp(node *ir.Node) string {
 	return opcode(node.Regions[0][0].Ops[0])
 }
 
+// heartOf returns the op that says most about a fusion: a product of matrices, or else a reduction or its only op.
+func heartOf(fusion *ir.Node) (heart *ir.Node) {
+	for op := range fusion.Children() {
+		if op.Def.Has(ir.Contraction) {
+			return op
+		}
+		if heart == nil && (onlyOp(fusion) != "" || slices.Contains(combining, strings.ReplaceAll(opcode(op), "-", "_"))) {
+			heart = op
+		}
+	}
+	return heart
+}
+
+// fusionSummary follows the kind of a folded fusion.
+func fusionSummary(fusion *ir.Node) string {
+	count := len(slices.Collect(fusion.Children())) - 1 // The last stands for its ROOT.
+	switch heart := heartOf(fusion); {
+	case heart == nil:
+		return " (" + countOps(count) + ")"
+	case count == 1:
+		return " (" + opcode(heart) + ")"
+	default:
+		return " (" + opcode(heart) + " +" + strconv.Itoa(count-1) + ")"
+	}
+}
+
 // hloCaptions gives an instruction its opcode, with what tells most about it, and its name.
 func (m *model) hloCaptions(node *ir.Node) (title, subtitle string) {
 	switch name := symbolName(node); {
@@ -113,8 +139,9 @@ func (m *model) addComputations(module *item, ops []*ir.Node) bool {
 	if len(reducers) == 0 {
 		return true
 	}
-	group := m.addGroup(module, reducers, "/reducers", "Computations on scalars")
-	if group.subtitle = strconv.Itoa(len(reducers)); m.isFolded(group.op, true) {
+	group := m.addGroup(module, reducers, "/reducers", "Reducers")
+	group.subtitle = strings.Replace(countOps(len(reducers)), "op", "computation", 1)
+	if m.isFolded(group.op, true) {
 		m.foldOps(group, reducers)
 	} else {
 		m.addLowered(group, reducers)

@@ -29,7 +29,7 @@ func TestHLOIsDrawnInItsOwnTerms(t *testing.T) {
 	snapshot := load(t, partitioned).Freeze()
 	p := new(Builder).Build(snapshot, Change{}, Options{Shardings: true})
 	for _, text := range []string{
-		"ENTRY", "loop fusion", "%f", "reduce (add)", "Computations on scalars", "f32[4]\na tile of [÷2]", "f32[]\nper device",
+		"ENTRY", "loop fusion", "%f", "reduce (add)", "Reducers", "f32[4]\na tile of [÷2]", "f32[]\nper device",
 	} {
 		if !slices.Contains(p.Texts, text) {
 			t.Errorf("%q is not among %q", text, p.Texts)

@@ -140,14 +140,15 @@ func (v Spread) String() string {
 	return NotStated
 }
 
-// isPartitioned reports whether XLA has made a module the program of one device. It then renames the entry.
+// isPartitioned reports whether XLA has made a module the program of one device. It then renames the entry, and in MLIR
+// notes the sharding of the whole output.
 func isPartitioned(module *ir.Node) bool {
 	for fn := range module.Children() {
-		if isPublic(fn) && strings.Contains(fn.Attrs.Get(ir.SymbolNameAttr).Str(), "_spmd") {
-			return module.Attrs.Get("num_partitions") != nil || module.Attrs.Get("mhlo.num_partitions") != nil
+		if isPublic(fn) && strings.Contains(fn.Attrs.Get(ir.SymbolNameAttr).Str()+".", "_spmd.") && len(fn.Regions) > 0 {
+			return true
 		}
 	}
-	return false
+	return module.Attrs.Get("mhlo.spmd_output_sharding") != nil
 }
 
 func isPublic(node *ir.Node) bool { return node.Attrs.Get(ir.VisibilityAttr).Str() != "private" }

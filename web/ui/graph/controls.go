@@ -140,7 +140,7 @@ func (p *Panel) Breadcrumbs() g.Node {
 	for i, c := range crumbs {
 		label := c.name
 		_, short, dotted := strings.Cut(label, ".")
-		if dotted && i < len(crumbs)-1 && label[0] != '@' {
+		if dotted && i < len(crumbs)-1 && label[0] != '@' && label[0] != '%' {
 			label = short
 		}
 		nodes = append(nodes, w.Button("crumb", c.show, h.Title(c.name), g.Text(label)))

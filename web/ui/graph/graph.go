@@ -104,6 +104,7 @@ func (p *Panel) hear(event session.Event) {
 		p.asked = ""
 	case session.Moved:
 		p.left = p.s.View().Op
+		p.keepSelectionInSight()
 	case session.Selected:
 		p.Repaint()
 	case session.SoughtElsewhere:

@@ -30,6 +30,13 @@ func (p *Panel) seekSelection() {
 	}
 }
 
+// keepSelectionInSight opens what a step puts around an op that was in plain view, as a fusion.
+func (p *Panel) keepSelectionInSight() {
+	if index := p.selectedBox(); index >= 0 && p.s.HasOp() && p.picture.Boxes[index].Op == p.s.View().Op {
+		p.reveal = p.s.View().Op
+	}
+}
+
 func (p *Panel) showBox(box int) {
 	if box >= 0 {
 		p.s.Select(p.picture.Boxes[box].Op)

@@ -12,35 +12,12 @@ import (
 	w "github.com/passlens/passlens/web/ui/widget"
 )
 
-func decimal(x float64) string {
-	digits := 0
-	switch {
-	case x < 10:
-		digits = 2
-	case x < 100:
-		digits = 1
-	}
-	return strconv.FormatFloat(x, 'f', digits, 64)
-}
-
 func percent(share float64) string {
 	if share > 0 && share < 0.0001 {
 		return "under 0.01%"
 	}
-	return decimal(100*share) + "%"
+	return protocol.Decimal(100*share) + "%"
 }
-
-// scaled gives a quantity in the largest of the units in which it is at least 1.
-func scaled(x, step float64, units ...string) string {
-	for ; x >= step && len(units) > 1; units = units[1:] {
-		x /= step
-	}
-	return decimal(x) + " " + units[0]
-}
-
-func duration(microseconds float64) string { return scaled(microseconds, 1000, "µs", "ms", "s") }
-
-func size(bytes int64) string { return scaled(float64(bytes)/1024, 1024, "KiB", "MiB", "GiB") }
 
 // chart is an SVG of a width and a height in its own units, stretched to the size that its class gives.
 func chart(class string, width, height int, children ...g.Node) g.Node {
@@ -79,7 +56,7 @@ func heatMap(t protocol.Tensor) g.Node {
 			continue
 		}
 		class := h.Class(w.Choose(i < shades, "negative", "positive"))
-		opacity := decimal(math.Abs(float64(i-shades)) / shades)
+		opacity := protocol.Decimal(math.Abs(float64(i-shades)) / shades)
 		layers = append(layers, g.El("path", g.Attr("d", string(outline)), class, g.Attr("opacity", opacity)))
 	}
 	return chart("heat", t.Columns, len(t.Heat)/t.Columns, layers)

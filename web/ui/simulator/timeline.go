@@ -78,7 +78,7 @@ func (p *Panel) barAtCursor(run protocol.Run) string {
 	}
 	lane := run.Lanes[p.cursor.lane]
 	bar := lane.Bars[p.cursor.bar]
-	return bar.Name + " on " + lane.Name + ": " + duration(bar.Duration) + ", from " + duration(bar.Start)
+	return bar.Name + " on " + lane.Name + ": " + protocol.Duration(bar.Duration) + ", from " + protocol.Duration(bar.Start)
 }
 
 func (p *Panel) lanes(run protocol.Run) g.Node {
@@ -86,11 +86,11 @@ func (p *Panel) lanes(run protocol.Run) g.Node {
 	for i, lane := range run.Lanes {
 		rows = append(rows, w.Span("muted", lane.Name), p.lane(i, run.Microseconds))
 	}
-	tick := func(share float64) g.Node { return w.Span("muted", duration(share*run.Microseconds)) }
+	tick := func(share float64) g.Node { return w.Span("muted", protocol.Duration(share*run.Microseconds)) }
 	kind := func(kind string) g.Node { return w.Span(kind, kind) }
 	costly := func(bar protocol.Bar) g.Node {
 		link := w.Link(bar.Name, func() { p.s.ShowIn(p.step, bar.Op) })
-		return h.Span(link, w.Span("muted", " "+duration(bar.Duration)))
+		return h.Span(link, w.Span("muted", " "+protocol.Duration(bar.Duration)))
 	}
 	export := func() { session.Download(p.s, protocol.ExportTrace, protocol.None{}, p.fileName(".trace.json")) }
 	return g.Group{
@@ -110,7 +110,7 @@ func (p *Panel) lane(lane int, microseconds float64) g.Node {
 	var bars g.Group
 	for i, bar := range p.bars(lane) {
 		class := h.Class(bar.Kind + w.Choose(bar.Op == p.s.View().Op, " selected", ""))
-		title := g.El("title", g.Text(bar.Name+", "+duration(bar.Duration)))
+		title := g.El("title", g.Text(bar.Name+", "+protocol.Duration(bar.Duration)))
 		point := w.Click(func() { p.pointAtBar(lane, i) })
 		bars = append(bars, rect(bar.Start*scale, 0, max(bar.Duration*scale, thinnest), 1, class, point, title))
 	}

@@ -48,7 +48,7 @@ func (p *Panel) Render() g.Node {
 	query := session.Fetch(p.s, protocol.ListTraffic, request)
 	list := query.Value
 	if list.Count == 0 {
-		const nothing = "This step has no collectives or reshards. XLA adds most of them in spmd-partitioning."
+		const nothing = "This step has no collectives or reshards."
 		return w.Div("scroll padded", w.Problem(query.Fault), g.If(query.Fresh && query.Fault == nil, w.Hint(nothing)))
 	}
 	details := w.Hint("Choose a row to see where it came from.")
@@ -63,12 +63,12 @@ func (p *Panel) Render() g.Node {
 	rest := list.Count - len(list.Transfers)
 	return w.Div("master-detail traffic",
 		w.Div("scroll", w.Key(view.At), w.Hint(total+". Bytes are those of one device."),
-			g.Map(list.Transfers, func(t protocol.Transfer) g.Node { return p.row(t, list.Transfers[0]) }),
+			g.Map(list.Transfers, p.row),
 			g.If(rest > 0, w.Button("line link", func() { p.more++ }, g.Text(w.Number(rest)+" more")))),
 		w.Div("scroll", w.Key(view.Op), w.Role("region", "Where it came from"), h.TabIndex("0"), details))
 }
 
-func (p *Panel) row(t, dearest protocol.Transfer) g.Node {
+func (p *Panel) row(t protocol.Transfer) g.Node {
 	time, bytes := w.Span("muted figure", "unknown"), w.Span("muted figure", "unknown")
 	if t.Microseconds >= 0 {
 		time = w.Span("figure", protocol.Duration(t.Microseconds))
@@ -76,18 +76,13 @@ func (p *Panel) row(t, dearest protocol.Transfer) g.Node {
 	if t.Bytes >= 0 {
 		bytes = w.Span("figure", protocol.Size(t.Bytes))
 	}
-	share := 0
-	if t.Microseconds > 0 {
-		share = int(100 * t.Microseconds / dearest.Microseconds)
-	}
-	bar := g.El("svg", h.Class("share"), h.Aria("hidden", "true"),
-		g.El("rect", h.Width(w.Number(share)+"%"), h.Height("100%"), g.Attr("rx", "2")))
 	return w.Button("line transfer", func() { p.s.ShowOp(t.Op) }, w.Current(t.Op == p.s.View().Op),
-		time, bar, bytes,
+		time, bytes,
 		h.Span(h.Class("clip"), h.Title(t.Kind+" "+t.Name), h.Strong(g.Text(t.Kind)), g.Text(" "),
-			g.If(t.Repeats != "", w.Span("basis", t.Repeats)), g.Text(" "), w.Span("ssa", t.Name)),
+			g.If(t.Repeats != "", w.Span("basis", t.Repeats))),
 		h.Span(h.Class("clip"), h.Title(t.Among), g.Text(t.Among)),
-		h.Span(h.Class("clip muted"), h.Title(t.Line), g.If(t.Near == nil, g.Text(t.Line))))
+		h.Span(h.Class("clip muted"), h.Title(t.Line), g.If(t.Near == nil, g.Text(t.Line))),
+		w.Span("clip ssa", t.Name))
 }
 
 func (p *Panel) details(t protocol.Transfer) g.Node {
