@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/read"
@@ -107,5 +108,32 @@ func TestAnXLAPassThatIsCutOffSaysWhere(t *testing.T) {
 	d := open(t, xlaFile("before_optimizations", 1), cut)
 	if got := d.Step(1).Problem(); !strings.HasPrefix(got, cut.Name+":4:") {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestTheLargePassesOfXLAAreReadWhenTheyAreWanted(t *testing.T) {
+	const changed = "module_0007.jit_f.0001.p.after_cse.before_x.txt"
+	long := func(value int) *fstest.MapFile {
+		return &fstest.MapFile{Data: []byte(hloWith(value) + strings.Repeat("\n", 100_000))}
+	}
+	folder := fstest.MapFS{
+		"module_0007.jit_f.before_optimizations.txt":                   long(1),
+		"module_0007.jit_f.0000.p.after_pipeline-start.before_cse.txt": long(1),
+		changed: long(2),
+	}
+	bundle, err := read.Folder(folder)
+	if err != nil || bundle.Files[1].Text != "" {
+		t.Fatalf("%s is held: %v", changed, err)
+	}
+	d, _ := largest(contentsOf(bundle, nil))
+	if got := outline(t, d); got != "pipeline-start cse~1" {
+		t.Errorf("got %s", got)
+	}
+
+	d, _ = largest(contentsOf(read.Folder(folder)))
+	d.Passes[1].after.root.log.shelf = newShelf()
+	folder[changed] = long(3)
+	if got := d.Step(2).Problem(); !strings.Contains(got, "has changed since it was opened") {
+		t.Errorf("after the file was rewritten, its step says %q", got)
 	}
 }

@@ -43,11 +43,12 @@ var (
 type compilations struct {
 	byKey map[string]*compilation
 	keys  []string
+	shelf *shelf
 }
 
 // findCompilations also returns the files that are of none.
 func findCompilations(files []read.File) (found []*compilation, others []read.File) {
-	all := &compilations{byKey: map[string]*compilation{}}
+	all := &compilations{byKey: map[string]*compilation{}, shelf: newShelf()}
 	for _, file := range files {
 		if file.Large != nil || !all.takeHLO(file) {
 			others = append(others, file)
@@ -82,7 +83,7 @@ func (all *compilations) takeHLO(file read.File) bool {
 	if parts := xlaPassFile.FindStringSubmatch(base); parts != nil {
 		c := all.of(file, parts)
 		number, _ := strconv.Atoi(parts[3])
-		c.passes = append(c.passes, xlaPass{wholeRecord(file), number, parts[4], parts[5], parts[6]})
+		c.passes = append(c.passes, xlaPass{all.passRecord(file), number, parts[4], parts[5], parts[6]})
 	} else if parts := xlaFirstFile.FindStringSubmatch(base); parts != nil {
 		all.of(file, parts).first = wholeRecord(file)
 	} else if parts := xlaLastFile.FindStringSubmatch(base); parts != nil {
@@ -115,6 +116,22 @@ func (all *compilations) takeMLIR(file read.File) bool {
 		return false
 	}
 	return true
+}
+
+// passRecord reads a file that is not held once now, so that it can be told from others, and then as it is asked for.
+func (all *compilations) passRecord(file read.File) *record {
+	if file.Later == nil {
+		return wholeRecord(file)
+	}
+	r := &record{file: file.Name, line: 1, whole: true}
+	r.log = newLog(file, all.shelf)
+	r.fetch = func() string {
+		text, err := file.Later()
+		r.log.fail(err)
+		return text
+	}
+	r.text()
+	return r
 }
 
 // wholeRecord is a file that is one program.

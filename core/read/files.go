@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/passlens/passlens/core/syntax"
 )
 
@@ -20,6 +22,8 @@ type File struct {
 	Name, Text string
 	// Large, if it is not nil, has the bytes in place of Text. In a [Bundle] only a log can be large, and is in UTF-8.
 	Large *io.SectionReader
+	// Later, if it is not nil, reads the text in place of Text. See [IsReadLater].
+	Later func() (string, error)
 	// InFolder is set if the file came with its folder, and was not chosen by itself.
 	InFolder bool
 }
@@ -78,6 +82,7 @@ type unpacker struct {
 	files      []File
 	passedOver []string
 	room       int
+	laterBytes int64
 	// cutOff tells of a compressed file that ends too early.
 	cutOff error
 }
@@ -86,7 +91,11 @@ func (u *unpacker) bundle() (Bundle, error) {
 	if len(u.files) == 0 {
 		return Bundle{}, cmp.Or(u.cutOff, errors.New("there is no .mlir, .hlo, .log or .txt file in it"))
 	}
-	return Bundle{u.files, u.passedOver, u.cutOff}, nil
+	var err error
+	if len(u.files) == 1 && u.files[0].Later != nil {
+		u.files[0], err = u.files[0].Held() // alone, it is no dump
+	}
+	return Bundle{u.files, u.passedOver, u.cutOff}, err
 }
 
 // wants is Wanted, but notes the files that it turns down.
@@ -112,6 +121,9 @@ func (u *unpacker) folder(folder fs.FS) error {
 			return err
 		}
 		names, sizes = append(names, name), append(sizes, info.Size())
+		if IsReadLater(name, info.Size()) {
+			return nil
+		}
 		if _, isZipped := info.Sys().(*zip.FileHeader); isZipped || info.Size() <= headBytes {
 			room -= info.Size()
 		}
@@ -127,6 +139,9 @@ func (u *unpacker) folder(folder fs.FS) error {
 }
 
 func (u *unpacker) read(folder fs.FS, name string, size int64) error {
+	if IsReadLater(name, size) {
+		return u.keepForLater(name, size, func() (io.ReadCloser, error) { return folder.Open(name) })
+	}
 	file, err := folder.Open(name)
 	if err != nil {
 		return err
@@ -150,6 +165,10 @@ func (u *unpacker) add(file File) error {
 }
 
 func (u *unpacker) unpack(file File) error {
+	if file.Large != nil && file.InFolder && IsReadLater(file.Name, file.Large.Size()) {
+		open := func() (io.ReadCloser, error) { return io.NopCloser(file.bytes()), nil }
+		return u.keepForLater(file.Name, file.Large.Size(), open)
+	}
 	log, err := u.largeLog(file)
 	if log != nil {
 		u.files = append(u.files, File{Name: file.Name, Large: log, InFolder: file.InFolder})
@@ -208,6 +227,7 @@ func (u *unpacker) zip(data string) error {
 	if err != nil {
 		return err
 	}
+	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
 	return u.folder(archive)
 }
 

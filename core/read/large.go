@@ -75,6 +75,10 @@ func (f File) bytes() *io.SectionReader {
 
 // Held returns the file with all its bytes in Text.
 func (f File) Held() (File, error) {
+	if f.Later != nil {
+		text, err := f.Later()
+		return File{Name: f.Name, Text: text, InFolder: f.InFolder}, err
+	}
 	if f.Large == nil {
 		return f, nil
 	}

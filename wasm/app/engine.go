@@ -10,6 +10,7 @@ import (
 	"syscall/js"
 
 	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/web/engine"
 )
 
@@ -31,6 +32,9 @@ func startEngine() {
 	}))
 	js.Global().Set("passlensWanted", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
 		return project.Wanted(arguments[0].String())
+	}))
+	js.Global().Set("passlensReadLater", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
+		return read.IsReadLater(arguments[0].String(), int64(arguments[1].Float()))
 	}))
 }
 

@@ -19,6 +19,8 @@ declare function passlensEngine(
 ): { json: Uint8Array<ArrayBuffer>; bytes: Uint8Array<ArrayBuffer>; failed: boolean };
 
 declare function passlensWanted(name: string): boolean;
+/** Likewise. It says whether the engine can do without a copy of a file. */
+declare function passlensReadLater(name: string, size: number): boolean;
 
 /** Defined by wasm/app in the page. It says whether the event was used. */
 declare function passlensEvent(json: string): boolean;

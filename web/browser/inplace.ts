@@ -58,6 +58,7 @@ export async function inPlace(file: File, progress: (share: number) => void): Pr
     }
     if (answer.length < length) answer = new Uint8Array(length);
     answer.set(bytes.subarray(offset - start, end - start));
+    if (end === size) [start, bytes] = [0, new Uint8Array()]; // a dump may have hundreds of such files
     return answer;
   };
   return {

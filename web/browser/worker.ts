@@ -22,19 +22,23 @@ function tellProgress(progress: number) {
   if (opening) self.postMessage({ progress });
 }
 
-async function take(file: File): Promise<EngineFile> {
+async function take(file: File, isOneOfMany: boolean): Promise<EngineFile> {
   // One that is not wanted goes by name alone, so that the page can list it.
   if (!passlensWanted(file.name)) return { name: file.name, data: new Uint8Array() };
   if (liesInPlace(file)) return inPlace(file, tellProgress);
+  if (isOneOfMany) return inPlace(file, () => {});
   return { name: file.name, data: new Uint8Array(await file.arrayBuffer()) };
 }
 
 async function read(all: File[]): Promise<EngineFile[]> {
   const copied = all.filter((file) => passlensWanted(file.name) && !liesInPlace(file));
-  if (copied.reduce((sum, file) => sum + file.size, 0) > maxMegabytes * 2 ** 20) {
+  const isTooMuch = (some: File[]) => some.reduce((sum, file) => sum + file.size, 0) > maxMegabytes * 2 ** 20;
+  // The passes of XLA stay on the disk if they are too much to copy.
+  const left = new Set(isTooMuch(copied) ? copied.filter((file) => passlensReadLater(file.name, file.size)) : []);
+  if (isTooMuch(copied.filter((file) => !left.has(file)))) {
     throw new Error(`that is more than the limit of ${maxMegabytes} MB`);
   }
-  return Promise.all(all.map(take));
+  return Promise.all(all.map((file) => take(file, left.has(file))));
 }
 
 async function answer({ method, json, files }: Request): Promise<Reply> {

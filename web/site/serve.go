@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/passlens/passlens/core/read"
 )
 
@@ -102,6 +104,7 @@ func servePath(w http.ResponseWriter, r *http.Request, path string) {
 // others it stores the names, for the page to list.
 func zipFolder(w io.Writer, folder fs.FS) error {
 	archive := zip.NewWriter(w)
+	archive.RegisterCompressor(zstd.ZipMethodWinZip, zstd.ZipCompressor(zstd.WithEncoderLevel(zstd.SpeedFastest)))
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
@@ -116,7 +119,11 @@ func zipFolder(w io.Writer, folder fs.FS) error {
 		if err != nil {
 			return err
 		}
-		member, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
+		header := &zip.FileHeader{Name: name, Method: zip.Store}
+		if read.IsReadLater(name, int64(len(data))) {
+			header.Method = zstd.ZipMethodWinZip // the page holds it so
+		}
+		member, err := archive.CreateHeader(header)
 		if err == nil {
 			_, err = member.Write(data)
 		}
