@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // intType says how to read the words of an integer type. An i1 is unsigned.
@@ -55,14 +56,7 @@ func powerOfInts(t intType, base, exponent uint64) uint64 {
 	if t.isNegative(exponent) && absOfInt(t, base, 0) != 1 {
 		return 0
 	}
-	result := uint64(1)
-	for ; exponent > 0; exponent /= 2 {
-		if exponent%2 == 1 {
-			result *= base
-		}
-		base *= base
-	}
-	return result
+	return tensor.Power.Uint(base, exponent)
 }
 
 func maximumOfInts(t intType, a, b uint64) uint64 {
