@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -54,6 +55,10 @@ type inquiry struct {
 	share float64
 	// byNumber says that the values are single numbers. Most that are new are then only indexes, and prove nothing.
 	byNumber bool
+	symbols  *analysis.Symbols
+	// within has the answers of changedWithin, and derivations those of the good run's executions.
+	within      map[*ir.Op]*ir.Op
+	derivations map[uint64]bool
 }
 
 // blame returns an error on the op that is likeliest to have made an output differ at an element. That output may be nil.
@@ -69,6 +74,7 @@ func (t *trial) blame(ctx context.Context, bad *program, differing *tensor.Tenso
 	function := t.sideOf(bad.Snapshot).Options.Function
 	diff := history.Compare(t.good.snapshot, bad.Snapshot)
 	q := newInquiry(before, after, diff)
+	q.symbols = bad.symbols
 	output := fingerprints([]*tensor.Tensor{differing})
 	if q.byNumber = t.good.report.Sequential; q.byNumber {
 		if !whole {
@@ -85,7 +91,7 @@ func (t *trial) blame(ctx context.Context, bad *program, differing *tensor.Tenso
 			continue
 		}
 		if culprit := q.culprit(output); culprit != nil {
-			return culprit.fault(), nil
+			return q.faultOf(culprit), nil
 		}
 	}
 	if giver := q.lastGiving(output); q.byNumber && giver != nil {
@@ -98,8 +104,10 @@ func newInquiry(good, bad []execution, diff *history.Diff) *inquiry {
 	q := &inquiry{
 		good: good, bad: bad, inGood: newValueSet(good), inBad: newValueSet(bad),
 		byOp: map[ir.ID][]execution{}, changed: map[ir.ID]bool{},
+		within: map[*ir.Op]*ir.Op{}, derivations: map[uint64]bool{},
 	}
 	for _, e := range good {
+		q.derivations[e.derivation()] = true
 		if e.holder == nil {
 			q.byOp[e.op.ID()] = append(q.byOp[e.op.ID()], e)
 		}
@@ -116,9 +124,9 @@ func changedOps(diff *history.Diff) []*ir.Node {
 }
 
 // culprit returns the execution with most evidence against it among those that turn known values into other ones.
-func (q *inquiry) culprit(output []fingerprint) (culprit *execution) {
+func (q *inquiry) culprit(output []fingerprint) *execution {
 	leads, replaced := q.leadingTo(output), q.lostResults()
-	most := 0
+	culprit, most := -1, 0
 	for i, e := range q.bad {
 		if len(e.written) == 0 || !q.inGood.hasAll(e.read, q.share) {
 			continue
@@ -137,7 +145,7 @@ func (q *inquiry) culprit(output []fingerprint) (culprit *execution) {
 			weight int
 		}{
 			{leads[i], 8},
-			{e.holder != nil || q.changed[e.op.ID()], 4},
+			{e.holder != nil || q.changed[e.op.ID()] || q.changedWithin(e.op) != nil, 4},
 			{departs || replaced[e.kind()], 2},
 			{isNew, 1},
 		} {
@@ -146,10 +154,13 @@ func (q *inquiry) culprit(output []fingerprint) (culprit *execution) {
 			}
 		}
 		if evidence > most {
-			culprit, most = &q.bad[i], evidence
+			culprit, most = i, evidence
 		}
 	}
-	return culprit
+	if culprit < 0 {
+		return nil
+	}
+	return &q.bad[q.upstream(culprit)]
 }
 
 // lastGiving returns the last op of the bad run that gave a value, or nil.
@@ -214,8 +225,11 @@ func (q *inquiry) lostResults() map[kind]bool {
 	return lost
 }
 
-func (e *execution) fault() *ir.Error {
+func (q *inquiry) faultOf(e *execution) *ir.Error {
 	const finding = "is the first whose value differs from that in the step before"
+	if inner := q.changedWithin(e.op); e.holder == nil && inner != nil && !q.changed[e.op.ID()] {
+		return faultOn(inner, fmt.Sprintf("has changed, and the '%s' that applies it %s", e.op.Name(), finding))
+	}
 	if e.holder == nil {
 		return faultOn(e.op, finding)
 	}

@@ -14,6 +14,9 @@ type Unsupported string
 
 func (u Unsupported) Error() string { return string(u) }
 
+// ErrElided is the error on a constant whose elements the text leaves out.
+const ErrElided = Unsupported("has no value: the constant was elided when the program was printed")
+
 // IndexError is the error for an index that is not in [0, Size).
 type IndexError struct{ Index, Size int64 }
 

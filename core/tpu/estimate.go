@@ -139,7 +139,7 @@ func (e *estimator) visit(op *ir.Op, at walkPlace) (err error) {
 	}
 	switch {
 	case op.Has(ir.Loop):
-		turns, isKnown := tripCount(op)
+		turns, isKnown := e.tripCount(op, at.symbols)
 		if isKnown {
 			at.times *= turns
 		} else {

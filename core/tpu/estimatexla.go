@@ -1,24 +1,6 @@
 package tpu
 
-import (
-	"regexp"
-	"strconv"
-
-	"github.com/passlens/passlens/core/ir"
-)
-
-var knownTripCount = regexp.MustCompile(`known_trip_count\W+n\W+(\d+)`)
-
-// tripCount returns the number of a loop's turns, if XLA has worked it out.
-func tripCount(loop *ir.Op) (turns float64, isKnown bool) {
-	for _, name := range []string{"backend_config", "mhlo.backend_config"} {
-		if found := knownTripCount.FindStringSubmatch(loop.Attr(name).Str()); found != nil {
-			turns, err := strconv.ParseFloat(found[1], 64)
-			return turns, err == nil
-		}
-	}
-	return 0, false
-}
+import "github.com/passlens/passlens/core/ir"
 
 // exchange costs a collective of XLA or Shardy.
 func (e *estimator) exchange(r *role, op *ir.Op, at walkPlace) error {

@@ -103,7 +103,8 @@ func (l *ledger) shared(w work, cores int, shares float64) Event {
 	l.flops += part * w.flops()
 	l.plainBytes += part * float64(totalBytes(w.results, plainBytes))
 	l.paddedBytes += part * float64(bytes)
-	return Event{Kind: Compute, Duration: l.report.Chip.coreTime(w, cores), Bytes: bytes, Matmul: w.largestMatmul()}
+	duration := l.report.Chip.coreTime(w, cores)
+	return Event{Kind: Compute, Duration: duration, Bytes: bytes, Matmul: w.largestMatmul(), Sharers: cores}
 }
 
 func (t thread) occupy(devices []*Device, op *ir.Op, e Event) {

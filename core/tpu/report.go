@@ -114,8 +114,9 @@ type Event struct {
 	Device          int
 	Start, Duration float64
 	Bytes           int64
-	// Matmul is set for work of the matrix units.
-	Matmul opspec.Matmul
+	// Matmul is set for work of the matrix units, of which the device does the share of one among Sharers.
+	Matmul  opspec.Matmul
+	Sharers int
 	// Exchange is the kind of a collective, and Group lists the devices that take part, in the order of its replica group.
 	Exchange Exchange
 	Group    []int

@@ -50,7 +50,8 @@ func runText(text string, options Options) (*Report, error) {
 }
 
 func TestPrograms(t *testing.T) {
-	for _, file := range must(txtar.ParseFile("testdata/programs.txtar")).Files {
+	tf, xla := must(txtar.ParseFile("testdata/programs.txtar")), must(txtar.ParseFile("testdata/xla.txtar"))
+	for _, file := range slices.Concat(tf.Files, xla.Files) {
 		t.Run(file.Name, func(t *testing.T) {
 			report, err := runText(string(file.Data), Options{MaxElements: 1000, MaxIterations: 100})
 			if want, line := directive(string(file.Data), "error"); want != "" {

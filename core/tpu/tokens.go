@@ -1,10 +1,13 @@
 package tpu
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/sdy"
+	"github.com/passlens/passlens/core/dialect/xla"
+	"github.com/passlens/passlens/core/ir"
+	shardings "github.com/passlens/passlens/core/sharding"
 	"github.com/passlens/passlens/core/tensor"
 	"github.com/passlens/passlens/core/tensor/literal"
 )
@@ -15,13 +18,14 @@ import (
 func tokenHandlers(h handlers) {
 	h.add("outfeed", handler{run: sendToHost, exchanges: true})
 	h.add("infeed", handler{run: receiveFromHost, exchanges: true})
-	h.add("send hlo.send", handler{run: sendOnChannel, exchanges: true, isLocal: true})
-	h.add("recv hlo.recv", handler{run: receiveOnChannel, exchanges: true, waits: true, isLocal: true})
-	h.add("hlo.send-done hlo.recv-done", handler{run: endTransfer})
+	h.add("send", handler{run: sendOnChannel, exchanges: true, isLocal: true})
+	h.add("recv hlo.recv-done", handler{run: receiveOnChannel, exchanges: true, waits: true, isLocal: true})
+	// HLO sends at the start of a pair, and waits for what it receives only at the end.
+	h.add("hlo.recv hlo.send-done", handler{run: func(_ thread, c *call) ([]*tensor.Tensor, error) { return c.given(nil) }})
 }
 
-// given returns an op's results, which hold some tensors and then tokens. Any further numbers are zeros, as those by
-// which HLO tells its transfers apart.
+// given returns an op's results, which hold some tensors and then tokens. Any further numbers are zeros, as are the
+// buffers in the start of one of HLO's pairs.
 func (c *call) given(tensors []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	types := flatTypes(c.op.ResultTypes()...)
 	tensors = slices.Clone(tensors[:min(len(tensors), len(types))])
@@ -39,15 +43,11 @@ func (c *call) given(tensors []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	return results, nil
 }
 
-func endTransfer(_ thread, c *call) ([]*tensor.Tensor, error) { return c.given(flat(c.operands...)) }
-
 func sendToHost(t thread, c *call) ([]*tensor.Tensor, error) {
-	tensors := flat(c.operands...)
-	// All partitions of a replica send the same, unless the program is manual or partitioned.
-	if _, err := t.send(c.op, channelKey{outfeed, t.devices()[0].ID}, tensors); err != nil {
+	if _, err := t.send(c.op, channelKey{outfeed, t.devices()[0].ID}, flat(c.operands...)); err != nil {
 		return nil, err
 	}
-	return c.given(tensors)
+	return c.given(nil)
 }
 
 func receiveFromHost(t thread, c *call) ([]*tensor.Tensor, error) {
@@ -64,17 +64,37 @@ func receiveFromHost(t thread, c *call) ([]*tensor.Tensor, error) {
 	return c.given(tensors)
 }
 
-func (c *call) isWithHost() bool {
-	flag := c.op.Attr("is_host_transfer")
-	return flag != nil && flag.String() == "true"
+// transferOf returns the instruction that describes a send or a receive. For the end of a pair, that is its start.
+func transferOf(c *call) (*xla.Instruction, error) {
+	op := c.op
+	if op.Is("hlo.recv-done") && op.NumOperands() == 1 && op.Operand(0).Def().Is("hlo.recv") {
+		op = op.Operand(0).Def()
+	}
+	in, err := xla.InstructionOf(op)
+	if err != nil {
+		return nil, err
+	}
+	if text := sdy.Frontend(op.Attrs(), "_xla_send_recv_source_target_pairs"); text != "" {
+		pairs, err := shardings.ReplicaGroups(text)
+		ids := slices.Concat(pairs...)
+		if err != nil || len(ids) != 2*len(pairs) {
+			return nil, fmt.Errorf("needs pairs of a source and a target, but has %s", text)
+		}
+		in.Attrs = in.Attrs.With(pairsAttr, ir.Dense(ir.Tensor(ir.I64, int64(len(pairs)), 2), ids...))
+	}
+	return in, nil
 }
 
-// peers returns the processes that the thread's own sends to, or receives from.
-func (t thread) peers(c *call, ownEnd int) (peers []int64, _ error) {
-	if c.in == nil || c.in.Attrs.Get("source_target_pairs") == nil {
+const pairsAttr = "source_target_pairs"
+
+func isWithHost(in *xla.Instruction) bool { return in.Attrs.Get("is_host_transfer").Bool() }
+
+// peers returns the processes at the other end of the pairs that have the thread's own at one end.
+func (t thread) peers(in *xla.Instruction, ownEnd int) (peers []int64, _ error) {
+	if in.Attrs.Get(pairsAttr) == nil {
 		return []int64{t.process()}, nil
 	}
-	pairs, err := c.in.ProcessPairs(t.grid)
+	pairs, err := in.ProcessPairs(t.grid)
 	for _, pair := range pairs {
 		if pair[ownEnd] == t.process() {
 			peers = append(peers, pair[1-ownEnd])
@@ -83,50 +103,53 @@ func (t thread) peers(c *call, ownEnd int) (peers []int64, _ error) {
 	return peers, err
 }
 
-func (c *call) channelTo(process int64) (channelKey, error) {
-	if c.in == nil {
-		return channelKey{}, errors.New("has no channel")
+// channelBetween names the queue from one process to another. A pair's two ops may have different IDs.
+func channelBetween(in *xla.Instruction, source, target int64) channelKey {
+	if source == target {
+		return channelKey{fmt.Sprint("channel ", in.Attrs.Get("channel_id").Int()), int(target)}
 	}
-	return channelKey{fmt.Sprint("channel ", c.in.Attrs.Get("channel_id").Int()), int(process)}, nil
+	return channelKey{fmt.Sprint("the link from core ", source), int(target)}
 }
 
 func sendOnChannel(t thread, c *call) ([]*tensor.Tensor, error) {
-	if c.isWithHost() {
+	in, err := transferOf(c)
+	if err != nil {
+		return nil, err
+	}
+	if isWithHost(in) {
 		return sendToHost(t, c)
 	}
-	targets, err := t.peers(c, 0)
+	targets, err := t.peers(in, 0)
 	if err != nil {
 		return nil, err
 	}
 	tensors := flat(c.operands...)
+	bytes := totalBytes(tensors, plainBytes)
 	for _, target := range targets {
-		key, err := c.channelTo(target)
-		if err != nil {
-			return nil, err
-		}
-		bytes := totalBytes(tensors, plainBytes)
-		t.occupy(t.devices(), c.op, Event{Kind: Transfer, Bytes: bytes, Duration: t.report.Chip.CollectiveTime(Permute, bytes, 2)})
+		duration := t.report.Chip.CollectiveTime(Permute, bytes, 2)
+		t.occupy(t.devices(), c.op, Event{Kind: Transfer, Bytes: bytes, Duration: duration})
+		key := channelBetween(in, t.process(), target)
 		t.channels[key] = append(t.channels[key], message{tensors, t.now})
 	}
-	return c.given(tensors)
+	return c.given(nil)
 }
 
 func receiveOnChannel(t thread, c *call) ([]*tensor.Tensor, error) {
-	if c.isWithHost() {
+	in, err := transferOf(c)
+	if err != nil {
+		return nil, err
+	}
+	if isWithHost(in) {
 		return receiveFromHost(t, c)
 	}
-	sources, err := t.peers(c, 1)
+	sources, err := t.peers(in, 1)
 	if err != nil {
 		return nil, err
 	}
 	if len(sources) == 0 {
 		return c.given(nil)
 	}
-	key, err := c.channelTo(t.process())
-	if err != nil {
-		return nil, err
-	}
-	tensors, err := t.receiveFrom(fmt.Sprint("core ", sources[0]), c.op, key)
+	tensors, err := t.receiveFrom(fmt.Sprint("core ", sources[0]), c.op, channelBetween(in, sources[0], t.process()))
 	if err != nil {
 		return nil, err
 	}

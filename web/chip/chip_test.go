@@ -56,9 +56,30 @@ func TestSharesFollowARing(t *testing.T) {
 	}
 }
 
+func TestEachCollectiveEndsAsItShould(t *testing.T) {
+	const n = 5
+	for kind, c := range courses {
+		for at := range n * n {
+			seat, share := at/n, at%n
+			wantsWhole := kind != "reduce-scatter" || seat == share
+			if c.parts != nil && (c.parts(n, seat, share, int64(c.hops(n))) == n) != wantsWhole {
+				t.Errorf("after a %s, core %d has the wrong part of share %d", kind, seat, share)
+			}
+		}
+		p, hardware := Player{Speed: 1, Playing: true}, ringOfFour()
+		hardware.Collective.Kind, hardware.Collective.Pairs = kind, [][2]int{{0, 3}}
+		p.Show(hardware)
+		p.Advance(0.5)
+		if !slices.ContainsFunc(p.Frame(800, 260).Boxes, func(b Box) bool { return b.Ink == Product && b.W != 10 }) {
+			t.Errorf("nothing is on its way in a %s", kind)
+		}
+	}
+}
+
 func ringOfFour() chipdata.Hardware {
 	hardware := chipdata.Hardware{MXUSide: 128, Mesh: [4]int{4, 1, 1, 1},
-		AllReduce: &chipdata.AllReduce{Groups: [][]int{{0, 1, 2, 3}}}, Matmul: &chipdata.Matmul{M: 4, K: 300, N: 8}}
+		Collective: &chipdata.Collective{Kind: allReduce, Groups: [][]int{{0, 1, 2, 3}}},
+		Matmul:     &chipdata.Matmul{M: 4, K: 300, N: 8}}
 	for i := range 4 {
 		hardware.Cores = append(hardware.Cores, chipdata.Core{ID: i, Replica: i, At: [4]int{i}})
 	}

@@ -1,4 +1,4 @@
-// Package chip animates the hardware of a run: an all-reduce between the cores on their torus, and a matmul in the
+// Package chip animates the hardware of a run: a collective between the cores on their torus, and a matmul in the
 // systolic array. It says what to draw, and wasm/chip draws it.
 package chip
 
@@ -37,10 +37,10 @@ type Player struct {
 // Show starts over with another run or selection, in the view that suits the selected op.
 func (p *Player) Show(hardware chipdata.Hardware) {
 	p.hardware = hardware
-	switch matmul, sum := hardware.Matmul, hardware.AllReduce; {
+	switch matmul, exchange := hardware.Matmul, hardware.Collective; {
 	case matmul != nil && (matmul.Selected || p.view == "" && len(hardware.Cores) == 1):
 		p.Switch(Array)
-	case p.view == "" || sum != nil && sum.Selected:
+	case p.view == "" || exchange != nil && exchange.Selected:
 		p.Switch(Cores)
 	default:
 		p.Switch(p.view)
@@ -60,7 +60,7 @@ func (p *Player) animation() animation {
 	return torus{&p.hardware}
 }
 
-// Position returns the step in view and the last one: hops of the all-reduce, or cycles of the array.
+// Position returns the step in view and the last one: hops of the collective, or cycles of the array.
 func (p *Player) Position() (step, last int64) { return p.step, p.animation().last() }
 
 // JumpTo pauses at a step, or at the nearest that there is.

@@ -8,50 +8,40 @@ import (
 	"github.com/passlens/passlens/web/protocol/chipdata"
 )
 
-// torus shows an all-reduce as a ring through each group, in the group's order. The tensor is cut into one share for
-// each of the n cores. In n-1 hops each share gathers every core's part, and in n-1 more it reaches all of them.
+// torus shows a collective as a ring through each group, in the group's order. The tensor is cut into one share for
+// each of the group's cores.
 type torus struct{ *chipdata.Hardware }
 
 func (t torus) groups() [][]int {
-	if t.AllReduce == nil {
+	if t.Collective == nil {
 		return nil
 	}
-	return t.AllReduce.Groups
+	return t.Collective.Groups
 }
+
+func (t torus) course() course { return courses[t.Collective.Kind] }
 
 func (t torus) last() (hops int64) {
 	for _, group := range t.groups() {
-		hops = max(hops, 2*int64(len(group)-1))
+		hops = max(hops, int64(t.course().hops(len(group))))
 	}
 	return hops
 }
 
 func (torus) stepsPerSecond(int64) float64 { return 0.7 }
 
-// held counts the parts that have been added into a share on the core at a seat of a ring of n, after some hops.
-// Share s sets out from seat s.
-func held(n, seat, share int, hops int64) int {
-	distance := (seat - share + n) % n
-	switch {
-	case hops >= int64(distance+n):
-		return n
-	case hops >= int64(distance):
-		return distance + 1
-	}
-	return 1
-}
-
 func (t torus) status(step int64) string {
-	last, doing := t.last(), "every core has the whole sum"
+	last := t.last()
 	switch {
 	case len(t.Cores) == 0:
 		return "This run used no TPU core."
 	case last == 0:
-		return "This run has no all-reduce."
-	case 2*step < last:
-		doing = "shares are passed on and added"
-	case step < last:
-		doing = "the finished shares go round"
+		return "This run has no collective."
+	}
+	c := t.course()
+	doing := c.done
+	if step < last {
+		doing = c.doing[step*int64(len(c.doing))/last]
 	}
 	return fmt.Sprintf("Hop %d of %d: %s", step, last, doing)
 }
@@ -108,9 +98,10 @@ func (t torus) draw(f *Frame, step int64, part float32) {
 		return
 	}
 	title := fmt.Sprintf("%d of the %d cores of a %d×%d×%d torus", len(t.Cores), t.Mesh[0]*t.Mesh[1]*t.Mesh[2]*t.Mesh[3], t.Mesh[0], t.Mesh[1], t.Mesh[2])
-	if t.AllReduce != nil {
-		title = t.AllReduce.Name + " on " + title
-		f.legend(meaning{Input, "partial sum"}, meaning{Sum, "whole sum"}, meaning{Product, "on its way"})
+	if t.Collective != nil {
+		title = t.Collective.Name + " on " + title
+		meanings := []meaning{{Input, t.course().partial}, {Sum, t.course().whole}, {Product, "on its way"}}
+		f.legend(slices.DeleteFunc(meanings, func(m meaning) bool { return m.text == "" })...)
 	}
 	f.label(f.width/2, 2, title)
 	b := newBoard(t.Mesh, f)
@@ -121,41 +112,69 @@ func (t torus) draw(f *Frame, step int64, part float32) {
 		if b.width >= 90 {
 			f.label(at.x+b.width/2, at.y+inset, fmt.Sprint("core ", core.ID))
 			f.label(at.x+b.width/2, at.y+inset+lineHeight-3, t.role(core))
-		} else if b.width >= 64 {
-			f.label(at.x+b.width/2, at.y+inset, fmt.Sprint("replica ", core.Replica))
+		} else if noun, number := t.party(core); b.width >= 64 {
+			f.label(at.x+b.width/2, at.y+inset, fmt.Sprint(noun, " ", number))
 		} else if b.width >= 36 {
-			f.label(at.x+b.width/2, at.y, fmt.Sprint("r", core.Replica))
+			f.label(at.x+b.width/2, at.y, fmt.Sprint(noun[:1], number))
+		}
+	}
+	if t.Collective != nil && t.Collective.Kind == permute {
+		t.drawPermute(f, b, step, part)
+	} else {
+		t.drawRings(f, b, step, part)
+	}
+}
+
+func (t torus) drawRings(f *Frame, b board, step int64, part float32) {
+	for _, group := range t.groups() {
+		for seat, core := range group {
+			parts := func(share int) int { return t.course().parts(len(group), seat, share, step) }
+			b.drawShares(f, t.Cores[core].At, len(group), parts)
 		}
 	}
 	for _, group := range t.groups() {
 		for seat, core := range group {
-			b.drawShares(f, t.Cores[core].At, len(group), seat, step)
-		}
-	}
-	for _, group := range t.groups() {
-		for seat, core := range group {
-			if part > 0 && step < 2*int64(len(group)-1) {
-				b.drawPacket(f, t.Cores[core].At, t.Cores[group[(seat+1)%len(group)]].At, part)
+			target := t.course().target(len(group), seat, step)
+			if part > 0 && target >= 0 && step < int64(t.course().hops(len(group))) {
+				b.drawPacket(f, t.Cores[core].At, t.Cores[group[target]].At, part)
 			}
 		}
 	}
 }
 
-func (t torus) role(core chipdata.Core) string {
-	for _, other := range t.Cores {
-		if other.Logical > 0 {
-			return fmt.Sprintf("replica %d, part %d", core.Replica, core.Logical)
+func (t torus) drawPermute(f *Frame, b board, step int64, part float32) {
+	for _, pair := range t.Collective.Pairs {
+		b.drawShares(f, t.Cores[pair[1]].At, 1, func(int) int { return int(step) })
+	}
+	for _, pair := range t.Collective.Pairs {
+		if part > 0 && step == 0 {
+			b.drawPacket(f, t.Cores[pair[0]].At, t.Cores[pair[1]].At, part)
 		}
 	}
-	return fmt.Sprint("replica ", core.Replica)
 }
 
-// drawShares gives each share a bar that fills as parts are added. A large ring shows a sample of them.
-func (b board) drawShares(f *Frame, core [4]int, n, seat int, hops int64) {
+// party tells a core from the others in short: by its replica, or as a partition if there is only one.
+func (t torus) party(core chipdata.Core) (noun string, number int) {
+	if len(t.Cores) > 1 && !slices.ContainsFunc(t.Cores, func(c chipdata.Core) bool { return c.Replica > 0 }) {
+		return "partition", core.Logical
+	}
+	return "replica", core.Replica
+}
+
+func (t torus) role(core chipdata.Core) string {
+	noun, number := t.party(core)
+	if noun == "replica" && slices.ContainsFunc(t.Cores, func(c chipdata.Core) bool { return c.Logical > 0 }) {
+		return fmt.Sprintf("replica %d, part %d", core.Replica, core.Logical)
+	}
+	return fmt.Sprint(noun, " ", number)
+}
+
+// drawShares gives each of n shares a bar that fills as it gets its n parts. A large ring shows a sample of them.
+func (b board) drawShares(f *Frame, core [4]int, n int, partsOf func(share int) int) {
 	at, bars := b.corner(core), max(1, min(n, int(b.width/5)))
 	width, height, bottom := 0.8*b.width/float32(bars), 0.3*b.height, at.y+0.88*b.height
 	for bar := range bars {
-		x, parts, ink := at.x+0.1*b.width+float32(bar)*width, held(n, seat, bar*n/bars, hops), Input
+		x, parts, ink := at.x+0.1*b.width+float32(bar)*width, partsOf(bar*n/bars), Input
 		if parts == n {
 			ink = Sum
 		}

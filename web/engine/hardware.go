@@ -22,29 +22,18 @@ func (e *Engine) hardware(selected protocol.ID) (chipdata.Hardware, error) {
 	if event := mainEvent(report, ir.ID(selected), func(e *tpu.Event) float64 { return e.Matmul.Flops() }); event != nil {
 		m := event.Matmul
 		hardware.Matmul = &chipdata.Matmul{Name: event.Name, Selected: event.Op == ir.ID(selected),
-			Batch: m.Batch, M: m.M, K: m.K, N: m.N, Cores: sharers(report, event)}
+			Batch: m.Batch, M: m.M, K: m.K, N: m.N, Cores: int64(max(event.Sharers, 1))}
 	}
-	if event := mainEvent(report, ir.ID(selected), reducedBytes); event != nil {
-		hardware.AllReduce = &chipdata.AllReduce{Name: event.Name, Selected: event.Op == ir.ID(selected), Groups: groupsOf(report, event.Op)}
+	if event := mainEvent(report, ir.ID(selected), exchangedBytes); event != nil {
+		hardware.Collective = collectiveOf(report, event)
+		hardware.Collective.Selected = event.Op == ir.ID(selected)
 	}
 	return hardware, nil
 }
 
-// sharers counts the cores of one replica that do an event's work together.
-func sharers(report *tpu.Report, shared *tpu.Event) int64 {
-	var cores ir.Set[int]
-	replica := report.Devices[shared.Device].Replica
-	for _, event := range report.Events {
-		isSame := event.Op == shared.Op && event.Start == shared.Start && event.Matmul == shared.Matmul
-		if isSame && event.Device != 0 && report.Devices[event.Device].Replica == replica {
-			cores.Add(event.Device)
-		}
-	}
-	return int64(cores.Len())
-}
-
-func reducedBytes(event *tpu.Event) float64 {
-	if len(event.Group) < 2 || event.Name == "tf.AllToAll" || event.Name == "tf.CollectivePermute" {
+// exchangedBytes is 0 for an event that is no collective with a known course.
+func exchangedBytes(event *tpu.Event) float64 {
+	if len(event.Group) < 2 || event.Exchange == tpu.Permute && event.Pairs == nil {
 		return 0
 	}
 	return float64(event.Bytes)
@@ -64,16 +53,26 @@ func mainEvent(report *tpu.Report, selected ir.ID, size func(*tpu.Event) float64
 	return main
 }
 
-func groupsOf(report *tpu.Report, op ir.ID) (groups [][]int) {
+// collectiveOf gathers the groups in which an event's op ran.
+func collectiveOf(report *tpu.Report, of *tpu.Event) *chipdata.Collective {
+	collective := &chipdata.Collective{Name: of.Name, Kind: string(of.Exchange)}
 	grouped := make([]bool, len(report.Devices))
+	isGrouped := func(device int) bool { return grouped[device] }
 	for _, event := range report.Events {
-		if event.Op != op || reducedBytes(&event) == 0 || slices.ContainsFunc(event.Group, func(device int) bool { return grouped[device] }) {
+		if event.Op != of.Op || event.Exchange != of.Exchange || exchangedBytes(&event) == 0 {
 			continue
 		}
-		groups = append(groups, ir.Map(event.Group, func(device int) int {
+		if slices.ContainsFunc(event.Group, isGrouped) {
+			continue
+		}
+		cores := ir.Map(event.Group, func(device int) int {
 			grouped[device] = true
 			return device - 1 // the host is no core
-		}))
+		})
+		collective.Groups = append(collective.Groups, cores)
+		for _, pair := range event.Pairs {
+			collective.Pairs = append(collective.Pairs, [2]int{cores[pair[0]], cores[pair[1]]})
+		}
 	}
-	return groups
+	return collective
 }

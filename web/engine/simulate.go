@@ -116,6 +116,9 @@ func lanesOf(report *tpu.Report) []protocol.Lane {
 		}
 		if last := len(bars) - 1; last >= 0 && bars[last].Start <= event.Start && event.Start+event.Duration-bars[last].Start < least {
 			bars[last].Duration = max(bars[last].Duration, event.Start+event.Duration-bars[last].Start)
+			if event.Kind == tpu.Collective { // It is not to hide behind the work before it.
+				bars[last].Kind, bars[last].Name, bars[last].Op = string(event.Kind), event.Name, protocol.ID(event.Op)
+			}
 		} else {
 			lanes[event.Device].Bars = append(bars, protocol.Bar{Kind: string(event.Kind), Name: event.Name, Op: protocol.ID(event.Op), Start: event.Start, Duration: event.Duration})
 		}

@@ -42,7 +42,7 @@ func Shift(f tensor.Binary) Kernel {
 func Constant(c *Call) *tensor.Tensor {
 	value := c.Attr("value")
 	if value.Kind() == ir.OpaqueAttr {
-		tensor.Unsupportedf("has no value: the constant was elided when the IR was printed")
+		tensor.Fail(tensor.ErrElided)
 	}
 	c.Reserve(value.Type().Shape()...)
 	result := tensor.FromAttr(value)

@@ -15,7 +15,7 @@ func constant(c *call) *tensor.Tensor { return c.literal(c.Math) }
 func (in *Instruction) literal(m *tensor.Math) *tensor.Tensor {
 	value, elem := in.Attrs.Get("value"), in.Results[0].Elem()
 	if value.Kind() != ir.DenseAttr {
-		tensor.Unsupportedf("has no value: the constant was elided when the program was printed")
+		tensor.Fail(tensor.ErrElided)
 	}
 	m.Reserve(value.Type().Shape()...)
 	result := tensor.FromAttr(value)

@@ -7,9 +7,9 @@ type Hardware struct {
 	// Mesh is the number of chips along x, y and z, and the number of cores on each.
 	Mesh  [4]int
 	Cores []Core
-	// AllReduce and Matmul are those of the selected op, or else the run's largest. Each is nil if the run has none.
-	AllReduce *AllReduce
-	Matmul    *Matmul
+	// Collective and Matmul are those of the selected op, or else the run's largest. Each is nil if the run has none.
+	Collective *Collective
+	Matmul     *Matmul
 }
 
 // Core is one that the run has used. At is its place on the mesh.
@@ -18,11 +18,14 @@ type Core struct {
 	At                   [4]int
 }
 
-// AllReduce is a sum over each of some groups of cores, which are indices into Hardware.Cores.
-type AllReduce struct {
-	Name     string
-	Selected bool
-	Groups   [][]int
+// Collective is an exchange within each of some groups of cores, which are indices into Hardware.Cores.
+type Collective struct {
+	// Name is that of the op, and Kind is like "all-gather".
+	Name, Kind string
+	Selected   bool
+	Groups     [][]int
+	// Pairs are the sources and targets of a permute.
+	Pairs [][2]int
 }
 
 // Matmul is Batch products of an M × K by a K × N matrix.
