@@ -9,6 +9,7 @@ import (
 
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/tensor"
@@ -73,8 +74,7 @@ func (t *trial) blame(ctx context.Context, bad *program, differing *tensor.Tenso
 	}
 	function := t.sideOf(bad.Snapshot).Options.Function
 	diff := history.Compare(t.good.snapshot, bad.Snapshot)
-	q := newInquiry(before, after, diff)
-	q.symbols = bad.symbols
+	q := newInquiry(before, after, diff, bad.symbols)
 	output := fingerprints([]*tensor.Tensor{differing})
 	if q.byNumber = t.good.report.Sequential; q.byNumber {
 		if !whole {
@@ -100,11 +100,27 @@ func (t *trial) blame(ctx context.Context, bad *program, differing *tensor.Tenso
 	return blameWiring(bad, function, diff), nil
 }
 
-func newInquiry(good, bad []execution, diff *history.Diff) *inquiry {
+// blameEndless looks for the changed op that keeps a loop of XLA's from ending. It returns nil for any other failure.
+func (t *trial) blameEndless(ctx context.Context, bad *program, failure error) *ir.Error {
+	if !errors.Is(failure, interp.ErrEndless) || !tpu.IsXLA(bad.root) {
+		return nil
+	}
+	short := *t
+	short.options.MaxIterations = shortLoop
+	before, _, _ := t.record(ctx, t.good.snapshot) // What has run until an error is enough.
+	after, _, _ := short.record(ctx, bad.Snapshot)
+	q := newInquiry(before, after, history.Compare(t.good.snapshot, bad.Snapshot), bad.symbols)
+	if culprit := q.culprit(nil); culprit != nil && q.changed[culprit.op.ID()] {
+		return q.faultOf(culprit)
+	}
+	return nil
+}
+
+func newInquiry(good, bad []execution, diff *history.Diff, symbols *analysis.Symbols) *inquiry {
 	q := &inquiry{
 		good: good, bad: bad, inGood: newValueSet(good), inBad: newValueSet(bad),
 		byOp: map[ir.ID][]execution{}, changed: map[ir.ID]bool{},
-		within: map[*ir.Op]*ir.Op{}, derivations: map[uint64]bool{},
+		symbols: symbols, within: map[*ir.Op]*ir.Op{}, derivations: map[uint64]bool{},
 	}
 	for _, e := range good {
 		q.derivations[e.derivation()] = true

@@ -148,7 +148,11 @@ func (c *checker) compare(s *subject, step int, program *program) error {
 			return err
 		}
 		if fault, located := errors.AsType[*ir.Error](err); located {
-			c.accuse(s, t, step, "it does not run any more", fault)
+			reason := "it does not run any more"
+			if cause := t.blameEndless(c.ctx, program, err); cause != nil {
+				reason, fault = reason+": "+fault.Message, cause
+			}
+			c.accuse(s, t, step, reason, fault)
 			return nil
 		}
 		if err != nil {

@@ -88,8 +88,12 @@ func (t thread) callOnGrid(main *ir.Op, c Convention, inputs []*tensor.Tensor) e
 	for replica := range replicas {
 		t.coresOf(t.cluster, replica) // They are listed in their order.
 	}
-	if !main.Is(funcs.Func) {
+	if replicas == 1 && !t.isPartitioned {
 		return t.callMain(main, c, inputs)
+	}
+	isOpen := func(t *ir.Type) bool { return !t.IsTensor() || !t.IsStatic() }
+	if !main.Is(funcs.Func) || slices.ContainsFunc(flatTypes(c.typ.Inputs()...), isOpen) {
+		return t.code.Fault(main, tensor.Unsupported("runs on several cores, and so needs tensors of static shapes as arguments"))
 	}
 	if replicas > 1 {
 		t.note(fmt.Sprintf("arguments and results have a first dimension for the %d replicas", replicas))

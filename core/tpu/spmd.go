@@ -43,21 +43,26 @@ func gridOf(attrs ir.Attrs) xla.Grid {
 	}
 }
 
-// spmdOf looks at a module. One with ops of TensorFlow is placed by those.
+// spmdOf looks at a module. One with ops of TensorFlow is placed by those, and one that is lowered has one core.
 func spmdOf(root *ir.Op) (spmd, error) {
-	s := spmd{grid: gridOf(root.Attrs())}
-	s.isXLA = s.grid != xla.Grid{Replicas: 1, Partitions: 1}
+	other := spmd{grid: xla.Grid{Replicas: 1, Partitions: 1}}
+	s, onlyPassesOn := spmd{grid: gridOf(root.Attrs())}, true
 	for op := range root.Walk() {
 		if strings.HasPrefix(op.Dialect(), "tf") {
-			return spmd{grid: xla.Grid{Replicas: 1, Partitions: 1}}, nil
+			return other, nil
 		}
 		s.isXLA = s.isXLA || isOfXLA(op)
+		onlyPassesOn = onlyPassesOn && (op == root || op.Dialect() == "func")
+	}
+	s.isXLA = s.isXLA || onlyPassesOn && s != other
+	if !s.isXLA {
+		return other, nil
 	}
 	for _, mesh := range sdy.MeshesAround(root) {
 		s.grid.Partitions = max(s.grid.Partitions, mesh.Size())
 	}
 	if s.grid.Replicas > maxCores || s.grid.Partitions > maxCores || s.grid.Size() > maxCores {
-		return spmd{grid: xla.Grid{Replicas: 1, Partitions: 1}}, root.Errorf("runs on more than %d cores", maxCores)
+		return other, root.Errorf("runs on more than %d cores", maxCores)
 	}
 	s.isPartitioned = s.grid.Partitions > 1 && isPartitioned(root)
 	return s, nil
@@ -137,7 +142,7 @@ func (s spmd) waysOf(op *ir.Op) (ways int, isOfAll bool) {
 	return 1, false
 }
 
-// isManual reports whether an op that has regions or callees, or no operands, is marked as one partition's own.
+// isManual reports whether an op is a manual computation, or is marked as part of one.
 func isManual(op *ir.Op) bool {
 	return op.Is(sdy.ManualComputation) || callsManualBody(op) || strings.Contains(xlaShardingText(op.Attrs()), "manual")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/sdy"
 	"github.com/passlens/passlens/core/dialect/xla"
+	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	shardings "github.com/passlens/passlens/core/sharding"
 	"github.com/passlens/passlens/core/tensor"
@@ -31,7 +32,7 @@ func (c *call) given(tensors []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	tensors = slices.Clone(tensors[:min(len(tensors), len(types))])
 	for i, declared := range types {
 		switch {
-		case !declared.IsStatic() || !tensor.Holds(declared.Elem()):
+		case !declared.IsStatic() || !tensor.Holds(declared.Elem()) || declared.NumElements() > interp.DefaultMaxElements:
 			return nil, tensor.Unsupported("has no kernel for a result of type " + declared.String())
 		case i >= len(tensors):
 			tensors = append(tensors, tensor.Zeros(declared.Elem(), declared.Shape()...))

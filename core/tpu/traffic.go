@@ -36,7 +36,7 @@ type Transit struct {
 
 // Repeats says how often an op runs.
 type Repeats struct {
-	// Runs counts calls, and the turns of loops for which XLA has worked them out. Any other loop counts as one turn.
+	// Runs counts calls, and the turns of loops for which they are known. Any other loop counts as one turn.
 	Runs float64
 	// InLoop says that a loop is around the op or a call of it, and Uncounted that its turns are not known.
 	InLoop, Uncounted bool
@@ -54,6 +54,7 @@ func (t Transit) Total() float64 {
 type trafficLister struct {
 	roles
 	survey  *sdy.Survey
+	symbols *analysis.Symbols
 	grid    xla.Grid
 	uses    map[string][]analysis.SymbolUse
 	repeats map[*ir.Op]Repeats
@@ -83,7 +84,8 @@ func Traffic(snapshot *ir.Snapshot, survey *sdy.Survey, chip *Chip) []Transit {
 func transitsIn(module *ir.Op, snapshot *ir.Snapshot, survey *sdy.Survey, replicas int) (transits []Transit) {
 	l := &trafficLister{
 		roles: newRoles(), survey: survey, grid: gridOf(module.Attrs()), replicas: cmp.Or(replicasIn(module), replicas),
-		uses: map[string][]analysis.SymbolUse{}, repeats: map[*ir.Op]Repeats{}, moves: map[[2]*shardings.Sharding]move{},
+		symbols: analysis.SymbolsOf(module),
+		uses:    map[string][]analysis.SymbolUse{}, repeats: map[*ir.Op]Repeats{}, moves: map[[2]*shardings.Sharding]move{},
 	}
 	for op := range module.Walk() {
 		l.hasEntry = l.hasEntry || op.Is(funcs.Func) && ir.IsPublic(op)
@@ -139,7 +141,7 @@ func (l *trafficLister) repeatsInside(op *ir.Op) Repeats {
 	if !op.Has(ir.Loop) {
 		return r
 	}
-	if turns, isKnown := tripCount(op); isKnown {
+	if turns, isKnown := l.tripCount(op, l.symbols); isKnown {
 		return Repeats{r.Runs * turns, true, r.Uncounted}
 	}
 	return Repeats{r.Runs, true, true}

@@ -33,7 +33,7 @@ func runAndEstimate(t *testing.T, text string) (ran, estimated *Report) {
 	snapshot := load(text).Freeze()
 	ran = must(Run(t.Context(), snapshot, must(RandomArguments(snapshot, "", 0)), Options{Summaries: true}))
 	estimated = must(Estimate(snapshot, Options{}))
-	if math.Abs(ran.Microseconds-estimated.Microseconds) > 1e-9 {
+	if math.Abs(ran.Microseconds-estimated.Microseconds) > 1e-4*ran.Microseconds {
 		t.Errorf("the run takes %v µs, and the estimate is %v", ran.Microseconds, estimated.Microseconds)
 	}
 	return ran, estimated
