@@ -1,6 +1,7 @@
 package tpu
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,18 +25,18 @@ func Births(timeline *history.Timeline, last int, transits []Transit) []Birth {
 	}
 	for index := last; index > 0 && len(followed) > 0; index-- {
 		step := timeline.Steps[index]
-		var earlier []*ir.Node
+		var earlier *forebears
 		for _, node := range step.Diff().Added {
 			heirs := followed[node.ID]
 			if heirs == nil {
 				continue
 			}
 			if earlier == nil {
-				earlier = slices.DeleteFunc(slices.Collect(step.Before.Root.Walk()), isNoTransit)
+				earlier = forebearsIn(step)
 			}
 			delete(followed, node.ID)
 			birth := Birth{index, node.ID}
-			if former := formerSelf(node, earlier, step); former != nil {
+			if former := earlier.formerSelf(node); former != nil {
 				birth = Birth{0, former.ID}
 				followed[former.ID] = append(followed[former.ID], heirs...)
 			}
@@ -46,8 +47,6 @@ func Births(timeline *history.Timeline, last int, transits []Transit) []Birth {
 	}
 	return births
 }
-
-func isNoTransit(node *ir.Node) bool { return familyOf(node) == "" }
 
 // familyOf is the same for a collective, or an op that reshards, in all its spellings. It is "" for other ops.
 func familyOf(node *ir.Node) string {
@@ -63,26 +62,50 @@ func familyOf(node *ir.Node) string {
 	return ""
 }
 
-// formerSelf returns the op of the step before that a new one only repeats, or nil.
-func formerSelf(node *ir.Node, earlier []*ir.Node, step *history.Step) *ir.Node {
-	origins, channel := step.Lineage().Origin(node.ID).From, channelOf(node)
-	var alike *ir.Node
-	for _, other := range earlier {
-		switch {
-		case familyOf(other) != familyOf(node):
-		case slices.Contains(origins, other.ID) || other.ID == node.Origin:
-			return other
-		case alike != nil:
-		case channel != "" && channelOf(other) == channel,
-			familyOf(node) == string(Reshard) && sameShape(node, other) && slices.Contains(step.Diff().Removed, other):
-			alike = other
-		}
-	}
-	return alike
+// forebears are the ops of a step's input that may be transits.
+type forebears struct {
+	step *history.Step
+	byID map[ir.ID]*ir.Node
+	// byLikeness has the collectives, and those of the other ops that the step removed.
+	byLikeness map[string]*ir.Node
 }
 
-func sameShape(a, b *ir.Node) bool {
-	return len(a.Results) == 1 && len(b.Results) == 1 && slices.Equal(a.Results[0].Type.Shape(), b.Results[0].Type.Shape())
+func forebearsIn(step *history.Step) *forebears {
+	f := &forebears{step, map[ir.ID]*ir.Node{}, map[string]*ir.Node{}}
+	for node := range step.Before.Root.Walk() {
+		if familyOf(node) != "" {
+			f.byID[node.ID] = node
+		}
+		if channelOf(node) != "" {
+			f.byLikeness[likenessOf(node)] = node
+		}
+	}
+	for _, node := range step.Diff().Removed {
+		f.byLikeness[likenessOf(node)] = node
+	}
+	delete(f.byLikeness, "")
+	return f
+}
+
+// formerSelf returns the op that a new one only repeats, or nil.
+func (f *forebears) formerSelf(node *ir.Node) *ir.Node {
+	for _, id := range append([]ir.ID{node.Origin}, f.step.Lineage().Origin(node.ID).From...) {
+		if former := f.byID[id]; former != nil && familyOf(former) == familyOf(node) {
+			return former
+		}
+	}
+	return f.byLikeness[likenessOf(node)]
+}
+
+// likenessOf is what stays of an op when the program is written anew, as from HLO to MLIR. It may be "".
+func likenessOf(node *ir.Node) string {
+	switch family := familyOf(node); {
+	case family == string(Reshard) && len(node.Results) == 1:
+		return fmt.Sprint(family, node.Results[0].Type.Shape())
+	case family != "" && channelOf(node) != "":
+		return family + channelOf(node)
+	}
+	return ""
 }
 
 // channelOf returns the number that a collective of XLA's keeps through passes, or "".

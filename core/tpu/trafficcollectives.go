@@ -2,7 +2,7 @@ package tpu
 
 import (
 	"cmp"
-	"slices"
+	"strings"
 
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/dialect/sdy"
@@ -60,7 +60,7 @@ func (l *trafficLister) ofXLA(in *xla.Instruction, kind Exchange) Transit {
 		operands = operands[:1]
 	}
 	results := l.localBytes(op.Results())
-	if !in.Packs && !slices.Equal(in.Results, op.ResultTypes()) || in.Packs && !slices.Equal(in.Results, op.Result(0).Type().Params()) {
+	if strings.HasSuffix(op.Name(), "-start") {
 		results = bytesOfTypes(in.Results) // Those of a start have its buffers too.
 	}
 	t := Transit{Kind: kind, Bytes: larger(l.localBytes(operands), results)}

@@ -14,6 +14,7 @@ import (
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/core/sharding"
 	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene"
@@ -51,6 +52,7 @@ type Engine struct {
 	comparisons recent[*history.Step, *history.Step]
 	conventions recent[conventionKey, tpu.Convention]
 	surveys     recent[*ir.Snapshot, *sdy.Survey]
+	inputMeshes recent[*project.Session, sharding.Meshes]
 	errorColors recent[errorKey, map[ir.ID]tpu.Deviation]
 
 	// The bulk data of the request that is being answered.

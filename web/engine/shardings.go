@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/passlens/passlens/core/dialect/sdy"
+	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/sharding"
 	"github.com/passlens/passlens/core/syntax"
@@ -19,8 +20,16 @@ type surveys struct{ before, after *sdy.Survey }
 // survey lends a state the meshes of the run's input.
 func (e *Engine) survey(s *state) *sdy.Survey {
 	return e.surveys.get(s.Snapshot, func() *sdy.Survey {
-		return sdy.NewSurvey(s.unpacked(), func() sharding.Meshes { return sdy.MeshesIn(e.run().Alone(0).After.Root) })
+		return sdy.NewSurvey(s.unpacked(), e.meshesOfInput)
 	})
+}
+
+func (e *Engine) meshesOfInput() sharding.Meshes {
+	read := func() sharding.Meshes { return sdy.MeshesIn(e.run().Alone(0).After.Root) }
+	if e.run().AtHand() != nil {
+		return read()
+	}
+	return e.inputMeshes.get(e.run(), read)
 }
 
 // instructionName returns what an op of HLO is called, and "" for any other.
@@ -36,7 +45,7 @@ func (m *moment) withInstructionName(member protocol.Member) protocol.Member {
 	if holder.node(ir.ID(member.Op)) == nil {
 		holder = m.before
 	}
-	member.Note = cmp.Or(holder.instructionName(holder.node(ir.ID(member.Op))), member.Note)
+	member.Note = cmp.Or(holder.instructionName(holder.node(ir.ID(member.Op))), scene.WithoutJit(member.Note))
 	return member
 }
 
@@ -65,11 +74,11 @@ func (by surveys) addShardings(op *protocol.Op, s *state, node, old *ir.Node) {
 		if now.Sharding == nil || len(op.Tilings) >= maxTilings {
 			return
 		}
-		if was.String() == now.String() {
-			op.Tilings = append(op.Tilings, s.tilings(name, t, now, "")...)
-		} else {
-			op.Tilings = append(op.Tilings, s.tilings(name, t, now, was.String())...)
+		former := was.String()
+		if former == now.String() {
+			former = ""
 		}
+		op.Tilings = append(op.Tilings, s.tilings(name, t, now, former)...)
 	}
 	before := slices.Concat(old.Results, arguments(old))
 	for i, value := range slices.Concat(node.Results, arguments(node)) {
@@ -111,8 +120,14 @@ func leavesOf(t *ir.Type) []*ir.Type {
 func (s *state) tiling(name string, t *ir.Type, spread sdy.Spread, was string) protocol.Tiling {
 	stated := spread.Sharding
 	tiling := protocol.Tiling{Name: name, Type: s.typeText(t), Sharding: shorten(stated.String(), briefValue), Was: was}
+	if held := tf.Subtypes(t); len(held) == 1 {
+		t = held[0] // It is the variable's value that is cut.
+	}
+	if t.IsTensor() && !t.HasRank() {
+		t = t.WithShape(slices.Repeat([]int64{ir.Dynamic}, len(stated.Dims))...)
+	}
 	local := spread.LocalType(t)
-	if local != nil {
+	if local != nil && local != t {
 		tiling.Local = s.typeText(local)
 	}
 	switch {

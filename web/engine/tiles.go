@@ -40,6 +40,7 @@ func (g tileGrid) draw(tiling *protocol.Tiling) {
 		most = maxWideColumns
 	}
 	rows, columns := shownOf(g.countAlong(down), maxTileRows), shownOf(columnCount, most)
+	tiling.Copies = len(holders[0])
 	tiling.Down, tiling.Across = g.title(down), g.title(across)
 	tiling.Rows = ir.Map(rows, func(row int64) string { return g.indices(down, row) })
 	tiling.Columns = ir.Map(columns, func(column int64) string { return g.indices(across, column) })

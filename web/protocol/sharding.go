@@ -13,14 +13,15 @@ const NotStated = "not stated"
 type Tiling struct {
 	// Name and Type are the value's. Was is its sharding before the step, if that was another.
 	Name, Type, Sharding, Was string
-	// Local is its type on one device, or "" if that is not known. Note says what else there is to know.
+	// Local is its type on one device, if that is known and another. Note says what else there is to know.
 	Local, Note string
 	// Down and Across say which dimensions the rows and the columns of tiles are along, and by which axes.
 	Down, Across string
 	// Rows and Columns have the indices that each covers, or Gap for those that are left out.
 	Rows, Columns []string
-	// Tiles is by row and column.
-	Tiles [][]Tile
+	// Tiles is by row and column. Copies is the number of devices that hold each.
+	Tiles  [][]Tile
+	Copies int
 }
 
 // Gap stands for the rows or the columns in the middle of a large grid.

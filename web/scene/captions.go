@@ -32,7 +32,7 @@ func (m *model) captions(node *ir.Node) (title, subtitle string) {
 		subtitle = "@" + name
 	} else if isConstant(node) {
 		subtitle = m.chipText(node)
-	} else if name := withoutJit(node.Loc.Name()); name == "" {
+	} else if name := WithoutJit(node.Loc.Name()); name == "" {
 		subtitle = cmp.Or(m.ownText(node), telling(node))
 	} else if len(name) > subtitleLimit {
 		subtitle = "…" + strings.ToValidUTF8(name[len(name)-subtitleLimit+1:], "")

@@ -7,8 +7,8 @@ import (
 	"github.com/passlens/passlens/core/ir"
 )
 
-// withoutJit drops the "jit(f)/" that JAX puts before the name of every op of f.
-func withoutJit(name string) string {
+// WithoutJit drops the "jit(f)/" that JAX puts before the name of every op of f.
+func WithoutJit(name string) string {
 	if first, rest, isNested := strings.Cut(name, "/"); isNested && strings.HasPrefix(first, "jit(") {
 		return rest
 	}

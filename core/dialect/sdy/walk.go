@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/sharding"
 )
@@ -78,8 +79,20 @@ func (w walker) visit(node *ir.Node, around Spread) {
 	if len(node.Regions) > 0 {
 		w.visitRegions(node, own, around)
 	}
+	if node.Name() == executor.Island {
+		w.passOut(node)
+	}
 	for _, attr := range node.Attrs {
 		w.follow(attr.Value, around)
+	}
+}
+
+// passOut gives the results of an island what is known of the values that it yields.
+func (w walker) passOut(island *ir.Node) {
+	for op := range island.Children() {
+		for i := 0; op.Def.Has(ir.Terminator) && i < min(len(op.Operands), len(island.Results)); i++ {
+			w.spreads[island.Results[i].ID] = w.spreads[op.Operands[i]]
+		}
 	}
 }
 

@@ -30,7 +30,7 @@ func tiling(t protocol.Tiling) g.Node {
 	}
 	return w.Div("tiling",
 		w.Div("row-head", w.Span("ssa", t.Name), typeSpan(t.Type), sharding),
-		g.If(t.Local != "" && t.Local != t.Type, w.Div("ends", w.Span("muted", "on one device"), typeSpan(t.Local))),
+		g.If(t.Local != "", w.Div("ends", w.Span("muted", "on one device"), typeSpan(t.Local))),
 		g.If(len(t.Tiles) > 0, tileTable(t)),
 		g.If(t.Note != "", w.Hint(t.Note)))
 }
@@ -47,6 +47,7 @@ func tileTable(t protocol.Tiling) g.Node {
 	}
 	caption := g.Group{
 		w.Span("", w.Choose(hasRows || hasColumns, "Devices by tile", "Devices with the whole")),
+		g.If(t.Copies > 1, w.Span("", w.Number(t.Copies)+" copies")),
 		g.If(hasRows, w.Span("", "↓ "+t.Down)),
 		g.If(hasColumns, w.Span("", "→ "+t.Across)),
 	}

@@ -106,7 +106,7 @@ func (p *Panel) maker(t protocol.Transfer) g.Node {
 		return g.Text("No pass: it is in the input.")
 	}
 	show := w.Link(t.Made.Pass, func() { p.s.GoTo(t.Made.Place) }, h.Title("Go to the step that made it"))
-	return g.Group{show, w.Span("muted", ", step "+w.Number(t.Made.Step))}
+	return g.Group{show, w.Span("muted", ", step\u00a0"+w.Number(t.Made.Step))}
 }
 
 func (p *Panel) source(t protocol.Transfer) g.Node {
