@@ -7,8 +7,10 @@ import (
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/sdy"
+	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/dialect/xla"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/passes/shape"
 	shardings "github.com/passlens/passlens/core/sharding"
 )
 
@@ -59,6 +61,8 @@ type trafficLister struct {
 	uses    map[string][]analysis.SymbolUse
 	repeats map[*ir.Op]Repeats
 	moves   map[[2]*shardings.Sharding]move
+	// parties has the Groups, Devices and Axes that collectives of XLA have in common.
+	parties map[partyKey]Transit
 	// replicas is the number that a TensorFlow program states, or 0.
 	replicas int
 	// hasEntry says that some function is public, so that a private one runs only if it is called.
@@ -68,7 +72,13 @@ type trafficLister struct {
 // Traffic lists the collectives and reshards of a program, the dearest on a chip first. An asynchronous pair is listed
 // by its start.
 func Traffic(snapshot *ir.Snapshot, survey *sdy.Survey, chip *Chip) []Transit {
-	transits := transitsIn(snapshot.Thaw().Root(), snapshot, survey, 0)
+	root := snapshot.Thaw().Root()
+	transits := transitsIn(root, snapshot, survey, 0)
+	// TensorFlow's graphs come without shapes.
+	lacksShape := func(t Transit) bool { return t.Bytes < 0 && tf.Owns(t.Op) }
+	if slices.ContainsFunc(transits, lacksShape) && shape.Infer(root) == nil {
+		transits = transitsIn(root, snapshot, survey, 0)
+	}
 	for i, t := range transits {
 		transits[i].Microseconds = -1
 		if t.Bytes >= 0 && t.Devices > 0 {
@@ -85,7 +95,8 @@ func transitsIn(module *ir.Op, snapshot *ir.Snapshot, survey *sdy.Survey, replic
 	l := &trafficLister{
 		roles: newRoles(), survey: survey, grid: gridOf(module.Attrs()), replicas: cmp.Or(replicasIn(module), replicas),
 		symbols: analysis.SymbolsOf(module),
-		uses:    map[string][]analysis.SymbolUse{}, repeats: map[*ir.Op]Repeats{}, moves: map[[2]*shardings.Sharding]move{},
+		uses:    map[string][]analysis.SymbolUse{}, repeats: map[*ir.Op]Repeats{},
+		moves: map[[2]*shardings.Sharding]move{}, parties: map[partyKey]Transit{},
 	}
 	for op := range module.Walk() {
 		l.hasEntry = l.hasEntry || op.Is(funcs.Func) && ir.IsPublic(op)

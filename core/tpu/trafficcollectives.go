@@ -63,11 +63,28 @@ func (l *trafficLister) ofXLA(in *xla.Instruction, kind Exchange) Transit {
 	if strings.HasSuffix(op.Name(), "-start") {
 		results = bytesOfTypes(in.Results) // Those of a start have its buffers too.
 	}
-	t := Transit{Kind: kind, Bytes: larger(l.localBytes(operands), results)}
+	t := l.partyOf(in, kind)
+	t.Bytes = larger(l.localBytes(operands), results)
+	return t
+}
+
+// partyKey is all that says which devices meet at a collective of XLA.
+type partyKey struct {
+	kind                     Exchange
+	listed, hasGlobalNumbers *ir.Attr
+	crossesPartitions        bool
+}
+
+func (l *trafficLister) partyOf(in *xla.Instruction, kind Exchange) Transit {
 	listed, onGrid := "replica_groups", in.ProcessGroups
 	if kind == Permute {
 		listed, onGrid = "source_target_pairs", in.ProcessPairs
 	}
+	key := partyKey{kind, in.Attrs.Get(listed), in.Attrs.Get("use_global_device_ids"), in.CrossesPartitions()}
+	if known, isKnown := l.parties[key]; isKnown {
+		return known
+	}
+	t := Transit{Kind: kind}
 	t.among(sdy.GroupsIn(in.Attrs.Get(listed)))
 	// The numbers may be those of replicas or of partitions, which only a module that counts both can resolve.
 	if size := min(l.grid.Replicas, 1<<31) * min(l.grid.Partitions, 1<<31); size > 1 && size <= shardings.MaxDevices {
@@ -75,9 +92,12 @@ func (l *trafficLister) ofXLA(in *xla.Instruction, kind Exchange) Transit {
 			t.among(groups)
 		}
 	}
-	if t.Axes = l.survey.Meshes().AxesOf(t.Groups); kind == Permute {
+	if kind == Permute {
 		t.Axes = l.survey.Meshes().AxesCrossed(t.Groups)
+	} else {
+		t.Axes = l.survey.Meshes().AxesOf(t.Groups)
 	}
+	l.parties[key] = t
 	return t
 }
 

@@ -39,8 +39,9 @@ func (s *state) transfer(t tpu.Transit) protocol.Transfer {
 		row.Name = cmp.Or(s.valueName(t.Op.Result(0).ID()), row.Name)
 	}
 	line, located := t.Line()
-	if row.Line = line; located != nil && located != t.Op {
-		row.Near = new(refOf(s.node(located.ID())))
+	row.Line = line
+	if located != nil && located != t.Op {
+		row.Near = &protocol.Ref{Op: protocol.ID(located.ID()), Name: located.Name()}
 	}
 	return row
 }
