@@ -140,7 +140,7 @@ func collectivesTable(rows []collectiveRow) string {
 		if row.Step > 0 {
 			maker = strconv.Itoa(row.Step) + " " + row.Pass
 		}
-		kind := strings.TrimSpace(row.Kind + " " + t.Repeats.String())
+		kind := strings.TrimSpace(row.Kind + " " + t.HowOften())
 		cells := []string{time, bytes, kind, cmp.Or(row.Name, row.Op), t.Among(), source, maker}
 		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}

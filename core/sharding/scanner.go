@@ -89,9 +89,11 @@ func (r *scanner) take(isPart func(rune) bool) string {
 
 func isDigit(c rune) bool { return '0' <= c && c <= '9' }
 
-func (r *scanner) word() string {
-	return r.take(func(c rune) bool { return isDigit(c) || 'a' <= c|32 && c|32 <= 'z' || strings.ContainsRune("_.$-", c) })
+func isInWord(c rune) bool {
+	return isDigit(c) || 'a' <= c|32 && c|32 <= 'z' || strings.ContainsRune("_.$-", c)
 }
+
+func (r *scanner) word() string { return r.take(isInWord) }
 
 func (r *scanner) number() int64 {
 	number, err := strconv.ParseInt(r.take(isDigit), 10, 64)

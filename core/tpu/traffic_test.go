@@ -27,7 +27,7 @@ func TestTraffic(t *testing.T) {
 		var got strings.Builder
 		for _, transit := range Traffic(snapshot, sdy.NewSurvey(snapshot, nil), DefaultChip) {
 			fmt.Fprintf(&got, "%s|%s|%d|%s|%s|%t\n", transit.Kind, transit.Like, transit.Bytes, transit.Among(),
-				transit.Repeats, transit.Microseconds >= 0)
+				transit.HowOften(), transit.Microseconds >= 0)
 		}
 		if difference := cmp.Diff(string(archive.Files[i+1].Data), got.String()); difference != "" {
 			t.Errorf("%s:\n%s", archive.Files[i].Name, difference)

@@ -27,7 +27,8 @@ func (l *trafficLister) reshardsOf(op *ir.Op) (found []Transit) {
 		if to == nil || from.Local || operand.Type().Kind() == ir.TupleKind || from.Sharding == nil && !isExplicit {
 			continue
 		}
-		asksNothing := to.Kind == shardings.Unknown || to.Kind == shardings.Manual || to.IsOpen() && len(to.Cutting()) == 0
+		isAllOpen := to.IsOpen() && len(to.Cutting()) == 0
+		asksNothing := to.Kind == shardings.Unknown || to.Kind == shardings.Manual || isAllOpen
 		if asksNothing || from.Sharding == nil && operand.Type().NumElements() == 1 {
 			continue
 		}
@@ -75,7 +76,8 @@ func (l *trafficLister) reshard(from, to *shardings.Sharding, t *ir.Type) (_ Tra
 		transit.Bytes, transit.Devices = 0, 1
 	}
 	if m.kind == shardings.Gathers && !from.Unnamed {
-		transit.Axes = slices.DeleteFunc(from.Cutting(), func(a shardings.Axis) bool { return slices.Contains(to.Cutting(), a) })
+		stillCuts := func(axis shardings.Axis) bool { return slices.Contains(to.Cutting(), axis) }
+		transit.Axes = slices.DeleteFunc(from.Cutting(), stillCuts)
 	}
 	return transit, m.kind != shardings.Stays
 }

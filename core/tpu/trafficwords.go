@@ -61,8 +61,8 @@ func (t Transit) Basis() string {
 	return "what moves cannot be told from these shardings"
 }
 
-// String says how often, as in "in a loop ×3". It is "" for once.
-func (r Repeats) String() string {
+// HowOften puts it into words, as in "in a loop ×3". It is "" for once.
+func (r Repeats) HowOften() string {
 	var words []string
 	if r.InLoop {
 		words = append(words, "in a loop")

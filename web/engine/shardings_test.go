@@ -38,11 +38,13 @@ func inspectFirst(t *testing.T, e *Engine, name string) protocol.Op {
 func TestAShardingReadsByAxesAndDiffsByField(t *testing.T) {
 	e := shardedLog(t, "4", `mhlo.sharding = "{devices=[2,1,4]<=[8] last_tile_dim_replicate}"`,
 		`mhlo.sharding = "{devices=[2,4]<=[8]}"`)
-	change := must(t, e, protocol.ListMembers, protocol.MemberPage{At: at(1), Name: "mhlo.sharding", Mark: protocol.Changed})
+	page := protocol.MemberPage{At: at(1), Name: "mhlo.sharding", Mark: protocol.Changed}
+	change := must(t, e, protocol.ListMembers, page)
 	same(t, change.Members[0].Old+" → "+change.Members[0].New, "dim 1 whole → dim 1 model")
 
 	tiling := inspectFirst(t, e, "stablehlo.tanh").Tilings[0]
-	same(t, []string{tiling.Was, tiling.Sharding, tiling.Local}, []string{"[data, –]", "[data, model]", "tensor<4x1024xf32>"})
+	same(t, []string{tiling.Was, tiling.Sharding}, []string{"[data, –]", "[data, model]"})
+	same(t, tiling.Local, "tensor<4x1024xf32>")
 	same(t, tiling.Rows, []string{"0:4", "4:8"})
 	same(t, tiling.Tiles[1][2].Devices, "6")
 

@@ -33,7 +33,7 @@ func (s *state) transfer(t tpu.Transit) protocol.Transfer {
 	row := protocol.Transfer{
 		Op: protocol.ID(t.Op.ID()), Name: t.Op.Name(), Kind: string(t.Kind), Bytes: t.Bytes, Microseconds: t.Total(),
 		Among: shorten(t.Among(), briefValue), Groups: t.Members(fewGroups), Basis: t.Basis(),
-		Repeats: t.Repeats.String(), Uncounted: t.Uncounted,
+		Repeats: t.HowOften(), Uncounted: t.Uncounted,
 	}
 	if t.Op.NumResults() > 0 {
 		row.Name = cmp.Or(s.valueName(t.Op.Result(0).ID()), row.Name)

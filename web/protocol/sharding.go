@@ -64,7 +64,7 @@ type Transfer struct {
 	// Repeats is as in "in a loop ×3", or "". Microseconds is for all runs, unless their number is Uncounted.
 	Repeats   string
 	Uncounted bool
-	// Line is the innermost place in its location. If it has none, it is that of the op Near, from which its operand comes.
+	// Line is the innermost place in its location. Without one, it is that of Near, from which its operand comes.
 	Line string
 	Near *Ref `json:",omitempty"`
 	// Made is where it first appears; it is nil if the steps before have not been read.

@@ -38,8 +38,8 @@ func (a *arranger) arrange(it *item) {
 	graph := layout.Graph{Nodes: make([]layout.Node, len(it.children), len(it.children)+len(in.gates)), Edges: make([]layout.Edge, len(in.spans))}
 	for i, child := range it.children {
 		a.arrange(child)
-		width := max(child.width, child.room, child.labelWidth)
-		child.index, graph.Nodes[i] = i, layout.Node{Width: width, Height: child.height + child.labelHeight(), Rank: child.rank}
+		width, height := max(child.width, child.room, child.labelWidth), child.height+child.labelHeight()
+		child.index, graph.Nodes[i] = i, layout.Node{Width: width, Height: height, Rank: child.rank}
 		if child.kind == display.Argument && child.rank > 0 {
 			graph.Nodes[i].Pin = layout.Top
 		}

@@ -61,7 +61,8 @@ func heartOf(fusion *ir.Node) (heart *ir.Node) {
 		if op.Def.Has(ir.Contraction) {
 			return op
 		}
-		if heart == nil && (onlyOp(fusion) != "" || slices.Contains(combining, strings.ReplaceAll(opcode(op), "-", "_"))) {
+		combines := slices.Contains(combining, strings.ReplaceAll(opcode(op), "-", "_"))
+		if heart == nil && (combines || onlyOp(fusion) != "") {
 			heart = op
 		}
 	}
