@@ -88,6 +88,9 @@ func (p *Panel) syncPaths() {
 	p.syncExample()
 	if len(p.paths) > 0 && p.served == nil {
 		p.served = map[string]*file{}
+		if p.s.Origin().Key == session.ExampleKey {
+			return // no server was started on it
+		}
 		session.Ask(p.s, host.ListServedSources, protocol.None{}, func(matches map[string]protocol.PathMatch) {
 			p.servedMatches = matches
 		})
