@@ -44,7 +44,7 @@ var opcodes = map[ir.Trait]string{
 	ir.Distributed: `all-gather all-reduce all-to-all collective-broadcast collective-permute ragged-all-to-all
 		reduce-scatter`,
 	ir.RecursiveEffects | ir.IsolatedFromAbove: "fusion",
-	ir.Loop: "while",
+	ir.Loop: "scan while",
 	0:       "copy custom-call domain infeed opt-barrier outfeed recv rng rng-get-and-update-state send",
 }
 

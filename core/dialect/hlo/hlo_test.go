@@ -21,6 +21,7 @@ func TestMain(m *testing.M) {
 const prelude = `HloModule m
 sum { a = f32[] parameter(0) b = f32[] parameter(1) c = f32[] add(a, b) }
 larger { a = f32[] parameter(0) b = f32[] parameter(1) c = pred[] compare(a, b), direction=GT }
+running { a = f32[] parameter(0) b = f32[] parameter(1) c = f32[] add(a, b) d = (f32[], f32[]) tuple(c, c) }
 minus { a = f32[2,3] parameter(0) b = f32[2,3] negate(a) }
 twice { a = f32[2,3] parameter(0) b = f32[2,3] add(a, a) }
 ENTRY e {
@@ -75,6 +76,8 @@ var cases = [][2]string{
 	{"r = f32[2,3] sort(x), dimensions={1}, to_apply=larger", "[2 1 0 5 4 3]"},
 	{"r = (f32[2,1], s32[2,1]) topk(x), k=1, largest=false", "[0 3] [0 0]"},
 	{"r = (f32[2,1], s32[2,1]) topk(x), k=1", "[2 5] [2 2]"},
+	{"v = f32[6] reshape(x) r = (f32[6], f32[]) scan(v, zero), dimensions={0}, is_reverse=true, to_apply=running",
+		"[15 15 14 12 9 5] [15]"},
 	{"r = s32[] get-dimension-size(x), dimensions={1}", "[3]"},
 	{"a = s32[] constant(3) b = s32[] constant(2) r = f32[3,2] dynamic-reshape(x, a, b)", "[0 1 2 3 4 5]"},
 	{"one = f32[] constant(1) u = f32[2] rng(zero, one), distribution=rng_uniform r = f32[2] floor(u)", "[0 0]"},
@@ -88,7 +91,7 @@ var cases = [][2]string{
 	{"r = f32[2,2] dot(x, x), lhs_contracting_dims={1}, rhs_contracting_dims={1}, operand_precision={highest,default}",
 		"[5 14 14 50]"},
 	{"r = f32[2,2] slice(x), slice={[a:b]}", "has 'a' in slice"},
-	{"r = f32[2,3] frobnicate(x)", "9:1: error: 'hlo.frobnicate' op"},
+	{"r = f32[2,3] frobnicate(x)", "10:1: error: 'hlo.frobnicate' op"},
 }
 
 func TestInstructions(t *testing.T) {

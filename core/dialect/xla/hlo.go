@@ -36,12 +36,13 @@ var renamedAttrs = map[string]string{
 
 // oneDimension has what StableHLO calls the only entry of some instructions' dimensions.
 var oneDimension = map[string]string{
-	"concatenate": "dimension", "sort": "dimension", "get_dimension_size": "dimension", "set_dimension_size": "dimension",
+	"concatenate": "dimension", "sort": "dimension", "scan": "dimension",
+	"get_dimension_size": "dimension", "set_dimension_size": "dimension",
 	"all_gather": "all_gather_dim", "reduce_scatter": "scatter_dimension", "all_to_all": "split_dimension",
 }
 
 // packing are the instructions that give several values as a tuple.
-var packing = strings.Fields(`reduce reduce_window sort scatter topk batch_norm_training batch_norm_grad custom_call
+var packing = strings.Fields(`reduce reduce_window sort scan scatter topk batch_norm_training batch_norm_grad custom_call
 	rng_bit_generator all_reduce all_gather reduce_scatter all_to_all collective_permute collective_broadcast`)
 
 var computationOrder = strings.Fields("condition body select scatter to_apply calls called_computations")
