@@ -106,6 +106,22 @@ func TestOnlySourcesThatTheIRNamesAreGivenOut(t *testing.T) {
 	}
 }
 
+func TestHLONamesSourcesInItsTableAndItsMetadata(t *testing.T) {
+	s := newSourceServer(t, "src/model.py", "src/old.py", "src/keys.py")
+	s.write("run.log", `HloModule m
+
+FileNames
+1 "/ci/job/model.py"
+
+FunctionNames
+1 "keys.py"
+
+ENTRY e {
+  c = f32[] constant(1), metadata={op_name="keys.py" source_file="old.py" source_line=3}
+}`)
+	s.expect(s.given("model.py", "old.py", "keys.py"), "model.py", "old.py")
+}
+
 func TestSourcesFollowARewrittenLog(t *testing.T) {
 	s := newSourceServer(t, "src/old.py", "src/a/new.py", "src/b/new.py")
 	s.expect(s.given("old.py"))
