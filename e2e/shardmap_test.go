@@ -23,7 +23,7 @@ func TestAShardMapShowsItsCollectives(t *testing.T) {
 	}
 	p.click(".lane .collective", "all_reduce")
 	p.expect(".lane-legend output", "stablehlo.all_reduce on core 0")
-	p.expect(inspector, "%sum core 3")
+	p.expect(inspector, "%sum cores 0–1", "%sum cores 2–3")
 	p.press(kb.ArrowRight)
 	p.expect(inspector+" h2", "stablehlo.all_gather")
 	p.click("#dock [role=tab]", "Chip")

@@ -16,10 +16,13 @@ import (
 const (
 	// A function of more ops than this, or of more turns, only gets the first few recipes.
 	largeFunction, longRun = 5000, 250_000
-	fewRecipes             = 3
+	// longRunOfXLA is longer, since most of its turns stand for the flops of kernels.
+	longRunOfXLA = 50_000_000
+	fewRecipes   = 3
 	// furtherSeeds are tried while some ops have not been reached.
 	furtherSeeds = 16
-	shortLoop    = 2000
+	// shortLoop is the most turns that made-up inputs may give a loop of XLA's, if any keep to that.
+	shortLoop = 2000
 )
 
 // search looks for inputs on which a function runs.
@@ -28,6 +31,7 @@ type search struct {
 	program    *program
 	subject    *subject
 	fn         *ir.Op
+	isXLA      bool
 	parameters []tpu.Parameter
 	// maxIterations holds while inputs are made up. Later steps may have more loops.
 	maxIterations int
@@ -42,7 +46,8 @@ func (c *checker) findTrials(s *subject, program *program) ([]*trial, error) {
 	convention := s.conventions[program.Snapshot]
 	f := &search{checker: c, program: program, subject: s, fn: program.function(convention.Function())}
 	f.parameters = convention.ParametersOf(f.fn)
-	if c.Sim.MaxIterations == 0 && tpu.IsXLA(program.root) {
+	f.isXLA = tpu.IsXLA(program.root)
+	if c.Sim.MaxIterations == 0 && f.isXLA {
 		// Made-up integers often keep a loop from ending, so inputs on which all loops are short are looked for first.
 		f.maxIterations = shortLoop
 		trials, err := f.trials()
@@ -104,7 +109,8 @@ func (f *search) trials() (trials []*trial, err error) {
 			trials = append(trials, t)
 			f.count(t)
 		}
-		isLong := t.good.report.Sequential && t.good.report.Turns > longRun
+		turns := t.good.report.Turns
+		isLong := t.good.report.Sequential && turns > longRun || f.isXLA && turns > longRunOfXLA
 		if !f.wantsMore(t) || isLong && len(trials) >= fewRecipes {
 			break
 		}

@@ -1,5 +1,5 @@
 // Package tpu is a machine on top of the interpreter: a host, cores, and the links between them. It runs the IR of any
-// step of the TPU bridge, and estimates how long that would take.
+// step of the TPU bridge or of XLA, and estimates how long that would take.
 //
 // # Using it
 //
@@ -23,4 +23,7 @@
 // Tasks are coroutines and run one at a time, in a fixed order. They meet at collectives and at transfers, and when none
 // can go on, that is a deadlock. Before clusters are formed, the ops that carry a cluster's name run in lockstep, on values
 // that have a tensor for each replica. A sharded program is run whole on the shards put together, and costed per core.
+//
+// So is a program of XLA's before it is partitioned, except for its manual computations: their ops run once for each
+// partition, on values that have a tensor for each. After partitioning, each core is a task that runs the whole function.
 package tpu

@@ -15,6 +15,8 @@ type memory struct {
 	// summary is that of the tensor that was last summarized.
 	summarized *tensor.Tensor
 	summary    Summary
+	// hashesContent lets the summaries of different cores be told apart.
+	hashesContent bool
 }
 
 type holding struct {

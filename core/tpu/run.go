@@ -111,6 +111,7 @@ func runSpoiling(
 	if m.spmd, err = spmdOf(root); err != nil {
 		return nil, err
 	}
+	m.memory.hashesContent = m.grid.Partitions > 1
 	code := interp.Start(root, m.forInterpreter(ctx, spoil))
 	m.computeAs(*code.Settings)
 	err = m.schedule(func(task *task) error {
@@ -185,6 +186,9 @@ func (m *machine) reportCourse(run *interp.Run) {
 	}
 	if m.Summaries {
 		m.reportState(run)
+	}
+	for id, summaries := range r.Values {
+		r.Values[id] = mergeCopies(summaries, int(m.grid.Size()))
 	}
 }
 

@@ -1,9 +1,10 @@
 package tpu
 
 import (
+	"hash/fnv"
+	"io"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
@@ -18,7 +19,7 @@ const (
 
 // Summary describes a tensor in a few hundred numbers at most. All of its floats are finite, except in Heat.
 type Summary struct {
-	// Holder is like "replica 1", or like "core 5" for a value that each partition has for itself.
+	// Holder is like "replica 1", or like "cores 0–3" for a value that each partition has for itself.
 	Holder string
 	Type   *ir.Type
 	// Parts describe the tensors of a tuple.
@@ -41,8 +42,9 @@ type Summary struct {
 	// Place tells where a memref starts. Text spells a value that is no array, or says why there are no numbers.
 	Place, Text string
 
-	// party orders the holders.
-	party int
+	// party orders the holders, and content is a hash of the elements.
+	party   int
+	content uint64
 }
 
 // Summarize describes a tensor, or the value of the variable to which it is a handle.
@@ -132,24 +134,14 @@ func (t thread) summarize(name *ir.Value, v interp.Value) {
 	}
 }
 
-// holderOf numbers and names who has one of the lanes of a value.
-func (t thread) holderOf(lane, lanes int) (party int, name string) {
-	if t.isXLA && lanes > 1 {
-		t.partition = lane
-	}
-	switch {
-	case t.partition != unknown:
-		return int(t.process()), t.devices()[0].Name
-	case lanes == 1:
-		lane = max(t.replica, 0)
-	}
-	return lane, "replica " + strconv.Itoa(lane)
-}
-
 // summaryOf saves the work for a tensor that is only passed on, as by an island, a launch or a tuple.
 func (m *memory) summaryOf(t *tensor.Tensor) Summary {
 	if t.IsTuple() {
-		return Summary{Type: t.Type(), Parts: ir.Map(t.Parts, m.summaryOf)}
+		s := Summary{Type: t.Type(), Parts: ir.Map(t.Parts, m.summaryOf)}
+		for _, part := range s.Parts {
+			s.content = s.content*31 + part.content
+		}
+		return s
 	}
 	if isToken(t.Elem) {
 		return Summary{Type: t.Elem}
@@ -166,6 +158,11 @@ func (m *memory) summaryOf(t *tensor.Tensor) Summary {
 func (m *memory) lastSummary(t *tensor.Tensor) Summary {
 	if t != m.summarized || t.Variable != nil {
 		m.summarized, m.summary = t, Summarize(t)
+		if m.hashesContent && t.HasNumbers() {
+			hash := fnv.New64a()
+			_, _ = io.WriteString(hash, t.Bytes())
+			m.summary.content = hash.Sum64()
+		}
 	}
 	return m.summary
 }

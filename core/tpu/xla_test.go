@@ -100,6 +100,23 @@ func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
 	}
 }
 
+func TestCoresThatHaveTheSameShareASummary(t *testing.T) {
+	const text = `HloModule m, num_partitions=4
+ENTRY main_spmd {
+  x = f32[1] parameter(0), sharding={devices=[4]<=[4]}
+  y = f32[2] all-gather(x), channel_id=1, replica_groups={{0,1},{2,3}}, use_global_device_ids=true, dimensions={0}
+  ROOT z = f32[4] all-gather(y), channel_id=2, replica_groups={{0,2},{1,3}}, use_global_device_ids=true, dimensions={0}
+}`
+	ran, _ := runAndEstimate(t, text)
+	var holders []string
+	for _, gather := range load(text).Root().Find("hlo.all-gather") {
+		holders = append(holders, ir.Map(ran.Values[gather.Result(0).ID()], func(s Summary) string { return s.Holder })...)
+	}
+	if want := []string{"cores 0–1", "cores 2–3", "all cores"}; !slices.Equal(holders, want) {
+		t.Errorf("got %q, want %q", holders, want)
+	}
+}
+
 func TestEachCollectiveHasItsOwnTime(t *testing.T) {
 	// On a 4 × 4 torus, 90 MB take 2 ms over one link of a v5e.
 	times := map[Exchange]float64{AllReduce: 1000, AllGather: 500, ReduceScatter: 500, AllToAll: 1000, Permute: 2000}

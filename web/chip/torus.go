@@ -180,7 +180,9 @@ func (b board) drawShares(f *Frame, core [4]int, n int, partsOf func(share int) 
 		}
 		filled := height * float32(parts) / float32(n)
 		f.box(x, bottom-height, 0.9*width, height, Paper)
-		f.box(x, bottom-filled, 0.9*width, filled, ink)
+		if parts > 0 {
+			f.box(x, bottom-filled, 0.9*width, filled, ink)
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/passlens/passlens/core/check"
+	"github.com/passlens/passlens/core/dialect/hlo"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/tensor"
 	"github.com/passlens/passlens/core/tpu"
@@ -51,7 +52,7 @@ func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
 	}
 	e.lastRun = lastRun{of: step.After, report: report, request: request}
 	run := protocol.Run{Chip: report.Chip.Name, Microseconds: report.Microseconds, MXUUse: report.MXUUse, PaddingWaste: report.PaddingWaste,
-		PeakBytes: report.PeakBytes, Rounding: rounding, Lanes: lanesOf(report), Costliest: e.costliest(report),
+		PeakBytes: report.PeakBytes, Rounding: rounding, Lanes: e.state(step.After).lanesOf(report), Costliest: e.costliest(report),
 		Caveats: report.Caveats, FirstNaN: protocol.ID(report.FirstNaN), Fault: faultOf(err), HasEstimate: report.HasEstimate()}
 	if run.Stop = e.state(step.After).stopOf(report); run.Stop != nil {
 		run.Memory, run.Allocations = e.state(step.After).allocations(report), report.Allocations
@@ -105,7 +106,15 @@ func (e *Engine) runOrEstimate(snapshot *ir.Snapshot, request protocol.RunReques
 	return report, strconv.FormatFloat(100*worst, 'g', 2, 64) + "%", nil
 }
 
-func lanesOf(report *tpu.Report) []protocol.Lane {
+// barName is that of the op, except that fusions go by their own.
+func (s *state) barName(op ir.ID, name string) string {
+	if node := s.node(op); name == hlo.Fusion && node != nil && len(node.Results) == 1 {
+		return cmp.Or(s.name(node.Results[0].ID), name)
+	}
+	return name
+}
+
+func (s *state) lanesOf(report *tpu.Report) []protocol.Lane {
 	const resolution = 400 // bars across the whole run
 	lanes := ir.Map(report.Devices, func(device *tpu.Device) protocol.Lane { return protocol.Lane{Name: device.Name} })
 	least := report.Microseconds / resolution
@@ -120,7 +129,10 @@ func lanesOf(report *tpu.Report) []protocol.Lane {
 				bars[last].Kind, bars[last].Name, bars[last].Op = string(event.Kind), event.Name, protocol.ID(event.Op)
 			}
 		} else {
-			lanes[event.Device].Bars = append(bars, protocol.Bar{Kind: string(event.Kind), Name: event.Name, Op: protocol.ID(event.Op), Start: event.Start, Duration: event.Duration})
+			lanes[event.Device].Bars = append(bars, protocol.Bar{
+				Kind: string(event.Kind), Name: s.barName(event.Op, event.Name), Op: protocol.ID(event.Op),
+				Start: event.Start, Duration: event.Duration,
+			})
 		}
 	}
 	return lanes
@@ -128,9 +140,11 @@ func lanesOf(report *tpu.Report) []protocol.Lane {
 
 func (e *Engine) costliest(report *tpu.Report) (bars []protocol.Bar) {
 	const count = 5
-	for _, node := range e.state(e.lastRun.of).index().ops {
+	s := e.state(e.lastRun.of)
+	for _, node := range s.index().ops {
 		if cost := report.Costs[node.ID]; cost != nil && cost.Microseconds > 0 {
-			bars = append(bars, protocol.Bar{Name: node.Name(), Op: protocol.ID(node.ID), Duration: cost.Microseconds})
+			name := s.barName(node.ID, node.Name())
+			bars = append(bars, protocol.Bar{Name: name, Op: protocol.ID(node.ID), Duration: cost.Microseconds})
 		}
 	}
 	slices.SortStableFunc(bars, func(a, b protocol.Bar) int { return cmp.Compare(b.Duration, a.Duration) })

@@ -49,7 +49,7 @@ func (s *state) valueRows(report *tpu.Report, values ...ir.ID) (rows []protocol.
 	for _, id := range values {
 		for _, summary := range report.Values[id] {
 			holder := ""
-			if len(report.Values[id]) > 1 {
+			if len(report.Values[id]) > 1 || strings.Contains(summary.Holder, "core") {
 				holder = " " + summary.Holder
 			}
 			rows = appendRows(rows, s.valueName(id), holder, summary)
