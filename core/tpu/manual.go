@@ -125,6 +125,9 @@ func (t thread) boundaryAt(c *call) (_ *boundary, err error) {
 }
 
 func manualComputation(t thread, c *call) ([]*tensor.Tensor, error) {
+	if len(c.op.Regions()) != 1 || c.op.Body() == nil {
+		return nil, errors.New("has no body to run")
+	}
 	parts, err := t.cutUp(c, ir.TypesOf(c.op.Body().Args()))
 	if err != nil {
 		return nil, err

@@ -1,8 +1,6 @@
 package tpu
 
 import (
-	"iter"
-
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/tensor"
@@ -31,39 +29,41 @@ type holding struct {
 // Defined summarizes a new value, and counts it while a frame keeps it.
 func (t thread) Defined(name *ir.Value, v interp.Value, kept bool) {
 	if kept && v.Object != nil {
-		for held := range tensorsIn(v) {
-			h := t.memory.hold(held)
-			if t.onCore && !t.isFused {
-				h.moveTo(t.devices(), paddedBytes(held)/int64(t.sharing()))
-			}
-		}
+		t.keep(lanesOf(v))
 	}
 	if t.Summaries {
 		t.summarize(name, v)
 	}
 }
 
-// Released stops counting a value.
-func (t thread) Released(v interp.Value) {
-	for held := range tensorsIn(v) {
-		t.memory.release(held)
-	}
-}
-
-// tensorsIn yields those of each lane of a value.
-func tensorsIn(v interp.Value) iter.Seq[*tensor.Tensor] {
-	return func(yield func(*tensor.Tensor) bool) {
-		for _, lane := range lanesOf(v) {
-			if !isTensor(lane) {
-				continue
-			}
-			for _, held := range flat(tensorIn(lane)) {
-				if !yield(held) {
-					return
-				}
+func (t thread) keep(lanes []interp.Value) {
+	for i, lane := range lanes {
+		if t.isXLA && len(lanes) > 1 {
+			t.partition, t.sharers = i, 1
+		}
+		for _, held := range tensorsIn(lane) {
+			h := t.memory.hold(held)
+			if t.onCore && !t.isFused {
+				h.moveTo(t.devices(), paddedBytes(held)/int64(t.sharing()))
 			}
 		}
 	}
+}
+
+// Released stops counting a value.
+func (t thread) Released(v interp.Value) {
+	for _, lane := range lanesOf(v) {
+		for _, held := range tensorsIn(lane) {
+			t.memory.release(held)
+		}
+	}
+}
+
+func tensorsIn(v interp.Value) []*tensor.Tensor {
+	if !isTensor(v) {
+		return nil
+	}
+	return flat(tensorIn(v))
 }
 
 func (m *memory) hold(t *tensor.Tensor) *holding {

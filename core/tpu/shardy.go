@@ -42,6 +42,9 @@ func shardExchange(op *ir.Op, kind Exchange, whole *tensor.Tensor) (Event, [][]i
 }
 
 func exchangeShards(t thread, c *call) ([]*tensor.Tensor, error) {
+	if len(c.operands) != 1 {
+		return nil, fmt.Errorf("needs one operand, but has %d", len(c.operands))
+	}
 	event, groups, err := shardExchange(c.op, c.exchange, c.operands[0])
 	if err != nil || groups == nil {
 		return c.operands, err
