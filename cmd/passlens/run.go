@@ -69,7 +69,7 @@ func runCommand() *cobra.Command {
 	step := command.Flags().Int("step", -1, "run step `N` of a dump or a project, and not the last")
 	chosenChip := addChipFlag(command)
 	precision := command.Flags().String("precision", "bf16", "the `type` in which the matrix units multiply: bf16 or f32")
-	estimate := command.Flags().Bool("estimate", false, "cost the program from its shapes as if it ran on one core, without computing it")
+	estimate := command.Flags().Bool("estimate", false, "cost the program from its shapes, without computing it")
 	trace := command.Flags().String("trace", "", "write the timeline to a `file` as Chrome trace JSON")
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	addModuleFlag(command)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/history"
-	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/tensor"
@@ -98,22 +97,6 @@ func (t *trial) blame(ctx context.Context, bad *program, differing *tensor.Tenso
 		return faultOn(giver, "gives the number that differs, though no op computes one that the step before lacks"), nil
 	}
 	return blameWiring(bad, function, diff), nil
-}
-
-// blameEndless looks for the changed op that keeps a loop of XLA's from ending. It returns nil for any other failure.
-func (t *trial) blameEndless(ctx context.Context, bad *program, failure error) *ir.Error {
-	if !errors.Is(failure, interp.ErrEndless) || !tpu.IsXLA(bad.root) {
-		return nil
-	}
-	short := *t
-	short.options.MaxIterations = shortLoop
-	before, _, _ := t.record(ctx, t.good.snapshot) // What has run until an error is enough.
-	after, _, _ := short.record(ctx, bad.Snapshot)
-	q := newInquiry(before, after, history.Compare(t.good.snapshot, bad.Snapshot), bad.symbols)
-	if culprit := q.culprit(nil); culprit != nil && q.changed[culprit.op.ID()] {
-		return q.faultOf(culprit)
-	}
-	return nil
 }
 
 func newInquiry(good, bad []execution, diff *history.Diff, symbols *analysis.Symbols) *inquiry {

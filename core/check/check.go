@@ -95,7 +95,8 @@ func (c *checker) adopt(program *program) {
 	entry := tpu.EntryName(program.root)
 	for _, s := range c.subjects {
 		// XLA renames the entry function as it goes.
-		if fn := program.function(s.name); s.isEntry && entry != "" && !followed[entry] && (fn == nil || !tpu.IsPublic(fn)) {
+		fn := program.function(s.name)
+		if s.isEntry && entry != "" && !followed[entry] && (fn == nil || !tpu.IsPublic(fn)) {
 			s.name, followed[entry] = entry, true
 		}
 	}

@@ -1,9 +1,14 @@
 package check
 
 import (
+	"context"
+	"errors"
 	"slices"
 
+	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/tpu"
 )
 
 // derivation is a hash of what an execution turned into what, in any order.
@@ -17,8 +22,8 @@ func (e execution) derivation() (hash uint64) {
 	return hash
 }
 
-// isUnprecedented reports whether a changed op has come to a value in a way that no op did before. That the good run has
-// the value too may be chance, as with a counter.
+// isUnprecedented reports whether a changed op has come to a value in a way that no op did before. That the good run
+// has the value too may be chance, as with a counter.
 func (q *inquiry) isUnprecedented(e execution) bool {
 	passesOn := !slices.ContainsFunc(e.written, func(f fingerprint) bool { return !slices.Contains(e.read, f) })
 	return !q.byNumber && q.changed[e.op.ID()] && !passesOn && !q.derivations[e.derivation()]
@@ -41,8 +46,8 @@ func (q *inquiry) changedWithin(op *ir.Op) *ir.Op {
 	return found
 }
 
-// upstream follows an execution's operands back while its op has only been handed something else than before. It returns
-// the last on that way that is unprecedented, or else the execution itself.
+// upstream follows an execution's operands back while its op has only been handed something else than before. It
+// returns the last on that way that is unprecedented, or else the execution itself.
 func (q *inquiry) upstream(from int) (cause int) {
 	const furthest = 16
 	cause = from
@@ -78,4 +83,20 @@ func (q *inquiry) strangeOperand(e execution) (_ fingerprint, isFound bool) {
 		}
 	}
 	return fingerprint{}, false
+}
+
+// blameEndless looks for the changed op that keeps a loop of XLA's from ending. It returns nil for any other failure.
+func (t *trial) blameEndless(ctx context.Context, bad *program, failure error) *ir.Error {
+	if !errors.Is(failure, interp.ErrEndless) || !tpu.IsXLA(bad.root) {
+		return nil
+	}
+	short := *t
+	short.options.MaxIterations = shortLoop
+	before, _, _ := t.record(ctx, t.good.snapshot) // What has run until an error is enough.
+	after, _, _ := short.record(ctx, bad.Snapshot)
+	q := newInquiry(before, after, history.Compare(t.good.snapshot, bad.Snapshot), bad.symbols)
+	if culprit := q.culprit(nil); culprit != nil && q.changed[culprit.op.ID()] {
+		return q.faultOf(culprit)
+	}
+	return nil
 }

@@ -25,5 +25,5 @@
 // that have a tensor for each replica. A sharded program is run whole on the shards put together, and costed per core.
 //
 // So is a program of XLA's before it is partitioned, except for its manual computations: their ops run once for each
-// partition, on values that have a tensor for each. After partitioning, each core is a task that runs the whole function.
+// partition, on values that have a tensor for each. After partitioning, each core is a task that runs everything.
 package tpu

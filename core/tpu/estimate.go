@@ -31,11 +31,6 @@ type estimator struct {
 	visits                   int
 }
 
-type liveResult struct {
-	readers int
-	bytes   int64
-}
-
 // walkPlace is where the walk is.
 type walkPlace struct {
 	symbols *analysis.Symbols
@@ -237,40 +232,6 @@ func (e *estimator) charge(op *ir.Op, at walkPlace, event Event) {
 	event.Op, event.Name = cmp.Or(at.site, op).ID(), op.Name()
 	event.Duration *= at.times
 	e.book(e.core, 0, event)
-}
-
-// holdResults counts each as alive until the walk has passed its uses. Those of an island's result are the ones that count.
-func (e *estimator) holdResults(op *ir.Op, at walkPlace) {
-	core := e.core[0]
-	for _, result := range op.Results() {
-		bytes := totalBytes(flat(shapeOf(result)), paddedBytes) / int64(at.sharers)
-		core.PeakBytes = max(core.PeakBytes, core.liveBytes+bytes)
-		if user := result.OnlyUser(); user.Is("tf_executor.yield") {
-			result = user.Parent().Result(result.Uses()[0].Index)
-		}
-		if uses := len(result.Uses()); uses > 0 && !e.isLive(result) {
-			e.live[result] = &liveResult{uses, bytes}
-			core.liveBytes += bytes
-		}
-	}
-}
-
-func (e *estimator) isLive(v *ir.Value) bool { return e.live[v] != nil }
-
-func (e *estimator) passUses(op *ir.Op) {
-	for _, operand := range op.Operands() {
-		for _, holder := range e.holdersOf(operand) {
-			result := e.live[holder]
-			if result == nil {
-				continue
-			}
-			result.readers--
-			if result.readers == 0 {
-				delete(e.live, holder)
-				e.core[0].liveBytes -= result.bytes
-			}
-		}
-	}
 }
 
 // shapeOf returns a tensor without elements for a value, or for the variable that it refers to.

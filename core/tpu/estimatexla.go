@@ -31,27 +31,3 @@ func (e *estimator) exchange(r *role, op *ir.Op, at walkPlace) error {
 	e.holdResults(op, at)
 	return nil
 }
-
-// passOn counts the results of an op that moves no data as further uses of what its operands hold.
-func (e *estimator) passOn(op *ir.Op) {
-	var held ir.Set[*ir.Value]
-	for _, operand := range op.Operands() {
-		held.AddAll(e.holdersOf(operand)...)
-	}
-	for _, result := range op.Results() {
-		e.aliases[result] = held.Items()
-		for _, original := range held.Items() {
-			if e.live[original] != nil {
-				e.live[original].readers += len(result.Uses())
-			}
-		}
-	}
-}
-
-// holdersOf returns the values whose memory a value is in.
-func (e *estimator) holdersOf(v *ir.Value) []*ir.Value {
-	if originals, isAlias := e.aliases[v]; isAlias {
-		return originals
-	}
-	return []*ir.Value{v}
-}

@@ -7,61 +7,11 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
-	shardings "github.com/passlens/passlens/core/sharding"
 	"github.com/passlens/passlens/core/tensor"
 )
 
 // The arguments and results of a program on several cores are whole: the parts of the partitions are put together, and
 // the tensors of several replicas are stacked along a new first dimension.
-
-const (
-	outputShardingAttr     = "mhlo.spmd_output_sharding"
-	parameterShardingsAttr = "mhlo.spmd_parameters_shardings"
-)
-
-// outline is a tensor among the arguments or results of a function, with the sharding that is stated for it, or nil.
-type outline struct {
-	typ      *ir.Type
-	sharding *shardings.Sharding
-}
-
-// outlinesOf describes the tensors in values of some types, each of which has one sharding or a tuple of them.
-func outlinesOf(types []*ir.Type, shardingOf func(i int) *shardings.Sharding) (outlines []outline) {
-	for i, whole := range types {
-		stated := shardingOf(i)
-		for at, t := range leafTypes(whole) {
-			if !isToken(t) {
-				outlines = append(outlines, outline{t, stated.Element(at)})
-			}
-		}
-	}
-	return outlines
-}
-
-func shardingIn(attr *ir.Attr) *shardings.Sharding {
-	return xlaShardingOf(ir.MakeAttrs(ir.Named("sharding", attr)))
-}
-
-func argumentOutlines(fn *ir.Op) []outline {
-	return outlinesOf(funcs.Type(fn).Inputs(), func(i int) *shardings.Sharding {
-		return cmp.Or(xlaShardingFor(fn.Body().Arg(i)), shardingIn(fn.Parent().Attr(parameterShardingsAttr).At(i)))
-	})
-}
-
-func resultOutlines(fn *ir.Op) []outline {
-	types, returned := funcs.Type(fn).Results(), ReturnOf(fn).Operands()
-	return outlinesOf(types, func(i int) *shardings.Sharding {
-		ofModule := shardingIn(fn.Parent().Attr(outputShardingAttr))
-		if len(types) > 1 {
-			ofModule = ofModule.Element(i)
-		}
-		stated := cmp.Or(ofModule, xlaShardingOf(fn.Attr("res_attrs").At(i).Entries()))
-		if stated == nil && i < len(returned) {
-			return xlaShardingFor(returned[i])
-		}
-		return stated
-	})
-}
 
 // widen turns the types of a function's parameters from those of one core into those that a caller gives.
 func widen(fn *ir.Op, parameters []Parameter) {
@@ -93,7 +43,8 @@ func (t thread) callOnGrid(main *ir.Op, c Convention, inputs []*tensor.Tensor) e
 	}
 	isOpen := func(t *ir.Type) bool { return !t.IsTensor() || !t.IsStatic() }
 	if !main.Is(funcs.Func) || slices.ContainsFunc(flatTypes(c.typ.Inputs()...), isOpen) {
-		return t.code.Fault(main, tensor.Unsupported("runs on several cores, and so needs tensors of static shapes as arguments"))
+		const why = tensor.Unsupported("runs on several cores, and so needs tensors of static shapes as arguments")
+		return t.code.Fault(main, why)
 	}
 	if replicas > 1 {
 		t.note(fmt.Sprintf("arguments and results have a first dimension for the %d replicas", replicas))
@@ -210,6 +161,6 @@ func (t thread) wholeResult(main *ir.Op, i int, parts []*tensor.Tensor, local, w
 		t.note(fmt.Sprintf("the sharding of result %d is not known; it is what each of the %d cores has", i, len(parts)))
 		return parts[0], nil
 	}
-	t.note(fmt.Sprintf("the sharding of result %d is not known; it has a first dimension for the %d cores", i, len(parts)))
+	t.note(fmt.Sprintf("the sharding of result %d is not known; its first dimension is the %d cores", i, len(parts)))
 	return stacked(parts)
 }

@@ -99,7 +99,8 @@ func handlerName(in *xla.Instruction) string {
 }
 
 func instructionHandlers(h handlers) {
-	h.add("reduce reduce_window scatter select_and_scatter sort map @TopK @ApproxTopK @PartialReduce", handler{applies: true})
+	h.add("reduce reduce_window scatter select_and_scatter sort map", handler{applies: true})
+	h.add("@TopK @ApproxTopK @PartialReduce", handler{applies: true})
 	h.add("fusion", handler{fuses: true})
 }
 

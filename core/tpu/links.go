@@ -15,8 +15,8 @@ const (
 	Broadcast     Exchange = "collective-broadcast"
 )
 
-// CollectiveTime is that of a collective among some cores, which lie on the squarest torus that holds them. The bytes are
-// those of one core's operands or of its results, whichever are more.
+// CollectiveTime is that of a collective among some cores, which lie on the squarest torus that holds them. The bytes
+// are those of one core's operands or of its results, whichever are more.
 func (c *Chip) CollectiveTime(kind Exchange, bytes int64, cores int) float64 {
 	if cores < 2 {
 		return 0

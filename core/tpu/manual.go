@@ -17,7 +17,8 @@ import (
 func manualHandlers(h handlers) {
 	h.add(sdy.ManualComputation, handler{run: manualComputation, isLocal: true, joins: true, waits: true})
 	h.add("@xla.sdy.GlobalToLocalShape @SPMDFullToShardShape", handler{run: enterManual, isLocal: true})
-	h.add("@xla.sdy.LocalToGlobalShape @SPMDShardToFullShape", handler{run: leaveManual, isLocal: true, joins: true, waits: true})
+	leaving := handler{run: leaveManual, isLocal: true, joins: true, waits: true}
+	h.add("@xla.sdy.LocalToGlobalShape @SPMDShardToFullShape", leaving)
 }
 
 // boundary is the way into a manual computation, out of it, or both.
@@ -144,7 +145,8 @@ func enterManual(t thread, c *call) ([]*tensor.Tensor, error) { return t.cutUp(c
 func leaveManual(t thread, c *call) ([]*tensor.Tensor, error) { return t.putTogether(c, c.operands) }
 
 // across turns each tensor among some values into one of the shape that is declared at its place. Tokens stay.
-func across(values []*tensor.Tensor, declared []*ir.Type, turn func(i int, x *tensor.Tensor, shape []int64) *tensor.Tensor,
+func across(
+	values []*tensor.Tensor, declared []*ir.Type, turn func(i int, x *tensor.Tensor, shape []int64) *tensor.Tensor,
 ) (_ []*tensor.Tensor, err error) {
 	defer tensor.Recover(&err)
 	leaves, types := tensor.Leaves(values...), leafTypes(declared...)
@@ -184,11 +186,12 @@ func (t thread) putTogether(c *call, parts []*tensor.Tensor) ([]*tensor.Tensor, 
 	}
 	peers := b.peers.parties[own.party]
 	settle := func(brought [][]*tensor.Tensor) ([][]*tensor.Tensor, error) {
-		results, err := across(parts, c.op.ResultTypes(), func(i int, part *tensor.Tensor, shape []int64) *tensor.Tensor {
+		join := func(i int, part *tensor.Tensor, shape []int64) *tensor.Tensor {
 			tiles := tensor.Must(tilingBetween(b.out.Element(i), shape, part.Shape))
 			all := ir.Map(brought, func(leaves []*tensor.Tensor) *tensor.Tensor { return leaves[i] })
 			return tensor.Must(tiles.joined(all, peers.processes, shape))
-		})
+		}
+		results, err := across(parts, c.op.ResultTypes(), join)
 		return slices.Repeat([][]*tensor.Tensor{results}, len(brought)), err
 	}
 	key := meetingKey{c.op, fmt.Sprint(t.replica), peers}

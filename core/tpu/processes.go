@@ -14,7 +14,9 @@ import (
 
 func processHandlers(h handlers) {
 	add := func(names string, kind Exchange) {
-		h.add(names, handler{run: exchangeInGroup, exchange: kind, waits: true, exchanges: true, applies: true, isLocal: true})
+		h.add(names, handler{
+			run: exchangeInGroup, exchange: kind, waits: true, exchanges: true, applies: true, isLocal: true,
+		})
 	}
 	add("all_reduce cross-replica-sum cross_replica_sum", AllReduce)
 	add("all_gather", AllGather)
@@ -133,7 +135,8 @@ func exchangeInGroup(t thread, c *call) ([]*tensor.Tensor, error) {
 			return nil, err
 		}
 		bytes := c.bytesMoved(operands, taken[own.place]) / int64(t.sharing())
-		t.spendTogether(c.op, t.coresFor(group.processes), len(group.processes), Event{Exchange: c.exchange, Bytes: bytes, Pairs: group.pairs})
+		event := Event{Exchange: c.exchange, Bytes: bytes, Pairs: group.pairs}
+		t.spendTogether(c.op, t.coresFor(group.processes), len(group.processes), event)
 		return taken, nil
 	}
 	results, err := t.meet(c.op, meetingKey{op: c.op, party: group}, group.names, own.place, operands, settle)

@@ -117,7 +117,7 @@ type Event struct {
 	// Matmul is set for work of the matrix units, of which the device does the share of one among Sharers.
 	Matmul  opspec.Matmul
 	Sharers int
-	// Exchange is the kind of a collective, and Group lists the devices that take part, in the order of its replica group.
+	// Exchange is the kind of a collective, and Group lists the devices that take part, in their order.
 	Exchange Exchange
 	Group    []int
 	// Pairs are the sources and targets of a permute, as places in Group.

@@ -13,8 +13,8 @@ import (
 	"github.com/passlens/passlens/core/opspec"
 )
 
-// spmd says how a program of XLA's lies on the cores. Each replica runs it for itself. Before it is partitioned, it runs
-// once for all partitions of a replica, except for the ops that are local, whose values have a lane for each.
+// spmd says how a program of XLA's lies on the cores. Each replica runs it for itself. Before it is partitioned, it
+// runs once for all partitions of a replica, except for the ops that are local, whose values have a lane for each.
 type spmd struct {
 	isXLA bool
 	grid  xla.Grid
@@ -22,7 +22,7 @@ type spmd struct {
 	isPartitioned bool
 }
 
-const unpartitionedCaveat = "sharded work is costed as even shares, without the collectives that the partitioner will add"
+const unpartitionedCaveat = "sharded work is costed as even shares, without the collectives that XLA will add"
 
 func isOfXLA(op *ir.Op) bool { return xla.Owns(op) || op.Dialect() == "sdy" }
 
@@ -39,7 +39,8 @@ func gridOf(attrs ir.Attrs) xla.Grid {
 		return max(attrs.Get(inMLIR).Int(), written, 1)
 	}
 	return xla.Grid{
-		Replicas: count("mhlo.num_replicas", "replica_count"), Partitions: count("mhlo.num_partitions", "num_partitions"),
+		Replicas:   count("mhlo.num_replicas", "replica_count"),
+		Partitions: count("mhlo.num_partitions", "num_partitions"),
 	}
 }
 
@@ -68,8 +69,8 @@ func spmdOf(root *ir.Op) (spmd, error) {
 	return s, nil
 }
 
-// isPartitioned goes by the marks that the partitioner leaves, or else by an op that tells partitions apart in a program
-// which has no manual computation.
+// isPartitioned goes by the marks that the partitioner leaves, or else by an op that tells partitions apart in a
+// program which has no manual computation.
 func isPartitioned(root *ir.Op) bool {
 	if strings.Contains(EntryName(root), "_spmd") || root.HasAttr(outputShardingAttr) {
 		return true
@@ -126,7 +127,7 @@ func (s spmd) sharersAt(r *role, op *ir.Op, around int) int {
 	return max(1, around/r.ways)
 }
 
-// waysOf returns the number of parts into which a local op divides the work around it, or else that of the whole replica.
+// waysOf returns the number of parts into which a local op divides the work around it, or that of its replica.
 func (s spmd) waysOf(op *ir.Op) (ways int, isOfAll bool) {
 	if stated := xlaShardingOf(op.Attrs()).Element(0); stated != nil && stated.Mesh != nil && stated.Manual != nil {
 		return int(stated.Mesh.Count(stated.Manual)), true

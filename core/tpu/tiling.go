@@ -27,7 +27,7 @@ func xlaShardingOf(attrs ir.Attrs) *shardings.Sharding {
 // tiling says which part of a tensor each partition has.
 type tiling struct {
 	*shardings.Sharding
-	// grid counts the parts along each dimension. It may be coarser than the sharding, whose minor axes are then left out.
+	// grid counts the parts along each dimension. It may leave out the sharding's minor axes.
 	grid []int64
 }
 
@@ -50,7 +50,8 @@ func tilingBetween(s *shardings.Sharding, whole, local []int64) (tiling, error) 
 		if size == 0 {
 			continue
 		}
-		if len(local) != len(whole) || local[axis] <= 0 || size%local[axis] != 0 || t.grid[axis]%(size/local[axis]) != 0 {
+		divides := len(local) == len(whole) && local[axis] > 0 && size%local[axis] == 0
+		if !divides || t.grid[axis]%(size/local[axis]) != 0 {
 			return t, fmt.Errorf("cannot cut a shape of %v into %v with a sharding into %v tiles", whole, local, t.grid)
 		}
 		t.grid[axis] = size / local[axis]
@@ -125,7 +126,7 @@ func (t tiling) joined(parts []*tensor.Tensor, partitions, shape []int64) (*tens
 	tiles := make([]*tensor.Tensor, len(terms))
 	for i, own := range terms {
 		if own == nil {
-			return nil, fmt.Errorf("has a sharding into %v tiles, of which no core of the program holds tile %d", t.grid, i)
+			return nil, fmt.Errorf("has a sharding into %v tiles, of which no core holds tile %d", t.grid, i)
 		}
 		tiles[i] = own[0]
 		if len(own) > 1 {

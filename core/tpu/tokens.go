@@ -22,8 +22,10 @@ func tokenHandlers(h handlers) {
 	h.add("send", handler{run: sendOnChannel, exchanges: true, isLocal: true})
 	h.add("recv hlo.recv-done", handler{run: receiveOnChannel, exchanges: true, waits: true, isLocal: true})
 	// HLO sends at the start of a pair, and waits for what it receives only at the end.
-	h.add("hlo.recv hlo.send-done", handler{run: func(_ thread, c *call) ([]*tensor.Tensor, error) { return c.given(nil) }})
+	h.add("hlo.recv hlo.send-done", handler{run: giveNothing})
 }
+
+func giveNothing(_ thread, c *call) ([]*tensor.Tensor, error) { return c.given(nil) }
 
 // given returns an op's results, which hold some tensors and then tokens. Any further numbers are zeros, as are the
 // buffers in the start of one of HLO's pairs.
@@ -31,8 +33,9 @@ func (c *call) given(tensors []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	types := flatTypes(c.op.ResultTypes()...)
 	tensors = slices.Clone(tensors[:min(len(tensors), len(types))])
 	for i, declared := range types {
+		fits := declared.IsStatic() && tensor.Fits(declared.Shape(), interp.DefaultMaxElements) == nil
 		switch {
-		case !declared.IsStatic() || !tensor.Holds(declared.Elem()) || declared.NumElements() > interp.DefaultMaxElements:
+		case !fits || !tensor.Holds(declared.Elem()):
 			return nil, tensor.Unsupported("has no kernel for a result of type " + declared.String())
 		case i >= len(tensors):
 			tensors = append(tensors, tensor.Zeros(declared.Elem(), declared.Shape()...))

@@ -31,7 +31,8 @@ func (rs roles) tripCount(loop *ir.Op, symbols *analysis.Symbols) (turns float64
 			return 0, false
 		}
 	}
-	return countedLoop{rs, rs.unpacked(loop.Operands()), rs.unpacked(parts[1].Last().Operands()), parts[0], parts[1]}.turns()
+	first, next := rs.unpacked(loop.Operands()), rs.unpacked(parts[1].Last().Operands())
+	return countedLoop{rs, first, next, parts[0], parts[1]}.turns()
 }
 
 // countedLoop has the first values of a loop's state, and those that its body gives.

@@ -40,7 +40,8 @@ var courses = map[string]course{
 		done:  "every core has its piece from each", whole: "piece from a core",
 	},
 	"collective-broadcast": {
-		hops: onceRound, parts: func(n, seat, _ int, hops int64) int { return gathered(n, seat, 0, hops) }, target: frontSeat,
+		hops: onceRound, target: frontSeat,
+		parts: func(n, seat, _ int, hops int64) int { return gathered(n, seat, 0, hops) },
 		doing: []string{"the first core's tensor is passed on"}, done: "every core has it", whole: "received",
 	},
 	// A permute goes by its pairs.

@@ -11,8 +11,8 @@ import (
 	"github.com/passlens/passlens/web/protocol"
 )
 
-// maxInScope bounds the values that a pause lists besides the operands.
-const maxInScope = 16
+// maxInScope bounds the values that a pause lists besides the operands, and maxRowsInScope their parts on all cores.
+const maxInScope, maxRowsInScope = 16, 64
 
 // stopOf describes where a run has paused or failed. It is nil for one that has ended.
 func (s *state) stopOf(report *tpu.Report) *protocol.Stop {
@@ -29,6 +29,7 @@ func (s *state) stopOf(report *tpu.Report) *protocol.Stop {
 	// An op of a program that is serialized in an attribute is not thawed.
 	if op := s.Thaw().Find(node.ID); op != nil {
 		stop.InScope = s.valueRows(report, inScope(op)...)
+		stop.InScope = stop.InScope[:min(len(stop.InScope), maxRowsInScope)]
 	}
 	return stop
 }

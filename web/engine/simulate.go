@@ -52,8 +52,9 @@ func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
 	}
 	e.lastRun = lastRun{of: step.After, report: report, request: request}
 	run := protocol.Run{Chip: report.Chip.Name, Microseconds: report.Microseconds, MXUUse: report.MXUUse, PaddingWaste: report.PaddingWaste,
-		PeakBytes: report.PeakBytes, Rounding: rounding, Lanes: e.state(step.After).lanesOf(report), Costliest: e.costliest(report),
-		Caveats: report.Caveats, FirstNaN: protocol.ID(report.FirstNaN), Fault: faultOf(err), HasEstimate: report.HasEstimate()}
+		PeakBytes: report.PeakBytes, Rounding: rounding, Lanes: e.state(step.After).lanesOf(report),
+		Costliest: e.costliest(report),
+		Caveats:   report.Caveats, FirstNaN: protocol.ID(report.FirstNaN), Fault: faultOf(err), HasEstimate: report.HasEstimate()}
 	if run.Stop = e.state(step.After).stopOf(report); run.Stop != nil {
 		run.Memory, run.Allocations = e.state(step.After).allocations(report), report.Allocations
 	}

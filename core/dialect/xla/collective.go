@@ -19,7 +19,8 @@ func (in *Instruction) Deal(c *opspec.Call, operands [][]*tensor.Tensor, pairs [
 		return raggedAllToAll(&c.Math, operands), nil
 	case in.Name == "all_to_all" && in.Attrs.Get("split_dimension") == nil:
 		if len(operands[0]) != len(operands) {
-			tensor.Failf("needs an operand for each of the %d members of its group, but has %d", len(operands), len(operands[0]))
+			const message = "needs an operand for each of the %d members of its group, but has %d"
+			tensor.Failf(message, len(operands), len(operands[0]))
 		}
 		return transposed(operands), nil
 	case len(operands[0]) != len(in.Results):
@@ -44,7 +45,9 @@ func transposed(rows [][]*tensor.Tensor) [][]*tensor.Tensor {
 }
 
 // dealOne deals out one operand, of which each member has brought a part.
-func (in *Instruction) dealOne(c *opspec.Call, parts []*tensor.Tensor, elem *ir.Type, pairs [][]int64) []*tensor.Tensor {
+func (in *Instruction) dealOne(
+	c *opspec.Call, parts []*tensor.Tensor, elem *ir.Type, pairs [][]int64,
+) []*tensor.Tensor {
 	toAll := func(t *tensor.Tensor) []*tensor.Tensor { return slices.Repeat([]*tensor.Tensor{t}, len(parts)) }
 	axis := func(name string) int64 { return in.Attrs.Get(name).Int() }
 	switch in.Name {
@@ -107,15 +110,15 @@ func raggedAllToAll(m *tensor.Math, operands [][]*tensor.Tensor) [][]*tensor.Ten
 	const input, output, inputOffsets, sendSizes, outputOffsets, count = 0, 1, 2, 3, 4, 6
 	members := int64(len(operands))
 	if len(operands[0]) != count || operands[0][sendSizes].Len()%members != 0 {
-		tensor.Failf("needs %d operands, with equally many sizes for each of the %d members of its group", count, members)
+		tensor.Failf("needs %d operands, with equally many sizes for each of its %d members", count, members)
 	}
-	results := ir.Map(operands, func(own []*tensor.Tensor) []*tensor.Tensor { return []*tensor.Tensor{own[output].Clone()} })
+	outputs := ir.Map(transposed(operands)[output], (*tensor.Tensor).Clone)
 	for _, sender := range operands {
 		from, sizes := sender[input], sender[sendSizes].Ints()
 		sources := tensor.NeedShape(sender[inputOffsets], int64(len(sizes))).Ints()
 		targets := tensor.NeedShape(sender[outputOffsets], int64(len(sizes))).Ints()
 		for i, rows := range sizes {
-			to := results[int64(i)*members/int64(len(sizes))][0]
+			to := outputs[int64(i)*members/int64(len(sizes))]
 			if rows == 0 {
 				continue
 			}
@@ -127,5 +130,5 @@ func raggedAllToAll(m *tensor.Math, operands [][]*tensor.Tensor) [][]*tensor.Ten
 			to.CopySpan(targets[i]*run.Len()/rows, run, 0, run.Len())
 		}
 	}
-	return results
+	return slices.Collect(slices.Chunk(outputs, 1))
 }

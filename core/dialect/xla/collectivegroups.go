@@ -112,7 +112,8 @@ func (g Grid) processesOf(rows [][]int64, s scope) (groups [][]int64) {
 			groups = append(groups, row)
 		case crossPartition:
 			for replica := range g.Replicas {
-				groups = append(groups, ir.Map(row, func(partition int64) int64 { return replica*g.Partitions + partition }))
+				process := func(partition int64) int64 { return replica*g.Partitions + partition }
+				groups = append(groups, ir.Map(row, process))
 			}
 		case crossReplica:
 			groups = append(groups, g.inEachPartition(row)...)
