@@ -11,6 +11,7 @@ func TestAShardMapShowsItsCollectives(t *testing.T) {
 	p := open(t, "")
 	path, err := filepath.Abs("testdata/shard_map.mlir")
 	p.check(err)
+	p.expect("body", "mlp_train")
 	p.drop(path)
 	p.expect("body", "shard_map.mlir")
 	p.click("#dock [role=tab]", "Simulator")

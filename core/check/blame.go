@@ -22,6 +22,8 @@ const maxExecutions = 1 << 20
 type execution struct {
 	op, holder    *ir.Op
 	read, written []fingerprint
+	// passesOn says that its results are its operands, as with a tuple or a copy.
+	passesOn bool
 }
 
 // record returns the executions of a run, and whether those are all.
@@ -32,7 +34,9 @@ func (t *trial) record(ctx context.Context, snapshot *ir.Snapshot) (executions [
 	}
 	observe := func(e tpu.Execution) {
 		if len(executions) < maxExecutions {
-			executions = append(executions, execution{e.Op, e.Holder, prints(e.Before), prints(writtenBy(e))})
+			isMade := func(result *tensor.Tensor) bool { return !slices.Contains(e.Inputs, result) }
+			passesOn := !slices.ContainsFunc(e.Results, isMade)
+			executions = append(executions, execution{e.Op, e.Holder, prints(e.Before), prints(writtenBy(e)), passesOn})
 		}
 	}
 	observeSmall := func(c *opspec.Call) {

@@ -25,8 +25,7 @@ func (e execution) derivation() (hash uint64) {
 // isUnprecedented reports whether a changed op has come to a value in a way that no op did before. That the good run
 // has the value too may be chance, as with a counter.
 func (q *inquiry) isUnprecedented(e execution) bool {
-	passesOn := !slices.ContainsFunc(e.written, func(f fingerprint) bool { return !slices.Contains(e.read, f) })
-	return !q.byNumber && q.changed[e.op.ID()] && !passesOn && !q.derivations[e.derivation()]
+	return !q.byNumber && q.changed[e.op.ID()] && !e.passesOn && !q.derivations[e.derivation()]
 }
 
 // changedWithin returns the first changed op in the reducer, the comparator or the like of an op, or nil.
@@ -57,7 +56,7 @@ func (q *inquiry) upstream(from int) (cause int) {
 			break
 		}
 		from--
-		for from >= 0 && !slices.Contains(q.bad[from].written, strange) {
+		for from >= 0 && (q.bad[from].passesOn || !slices.Contains(q.bad[from].written, strange)) {
 			from--
 		}
 		if from < 0 {

@@ -71,13 +71,13 @@ type machine struct {
 	// onHost and onCores say how ops compute there.
 	onHost, onCores *opspec.Settings
 
-	edges    map[*ir.Op]*edges
-	blocking map[*ir.Op]bool
-	clusters map[clusterKey]*cluster
-	programs []*program
-	meetings map[meetingKey][]*meeting
-	channels map[channelKey][]message
-	mirrors  map[mirrorKey]*tensor.Variable
+	edges                 map[*ir.Op]*edges
+	blocking, localInside map[*ir.Op]bool
+	clusters              map[clusterKey]*cluster
+	programs              []*program
+	meetings              map[meetingKey][]*meeting
+	channels              map[channelKey][]message
+	mirrors               map[mirrorKey]*tensor.Variable
 }
 
 // Run executes a function. A resource argument is given as the value of its variable, and quantized arguments
@@ -156,18 +156,19 @@ func (m *machine) computeAs(onHost opspec.Settings) {
 
 func newMachine(snapshot *ir.Snapshot, root *ir.Op, options Options) *machine {
 	m := &machine{
-		Options:  options,
-		ledger:   newLedger(options.Chip),
-		snapshot: snapshot,
-		root:     root,
-		roles:    newRoles(),
-		memory:   memory{held: map[*tensor.Tensor]*holding{}},
-		edges:    map[*ir.Op]*edges{},
-		blocking: map[*ir.Op]bool{},
-		clusters: map[clusterKey]*cluster{},
-		meetings: map[meetingKey][]*meeting{},
-		channels: map[channelKey][]message{},
-		mirrors:  map[mirrorKey]*tensor.Variable{},
+		Options:     options,
+		ledger:      newLedger(options.Chip),
+		snapshot:    snapshot,
+		root:        root,
+		roles:       newRoles(),
+		memory:      memory{held: map[*tensor.Tensor]*holding{}},
+		edges:       map[*ir.Op]*edges{},
+		blocking:    map[*ir.Op]bool{},
+		localInside: map[*ir.Op]bool{},
+		clusters:    map[clusterKey]*cluster{},
+		meetings:    map[meetingKey][]*meeting{},
+		channels:    map[channelKey][]message{},
+		mirrors:     map[mirrorKey]*tensor.Variable{},
 	}
 	m.report.Sequential = isSequential(root)
 	return m

@@ -99,7 +99,7 @@ func (t thread) inPartitions(f *interp.Frame, c *opspec.Call) error {
 		return t.runOnce(f, c)
 	}
 	r := t.roleOf(c.Op)
-	if !r.isLocal && !slices.ContainsFunc(c.In, hasLanes) {
+	if !r.isLocal && !slices.ContainsFunc(c.In, hasLanes) && !(r.runsOthers && t.runsLocalOps(c.Op)) {
 		return t.runOnce(f, c)
 	}
 	t.sharers = 1
@@ -110,10 +110,29 @@ func (t thread) inPartitions(f *interp.Frame, c *opspec.Call) error {
 		t.partition = lane
 		return t
 	})
-	if r.joins {
+	// The results of a manual computation that was inlined into another stay local.
+	if r.joins && !hasManualSharding(c.Op) {
 		copy(c.Out, ir.Map(c.Out, t.Own))
 	}
 	return err
+}
+
+// runsLocalOps reports whether an op holds or calls local ops whose values are not put together in it. Without Shardy,
+// nothing else marks the body of a manual computation that has no operands.
+func (t thread) runsLocalOps(op *ir.Op) bool {
+	answer, known := t.localInside[op]
+	if known {
+		return answer
+	}
+	var hasLocal, joins bool
+	for _, holder := range append(t.code.Symbols.Reachable(op), op) {
+		for inner := range holder.Walk() {
+			r := t.roleOf(inner)
+			hasLocal, joins = hasLocal || r.isLocal, joins || r.joins
+		}
+	}
+	t.localInside[op] = hasLocal && !joins
+	return t.localInside[op]
 }
 
 // sharersAt counts the cores that share the work of a local op, where so many share that around it.
@@ -145,7 +164,11 @@ func (s spmd) waysOf(op *ir.Op) (ways int, isOfAll bool) {
 
 // isManual reports whether an op is a manual computation, or is marked as part of one.
 func isManual(op *ir.Op) bool {
-	return op.Is(sdy.ManualComputation) || callsManualBody(op) || strings.Contains(xlaShardingText(op.Attrs()), "manual")
+	return op.Is(sdy.ManualComputation) || callsManualBody(op) || hasManualSharding(op)
+}
+
+func hasManualSharding(op *ir.Op) bool {
+	return strings.Contains(xlaShardingText(op.Attrs()), "manual")
 }
 
 func callsManualBody(op *ir.Op) bool {
