@@ -136,16 +136,6 @@ func (c *checker) conclude() {
 	}
 }
 
-// advice tells how to get a dump in which the skipped steps can run, or is "".
-func (c *checker) advice() string {
-	for _, skipped := range c.verdict.Skipped {
-		if errors.Is(skipped.Err, tensor.ErrElided) && tpu.IsXLA(c.timeline.Steps[skipped.Step].After.Thaw().Root()) {
-			return ". XLA prints all constants with --xla_dump_large_constants=true"
-		}
-	}
-	return ""
-}
-
 // doubt says why finding no difference proves nothing, or returns "".
 func (c *checker) doubt() string {
 	compared, sawNumbers := false, false
@@ -161,9 +151,9 @@ func (c *checker) doubt() string {
 	}
 	switch skipped := len(c.verdict.Skipped); {
 	case skipped == 1:
-		return "1 step could not be checked" + c.advice()
+		return "1 step could not be checked"
 	case skipped > 1:
-		return fmt.Sprintf("%d steps could not be checked%s", skipped, c.advice())
+		return fmt.Sprintf("%d steps could not be checked", skipped)
 	case !compared:
 		return "nothing was compared, since no step shows a change to a public function"
 	case !sawNumbers:

@@ -99,7 +99,8 @@ func (t thread) inPartitions(f *interp.Frame, c *opspec.Call) error {
 		return t.runOnce(f, c)
 	}
 	r := t.roleOf(c.Op)
-	if !r.isLocal && !slices.ContainsFunc(c.In, hasLanes) && !(r.runsOthers && t.runsLocalOps(c.Op)) {
+	isLocal := r.isLocal || slices.ContainsFunc(c.In, hasLanes) || r.runsOthers && t.runsLocalOps(c.Op)
+	if !isLocal {
 		return t.runOnce(f, c)
 	}
 	t.sharers = 1
