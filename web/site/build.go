@@ -80,16 +80,18 @@ func esbuild(root, out string, options api.BuildOptions) error {
 	return nil
 }
 
-// notInlined lists the packages that have much code and no tight loops. Without inlining they are a sixth smaller in
-// the download, and no slower.
-var notInlined = []string{"core/passes/...", "core/dialect/...", "core/pass", "core/tpu", "web/engine", "web/ui/..."}
+// inlined lists the packages that have tight loops, or that those call. The rest are smaller in the download without
+// inlining, and no slower.
+var inlined = strings.Fields(`runtime/... internal/... sync/... math math/bits strings bytes unicode/utf8 encoding/binary
+	hash/... compress/flate github.com/klauspost/... ./layout ./core/ir ./core/syntax ./core/tensor ./core/interp
+	./core/match`)
 
 func compile(root, out string) error {
 	for _, name := range []string{"app", "chip"} {
 		path := filepath.Join(root, name+".wasm")
-		arguments := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path}
-		for _, pattern := range notInlined {
-			arguments = append(arguments, "-gcflags=./"+pattern+"=-l")
+		arguments := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-gcflags=all=-l", "-o", path}
+		for _, pattern := range inlined {
+			arguments = append(arguments, "-gcflags="+pattern+"=")
 		}
 		if _, err := run(root, []string{"GOOS=js", "GOARCH=wasm", "GOWORK=off"}, "go", append(arguments, "./wasm/"+name)...); err != nil {
 			return err
