@@ -1,9 +1,12 @@
 package e2e
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
@@ -204,4 +207,34 @@ func TestEnterTakesOnlyACompletionThatWasAskedFor(t *testing.T) {
 	if text := p.text(editor); text != "return tf.MatMu" {
 		t.Errorf("the editor holds %q", text)
 	}
+}
+
+func TestAFileDroppedWhileTheExampleLoadsStaysOpen(t *testing.T) {
+	t.Parallel()
+	asked, release, sent := make(chan bool), make(chan bool), make(chan bool)
+	var first sync.Once
+	files := http.FileServerFS(os.DirFS(siteDir))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/cse.passlens") {
+			first.Do(func() {
+				close(asked)
+				<-release
+				close(sent)
+			})
+		}
+		files.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	p := newTab(t, browser, chromedp.WithNewBrowserContext())
+	p.do(chromedp.Navigate(server.URL + "/#example=cse"))
+	<-asked
+	// A program that takes a while to open lets the example arrive first.
+	p.drop(writeFile(t, filepath.Join(t.TempDir(), "mine.mlir"), strings.Repeat(`"my.own"() : () -> ()`+"\n", 20_000)))
+	p.until("the file to be read", func() bool {
+		return eval[bool](p, `() => /Reading|my\.own/.test(document.body.innerText)`)
+	})
+	close(release)
+	<-sent
+	p.settle()
+	p.expect("#dock", "my.own")
 }

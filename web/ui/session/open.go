@@ -66,14 +66,14 @@ func (s *Session) Open(from Origin, view *protocol.Place) {
 	case LinkKey:
 		Exchange(s, host.OfferLink, from.Value, nil, s.thenOpen(opening))
 	case WorkKey:
-		s.activity = Loading
+		then := s.thenOpenAs(&opening)
 		Exchange(s, host.OfferWork, from.Value, nil, func(r Result[host.Work]) {
 			opening.Work = &r.Value
 			if len(r.Value.Absent) > 0 {
 				s.askAgain(opening)
 				return
 			}
-			s.thenOpen(opening)(Outcome{Fault: r.Fault})
+			then(Outcome{Fault: r.Fault})
 		})
 	}
 }
@@ -101,20 +101,29 @@ func (s *Session) OpenText(name, text string, opening Opening) {
 }
 
 // thenOpen returns what is to follow the browser's offer of a file.
-func (s *Session) thenOpen(opening Opening) func(Outcome) {
+func (s *Session) thenOpen(opening Opening) func(Outcome) { return s.thenOpenAs(&opening) }
+
+// thenOpenAs gives way to whatever the user opens while the offer is on its way.
+func (s *Session) thenOpenAs(opening *Opening) func(Outcome) {
 	s.activity = Loading
+	openings := s.openings
 	return func(r Outcome) {
-		if r.Fault != nil {
+		switch {
+		case s.openings != openings:
+		case r.Fault != nil:
 			s.failToOpen(r.Fault)
-			return
+		default:
+			s.OpenOffered(*opening)
 		}
-		s.OpenOffered(opening)
 	}
 }
 
 // OpenOffered opens the files that the browser has on offer.
 func (s *Session) OpenOffered(opening Opening) {
 	s.activity = Reading
+	if opening.From == (Origin{}) {
+		s.openings++
+	}
 	Exchange(s, protocol.Open, protocol.None{}, nil, func(r Result[protocol.Document]) {
 		if r.Fault != nil {
 			s.failToOpen(r.Fault)

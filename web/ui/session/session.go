@@ -20,6 +20,8 @@ type Session struct {
 	library  library
 	tab      Tab
 	watchers []func(Event)
+	// openings counts the times that the user has brought files.
+	openings int
 	// resumed is the chosen op that an address names, until its document is in view.
 	resumed protocol.Place
 	// soughtNth is the op that an address has named by its place in the step, until it is selected.
