@@ -137,3 +137,22 @@ func TestTheLargePassesOfXLAAreReadWhenTheyAreWanted(t *testing.T) {
 		t.Errorf("after the file was rewritten, its step says %q", got)
 	}
 }
+
+func TestOpsAreTracedOutOfShardysStages(t *testing.T) {
+	const inMLIR = `func.func @main(%x: tensor<f32>) -> tensor<f32> {
+  %0 = stablehlo.sine %x : tensor<f32>
+  %1 = stablehlo.negate %0 : tensor<f32>
+  return %1 : tensor<f32>
+}`
+	const inHLO = "HloModule m\nENTRY main.2 {\nx = f32[] parameter(0)\ns = f32[] sine(x)\nn = f32[] negate(s)\n}"
+	step := open(t, read.File{Name: "before.mlir", Text: inMLIR}, read.File{Name: "after.hlo", Text: inHLO}).Step(1)
+	var got []string
+	for _, node := range step.Diff().Added {
+		for _, origin := range step.Lineage().Origin(node.ID).From {
+			got = append(got, node.Name()+" "+step.Before.Find(origin).Name())
+		}
+	}
+	if want := []string{"hlo.sine stablehlo.sine", "hlo.negate stablehlo.negate"}; !slices.Equal(got, want) {
+		t.Errorf("the origins are %q", got)
+	}
+}

@@ -7,14 +7,18 @@ import (
 )
 
 // byLastingNames pairs ops by the names of their results, in a notation whose compiler keeps those from pass to pass.
-// A pass that builds the program anew gives the same names to other ops. It is known by the new name of the entry.
+// A pass that builds the program anew gives the same names to other ops. It is known by the new name of the entry, which
+// is the same function also if one of the two programs is in MLIR.
 func (p *pairing) byLastingNames(before, after *ir.Snapshot) {
-	if !hasLastingNames(before) || !hasLastingNames(after) {
+	if !hasLastingNames(before) && !hasLastingNames(after) {
 		return
 	}
 	was, is := slices.IndexFunc(p.before, isEntry), slices.IndexFunc(p.after, isEntry)
 	if was >= 0 && is >= 0 && !paired(p.before[was]) {
 		p.join(p.before[was], p.after[is])
+		return
+	}
+	if !hasLastingNames(before) || !hasLastingNames(after) {
 		return
 	}
 	p.by(ifUnique, func(v *vertex, isBefore bool) hash {
@@ -35,5 +39,6 @@ func hasLastingNames(snapshot *ir.Snapshot) bool {
 
 // isEntry reports whether an op is a public function.
 func isEntry(v *vertex) bool {
-	return v.parent != nil && v.symbol() != nil && v.Attrs.Get("sym_visibility") == nil
+	return v.parent != nil && v.symbol() != nil &&
+		len(v.Regions) > 0 && v.Attrs.Get(ir.VisibilityAttr).Str() != "private"
 }

@@ -15,7 +15,7 @@ func namesComputations(attr string) bool { return slices.Contains(computationAtt
 
 // isStructural reports whether an attribute is one that the IR adds to what the text has.
 func isStructural(attr string) bool {
-	return attr == ir.SymbolNameAttr || attr == argAttrs || attr == "sym_visibility" || attr == "function_type"
+	return attr == ir.SymbolNameAttr || attr == argAttrs || attr == ir.VisibilityAttr || attr == "function_type"
 }
 
 // attrs reads `, name=value` as often as it comes. It returns the metadata as a location.

@@ -19,8 +19,8 @@ func (p *Panel) stepSummary() g.Node {
 	if p.s.Shown() == 0 {
 		return p.unparsed()
 	}
-	const matched = "Passlens has no pass of this name. It has matched the ops of the IR before and after it, " +
-		"by their locations or else by their structure."
+	const matched = "Passlens does not have this pass. It has matched the ops of the IR before and after it, " +
+		"by their names in HLO, by their locations, or else by their structure."
 	step, detail := p.s.Step(), p.s.Detail().Value
 	pass, known := p.s.Pass(detail.Pass)
 	isInput := p.s.View().Step == 0
