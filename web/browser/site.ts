@@ -1,6 +1,7 @@
 // The site's own files. In a page that was exported as one HTML file, they are inside it.
 import { decompress } from "fzstd";
 import type { Bytes } from "./bridge";
+import { addReturns } from "./returns";
 
 const packedFiles = [...document.querySelectorAll<HTMLLinkElement>("link[data-file]")];
 const unpacked = new Map<string, string>();
@@ -38,5 +39,7 @@ export async function compile(name: string, arrived?: (bytes: number) => void): 
   });
   const { body } = await siteFile(`${name}.wasm.zstd`);
   const packed = await new Response(body?.pipeThrough(counter)).arrayBuffer();
-  return WebAssembly.compile(decompress(new Uint8Array(packed)) as Bytes);
+  const program = decompress(new Uint8Array(packed)) as Bytes;
+  addReturns(program);
+  return WebAssembly.compile(program);
 }

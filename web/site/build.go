@@ -80,28 +80,40 @@ func esbuild(root, out string, options api.BuildOptions) error {
 	return nil
 }
 
-// inlined lists the packages that have tight loops, or that those call. The rest are smaller in the download without
-// inlining, and no slower.
-var inlined = strings.Fields(`runtime/... internal/... sync/... math math/bits strings bytes unicode/utf8 encoding/binary
-	hash/... compress/flate github.com/klauspost/... ./layout ./core/ir ./core/syntax ./core/tensor ./core/interp
-	./core/match`)
+// notInlined lists the packages that have much code and no tight loops. Without inlining they are a sixth smaller in
+// the download, and no slower.
+var notInlined = strings.Fields(`core/passes/... core/dialect/... core/pass core/tpu core/check core/sharding core/project
+	core/aside web/engine web/ui/...`)
 
 func compile(root, out string) error {
 	for _, name := range []string{"app", "chip"} {
 		path := filepath.Join(root, name+".wasm")
-		arguments := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-gcflags=all=-l", "-o", path}
-		for _, pattern := range inlined {
-			arguments = append(arguments, "-gcflags="+pattern+"=")
+		arguments := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path}
+		for _, pattern := range notInlined {
+			arguments = append(arguments, "-gcflags=./"+pattern+"=-l")
 		}
 		if _, err := run(root, []string{"GOOS=js", "GOARCH=wasm", "GOWORK=off"}, "go", append(arguments, "./wasm/"+name)...); err != nil {
 			return err
 		}
-		// Gzip's window is too small for a program, which repeats itself from afar. The page unpacks it.
-		if _, err := run(root, nil, "node", "web/site/pack.mjs", path, filepath.Join(out, name+".wasm.zstd")); err != nil {
+		if err := pack(root, path, filepath.Join(out, name+".wasm.zstd")); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// pack uses Zstandard, since gzip's window is too small for a program, which repeats itself from afar. The page unpacks it.
+func pack(root, from, to string) error {
+	program, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	subtractReturns(program)
+	if err := os.WriteFile(to, program, 0o666); err != nil {
+		return err
+	}
+	_, err = run(root, nil, "node", "web/site/pack.mjs", to, to)
+	return err
 }
 
 func writeGzipped(path string, data []byte) error {
