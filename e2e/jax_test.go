@@ -25,7 +25,7 @@ func TestFollowADotGeneralIntoItsFusion(t *testing.T) {
 
 	p.load(eval[string](p, `() => location.href`))
 	p.expect(inspector, qkv)
-	exported, err := os.ReadFile(p.download("jax_transformer.33.hlo", func() { p.command("Export this step as text") }))
+	exported, err := os.ReadFile(p.download("jax_transformer.33.hlo", func() { p.command("Export this step as MLIR or HLO") }))
 	p.check(err)
 	if text := string(exported); !strings.HasPrefix(text, "HloModule") || !strings.Contains(text, "StackFrames") {
 		t.Errorf("the export begins with %.200s", text)

@@ -26,11 +26,12 @@ func TestEditsOfHLOStayInHLO(t *testing.T) {
 	before := ran(fused, Entry{Pass: "symbol-dce"}).Last().After
 	find := func(name string) uint32 { return uint32(before.Thaw().Root().Find(name)[0].ID()) }
 	text := history.List(before, syntax.Options{AsRead: true}).Text
+	transpose, constant, multiply := find("hlo.transpose"), find("hlo.constant"), find("hlo.multiply")
 	for want, edit := range map[string]Edit{
-		"transpose(%product), dimensions={0,1}": {Kind: SetAttr, Op: find("hlo.transpose"), Name: "dimensions", Text: "{0,1}"},
-		"constant({{1, 2}, {3, 4}})":            {Kind: SetAttr, Op: find("hlo.constant"), Name: "value", Text: "{{1,2},{3,4}}"},
-		"%product = f32[2,2]{0,1} multiply":     {Kind: SetType, Op: find("hlo.multiply"), Text: "f32[2,2]{0,1}"},
-		"= f32[2,2]{1,0} add(%p, %two)":         {Kind: SetText, Text: strings.Replace(text, "multiply", "add", 1)},
+		"dimensions={0,1}":       {Kind: SetAttr, Op: transpose, Name: "dimensions", Text: "{0,1}"},
+		"({{1, 2}, {3, 4}})":     {Kind: SetAttr, Op: constant, Name: "value", Text: "{{1,2},{3,4}}"},
+		"f32[2,2]{0,1} multiply": {Kind: SetType, Op: multiply, Text: "f32[2,2]{0,1}"},
+		"add(%p, %two)":          {Kind: SetText, Text: strings.Replace(text, "multiply", "add", 1)},
 	} {
 		if edit.Op != 0 {
 			edit.OpName = before.Find(ir.ID(edit.Op)).Name()

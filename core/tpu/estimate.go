@@ -28,6 +28,7 @@ type estimator struct {
 	aliases                  map[*ir.Value][]*ir.Value
 	loops, branches, dynamic int
 	exchanges, onHost        int
+	opaque                   int
 	visits                   int
 }
 
@@ -82,6 +83,7 @@ func Estimate(snapshot *ir.Snapshot, options Options) (*Report, error) {
 	} else {
 		e.caveat(e.exchanges, "collectives and transfers to and from the host are left out")
 	}
+	e.caveat(e.opaque, "custom calls are counted by the bytes of their operands and results alone, so their work is left out")
 	e.caveat(e.onHost, "ops that run on the host are counted as if on the core")
 	return e.close(program.Root()), nil
 }
@@ -153,6 +155,9 @@ func (e *estimator) visit(op *ir.Op, at walkPlace) (err error) {
 		err = noCost(op, at.site)
 	case !r.runsOthers || r.fuses:
 		e.cost(op, at)
+		if r.in != nil && r.in.IsOpaque() {
+			e.opaque++
+		}
 	}
 	if e.isXLA && op.NumResults() > 0 && !slices.ContainsFunc(op.Results(), e.isLive) {
 		e.passOn(op)

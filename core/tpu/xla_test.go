@@ -57,6 +57,16 @@ func TestAFusionIsChargedOnce(t *testing.T) {
 	}
 }
 
+func TestAnEstimateSaysThatItCannotSeeIntoACustomCall(t *testing.T) {
+	for target, isOpaque := range map[string]bool{"tpu_custom_call": true, "Sharding": false} {
+		text := `ENTRY e { x = f32[8] parameter(0) y = f32[8] custom-call(x), custom_call_target="` + target + `" }`
+		caveats := must(Estimate(load(text).Freeze(), Options{})).Caveats
+		if (len(caveats) == 1) != isOpaque {
+			t.Errorf("%s: the caveats are %q", target, caveats)
+		}
+	}
+}
+
 func TestAFusionReadsOnlyWhatItSlices(t *testing.T) {
 	const text = `HloModule m
 fused {

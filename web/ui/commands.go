@@ -81,7 +81,7 @@ func (a *App) nameCommands() {
 	add("Forget the sources", "", a.source.Forget)
 	add("Recent work…", "", a.files.OpenRecent)
 	add("Save project", "Ctrl+s", a.files.SaveProject)
-	add("Export this step as text", "", a.files.ExportText)
+	add("Export this step as MLIR or HLO", "", a.files.ExportText)
 	add("Export the graph as SVG", "", a.files.ExportSVG)
 	add("Export the graph as PNG", "", a.files.ExportPNG)
 	add("Switch between light and dark", "", a.bar.ToggleTheme)

@@ -27,6 +27,9 @@ func (in *Instruction) isAnnotation() bool {
 	return len(in.Results) == 0 || slices.EqualFunc(in.Op.OperandTypes(), in.Results, isKept)
 }
 
+// IsOpaque reports whether an instruction runs code that the program does not show, as a Pallas kernel is.
+func (in *Instruction) IsOpaque() bool { return in.Name == "custom_call" && !in.isAnnotation() }
+
 var customCall = kernel{prepare: prepareCustomCall, cost: customCallCost}
 
 func prepareCustomCall(in *Instruction) (opspec.Evaluator, error) {

@@ -97,7 +97,7 @@ func (p *Panel) fileMenu() g.Node {
 
 func (p *Panel) exportMenu() g.Node {
 	return p.links.Items(
-		"Export this step as text",
+		"Export this step as MLIR or HLO",
 		"Export the graph as SVG",
 		"Export the graph as PNG",
 		"Export the project as one HTML file")
