@@ -26,9 +26,12 @@ type opened struct {
 	input source
 }
 
-// addModuleFlag is for the commands that call loadTimeline.
+// addModuleFlag is for the commands that open a document.
 func addModuleFlag(command *cobra.Command) {
-	command.Flags().String("module", "", "of several modules, take the one of this `name`, not the largest")
+	flags := command.Flags()
+	flags.String("module", "", "of several modules, take the one of this `name`, not the largest")
+	flags.StringSlice("feed", nil, "of a GraphDef, make these `tensors` the arguments, and not the placeholders")
+	flags.StringSlice("fetch", nil, "of a GraphDef, make these `tensors` the results, and not the unused nodes")
 }
 
 // loadTimeline is loadRun for a command that needs all steps at once.
@@ -96,6 +99,9 @@ func load(command *cobra.Command, arguments []string) (opened, error) {
 func open(command *cobra.Command, bundle read.Bundle, arguments []string) (o opened, err error) {
 	name := cmp.Or(append(slices.Clip(arguments), stdinName)...)
 	o.Document, err = project.Open(bundle)
+	if errors.As(err, new(*ir.Error)) && len(bundle.Files) == 1 {
+		return o, sourceOf(bundle).locate(err) // of a model that is written as text
+	}
 	if err != nil {
 		return o, fmt.Errorf("%s: %w", name, err)
 	}
@@ -104,6 +110,7 @@ func open(command *cobra.Command, bundle read.Bundle, arguments []string) (o ope
 		plan = o.Saved.Plan
 	} else {
 		plan.Module, _ = command.Flags().GetString("module") // a command without the flag takes the largest
+		plan.Ends = chosenEnds(command)
 	}
 	module, err := o.Choose(plan.Module)
 	if err != nil && o.Saved != nil {
@@ -112,8 +119,11 @@ func open(command *cobra.Command, bundle read.Bundle, arguments []string) (o ope
 	if err != nil {
 		return o, usageError{err}
 	}
+	if !chosenEnds(command).Equal(read.Ends{}) && (o.Saved != nil || module.Model == nil || module.Model.Nodes == nil) {
+		return o, usageError{fmt.Errorf("--feed and --fetch are for a GraphDef, and %s is none", name)}
+	}
 	o.Session = project.NewSession(module)
-	o.input = source{name: name, text: o.Text(plan), saved: o.Saved}
+	o.input = source{name: name, text: o.Text(plan), saved: o.Saved, isModel: module.Model != nil}
 	if o.Saved != nil {
 		return o, o.followProject(command, plan)
 	}
@@ -126,6 +136,12 @@ func open(command *cobra.Command, bundle read.Bundle, arguments []string) (o ope
 		return o, o.input.locate(o.Step(0).Err)
 	}
 	return o, nil
+}
+
+func chosenEnds(command *cobra.Command) (ends read.Ends) {
+	ends.Feeds, _ = command.Flags().GetStringSlice("feed")
+	ends.Fetches, _ = command.Flags().GetStringSlice("fetch")
+	return ends
 }
 
 func (o opened) followProject(command *cobra.Command, plan project.Plan) error {
@@ -216,7 +232,7 @@ func loadProgram(command *cobra.Command, arguments []string) (*ir.Program, sourc
 	if err != nil {
 		return nil, source{}, err
 	}
-	if !project.IsMLIR(bundle) {
+	if !project.IsMLIR(bundle) || !chosenEnds(command).Equal(read.Ends{}) {
 		return loadLastStep(command, bundle, arguments)
 	}
 	input := sourceOf(bundle)

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/read"
+	"github.com/passlens/passlens/core/read/graphdef"
 	"github.com/passlens/passlens/core/rewrite"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/core/verify"
@@ -41,7 +43,7 @@ func optCommand() *cobra.Command {
 		s.passes = append(s.passes, text)
 		return nil
 	})
-	flags.StringVarP(&s.output, "output", "o", "", "write to this `file`")
+	flags.StringVarP(&s.output, "output", "o", "", "write to this `file`; a .pb or a .pbtxt gets a GraphDef")
 	flags.BoolVar(&s.split, "split-input-file", false, "treat the parts between `// -----` lines apart")
 	flags.BoolVar(&s.print.Generic, "mlir-print-op-generic", false, "print every op in generic form")
 	flags.BoolVar(&s.print.Locations, "mlir-print-debuginfo", false, "print locations")
@@ -56,6 +58,7 @@ func optCommand() *cobra.Command {
 	for _, always := range []string{"mlir-print-ir-module-scope", "mlir-disable-threading", "allow-unregistered-dialect"} {
 		flags.Bool(always, true, "always on")
 	}
+	addModuleFlag(command)
 	s.addPassFlags(command)
 	return command
 }
@@ -92,7 +95,7 @@ func (s *optSettings) run(command *cobra.Command, arguments []string) error {
 		return err
 	}
 	isSplit := s.split && len(bundle.Files) == 1 && splitMarker.MatchString(bundle.Files[0].Text)
-	if !isSplit && !project.IsMLIR(bundle) {
+	if !isSplit && (!project.IsMLIR(bundle) || !chosenEnds(command).Equal(read.Ends{})) {
 		return s.runOnDocument(command, bundle, arguments, pipeline)
 	}
 	input := sourceOf(bundle)
@@ -161,6 +164,10 @@ func (s *optSettings) runPasses(command *cobra.Command, program *ir.Program, pip
 		if wanted && !s.onlyFailure && (!s.onChange || program.Changes() != changes) {
 			s.dump(command, program, "After %s (%s)", step.Pass)
 		}
+	}
+	if extension := filepath.Ext(s.output); extension == ".pb" || extension == ".pbtxt" {
+		graph, err := graphdef.Export(program, extension == ".pbtxt")
+		return string(graph), err
 	}
 	return syntax.Print(program.Root(), s.print), nil
 }

@@ -26,6 +26,8 @@ type source struct {
 	saved *project.Project
 	// skipped counts the lines of the file before the text.
 	skipped int32
+	// isModel says that there is no text, so that errors go by the names of ops.
+	isModel bool
 }
 
 // sourceError is a fault at a place in a source. It prints with the line that it points at.
@@ -38,6 +40,9 @@ func (e *sourceError) Unwrap() error { return e.cause }
 
 func (e *sourceError) Error() string {
 	located, _ := errors.AsType[*ir.Error](e.cause)
+	if e.isModel {
+		return located.RenderNamed(e.name)
+	}
 	return located.Render(e.name, e.text, e.skipped+1)
 }
 
@@ -45,6 +50,9 @@ func (e *sourceError) Error() string {
 func (s source) locate(err error) error {
 	if errors.As(err, new(*ir.Error)) {
 		return &sourceError{s, err}
+	}
+	if err != nil && s.isModel {
+		return fmt.Errorf("%s: %w", s.name, err)
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 func statsCommand() *cobra.Command {
 	command := &cobra.Command{Use: "stats [FILE]", Short: "Count the ops of each name", Args: cobra.MaximumNArgs(1)}
 	asJSON := command.Flags().Bool("json", false, "print JSON")
+	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		program, _, err := loadProgram(command, arguments)
 		if err != nil {

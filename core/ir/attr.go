@@ -43,6 +43,8 @@ type Attr struct {
 	dict   Attrs
 	text   atomic.Pointer[string]
 	affine atomic.Pointer[affine.Set]
+	// weights is nil unless the attribute is dense and large.
+	weights *weights
 }
 
 type attrKey struct {

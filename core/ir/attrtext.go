@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -19,7 +20,9 @@ func (a *Attr) String() string {
 		return *cached
 	}
 	text := string(a.append(nil))
-	a.text.Store(&text)
+	if a.weights == nil {
+		a.text.Store(&text)
+	}
 	return text
 }
 
@@ -150,16 +153,17 @@ func (a *Attr) appendElements(text []byte) []byte {
 }
 
 func (a *Attr) appendHex(text []byte) []byte {
-	raw := []byte(a.str)
+	raw := a.Raw()
 	if a.typ.elem == I1 && a.bits != bytePerBool {
-		raw = make([]byte, (len(a.str)+7)/8)
-		for i := range len(a.str) {
-			raw[i/8] |= a.str[i] << (i % 8)
+		packed := make([]byte, (len(raw)+7)/8)
+		for i := range len(raw) {
+			packed[i/8] |= raw[i] << (i % 8)
 		}
+		raw = string(packed)
 	}
-	text = append(text, `"0x`...)
-	for _, b := range raw {
-		text = append(text, hexDigits[b>>4], hexDigits[b&15])
+	text = append(slices.Grow(text, 2*len(raw)+len(a.typ.text)+16), `"0x`...)
+	for i := range len(raw) {
+		text = append(text, hexDigits[raw[i]>>4], hexDigits[raw[i]&15])
 	}
 	return append(text, '"')
 }

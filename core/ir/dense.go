@@ -17,11 +17,19 @@ func DenseRaw(t *Type, raw string) *Attr {
 	if len(raw) > width && raw[width:] == raw[:len(raw)-width] {
 		raw = raw[:width]
 	}
+	if len(raw) > largeBytes {
+		return holdWeights(t, raw)
+	}
 	return leafAttr(attrKey{kind: DenseAttr, typ: t, str: raw})
 }
 
-// bytePerBool marks, in its bits, dense i1 elements that print a byte for each and not a bit.
-const bytePerBool = 1
+// The bits of a dense attribute.
+const (
+	// bytePerBool marks i1 elements that print a byte for each and not a bit.
+	bytePerBool = 1
+	// isWeights says that its string is a digest, and its weights have the bytes.
+	isWeights = 2
+)
 
 // DenseBoolBytes is DenseRaw for i1 elements that are written with a byte for each, as newer MLIR does. They print so.
 func DenseBoolBytes(t *Type, raw string) *Attr {
@@ -92,12 +100,18 @@ func (a *Attr) Raw() string {
 	if !a.holdsBytes() {
 		return ""
 	}
+	if a.weights != nil {
+		return a.weights.load()
+	}
 	return a.str
 }
 
 // IsSplat reports whether a is dense, and has elements that are all the same.
 func (a *Attr) IsSplat() bool {
-	return a.Kind() == DenseAttr && len(a.str) == a.typ.Elem().ByteWidth() || a.Kind() == DenseStringsAttr && len(a.elems) == 1
+	if a.Kind() == DenseAttr {
+		return a.weights == nil && len(a.str) == a.typ.Elem().ByteWidth()
+	}
+	return a.Kind() == DenseStringsAttr && len(a.elems) == 1
 }
 
 // Len returns the number of elements of an array or a dense attribute.
@@ -119,17 +133,18 @@ func (a *Attr) Reshaped(t *Type) *Attr {
 	if a.bits == bytePerBool {
 		return DenseBoolBytes(t, a.str)
 	}
-	return DenseRaw(t, a.str)
+	return DenseRaw(t, a.Raw())
 }
 
 // bitsAt returns number i; the halves of a complex element count as two.
 func (a *Attr) bitsAt(i int) uint64 {
 	part := a.typ.Elem().Part()
 	width := part.ByteWidth()
-	at := i * width % len(a.str)
+	raw := a.Raw()
+	at := i * width % len(raw)
 	var bits uint64
 	for k := width - 1; k >= 0; k-- {
-		bits = bits<<8 | uint64(a.str[at+k])
+		bits = bits<<8 | uint64(raw[at+k])
 	}
 	return truncate(part, bits)
 }

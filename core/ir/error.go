@@ -2,6 +2,7 @@ package ir
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -11,6 +12,8 @@ type Error struct {
 	// Op is the op at fault, or 0 for a fault in the text.
 	Op      ID
 	Message string
+	// Place is the loc(...) of that op, or nil.
+	Place *Attr
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%d:%d: error: %s", e.Line, e.Col, e.Message) }
@@ -33,6 +36,18 @@ func (e *Error) Render(file, source string, firstLine int32) string {
 	return text
 }
 
+// RenderNamed is Render for a file that has no lines. It names the node of the model, or else gives the location.
+func (e *Error) RenderNamed(file string) string {
+	loc := Loc{Attr: e.Place}
+	switch {
+	case loc.Name() != "":
+		file += ": at " + strconv.Quote(loc.Name())
+	case loc.Attr != nil && loc.Text() != "unknown":
+		file += ": at " + loc.Text()
+	}
+	return file + ": error: " + e.Message + "\n"
+}
+
 // Errorf returns an error on op, in the form `'tf.AddV2' op ...`.
 func (op *Op) Errorf(format string, arguments ...any) error {
 	pos := Pos{1, 1}
@@ -42,5 +57,6 @@ func (op *Op) Errorf(format string, arguments ...any) error {
 			break
 		}
 	}
-	return &Error{pos, op.id, "'" + op.Name() + "' op " + fmt.Sprintf(format, arguments...)}
+	message := "'" + op.Name() + "' op " + fmt.Sprintf(format, arguments...)
+	return &Error{Pos: pos, Op: op.id, Message: message, Place: op.loc.Attr}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/match"
+	"github.com/passlens/passlens/core/read"
 )
 
 // Plan is all that the user has done to a document. Since every pass is deterministic, it gives the whole timeline.
@@ -17,6 +18,8 @@ type Plan struct {
 	Module string `json:"module,omitempty"`
 	// Input, unless it is empty, takes the place of the document's text.
 	Input string `json:"input,omitempty"`
+	// Ends are the user's choice of feeds and fetches for a GraphDef.
+	Ends read.Ends `json:"ends,omitzero"`
 	// HandOver makes the step From of a dump the input of the entries. Without it, a dump shows its own steps.
 	HandOver bool `json:"handOver,omitempty"`
 	From     int  `json:"from,omitempty"`

@@ -34,7 +34,7 @@ func (s *Session) Adopt(plan Plan) error {
 	case !s.runsEntries(plan):
 		s.Run, s.Plan, s.entries = s.Module.Run, plan, nil
 		return nil
-	case s.entries != nil && plan.Input == s.Plan.Input && plan.From == s.Plan.From:
+	case s.entries != nil && plan.Input == s.Plan.Input && plan.From == s.Plan.From && plan.Ends.Equal(s.Plan.Ends):
 		s.entries.Keep(Shared(plan.Entries, s.Plan.Entries))
 	default:
 		program, err := s.input(plan)
@@ -47,10 +47,13 @@ func (s *Session) Adopt(plan Plan) error {
 	return nil
 }
 
-// Text returns the text that a plan starts from, or "" if it starts from a step of the module's run.
+// Text returns the text that a plan starts from, or "" if it starts from a model or a step of a run.
 func (s *Session) Text(plan Plan) string { return cmp.Or(plan.Input, s.Module.Text) }
 
 func (s *Session) input(plan Plan) (*ir.Program, error) {
+	if s.Module.Model != nil {
+		return s.Module.Model.Load(plan.Ends)
+	}
 	run := s.Module.Run
 	if run == nil {
 		return syntax.Parse(s.Text(plan))

@@ -20,7 +20,8 @@ import (
 // File is a file's name, with slashes, and its bytes.
 type File struct {
 	Name, Text string
-	// Large, if it is not nil, has the bytes in place of Text. In a [Bundle] only a log can be large, and is in UTF-8.
+	// Large, if it is not nil, has the bytes in place of Text. In a [Bundle] only a model or a log can be
+	// large, and a log is in UTF-8.
 	Large *io.SectionReader
 	// Later, if it is not nil, reads the text in place of Text. See [IsReadLater].
 	Later func() (string, error)
@@ -32,14 +33,17 @@ type File struct {
 // logs that are read in place.
 const maxFiles = 100_000
 
-// Wanted reports whether a file in a folder or an archive can belong to a dump, so that others need not be read.
+// Wanted reports whether a file in a folder or an archive can belong to a dump or a model, so that others need not
+// be read.
 func Wanted(name string) bool {
 	base := path.Base(name)
 	if slices.Contains([]string{".gz", ".xz", ".zst"}, path.Ext(base)) {
 		base = strings.TrimSuffix(base, path.Ext(base))
 	}
 	isText := slices.Contains([]string{".mlir", ".hlo", ".log", ".txt"}, path.Ext(base))
-	return !strings.HasPrefix(base, ".") && (isText || base == "saved_model.pb")
+	isModel := path.Ext(base) == ".tflite" || path.Ext(base) == ".mlirbc"
+	isSaved := base == savedModelName || base == savedModelName+"txt" || isCheckpoint(base)
+	return !strings.HasPrefix(base, ".") && (isText || isModel || isSaved)
 }
 
 // Hidden reports whether a file, or a folder that it is in, is one that people do not see. It is not worth naming.
@@ -89,7 +93,7 @@ type unpacker struct {
 
 func (u *unpacker) bundle() (Bundle, error) {
 	if len(u.files) == 0 {
-		return Bundle{}, cmp.Or(u.cutOff, errors.New("there is no .mlir, .hlo, .log or .txt file in it"))
+		return Bundle{}, cmp.Or(u.cutOff, errors.New("there is no .mlir, .hlo, .log or .txt file in it, and no model"))
 	}
 	var err error
 	if len(u.files) == 1 && u.files[0].Later != nil {
@@ -166,8 +170,11 @@ func (u *unpacker) add(file File) error {
 
 func (u *unpacker) unpack(file File) error {
 	if file.Large != nil && file.InFolder && IsReadLater(file.Name, file.Large.Size()) {
-		open := func() (io.ReadCloser, error) { return io.NopCloser(file.bytes()), nil }
+		open := func() (io.ReadCloser, error) { return io.NopCloser(file.Bytes()), nil }
 		return u.keepForLater(file.Name, file.Large.Size(), open)
+	}
+	if liesInPlace(file) {
+		return u.take(file, len(file.Text))
 	}
 	log, err := u.largeLog(file)
 	if log != nil {
@@ -210,16 +217,23 @@ func isTar(data string) bool {
 }
 
 func (u *unpacker) keep(file File, data string) (err error) {
-	u.room -= len(data)
+	if file.Text = data; !liesInPlace(file) {
+		file.Text, err = decode(data)
+	}
+	return cmp.Or(u.take(file, len(data)), err)
+}
+
+// take adds a file of which some bytes are held.
+func (u *unpacker) take(file File, held int) error {
+	u.room -= held
 	if u.room < 0 {
 		return errTooLarge
 	}
 	if len(u.files) == maxFiles {
 		return fmt.Errorf("the dump has more than %d files, which is the limit", maxFiles)
 	}
-	file.Text, err = decode(data)
 	u.files = append(u.files, file)
-	return err
+	return nil
 }
 
 func (u *unpacker) zip(data string) error {

@@ -65,8 +65,8 @@ func beginsLog(head string) bool {
 	return MayBeLog(text)
 }
 
-// bytes returns those of the file, wherever they lie.
-func (f File) bytes() *io.SectionReader {
+// Bytes returns those of the file, wherever they lie.
+func (f File) Bytes() *io.SectionReader {
 	if f.Large != nil {
 		return io.NewSectionReader(f.Large, 0, f.Large.Size())
 	}
@@ -85,7 +85,7 @@ func (f File) Held() (File, error) {
 	if f.Large.Size() > syntax.MaxBytes {
 		return f, errTooLarge
 	}
-	text, err := readUpTo(f.bytes(), f.Large.Size())
+	text, err := readUpTo(f.Bytes(), f.Large.Size())
 	return File{Name: f.Name, Text: text, InFolder: f.InFolder}, err
 }
 
@@ -93,13 +93,13 @@ func (f File) Held() (File, error) {
 // read there, and is otherwise packed, which takes from the room. A file that is cut off gives io.ErrUnexpectedEOF too.
 func (u *unpacker) largeLog(file File) (*io.SectionReader, error) {
 	const magicBytes, glanceBytes = 8, 64 << 10
-	size := file.bytes().Size()
-	magic, err := readUpTo(file.bytes(), magicBytes)
+	size := file.Bytes().Size()
+	magic, err := readUpTo(file.Bytes(), magicBytes)
 	packed := isCompressed(magic)
 	if err != nil || !packed && (file.Large == nil || size <= headBytes) {
 		return nil, err
 	}
-	stream, err := decompressor(magic, bufio.NewReaderSize(file.bytes(), int(min(size, 1<<20))))
+	stream, err := decompressor(magic, bufio.NewReaderSize(file.Bytes(), int(min(size, 1<<20))))
 	if err != nil {
 		return nil, err
 	}

@@ -41,14 +41,15 @@ type Place struct {
 	Step   int
 }
 
-// Module is one program: either its text, or the steps that a compiler took with it.
+// Module is one program: its text, a model, or the steps that a compiler took with it.
 type Module struct {
 	// Name tells it from the others.
 	Name string
 	// Text is MLIR or HLO, and File the name of the file that it came from. Pipeline is the one that it brings, or "".
 	File, Text, Pipeline string
-	// Run is nil if there is a text.
-	Run history.Run
+	// Model and Run are nil if there is a text.
+	Model *Model
+	Run   history.Run
 }
 
 // Text reads a lone file as MLIR. It takes any, so it comes last in a list.

@@ -38,7 +38,33 @@ func function(root *ir.Op, name string) (*ir.Op, error) {
 			return fn, nil
 		}
 	}
-	return nil, root.Errorf("has no function @%s to run", name)
+	if fn := exported(root, name); fn != nil {
+		return fn, nil
+	}
+	return nil, root.Errorf("has no function @%s to run%s", name, listSignatures(root))
+}
+
+const exportedNames, defaultSignature = "tf_saved_model.exported_names", "serving_default"
+
+// exported returns the function of a model's signature, or nil.
+func exported(root *ir.Op, signature string) *ir.Op {
+	for _, fn := range Functions(root) {
+		if slices.Contains(fn.Attr(exportedNames).Strings(), signature) && fn.Body() != nil {
+			return fn
+		}
+	}
+	return nil
+}
+
+func listSignatures(root *ir.Op) string {
+	var names []string
+	for _, fn := range Functions(root) {
+		names = append(names, fn.Attr(exportedNames).Strings()...)
+	}
+	if names == nil {
+		return ""
+	}
+	return "; its signatures are " + strings.Join(names, ", ")
 }
 
 // EntryName returns the name of the function that Run executes unless it is told another, or "".
@@ -50,7 +76,7 @@ func EntryName(root *ir.Op) string {
 	return funcs.Name(main)
 }
 
-// entryFunction returns @main, or else the only public function.
+// entryFunction returns @main, or else the default signature, or else the only public function.
 func entryFunction(root *ir.Op) (*ir.Op, error) {
 	var public []*ir.Op
 	for _, fn := range Functions(root) {
@@ -62,8 +88,11 @@ func entryFunction(root *ir.Op) (*ir.Op, error) {
 			public = append(public, fn)
 		}
 	}
+	if fn := exported(root, defaultSignature); fn != nil {
+		return fn, nil
+	}
 	if len(public) != 1 {
-		return nil, root.Errorf("has no function @main to run")
+		return nil, root.Errorf("has no function @main to run%s", listSignatures(root))
 	}
 	return public[0], nil
 }

@@ -97,7 +97,7 @@ func readDocument(files []project.File) (*document, error) {
 		d.Name, _, _ = strings.Cut(files[0].Name, "/")
 		d.Files, d.Plan.Entries = files, ownEntries(largest)
 	}
-	if largest.Run == nil && !d.hasModules() {
+	if largest.Run == nil && largest.Model == nil && !d.hasModules() {
 		d.Files, d.Text = nil, largest.Text
 	}
 	return d, nil
