@@ -8,7 +8,7 @@ test: node_modules
 
 lint: node_modules
 	golangci-lint run ./...
-	GOOS=js GOARCH=wasm golangci-lint run ./wasm/... ./web/ui/...
+	GOOS=js GOARCH=wasm golangci-lint run --build-tags lean ./wasm/... ./web/ui/... ./core/catalog ./core/read
 	npm run check
 
 # The static site, a binary with the site inside, and the command line for WASI.

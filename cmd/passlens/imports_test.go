@@ -17,7 +17,7 @@ var layers = []string{
 	"core/trail", "core/match", "core/tpu", "core/history", "core/aside",
 	"core/passes", "core/dialect", "core/pattern", "core/pass", "core/rewrite", "core/verify", "core/interp",
 	"core/analysis", "core/sharding",
-	"core/syntax", "core/opspec", "core/tensor", "core/ir", "core/affine", "core/internal",
+	"core/syntax", "core/opspec", "core/tensor", "core/ir", "core/affine", "core/lean", "core/internal",
 }
 
 func layerOf(path string) int {
@@ -70,10 +70,19 @@ func TestNoPanelImportsAnother(t *testing.T) {
 }
 
 func TestBrowserBuildsStayLean(t *testing.T) {
-	linked := strings.Fields(listForBrowser(t, "-deps", module+"wasm/app"))
+	linked := strings.Fields(listForBrowser(t, "-deps", module+"wasm/app", module+"wasm/engine"))
 	for _, heavy := range []string{"net/http", "google.golang.org/protobuf/reflect/protoreflect"} {
 		if slices.Contains(linked, heavy) {
 			t.Errorf("the browser builds link %s", heavy)
+		}
+	}
+}
+
+func TestTheFirstDownloadHasNoReadersOfModels(t *testing.T) {
+	linked := strings.Fields(listForBrowser(t, "-tags=lean", "-deps", module+"wasm/app"))
+	for _, reader := range []string{"bytecode", "graphdef", "savedmodel", "tflite"} {
+		if slices.Contains(linked, module+"core/read/"+reader) {
+			t.Errorf("the lean build links the reader %s", reader)
 		}
 	}
 }

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/passlens/passlens/core/catalog"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/read"
-	"github.com/passlens/passlens/core/read/graphdef"
 	"github.com/passlens/passlens/core/rewrite"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/core/verify"
@@ -166,7 +166,7 @@ func (s *optSettings) runPasses(command *cobra.Command, program *ir.Program, pip
 		}
 	}
 	if extension := filepath.Ext(s.output); extension == ".pb" || extension == ".pbtxt" {
-		graph, err := graphdef.Export(program, extension == ".pbtxt")
+		graph, err := catalog.ExportGraphDef(program, extension == ".pbtxt")
 		return string(graph), err
 	}
 	return syntax.Print(program.Root(), s.print), nil

@@ -90,6 +90,9 @@ func (h *hasher) attr(value *ir.Attr) hash {
 	case ir.DictAttr:
 		return sum.and(h.entries(value.Entries()))
 	case ir.DenseAttr:
+		if value.IsWeights() {
+			return h.ofType(value.Type()).and(hashOf(value.WeightsName()))
+		}
 		return h.ofType(value.Type()).and(hashOf(value.Raw()))
 	case ir.ArrayAttr:
 		for _, element := range value.Elems() {

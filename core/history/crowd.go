@@ -118,7 +118,7 @@ func (s *suspect) agreement(generic string) (score int) {
 		}
 	}
 	for _, attr := range s.Attrs {
-		if attr.Name != syntax.FormAttr && len(attr.Value.Raw()) < longest {
+		if attr.Name != syntax.FormAttr && !attr.Value.IsWeights() && len(attr.Value.Raw()) < longest {
 			spellings := []string{attr.Name + " = " + attr.Value.String(), attr.Name + ",", attr.Name + "}"}
 			count(slices.ContainsFunc(spellings, func(text string) bool { return strings.Contains(generic, text) }))
 		}

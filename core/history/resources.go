@@ -36,7 +36,7 @@ func (c ChangedBlobs) UsedBy(node *ir.Node) bool {
 		return false
 	}
 	for _, attr := range node.Attrs {
-		if slices.ContainsFunc(BlobKeys(attr.Value.String()), func(key string) bool { return c[key] }) {
+		if slices.ContainsFunc(BlobKeys(attr.Value.Brief()), func(key string) bool { return c[key] }) {
 			return true
 		}
 	}

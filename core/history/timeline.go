@@ -147,6 +147,7 @@ func (t *Timeline) add(name string, apply func(*ir.Program, rewrite.Trace) error
 func List(snapshot *ir.Snapshot, options syntax.Options) *syntax.Listing {
 	program := snapshot.Thaw()
 	options.Generic = options.Generic || verify.Program(program) != nil
+	options.NameWeights = options.AsRead && snapshot.Trailer != nil && snapshot.Trailer.Model
 	return syntax.List(program.Root(), options)
 }
 

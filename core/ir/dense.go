@@ -130,6 +130,9 @@ func (a *Attr) Reshaped(t *Type) *Attr {
 	if t.NumElements() == 0 {
 		return DenseRaw(t, "")
 	}
+	if t == a.typ {
+		return a
+	}
 	if a.bits == bytePerBool {
 		return DenseBoolBytes(t, a.str)
 	}

@@ -38,6 +38,8 @@ type Trailer struct {
 	Source *Source
 	// Dumped says that another compiler printed the program. That may be newer, and have ops that Passlens lacks.
 	Dumped bool
+	// Model says that the program was read from a model file. A listing "as read" then only names its weights.
+	Model bool
 	// Notation names the dialect in whose own text the program was written. It is "" for MLIR.
 	Notation string
 }

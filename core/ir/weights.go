@@ -3,12 +3,13 @@ package ir
 import (
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"io"
 	"iter"
 	"strconv"
 	"strings"
 	"sync/atomic"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 // largeBytes is the size past which dense elements are weights. Weights are interned by a digest of their bytes, so that
@@ -42,7 +43,7 @@ func internWeights(t *Type, digest uint64) *Attr {
 }
 
 func holdWeights(t *Type, raw string) *Attr {
-	a := internWeights(t, maphash.String(hashSeed, raw))
+	a := internWeights(t, xxhash.Sum64String(raw))
 	if a.weights.held.Load() == nil {
 		a.weights.held.Store(new(strings.Clone(raw)))
 	}
@@ -56,8 +57,7 @@ func DenseStored(t *Type, stored *io.SectionReader) (*Attr, error) {
 		raw, err := readAll(stored)
 		return DenseRaw(t, raw), err
 	}
-	var digest maphash.Hash
-	digest.SetSeed(hashSeed)
+	digest := xxhash.New()
 	width, first, isSplat := t.Elem().ByteWidth(), "", true
 	for piece, err := range pieces(stored, width) {
 		if err != nil {
@@ -111,7 +111,7 @@ func (w *weights) load() string {
 		return *held
 	}
 	raw, err := readAll(w.stored.Load())
-	if err == nil && maphash.String(hashSeed, raw) != w.digest {
+	if err == nil && xxhash.Sum64String(raw) != w.digest {
 		err = errWeightsChanged
 	}
 	if err != nil {
@@ -123,6 +123,24 @@ func (w *weights) load() string {
 
 // IsWeights reports whether a is dense, and too large to be turned into text or read unless the user asks for that.
 func (a *Attr) IsWeights() bool { return a.orNone().weights != nil }
+
+const weightsPrefix = "dense_resource<__weights_"
+
+// WeightsName is what stands for the elements of weights in a text that leaves them out. It is the same in every run.
+func (a *Attr) WeightsName() string { return weightsPrefix + a.str + ">" }
+
+// NamesWeights reports whether an attribute was read from a [Attr.WeightsName], which is then its Str.
+func NamesWeights(a *Attr) bool {
+	return a.Kind() == OpaqueAttr && strings.HasPrefix(a.str, weightsPrefix)
+}
+
+// Brief is String, except that weights are only named.
+func (a *Attr) Brief() string {
+	if a.IsWeights() {
+		return a.WeightsName() + " : " + a.typ.text
+	}
+	return a.String()
+}
 
 // RawPieces gives what Raw does, in pieces of whole elements, without holding weights that lie in a file. A piece is
 // valid until the next.

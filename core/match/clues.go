@@ -67,7 +67,7 @@ func lastingNumbers(snapshot *ir.Snapshot) numbers {
 		for _, attr := range node.Attrs {
 			n.names[attr.Name] = hashText(attr.Name)
 			if _, known := n.attrs[attr.Value]; !known {
-				n.attrs[attr.Value] = hashText(attr.Value.String())
+				n.attrs[attr.Value] = hashText(attr.Value.Brief())
 			}
 		}
 	}

@@ -46,7 +46,11 @@ func (s Step) Run(program *ir.Program, trace rewrite.Trace) (err error) {
 		}
 	}
 	defer func() {
-		if failure := recover(); failure != nil {
+		switch failure := recover().(type) {
+		case nil:
+		case ir.LostWeights:
+			err = current.Errorf("%v", failure)
+		default:
 			err = &Crash{current.Errorf("caused an internal error in %s: %v", s.Pass.Name, failure), string(debug.Stack())}
 		}
 	}()

@@ -214,6 +214,7 @@ func (m *merge) trailer() *ir.Trailer {
 	if m.now.Trailer != nil {
 		trailer.Resources = slices.Clone(m.now.Trailer.Resources)
 		trailer.Dumped, trailer.Notation = m.now.Trailer.Dumped, m.now.Trailer.Notation
+		trailer.Model = m.now.Trailer.Model
 	}
 	for _, resource := range m.mine.Trailer.Resources {
 		if slices.Contains(m.base.Trailer.Resources, resource) {

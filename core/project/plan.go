@@ -20,6 +20,8 @@ type Plan struct {
 	Input string `json:"input,omitempty"`
 	// Ends are the user's choice of feeds and fetches for a GraphDef.
 	Ends read.Ends `json:"ends,omitzero"`
+	// Draft is the text that was typed over a model's input, which has no text of its own to change.
+	Draft Draft `json:"draft,omitzero"`
 	// HandOver makes the step From of a dump the input of the entries. Without it, a dump shows its own steps.
 	HandOver bool `json:"handOver,omitempty"`
 	From     int  `json:"from,omitempty"`

@@ -52,7 +52,11 @@ func (s *Session) Text(plan Plan) string { return cmp.Or(plan.Input, s.Module.Te
 
 func (s *Session) input(plan Plan) (*ir.Program, error) {
 	if s.Module.Model != nil {
-		return s.Module.Model.Load(plan.Ends)
+		program, err := s.Module.Model.Load(plan.Ends)
+		if err == nil {
+			program.Trailer.Model = true
+		}
+		return program, err
 	}
 	run := s.Module.Run
 	if run == nil {

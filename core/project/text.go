@@ -29,14 +29,14 @@ func parse(text string) (*ir.Snapshot, error) {
 }
 
 func pinText(now *match.Index, text string) (Edit, error) {
-	typed, err := parse(text)
+	typed, err := ParseOver(now.Snapshot, text)
 	if err != nil {
 		return Edit{}, err
 	}
 	edit := Edit{Kind: SetText, Text: text, Base: &Base{Program: now.Fingerprint()}}
 	baseText := history.List(now.Snapshot, syntax.Options{AsRead: true}).Text
 	ops := slices.Collect(now.Root.Walk())
-	base := readBack(baseText, ops)
+	base := readBack(now.Snapshot, baseText, ops)
 	if base == nil {
 		return edit, nil
 	}
@@ -51,8 +51,8 @@ func pinText(now *match.Index, text string) (Edit, error) {
 }
 
 // readBack returns nil unless a text parses into the ops that it was printed from.
-func readBack(text string, ops []*ir.Node) *match.Index {
-	base, err := parse(text)
+func readBack(step *ir.Snapshot, text string, ops []*ir.Node) *match.Index {
+	base, err := ParseOver(step, text)
 	alike := func(a, b *ir.Node) bool { return a.Name() == b.Name() && len(match.Values(a)) == len(match.Values(b)) }
 	if err != nil || !slices.EqualFunc(slices.Collect(base.Root.Walk()), ops, alike) {
 		return nil
@@ -62,6 +62,9 @@ func readBack(text string, ops []*ir.Node) *match.Index {
 
 func runText(timeline *history.Timeline, now *match.Index, edit Edit) error {
 	after, err := applyText(now, edit)
+	if err == nil && now.Trailer != nil && now.Trailer.Model {
+		err = checkWeights(after)
+	}
 	if err != nil {
 		return err
 	}
@@ -72,7 +75,7 @@ func runText(timeline *history.Timeline, now *match.Index, edit Edit) error {
 }
 
 func applyText(now *match.Index, edit Edit) (*ir.Snapshot, error) {
-	typed, err := parse(edit.Text)
+	typed, err := ParseOver(now.Snapshot, edit.Text)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +86,7 @@ func applyText(now *match.Index, edit Edit) (*ir.Snapshot, error) {
 	if edit.Base.Text == "" && unchanged {
 		return match.Renumber(now.Snapshot, typed), nil
 	}
-	parsed, err := parse(edit.Base.Text)
+	parsed, err := ParseOver(now.Snapshot, edit.Base.Text)
 	if edit.Base.Text == "" || err != nil {
 		return nil, &Unplaced{Reason: "the IR before it has changed, and it can only replace the whole text"}
 	}

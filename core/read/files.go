@@ -95,11 +95,27 @@ func (u *unpacker) bundle() (Bundle, error) {
 	if len(u.files) == 0 {
 		return Bundle{}, cmp.Or(u.cutOff, errors.New("there is no .mlir, .hlo, .log or .txt file in it, and no model"))
 	}
+	u.passOverStrayModels()
 	var err error
 	if len(u.files) == 1 && u.files[0].Later != nil {
 		u.files[0], err = u.files[0].Held() // alone, it is no dump
 	}
 	return Bundle{u.files, u.passedOver, u.cutOff}, err
+}
+
+// passOverStrayModels leaves out the models that a compiler has written beside its texts.
+func (u *unpacker) passOverStrayModels() {
+	texts := slices.DeleteFunc(slices.Clone(u.files), liesInPlace)
+	isSaved := func(file File) bool { return IsSavedModel(file.Name, file.Head()) }
+	if len(texts) == 0 || slices.ContainsFunc(texts, isSaved) {
+		return
+	}
+	for _, file := range u.files {
+		if liesInPlace(file) {
+			u.passedOver = append(u.passedOver, file.Name)
+		}
+	}
+	u.files = texts
 }
 
 // wants is Wanted, but notes the files that it turns down.
@@ -175,6 +191,9 @@ func (u *unpacker) unpack(file File) error {
 	}
 	if liesInPlace(file) {
 		return u.take(file, len(file.Text))
+	}
+	if err := refusal(file.Name, file.Head()); err != nil && !file.InFolder {
+		return err
 	}
 	log, err := u.largeLog(file)
 	if log != nil {

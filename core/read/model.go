@@ -1,6 +1,7 @@
 package read
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -72,8 +73,7 @@ func (f File) Head() string {
 	return head
 }
 
-// Models reads files of some formats, each as a module. In a folder that also has texts, it takes only a model that has
-// several files, since the others are what a compiler leaves beside its dump.
+// Models reads files of some formats, each as a module. Only a SavedModel may have other files beside it.
 func Models(formats ...Format) Reader {
 	formatOf := func(file File) *Format {
 		head := file.Head()
@@ -84,11 +84,10 @@ func Models(formats ...Format) Reader {
 		return &formats[at]
 	}
 	isText := func(file File) bool { return formatOf(file) == nil && !isCheckpoint(file.Name) }
-	isSavedModel := func(file File) bool { return strings.HasPrefix(path.Base(file.Name), savedModelName) }
+	isSaved := func(file File) bool { return IsSavedModel(file.Name, file.Head()) }
 	return Reader{
 		Sniff: func(files []File) bool {
-			hasModel := slices.ContainsFunc(files, func(file File) bool { return formatOf(file) != nil })
-			return hasModel && (!slices.ContainsFunc(files, isText) || slices.ContainsFunc(files, isSavedModel))
+			return !slices.ContainsFunc(files, isText) || slices.ContainsFunc(files, isSaved)
 		},
 		Read: func(files []File) (*Contents, error) { return readModels(files, formatOf) },
 	}
@@ -115,6 +114,9 @@ func readModels(files []File, formatOf func(File) *Format) (*Contents, error) {
 			contents.Largest, largest = len(contents.Modules), size
 		}
 		contents.Modules = append(contents.Modules, Module{Name: file.Name, File: file.Name, Model: model})
+	}
+	if len(contents.Modules) == 0 {
+		return nil, errors.New("these are the variables of a SavedModel; open the folder that has saved_model.pb")
 	}
 	for _, file := range files {
 		if !taken[file.Name] {

@@ -22,8 +22,8 @@ const blockBytes = 4 << 20
 // pack reads a stream to its end, and follows a byte order mark. It takes the bytes that it keeps from room.
 func pack(stream io.Reader, room *int) (*io.SectionReader, error) {
 	stream = decoding(stream)
-	// Without concurrency, neither starts anything that would have to be closed.
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest))
+	packBlock, err := blockPacker()
+	// Without concurrency, it starts nothing that would have to be closed.
 	decoder, decoderErr := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
 	if err = errors.Join(err, decoderErr); err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func pack(stream io.Reader, room *int) (*io.SectionReader, error) {
 	var packed []byte
 	for {
 		n, err := fill(stream, block)
-		packed = encoder.EncodeAll(block[:n], packed[:0])
+		packed = packBlock(block[:n], packed[:0])
 		text.blocks = append(text.blocks, bytes.Clone(packed))
 		*room -= len(packed)
 		size += int64(n)

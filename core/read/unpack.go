@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -53,7 +52,7 @@ func decompressor(head string, file io.Reader) (io.Reader, error) {
 	case strings.HasPrefix(head, gzipMagic):
 		return gzip.NewReader(file)
 	case strings.HasPrefix(head, xzMagic):
-		return xz.NewReader(file)
+		return xzReader(file)
 	case strings.HasPrefix(head, zstdMagic):
 		// A decoder without concurrency starts nothing that would have to be closed.
 		return zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(syntax.MaxBytes))

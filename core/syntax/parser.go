@@ -80,9 +80,6 @@ func parseProgram(source string, isDump bool) (*ir.Program, error) {
 		}
 		return program, err
 	}
-	if advice := otherFormat(source); advice != "" {
-		return nil, &ir.Error{Pos: ir.Pos{Line: 1, Col: 1}, Message: advice}
-	}
 	earlyUses := map[int]bool{}
 	read := func(p *Parser) *ir.Program {
 		p.earlyUses, p.open, p.record.labels = earlyUses, map[*ir.Value]bool{}, map[*ir.Block]string{}

@@ -21,6 +21,8 @@ type Options struct {
 	InlineLocations bool
 	// Elide, if positive, replaces dense constants of more elements by dense_resource<__elided__>.
 	Elide int
+	// NameWeights prints weights as [ir.Attr.Brief] does, and so does not read them.
+	NameWeights bool
 	// AsRead keeps the names that values and blocks have in the source, and the text of ops in unknown syntax even
 	// among generic ones.
 	AsRead bool
@@ -176,6 +178,9 @@ func (p *Printer) Attr(attr *ir.Attr) *Printer {
 	isDense := attr.Kind() == ir.DenseAttr || attr.Kind() == ir.DenseStringsAttr
 	if isDense && p.options.Elide > 0 && !attr.IsSplat() && attr.Len() > p.options.Elide {
 		return p.Text("dense_resource<__elided__> : ").Type(attr.Type())
+	}
+	if p.options.NameWeights && attr.IsWeights() {
+		return p.Text(attr.Brief())
 	}
 	p.noteResources(attr)
 	return p.Text(attr.String())

@@ -90,14 +90,9 @@ func TestOldSpellings(t *testing.T) {
 
 func TestWhatCannotBeReadIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"ML\xefR\x0dMLIR":            "bytecode",
-		"\x1c\x00\x00\x00TFL3":       "Analyzer.analyze",
-		"\x08\x01\x12\x99\x01":       "SavedModel",
-		"\n\x2e\n\x01x\x12\x0bPlace": "GraphDef",
-		"node {\n  name: \"x\"\n}":   "GraphDef",
-		"hello world":                "no custom form",
-		"my.op (%0":                  "never closed",
-		"my.op %nowhere":             "not defined",
+		"hello world":    "no custom form",
+		"my.op (%0":      "never closed",
+		"my.op %nowhere": "not defined",
 	} {
 		if _, err := syntax.Parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q in it", text, err, want)

@@ -83,6 +83,15 @@ func (s *Summary) measure(t *tensor.Tensor) {
 	}
 }
 
+// count adds a number to the histogram, if it is finite.
+func (s *Summary) count(x float64) {
+	if x == s.Max {
+		s.Histogram[HistogramBins-1]++
+	} else if share := (x/2 - s.Min/2) / (s.Max/2 - s.Min/2); share >= 0 && share <= 1 {
+		s.Histogram[min(int(share*HistogramBins), HistogramBins-1)]++
+	}
+}
+
 func (s *Summary) draw(t *tensor.Tensor) {
 	width := ir.Product(t.Shape[max(0, len(t.Shape)-1):])
 	height := t.Len() / width
@@ -95,11 +104,7 @@ func (s *Summary) draw(t *tensor.Tensor) {
 			}
 			x, cell := t.At(row*width+column), row*rows/height*columns+column*columns/width
 			sums[cell], counts[cell] = sums[cell]+x, counts[cell]+1
-			if x == s.Max {
-				s.Histogram[HistogramBins-1]++
-			} else if share := (x/2 - s.Min/2) / (s.Max/2 - s.Min/2); share >= 0 && share <= 1 {
-				s.Histogram[min(int(share*HistogramBins), HistogramBins-1)]++
-			}
+			s.count(x)
 		}
 	}
 	s.Rows, s.Columns, s.Heat = int(rows), int(columns), make([]float32, len(sums))

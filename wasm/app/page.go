@@ -9,6 +9,7 @@ import (
 	"syscall/js"
 	"unsafe"
 
+	"github.com/passlens/passlens/wasm/worker"
 	"github.com/passlens/passlens/web/scene/display"
 	"github.com/passlens/passlens/web/ui"
 	"github.com/passlens/passlens/web/ui/host"
@@ -29,7 +30,7 @@ type browser struct{ page js.Value }
 
 func (b browser) Send(method string, request, bytes []byte, done func(host.Reply)) {
 	if done == nil {
-		b.page.Call("send", method, string(request), array(bytes))
+		b.page.Call("send", method, string(request), worker.Array(bytes))
 		return
 	}
 	var callback js.Func
@@ -45,7 +46,7 @@ func (b browser) Send(method string, request, bytes []byte, done func(host.Reply
 		}
 		return nil
 	})
-	b.page.Call("send", method, string(request), array(bytes), callback)
+	b.page.Call("send", method, string(request), worker.Array(bytes), callback)
 }
 
 // Paint joins the strings, since each value that crosses to JavaScript costs a call.
@@ -55,5 +56,5 @@ func (b browser) Paint(list *display.List) {
 	for _, text := range list.Strings {
 		texts.WriteString(strings.ReplaceAll(text, "\x00", "?") + "\x00")
 	}
-	b.page.Call("paint", array(codes), texts.String())
+	b.page.Call("paint", worker.Array(codes), texts.String())
 }

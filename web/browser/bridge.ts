@@ -6,6 +6,8 @@ export interface Reply {
   json: string;
   bytes: Bytes;
   failed: boolean;
+  /** Says that the engine is the lean one, and that the request needs the whole. */
+  lacked?: boolean;
   /** The files of the request as they were read, in memory unless they are large: those on the disk can change. */
   files?: File[];
 }

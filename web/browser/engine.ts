@@ -1,6 +1,6 @@
-// The client of the engine's worker.
-import { emit, type Reply } from "./bridge";
-import { siteURL } from "./site";
+// The client of the engine's worker. It starts with the lean engine, and changes to the whole one when that is needed.
+import { emit, failure, type Reply } from "./bridge";
+import { compile, siteURL, standalone } from "./site";
 
 export interface Request {
   method: string;
@@ -12,27 +12,52 @@ interface Pending extends Request {
   resolve(reply: Reply | null): void;
 }
 
+/** A worker, which takes one request at a time and answers it when its program has come. */
+class Engine {
+  private worker = new Worker(siteURL("worker.js"));
+  private answered = (_: Reply) => {};
+
+  constructor(readonly program: Promise<WebAssembly.Module>) {
+    program.then((module) => this.worker.postMessage(module));
+    this.worker.onmessage = ({ data }: MessageEvent<Reply | { progress: number }>) => {
+      showProgress("progress" in data ? data.progress : 0);
+      if (!("progress" in data)) this.answered(data);
+    };
+    this.worker.onerror = (event) => {
+      event.preventDefault();
+      restart();
+      emit({ type: "crash" });
+    };
+  }
+
+  /** After `end`, the answer never comes. */
+  ask({ method, json, files }: Request): Promise<Reply> {
+    this.worker.postMessage({ method, json, files });
+    return new Promise((resolve) => {
+      this.answered = resolve;
+    });
+  }
+
+  end() {
+    this.worker.terminate();
+  }
+}
+
 // The first is with the worker. The others wait here, where a newer request can still take their place.
 const queue: Pending[] = [];
-let worker: Worker;
-let program: Promise<WebAssembly.Module>;
+let engine: Engine;
+/** The whole engine, while it is on trial. */
+let successor: Engine | undefined;
+let wholeProgram: Promise<WebAssembly.Module> | undefined;
 
-/** Starts a worker, which takes requests at once and answers them when the program has come. */
-export function start(compiled: Promise<WebAssembly.Module>) {
-  const started = new Worker(siteURL("worker.js"));
-  [worker, program] = [started, compiled];
-  compiled.then((module) => started.postMessage(module));
-  started.onmessage = ({ data }: MessageEvent<Reply | { progress: number }>) => {
-    if ("progress" in data) return showProgress(data.progress);
-    showProgress(0);
-    queue.shift()?.resolve(data);
-    sendNext();
-  };
-  started.onerror = (event) => {
-    event.preventDefault();
-    restart();
-    emit({ type: "crash" });
-  };
+/** What another engine must be told to stand where this one does. */
+let journal: { files?: File[]; plan?: string; ready?: number; readDump?: boolean } = {};
+
+export const isWhole = () => engine.program === wholeProgram;
+
+export function start(program: Promise<WebAssembly.Module>) {
+  engine = new Engine(program);
+  journal = {};
 }
 
 let shownProgress = 0;
@@ -42,10 +67,55 @@ function showProgress(share: number) {
   shownProgress = share;
 }
 
-function sendNext() {
-  if (!queue[0]) return;
-  const { method, json, files } = queue[0];
-  worker.postMessage({ method, json, files });
+function note({ method, json }: Request, reply: Reply) {
+  if (reply.failed) return;
+  if (method === "open" || method === "reopen") journal = { files: reply.files ?? [] };
+  if (method === "follow") Object.assign(journal, { plan: json, ready: JSON.parse(reply.json).Ready });
+  if (method === "readDump") journal.readDump = true;
+}
+
+async function catchUp(other: Engine) {
+  const { files, plan, ready = 0, readDump } = journal;
+  if (files) await other.ask({ method: "open", json: "{}", files });
+  for (let done = !plan; plan && !done; ) {
+    const timeline = JSON.parse((await other.ask({ method: "follow", json: plan, files: [] })).json);
+    done = timeline.Done !== false || timeline.Ready >= ready;
+  }
+  if (readDump) await other.ask({ method: "readDump", json: "{}", files: [] });
+}
+
+/** Gives a request to the whole engine, which stays. If files fail to open, the lean one still has the document. */
+async function askWhole(request: Pending): Promise<Reply> {
+  wholeProgram ??= compile("engine");
+  const fault = await wholeProgram.then(
+    () => undefined,
+    (error) => (standalone ? "an exported page lacks it" : error.message),
+  );
+  if (fault || queue[0] !== request) {
+    if (fault) wholeProgram = undefined;
+    return failure(`this needs the part of Passlens that reads models and rarer formats, but ${fault}`);
+  }
+  const whole = new Engine(wholeProgram);
+  successor = whole;
+  if (request.method !== "open") await catchUp(whole);
+  const reply = await whole.ask(request);
+  successor = undefined;
+  const isKept = request.method !== "open" || !reply.failed;
+  (isKept ? engine : whole).end();
+  if (isKept) engine = whole;
+  return reply;
+}
+
+async function sendNext() {
+  const request = queue[0];
+  if (!request) return;
+  let reply = await engine.ask(request);
+  if (reply.lacked) reply = await askWhole(request);
+  if (queue[0] !== request) return; // the engine was restarted meanwhile
+  note(request, reply);
+  queue.shift();
+  request.resolve(reply);
+  void sendNext();
 }
 
 /** Sends a request. If another of its method is made before this one has started, the answer is null. */
@@ -55,14 +125,15 @@ export function call(method: string, json: string, files: File[] = []): Promise<
     const overtaken = queue.findIndex((pending, i) => i > 0 && pending.method === method);
     if (overtaken > 0) queue.splice(overtaken, 1)[0]?.resolve(null);
     queue.push({ method, json, files, resolve });
-    if (idle) sendNext();
+    if (idle) void sendNext();
   });
 }
 
 /** Ends whatever the engine is doing. The new one has no document. */
 export function restart() {
-  worker.terminate();
+  engine.end();
+  successor?.end();
   showProgress(0);
   for (const pending of queue.splice(0)) pending.resolve(null);
-  start(program);
+  start(engine.program);
 }

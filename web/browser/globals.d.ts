@@ -11,12 +11,12 @@ type EngineFile =
   | { name: string; data: Uint8Array<ArrayBuffer> }
   | { name: string; size: number; read(offset: number, length: number): Uint8Array | string };
 
-/** Defined by wasm/app in the worker. */
+/** Defined by wasm/worker. */
 declare function passlensEngine(
   method: string,
   json: string,
   files: EngineFile[],
-): { json: Uint8Array<ArrayBuffer>; bytes: Uint8Array<ArrayBuffer>; failed: boolean };
+): { json: Uint8Array<ArrayBuffer>; bytes: Uint8Array<ArrayBuffer>; failed: boolean; lacked: boolean };
 
 declare function passlensWanted(name: string): boolean;
 /** Likewise. It says whether the engine can do without a copy of a file. */

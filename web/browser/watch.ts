@@ -29,7 +29,8 @@ export function noteHandles(files: File[], found: Promise<(Handle | null | undef
 }
 
 /** As in core/read: of a folder's other files, only the names count. */
-const wantedInFolder = /(\.(mlir|hlo|log|txt)|saved_model\.pb)(\.(gz|xz|zst))?$/;
+const wantedInFolder =
+  /(\.(mlir|hlo|log|txt|tflite|mlirbc)|saved_model\.pb(txt)?|variables\.(index|data-[^/]*))(\.(gz|xz|zst))?$/;
 
 export async function filesAt(handle: Handle, folder = ""): Promise<File[]> {
   const name = folder + handle.name;

@@ -54,7 +54,7 @@ async function answer({ method, json, files }: Request): Promise<Reply> {
   opening = false;
   const copy = (file: EngineFile, i: number) =>
     "data" in file ? new File([file.data], file.name) : (files[i] as File);
-  const copies = reply.failed ? [] : contents.map(copy);
+  const copies = reply.failed || reply.lacked ? [] : contents.map(copy);
   return { ...reply, json: new TextDecoder().decode(reply.json), files: copies };
 }
 

@@ -22,7 +22,28 @@ func attrText(value *ir.Attr, limit int) string {
 	if value == nil {
 		return ""
 	}
+	if value.IsWeights() {
+		return "dense<…> : " + value.Type().String()
+	}
 	return shorten(value.String(), limit)
+}
+
+// addNumbers gives the range and the histogram of each constant that is too long to read.
+func (e *Engine) addNumbers(rows []protocol.Attr, node, old *ir.Node) {
+	const few = 16
+	numbers := func(value *ir.Attr) *protocol.Tensor {
+		if value.Kind() != ir.DenseAttr || value.IsSplat() || value.Len() <= few {
+			return nil
+		}
+		return e.constants.get(value, func() *protocol.Tensor { return constantRow(value) })
+	}
+	for i, row := range rows {
+		now, was := node.Attrs.Get(row.Name), old.Attrs.Get(row.Name)
+		rows[i].Numbers, rows[i].Weights = numbers(now), now.IsWeights()
+		if was != now {
+			rows[i].OldNumbers = numbers(was)
+		}
+	}
 }
 
 // attrRows lists the attributes that an op has in either of two dictionaries, those that differ first.
@@ -77,7 +98,7 @@ func fieldsOf(survey *sdy.Survey, name string, value *ir.Attr) (fields []tpu.Fie
 		return append(fields, quantFields(value.Type())...)
 	case value.Kind() == ir.DictAttr:
 		for _, entry := range value.Entries() {
-			add(entry.Name, entry.Value.String())
+			add(entry.Name, attrText(entry.Value, fullValue))
 		}
 	case name == "arg_attrs" || name == "res_attrs":
 		for i, dict := range value.Elems() {

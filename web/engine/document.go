@@ -49,13 +49,13 @@ func (s sets) describe() protocol.Document {
 
 func (d *document) describe() protocol.Document {
 	opened := protocol.Document{
-		Name: d.Name, Dump: d.largest().Run != nil, Plan: d.Plan, View: placeOf(d.View),
+		Name: d.Name, Kind: kindOf(d.largest()), Plan: d.Plan, View: placeOf(d.View),
 		Version: d.Version, Selection: d.View.At, PassedOver: d.contents.PassedOver,
 	}
 	if d.hasModules() {
 		opened.Largest = d.largest().Name
 		opened.Modules = ir.Map(d.contents.Modules, func(module read.Module) protocol.Module {
-			return protocol.Module{Name: module.Name, Dump: module.Run != nil, Entries: ownEntries(module)}
+			return protocol.Module{Name: module.Name, Kind: kindOf(&module), Entries: ownEntries(module)}
 		})
 	}
 	return opened

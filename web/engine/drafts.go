@@ -44,11 +44,11 @@ func typedOver(now *ir.Snapshot, base string) *ir.Snapshot {
 	if base == "" || base == history.List(now, syntax.Options{AsRead: true}).Text {
 		return now
 	}
-	program, err := syntax.Parse(base)
+	then, err := project.ParseOver(now, base)
 	if err != nil {
 		return now // no change can be told from it, and the draft stands for the whole text
 	}
-	return program.Freeze()
+	return then
 }
 
 // linesApart counts the lines that only one of two texts has.

@@ -53,6 +53,7 @@ type Engine struct {
 	conventions recent[conventionKey, tpu.Convention]
 	surveys     recent[*ir.Snapshot, *sdy.Survey]
 	inputMeshes recent[*project.Session, sharding.Meshes]
+	constants   recent[*ir.Attr, *protocol.Tensor]
 	errorColors recent[errorKey, map[ir.ID]tpu.Deviation]
 
 	// The bulk data of the request that is being answered.
@@ -66,11 +67,14 @@ func (e *Engine) Call(method string, request []byte, files []project.File) (repl
 	e.files = files
 	defer func() {
 		if failure := recover(); failure != nil {
-			err, refused := failure.(*protocol.Fault)
-			if !refused {
-				err = &protocol.Fault{Message: fmt.Sprintf("internal error in %s: %v", method, failure)}
+			switch err := failure.(type) {
+			case *protocol.Fault:
+				reply = failed(err)
+			case ir.LostWeights:
+				reply = failed(err)
+			default:
+				reply = failed(fmt.Errorf("internal error in %s: %v", method, failure))
 			}
-			reply = failed(err)
 		}
 		e.files, e.bytes = nil, nil
 	}()
@@ -103,7 +107,9 @@ func faultOf(err error) *protocol.Fault {
 		return fault
 	}
 	if located, is := errors.AsType[*ir.Error](err); is {
-		return &protocol.Fault{Message: located.Message, Line: int(located.Line), Column: int(located.Col), Op: protocol.ID(located.Op)}
+		return &protocol.Fault{
+			Message: located.Message, Line: int(located.Line), Column: int(located.Col), Op: protocol.ID(located.Op),
+		}
 	}
 	return &protocol.Fault{Message: err.Error()}
 }

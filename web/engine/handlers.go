@@ -24,6 +24,7 @@ var handlers = []handler{
 	handle(protocol.Describe, (*Engine).describe),
 	handle(protocol.Draw, (*Engine).draw),
 	handle(protocol.Export, (*Engine).export),
+	handle(protocol.ExportGraphDef, (*Engine).exportGraphDef),
 	handle(protocol.ExportTensor, (*Engine).exportTensor),
 	handle(protocol.ExportTrace, (*Engine).exportTrace),
 	handle(protocol.FindSetter, (*Engine).findSetter),
@@ -40,6 +41,7 @@ var handlers = []handler{
 	handle(protocol.ListFindings, (*Engine).listFindings),
 	handle(protocol.ListInputs, (*Engine).listInputs),
 	handle(protocol.ListMembers, (*Engine).listMembers),
+	handle(protocol.ListNodes, (*Engine).listNodes),
 	handle(protocol.ListRewrites, (*Engine).listRewrites),
 	handle(protocol.ListSourceLines, (*Engine).listSourceLines),
 	handle(protocol.ListSourcePaths, (*Engine).listSourcePaths),
@@ -67,6 +69,7 @@ var handlers = []handler{
 	handle(protocol.Stage, (*Engine).stage),
 	handle(protocol.StepFindings, (*Engine).stepFindings),
 	handle(protocol.Try, (*Engine).try),
+	handle(protocol.TryEnds, (*Engine).tryEnds),
 	handle(protocol.Upgrade, (*Engine).upgrade),
 	handle(protocol.WhyNot, (*Engine).whyNot),
 }

@@ -63,6 +63,7 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 		}
 	}
 	e.addSetters(op.Attrs, place)
+	e.addNumbers(op.Attrs, node, old)
 	by.addShardings(&op, s, node, old)
 	if name := s.instructionName(node); name != "" {
 		op.Note = strings.TrimSpace(name + " " + node.Loc.Name())
@@ -78,12 +79,16 @@ func refOf(node *ir.Node) protocol.Ref {
 		ref.Note = "@" + symbol.Str()
 	} else if inner := wrapped(node); inner != nil {
 		ref.Note = "wraps " + inner.Name()
-	} else if value := node.Attrs.Get("value"); len(node.Operands) == 0 && value != nil && len(value.Raw()) <= briefValue {
+	} else if value := node.Attrs.Get("value"); len(node.Operands) == 0 && isSmall(value) {
 		ref.Note = shorten(value.Bare(), briefValue/3)
 	} else if len(node.Operands)+len(node.Successors)+len(node.Regions) == 0 && ref.Note == "" {
 		ref.Note = shorten(syntax.OwnText(node, nil), briefValue/3)
 	}
 	return ref
+}
+
+func isSmall(value *ir.Attr) bool {
+	return value != nil && !value.IsWeights() && len(value.Raw()) <= briefValue
 }
 
 func refsOf(nodes []*ir.Node) []protocol.Ref {

@@ -195,7 +195,7 @@ func attrTerm(test func(ir.NamedAttr) bool) term {
 
 // searchable leaves out the elements of a large constant.
 func searchable(value *ir.Attr) string {
-	if value.Kind() == ir.DenseAttr && len(value.Raw()) > fullValue {
+	if value.IsWeights() || value.Kind() == ir.DenseAttr && len(value.Raw()) > fullValue {
 		return value.Type().String()
 	}
 	return value.String()

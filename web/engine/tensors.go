@@ -30,6 +30,15 @@ func tensorRow(name string, t *tensor.Tensor) protocol.Tensor {
 	return row
 }
 
+func constantRow(value *ir.Attr) *protocol.Tensor {
+	summary, isNumbers := tpu.SummarizeConstant(value)
+	if !isNumbers {
+		return nil
+	}
+	size := protocol.Size(int64(value.Len()) * int64(value.Type().Elem().ByteWidth()))
+	return new(summaryRow(size, summary))
+}
+
 func summaryRow(name string, s tpu.Summary) protocol.Tensor {
 	row := protocol.Tensor{Name: name, Type: s.Type.String()}
 	switch tallest := slices.Max(s.Histogram[:]); {

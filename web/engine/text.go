@@ -77,7 +77,7 @@ func (e *Engine) export(at protocol.At) (protocol.None, error) {
 	for node := range snapshot.Root.Walk() {
 		located = located || node.Loc.Attr != nil
 	}
-	options := syntax.Options{Locations: located, File: e.document.Name, AsRead: true}
+	options := syntax.Options{Locations: located, File: e.document.Name, AsRead: !snapshot.Trailer.Model}
 	e.bytes = []byte(history.List(snapshot, options).Text)
 	return protocol.None{}, nil
 }

@@ -157,6 +157,10 @@ type Attr struct {
 	// Cut says that Value is not the whole text: that is too long, or an enum goes by its name.
 	Cut    bool   `json:",omitempty"`
 	Fields []Attr `json:",omitempty"`
+	// Numbers describes the elements of a long constant, and has its size for a name. OldNumbers is for those before.
+	Numbers, OldNumbers *Tensor `json:",omitempty"`
+	// Weights says that they are too many to edit as text.
+	Weights bool `json:",omitempty"`
 	// SetBy is what gave the attribute its value; nil if it came with the input.
 	SetBy *Event `json:",omitempty"`
 }

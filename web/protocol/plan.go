@@ -8,8 +8,7 @@ import (
 // Document is what the opened files hold.
 type Document struct {
 	Name string
-	// Dump says that the files are what a compiler wrote about its passes.
-	Dump bool
+	Kind
 	// Plan and View are those of a saved project.
 	Plan project.Plan
 	View Place
@@ -28,7 +27,7 @@ type Document struct {
 // Module is one of several programs in a document.
 type Module struct {
 	Name string
-	Dump bool
+	Kind
 	// Entries are the pipeline that it brings, if it is a reproducer.
 	Entries []project.Entry
 }

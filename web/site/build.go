@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/evanw/esbuild/pkg/api"
 )
@@ -83,23 +84,30 @@ func esbuild(root, out string, options api.BuildOptions) error {
 // notInlined lists the packages that have much code and no tight loops. Without inlining they are a sixth smaller in
 // the download, and no slower.
 var notInlined = strings.Fields(`core/passes/... core/dialect/... core/pass core/tpu core/check core/sharding core/project
-	core/aside web/engine web/ui/...`)
+	core/aside core/calibrate web/engine web/ui/...`)
 
+// programs are the folders in wasm, each with its build tags.
+var programs = []struct{ name, tags string }{{"app", "lean"}, {"engine", ""}, {"chip", ""}}
+
+// compile packs each program while it builds the next.
 func compile(root, out string) error {
-	for _, name := range []string{"app", "chip"} {
+	var packing sync.WaitGroup
+	faults := make([]error, len(programs))
+	defer packing.Wait()
+	for i, program := range programs {
+		name := program.name
 		path := filepath.Join(root, name+".wasm")
-		arguments := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path}
+		arguments := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags=" + program.tags, "-o", path}
 		for _, pattern := range notInlined {
 			arguments = append(arguments, "-gcflags=./"+pattern+"=-l")
 		}
 		if _, err := run(root, []string{"GOOS=js", "GOARCH=wasm", "GOWORK=off"}, "go", append(arguments, "./wasm/"+name)...); err != nil {
 			return err
 		}
-		if err := pack(root, path, filepath.Join(out, name+".wasm.zstd")); err != nil {
-			return err
-		}
+		packing.Go(func() { faults[i] = pack(root, path, filepath.Join(out, name+".wasm.zstd")) })
 	}
-	return nil
+	packing.Wait()
+	return errors.Join(faults...)
 }
 
 // pack uses Zstandard, since gzip's window is too small for a program, which repeats itself from afar. The page unpacks it.

@@ -99,6 +99,7 @@ func New(browser host.Browser) *App {
 		Values:     a.simulator.Values,
 		ColorBy:    func(attribute string) { a.graph.ColorBy(attribute) },
 		Visit:      a.visit,
+		ChooseEnds: func() { a.files.ChooseEnds() },
 	})
 	a.graph = graph.New(s, graph.Links{
 		Chip:      a.simulator.Chip,

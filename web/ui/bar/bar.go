@@ -85,6 +85,7 @@ func (p *Panel) Render() g.Node {
 func (p *Panel) fileMenu() g.Node {
 	return g.Group{
 		p.links.Items("New program", "Open files…", "Open a folder…", "Recent work…"),
+		g.If(p.s.Document().HasEnds, p.links.Items("Choose feeds and fetches…")),
 		h.Hr(),
 		p.links.Items("Compare with another run…"),
 		g.If(p.s.Comparing(), p.links.Items("Swap the two runs", "Close the comparison")),
@@ -98,6 +99,7 @@ func (p *Panel) fileMenu() g.Node {
 func (p *Panel) exportMenu() g.Node {
 	return p.links.Items(
 		"Export this step as MLIR or HLO",
+		"Export this step as GraphDef",
 		"Export the graph as SVG",
 		"Export the graph as PNG",
 		"Export the project as one HTML file")

@@ -48,6 +48,12 @@ func (d *Dialogs) ExportText() {
 	})
 }
 
+// ExportGraphDef hands the user the step in view as a graph that TensorFlow loads.
+func (d *Dialogs) ExportGraphDef() {
+	d.noteOldExport()
+	session.Download(d.s, protocol.ExportGraphDef, d.s.View().At, d.stepFileName(".pb"))
+}
+
 // ExportSVG hands the user the graph.
 func (d *Dialogs) ExportSVG() { d.exportPicture(host.Download, ".svg") }
 

@@ -34,6 +34,9 @@ func (p *Panel) attrForm(op protocol.Op, row string, fields ...g.Node) g.Node {
 
 // wholeText says false until the engine has sent the rest of a value that is cut.
 func (p *Panel) wholeText(attr protocol.Attr) (string, bool) {
+	if attr.Weights {
+		return "", true // they can be replaced, but are too many to edit
+	}
 	if !attr.Cut {
 		return attr.Value, true
 	}
@@ -53,6 +56,12 @@ func (p *Panel) attrRow(op protocol.Op, attr protocol.Attr) g.Node {
 	}
 	var beside, below g.Node
 	switch {
+	case attr.Numbers != nil && (attr.Mark != protocol.Changed || attr.OldNumbers != nil):
+		below = g.Group{
+			g.Iff(attr.OldNumbers != nil, func() g.Node { return numbers("before: ", attr.OldNumbers) }),
+			numbers(w.Choose(attr.OldNumbers != nil, "now: ", ""), attr.Numbers),
+			g.If(!attr.Weights, h.Details(w.Key(op.Op), h.Summary(g.Text("As text")), w.OldAndNew(attr))),
+		}
 	case len(attr.Fields) > 0:
 		below = p.fieldTable(op, attr)
 	case attr.Mark != protocol.Changed && len(attr.Name)+len(attr.Value)+len(attr.Old) < lineLength:
@@ -64,6 +73,15 @@ func (p *Panel) attrRow(op protocol.Op, attr protocol.Attr) g.Node {
 		w.Div("row-head", w.Sign(attr.Mark), w.Span("attr", attr.Name), beside, p.attrTools(op, attr, row)),
 		below,
 		p.setter(attr))
+}
+
+// numbers shows a constant by its shape, range and histogram.
+func numbers(label string, t *protocol.Tensor) g.Node {
+	return w.Div("numbers",
+		w.Div("value", g.Text(label+t.Type+", "+t.Name)),
+		w.Div("value", g.Text(t.Range)),
+		g.If(t.Invalid != "", w.Span("removed", t.Invalid)),
+		g.If(t.Histogram != nil, w.Div("charts", w.Histogram(t.Histogram))))
 }
 
 func (p *Panel) attrTools(op protocol.Op, attr protocol.Attr, row string) g.Node {

@@ -24,9 +24,10 @@ type WhyNot interface {
 type Links struct {
 	WhyNot WhyNot
 	// Values shows what the last run computed for the selected op.
-	Values  func() g.Node
-	ColorBy func(attribute string)
-	Visit   func(session.Origin)
+	Values     func() g.Node
+	ColorBy    func(attribute string)
+	Visit      func(session.Origin)
+	ChooseEnds func()
 	// SourceLine shows the line that an op came from, and Stacks its whole location.
 	SourceLine, Stacks func(protocol.Op) g.Node
 }

@@ -78,8 +78,8 @@ func introduction() g.Node {
 			tip("I", "Step into a pass, one rewrite at a time"),
 			tip("/", "Search ops, types and attributes"),
 			tip("?", "All keys; Ctrl+K finds any command")),
-		w.Hint("Click an op to inspect it. Drop a .mlir file, a compiler's log or a dump folder anywhere to open it. "+
-			"Nothing leaves this browser."))
+		w.Hint("Click an op to inspect it. Drop a .mlir file, a model, a compiler's log or a dump folder anywhere to "+
+			"open it. Nothing leaves this browser."))
 }
 
 // rewriteSummary counts the step's rewrites by name. Each line leads to the first.
@@ -99,7 +99,7 @@ func (p *Panel) rewriteSummary(step protocol.Step, detail protocol.StepDetail) g
 func (p *Panel) stepActions(step protocol.Step) g.Node {
 	entry, planned := p.s.Entry(step)
 	if !planned {
-		return p.dumpActions(step)
+		return p.inputActions(step)
 	}
 	toggle := func() { p.s.Change(func(plan *project.Plan) { plan.Entries[step.Entry].Off = !entry.Off }) }
 	last := len(p.s.Plan().Entries) - 1
@@ -110,10 +110,14 @@ func (p *Panel) stepActions(step protocol.Step) g.Node {
 		w.Small("Later", w.By(p.s.MoveEntry, 1), w.DisabledIf(step.Entry == last)))
 }
 
-func (p *Panel) dumpActions(step protocol.Step) g.Node {
+// inputActions are for a step that came with the files.
+func (p *Panel) inputActions(step protocol.Step) g.Node {
 	if plan := p.s.Plan(); plan.HandOver {
 		label := fmt.Sprintf("Back to step %d of the dump", plan.From)
 		return w.Div("actions", w.Small(label, p.s.Once(p.s.ReturnToDump)))
+	}
+	if p.s.Document().HasEnds {
+		return w.Div("actions", w.Small("Choose feeds and fetches…", p.links.ChooseEnds))
 	}
 	if !p.s.Document().Dump {
 		return nil

@@ -59,7 +59,7 @@ func (p *Panel) stepRow(i int, slowest float64) g.Node {
 	if step.Nested || step.InnerGroup {
 		class += " nested"
 	}
-	if entry.HasDraft() {
+	if entry.HasDraft() || i == 0 && p.s.Plan().Draft.Text != "" {
 		outcome = append(outcome, w.Span("badge changed", "unapplied text"))
 	}
 	if step.Function != "" {

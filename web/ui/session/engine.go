@@ -74,7 +74,7 @@ func Simulate[A any](
 func (s *Session) Follow() {
 	s.document = s.documentOf(s.plan)
 	if len(s.document.Modules) > 0 {
-		s.document.Dump = s.Module().Dump
+		s.document.Kind = s.Module().Kind
 	}
 	s.sent++
 	s.activity, s.timeline.Ready = Reading, 0 // nothing is fetched until the engine has the plan

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -19,8 +20,11 @@ func (s *Session) Entry(step protocol.Step) (project.Entry, bool) {
 	return s.plan.Entries[step.Entry], true
 }
 
-// entryBefore returns the entry that made a step, or the zero Entry.
+// entryBefore returns the entry that made a step, or the zero Entry. For the input it has only a draft.
 func (s *Session) entryBefore(step int) project.Entry {
+	if step == 0 {
+		return project.Entry{Draft: s.plan.Draft}
+	}
 	entry, _ := s.Entry(protocol.Step{Entry: step - 1})
 	return entry
 }
@@ -75,7 +79,7 @@ func (s *Session) travel(from, to *[]project.Plan) {
 	switch {
 	case was.Module != s.plan.Module || was.Set != s.plan.Set:
 		s.leaveModule()
-	case was.HandOver != s.plan.HandOver:
+	case was.HandOver != s.plan.HandOver || !was.Ends.Equal(s.plan.Ends):
 		s.startAnewAt(was.From)
 	case len(s.plan.Entries) < len(was.Entries):
 		s.view.At = protocol.At{Step: same}
@@ -162,6 +166,20 @@ func (s *Session) ChooseModule(name string) {
 	s.Change(func(plan *project.Plan) {
 		*plan = plan.Anew(name)
 		plan.Entries = s.Module().Entries
+	})
+}
+
+// ChooseEnds gives a GraphDef other feeds and fetches. The inputs were for the old ones, and so go.
+func (s *Session) ChooseEnds(ends read.Ends) {
+	if ends.Equal(s.plan.Ends) {
+		return
+	}
+	s.leaveModule()
+	s.Change(func(plan *project.Plan) {
+		if !slices.Equal(ends.Feeds, plan.Ends.Feeds) {
+			plan.Inputs.Given = nil
+		}
+		plan.Ends = ends
 	})
 }
 

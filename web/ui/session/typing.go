@@ -45,7 +45,9 @@ func (s *Session) Typed(text, printed string) {
 }
 
 // editsInput says whether typing changes the document's own text, and so takes effect at once.
-func (s *Session) editsInput() bool { return s.view.At == protocol.At{} && !s.ShowsDump() }
+func (s *Session) editsInput() bool {
+	return s.view.At == protocol.At{} && !s.ShowsDump() && !s.document.Model
+}
 
 // Draft is the text that was typed over the step in view and not applied.
 func (s *Session) Draft() project.Draft { return s.entryBefore(s.view.Step).Draft }
@@ -69,6 +71,9 @@ func (s *Session) keepDraft(draft project.Draft) {
 }
 
 func (s *Session) setDraft(step int, draft project.Draft) {
+	if step == 0 {
+		s.plan.Draft = draft
+	}
 	if step < 1 || step > len(s.plan.Entries) {
 		return
 	}

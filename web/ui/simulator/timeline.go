@@ -112,7 +112,7 @@ func (p *Panel) lane(lane int, microseconds float64) g.Node {
 		class := h.Class(bar.Kind + w.Choose(bar.Op == p.s.View().Op, " selected", ""))
 		title := g.El("title", g.Text(bar.Name+", "+protocol.Duration(bar.Duration)))
 		point := w.Click(func() { p.pointAtBar(lane, i) })
-		bars = append(bars, rect(bar.Start*scale, 0, max(bar.Duration*scale, thinnest), 1, class, point, title))
+		bars = append(bars, w.Rect(bar.Start*scale, 0, max(bar.Duration*scale, thinnest), 1, class, point, title))
 	}
-	return chart("lane", width, 1, bars)
+	return w.Chart("lane", width, 1, bars)
 }

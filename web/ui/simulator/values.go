@@ -52,7 +52,7 @@ func tensorCard(t protocol.Tensor) g.Node {
 		w.Div("row-head", w.Span("ssa", t.Name), w.Span("type", w.BriefType(t.Type))),
 		w.Div("value", g.Text(t.Range)),
 		g.If(t.Invalid != "", w.Span("removed", t.Invalid)),
-		g.If(t.Histogram != nil, w.Div("charts", heatMap(t), histogram(t.Histogram))),
+		g.If(t.Histogram != nil, w.Div("charts", heatMap(t), w.Histogram(t.Histogram))),
 		g.If(t.Text != "", h.Details(h.Summary(g.Text("Elements")), h.Pre(h.TabIndex("0"), g.Text(t.Text)))))
 }
 
@@ -70,7 +70,7 @@ func (p *Panel) tensorLine(t protocol.Tensor, page protocol.TensorPage, file str
 	export := w.Small("Export as JSON", func() { session.Download(p.s, protocol.ExportTensor, page, file) })
 	list := w.Small("List the elements", func() { p.listed = &page })
 	details := h.Details(
-		h.Summary(w.Span("name clip", t.Name), w.Span("type clip", t.Type), histogram(t.Histogram), figures),
+		h.Summary(w.Span("name clip", t.Name), w.Span("type clip", t.Type), w.Histogram(t.Histogram), figures),
 		g.If(!t.Cut, w.Div("value", h.TabIndex("0"), g.Text(t.Text))),
 		g.If(t.Type != "", w.Div("actions spaced", export, g.If(t.Cut && !isListed, list))),
 		g.Iff(t.Cut && isListed, func() g.Node { return p.elements(page) }))

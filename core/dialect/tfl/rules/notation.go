@@ -90,4 +90,4 @@ func IsAll(a *ir.Attr, number float64) bool {
 		(a.FloatAt(0) == number || math.Abs(a.FloatAt(0)-number) <= 1e-5*math.Abs(number-math.Round(number)))
 }
 
-func IsResource(value *ir.Attr) bool { return strings.HasPrefix(value.String(), "dense_resource") }
+func IsResource(value *ir.Attr) bool { return strings.HasPrefix(value.Str(), "dense_resource") }

@@ -1,6 +1,7 @@
 //go:build js
 
-package main
+// Package worker ties web/engine to web/browser/worker.ts.
+package worker
 
 import (
 	"errors"
@@ -9,13 +10,14 @@ import (
 	"runtime/debug"
 	"syscall/js"
 
+	"github.com/passlens/passlens/core/lean"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/web/engine"
 )
 
-// startEngine defines the functions that web/browser/worker.ts calls.
-func startEngine() {
+// Start defines the functions that the worker calls.
+func Start() {
 	paceCollector()
 	debug.SetMemoryLimit(2 << 30)
 	var e engine.Engine
@@ -28,7 +30,9 @@ func startEngine() {
 		}
 		reply := e.Call(arguments[0].String(), []byte(arguments[1].String()), files)
 		paceCollector()
-		return map[string]any{"json": array(reply.JSON), "bytes": array(reply.Bytes), "failed": reply.Failed}
+		return map[string]any{
+			"json": Array(reply.JSON), "bytes": Array(reply.Bytes), "failed": reply.Failed, "lacked": lean.Lacked(),
+		}
 	}))
 	js.Global().Set("passlensWanted", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
 		return project.Wanted(arguments[0].String())
@@ -75,4 +79,13 @@ func (f inPlace) ReadAt(into []byte, offset int64) (int, error) {
 		return 0, errors.New(bytes.String())
 	}
 	return js.CopyBytesToGo(into, bytes), nil
+}
+
+var uint8Array = js.Global().Get("Uint8Array")
+
+// Array returns a copy of some bytes for JavaScript.
+func Array(data []byte) js.Value {
+	array := uint8Array.New(len(data))
+	js.CopyBytesToJS(array, data)
+	return array
 }

@@ -1,0 +1,24 @@
+//go:build !lean
+
+package catalog
+
+import (
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/read/bytecode"
+	"github.com/passlens/passlens/core/read/graphdef"
+	"github.com/passlens/passlens/core/read/savedmodel"
+	"github.com/passlens/passlens/core/read/tflite"
+)
+
+// What stands here needs a stand-in in models_lean.go.
+var (
+	openBytecode   = bytecode.Open
+	openLite       = tflite.Open
+	openSavedModel = savedmodel.Open
+	openGraphDef   = graphdef.Open
+)
+
+// ExportGraphDef returns a program as a GraphDef, in binary or as text. It may change the program.
+func ExportGraphDef(program *ir.Program, asText bool) ([]byte, error) {
+	return graphdef.Export(program, asText)
+}

@@ -1,0 +1,16 @@
+//go:build lean
+
+package catalog
+
+import (
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/lean"
+	"github.com/passlens/passlens/core/read"
+)
+
+var openBytecode, openLite, openSavedModel, openGraphDef = lackReader, lackReader, lackReader, lackReader
+
+func lackReader(read.File, []read.File) (*read.Model, error) { return nil, lean.Lack() }
+
+// ExportGraphDef asks for the whole engine.
+func ExportGraphDef(*ir.Program, bool) ([]byte, error) { return nil, lean.Lack() }

@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/passlens/passlens/core/catalog"
+	"github.com/passlens/passlens/core/read"
+	"github.com/passlens/passlens/web/protocol"
+)
+
+func kindOf(module *read.Module) protocol.Kind {
+	return protocol.Kind{
+		Dump:    module.Run != nil,
+		Model:   module.Model != nil,
+		HasEnds: module.Model != nil && module.Model.Nodes != nil,
+	}
+}
+
+// graphDef refuses the request unless the module is one.
+func (e *Engine) graphDef() *read.Model {
+	if !kindOf(e.run().Module).HasEnds {
+		refuse("only a GraphDef has feeds and fetches")
+	}
+	return e.run().Module.Model
+}
+
+func (e *Engine) listNodes(filter string) (nodes protocol.Nodes, _ error) {
+	const most = 100
+	words := strings.Fields(strings.ToLower(filter))
+	for _, node := range e.graphDef().Nodes {
+		if node.Fed {
+			nodes.Usual.Feeds = append(nodes.Usual.Feeds, node.Name)
+		}
+		if node.Fetched {
+			nodes.Usual.Fetches = append(nodes.Usual.Fetches, node.Name)
+		}
+		text := strings.ToLower(node.Name + " " + node.Op)
+		switch {
+		case strings.HasPrefix(filter, node.Name+":"):
+			nodes.Found = append(nodes.Found, read.Node{Name: filter, Op: node.Op})
+		case slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }):
+		case len(nodes.Found) < most:
+			nodes.Found = append(nodes.Found, node)
+		default:
+			nodes.More++
+		}
+	}
+	return nodes, nil
+}
+
+func (e *Engine) tryEnds(ends read.Ends) (protocol.None, error) {
+	_, err := e.graphDef().Load(ends)
+	return protocol.None{}, err
+}
+
+func (e *Engine) exportGraphDef(at protocol.At) (_ protocol.None, err error) {
+	m := e.moment(at)
+	if m.fault != nil {
+		refuse("this step's IR is not valid, so it cannot be exported")
+	}
+	e.bytes, err = catalog.ExportGraphDef(m.after.Thaw(), false)
+	return protocol.None{}, err
+}
