@@ -10,6 +10,7 @@ import (
 func Readers() []read.Reader {
 	models := read.Models(
 		read.Format{Sniff: read.IsBytecode, Open: openBytecode},
+		read.Format{Sniff: read.IsExported, Open: openBytecode},
 		read.Format{Sniff: read.IsLite, Open: openLite},
 		read.Format{Sniff: read.IsSavedModel, Open: openSavedModel},
 		read.Format{Sniff: read.IsGraphDef, Open: openGraphDef},

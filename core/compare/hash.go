@@ -37,7 +37,7 @@ func newHasher(snapshot *ir.Snapshot) *hasher {
 	}
 	for _, resource := range snapshot.Trailer.Resources {
 		if resource.Group == "builtin" {
-			h.blobs[strings.Trim(resource.Key, `"`)] = hashOf(resource.Value)
+			h.blobs[strings.Trim(resource.Key, `"`)] = hashOf(resource.Text())
 		}
 	}
 	return h

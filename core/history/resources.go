@@ -15,15 +15,16 @@ func CompareBlobs(before, after *ir.Snapshot) ChangedBlobs {
 	if before.Trailer == after.Trailer || before.Trailer == nil || after.Trailer == nil {
 		return nil
 	}
-	earlier := map[string]string{}
+	earlier := map[string]ir.Resource{}
 	for _, resource := range before.Trailer.Resources {
 		if resource.Group == "builtin" {
-			earlier[resource.Key] = resource.Value
+			earlier[resource.Key] = resource
 		}
 	}
 	changed := ChangedBlobs{}
 	for _, resource := range after.Trailer.Resources {
-		if was, existed := earlier[resource.Key]; existed && resource.Group == "builtin" && was != resource.Value {
+		was, existed := earlier[resource.Key]
+		if existed && resource.Group == "builtin" && was != resource && was.Text() != resource.Text() {
 			changed[strings.Trim(resource.Key, `"`)] = true
 		}
 	}

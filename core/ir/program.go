@@ -44,9 +44,6 @@ type Trailer struct {
 	Notation string
 }
 
-// Resource is one entry of a file's metadata: Section { Group { Key: Value } }. Value is as it was written.
-type Resource struct{ Section, Group, Key, Value string }
-
 // Program owns a tree of ops. It gives each an ID when it joins the tree, and tells its listeners of every change.
 type Program struct {
 	Trailer   *Trailer

@@ -137,5 +137,6 @@ func isCheckpoint(name string) bool {
 // liesInPlace reports whether a file is mostly weights, and so is neither unpacked nor held.
 func liesInPlace(file File) bool {
 	head := file.Head()
-	return isCheckpoint(file.Name) || IsLite(file.Name, head) || IsBytecode(file.Name, head)
+	return isCheckpoint(file.Name) || IsLite(file.Name, head) || IsBytecode(file.Name, head) ||
+		IsExported(file.Name, head)
 }

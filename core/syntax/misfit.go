@@ -133,11 +133,13 @@ func hasRoom(slots []opspec.Slot, count int) bool {
 }
 
 // isGenericMisfit reports whether an op in generic form, of a name that has a spec, is to be an unknown one.
-func (p *Parser) isGenericMisfit(d *Draft) bool {
+func (d *Draft) isGenericMisfit(isDump bool) bool {
 	switch {
+	case d.Attrs.Get(UndecodedAttr) != nil:
+		return true
 	case d.Attrs.Get(FormAttr) != nil:
 		return !dialectNamed(d.Def.Dialect).Closed
-	case !p.isDump || dialectNamed(d.Def.Dialect).Closed:
+	case !isDump || dialectNamed(d.Def.Dialect).Closed:
 		return false
 	}
 	blank := ir.State{Def: d.Def, Attrs: d.Attrs, Types: d.Types, Successors: d.Successors}

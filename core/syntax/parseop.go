@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -113,10 +112,6 @@ func (p *Parser) genericOp(d *Draft) {
 	p.GenericTail(d)
 }
 
-// propertiesAttr holds the properties of an unknown op whole, if they are no dictionary or share a name with an
-// attribute.
-const propertiesAttr = "<properties>"
-
 // GenericTail reads what follows the operands in the generic form: properties, regions, attributes and types.
 func (p *Parser) GenericTail(d *Draft) {
 	var properties, attrs ir.Attrs
@@ -136,25 +131,7 @@ func (p *Parser) GenericTail(d *Draft) {
 	}
 	p.Expect(":")
 	d.OperandTypes, d.Types = p.Signature()
-	if d.Def.Known {
-		own := d.Attrs
-		d.SetAll(properties)
-		d.SetAll(attrs)
-		if d.form != nil || !p.isGenericMisfit(d) {
-			return
-		}
-		d.Def, d.Attrs = ir.LookupWithProperties(d.Def.Name, nil), own
-	}
-	if len(properties) > 0 {
-		if slices.ContainsFunc(properties, func(a ir.NamedAttr) bool { return attrs.Get(a.Name) != nil }) {
-			properties = ir.MakeAttrs(ir.Named(propertiesAttr, ir.Dict(properties...)))
-		} else {
-			names := ir.Map(properties, func(a ir.NamedAttr) string { return a.Name })
-			d.Def = ir.LookupWithProperties(d.Def.Name, names)
-		}
-	}
-	d.SetAll(properties)
-	d.SetAll(attrs)
+	d.setGeneric(properties, attrs, p.isDump)
 }
 
 func (p *Parser) customOp(d *Draft) {

@@ -83,7 +83,7 @@ func (p *Printer) metadata(all []ir.Resource) {
 	var last ir.Resource
 	for _, resource := range resources {
 		switch {
-		case resource.Section == "":
+		case resource.Section == "" || resource.Blob != nil && p.options.Elide > 0:
 			continue
 		case last.Section == "":
 			p.Text("\n{-#\n  " + resource.Section + ": {\n    " + resource.Group + ": {\n")
@@ -95,7 +95,7 @@ func (p *Printer) metadata(all []ir.Resource) {
 			p.Text(",\n")
 		}
 		p.text = ir.AppendName(append(p.text, "      "...), resource.Key)
-		p.Text(": ").Text(resource.Value)
+		p.Text(": ").Text(resource.Text())
 		last = resource
 	}
 	if last.Section != "" {
