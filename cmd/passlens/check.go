@@ -49,6 +49,7 @@ func checkCommand() *cobra.Command {
 	inputs := addInputFlags(command)
 	witness := command.Flags().String("write-inputs", "", "write the arguments that show a difference to a JSON `file`")
 	asJSON := command.Flags().Bool("json", false, "print JSON")
+	addCalibrateFlag(command)
 	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		timeline, document, err := loadTimeline(command, paths, *pipeline)

@@ -59,6 +59,10 @@ func loadRun(command *cobra.Command, arguments []string, pipelineText string) (h
 	if err != nil {
 		return nil, o, err
 	}
+	pipeline, err = calibrated(command, pipeline, func() *ir.Program { return o.Alone(o.Len() - 1).After.Thaw() })
+	if err != nil {
+		return nil, o, err
+	}
 	if pipelineText != "" && len(pipeline) == 0 {
 		return o.Run, o, nil // an empty pipeline stands in for a reproducer's too
 	}

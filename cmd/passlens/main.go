@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/passlens/passlens/core/catalog"
+	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 )
 
@@ -25,7 +26,7 @@ const (
 func commands() []*cobra.Command {
 	return append(siteCommands(),
 		blameCommand(), checkCommand(), collectivesCommand(), compareCommand(), graphCommand(), layoutCommand(),
-		optCommand(), runCommand(), statsCommand(), stepsCommand())
+		optCommand(), quantizationCommand(), runCommand(), statsCommand(), stepsCommand())
 }
 
 // usageError is a wrong call that only a command itself can notice.
@@ -54,7 +55,11 @@ func execute(arguments []string, stdin io.Reader, stdout, stderr io.Writer) (cod
 		return exit
 	}
 	defer func() {
-		if failure := recover(); failure != nil {
+		switch failure := recover().(type) {
+		case nil:
+		case ir.LostWeights:
+			code = complain(exitInput, "passlens: error: %v\n", failure)
+		default:
 			code = complain(exitInternal, "passlens: internal error: %v\n%s", failure, debug.Stack())
 		}
 	}()

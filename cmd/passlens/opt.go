@@ -58,6 +58,7 @@ func optCommand() *cobra.Command {
 	for _, always := range []string{"mlir-print-ir-module-scope", "mlir-disable-threading", "allow-unregistered-dialect"} {
 		flags.Bool(always, true, "always on")
 	}
+	addCalibrateFlag(command)
 	addModuleFlag(command)
 	s.addPassFlags(command)
 	return command
@@ -143,6 +144,10 @@ func (s *optSettings) runOnDocument(
 }
 
 func (s *optSettings) runPasses(command *cobra.Command, program *ir.Program, pipeline pass.Pipeline) (string, error) {
+	pipeline, err := calibrated(command, pipeline, func() *ir.Program { return program })
+	if err != nil {
+		return "", err
+	}
 	for _, step := range pipeline {
 		name, changes := step.Pass.Name, program.Changes()
 		if s.beforeAll || slices.Contains(s.before, name) {

@@ -52,6 +52,7 @@ func stepsCommand() *cobra.Command {
 	pipeline := command.Flags().StringP("pass-pipeline", "p", "", "the passes to run, as `pipeline` text")
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	only := command.Flags().Int("step", 0, "print the diff of step `N`, counted from 1")
+	addCalibrateFlag(command)
 	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		run, document, err := loadRun(command, arguments, *pipeline)

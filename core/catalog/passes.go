@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"github.com/passlens/passlens/core/calibrate"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/passes"
 	"github.com/passlens/passlens/core/passes/cluster"
@@ -92,6 +93,7 @@ func Passes() []pass.Pass {
 		placement.ResourceDeviceInference,
 		placement.TPUColocateCompositeResourceOps,
 
+		calibrate.Pass,
 		quantize.LitePostQuantize,
 		quantize.QuantPostQuantize,
 		quantize.StableHLOPostQuantize,

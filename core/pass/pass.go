@@ -149,6 +149,9 @@ func (c *Context) String(name string) string {
 	return c.step.Pass.option(name).Default
 }
 
+// Samples returns those of the step.
+func (c *Context) Samples() []byte { return c.step.Samples }
+
 // Bool returns a BoolOption.
 func (c *Context) Bool(name string) bool {
 	value, _ := strconv.ParseBool(c.String(name))

@@ -18,6 +18,8 @@ type Step struct {
 	Options map[string]string
 	// Nest is the way from the module to the ops that the pass runs on: empty for the module itself.
 	Nest []Anchor
+	// Samples are the inputs for a pass that runs the program. They are too many for an option.
+	Samples []byte
 }
 
 // Pipeline is a list of passes, with named pipelines written out.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/passlens/passlens/core/match"
@@ -40,6 +41,8 @@ type Entry struct {
 	Pass string `json:"pass,omitempty"`
 	Edit Edit   `json:"edit,omitzero"`
 	Off  bool   `json:"off,omitempty"`
+	// Samples are the file of inputs that a calibrating pass measures on.
+	Samples []byte `json:"samples,omitempty"`
 	// Draft goes wherever its entry goes, and has no effect on a run.
 	Draft Draft `json:"draft,omitzero"`
 }
@@ -90,6 +93,21 @@ func Shared(a, b []Entry) (count int) {
 		count++
 	}
 	return count
+}
+
+func hasSamples(e Entry) bool { return e.Samples != nil }
+
+// HasSamples reports whether the plan calibrates on some.
+func (p Plan) HasSamples() bool { return slices.ContainsFunc(p.Entries, hasSamples) }
+
+// CarrySamples gives the samples of an old pass to the one of its name that has none, as after its text was edited.
+func CarrySamples(old, entries []Entry) {
+	at := slices.IndexFunc(old, hasSamples)
+	for i, entry := range entries {
+		if at >= 0 && !hasSamples(entry) && entry.Title() == old[at].Title() {
+			entries[i].Samples = old[at].Samples
+		}
+	}
 }
 
 // Title names the step that an entry makes.

@@ -60,6 +60,7 @@ func (r *Run) Add(entry Entry) {
 	default:
 		var step pass.Step
 		if step, err = OnePass(entry.Pass); err == nil {
+			step.Samples = entry.Samples
 			r.Run(step)
 		}
 	}
@@ -89,5 +90,5 @@ func OnePass(text string) (pass.Step, error) {
 
 // Entries returns an entry for each pass of a pipeline.
 func Entries(pipeline pass.Pipeline) []Entry {
-	return ir.Map(pipeline, func(step pass.Step) Entry { return Entry{Pass: step.String()} })
+	return ir.Map(pipeline, func(step pass.Step) Entry { return Entry{Pass: step.String(), Samples: step.Samples} })
 }

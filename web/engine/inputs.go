@@ -44,7 +44,7 @@ func (e *Engine) listInputs(request protocol.RunRequest) (protocol.Inputs, error
 		Own:   request.Own(snapshot, request.Function, e.document.Arguments) != nil,
 	}
 	root := e.step(request.Step).After.Thaw().Root()
-	inputs.Entry = tpu.EntryName(root)
+	inputs.Entry, inputs.Quantized = tpu.EntryName(root), tpu.IsQuantized(e.step(request.Step).After)
 	for _, fn := range tpu.Functions(root) {
 		if fn.Body() != nil {
 			inputs.Functions = append(inputs.Functions, ir.SymbolName(fn))
@@ -88,7 +88,7 @@ func (e *Engine) readTensor(file protocol.TensorFile) (map[int]string, error) {
 		return nil, errors.Join(err, fmt.Errorf("there is no argument %d", file.Index))
 	}
 	parse := literal.ParseJSON
-	if bytes.HasPrefix(file.Data, []byte("\x93NUMPY")) {
+	if literal.IsNPY(file.Data) {
 		parse = literal.ParseNPY
 	}
 	parsed, err := parse(parameters[file.Index].Type, file.Data)
@@ -100,9 +100,13 @@ func (e *Engine) readTensor(file protocol.TensorFile) (map[int]string, error) {
 
 func readArguments(snapshot *ir.Snapshot, file protocol.TensorFile) (map[int]string, error) {
 	arguments, err := tpu.ParseArguments(snapshot, file.Function, file.Data)
+	return asGiven(arguments), err
+}
+
+func asGiven(arguments []*tensor.Tensor) map[int]string {
 	texts := map[int]string{}
 	for i, argument := range arguments {
 		texts[i] = string(literal.JSON(argument))
 	}
-	return texts, err
+	return texts
 }

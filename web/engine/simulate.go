@@ -33,6 +33,8 @@ type lastRun struct {
 // maxElements keeps a run within the 4 GB that WebAssembly can address, with room for garbage.
 const maxElements = 1 << 26
 
+var errInvalidStep = errors.New("this step's IR is not valid, so it cannot run")
+
 func optionsOf(request protocol.RunRequest) tpu.Options {
 	return tpu.Options{
 		Function: request.Function, Chip: tpu.ChipNamed(request.Chip), F32: request.F32, Seed: request.Seed,
@@ -43,7 +45,7 @@ func optionsOf(request protocol.RunRequest) tpu.Options {
 func (e *Engine) simulate(request protocol.RunRequest) (protocol.Run, error) {
 	step := e.step(request.Step)
 	if step.Err != nil {
-		return protocol.Run{}, errors.New("this step's IR is not valid, so it cannot run")
+		return protocol.Run{}, errInvalidStep
 	}
 	e.lastRun = lastRun{}
 	report, rounding, err := e.runOrEstimate(step.After, request)

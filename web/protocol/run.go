@@ -46,6 +46,8 @@ type Inputs struct {
 	Entry     string
 	// Own says that the arguments which the user has not given are the document's own, and not random.
 	Own bool
+	// Quantized says that the step rounds some value to a quantized type.
+	Quantized bool
 	// Fault is why the arguments cannot be made.
 	Fault     *Fault
 	Arguments []Tensor

@@ -34,6 +34,7 @@ func (a *App) nameCommands() {
 	add("Run to the selected op", "", w.By(a.simulator.Move, tpu.ToOp))
 	add("Go back in the run", ",", a.simulator.MoveBack)
 	add("Check all steps on the simulator", "", a.simulator.Check)
+	add("Calibrate, or rank the quantization errors", "", a.simulator.ShowQuantization)
 	add("Undo", "Ctrl+z", s.Undo)
 	add("Redo", "Ctrl+Shift+z Ctrl+y", s.Redo)
 

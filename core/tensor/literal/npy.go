@@ -1,6 +1,7 @@
 package literal
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -38,8 +39,11 @@ func ParseNPY(t *ir.Type, data []byte) (*tensor.Tensor, error) {
 	return converted(stored, elem)
 }
 
+// IsNPY reports whether some bytes begin as a .npy file does.
+func IsNPY(data []byte) bool { return bytes.HasPrefix(data, []byte("\x93NUMPY")) }
+
 func readNPY(data []byte) (*tensor.Tensor, error) {
-	if len(data) < 12 || string(data[:6]) != "\x93NUMPY" {
+	if len(data) < 12 || !IsNPY(data) {
 		return nil, errors.New("this is not a .npy file")
 	}
 	end := 10 + int(binary.LittleEndian.Uint16(data[8:]))

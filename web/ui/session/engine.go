@@ -58,14 +58,23 @@ func (s *Session) Simulating() bool { return s.simulating }
 func Simulate[A any](
 	s *Session, method protocol.Method[protocol.RunRequest, A], request protocol.RunRequest, done func(Result[A]),
 ) {
-	s.simulating = true
-	Exchange(s, method, request, nil, func(r Result[A]) {
-		s.simulating = false
+	Compute(s, method, request, func(r Result[A]) {
 		delete(s.queries, string(protocol.ShowHardware))
 		delete(s.queries, string(protocol.ListValues))
 		delete(s.queries, string(protocol.ShowValue))
 		delete(s.queries, string(protocol.ListElements))
 		s.emit(Simulated)
+		done(r)
+	})
+}
+
+// Compute sends a request that runs a program, which the user can stop.
+func Compute[A any](
+	s *Session, method protocol.Method[protocol.RunRequest, A], request protocol.RunRequest, done func(Result[A]),
+) {
+	s.simulating = true
+	Exchange(s, method, request, nil, func(r Result[A]) {
+		s.simulating = false
 		done(r)
 	})
 }

@@ -122,17 +122,31 @@ func (s *Session) RemoveEntry() {
 
 // ChangeEntries changes our part of the plan. In a dump, that starts from the step in view.
 func (s *Session) ChangeEntries(edit func([]project.Entry) []project.Entry) {
+	s.Change(func(plan *project.Plan) { s.changeEntries(plan, edit) })
+}
+
+func (s *Session) changeEntries(plan *project.Plan, edit func([]project.Entry) []project.Entry) {
+	if s.ShowsDump() {
+		plan.HandOver, plan.From, plan.Input, plan.Entries = true, s.view.Step, "", nil
+		s.startAnewAt(0)
+	}
+	old := slices.Clone(plan.Entries)
+	plan.Entries = edit(plan.Entries)
+	project.CarrySamples(old, plan.Entries)
+	if project.CarryDrafts(old, plan.Entries) > 0 {
+		s.Warn("Text that you had not applied has gone with its step. Undo brings both back.")
+	}
+}
+
+// Calibrate takes up the passes that quantize from samples, and shows the last.
+func (s *Session) Calibrate(planned protocol.Calibrated) {
 	s.Change(func(plan *project.Plan) {
-		if s.ShowsDump() {
-			plan.HandOver, plan.From, plan.Input, plan.Entries = true, s.view.Step, "", nil
-			s.startAnewAt(0)
-		}
-		old := slices.Clone(plan.Entries)
-		plan.Entries = edit(plan.Entries)
-		if project.CarryDrafts(old, plan.Entries) > 0 {
-			s.Warn("Text that you had not applied has gone with its step. Undo brings both back.")
+		s.changeEntries(plan, func([]project.Entry) []project.Entry { return planned.Entries })
+		if planned.Given != nil {
+			plan.Inputs.Given = planned.Given
 		}
 	})
+	s.view.At = protocol.At{Step: len(planned.Entries)}
 }
 
 // ShowsDump says whether the steps are those that a compiler wrote.

@@ -73,8 +73,13 @@ func (p *Panel) inputRow(i int, argument protocol.Tensor) g.Node {
 			w.Plain("Cancel", w.By(p.edit, 0))))
 }
 
-// LoadPicked gives the file that the user has picked to the argument whose form is open, or else to all.
+// LoadPicked gives the file that the user has picked to the argument whose form is open, or else to all. In the view
+// of quantization it holds samples.
 func (p *Panel) LoadPicked() {
+	if p.view == quantizationView {
+		session.AskBytes(p.s, host.ReadData, protocol.None{}, p.calibrate)
+		return
+	}
 	session.AskBytes(p.s, host.ReadData, protocol.None{}, func(data []byte) { p.setArgument(p.editing-1, data) })
 }
 
@@ -85,7 +90,9 @@ func (p *Panel) LoadDropped() {
 		return
 	}
 	p.raise()
-	p.view = inputsView
+	if p.view != quantizationView {
+		p.view = inputsView
+	}
 	p.edit(0)
 	p.LoadPicked()
 }

@@ -21,7 +21,7 @@ import (
 func (p *Panel) Render() g.Node {
 	inputs := session.Fetch(p.s, protocol.ListInputs, p.request()).Value
 	view := cmp.Or(p.view, outputsView)
-	tab := func(name string) g.Node { return w.Tab(name, view == name, func() { p.view = name }) }
+	tab := func(name string) g.Node { return w.Tab(name, view == name, func() { p.view, p.refusal = name, nil }) }
 	setChip := func(chip string) { p.settings.Chip = chip }
 	setPrecision := func(precision string) { p.settings.F32 = precision == "f32" }
 	return g.Group{
@@ -31,7 +31,7 @@ func (p *Panel) Render() g.Node {
 			w.Select("TPU", inputs.Chips, chipOf(p.settings), setChip),
 			w.Select("Precision of the matrix units", []string{"bf16", "f32"}, precisionOf(p.settings), setPrecision),
 			w.Div("segments", w.Role("tablist", "Simulator"),
-				tab(outputsView), tab(timelineView), tab(chipView), tab(inputsView))),
+				tab(outputsView), tab(timelineView), tab(chipView), tab(inputsView), tab(quantizationView))),
 		w.Div("scroll padded", w.Key(view), h.TabIndex("0"), p.content(view, inputs)),
 	}
 }
@@ -72,6 +72,8 @@ func (p *Panel) content(view string, inputs protocol.Inputs) g.Node {
 	switch {
 	case view == inputsView:
 		return p.inputsTable(inputs)
+	case view == quantizationView:
+		return p.quantization(inputs)
 	case p.verdict != nil && view != outputsView:
 		return w.Hint("A check has no timeline and no chip view. Run a step to see its own.")
 	case p.verdict != nil:

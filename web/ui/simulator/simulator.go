@@ -12,10 +12,11 @@ import (
 
 // The views of the panel.
 const (
-	outputsView  = "Results"
-	timelineView = "Timeline"
-	chipView     = "Chip"
-	inputsView   = "Inputs"
+	outputsView      = "Results"
+	timelineView     = "Timeline"
+	chipView         = "Chip"
+	inputsView       = "Inputs"
+	quantizationView = "Quantization"
 )
 
 // Panel is the Simulator tab of the dock.
@@ -40,6 +41,8 @@ type last struct {
 	// trail has the numbers of the ops before which the run has paused, and earlier the memory at the last of them.
 	trail   []int
 	earlier []protocol.Allocation
+
+	ranked *ranked
 
 	view  string
 	lists w.Lists

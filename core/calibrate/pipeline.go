@@ -1,0 +1,73 @@
+package calibrate
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
+	"github.com/passlens/passlens/core/passes"
+	"github.com/passlens/passlens/core/passes/lite"
+	"github.com/passlens/passlens/core/passes/quantize"
+)
+
+func indexOf(pipeline pass.Pipeline, p pass.Pass) int {
+	return slices.IndexFunc(pipeline, func(step pass.Step) bool { return step.Pass.Name == p.Name })
+}
+
+func listed(name string) pass.Pipeline {
+	pipeline, _ := pass.Parse(name) // the catalog has it
+	return pipeline
+}
+
+// Into makes a pipeline quantize from samples. Unless it has [Pass], that goes in front of tfl-prepare-quantize, or else
+// to the end. A model that is still in TensorFlow's dialect and has variables or calls is frozen first.
+func Into(pipeline pass.Pipeline, root *ir.Op, samples []byte) pass.Pipeline {
+	pipeline = slices.Clone(pipeline)
+	prepare := indexOf(pipeline, quantize.LitePrepareQuantize)
+	if prepare >= 0 {
+		options := map[string]string{"post-training-quantize": "true"}
+		maps.Copy(options, pipeline[prepare].Options)
+		pipeline[prepare].Options = options
+	} else {
+		prepare = len(pipeline)
+	}
+	if indexOf(pipeline, Pass) < 0 {
+		pipeline = slices.Insert(pipeline, prepare, pass.Step{Pass: pass.Lookup(Pass.Name)})
+	}
+	pipeline[indexOf(pipeline, Pass)].Samples = samples
+	isFrozen := slices.ContainsFunc(pipeline, func(step pass.Step) bool { return step.Pass.Name == freezePass })
+	if indexOf(pipeline, lite.LegalizeTF) >= 0 && !isFrozen && needsFreezing(root) {
+		return slices.Concat(listed("tf-freeze-model"), pipeline)
+	}
+	return pipeline
+}
+
+const freezePass = "tf-saved-model-freeze-global-tensors"
+
+func needsFreezing(root *ir.Op) bool {
+	for op := range root.Walk() {
+		if op.Is("tf_saved_model.global_tensor") || op.Has(ir.Call) {
+			return true
+		}
+	}
+	return false
+}
+
+// ToInt8 returns the passes that take a float model to int8, from TensorFlow's dialect or from TensorFlow Lite's.
+func ToInt8(root *ir.Op, samples []byte) pass.Pipeline {
+	pipeline := listed(passes.ToLiteInt8.Name)
+	for op := range root.Walk() {
+		if op.Dialect() == "tfl" {
+			return Into(pipeline[indexOf(pipeline, quantize.LitePrepareQuantize):], root, samples)
+		}
+	}
+	return Into(pipeline, root, samples)
+}
+
+// Of has a pipeline calibrate some function, and not the entry function.
+func Of(pipeline pass.Pipeline, function string) pass.Pipeline {
+	pipeline = slices.Clone(pipeline)
+	pipeline[indexOf(pipeline, Pass)].Options = map[string]string{"function": function}
+	return pipeline
+}
