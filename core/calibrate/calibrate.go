@@ -58,9 +58,22 @@ func run(c *pass.Context, module *ir.Op) error {
 		}
 	}
 	for _, op := range slices.Collect(module.Walk()) {
+		shapeConstant(c, op)
 		measured.record(c, op)
 	}
 	return nil
+}
+
+// shapeConstant mends what legalization leaves of a transposed weight: without a shape it would get no scales.
+func shapeConstant(c *pass.Context, op *ir.Op) {
+	value := op.Attr("value")
+	if !op.Is("tfl.pseudo_const") || value.Kind() != ir.DenseAttr || op.Result(0).Type().IsStatic() {
+		return
+	}
+	if !op.Result(0).AnyUse(func(use ir.Use) bool { return use.Op.Has(ir.Terminator | ir.Call) }) {
+		c.Rewrite("give a constant its shape", op)
+		op.Result(0).SetType(value.Type())
+	}
 }
 
 func located(module *ir.Op, err error) error {

@@ -57,7 +57,9 @@ func unroundedResults(e Execution) []*tensor.Tensor {
 	isQuantized := func(t *ir.Type) bool { return tensor.Step(t) > 0 }
 	rounds := e.Op.Has(ir.FakeQuantizes) || slices.ContainsFunc(e.Op.ResultTypes(), isQuantized)
 	eval := opspec.Of(e.Op).Eval
-	if !rounds || e.Err != nil || e.Holder != nil || eval == nil || !e.Op.Has(ir.Pure) || len(e.Inputs) == 0 {
+	isCast := len(e.Inputs) == 1 && e.Inputs[0].HasNumbers() // which is not marked pure, so that passes keep it
+	canRepeat := isCast || e.Op.Has(ir.Pure) && len(e.Inputs) > 0
+	if !rounds || !canRepeat || e.Err != nil || e.Holder != nil || eval == nil {
 		return nil
 	}
 	call := &opspec.Call{
