@@ -155,7 +155,7 @@ func (e *estimator) visit(op *ir.Op, at walkPlace) (err error) {
 		err = noCost(op, at.site)
 	case !r.runsOthers || r.fuses:
 		e.cost(op, at)
-		if r.in != nil && r.in.IsOpaque() {
+		if r.in != nil && r.in.IsOpaque() || op.Is("tfl.custom") {
 			e.opaque++
 		}
 	}

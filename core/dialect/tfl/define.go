@@ -27,7 +27,7 @@ func computations() []opspec.Op {
 	var s specs
 	for _, theme := range []func(*specs){
 		unaryOps, binaryOps, reductionOps, valueOps, reshapingOps, joiningOps, slicingOps, indexOps,
-		layerOps, activationOps, imageOps, quantizationOps,
+		layerOps, recurrentOps, activationOps, imageOps, quantizationOps, sparseOps, spectrumOps, tableOps, controlOps,
 	} {
 		theme(&s)
 	}

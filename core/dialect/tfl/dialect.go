@@ -41,6 +41,7 @@ var controlNode = opspec.Op{
 	Format: "custom<Island>",
 	Custom: opspec.Directives{"Island": executor.IslandSyntax("controls", "tfl.yield", ir.DialectType("tfl.control"))},
 	Verify: opspec.Checks(opspec.Bodies("tfl.yield")),
+	Eval:   runControlNode,
 }
 
 var marks = map[ir.Trait][]string{

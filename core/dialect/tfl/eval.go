@@ -38,6 +38,23 @@ func evalEither(plain tensorop.Kernel, integer integerKernel) opspec.Evaluator {
 	})
 }
 
+// evalCopying is eval for an op whose kernel in TensorFlow Lite copies stored integers, and fills in stored zeros,
+// whatever the scales and zero points are.
+func evalCopying(plain tensorop.Kernel) opspec.Evaluator {
+	return evalEither(plain, func(c *call, _ func() *tensor.Tensor) *tensor.Tensor {
+		stored := *c
+		stored.Operands = ir.Map(c.Operands, storedIntegers)
+		return plain(&stored).WithElem(c.Elem(0))
+	})
+}
+
+func storedIntegers(t *tensor.Tensor) *tensor.Tensor {
+	if !tensor.IsQuantized(t.Elem) {
+		return t
+	}
+	return t.WithElem(ir.IntType(t.Elem.Width()))
+}
+
 // withFullProducts turns off the rounding to bf16, which only a TPU does.
 func withFullProducts(c *call) *call {
 	if c.BF16 {
@@ -51,6 +68,9 @@ func withFullProducts(c *call) *call {
 // onRealNumbers computes on what quantized operands stand for, and rounds the results. For 8 bits that is what a lookup
 // table does.
 func onRealNumbers(c *call, plain tensorop.Kernels) []*tensor.Tensor {
+	if slices.ContainsFunc(c.Operands, isComplex) && !c.Op.Is("tfl.reshape", "tfl.squeeze", "tfl.expand_dims", "tfl.shape") {
+		tensor.Unsupportedf("has no kernel for complex numbers")
+	}
 	expressed := *c
 	expressed.Operands = ir.Map(c.Operands, (*tensor.Tensor).Real)
 	expressed.Results = ir.Map(c.Results, expressedType)

@@ -2,6 +2,7 @@ package tfl
 
 import (
 	"math"
+	"slices"
 
 	"github.com/passlens/passlens/core/dialect/tensorop"
 	"github.com/passlens/passlens/core/dialect/tf/ops"
@@ -27,6 +28,12 @@ func imageOps(s *specs) {
 	})
 	s.add("space_to_batch_nd", spec{Eval: eval(ops.InBlocks("paddings", (*tensor.Math).SpaceToBatch))})
 	s.add("batch_to_space_nd", spec{Eval: eval(ops.InBlocks("indices", (*tensor.Math).BatchToSpace))})
+	s.add("non_max_suppression_v4", spec{Eval: evalAll(func(c *call) []*tensor.Tensor {
+		return slices.Delete(suppress(c, 0), 1, 2)
+	})})
+	s.add("non_max_suppression_v5", spec{Eval: evalAll(func(c *call) []*tensor.Tensor {
+		return suppress(c, c.Float("soft_nms_sigma"))
+	})})
 }
 
 func averagePool(c *call) *tensor.Tensor { return c.AveragePool(c.Input("input"), sweeps(c.Op)) }

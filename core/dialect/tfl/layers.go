@@ -12,39 +12,55 @@ import (
 	"github.com/passlens/passlens/core/tensor"
 )
 
-// layerOps are those that multiply by weights. A filter has its output channels first.
+// layerOps are those that multiply by weights. A filter has its output channels first, except in three dimensions.
 func layerOps(s *specs) {
-	byFilter := products("input", "filter")
-	unrolled := tensorop.Multiplies(func(r tensorop.Ran) opspec.Matmul {
-		return tensorop.Unrolled(r.Type("filter"), 0, r.Out)
+	s.add("conv_2d", spec{
+		Infer: tensorop.Infer(inferConv),
+		Eval:  weighted(conv, "input", "filter", byImage),
+		Cost:  unrolled(0),
 	})
-	s.add("conv_2d", spec{Infer: tensorop.Infer(inferConv), Eval: evalEither(conv, byFilter), Cost: unrolled})
-	s.add("depthwise_conv_2d", spec{Eval: evalEither(depthwiseConv, byFilter)})
-	s.add("transpose_conv", spec{Eval: evalEither(transposeConv, products("input", "weights"))})
+	s.add("depthwise_conv_2d", spec{Eval: weighted(depthwiseConv, "input", "filter", byImage)})
+	s.add("transpose_conv", spec{Eval: weighted(transposeConv, "input", "weights", byImage)})
+	s.add("conv_3d", spec{Cost: unrolled(4), Eval: eval(func(c *call) *tensor.Tensor {
+		return biased(c, c.Convolve(c.Input("input"), c.Input("filter"), sweepsInSpace(c.Op)))
+	})})
+	s.add("conv_3d_transpose", spec{Eval: eval(func(c *call) *tensor.Tensor {
+		return biased(c, c.ConvolveToInput(c.Ints("output_shape"), c.Input("filter"), c.Input("input"), sweepsInSpace(c.Op)))
+	})})
 	s.add("fully_connected", spec{
 		Verify: checks(tensorop.Rank("filter", 2), checkFullyConnected),
 		Fold:   computes(),
-		Eval:   evalEither(fullyConnected, byFilter),
-		Cost:   unrolled,
+		Eval:   weighted(fullyConnected, "input", "filter", byRow),
+		Cost:   unrolled(0),
 	})
-	s.add("batch_matmul", spec{Eval: evalEither(ops.BatchMatMul, products("x", "y")), Cost: ops.BatchMatMulCost})
-	s.add("unidirectional_sequence_lstm", spec{Infer: tensorop.Infer(inferSequenceLSTM)})
+	s.add("batch_matmul", spec{Eval: weighted(ops.BatchMatMul, "x", "y", byMatrixRow), Cost: ops.BatchMatMulCost})
+}
+
+func unrolled(featureAxis int) opspec.Coster {
+	return tensorop.Multiplies(func(r tensorop.Ran) opspec.Matmul {
+		return tensorop.Unrolled(r.Type("filter"), featureAxis, r.Out)
+	})
+}
+
+func sweep(op *ir.Op, width, stride, dilation string) tensor.Sweep {
+	return tensor.Sweep{
+		Width:    op.Attr(width).IntOr(1),
+		Stride:   op.Attr(stride).IntOr(1),
+		Dilation: op.Attr(dilation).IntOr(1),
+		Same:     op.Attr("padding").Str() == "SAME",
+	}
 }
 
 // sweeps returns how the window of a convolution or a pooling moves down and across.
 func sweeps(op *ir.Op) []tensor.Sweep {
-	sweep := func(width, stride, dilation string) tensor.Sweep {
-		return tensor.Sweep{
-			Width:    op.Attr(width).IntOr(1),
-			Stride:   op.Attr(stride).IntOr(1),
-			Dilation: op.Attr(dilation).IntOr(1),
-			Same:     op.Attr("padding").Str() == "SAME",
-		}
-	}
 	return []tensor.Sweep{
-		sweep("filter_height", "stride_h", "dilation_h_factor"),
-		sweep("filter_width", "stride_w", "dilation_w_factor"),
+		sweep(op, "filter_height", "stride_h", "dilation_h_factor"),
+		sweep(op, "filter_width", "stride_w", "dilation_w_factor"),
 	}
+}
+
+func sweepsInSpace(op *ir.Op) []tensor.Sweep {
+	return slices.Insert(sweeps(op), 0, sweep(op, "filter_depth", "stride_d", "dilation_d_factor"))
 }
 
 func inferConv(q query) *ir.Type {
@@ -117,12 +133,4 @@ func fullyConnected(c *call) *tensor.Tensor {
 		return result.Reshape(tensor.WithDim(x.Shape, x.Rank()-1, weights.Shape[0])...)
 	}
 	return result
-}
-
-func inferSequenceLSTM(q query) *ir.Type {
-	state := q.Type("input_activation_state")
-	if state.Rank() != 2 {
-		return nil
-	}
-	return dim.With(q.Type("input"), -1, state.Dim(1))
 }

@@ -27,5 +27,8 @@ func quantizedConstant(c *call) *tensor.Tensor {
 	if !tensor.IsQuantized(c.Elem(0)) {
 		tensor.Unsupportedf("has no kernel for elements of type %s", c.Elem(0))
 	}
+	if tensor.IsInteger(stored.Elem) && stored.Elem.Width() == c.Elem(0).Width() && stored.Elem.Width()%8 == 0 {
+		return stored.WithElem(c.Elem(0))
+	}
 	return tensor.Of(c.Elem(0), stored.Shape, tensor.Indexes(stored)...)
 }

@@ -44,10 +44,10 @@ func reshapingOps(s *specs) {
 	})
 	s.add("reverse_sequence", spec{Eval: eval(ops.ReverseSequence)})
 	s.add("matrix_diag", spec{
-		Eval: eval(func(c *call) *tensor.Tensor { return c.DiagonalMatrix(c.Input("diagonal"), nil) }),
+		Eval: evalCopying(func(c *call) *tensor.Tensor { return c.DiagonalMatrix(c.Input("diagonal"), nil) }),
 	})
 	s.add("matrix_set_diag", spec{
-		Eval: eval(func(c *call) *tensor.Tensor { return c.WithDiagonal(c.Input("input"), c.Input("diagonal")) }),
+		Eval: evalCopying(func(c *call) *tensor.Tensor { return c.WithDiagonal(c.Input("input"), c.Input("diagonal")) }),
 	})
 }
 

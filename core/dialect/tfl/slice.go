@@ -31,6 +31,7 @@ func slicingOps(s *specs) {
 	s.add("padv2", spec{Fold: folds(sameStaticType), Eval: eval(func(c *call) *tensor.Tensor {
 		return c.Pad(c.Input("input"), margins(c, "padding"), c.Input("constant_values"))
 	})})
+	s.add("dilate", spec{Eval: eval(dilate)})
 	s.add("mirror_pad", spec{Eval: eval(func(c *call) *tensor.Tensor {
 		withEdge := c.Attr("mode").String() != "#tfl<mirror_pad_attr REFLECT>"
 		return c.MirrorPad(c.Input("input"), margins(c, "pad"), withEdge)
@@ -65,6 +66,20 @@ func stridedSlice(c *call) *tensor.Tensor {
 		}
 	}
 	return c.StridedSlice(c.Input("input"), sub)
+}
+
+func dilate(c *call) *tensor.Tensor {
+	x, steps := c.Input("input"), c.Ints("dilations")
+	shape := slices.Clone(x.Shape)
+	for axis, size := range shape {
+		if steps[axis] < 1 {
+			tensor.Failf("needs dilations of at least 1, but got %v", steps)
+		}
+		shape[axis] = max(0, (size-1)*steps[axis]+1)
+	}
+	result := c.Broadcast(c.Scalar("padding_value"), shape).Clone()
+	result.Paste(tensor.Box{Offsets: make([]int64, len(shape)), Sizes: x.Shape, Strides: steps}, x)
+	return result
 }
 
 func margins(c *call, name string) []tensor.Margin {

@@ -1,6 +1,9 @@
 package tfl
 
 import (
+	"math"
+	"math/rand/v2"
+
 	"github.com/passlens/passlens/core/dialect/tensorop"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/dialect/tf/ops"
@@ -9,11 +12,14 @@ import (
 	"github.com/passlens/passlens/core/tensor"
 )
 
+const errExternal = tensor.Unsupported("has no value: its numbers are not in the model")
+
 // valueOps are those that make a value from little, or keep one.
 func valueOps(s *specs) {
 	s.add("pseudo_const", spec{Eval: eval(tensorop.Constant), Cost: opspec.Free})
+	s.add("external_const", spec{Eval: func(*opspec.Call) error { return errExternal }, Cost: opspec.Free})
 	s.add("no_value", spec{
-		Eval: tensorop.Eval(func(*call) *tensor.Tensor { return &tensor.Tensor{Elem: ir.None} }),
+		Eval: tensorop.Eval(func(*call) *tensor.Tensor { return noValue() }),
 		Cost: opspec.Free,
 	})
 	s.add("fill", spec{Eval: eval(func(c *call) *tensor.Tensor {
@@ -26,6 +32,7 @@ func valueOps(s *specs) {
 	s.add("range", spec{Fold: computes(), Eval: eval(ops.Range)})
 	s.add("random_uniform", drawing(tensor.Uniform))
 	s.add("random_standard_normal", drawing(tensor.Normal))
+	s.add("multinomial", spec{Eval: eval(multinomial)})
 
 	s.add("shape", spec{
 		Fold: folds(staticShape),
@@ -43,12 +50,6 @@ func valueOps(s *specs) {
 	s.add("assign_variable", spec{
 		Eval: tensorop.Do(func(c *call) { c.Variable("resource_id").Value = c.Input("value").Real() }),
 	})
-	s.add("custom_tf", spec{
-		Infer: inferWrapped,
-		Eval:  func(c *opspec.Call) error { return c.Give(c.Machine.Region(c.Op.Region(0), c.In)) },
-	})
-	s.add("if", spec{Traits: ir.Chooses, Eval: tensorop.IfRegions})
-	s.add("while", spec{Traits: ir.Loop | ir.KeepsConstants, Eval: tensorop.WhileRegions})
 	s.add("var_handle", spec{Eval: tf.NamedVariable, Cost: opspec.Free})
 }
 
@@ -57,6 +58,15 @@ func drawing(distribution tensor.Distribution) spec {
 		shape := c.Ints("shape")
 		return c.Random(distribution, c.Seed(shape), c.Elem(0), shape)
 	})}
+}
+
+// multinomial takes the greatest of the logits after it has added noise of Gumbel's distribution.
+func multinomial(c *call) *tensor.Tensor {
+	logits := tensor.NeedRank(c.Input("logits"), 2)
+	shape := []int64{logits.Dim(0), c.Int("num_samples"), logits.Dim(1)}
+	gumbel := func(r *rand.Rand) float64 { return -math.Log(r.ExpFloat64()) }
+	noisy := c.Combine(tensor.Add, logits.Expand(1), c.Random(gumbel, c.Seed(shape), logits.Elem, shape))
+	return c.ArgBest(tensor.Greater, noisy, 2, c.Elem(0))
 }
 
 func staticShape(q query) opspec.Folded {
@@ -73,14 +83,4 @@ func knownRank(q query) opspec.Folded {
 		return opspec.Folded{}
 	}
 	return opspec.Folded{Attr: ir.Dense(q.Out(), t.Rank())}
-}
-
-// inferWrapped asks the op of TensorFlow inside what it gives for the operands of the one around it.
-func inferWrapped(op *ir.Op, facts opspec.Facts) []*ir.Type {
-	body := op.Body()
-	if body == nil || body.Len() < 2 || body.First().NumOperands() != op.NumOperands() {
-		return nil
-	}
-	types, _ := ops.Infer(body.First(), tensorop.Passing{Facts: facts, Values: op.Operands()})
-	return types
 }

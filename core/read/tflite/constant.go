@@ -73,7 +73,7 @@ func (g *graph) state(loc ir.Loc, t *ir.Type, q *ir.Quant) *ir.Op {
 		return g.constantOf(loc, splat(t, q.ZeroPoints[0]), q)
 	}
 	value := ir.Named("value", splat(t, 0))
-	return g.add(plainConstant, loc, nil, ir.Types(t), value, ir.Named("tfl.is_variable", ir.Bool(true)))
+	return g.add(plainConstant, loc, nil, ir.Types(t), value, ir.Named("tfl.is_variable", ir.Unit))
 }
 
 func splat(t *ir.Type, value int64) *ir.Attr {
@@ -98,21 +98,22 @@ func narrowest(value *ir.Attr) *ir.Attr {
 	return value
 }
 
-// widenRange gives the lowest number back to a constant where it is not used as weights.
+// widenRange gives the lowest number back to a constant where it is not used as weights. Like TensorFlow, it does so
+// only for the last such use.
 func widenRange(constant *ir.Op) {
 	const weightsOperand = 1
 	narrow := constant.Result(0)
 	q := *narrow.Type().Quant()
-	isOther := func(use ir.Use) bool {
+	uses := narrow.Uses() // the newest is first
+	at := slices.IndexFunc(uses, func(use ir.Use) bool {
 		return !use.Op.Has(ir.Terminator) && (!use.Op.Has(ir.AffineQuantized) || use.Index != weightsOperand)
-	}
-	if q.Bits != 8 || !narrow.AnyUse(isOther) {
+	})
+	if q.Bits != 8 || at < 0 {
 		return
 	}
 	q.Min--
 	t := narrow.Type().WithElem(ir.QuantType(q))
-	wide := ir.After(constant).Value(quantizedConstant, nil, t, constant.Attrs().With("qtype", ir.OfType(t))...)
-	narrow.ReplaceUsesIf(wide, isOther)
+	uses[at].Set(ir.After(constant).Value(quantizedConstant, nil, t, constant.Attrs().With("qtype", ir.OfType(t))...))
 	if narrow.Unused() {
 		constant.Erase()
 	}
