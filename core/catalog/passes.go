@@ -114,6 +114,7 @@ func Passes() []pass.Pass {
 		resource.TPUParallelExecuteSinkResourceWrite,
 		resource.DecomposeResourceOpsInCluster,
 		resource.OpLifting,
+		resource.FreezeGlobalTensors,
 		resource.ReadonlyReferencesToResources,
 
 		shape.Inference,
@@ -143,6 +144,7 @@ func Pipelines() []pass.Named {
 		passes.NonReplicatedBridge,
 		passes.LowerToXLALaunch,
 		passes.ToExecutor,
+		passes.FreezeModel,
 		passes.ToLiteInt8,
 	}
 }

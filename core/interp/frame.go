@@ -73,6 +73,15 @@ func (t *Thread) enterBlock(f *Frame, b *block, arguments []Value) {
 	}
 }
 
+// KeepValues lets the steps of a frame that has just been entered run more than once: no value goes with its last reader.
+func (f *Frame) KeepValues() {
+	for slot, readers := range f.plan.readers {
+		if readers > 0 {
+			f.plan.readers[slot] = forever
+		}
+	}
+}
+
 // Steps returns those of the frame's first block.
 func (f *Frame) Steps() []Step { return f.plan.blocks[0].steps }
 

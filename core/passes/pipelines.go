@@ -112,6 +112,18 @@ var ToExecutor = named("tf-dialect-to-executor-v2",
 	tf-executor-graph-pruning
 	tf-verify-for-export`)
 
+var FreezeModel = named("tf-freeze-model",
+	"Turn a SavedModel or a GraphDef into flat functions with constants", `
+	tf-executor-graph-pruning
+	tf-executor-to-functional-conversion
+	tf-saved-model-freeze-global-tensors
+	tf-guarantee-all-funcs-one-use
+	tf-shape-inference
+	inline
+	symbol-dce
+	tf-shape-inference
+	canonicalize`)
+
 var ToLiteInt8 = named("tf-to-tflite-int8",
 	"Turn a model with fake quantization into TensorFlow Lite ops on int8", `
 	tf-executor-to-functional-conversion

@@ -137,6 +137,7 @@ func isCheckpoint(name string) bool {
 // liesInPlace reports whether a file is mostly weights, and so is neither unpacked nor held.
 func liesInPlace(file File) bool {
 	head := file.Head()
-	return isCheckpoint(file.Name) || IsLite(file.Name, head) || IsBytecode(file.Name, head) ||
+	isBinaryGraph := !IsProtoText(head) && (IsGraphDef(file.Name, head) || IsSavedModel("", head))
+	return isCheckpoint(file.Name) || isBinaryGraph || IsLite(file.Name, head) || IsBytecode(file.Name, head) ||
 		IsExported(file.Name, head)
 }

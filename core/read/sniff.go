@@ -15,7 +15,7 @@ func IsBytecode(_, head string) bool { return strings.HasPrefix(head, "ML\xefR")
 
 var (
 	savedModelText = regexp.MustCompile(`\A(\s|#.*\n)*(saved_model_schema_version\s*:|meta_graphs\s*:?\s*[{<])`)
-	graphDefText   = regexp.MustCompile(`\A(\s|#.*\n)*(node|library|versions)\s*:?\s*[{<\[]`)
+	graphDefText   = regexp.MustCompile(`\A(\s|#.*\n)*(node|library|versions|meta_info_def|graph_def)\s*:?\s*[{<\[]`)
 )
 
 // IsSavedModel reports whether a file is the graph of a SavedModel, in binary or as text.
@@ -24,8 +24,17 @@ func IsSavedModel(name, head string) bool {
 	return isNamedSo || strings.HasPrefix(head, "\x08\x01\x12") || savedModelText.MatchString(head)
 }
 
-// IsGraphDef reports whether a file is a GraphDef, in binary or as text.
-func IsGraphDef(_, head string) bool {
-	isBinary := strings.ContainsFunc(head, func(r rune) bool { return r < ' ' && r != '\x1b' && !unicode.IsSpace(r) })
-	return isBinary && head[0] == '\n' && strings.Contains(head, "\x12") || graphDefText.MatchString(head)
+// IsGraphDef reports whether a file is a GraphDef or a MetaGraphDef, in binary or as text.
+func IsGraphDef(name, head string) bool {
+	if IsProtoText(head) {
+		return graphDefText.MatchString(head) || path.Ext(name) == ".pbtxt"
+	}
+	const node, library, versions = '\n', '\x12', '"'
+	isLedByOther := path.Ext(name) == ".pb" && (head[0] == library || head[0] == versions)
+	return head[0] == node && strings.Contains(head, "\x12") || isLedByOther
+}
+
+// IsProtoText tells by its first bytes whether a protocol buffer is written as text.
+func IsProtoText(head string) bool {
+	return !strings.ContainsFunc(head, func(r rune) bool { return r < ' ' && r != '\x1b' && !unicode.IsSpace(r) })
 }

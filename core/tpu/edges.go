@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
@@ -13,6 +14,8 @@ import (
 type edges struct {
 	followers [][]int
 	awaited   []int
+	// framing is nil for a graph without loops.
+	framing *framing
 }
 
 // access is a node's use of a resource, as one of the branches that run side by side, or as none.
@@ -24,12 +27,15 @@ type access struct {
 // edgesOf finds the edges of a graph. Besides its data and control edges, nodes that use one resource keep the order of
 // the text, since the bridge drops control edges for some steps before it works them out anew.
 func edgesOf(nodes []interp.Step) *edges {
-	e := &edges{make([][]int, len(nodes)), make([]int, len(nodes))}
+	e := &edges{followers: make([][]int, len(nodes)), awaited: make([]int, len(nodes))}
 	index := map[*ir.Op]int{}
 	roots := map[*ir.Value][]*ir.Value{}
 	latest := map[*ir.Value][]access{}
 	for i, node := range nodes {
 		index[node.Op] = i
+		if node.Op.Is(executor.Enter, executor.Source) && e.framing == nil {
+			e.framing = framingOf(nodes[:len(nodes)-1])
+		}
 		for _, name := range node.Reads {
 			e.link(index[name.Def()], i)
 		}

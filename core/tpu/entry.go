@@ -44,12 +44,12 @@ func function(root *ir.Op, name string) (*ir.Op, error) {
 	return nil, root.Errorf("has no function @%s to run%s", name, listSignatures(root))
 }
 
-const exportedNames, defaultSignature = "tf_saved_model.exported_names", "serving_default"
+const defaultSignature = "serving_default"
 
 // exported returns the function of a model's signature, or nil.
 func exported(root *ir.Op, signature string) *ir.Op {
 	for _, fn := range Functions(root) {
-		if slices.Contains(fn.Attr(exportedNames).Strings(), signature) && fn.Body() != nil {
+		if slices.Contains(fn.Attr(tf.ExportedNamesAttr).Strings(), signature) && fn.Body() != nil {
 			return fn
 		}
 	}
@@ -59,7 +59,9 @@ func exported(root *ir.Op, signature string) *ir.Op {
 func listSignatures(root *ir.Op) string {
 	var names []string
 	for _, fn := range Functions(root) {
-		names = append(names, fn.Attr(exportedNames).Strings()...)
+		if !isInitializer(fn) {
+			names = append(names, fn.Attr(tf.ExportedNamesAttr).Strings()...)
+		}
 	}
 	if names == nil {
 		return ""
@@ -84,7 +86,7 @@ func entryFunction(root *ir.Op) (*ir.Op, error) {
 		case fn.Body() == nil:
 		case funcs.Name(fn) == "main":
 			return fn, nil
-		case IsPublic(fn):
+		case IsPublic(fn) && !isInitializer(fn):
 			public = append(public, fn)
 		}
 	}

@@ -17,6 +17,9 @@ func (t thread) runOnce(f *interp.Frame, c *opspec.Call) error {
 			return t.code.Faultf(c.Op, "needs a value that was never computed")
 		}
 	}
+	if err := t.dereference(c.Op, c.In); err != nil {
+		return err
+	}
 	r := t.roleOf(c.Op)
 	if t.Observe == nil || r.runsOthers {
 		return t.runAs(r, f, c)
@@ -68,7 +71,7 @@ func (t thread) evaluate(r *role, f *interp.Frame, c *opspec.Call) error {
 	results := tensorsOf(op.Results(), c.Out)
 	for i, result := range results {
 		declared := op.Result(i).Type()
-		if isTensor(c.Out[i]) && tensor.Holds(declared.Elem()) && !hasShape(declared, result.Shape) {
+		if isTensor(c.Out[i]) && result.Elem != ir.None && tensor.Holds(declared.Elem()) && !hasShape(declared, result.Shape) {
 			return t.code.Faultf(op, shapeMismatch, i, declared, result.Type())
 		}
 	}

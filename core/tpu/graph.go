@@ -21,15 +21,21 @@ type graphRun struct {
 	ready []int
 	left  int
 	endAt float64
+	// turns counts the values that each Sink has handed on.
+	turns map[*ir.Op]int
 }
 
 // runGraph starts each node when all that it depends on have ended. A node that can block gets a task of its own.
 func (t thread) runGraph(parent *interp.Frame, graph *ir.Op) ([]interp.Value, error) {
-	if loops := graph.Find(executor.Enter, executor.Source); len(loops) > 0 {
-		const why = tensor.Unsupported("belongs to a TensorFlow 1 loop, which the simulator cannot run")
-		return nil, t.code.Fault(loops[0], why)
-	}
 	g := t.startGraph(parent, graph)
+	if g.framing != nil {
+		g.frame.KeepValues()
+		g.turns = map[*ir.Op]int{}
+		if err := g.runFrame(t, g.framing.outer); err != nil {
+			return nil, err
+		}
+		return g.fetch(t)
+	}
 	for g.left > 0 {
 		if err := t.await(func() bool { return len(g.ready) > 0 || g.left == 0 }, nil); err != nil {
 			return nil, err
@@ -46,7 +52,16 @@ func (t thread) runGraph(parent *interp.Frame, graph *ir.Op) ([]interp.Value, er
 		}
 	}
 	t.now = g.endAt
-	return t.interpreter().Leave(g.frame, &g.nodes[len(g.nodes)-1])
+	return g.fetch(t)
+}
+
+func (g *graphRun) fetch(t thread) ([]interp.Value, error) {
+	end := &g.nodes[len(g.nodes)-1]
+	fetched, err := t.interpreter().Leave(g.frame, end)
+	if err != nil {
+		return nil, err
+	}
+	return fetched, t.dereference(end.Op, fetched)
 }
 
 func (t thread) startGraph(parent *interp.Frame, graph *ir.Op) *graphRun {
@@ -95,6 +110,9 @@ func (g *graphRun) runNode(t thread, node *interp.Step) error {
 		return code.Step(g.frame, node)
 	}
 	operands, err := code.Operands(g.frame, node, nil)
+	if err == nil && !isDead {
+		err = t.dereference(node.Op, operands)
+	}
 	if err == nil {
 		code.Finish(g.frame, node, t.route(node.Op, operands[:len(executor.DataOperands(node.Op))], isDead))
 	}

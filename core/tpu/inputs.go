@@ -52,7 +52,7 @@ func unknownPointer(fn *ir.Op, parameters []Parameter) error {
 func (c Convention) ParametersOf(fn *ir.Op) []Parameter { return c.of(fn).parameters(fn) }
 
 func (c Convention) parameters(fn *ir.Op) (parameters []Parameter) {
-	for i, whole := range c.typ.Inputs()[:c.given] {
+	for i, whole := range c.supplied(fn) {
 		for _, t := range flatTypes(whole) {
 			p := Parameter{Name: argumentName(fn, i), Type: t, declared: t}
 			switch {
@@ -72,6 +72,9 @@ func (c Convention) parameters(fn *ir.Op) (parameters []Parameter) {
 
 // argumentName returns the one that TensorFlow or JAX has recorded, or "".
 func argumentName(fn *ir.Op, i int) string {
+	if name := fn.Attr("arg_attrs").At(i).Get(tf.IndexPathAttr).At(0).Str(); name != "" {
+		return name
+	}
 	if name := fn.Attr("arg_attrs").At(i).Get("tf._user_specified_name"); name != nil || !fn.Is(funcs.Func) {
 		return name.Str()
 	}

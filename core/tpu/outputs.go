@@ -12,7 +12,7 @@ import (
 // callMain runs the function of a run on tensors, and reports its results and what it leaves in its memrefs.
 func (t thread) callMain(main *ir.Op, c Convention, inputs []*tensor.Tensor) error {
 	arguments := make([]interp.Value, len(c.typ.Inputs()))
-	inputs, _ = nest(c.typ.Inputs()[:c.given], inputs)
+	inputs, _ = nest(c.supplied(main), inputs)
 	for i, declared := range c.typ.Inputs() {
 		var given *tensor.Tensor
 		if i < len(inputs) {
@@ -22,6 +22,12 @@ func (t thread) callMain(main *ir.Op, c Convention, inputs []*tensor.Tensor) err
 		if arguments[i], err = argumentOf(t.code.Space, declared, given); err != nil {
 			return t.code.Fault(main, fmt.Errorf("as argument %d %w", i, err))
 		}
+	}
+	if err := t.bind(main, arguments); err != nil {
+		return err
+	}
+	if err := t.initialize(main); err != nil {
+		return err
 	}
 	if err := t.construct(main.Parent()); err != nil {
 		return err

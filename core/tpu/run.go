@@ -78,6 +78,7 @@ type machine struct {
 	meetings              map[meetingKey][]*meeting
 	channels              map[channelKey][]message
 	mirrors               map[mirrorKey]*tensor.Variable
+	bindings              map[*ir.Op]*binding
 }
 
 // Run executes a function. A resource argument is given as the value of its variable, and quantized arguments
@@ -169,6 +170,7 @@ func newMachine(snapshot *ir.Snapshot, root *ir.Op, options Options) *machine {
 		meetings:    map[meetingKey][]*meeting{},
 		channels:    map[channelKey][]message{},
 		mirrors:     map[mirrorKey]*tensor.Variable{},
+		bindings:    map[*ir.Op]*binding{},
 	}
 	m.report.Sequential = isSequential(root)
 	return m
@@ -208,6 +210,7 @@ func (m *machine) reportOutputs(run *interp.Run, inputs []*tensor.Tensor) {
 			r.Named[name] = handle.Variable.Value
 		}
 	}
+	m.reportBindings()
 	byParty := func(a, b channelKey) int { return a.party - b.party }
 	for _, key := range slices.SortedFunc(maps.Keys(m.channels), byParty) {
 		for _, message := range m.channels[key] {

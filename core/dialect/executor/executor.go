@@ -35,6 +35,15 @@ func NewIsland(b ir.Builder, outputs []*ir.Type, controls []*ir.Value) *ir.Op {
 	return island
 }
 
+// Wrap puts an op that stands directly in a graph into an island of its own, and returns that.
+func Wrap(op *ir.Op) *ir.Op {
+	island := NewIsland(ir.Before(op), op.ResultTypes(), nil)
+	op.ReplaceUses(Outputs(island)...)
+	island.Body().Append(op)
+	ir.AtEnd(island.Body()).Op(Yield, op.Results(), nil)
+	return island
+}
+
 func withControl(types []*ir.Type) []*ir.Type {
 	return append(types[:len(types):len(types)], ControlType)
 }

@@ -24,7 +24,7 @@ func optimizerOps(s *specs) {
 	var (
 		momentum      = optimizer{"var accum", "grad", momentumStep}
 		kerasMomentum = optimizer{"var accum", "grad", kerasMomentumStep}
-		adagrad       = optimizer{"var accum", "grad", func(c *call) step { return adagradStep(c, 0) }}
+		adagrad       = optimizer{"var accum", "grad", plainAdagradStep}
 		adagradV2     = optimizer{"var accum", "grad", func(c *call) step { return adagradStep(c, c.Float("epsilon")) }}
 		proximal      = optimizer{"var accum", "grad", proximalAdagradStep}
 		adadelta      = optimizer{"var accum accum_update", "grad", adadeltaStep}
@@ -66,6 +66,8 @@ func optimizerOps(s *specs) {
 	s.addUnregistered("ResourceSparseApplyFtrlV2",
 		"var; accum; linear; grad; indices; lr; l1; l2; l2_shrinkage; lr_power", ftrlV2.sparse())
 }
+
+func plainAdagradStep(c *call) step { return adagradStep(c, 0) }
 
 func (o optimizer) dense() spec {
 	return spec{Eval: tensorop.Do(func(c *call) {

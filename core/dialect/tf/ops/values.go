@@ -18,9 +18,9 @@ func valueOps(s *specs) {
 		Eval:       eval(tensorop.Constant),
 		Cost:       opspec.Free,
 	})
-	s.add("Placeholder VariableV2", spec{Infer: byShapeAttr})
+	s.add("Placeholder", spec{Infer: byShapeAttr, Eval: placeholder, Cost: opspec.Free})
 	s.add("FakeParam", spec{Infer: byShapeAttr, Eval: eval(fakeParam)})
-	s.add("GlobalIterId ReadFile Timestamp LookupTableSizeV2 HashTableV2", spec{Infer: scalar})
+	s.add("GlobalIterId ReadFile Timestamp", spec{Infer: scalar})
 
 	passOn := eval((*call).Only)
 	passAllOn := evalAll(func(c *call) []*tensor.Tensor { return c.Operands })
