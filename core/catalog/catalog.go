@@ -27,6 +27,7 @@ import (
 	tfops "github.com/passlens/passlens/core/dialect/tf/ops"
 	"github.com/passlens/passlens/core/dialect/tfl"
 	"github.com/passlens/passlens/core/dialect/tfr"
+	"github.com/passlens/passlens/core/dialect/tfrt"
 	"github.com/passlens/passlens/core/dialect/tosa"
 	"github.com/passlens/passlens/core/dialect/ub"
 	"github.com/passlens/passlens/core/dialect/vector"
@@ -43,7 +44,7 @@ func Dialects() []dialect.Dialect {
 		tensors.Dialect(), linalg.Dialect(), bufferization.Dialect(), vector.Dialect(), tosa.Dialect(), llvm.Dialect(),
 
 		tfops.Dialect(), tfops.Types(), tfops.SavedModel(), device.Dialect(), executor.Dialect(), tfr.Dialect(),
-		tfl.Dialect(), quant.Fork(),
+		tfl.Dialect(), quant.Fork(), tfrt.Fallback(),
 
 		stablehlo.Dialect(), stablehlo.MHLO(), stablehlo.CHLO(), sdy.Dialect(),
 		hlo.Dialect(hlotext.Notation),

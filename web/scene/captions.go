@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/affine"
+	"github.com/passlens/passlens/core/dialect/tfrt"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -30,6 +31,8 @@ func (m *model) captions(node *ir.Node) (title, subtitle string) {
 		title, subtitle = "@"+name, title
 	} else if name := callee(node); name != "" {
 		subtitle = "@" + name
+	} else if name := cmp.Or(tfrt.Kernel(node), stringAttr(node.Attrs, "custom_code")); name != "" {
+		subtitle = name
 	} else if isConstant(node) {
 		subtitle = m.chipText(node)
 	} else if name := WithoutJit(node.Loc.Name()); name == "" {
