@@ -47,8 +47,10 @@ def describe(message, rows: dict) -> None:
 
 
 def signature(row: str) -> str:
-    """Keeps of the attributes only their defaults, and of the inputs only their types."""
+    """Keeps of the attributes only their defaults, and of the inputs only their types. A list of types gets dots."""
     op, inputs, outputs, attributes = row.split("\t")
+    for name in re.findall(r"(\w+): list\(type\)", attributes):
+        inputs, outputs = (re.sub(rf"(: |Ref\(){name}\b", r"\g<0>...", cell) for cell in (inputs, outputs))
     types = [entry.rpartition(": ")[2] for entry in inputs.split("; ") if entry]
     defaults = re.findall(r"(\w+): [\w()]+ = (.*?)(?=; \w+: |$)", attributes)
     return "\t".join([op, "; ".join(types), outputs, *(f"{name} {value}" for name, value in defaults)])

@@ -82,7 +82,7 @@ func (n *node) typesOf(arg argDef) []int64 {
 	if arg.dataType == 0 {
 		value := n.required(arg.typeAttr)
 		types[0] = value.Int("type")
-		if value.Which() != "type" {
+		if arg.isList {
 			types = slices.Collect(value.Message("list").Ints("type"))
 		}
 	}

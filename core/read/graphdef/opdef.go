@@ -22,13 +22,16 @@ type opDef struct {
 // argDef is an input or an output, which may be several tensors.
 type argDef struct {
 	name string
-	// dataType is 0 if an attribute gives it. That may also list the types of several tensors.
+	// dataType is 0 if an attribute gives it. With isList, that lists the types of several tensors.
 	dataType int64
 	typeAttr string
 	// countAttr gives the number of tensors of one type.
-	countAttr string
-	isRef     bool
+	countAttr     string
+	isRef, isList bool
 }
+
+// isRun reports whether it may be any number of tensors.
+func (arg argDef) isRun() bool { return arg.isList || arg.countAttr != "" }
 
 // attrs has AttrValues by their names.
 type attrs map[string]*proto.Message
@@ -67,7 +70,7 @@ func defOfRow(cells []string) *opDef {
 	return def
 }
 
-// argsOfCell reads entries like "T" or "output: Ref(N * DT_FLOAT)".
+// argsOfCell reads entries like "T", "Tin..." or "output: Ref(N * DT_FLOAT)".
 func argsOfCell(cell string) (args []argDef) {
 	for entry := range strings.SplitSeq(cell, "; ") {
 		if entry == "" {
@@ -84,7 +87,7 @@ func argsOfCell(cell string) (args []argDef) {
 		if number, isFixed := proto.Case("DataType", entry); isFixed {
 			arg.dataType = number
 		} else {
-			arg.typeAttr = entry
+			arg.typeAttr, arg.isList = strings.CutSuffix(entry, "...")
 		}
 		args = append(args, arg)
 	}
@@ -109,6 +112,7 @@ func argsOfField(m *proto.Message, field string) (args []argDef) {
 			dataType:  arg.Int("type"),
 			typeAttr:  arg.Text("type_attr") + arg.Text("type_list_attr"),
 			countAttr: arg.Text("number_attr"),
+			isList:    arg.Text("type_list_attr") != "",
 			isRef:     arg.Bool("is_ref"),
 		})
 	}

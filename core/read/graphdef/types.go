@@ -87,6 +87,9 @@ func (b *builder) refine(n *node, op *ir.Op) {
 	case n.is("VarHandleOp"):
 		held := shaped(elemOf(n.message, n.required("dtype").Int("type")), n.required("shape").Message("shape"))
 		add(ir.Tensor(tf.Resource(held)))
+	case n.is("EmptyTensorList", "TensorListReserve"):
+		add(ir.Tensor(tf.Variant(ir.Unranked(elemOf(n.message, n.required("element_dtype").Int("type"))))))
+		b.shapes.Infer(op)
 	case n.is("PlaceholderV2", "PlaceholderWithDefault"):
 		add(shaped(ir.F32, n.required("shape").Message("shape")))
 	case op.Has(ir.Call):
