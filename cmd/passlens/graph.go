@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/passlens/passlens/core/dialect/sdy"
+	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/nested"
 	"github.com/passlens/passlens/web/scene"
 )
 
@@ -44,11 +46,22 @@ func graphCommand() *cobra.Command {
 			return usageError{fmt.Errorf("there is no step %d: the last is %d", *number, last)}
 		}
 		step, change := readStep(command, run, *number), scene.Change{}
-		options.Survey = sdy.NewSurvey(step.After, meshesOfInput(run))
-		if flags.Changed("step") {
-			change = scene.Change{Before: step.Before, Diff: step.Diff(), Lowerings: step.Lowerings()}
+		shelf := nested.NewShelf(step.Before, step.After)
+		after := shelf.View(step.After)
+		for _, program := range after.Programs {
+			if program.Err != nil {
+				command.PrintErrln("warning:", program.Complaint())
+			}
 		}
-		if err := writeOutput(command, *output, new(scene.Builder).Build(step.After, change, options).SVG(*dark)); err != nil {
+		options.Survey = sdy.NewSurvey(after.Unpacked, meshesOfInput(run))
+		options.Name, options.FormerName = shelf.Names(history.Names(step.After)), shelf.Names(history.Names(step.Before))
+		if flags.Changed("step") {
+			change = scene.Change{Before: shelf.View(step.Before).Unpacked, Diff: step.Diff(), Lowerings: step.Lowerings()}
+			if after.Unpacked != step.After || change.Before != step.Before {
+				change.Diff = history.Compare(change.Before, after.Unpacked)
+			}
+		}
+		if err := writeOutput(command, *output, new(scene.Builder).Build(after.Unpacked, change, options).SVG(*dark)); err != nil {
 			return err
 		}
 		return document.input.locate(step.Err)

@@ -14,7 +14,7 @@ const module = "github.com/passlens/passlens/"
 var layers = []string{
 	"cmd", "wasm", "web/site", "web/ui", "web/chip", "web/engine", "web/protocol", "web/scene", "assets", "layout",
 	"core/lesson", "core/project", "core/catalog", "core/compare", "core/check", "core/dump", "core/read",
-	"core/trail", "core/match", "core/calibrate", "core/tpu", "core/history", "core/aside",
+	"core/trail", "core/match", "core/calibrate", "core/tpu", "core/history", "core/aside", "core/nested",
 	"core/passes", "core/dialect", "core/pattern", "core/pass", "core/rewrite", "core/verify", "core/interp",
 	"core/analysis", "core/sharding",
 	"core/syntax", "core/opspec", "core/tensor", "core/ir", "core/affine", "core/lean", "core/internal",

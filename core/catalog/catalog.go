@@ -31,6 +31,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/tosa"
 	"github.com/passlens/passlens/core/dialect/ub"
 	"github.com/passlens/passlens/core/dialect/vector"
+	"github.com/passlens/passlens/core/nested"
 	"github.com/passlens/passlens/core/pass"
 	hlotext "github.com/passlens/passlens/core/read/hlo"
 	"github.com/passlens/passlens/core/syntax"
@@ -60,5 +61,6 @@ func Dialects() []dialect.Dialect {
 // Install makes all of the catalog known. A program calls it before it reads any IR.
 var Install = sync.OnceFunc(func() {
 	dialect.Install(Dialects()...)
+	nested.DecodeBytecode = decodeBytecode
 	pass.Install(Passes(), Pipelines())
 })

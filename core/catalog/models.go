@@ -13,6 +13,7 @@ import (
 // What stands here needs a stand-in in models_lean.go.
 var (
 	openBytecode   = bytecode.Open
+	decodeBytecode = bytecode.Decode
 	openLite       = tflite.Open
 	openSavedModel = savedmodel.Open
 	openGraphDef   = graphdef.Open

@@ -12,5 +12,7 @@ var openBytecode, openLite, openSavedModel, openGraphDef = lackReader, lackReade
 
 func lackReader(read.File, []read.File) (*read.Model, error) { return nil, lean.Lack() }
 
+func decodeBytecode(string) (*ir.Program, error) { return nil, lean.Lack() }
+
 // ExportGraphDef asks for the whole engine.
 func ExportGraphDef(*ir.Program, bool) ([]byte, error) { return nil, lean.Lack() }

@@ -236,7 +236,11 @@ func (q *inquiry) faultOf(e *execution) *ir.Error {
 	if e.holder == nil {
 		return faultOn(e.op, finding)
 	}
-	return faultOn(e.holder, fmt.Sprintf("holds a program in which the '%s' on line %d %s", e.op.Name(), e.op.Loc().Line, finding))
+	inner := "a '" + e.op.Name() + "'"
+	if line := e.op.Loc().Line; line > 0 {
+		inner = fmt.Sprintf("the '%s' on line %d", e.op.Name(), line)
+	}
+	return faultOn(e.holder, "holds a program in which "+inner+" "+finding)
 }
 
 // blameWiring is for a step in which every op computes what some op did before, so that values only go other ways.

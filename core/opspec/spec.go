@@ -29,6 +29,9 @@ type Op struct {
 	// Terminator ends each region. A format leaves it out where it has no operands.
 	Terminator string
 
+	// Holds is for an op that has a whole program in an attribute.
+	Holds *Holder
+
 	// Alone tells a user why no pattern applies to an op that is the only one inside this one.
 	Alone string
 
@@ -55,6 +58,15 @@ type Op struct {
 	formatFromTable bool
 	// effects sums up Effects and those of the operands.
 	effects Effects
+}
+
+// Holder says where an op has a program, in text or in bytecode.
+type Holder struct {
+	Attr string
+	// When, if set, tells the ops that have one from the others.
+	When func(attrs ir.Attrs) bool
+	// Unwrap, if set, takes the program out of the attribute's text.
+	Unwrap func(text string) (string, error)
 }
 
 // IsSpec marks an Op as the spec of an [ir.OpDef].

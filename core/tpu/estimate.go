@@ -146,6 +146,8 @@ func (e *estimator) visit(op *ir.Op, at walkPlace) (err error) {
 		e.branches++
 	case op.Is("tf._TPUCompileMlir"):
 		err = e.walkCompiled(op, at)
+	case op.Is(xlaCallModule) && namedEntry(op) == nil:
+		err = e.walkCalledModule(op, at)
 	case r.exchange != "":
 		err = e.exchange(r, op, at)
 	case r.exchanges:

@@ -12,7 +12,7 @@ import (
 	"github.com/passlens/passlens/core/tensor"
 )
 
-// program is what a _TPUCompileMlir compiles.
+// program is what a _TPUCompileMlir compiles, or an XlaCallModule calls.
 type program struct {
 	*cluster
 	compile *ir.Op
@@ -28,6 +28,7 @@ const keyFormat = "program %d, core %d"
 
 func programHandlers(h handlers) {
 	h.add("tf._TPUCompileMlir", handler{run: compile})
+	h.add(xlaCallModule, handler{run: callModule, runsOthers: true})
 	h.add("tf.TPUExecute tf.TPUExecuteAndUpdateVariables", handler{run: execute, waits: true, runsOthers: true})
 	h.add(`tf.TPUReplicateMetadata tf.TPUCompilationResult tf.TPUCompileSucceededAssert tf.TPUReshardVariables
 		tf._XlaCompileMlirPlaceholderProgramKey`, handler{run: giveEmptyTexts})

@@ -75,6 +75,7 @@ type machine struct {
 	blocking, localInside map[*ir.Op]bool
 	clusters              map[clusterKey]*cluster
 	programs              []*program
+	modules               map[*ir.Op]*program
 	meetings              map[meetingKey][]*meeting
 	channels              map[channelKey][]message
 	mirrors               map[mirrorKey]*tensor.Variable
@@ -167,6 +168,7 @@ func newMachine(snapshot *ir.Snapshot, root *ir.Op, options Options) *machine {
 		blocking:    map[*ir.Op]bool{},
 		localInside: map[*ir.Op]bool{},
 		clusters:    map[clusterKey]*cluster{},
+		modules:     map[*ir.Op]*program{},
 		meetings:    map[meetingKey][]*meeting{},
 		channels:    map[channelKey][]message{},
 		mirrors:     map[mirrorKey]*tensor.Variable{},

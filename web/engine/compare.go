@@ -7,6 +7,7 @@ import (
 	"github.com/passlens/passlens/core/compare"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/nested"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -163,12 +164,12 @@ func (e *Engine) momentAcross(at protocol.At) *moment {
 
 // renumbered gives the other run's IR the IDs of a state, also in the programs that are embedded in it.
 func (e *Engine) renumbered(other *ir.Snapshot, own *state) *state {
-	unpacked := unpack(other)
+	unpacked := nested.NewShelf(other).View(other).Unpacked
 	pairing := compare.Pair(unpacked, own.unpacked())
 	if timeline := e.run().AtHand(); timeline != nil {
 		pairing.Avoid(timeline.Last().After)
 	}
-	renumbered := *e.state(pairing.Renumber(other))
+	renumbered := *newState(pairing.Renumber(other), nil)
 	if unpacked != other {
 		whole := pairing.Renumber(unpacked)
 		renumbered.unpacked = func() *ir.Snapshot { return whole }

@@ -1,10 +1,7 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/passlens/passlens/core/history"
-	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene"
 )
@@ -31,44 +28,4 @@ func (e *Engine) draw(d protocol.Drawing) (protocol.None, error) {
 	}
 	e.bytes = e.pictures.Build(after, change, options).Encode()
 	return protocol.None{}, nil
-}
-
-// unpack returns a snapshot in which a program that is serialized in an attribute is a region of that attribute's op.
-func unpack(snapshot *ir.Snapshot) *ir.Snapshot {
-	seen := map[*ir.Node]bool{}
-	var graft func(node *ir.Node) *ir.Node
-	graft = func(node *ir.Node) *ir.Node {
-		grafted := node
-		own := func() {
-			if grafted == node {
-				grafted = new(*node)
-				grafted.Regions = ir.Map(node.Regions, func(blocks []*ir.BlockNode) []*ir.BlockNode {
-					return ir.Map(blocks, func(b *ir.BlockNode) *ir.BlockNode {
-						return &ir.BlockNode{ID: b.ID, Args: b.Args, Ops: slices.Clone(b.Ops)}
-					})
-				})
-			}
-		}
-		for r, blocks := range node.Regions {
-			for b, block := range blocks {
-				for i, child := range block.Ops {
-					if inner := graft(child); inner != child {
-						own()
-						grafted.Regions[r][b].Ops[i] = inner
-					}
-				}
-			}
-		}
-		for _, attr := range node.Attrs {
-			if module := snapshot.Embedded(attr.Value); module != nil && !seen[module] {
-				own()
-				seen[module], grafted.Regions = true, append(grafted.Regions, module.Regions...)
-			}
-		}
-		return grafted
-	}
-	if root := graft(snapshot.Root); root != snapshot.Root {
-		return ir.NewSnapshot(root, snapshot.Trailer, snapshot.MaxOpID(), snapshot.MaxValueID())
-	}
-	return snapshot
 }

@@ -43,11 +43,12 @@ type Engine struct {
 	pictures scene.Builder
 	lastRun  lastRun
 	followed followed
+	shelf    shelf
 
 	// What is costly to derive is kept for the last few things asked about.
 	moments     recent[momentKey, *moment]
 	crossings   recent[crossing, *moment]
-	states      recent[*ir.Snapshot, *state]
+	states      recent[stateKey, *state]
 	details     recent[*history.Step, *history.Details]
 	comparisons recent[*history.Step, *history.Step]
 	conventions recent[conventionKey, tpu.Convention]

@@ -57,11 +57,7 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 		row.Fields = fieldRows(typeFields(was, now))
 		op.Operands = append(op.Operands, row)
 	}
-	for i, row := range op.Attrs {
-		if module := s.Embedded(node.Attrs.Get(row.Name)); module != nil && row.Mark == "" {
-			op.Attrs[i].Value, op.Attrs[i].Cut = "the program that is drawn inside this op", true
-		}
-	}
+	noteHeld(&op, s.held().In(id))
 	e.addSetters(op.Attrs, place)
 	e.addNumbers(op.Attrs, node, old)
 	by.addShardings(&op, s, node, old)

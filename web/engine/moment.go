@@ -8,6 +8,7 @@ import (
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/match"
+	"github.com/passlens/passlens/core/nested"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -61,6 +62,7 @@ func (e *Engine) moment(at protocol.At) *moment {
 		if before != key.step.Before || after != key.step.After {
 			m.diff = history.Compare(before, after)
 		}
+		e.shelfFor(before, after) // Both need the same.
 		m.before, m.after = e.state(before), e.state(after)
 		m.markAll()
 		return m
@@ -95,6 +97,7 @@ type state struct {
 	*ir.Snapshot
 	index    func() *index
 	listing  func() *syntax.Listing
+	held     func() *nested.View
 	unpacked func() *ir.Snapshot
 	name     func(ir.ID) string // of a value or a block
 	places   func() []ir.Place  // of the lines of the source
@@ -116,22 +119,30 @@ type value struct {
 	argument bool
 }
 
-func (e *Engine) state(snapshot *ir.Snapshot) *state {
-	return e.states.get(snapshot, func() *state { return newState(snapshot) })
+type stateKey struct {
+	snapshot *ir.Snapshot
+	shelf    *nested.Shelf
 }
 
-func newState(snapshot *ir.Snapshot) *state {
+func (e *Engine) state(snapshot *ir.Snapshot) *state {
+	key := stateKey{snapshot, e.shelfFor(snapshot)}
+	return e.states.get(key, func() *state { return newState(snapshot, key.shelf) })
+}
+
+func newState(snapshot *ir.Snapshot, shelf *nested.Shelf) *state {
+	held := sync.OnceValue(func() *nested.View { return shelf.View(snapshot) })
 	return &state{snapshot,
-		sync.OnceValue(func() *index { return newIndex(snapshot) }),
+		sync.OnceValue(func() *index { return newIndex(snapshot, held()) }),
 		sync.OnceValue(func() *syntax.Listing { return history.List(snapshot, syntax.Options{AsRead: true}) }),
-		sync.OnceValue(func() *ir.Snapshot { return unpack(snapshot) }),
-		history.Names(snapshot),
+		held,
+		func() *ir.Snapshot { return held().Unpacked },
+		shelf.Names(history.Names(snapshot)),
 		sync.OnceValue(snapshot.Source().Places)}
 }
 
-func newIndex(snapshot *ir.Snapshot) *index {
-	count := snapshot.MaxOpID() + 1
-	x := &index{nodes: make([]*ir.Node, count), parents: make([]*ir.Node, count), embedded: make([]bool, count), values: make([]value, snapshot.MaxValueID()+1)}
+func newIndex(snapshot *ir.Snapshot, held *nested.View) *index {
+	count := held.Unpacked.MaxOpID() + 1
+	x := &index{nodes: make([]*ir.Node, count), parents: make([]*ir.Node, count), embedded: make([]bool, count), values: make([]value, held.Unpacked.MaxValueID()+1)}
 	var add func(node, parent *ir.Node, embedded bool)
 	add = func(node, parent *ir.Node, embedded bool) {
 		x.ops, x.nodes[node.ID], x.parents[node.ID], x.embedded[node.ID] = append(x.ops, node), node, parent, embedded
@@ -144,10 +155,8 @@ func newIndex(snapshot *ir.Snapshot) *index {
 		for child := range node.Children() {
 			add(child, node, embedded)
 		}
-		for _, attr := range node.Attrs {
-			if module := snapshot.Embedded(attr.Value); module != nil && x.nodes[module.ID] == nil {
-				add(module, node, true)
-			}
+		if program := held.In(node.ID); program != nil && program.Module != nil {
+			add(program.Module, node, true)
 		}
 	}
 	add(snapshot.Root, nil, false)
@@ -164,7 +173,7 @@ func arguments(node *ir.Node) (all []ir.Definition) {
 }
 
 func (s *state) node(id ir.ID) *ir.Node {
-	if id > s.MaxOpID() {
+	if int(id) >= len(s.index().nodes) {
 		return nil
 	}
 	return s.index().nodes[id]

@@ -186,8 +186,8 @@ func (m *move) followOps(old, next *Engine) {
 
 // pair adds the partners of those ops that have none yet.
 func (m *move) pair(old, now *ir.Snapshot) {
-	old = unpack(old)
-	pairing := compare.Pair(old, unpack(now))
+	old = withEmbedded(old)
+	pairing := compare.Pair(old, withEmbedded(now))
 	missing := int(old.MaxOpID()) + 1 - len(m.reply.Partners)
 	m.reply.Partners = append(m.reply.Partners, make([]protocol.ID, max(0, missing))...)
 	for node := range old.Root.Walk() {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/nested"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -29,7 +30,8 @@ func (e *Engine) seek(sought protocol.Seeking) (protocol.Sighting, error) {
 		if !mayBring(run, sighting.Step, words) {
 			continue
 		}
-		sighting.Count = countMatches(terms, newState(run.Alone(sighting.Step).After))
+		snapshot := run.Alone(sighting.Step).After
+		sighting.Count = countMatches(terms, newState(snapshot, nested.NewShelf(snapshot)))
 		if sighting.Count > 0 {
 			break
 		}

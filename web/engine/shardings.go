@@ -19,7 +19,7 @@ type surveys struct{ before, after *sdy.Survey }
 
 // survey lends a state the meshes of the run's input.
 func (e *Engine) survey(s *state) *sdy.Survey {
-	return e.surveys.get(s.Snapshot, func() *sdy.Survey {
+	return e.surveys.get(s.unpacked(), func() *sdy.Survey {
 		return sdy.NewSurvey(s.unpacked(), e.meshesOfInput)
 	})
 }

@@ -17,7 +17,7 @@ import (
 const titleLimit, subtitleLimit, chipLimit, valueLimit = 44, 26, 12, 60
 
 func (m *model) captions(node *ir.Node) (title, subtitle string) {
-	if m.isHLO {
+	if m.isHLO && !m.isHeld(node) {
 		return m.hloCaptions(node)
 	}
 	title = node.Name()

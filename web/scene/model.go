@@ -34,6 +34,7 @@ type model struct {
 	functions map[string]*ir.Node
 	revealed  map[ir.ID]bool
 	lowered   lowered
+	held      held
 	// By op ID.
 	marks  []display.Mark
 	itemOf []*item
@@ -81,6 +82,7 @@ func newModel(snapshot *ir.Snapshot, change Change, options Options) *model {
 		m.lowered = indexLowerings(change.Lowerings)
 	}
 	m.listFunctions(snapshot.Root)
+	m.held.find(snapshot.Root)
 	if options.Reveal != 0 {
 		m.reveal(snapshot.Root)
 	}

@@ -37,6 +37,9 @@ func holdsMoreThan(root *ir.Node, count int) bool {
 }
 
 func (m *model) startsFolded(node *ir.Node) bool {
+	if holdsProgram(node) {
+		return m.held.holders > 1 && m.held.ops.Len() > fewHeldOps
+	}
 	return node.Def.Has(ir.ImplicitBody) || hasCombiner(node) || m.isCrowded && node.Name() == hlo.Fusion
 }
 
@@ -115,7 +118,7 @@ func (m *model) hloCaptions(node *ir.Node) (title, subtitle string) {
 
 // typeLabel is [TypeLabel], or HLO's spelling without the layout that goes without saying.
 func (m *model) typeLabel(t *ir.Type) string {
-	if !m.isHLO {
+	if !m.isHLO || t.IsMemRef() || t.IsVector() { // Only a kernel has those.
 		return TypeLabel(t)
 	}
 	if t.Kind() == ir.TupleKind {

@@ -49,7 +49,7 @@ var (
 	isWord    = regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString
 	isNumbers = regexp.MustCompile(`^\[(-?\d{1,18}(, -?\d{1,18})*)?\]$`).MatchString
 	isScalar  = regexp.MustCompile(`^([\w.+-]*\w|#[\w.]+<\w+>)$`).MatchString
-	isBounds  = regexp.MustCompile(`^\[[\d?, -]*[\d?]\]$`).MatchString
+	isBounds  = regexp.MustCompile(`^\[([\d?, -]*[\d?])?\]$`).MatchString
 	isLayout  = regexp.MustCompile(`^\[[\w?, ]*\]x\[[\w?, ]*\]->\[[\w?, ]*\]$`).MatchString
 )
 

@@ -30,7 +30,7 @@ func (in *Instruction) isAnnotation() bool {
 // IsOpaque reports whether an instruction runs code that the program does not show, as a Pallas kernel is.
 func (in *Instruction) IsOpaque() bool { return in.Name == "custom_call" && !in.isAnnotation() }
 
-var customCall = kernel{prepare: prepareCustomCall, cost: customCallCost}
+var customCall = kernel{prepare: prepareCustomCall, cost: customCallCost, holds: mosaicKernel}
 
 func prepareCustomCall(in *Instruction) (opspec.Evaluator, error) {
 	if in.isAnnotation() {
@@ -54,6 +54,8 @@ func routineOf(target string) routine {
 	switch target {
 	case "TopK", "mhlo.topk":
 		return topKOfResult
+	case "shape_assertion":
+		return assertShape
 	case "ApproxTopK":
 		return approximateTopK
 	case "lapack_spotrf_ffi", "lapack_dpotrf_ffi":
@@ -82,6 +84,18 @@ func (c *call) letter(name string) byte {
 		tensor.Failf("lacks the setting %s of its target", name)
 	}
 	return byte(c.setting(name).Int())
+}
+
+// assertShape is how a program that JAX exported for shapes that are not fixed checks those of its arguments.
+func assertShape(c *call) []*tensor.Tensor {
+	if !c.operand(0).IsTrue() {
+		message := c.Attrs.Get("error_message").Str()
+		for i, size := range c.operands[1:] {
+			message = strings.ReplaceAll(message, fmt.Sprintf("{%d}", i), fmt.Sprint(size.Int(0)))
+		}
+		tensor.Failf("finds shapes that the program does not take: %s", message)
+	}
+	return nil
 }
 
 func topKOfResult(c *call) []*tensor.Tensor {

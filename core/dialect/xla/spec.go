@@ -15,6 +15,7 @@ type kernel struct {
 	// plainCost takes its place where the types are enough, which spares reading the attributes each time.
 	plainCost opspec.Coster
 	traits    ir.Trait
+	holds     *opspec.Holder
 }
 
 // WithKernel gives the spec of an op the evaluation and the cost of the instructions of a name, if those have any.
@@ -25,7 +26,7 @@ func WithKernel(spec opspec.Op, name string) opspec.Op {
 	}
 	spec.Eval = opspec.Prepared(prepare)
 	spec.Traits |= k.traits
-	spec.Cost = k.plainCost
+	spec.Cost, spec.Holds = k.plainCost, k.holds
 	if k.cost != nil {
 		spec.Cost = cost
 	}

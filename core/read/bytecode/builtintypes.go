@@ -35,6 +35,9 @@ const (
 var plainTypes = map[uint64]string{
 	indexTypeCode: "index", bf16TypeCode: "bf16", f16TypeCode: "f16", f32TypeCode: "f32", f64TypeCode: "f64",
 	f80TypeCode: "f80", f128TypeCode: "f128", noneTypeCode: "none",
+	// Older releases write these as text.
+	21: "tf32", 22: "f8E5M2", 23: "f8E4M3", 24: "f8E4M3FN", 25: "f8E5M2FNUZ", 26: "f8E4M3FNUZ", 27: "f8E4M3B11FNUZ",
+	28: "f8E3M4", 29: "f4E2M1FN", 30: "f6E2M3FN", 31: "f6E3M2FN", 32: "f8E8M0FNU",
 }
 
 // builtinType returns nil for a code that it does not know.

@@ -134,6 +134,10 @@ func (e *entry) decodeAttr(c *cursor) {
 		e.attr = templated(c, attrTemplates[e.dialect], e.dialect, syntax.ParseAttr)
 	}
 	if e.attr == nil {
+		c.span = e.span
+		e.attr = c.meshAttr(e.dialect)
+	}
+	if e.attr == nil {
 		e.attr = ir.Opaque("#"+c.undecoded(e), nil)
 	}
 }

@@ -97,8 +97,6 @@ func (c *cursor) dense() *ir.Attr {
 		c.failAt(data.at, "%d bytes do not fit %.80s", data.left(), t)
 	case !elem.HasValues():
 		return c.denseWide(t, data)
-	case t.NumElements() == 0:
-		return ir.DenseRaw(t, "")
 	}
 	return c.denseAt(t, data)
 }

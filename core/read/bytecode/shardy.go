@@ -51,10 +51,7 @@ func (c *cursor) shardyAttr() *ir.Attr {
 
 // bodyOf returns the text of an attribute of Shardy without its name.
 func (c *cursor) bodyOf(attr *ir.Attr, code int) string {
-	body, isOfKind := strings.CutPrefix(attr.Str(), shardyNames[code])
-	if !isOfKind || attr.Kind() != ir.OpaqueAttr {
-		c.fail("expected %s", shardyNames[code])
-	}
+	body := c.after(shardyNames[code], attr)
 	if strings.Contains(shardyNames[code], "<") {
 		return strings.TrimSuffix(body, ">")
 	}

@@ -9,8 +9,8 @@ import (
 )
 
 // A template is the text of a dialect's attribute or type, with a gap for each field in the order of the file.
-// $dialect reads nothing, and $(A,B) reads the number of a word.
-var gap = regexp.MustCompile(`\$(\w+|\([\w,]+\))`)
+// $dialect reads nothing, $(A,B) the number of a word, and $() an empty list.
+var gap = regexp.MustCompile(`\$(\w+|\([\w,]*\))`)
 
 const (
 	channelHandle       = "#$dialect.channel_handle<handle = $int, type = $int>"
@@ -27,6 +27,9 @@ const (
 
 	operandAlias = "#$dialect.output_operand_alias<output_tuple_indices = $ints, operand_index = $int, " +
 		"operand_tuple_indices = $ints>"
+	aliasEnd    = "result_index = [$int$moreInts]$mustAlias>"
+	resultAlias = "#mhlo.result_alias<$()" + aliasEnd
+	tupleAlias  = "#mhlo.result_alias<tuple_indices = $ints, " + aliasEnd
 	convNumbers = "#$dialect.conv<raw input_batch_dimension = $int, input_feature_dimension = $int, " +
 		"input_spatial_dimensions = $ints, kernel_input_feature_dimension = $int, " +
 		"kernel_output_feature_dimension = $int, kernel_spatial_dimensions = $ints, output_batch_dimension = $int, " +
@@ -59,6 +62,7 @@ var attrTemplates = map[string]templates{
 		15: {dotAlgorithm}, 16: {accuracyMode}, 17: {accuracy},
 	},
 	"mhlo": {
+		0: {resultAlias, tupleAlias},
 		1: {channelHandle}, 2: {comparisonDirection}, 3: {comparisonType}, 4: {convNumbers}, 5: {dotNumbers},
 		6: {fftType}, 7: {gatherNumbers, unbatchedGather}, 8: {precision},
 		9:  {"#mhlo.rng_algorithm<$(DEFAULT,THREE_FRY,PHILOX)>"},
@@ -66,7 +70,7 @@ var attrTemplates = map[string]templates{
 		11: {scatterNumbers, unbatchedScatter}, 12: {transpose}, 13: {typeExtensions},
 		14: {"#mhlo<kind $(sharding)>"},
 		15: {"#mhlo<fusion_kind $(kLoop,kInput,kOutput,kCustom)>"},
-		16: {operandAlias},
+		16: {operandAlias}, 17: {accuracyMode}, 18: {accuracy},
 	},
 	"chlo": {0: {comparisonDirection}, 1: {comparisonType}},
 	portableDialect: {
@@ -109,6 +113,12 @@ func (c *cursor) spell(gap string) string {
 		return strconv.FormatUint(c.uint(), 10)
 	case "$ints":
 		return "[" + spellInts(list(c, c.int)) + "]"
+	case "$moreInts":
+		return unlessEmpty(", ", spellInts(list(c, c.int)), "")
+	case "$()":
+		return *pick(c, []string{""}, c.uint(), "length")
+	case "$mustAlias":
+		return *pick(c, []string{"", ", must_alias"}, c.uint(), "case")
 	case "$sizes":
 		return joined(list(c, c.int), ir.SpellIndex)
 	case "$bool":

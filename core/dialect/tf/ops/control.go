@@ -16,6 +16,9 @@ func controlOps(s *specs) {
 		Eval:   func(c *opspec.Call) error { return c.Give(c.Machine.Function(c.Op.Attr("f"), c.Inputs("args"))) },
 	})
 
+	s.add("XlaCallModule", spec{Holds: &opspec.Holder{Attr: "module"}})
+	s.add("_TPUCompileMlir", spec{Holds: &opspec.Holder{Attr: "mlir_module"}})
+
 	s.add("If", spec{Traits: ir.Chooses, Verify: calling("then_branch", "else_branch"), Eval: evalIf})
 	s.add("Case", spec{Traits: ir.Chooses, Verify: calling("branches"), Eval: evalCase})
 	s.add("While", spec{Traits: ir.Loop, Verify: calling("cond", "body"), Eval: evalWhile})
