@@ -11,9 +11,8 @@ import (
 	"github.com/passlens/passlens/core/tensor"
 )
 
-// Custom is the op for what TensorFlow Lite has no builtin. If it has FlexAttr, it runs the op of TensorFlow that this
-// names, with its own other attributes.
-const Custom, FlexAttr = "tfl.custom", "flex_op"
+// FlexAttr names the op of TensorFlow that a tfl.custom runs, with its own other attributes.
+const FlexAttr = "flex_op"
 
 // controlOps are those that run other ops.
 func controlOps(s *specs) {

@@ -149,6 +149,12 @@ func products(input, weights string) integerKernel {
 			}
 			rescales[k] = c.Rescale(of, inputScale*scale/resultScale)
 		}
-		return activated(c, sums.Shape, func(i int64) int64 { return rescales[i%count].Times(int64(sums.At(i))) })
+		return activated(c, sums.Shape, func(i int64) int64 {
+			sum, rescale := sums.At(i), rescales[i%count]
+			if math.Abs(sum) > math.MaxInt32 { // kernels for 16 bits add up in 64
+				return int64(math.Round(sum * rescale.Real))
+			}
+			return rescale.Times(int64(sum))
+		})
 	}
 }

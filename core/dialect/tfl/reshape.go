@@ -28,7 +28,7 @@ func reshapingOps(s *specs) {
 		Cost: opspec.Free,
 	})
 	s.add("broadcast_to", spec{
-		Eval: eval(func(c *call) *tensor.Tensor { return c.Broadcast(c.Input("input"), c.Ints("shape")) }),
+		Eval: evalCopying(func(c *call) *tensor.Tensor { return c.Broadcast(c.Input("input"), c.Ints("shape")) }),
 	})
 	s.add("tile", spec{Eval: eval(func(c *call) *tensor.Tensor {
 		return c.Tile(c.Input("input"), c.Ints("multiples"))
@@ -40,7 +40,7 @@ func reshapingOps(s *specs) {
 	})
 	s.add("reverse_v2", spec{
 		Fold: computes(),
-		Eval: eval(func(c *call) *tensor.Tensor { return c.Reverse(c.Input("input"), c.Ints("axis")...) }),
+		Eval: evalCopying(func(c *call) *tensor.Tensor { return c.Reverse(c.Input("input"), c.Ints("axis")...) }),
 	})
 	s.add("reverse_sequence", spec{Eval: eval(ops.ReverseSequence)})
 	s.add("matrix_diag", spec{

@@ -2,9 +2,13 @@ package tflite
 
 import (
 	"fmt"
+	"io"
 	"slices"
+	"strings"
 
+	"github.com/passlens/passlens/core/dialect/tfl"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/read/graphdef"
 )
 
 // completeCustom keeps the bytes of a custom operator's options, and adds what they say as attributes.
@@ -17,8 +21,26 @@ func (g *graph) completeCustom(op *ir.Op, o *operator) {
 		return
 	}
 	// An operator may keep any bytes here, so those that are no flexbuffer are no fault.
-	if options, err := parseFlexbuffer(g.bytes(data)); err == nil {
-		addOptions(op, options.Entries())
+	options, err := parseFlexbuffer(g.bytes(data))
+	if err != nil {
+		return
+	}
+	addOptions(op, options.Entries())
+	if strings.HasPrefix(code, "Flex") && options.Len() == 2 {
+		g.completeFlex(op, options.At(1).Str())
+	}
+}
+
+// completeFlex names the op of TensorFlow that a custom one runs, and adds its attributes. If its node cannot be read,
+// it stays an ordinary custom op.
+func (m *model) completeFlex(op *ir.Op, nodeDef string) {
+	if m.flexNodes == nil {
+		m.flexNodes = graphdef.NewLoneNodes(m.file.Size())
+	}
+	attrs, name, err := m.flexNodes.Attrs(io.NewSectionReader(strings.NewReader(nodeDef), 0, int64(len(nodeDef))))
+	if err == nil {
+		addOptions(op, attrs)
+		op.SetAttr(tfl.FlexAttr, ir.String("tf."+name))
 	}
 }
 
@@ -29,7 +51,7 @@ func constBytes(bytes string) *ir.Attr {
 // addOptions adds attributes that a file has named. Those that would be taken for the op's own get a prefix.
 func addOptions(op *ir.Op, options ir.Attrs) {
 	renamed := ir.Map(options, func(option ir.NamedAttr) ir.NamedAttr {
-		if op.Def().IsProperty(option.Name) || option.Name == ir.SymbolNameAttr {
+		if op.Def().IsProperty(option.Name) || option.Name == ir.SymbolNameAttr || option.Name == tfl.FlexAttr {
 			option.Name = "option." + option.Name
 		}
 		return option

@@ -8,6 +8,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/read"
+	"github.com/passlens/passlens/core/read/graphdef"
 	"github.com/passlens/passlens/core/syntax"
 )
 
@@ -34,6 +35,7 @@ type model struct {
 	// keepsStableHLO says that constants are StableHLO's.
 	keepsStableHLO bool
 	dense          map[storedTensor]*ir.Attr
+	flexNodes      *graphdef.LoneNodes
 	// loops are the regions that call a subgraph, whose type is known only at the end.
 	loops      []loopRegion
 	ops, depth int

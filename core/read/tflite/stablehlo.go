@@ -49,8 +49,10 @@ func isDefault(name string, value *ir.Attr) bool {
 	switch name {
 	case "window_strides", "lhs_dilation", "rhs_dilation", "base_dilations", "window_dilations":
 		return isAll(ir.Int64(1))
-	case "padding", "called_computations":
-		return isAll(ir.Int64(0)) && (name == "padding" || value.Len() == 0)
+	case "padding":
+		return isAll(ir.Int64(0))
+	case "called_computations":
+		return value.Len() == 0
 	case "window_reversal":
 		return isAll(ir.Bool(false))
 	case "precision_config":
