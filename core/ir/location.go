@@ -1,5 +1,7 @@
 package ir
 
+import "strings"
+
 // Pos is a place in the text that was parsed, counted from 1; the zero Pos is nowhere.
 type Pos struct{ Line, Col int32 }
 
@@ -79,7 +81,8 @@ func locationName(loc *Attr) string {
 	}
 	// TensorFlow fuses the node's name with a name of the form "OpType:".
 	if LocationForm(loc.bits) == NamedLocation && (loc.str == "" || loc.str[len(loc.str)-1] != ':') {
-		return loc.str
+		first, _, _ := strings.Cut(loc.str, ";") // TensorFlow Lite joins the names of fused nodes so
+		return first
 	}
 	for _, part := range loc.elems {
 		if name := locationName(part); name != "" || LocationForm(loc.bits) == CallSiteLocation {

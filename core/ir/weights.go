@@ -126,18 +126,27 @@ func (a *Attr) IsWeights() bool { return a.orNone().weights != nil }
 
 const weightsPrefix = "dense_resource<__weights_"
 
-// WeightsName is what stands for the elements of weights in a text that leaves them out. It is the same in every run.
-func (a *Attr) WeightsName() string { return weightsPrefix + a.str + ">" }
+// WeightsName is what stands for dense elements in a text that leaves them out. It is the same in every run. It is ""
+// for elements that print as numbers which one can read.
+func (a *Attr) WeightsName() string {
+	switch {
+	case a.IsWeights():
+		return weightsPrefix + a.str + ">"
+	case a.Kind() == DenseAttr && !a.IsSplat() && a.Len() > hexThreshold:
+		return weightsPrefix + strconv.FormatUint(xxhash.Sum64String(a.str), 16) + ">"
+	}
+	return ""
+}
 
 // NamesWeights reports whether an attribute was read from a [Attr.WeightsName], which is then its Str.
 func NamesWeights(a *Attr) bool {
 	return a.Kind() == OpaqueAttr && strings.HasPrefix(a.str, weightsPrefix)
 }
 
-// Brief is String, except that weights are only named.
+// Brief is String, except that elements which have a [Attr.WeightsName] go by that.
 func (a *Attr) Brief() string {
-	if a.IsWeights() {
-		return a.WeightsName() + " : " + a.typ.text
+	if name := a.WeightsName(); name != "" {
+		return name + " : " + a.typ.text
 	}
 	return a.String()
 }

@@ -1,6 +1,8 @@
 package project
 
 import (
+	"slices"
+
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 )
@@ -12,11 +14,11 @@ func ParseOver(step *ir.Snapshot, text string) (*ir.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	weights := map[string]*ir.Attr{}
+	weights := map[string][]*ir.Attr{} // the same bytes may stand under several types
 	for node := range step.Root.Walk() {
 		for _, attr := range node.Attrs {
-			if attr.Value.IsWeights() {
-				weights[attr.Value.WeightsName()] = attr.Value
+			if name := attr.Value.WeightsName(); name != "" {
+				weights[name] = append(weights[name], attr.Value)
 			}
 		}
 	}
@@ -26,10 +28,12 @@ func ParseOver(step *ir.Snapshot, text string) (*ir.Snapshot, error) {
 			if named == nil || !ir.NamesWeights(attr.Value) {
 				continue
 			}
-			if !wanted.IsStatic() || wanted.Elem() != named.Type().Elem() || wanted.NumElements() != int64(named.Len()) {
-				return nil, op.Errorf("has weights of %s, which do not fit %s", named.Type(), wanted)
+			fits := func(a *ir.Attr) bool { return a.Type().Elem() == wanted.Elem() && int64(a.Len()) == wanted.NumElements() }
+			at := slices.IndexFunc(named, fits)
+			if at < 0 || !wanted.IsStatic() {
+				return nil, op.Errorf("has weights of %s, which do not fit %s", named[0].Type(), wanted)
 			}
-			op.SetAttr(attr.Name, named.Reshaped(wanted))
+			op.SetAttr(attr.Name, named[at].Reshaped(wanted))
 		}
 	}
 	return program.Freeze(), nil

@@ -179,7 +179,7 @@ func (p *Printer) Attr(attr *ir.Attr) *Printer {
 	if isDense && p.options.Elide > 0 && !attr.IsSplat() && attr.Len() > p.options.Elide {
 		return p.Text("dense_resource<__elided__> : ").Type(attr.Type())
 	}
-	if p.options.NameWeights && attr.IsWeights() {
+	if p.options.NameWeights && attr.Kind() == ir.DenseAttr {
 		return p.Text(attr.Brief())
 	}
 	p.noteResources(attr)

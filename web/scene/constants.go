@@ -17,7 +17,8 @@ func isConstant(node *ir.Node) bool {
 		return true
 	}
 	if node.Def.Known {
-		return node.Def.Has(ir.ConstantLike) || node.Def.Has(ir.Pure) && strings.HasPrefix(node.Name(), "llvm.mlir.")
+		isValue := strings.HasPrefix(node.Name(), "llvm.mlir.") || strings.HasPrefix(node.Name(), "tfl.pseudo_")
+		return node.Def.Has(ir.ConstantLike) || node.Def.Has(ir.Pure) && isValue
 	}
 	return strings.HasSuffix(node.Name(), ".constant") || strings.HasSuffix(node.Name(), "const")
 }
