@@ -28,6 +28,9 @@ const (
 	BroadcastMarkerAttr = "_ici_weight_distribution_mlir_bridge_marker"
 )
 
+// GradientAttr names the function that computes the gradient of the one that has it.
+const GradientAttr = "tf.gradient"
+
 // The attributes of a function's arguments.
 const (
 	ArgDeviceAttr         = "tf.device"

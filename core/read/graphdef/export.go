@@ -66,7 +66,7 @@ func (x *exporter) graph(root *ir.Op) *proto.Message {
 	for i := 0; i < x.library.Len(); i++ {
 		fn := x.library.Items()[i]
 		graph.Inner("library").AddMessage("function", x.function(fn))
-		if gradient := fn.Attr(gradientAttr); gradient != nil {
+		if gradient := fn.Attr(tf.GradientAttr); gradient != nil {
 			pair := graph.Inner("library").Inner("gradient")
 			pair.AddText("function_name", x.names[fn]).AddText("gradient_func", x.functionName(gradient))
 		}
@@ -127,7 +127,7 @@ func (x *exporter) function(fn *ir.Op) *proto.Message {
 	if fn.HasAttr(statefulAttr) || w.hasEffects {
 		signature.AddInt("is_stateful", 1)
 	}
-	own := ownAttrs(fn.Attrs().Without(statefulAttr, gradientAttr, entryAttr, "tf._input_shapes"))
+	own := ownAttrs(fn.Attrs().Without(statefulAttr, tf.GradientAttr, entryAttr, "tf._input_shapes"))
 	x.addAttrs(def, fn, own)
 	return def
 }

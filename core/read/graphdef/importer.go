@@ -21,7 +21,6 @@ const (
 // The attributes of a function that do not come from those of its FunctionDef.
 const (
 	statefulAttr   = "tf.signature.is_stateful"
-	gradientAttr   = "tf.gradient"
 	resourceIDAttr = "tf._resource_arg_unique_id"
 )
 
@@ -118,7 +117,7 @@ func (im *Importer) instance(name string, given attrs) *ir.Op {
 	im.depth++
 	im.define(fn, name, def, bound)
 	if gradient := im.instance(im.graph.gradients[name], given); gradient != nil {
-		fn.SetAttr(gradientAttr, funcs.Ref(gradient))
+		fn.SetAttr(tf.GradientAttr, funcs.Ref(gradient))
 	}
 	im.depth--
 	return fn

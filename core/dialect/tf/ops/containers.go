@@ -13,7 +13,7 @@ import (
 	"github.com/passlens/passlens/core/tensor"
 )
 
-// containerOps are those on tables, and on the arrays of TensorFlow 1. Each is a variable that holds a list.
+// containerOps are those on tables, and on the arrays and stacks of TensorFlow 1. Each is a variable that holds a list.
 func containerOps(s *specs) {
 	s.add("HashTableV2", spec{Infer: scalar, Eval: hashTable, Cost: opspec.Free})
 	s.add("LookupTableImportV2 InitializeTableV2", spec{Eval: tensorop.Do(func(c *call) {
@@ -26,7 +26,7 @@ func containerOps(s *specs) {
 	})})
 
 	s.add("TensorArrayV3", spec{Eval: evalAll(newArray), Cost: opspec.Free})
-	s.add("TensorArrayCloseV3", spec{Eval: tensorop.Do(func(*call) {}), Cost: opspec.Free})
+	s.add("TensorArrayCloseV3 StackCloseV2", spec{Eval: tensorop.Do(func(*call) {}), Cost: opspec.Free})
 	s.add("TensorArraySizeV3", spec{Infer: scalar, Eval: eval(func(c *call) *tensor.Tensor {
 		return tensor.Scalar(ir.I32, len(contents(c, "handle").Items))
 	})})
@@ -44,6 +44,20 @@ func containerOps(s *specs) {
 		Eval: eval(gatherArray),
 		Cost: tensorop.Picks,
 	})
+
+	s.add("StackV2", spec{Cost: opspec.Free, Eval: eval(func(*call) *tensor.Tensor {
+		return tf.Handle(&tensor.Variable{Value: tf.List(nil, nil)})
+	})})
+	s.add("StackPushV2", spec{Infer: like("elem"), Eval: eval(func(c *call) *tensor.Tensor {
+		c.Variable("handle").Value = tf.List(slices.Concat(contents(c, "handle").Items, c.Inputs("elem")), nil)
+		return c.Input("elem")
+	})})
+	s.add("StackPopV2", spec{Eval: eval(func(c *call) *tensor.Tensor {
+		items := contents(c, "handle").Items
+		top := tensor.NeedIndex(int64(len(items)-1), int64(len(items)))
+		c.Variable("handle").Value = tf.List(items[:top], nil)
+		return items[top]
+	})})
 }
 
 func contents(c *call, handle string) *tensor.List {

@@ -3,11 +3,13 @@ package ops
 import (
 	"slices"
 
+	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tensorop"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 func controlOps(s *specs) {
@@ -18,6 +20,7 @@ func controlOps(s *specs) {
 
 	s.add("XlaCallModule", spec{Holds: &opspec.Holder{Attr: "module"}})
 	s.add("_TPUCompileMlir", spec{Holds: &opspec.Holder{Attr: "mlir_module"}})
+	s.add("SymbolicGradient", spec{Eval: evalGradient})
 
 	s.add("If", spec{Traits: ir.Chooses, Verify: calling("then_branch", "else_branch"), Eval: evalIf})
 	s.add("Case", spec{Traits: ir.Chooses, Verify: calling("branches"), Eval: evalCase})
@@ -30,6 +33,15 @@ func controlOps(s *specs) {
 	s.add("IfRegion", spec{Traits: ir.Chooses, Verify: opspec.Checks(bodies, checkYields), Eval: tensorop.IfRegions})
 	s.add("CaseRegion", spec{Traits: ir.Chooses, Verify: opspec.Checks(bodies, checkYields), Eval: evalCaseRegion})
 	s.add("WhileRegion", spec{Traits: ir.Loop, Verify: opspec.Checks(bodies, checkWhileRegion), Eval: tensorop.WhileRegions})
+}
+
+// evalGradient calls the gradient that a function has declared.
+func evalGradient(c *opspec.Call) error {
+	gradient := analysis.SymbolsOf(c.Op).Resolve(c.Op.Attr("f")).Attr(tf.GradientAttr)
+	if gradient == nil || c.Machine == nil {
+		return tensor.Unsupported("can only be run for a function that names its gradient")
+	}
+	return c.Give(c.Machine.Function(gradient, c.In))
 }
 
 func evalIf(c *opspec.Call) error {

@@ -45,7 +45,7 @@ func computations() []opspec.Op {
 		valueOps, shapeOps, reshapingOps, joiningOps, slicingOps, paddingOps, indexOps, searchOps,
 		convolutionOps, poolingOps, activationOps, normalizationOps, imageOps, quantizationOps,
 		variableOps, optimizerOps, listOps, randomOps, stringOps, datasetOps, xlaOps, deviceOps,
-		controlOps, recordOps, referenceOps, containerOps,
+		controlOps, recordOps, referenceOps, containerOps, visionOps,
 	} {
 		theme(&s)
 	}

@@ -13,7 +13,6 @@ import (
 func imageOps(s *specs) {
 	s.add("ResizeBilinear", spec{Infer: resized("images"), Eval: eval(Resize("images", false))})
 	s.add("ResizeNearestNeighbor", spec{Infer: resized("images"), Eval: eval(Resize("images", true))})
-	s.addUnregistered("ResizeBicubic", "images; size", spec{Infer: resized("images")})
 	s.add("ResizeBilinearGrad", spec{Infer: like("original_image"), Eval: eval(func(c *call) *tensor.Tensor {
 		size := tensor.NeedRank(c.Input("original_image"), 4).Shape[1:3]
 		return c.ResizeGradient(c.Input("grads"), size, sampling(c, false), c.Elem(0))

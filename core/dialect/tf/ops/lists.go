@@ -78,6 +78,13 @@ func listOps(s *specs) {
 		Cost:  tensorop.Picks,
 	})
 
+	s.add("TensorListConcatV2", spec{Eval: evalAll(func(c *call) []*tensor.Tensor {
+		indexes := tensor.Count(int64(len(list(c).Items)))
+		items := ir.Map(indexes, func(i int64) *tensor.Tensor { return item(c, i, c.Elem(0)) })
+		lengths := ir.Map(items, func(t *tensor.Tensor) int64 { return t.Dim(0) })
+		return tensorop.Pair(c.Concat(items, 0), tensor.Vector(ir.I64, lengths...))
+	})})
+
 	// An optional is a list that is empty or holds its components.
 	s.add("OptionalFromValue OptionalNone", spec{
 		Eval: eval(func(c *call) *tensor.Tensor { return tf.List(c.Operands, nil) }),

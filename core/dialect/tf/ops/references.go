@@ -64,7 +64,7 @@ func placeholder(c *opspec.Call) error {
 	if yield := value.OnlyUser(); yield.Has(ir.Terminator) && yield.Parent().NumResults() > 0 {
 		value = yield.Parent().Result(0)
 	}
-	if !value.Unused() {
+	if !value.Unused() || c.Machine == nil {
 		return tensor.Unsupported("has no value; choose it as a feed")
 	}
 	c.Out[0].Object = &tensor.Tensor{Elem: ir.None}

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/passlens/passlens/core/dialect/dim"
 	"github.com/passlens/passlens/core/dialect/tensorop"
@@ -39,7 +40,9 @@ func searchOps(s *specs) {
 			return tensorop.Pair(c.Without(c.Input("x"), c.Input("y"), c.Elem(1)))
 		}),
 	})
-	s.add("LowerBound UpperBound", spec{Infer: like("values")})
+	s.add("LowerBound", bound(func(x, value float64) bool { return x >= value }))
+	s.add("UpperBound", bound(func(x, value float64) bool { return x > value }))
+	s.add("Bucketize", spec{Eval: eval(bucketize)})
 }
 
 func argBest(better tensor.Relation) spec {
@@ -74,4 +77,27 @@ func inTopK(c *call) *tensor.Tensor {
 		}
 	}
 	return result
+}
+
+// bound is the spec of an op that finds, for each value, the first place in a sorted row that lies beyond it.
+func bound(isBeyond func(x, value float64) bool) spec {
+	return spec{Infer: like("values"), Eval: eval(func(c *call) *tensor.Tensor {
+		rows, values := tensor.NeedRank(c.Input("sorted_inputs"), 2), tensor.NeedRank(c.Input("values"), 2)
+		places, length := c.Zeros(c.Elem(0), values.Shape...), rows.Shape[1]
+		for i := range values.Len() {
+			start := i / values.Shape[1] * length
+			place := sort.Search(int(length), func(k int) bool { return isBeyond(rows.At(start+int64(k)), values.At(i)) })
+			places.SetInt(i, int64(place))
+		}
+		return places
+	})}
+}
+
+func bucketize(c *call) *tensor.Tensor {
+	x, boundaries := c.Input("input"), c.Attr("boundaries").Floats()
+	buckets := c.Zeros(ir.I32, x.Shape...)
+	for i := range x.Len() {
+		buckets.SetInt(i, int64(sort.Search(len(boundaries), func(k int) bool { return boundaries[k] > x.At(i) })))
+	}
+	return buckets
 }

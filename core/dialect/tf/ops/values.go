@@ -19,6 +19,7 @@ func valueOps(s *specs) {
 		Cost:       opspec.Free,
 	})
 	s.add("Placeholder", spec{Infer: byShapeAttr, Eval: placeholder, Cost: opspec.Free})
+	s.addUnregistered("PlaceholderV2", "", spec{Eval: placeholder, Cost: opspec.Free})
 	s.add("FakeParam", spec{Infer: byShapeAttr, Eval: eval(fakeParam)})
 	s.add("GlobalIterId ReadFile Timestamp", spec{Infer: scalar})
 
@@ -34,7 +35,7 @@ func valueOps(s *specs) {
 	s.add("XlaClusterOutput _EagerConst MakeUnique", spec{Infer: like("input")})
 	s.add("IdentityN", spec{Eval: passAllOn, Cost: opspec.Free})
 	s.add("XlaOptimizationBarrier", spec{Infer: likeEach, Eval: passAllOn})
-	s.add("NoOp", spec{Eval: tensorop.Do(func(*call) {}), Cost: opspec.Free})
+	s.add("NoOp DisableCopyOnRead", spec{Eval: tensorop.Do(func(*call) {}), Cost: opspec.Free})
 	s.add("Assert", spec{Eval: tensorop.Do(assert)})
 
 	s.add("Fill", spec{

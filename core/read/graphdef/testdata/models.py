@@ -127,7 +127,7 @@ def legacy_call(x):
 
 def constants(x):
     kinds = [tf.float16, tf.bfloat16, tf.float64, tf.int8, tf.int16, tf.int64, tf.uint8, tf.uint16, tf.uint32, tf.uint64]
-    values = [tf.constant(v, kind, [3]) for kind in kinds for v in ([7], [1, 2, 3], [1, 2])]
+    values = [v1.constant(v, kind, [3]) for kind in kinds for v in ([7], [1, 2, 3], [1, 2])]
     values += [tf.constant(-3, tf.int8, [3]), tf.constant([True] * 3), tf.constant([True, False, True])]
     return [x * tf.cast(value, tf.float32) for value in values]
 
@@ -140,6 +140,32 @@ def assorted(x):
             tf.einsum("ij,kj->ik", x, x), tf.repeat(x, [1, 2], 0), tf.boolean_mask(x, x > 0), tf.math.reduce_std(x))
 
 
+def vision(x):
+    images = [tf.image.resize(x, (7, 3), "bicubic"), v1.image.resize_bicubic(x, (3, 8), align_corners=True)]
+    images += [tf.image.extract_patches(x, [1, 2, 3, 1], [1, 2, 1, 1], [1, 2, 1, 1], how) for how in ("SAME", "VALID")]
+    rows, boxes = tf.reshape(x, [2, -1]), tf.reshape(x, [-1, 4])
+    places = [tf.searchsorted(tf.sort(rows), rows, side) for side in ("left", "right")]
+    picked = tf.image.non_max_suppression(boxes, boxes[:, 0], 6, 0.1)
+    return images, places, picked, tf.raw_ops.Bucketize(input=x, boundaries=[-0.5, 0, 0.25])
+
+
+def training(x):
+    """One step of each optimizer, on variables of TensorFlow 1."""
+    def variable(value):
+        return tf.raw_ops.Assign(ref=tf.raw_ops.VariableV2(shape=x.shape, dtype=x.dtype), value=value)
+    raw, ones = tf.raw_ops, tf.ones_like(x)
+    updated = [
+        raw.ApplyAdam(var=variable(x), m=variable(x), v=variable(ones), beta1_power=0.9, beta2_power=0.99, lr=0.1,
+                      beta1=0.9, beta2=0.99, epsilon=1e-7, grad=variable(x * x)),
+        raw.ApplyMomentum(var=variable(x), accum=variable(ones), lr=0.1, grad=x, momentum=0.5),
+        raw.ApplyAdagrad(var=variable(x), accum=variable(ones), lr=0.1, grad=x),
+        raw.ApplyRMSProp(var=variable(x), ms=variable(ones), mom=variable(x), lr=0.1, rho=0.9, momentum=0.5,
+                         epsilon=1e-7, grad=x),
+        raw.ScatterAdd(ref=raw.AssignSub(ref=variable(x), value=ones), indices=[1], updates=x[:1]),
+    ]
+    return updated, raw.IsVariableInitialized(ref=raw.VariableV2(shape=[], dtype=x.dtype))
+
+
 def module(save):
     def write(folder, **options):
         m = tf.Module()
@@ -149,6 +175,17 @@ def module(save):
         tf.saved_model.save(m, folder, concrete, tf.saved_model.SaveOptions(**options))
         return arguments
     return write
+
+
+@module
+def text_and_lists(m):
+    m.words, m.w = tf.Variable(["one", "two", "three"]), tf.Variable(floats(2, 3))
+    m.table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["three", "one"], [3.0, 1.0]), -1)
+
+    def serve(x):
+        rows = tf.TensorArray(x.dtype, 2, infer_shape=False).write(0, x).write(1, m.w[:1])
+        return {"y": rows.concat() * m.table.lookup(m.words)}
+    return serve, {"x": floats(2, 3)}
 
 
 @module
@@ -188,8 +225,9 @@ def session_model(resources):
 GRAPHS = {f"frozen_{name}": frozen(*model) for name, model in NETWORKS.items()} | {
     f"{build.__name__}_v{1 + functional}": graph(build, x, functional) for functional in (False, True)
     for build, x in [(scans, floats(4, 1, 3)), (loop_gradient, floats(2, 3)), (branches, floats(2, 3))]
-} | {build.__name__: graph(build, floats(2, 3)) for build in (legacy_call, constants, assorted)}
+} | {build.__name__: graph(build, floats(2, 3)) for build in (legacy_call, constants, assorted, training)}
+GRAPHS["vision"] = graph(vision, floats(1, 5, 4, 2))
 SAVED = {f"keras_{name}": exported(*model) for name, model in NETWORKS.items()} | {
-    "shared_function": shared_function, "sharded": sharded,
+    "shared_function": shared_function, "sharded": sharded, "text_and_lists": text_and_lists,
     "session_references": session_model(False), "session_resources": session_model(True),
 }
