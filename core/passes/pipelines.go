@@ -116,8 +116,8 @@ var FreezeModel = named("tf-freeze-model",
 	"Turn a SavedModel or a GraphDef into flat functions with constants", `
 	tf-executor-graph-pruning
 	tf-executor-to-functional-conversion
-	tf-saved-model-freeze-global-tensors
 	tf-guarantee-all-funcs-one-use
+	tf-saved-model-freeze-global-tensors
 	tf-shape-inference
 	inline
 	symbol-dce

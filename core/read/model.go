@@ -78,7 +78,7 @@ func Models(formats ...Format) Reader {
 	formatOf := func(file File) *Format {
 		head := file.Head()
 		at := slices.IndexFunc(formats, func(format Format) bool { return format.Sniff(file.Name, head) })
-		if at < 0 {
+		if at < 0 || isCheckpoint(file.Name) {
 			return nil
 		}
 		return &formats[at]

@@ -35,6 +35,8 @@ func (l *loader) bindVariables(entries []*ir.Op) {
 			switch {
 			case !isVariable(op) && assets[name] != "":
 				replaceNode(op, b.bind(l.asset(assets[name])))
+			case isVariable(op) && written.Has(name) && op.Attr("shared_name").Str() == "":
+				op.SetAttr("shared_name", ir.String(op.Loc().Name())) // so that it lasts in a text without locations
 			case isVariable(op) && keys[name] != "" && !written.Has(name):
 				bindVariable(op, b.bind(l.global(name, keys[name], tf.HeldType(op.Result(0)))))
 			}

@@ -60,12 +60,16 @@ func onReferences(variables int, change opspec.Evaluator) opspec.Evaluator {
 
 // placeholder evaluates one that no argument has replaced.
 func placeholder(c *opspec.Call) error {
+	const why = tensor.Unsupported("has no value; choose it as a feed")
+	if len(c.Out) != 1 || c.Machine == nil {
+		return why
+	}
 	value := c.Op.Result(0)
 	if yield := value.OnlyUser(); yield.Has(ir.Terminator) && yield.Parent().NumResults() > 0 {
 		value = yield.Parent().Result(0)
 	}
-	if !value.Unused() || c.Machine == nil {
-		return tensor.Unsupported("has no value; choose it as a feed")
+	if !value.Unused() {
+		return why
 	}
 	c.Out[0].Object = &tensor.Tensor{Elem: ir.None}
 	return nil

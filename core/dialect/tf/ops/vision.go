@@ -14,6 +14,14 @@ func visionOps(s *specs) {
 	s.addUnregistered("ResizeBicubic", "images; size", spec{Infer: resized("images"), Eval: eval(resizeBicubic)})
 	s.add("ExtractImagePatches", spec{Eval: eval(imagePatches)})
 	s.add("NonMaxSuppressionV3", spec{Eval: eval(suppressOverlaps)})
+	s.add("NonMaxSuppressionV4", spec{Eval: evalAll(func(c *call) []*tensor.Tensor {
+		picked := suppressOverlaps(c)
+		count := tensor.Scalar(ir.I32, picked.Len())
+		if c.Flag("pad_to_max_output_size") {
+			picked = c.Pad(picked, []tensor.Margin{{After: c.Int("max_output_size") - picked.Len()}}, nil)
+		}
+		return []*tensor.Tensor{picked, count}
+	})})
 }
 
 func resizeBicubic(c *call) *tensor.Tensor {

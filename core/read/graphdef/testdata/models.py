@@ -206,19 +206,31 @@ def sharded(folder):
     return shared_function(folder, experimental_sharding_callback=policy)
 
 
+def without_signatures(folder):
+    """Returns its argument and what its function inner.scale gives."""
+    m, x = tf.Module(), floats(2, 3)
+    m.inner = tf.Module()
+    m.inner.w, offset = tf.Variable(floats(3)), tf.constant(floats(130))
+    m.table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer([1], [5.0]), 0)
+    m.inner.scale = tf.function(lambda x: x * m.inner.w + offset[:3] * m.table.lookup(tf.constant(1)))
+    y = m.inner.scale(x)
+    tf.saved_model.save(m, folder, signatures={})
+    return x, y
+
+
 def session_model(resources):
     def save(folder):
         with tf.Graph().as_default(), v1.Session() as session:
-            x = v1.placeholder(tf.float32, (None, 200), "input")
+            x = v1.placeholder(tf.float32, (None, 70), "input")
             options = {"use_resource": resources, "initializer": v1.random_normal_initializer(0, 0.1, seed=1)}
-            w = v1.get_variable("w", (200, 3), partitioner=v1.fixed_size_partitioner(3), **options)
+            w = v1.get_variable("w", (70, 3), partitioner=v1.fixed_size_partitioner(2), **options)
             bias, total = v1.get_variable("bias", (3,), **options), v1.get_variable("total", (3,), **options)
             y = tf.nn.bias_add(x @ tf.convert_to_tensor(w), bias)
-            v1.train.AdamOptimizer().minimize(tf.reduce_sum(y))
+            v1.train.MomentumOptimizer(0.1, 0.9).minimize(tf.reduce_sum(y))
             summed = tf.identity(v1.assign_add(total, y[0]))
             session.run(v1.global_variables_initializer())
             v1.saved_model.simple_save(session, folder, {"x": x}, {"y": y, "summed": summed})
-        return {"x": floats(2, 200)}
+        return {"x": floats(1, 70)}
     return save
 
 
