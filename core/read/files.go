@@ -121,7 +121,7 @@ func (u *unpacker) passOverStrayModels() {
 // wants is Wanted, but notes the files that it turns down.
 func (u *unpacker) wants(name string) bool {
 	wanted := Wanted(name)
-	if !wanted && !Hidden(name) {
+	if !wanted && !Hidden(name) && path.Base(name) != "fingerprint.pb" { // each SavedModel has one
 		u.passedOver = append(u.passedOver, name)
 	}
 	return wanted

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
+	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
@@ -142,6 +143,8 @@ func (e *estimator) visit(op *ir.Op, at walkPlace) (err error) {
 		} else {
 			e.loops++
 		}
+	case op.Is(executor.LoopCond):
+		e.loops++
 	case op.Has(ir.Chooses):
 		e.branches++
 	case op.Is("tf._TPUCompileMlir"):

@@ -12,6 +12,7 @@ import (
 	"github.com/passlens/passlens/core/read/graphdef"
 	. "github.com/passlens/passlens/core/read/graphdef/graphtest"
 	"github.com/passlens/passlens/core/read/graphdef/proto"
+	"github.com/passlens/passlens/core/syntax"
 )
 
 // outline returns a line for each node of an exported text: its name, its op and its inputs.
@@ -57,6 +58,24 @@ func.func @main(%x: tensor<f32>) -> tensor<f32> {
 	}
 	again := Must(Load(read.Ends{}, exported(t, Must(pass.Load(text))(t), false)))(t)
 	Case{Arguments: []byte("[3]"), Results: [][]float64{{3}}}.Check(t, again)
+}
+
+func TestATargetRunsItsEffectsAndNoResultWaitsForIt(t *testing.T) {
+	const handle = `attr { key: "dtype" value { type: DT_FLOAT } }`
+	const text = placeholder + `node { name: "y" op: "Neg" input: "x" ` + float + ` }
+		node { name: "v" op: "VarHandleOp" ` + handle + ` attr { key: "shape" value { shape {} } } }
+		node { name: "set" op: "AssignVariableOp" input: ["v", "x"] ` + handle + ` }
+		node { name: "train" op: "NoOp" input: "^set" }`
+	program := Must(Load(read.Ends{}, fileOf(text)))(t)
+	got := outline(t, syntax.Print(program.Root(), syntax.Options{}))
+	if !slices.Contains(got, "train NoOp ^AssignVariableOp") || !slices.Contains(got, "y Identity Neg") {
+		t.Errorf("without locations: got %q", got)
+	}
+	Transform(t, program, "tf-executor-to-functional-conversion")
+	got = outline(t, syntax.Print(program.Root(), syntax.Options{Locations: true}))
+	if !slices.Contains(got, "train NoOp ^set") {
+		t.Errorf("as straight-line code: got %q", got)
+	}
 }
 
 func TestWhatCannotBeExportedIsAnErrorOnItsOp(t *testing.T) {

@@ -22,21 +22,40 @@ func (x *exporter) mainNodes(main *ir.Op) []*proto.Message {
 	}
 	w.addPlaceholders(main, listed("inputs"))
 	last := distinct(w.sequence(main.Body(), nil))
-	targets := listed("control_outputs")
 	// A session runs only what its fetches need, so the results wait for the effects that no target stands for.
-	effects := slices.DeleteFunc(slices.Clone(last), func(n *draft) bool { return slices.Contains(targets, n.wish) })
-	w.nameResults(main, listed("outputs"), effects)
-	for _, target := range targets {
-		if !slices.ContainsFunc(w.nodes, func(n *draft) bool { return n.wish == target }) {
-			w.add(&draft{op: main, kind: "NoOp", wish: target, controls: last})
-		}
-	}
+	w.nameResults(main, listed("outputs"), w.nameTargets(main, listed("control_outputs"), last))
 	if setUp != nil {
 		done := w.add(&draft{op: main, kind: "NoOp", controls: w.sequence(setUp.Body(), nil)})
 		done.name = unique(w.taken, "init")
 	}
 	w.assignNames()
 	return w.messages()
+}
+
+// nameTargets sees to it that each of some names is a node that runs its effects, and returns the effects that are left.
+func (w *writer) nameTargets(main *ir.Op, targets []string, effects []*draft) []*draft {
+	var named ir.Set[string]
+	named.AddAll(targets...)
+	byName, isEffect := map[string]*draft{}, map[*draft]bool{}
+	for i, n := range effects {
+		if n.wish == "" && len(effects) == len(targets) {
+			n.wish = nodeName(targets[i], "") // the text had no locations
+		}
+		isEffect[n] = true
+	}
+	for _, n := range slices.Backward(w.nodes) {
+		byName[n.wish] = n
+	}
+	for _, target := range targets {
+		// Straight-line code has lost the edges of a node that only waits.
+		switch n := byName[target]; {
+		case n == nil:
+			w.add(&draft{op: main, kind: "NoOp", wish: nodeName(target, ""), controls: effects})
+		case n.kind == "NoOp" && !isEffect[n] && !n.op.Parent().Is(executor.Island):
+			n.controls = effects
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(effects), func(n *draft) bool { return named.Has(n.wish) })
 }
 
 // endName returns that of argument or result i of some: its key in a signature, or else its entry in a list.
