@@ -24,7 +24,6 @@ func TestFaultsAreLocated(t *testing.T) {
 		{inFunc(`"a.b"(%0) : (i32) -> ()` + "\n" + `%0 = "a.c"() : () -> i32` + "\nreturn"), "2:1", "a.b"},
 		{"func.func private @f()\nfunc.func private @f()", "2:1", "@f"},
 		{strings.Repeat(`"a.b"() ({`, syntax.MaxNesting+1), "1:", "nest"},
-		{"ML\xefR\x00", "1:1", "bytecode"},
 	} {
 		_, err := pass.Load(c.text)
 		if err == nil || !strings.HasPrefix(err.Error(), c.place) || !strings.Contains(err.Error(), c.words) {

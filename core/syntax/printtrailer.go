@@ -82,15 +82,16 @@ func (p *Printer) metadata(all []ir.Resource) {
 	}
 	var last ir.Resource
 	for _, resource := range resources {
+		section, group := string(ir.AppendName(nil, resource.Section)), string(ir.AppendName(nil, resource.Group))
 		switch {
 		case resource.Section == "" || resource.Blob != nil && p.options.Elide > 0:
 			continue
 		case last.Section == "":
-			p.Text("\n{-#\n  " + resource.Section + ": {\n    " + resource.Group + ": {\n")
+			p.Text("\n{-#\n  " + section + ": {\n    " + group + ": {\n")
 		case last.Section != resource.Section:
-			p.Text("\n    }\n  },\n  " + resource.Section + ": {\n    " + resource.Group + ": {\n")
+			p.Text("\n    }\n  },\n  " + section + ": {\n    " + group + ": {\n")
 		case last.Group != resource.Group:
-			p.Text("\n    },\n    " + resource.Group + ": {\n")
+			p.Text("\n    },\n    " + group + ": {\n")
 		default:
 			p.Text(",\n")
 		}

@@ -27,8 +27,8 @@ func yielded(node *ir.Node) []ir.ID {
 func (s *state) valueName(id ir.ID) string {
 	x := s.index()
 	owner := x.values[id].owner
-	if owner == nil || x.embedded[owner.ID] {
-		return ""
+	if owner == nil || x.embedded[owner.ID] && id <= s.MaxValueID() {
+		return "" // What a pass has embedded has no text of its own.
 	}
 	if v := x.values[id]; v.argument && s.name(id) != "" {
 		// Those of later blocks lie past the end of arg_attrs.

@@ -6,7 +6,6 @@ import (
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/project"
-	"github.com/passlens/passlens/core/trail"
 	"github.com/passlens/passlens/web/protocol"
 )
 
@@ -23,7 +22,7 @@ func (e *Engine) whyNot(question protocol.Question) (protocol.Answer, error) {
 	}
 	if len(account.Rewrites) == 0 && step.Before.Find(op) == nil {
 		answer.Basis += " The IR that the pass was given does not have this op."
-		if len(trail.Nodes(step.After, op)) > 0 {
+		if e.state(step.After).node(op) != nil {
 			answer.Basis += " It is in a program that is serialized in an attribute."
 		}
 	}

@@ -62,6 +62,9 @@ func constantType(value *ir.Attr) *ir.Type {
 
 func checkConstant(op *ir.Op) error {
 	valueType := constantType(op.Attr("value"))
+	if valueType == nil {
+		return op.Errorf("needs a value that has a type")
+	}
 	return opspec.SameTypes(op, "a value", ir.Types(valueType), "its results", op.ResultTypes())
 }
 

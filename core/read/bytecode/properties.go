@@ -3,6 +3,7 @@ package bytecode
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -14,20 +15,30 @@ func (r *opReader) properties(op opName) *ir.Attr {
 	index := r.uint()
 	bytes := *pick(r.cursor, r.d.properties, index, "set of properties")
 	c := &cursor{span: bytes, d: r.d, within: "set of properties", index: int(index)}
-	if !op.isRegistered {
-		return c.attr()
-	}
-	for _, candidate := range layoutsFor(op.name, r.d.release) {
-		read := func(c *cursor) *ir.Attr { return c.laidOut(candidate, opspec.Find(op.name)) }
-		if properties := tried(c, read); properties != nil {
-			return properties
-		}
+	if properties := c.propertiesOf(op); properties != nil {
+		return properties
 	}
 	c.spend(bytes.left())
 	return ir.Dict(ir.Named(syntax.UndecodedAttr, ir.String(fmt.Sprintf("0x%X", r.d.textOf(bytes)))))
 }
 
-// laidOut reads properties by a layout. Unless that is known to be the writer's, their kinds must fit the spec.
+func (c *cursor) propertiesOf(op opName) *ir.Attr {
+	spec := opspec.Find(op.name)
+	if !op.isRegistered && spec == nil {
+		return c.attr()
+	}
+	if !op.isRegistered {
+		return tried(c, func(c *cursor) *ir.Attr { return c.attrOf(ir.DictAttr, "a dictionary") })
+	}
+	for _, candidate := range layoutsFor(op.name, c.d.release) {
+		if properties := tried(c, func(c *cursor) *ir.Attr { return c.laidOut(candidate, spec) }); properties != nil {
+			return properties
+		}
+	}
+	return nil
+}
+
+// laidOut reads properties by a layout. Their kinds must fit the spec, or it is not the layout of the file.
 func (c *cursor) laidOut(l layout, spec *opspec.Op) *ir.Attr {
 	var properties []ir.NamedAttr
 	var later []field
@@ -41,15 +52,15 @@ func (c *cursor) laidOut(l layout, spec *opspec.Op) *ir.Attr {
 	for _, f := range later {
 		properties = append(properties, ir.Named(f.name, c.segments(f.size)))
 	}
-	if spec != nil && l.distance(c.d.release) > 0 {
-		for _, property := range properties {
-			attr := spec.Attr(property.Name)
-			if attr != nil && property.Value != nil && !attr.Allows(property.Value) {
-				c.fail("%s is of the wrong kind", property.Name)
-			}
-		}
+	if spec != nil && slices.ContainsFunc(properties, func(p ir.NamedAttr) bool { return isOfWrongKind(p, spec) }) {
+		c.fail("a property is of the wrong kind")
 	}
 	return ir.Dict(properties...)
+}
+
+func isOfWrongKind(property ir.NamedAttr, spec *opspec.Op) bool {
+	attr := spec.Attr(property.Name)
+	return attr != nil && property.Value != nil && !attr.Allows(property.Value)
 }
 
 func (c *cursor) field(f field) *ir.Attr {
