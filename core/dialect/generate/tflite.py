@@ -3,8 +3,8 @@
 Usage: python tflite.py, with a Python in which TensorFlow is installed.
 
 A row is an enum or a table. An enum lists its cases from 0 on. A table lists its fields by slot, each as NAME:KIND or
-NAME:KIND=DEFAULT, and "-" for a slot that is no longer used. A kind is a number's type, bool or string; [KIND] is a vector,
-and KIND/ENUM is a number that stands for a case.
+NAME:KIND=DEFAULT, and "-" for a slot that is no longer used. A kind is a number's type, bool or string; [KIND] is a
+vector, and KIND/ENUM is a number that stands for a case.
 """
 
 import re

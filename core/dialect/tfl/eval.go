@@ -68,7 +68,8 @@ func withFullProducts(c *call) *call {
 // onRealNumbers computes on what quantized operands stand for, and rounds the results. For 8 bits that is what a lookup
 // table does.
 func onRealNumbers(c *call, plain tensorop.Kernels) []*tensor.Tensor {
-	if slices.ContainsFunc(c.Operands, isComplex) && !c.Op.Is("tfl.reshape", "tfl.squeeze", "tfl.expand_dims", "tfl.shape") {
+	onlyShapes := c.Op.Is("tfl.reshape", "tfl.squeeze", "tfl.expand_dims", "tfl.shape")
+	if !onlyShapes && slices.ContainsFunc(c.Operands, isComplex) {
 		tensor.Unsupportedf("has no kernel for complex numbers")
 	}
 	expressed := *c

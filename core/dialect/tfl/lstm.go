@@ -13,7 +13,10 @@ func recurrentOps(s *specs) {
 	s.add("lstm", spec{Eval: tensorop.Eval(func(c *call) *tensor.Tensor {
 		return c.Expressed(newLSTM(c).step(c.Input("input").Real()), c.Elem(0))
 	})})
-	s.add("unidirectional_sequence_lstm", spec{Infer: tensorop.Infer(inferSequenceLSTM), Eval: tensorop.Eval(sequenceLSTM)})
+	s.add("unidirectional_sequence_lstm", spec{
+		Infer: tensorop.Infer(inferSequenceLSTM),
+		Eval:  tensorop.Eval(sequenceLSTM),
+	})
 }
 
 func inferSequenceLSTM(q query) *ir.Type {
@@ -57,7 +60,7 @@ func (l *lstm) step(x *tensor.Tensor) *tensor.Tensor {
 	admitted := l.Combine(tensor.Multiply, admit, l.activate(l.gate("cell", x)))
 	l.cell = l.asState("input_cell_state", l.clip(l.Combine(tensor.Add, kept, admitted), "cell_clip"))
 
-	output := l.Combine(tensor.Multiply, l.Apply(tensor.Logistic, l.gate("output", x)), l.activate(l.cell))
+	output := l.asHidden(l.Combine(tensor.Multiply, l.Apply(tensor.Logistic, l.gate("output", x)), l.activate(l.cell)))
 	if l.Optional("projection_weights") != nil {
 		output = l.clip(l.plus(l.times(output, "projection_weights"), "projection_bias"), "proj_clip")
 	}
@@ -67,7 +70,8 @@ func (l *lstm) step(x *tensor.Tensor) *tensor.Tensor {
 
 // gate returns the one of a name, before its activation.
 func (l *lstm) gate(name string, x *tensor.Tensor) *tensor.Tensor {
-	sum := l.Combine(tensor.Add, l.times(x, "input_to_"+name+"_weights"), l.times(l.output, "recurrent_to_"+name+"_weights"))
+	recurrent := l.times(l.output, "recurrent_to_"+name+"_weights")
+	sum := l.Combine(tensor.Add, l.times(x, "input_to_"+name+"_weights"), recurrent)
 	bias := "cell_bias"
 	if name != "cell" {
 		bias = name + "_gate_bias"
@@ -100,7 +104,8 @@ func (l *lstm) normalize(x *tensor.Tensor) *tensor.Tensor {
 	const epsilon = 1e-8
 	rowMeans := func(t *tensor.Tensor) *tensor.Tensor { return l.Mean(t, 1).Reshape(-1, 1) }
 	centered := l.Combine(tensor.Subtract, x, rowMeans(x))
-	deviations := l.Map(rowMeans(l.Apply(tensor.Square, centered)), func(v float64) float64 { return math.Sqrt(v + epsilon) })
+	variances := rowMeans(l.Apply(tensor.Square, centered))
+	deviations := l.Map(variances, func(v float64) float64 { return math.Sqrt(v + epsilon) })
 	return l.Combine(tensor.Divide, centered, deviations)
 }
 
@@ -121,4 +126,18 @@ func (l *lstm) clip(x *tensor.Tensor, attr string) *tensor.Tensor {
 
 func (l *lstm) asState(operand string, x *tensor.Tensor) *tensor.Tensor {
 	return l.Expressed(x, l.Op.Input(operand).Type().Elem()).Real()
+}
+
+// asHidden rounds the output before its projection. Without one, TensorFlow Lite takes those integers for the state's,
+// although the converter may have measured another range for them.
+func (l *lstm) asHidden(x *tensor.Tensor) *tensor.Tensor {
+	hidden, state := l.Attr("effective_hidden_scale_intermediate").Type(), l.Op.Input("input_activation_state").Type()
+	if l.Unrounded || !tensor.IsPerTensor(hidden) || !tensor.IsPerTensor(state) {
+		return x
+	}
+	stored := tensor.Quantize(x, hidden.Elem())
+	if l.Optional("projection_weights") == nil {
+		stored = stored.WithElem(state.Elem())
+	}
+	return stored.Real()
 }

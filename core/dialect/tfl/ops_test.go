@@ -55,6 +55,29 @@ func TestMirrorPadHeedsItsMode(t *testing.T) {
 	}
 }
 
+func TestKernelsOnConstants(t *testing.T) {
+	for line, want := range map[string][]int64{
+		"tfl.dilate([1, 2] : 2xi32; 3 : 1xi32; 9 : i32) -> 4xi32":                         {1, 9, 9, 2},
+		"tfl.sparse_to_dense([[0, 1]] : 1x2xi32; 2 : 2xi32; 7 : i32; 5 : i32) -> 2x2xi32": {5, 7, 5, 5},
+	} {
+		op := optest.Op(t, line)
+		valueOf := func(v *ir.Value) *tensor.Tensor { return tensor.FromAttr(v.Def().Attr("value")) }
+		results, err := optest.Run(op, ir.Map(op.Operands(), valueOf))
+		if err != nil || !slices.Equal(results[0].Ints(), want) {
+			t.Errorf("%s gives %v and the error %v", line, results, err)
+		}
+	}
+}
+
+func TestReverseCopiesIntegersWhateverTheirScales(t *testing.T) {
+	op := optest.Op(t, "tfl.reverse_v2(2x!quant.uniform<i8:f32, 0.5>; 1xi32) -> 2x!quant.uniform<i8:f32, 2.0:1>")
+	x := tensor.Vector(op.Operand(0).Type().Elem(), 4, -8)
+	results, err := optest.Run(op, []*tensor.Tensor{x, tensor.Vector(ir.I32, 0)})
+	if err != nil || !slices.Equal(results[0].Ints(), []int64{-8, 4}) {
+		t.Errorf("got %v and the error %v", results, err)
+	}
+}
+
 func TestVerifiers(t *testing.T) {
 	const (
 		dense  = `{fused_activation_function = "NONE", keep_num_dims = false, weights_format = "DEFAULT"}`

@@ -50,6 +50,7 @@ func sparseLevels(parameters string, rank int64) (levels []sparseLevel) {
 }
 
 func sparseConstant(c *call) *tensor.Tensor {
+	c.Reserve(c.Attr("compressed_data").Type().Shape()...)
 	stored := tensor.FromAttr(c.Attr("compressed_data"))
 	if stored == nil {
 		tensor.Fail(tensor.ErrElided)

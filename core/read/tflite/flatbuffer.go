@@ -110,7 +110,7 @@ func (v tables) len() int { return int(v.offsets.size / offsetBytes) }
 // check returns an index that some table holds, which must be that of one of these.
 func (v tables) check(holder table, index int64) int {
 	if index < 0 || index >= int64(v.len()) {
-		holder.failf("there is no %s %d, since there are only %d", v.what, index, v.len())
+		holder.failf("there is no %s %d; their number is %d", v.what, index, v.len())
 	}
 	return int(index)
 }

@@ -15,6 +15,8 @@ const (
 	leftOut = -1
 	// textPerByte is how much text of a type counts as one decoded byte each time that the type is used.
 	textPerByte = 16
+	// maxDepth leaves room for the module, the function, and a control node around each subgraph.
+	maxDepth = syntax.MaxNesting/2 - 8
 )
 
 // graph is a subgraph that is being turned into a block.
@@ -56,8 +58,8 @@ func (g *graph) inline(region *ir.Region, holder table, subgraph int64, captured
 	index := g.subgraphs.check(holder, subgraph)
 	g.isInlined[index] = true
 	g.depth++
-	if g.depth > syntax.MaxNesting-2 { // the module and the function are regions too
-		holder.failf("a subgraph contains itself, or they nest more than %d deep, which is the limit", syntax.MaxNesting)
+	if g.depth > maxDepth {
+		holder.failf("a subgraph contains itself, or they nest more than %d deep, which is the limit", maxDepth)
 	}
 	defer g.enter("subgraph", index)()
 	g.newGraph(index, g.subgraphs.get(index)).build(region, captured, "stablehlo.return")
@@ -124,7 +126,8 @@ func (g *graph) define(index int, value *ir.Value) {
 			ir.Named("axisStats", ir.Dense(ir.Tensor(ir.F32, int64(len(lows)), 2), pairs...)),
 			ir.Named("axis", ir.Int64(parameters.int(quantDimension, i32))))
 	}
-	g.values[index] = g.add("quantfork.stats", g.location(index), ir.Values(value), ir.Types(value.Type()), attrs...).Result(0)
+	stats := g.add("quantfork.stats", g.location(index), ir.Values(value), ir.Types(value.Type()), attrs...)
+	g.values[index] = stats.Result(0)
 }
 
 // valueOf returns that of a tensor. The operators are in order, so one that none has written yet is a constant.

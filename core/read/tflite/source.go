@@ -83,7 +83,8 @@ func (s *source) span(from, at, size int64) span {
 		s.failf(from, "an offset or a size is out of range; the file is corrupt")
 	}
 	if at > end || size > end-at {
-		s.failf(from, "%d bytes are expected at byte %d, but the file ends at byte %d; it is cut off or corrupt", size, at, end)
+		const message = "%d bytes are expected at byte %d, but the file ends at byte %d; it is cut off or corrupt"
+		s.failf(from, message, size, at, end)
 	}
 	return span{at, size}
 }

@@ -87,7 +87,8 @@ func quantization(tensor table, stored *ir.Type) *ir.Quant {
 	parameters := tensor.table(tensorQuantization)
 	scales, zeroPoints := parameters.floats(quantScale), parameters.ints(quantZeroPoint, i64)
 	// Old writers give every tensor parameters, and a scale of 0 to those that are not quantized.
-	if !stored.IsInt() || stored == ir.I1 || len(zeroPoints) == 0 || len(scales) == 0 || slices.Equal(scales, []float64{0}) {
+	hasScale := len(scales) > 1 || len(scales) == 1 && scales[0] != 0
+	if !stored.IsInt() || stored == ir.I1 || len(zeroPoints) == 0 || !hasScale {
 		return nil
 	}
 	for _, scale := range scales {
@@ -101,7 +102,8 @@ func quantization(tensor table, stored *ir.Type) *ir.Quant {
 	if len(zeroPoints) != len(scales) {
 		parameters.failf("it has %d scales, but %d zero points", len(scales), len(zeroPoints))
 	}
-	q := &ir.Quant{Signed: !stored.IsUnsigned(), Bits: stored.Width(), Expressed: ir.F32, Scales: scales, ZeroPoints: zeroPoints}
+	q := &ir.Quant{Signed: !stored.IsUnsigned(), Bits: stored.Width(), Expressed: ir.F32}
+	q.Scales, q.ZeroPoints = scales, zeroPoints
 	if !q.Signed && q.Bits == 64 {
 		parameters.failf("quantized numbers cannot be stored as %s", stored)
 	}
