@@ -75,6 +75,7 @@ func namesIn(node ast.Node) []string {
 var notOps = strings.Fields(`
 	index.html index.json linalg.memoized_indexing_maps llvm.array llvm.ppc_fp128 llvm.ptr llvm.struct llvm.void
 	mhlo.is_same_data_across_replicas mhlo.sharding
+	tfl.description tfl.intermediates tfl.is_variable tfl.metadata tfl.schema_version tf_saved_model.semantics
 	mhlo.attributes mhlo.frontend_attributes sdy.sharding
 	mhlo.backend_config mhlo.num_partitions mhlo.num_replicas mhlo.spmd_output_sharding mhlo.spmd_parameters_shardings
 	tf._noinline tf._resource_arg_unique_id tf._user_specified_name tf.aliasing_output tf.constraint tf.device tf.devices

@@ -165,3 +165,13 @@ func must[T any](value T, err error) T {
 	}
 	return value
 }
+
+func TestFallbackOpNamesItsKernel(t *testing.T) {
+	p := picture(t, `func.func @f(%x: !tfrt_fallback.tf_tensor) {
+		%y = tfrt_fallback_async.executeop key(0) cost(1) device("/CPU:0") "tf.Relu"(%x) {T = f32} : 1
+		return
+	}`, Options{})
+	if got := boxOf(p, "tfrt_fallback_async.executeop").Subtitle; got != "tf.Relu" {
+		t.Errorf("its subtitle is %q", got)
+	}
+}

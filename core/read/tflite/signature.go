@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/dialect/funcs"
+	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 )
 
@@ -28,7 +29,7 @@ func (g *graph) export(fn *ir.Op, signatures []table) {
 		return
 	}
 	keys := ir.Map(signatures, func(signature table) string { return signature.string(signatureKey) })
-	fn.SetAttr("tf_saved_model.exported_names", ir.StringArray(keys...))
+	fn.SetAttr(tf.ExportedNamesAttr, ir.StringArray(keys...))
 	funcs.UpdateArgAttrs(fn, aliasing(signatures[0].tables(signatureInputs, "input of the signature"), g.inputs))
 	funcs.UpdateResultAttrs(fn, aliasing(signatures[0].tables(signatureOutputs, "output of the signature"), g.outputs))
 }
@@ -55,6 +56,6 @@ func aliasing(aliases tables, tensors []int) func(int, ir.Attrs) ir.Attrs {
 			return attrs
 		}
 		names[tensors[i]] = unused[1:]
-		return attrs.With("tf_saved_model.index_path", ir.StringArray(unused[0]))
+		return attrs.With(tf.IndexPathAttr, ir.StringArray(unused[0]))
 	}
 }
