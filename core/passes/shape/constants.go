@@ -28,7 +28,10 @@ func (n *inference) Constant(v *ir.Value) *ir.Attr {
 	if known := n.known[v]; known != nil || v == nil {
 		return known
 	}
-	if v = source(v); n.known[v] != nil {
+	if !n.notesCopies {
+		v = source(v)
+	}
+	if n.known[v] != nil {
 		return n.known[v]
 	}
 	return opspec.Constant(v)

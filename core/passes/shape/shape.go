@@ -50,6 +50,8 @@ type inference struct {
 	callers map[*ir.Op][]*ir.Op
 	// known holds the values that have been evaluated.
 	known map[*ir.Value]*ir.Attr
+	// notesCopies says that known also has the copies of constants, so that no chain of them need be followed.
+	notesCopies bool
 	// queue holds the functions that are still to be visited, and active those that are being visited.
 	queue          []*ir.Op
 	queued, active map[*ir.Op]bool

@@ -14,7 +14,7 @@ type Stepwise struct{ n *inference }
 
 // NewStepwise returns one that knows no values yet.
 func NewStepwise() Stepwise {
-	return Stepwise{&inference{Trace: &rewrite.Trace{}, known: map[*ir.Value]*ir.Attr{}}}
+	return Stepwise{&inference{Trace: &rewrite.Trace{}, known: map[*ir.Value]*ir.Attr{}, notesCopies: true}}
 }
 
 // Constant is that of [opspec.Facts].
@@ -42,6 +42,12 @@ func (s Stepwise) Infer(op *ir.Op) {
 		types = op.OperandTypes()
 	}
 	s.n.refineAll(op.Results(), types)
+	if op.Is("tf.Identity", "tf.IdentityN") {
+		for i, result := range op.Results() {
+			s.n.known[result] = s.Constant(op.Operand(i))
+		}
+		return
+	}
 	isNoShape := func(t *ir.Type) bool { return !isSmall(t) || !t.Elem().IsInt() }
 	if slices.ContainsFunc(op.ResultTypes(), isNoShape) {
 		return
