@@ -73,7 +73,7 @@ func (t *Thread) enterBlock(f *Frame, b *block, arguments []Value) {
 	}
 }
 
-// KeepValues lets the steps of a frame that has just been entered run more than once: no value goes with its last reader.
+// KeepValues lets the steps of a frame that was just entered run again: no value goes with its last reader.
 func (f *Frame) KeepValues() {
 	for slot, readers := range f.plan.readers {
 		if readers > 0 {

@@ -32,7 +32,7 @@ func (x *exporter) mainNodes(main *ir.Op) []*proto.Message {
 	return w.messages()
 }
 
-// nameTargets sees to it that each of some names is a node that runs its effects, and returns the effects that are left.
+// nameTargets makes each of some names that of a node which runs its effects, and returns the other effects.
 func (w *writer) nameTargets(main *ir.Op, targets []string, effects []*draft) []*draft {
 	var named ir.Set[string]
 	named.AddAll(targets...)

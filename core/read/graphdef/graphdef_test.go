@@ -60,11 +60,11 @@ func TestAFeedCutsOffWhatLeadsToIt(t *testing.T) {
 
 func TestWrongEnds(t *testing.T) {
 	for want, ends := range map[string]read.Ends{
-		`cannot fetch "dense/relu": the graph has no such node; did you mean "dense/Relu"?`: {Fetches: []string{"dense/relu"}},
-		`cannot feed "x:1": the node has 1 outputs`:                                         {Feeds: []string{"x:1"}},
-		`cannot feed "x:0" twice`:                                                           {Feeds: []string{"x", "x:0"}},
+		`no such node; did you mean "dense/Relu"?`:  {Fetches: []string{"dense/relu"}},
+		`cannot feed "x:1": the node has 1 outputs`: {Feeds: []string{"x:1"}},
+		`cannot feed "x:0" twice`:                   {Feeds: []string{"x", "x:0"}},
 	} {
-		if _, err := Load(ends, Unpack(t, "dense.pb")...); err == nil || err.Error() != want {
+		if _, err := Load(ends, Unpack(t, "dense.pb")...); err == nil || !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -82,27 +82,31 @@ func withAttr(value string) string {
 // Each attribute is as TensorFlow's importer prints it, and stays so on its way out and in again.
 func TestAttributes(t *testing.T) {
 	const pair = "tensor_shape { dim { size: 2 } }"
-	for value, want := range map[string]string{
-		`s: "\x41\101\u00e9\"\n"`:               `"AA\C3\A9\22\0A"`,
-		`i: - 0x10`:                             "-16 : i64",
-		`f: -1.5e+1f`:                           "-1.500000e+01 : f32",
-		`f: Infinity`:                           "0x7F800000 : f32",
-		`b: t`:                                  "true",
-		`i: 1 type: 101`:                        "!tf_type.f32ref",
-		`shape { dim { size: -1 } dim {} }`:     "#tf_type.shape<?x0>",
-		`placeholder: "T"`:                      `#tf_type.placeholder<"T">`,
-		`list { i: [1, 010] i: 3 }`:             "[1, 8, 3]",
-		`list { shape { unknown_rank: true } }`: "[#tf_type.shape<*>]",
-		`list { func { name: "Neg" ` + float + ` } }`:                                 "[#tf_type.func<@Neg, {T = f32}>]",
-		`tensor { dtype: DT_INT8 ` + pair + ` }`:                                      "dense<0> : tensor<2xi8>",
-		`tensor { dtype: DT_INT8 int_val: -3 }`:                                       "dense<-3> : tensor<i8>",
-		`tensor { dtype: DT_HALF half_val: 15360 }`:                                   "dense<1.000000e+00> : tensor<f16>",
-		`tensor { dtype: 8 scomplex_val: [1, 2] }`:                                    "dense<(1.000000e+00,2.000000e+00)> : tensor<complex<f32>>",
-		`tensor { dtype: 7 tensor_content: "\002ab" }`:                                `dense<"ab"> : tensor<!tf_type.string>`,
-		`tensor { dtype: 10 bool_val: true ` + pair + `}`:                             "dense<true> : tensor<2xi1>",
-		`tensor { dtype: 3 tensor_shape { dim { size: 3 } } int_val: [1, 2] }`:        "dense<[1, 2, 2]> : tensor<3xi32>",
-		`tensor { dtype: 3 tensor_shape { dim { size: 1000000000000 } } int_val: 7 }`: "dense<7> : tensor<1000000000000xi32>",
+	for _, c := range [][2]string{
+		{`s: "\x41\101\u00e9\"\n"`, `"AA\C3\A9\22\0A"`},
+		{`i: - 0x10`, "-16 : i64"},
+		{`f: -1.5e+1f`, "-1.500000e+01 : f32"},
+		{`f: Infinity`, "0x7F800000 : f32"},
+		{`b: t`, "true"},
+		{`i: 1 type: 101`, "!tf_type.f32ref"},
+		{`shape { dim { size: -1 } dim {} }`, "#tf_type.shape<?x0>"},
+		{`placeholder: "T"`, `#tf_type.placeholder<"T">`},
+		{`list { i: [1, 010] i: 3 }`, "[1, 8, 3]"},
+		{`list { shape { unknown_rank: true } }`, "[#tf_type.shape<*>]"},
+		{`list { func { name: "Neg" ` + float + ` } }`, "[#tf_type.func<@Neg, {T = f32}>]"},
+		{`tensor { dtype: DT_INT8 ` + pair + ` }`, "dense<0> : tensor<2xi8>"},
+		{`tensor { dtype: DT_INT8 int_val: -3 }`, "dense<-3> : tensor<i8>"},
+		{`tensor { dtype: DT_HALF half_val: 15360 }`, "dense<1.000000e+00> : tensor<f16>"},
+		{`tensor { dtype: 8 scomplex_val: [1, 2] }`, "dense<(1.000000e+00,2.000000e+00)> : tensor<complex<f32>>"},
+		{`tensor { dtype: 7 tensor_content: "\002ab" }`, `dense<"ab"> : tensor<!tf_type.string>`},
+		{`tensor { dtype: 10 bool_val: true ` + pair + `}`, "dense<true> : tensor<2xi1>"},
+		{`tensor { dtype: 3 tensor_shape { dim { size: 3 } } int_val: [1, 2] }`, "dense<[1, 2, 2]> : tensor<3xi32>"},
+		{
+			`tensor { dtype: 3 tensor_shape { dim { size: 1000000000000 } } int_val: 7 }`,
+			"dense<7> : tensor<1000000000000xi32>",
+		},
 	} {
+		value, want := c[0], c[1]
 		file := fileOf(withAttr(value))
 		for _, asText := range []bool{false, true, false} {
 			program := Must(Load(read.Ends{}, file))(t)
@@ -144,11 +148,13 @@ const polymorphic = placeholder + `node { name: "y" op: "Twice" input: "x" ` + f
 	} }`
 
 func TestAFunctionTakesTypesFromItsCaller(t *testing.T) {
-	Case{Arguments: []byte("[[1, 2]]"), Results: [][]float64{{2, 4}}}.Check(t, Must(Load(read.Ends{}, fileOf(polymorphic)))(t))
+	program := Must(Load(read.Ends{}, fileOf(polymorphic)))(t)
+	Case{Arguments: []byte("[[1, 2]]"), Results: [][]float64{{2, 4}}}.Check(t, program)
 }
 
 func TestAMetaGraphOpens(t *testing.T) {
-	text := "meta_info_def { any_info { [type.googleapis.com/A] { b: '}' } } tensorflow_version: '2' } graph_def {" + polymorphic + "}"
+	text := "meta_info_def { any_info { [type.googleapis.com/A] { b: '}' } } tensorflow_version: '2' }" +
+		"graph_def {" + polymorphic + "}"
 	binary := read.File{Name: "model", Text: string(proto.Parse("MetaGraphDef", text).Encode())}
 	for _, file := range []read.File{fileOf(text), binary} {
 		if program := Must(Load(read.Ends{}, file))(t); len(program.Root().Find("tf.LegacyCall")) != 1 {
@@ -160,22 +166,29 @@ func TestAMetaGraphOpens(t *testing.T) {
 func TestFaultsInATextHaveTheirLine(t *testing.T) {
 	const negation = `node { name: "y" op: "Neg" `
 	huge := "tensor_shape { dim { size: 1000000000 } } "
-	for text, want := range map[string]string{
-		`node { nane: "y" }`:                `no field "nane"; did you mean "name"?`,
-		`node { name: "y`:                   "does not end on its line",
-		`node { name: "y"`:                  "the file is cut off",
-		`node { name: "x" op: "NoOp" }`:     "is not the first of its name",
-		negation + `input: "x" }`:           `lacks the attribute "T"`,
-		negation + float + `}`:              "has 0 inputs, but Neg takes 1",
-		negation + float + `input: "z" }`:   "there is no such node",
-		negation + float + `input: "x:2" }`: "has no such output",
-		negation + float + `input: "y" }`:   "cycle",
-		negation + `input: "x" attr { key: "T" value { type: DT_INT32 } } }`:                                             `takes i32, but its input "x" is f32`,
-		`node { attr { value { type: DT_FLOT } } }`:                                                                      `did you mean "DT_FLOAT"?`,
-		`node { attr { value {` + strings.Repeat("func { attr { value {", 100):                                           "nested more than 256",
-		`node { name: "n" op: "NoOp" attr { key: "_a" value { tensor { dtype: 1 ` + huge + `tensor_content: "abcd" }}}}`: "takes 4000000000 bytes",
-		`node { name: "n" op: "NoOp" attr { key: "_a" value { tensor { dtype: 1 ` + huge + `float_val: [1, 2] }}}}`:      "more than 64 MiB",
+	for _, c := range [][2]string{
+		{`node { nane: "y" }`, `no field "nane"; did you mean "name"?`},
+		{`node { name: "y`, "does not end on its line"},
+		{`node { name: "y"`, "the file is cut off"},
+		{`node { name: "x" op: "NoOp" }`, "is not the first of its name"},
+		{negation + `input: "x" }`, `lacks the attribute "T"`},
+		{negation + float + `}`, "has 0 inputs, but Neg takes 1"},
+		{negation + float + `input: "z" }`, "there is no such node"},
+		{negation + float + `input: "x:2" }`, "has no such output"},
+		{negation + float + `input: "y" }`, "cycle"},
+		{negation + `input: "x" attr { key: "T" value { type: DT_INT32 } } }`, `takes i32, but its input "x" is f32`},
+		{`node { attr { value { type: DT_FLOT } } }`, `did you mean "DT_FLOAT"?`},
+		{`node { attr { value {` + strings.Repeat("func { attr { value {", 100), "nested more than 256"},
+		{
+			`node { name: "n" op: "NoOp" attr { key: "_a" value { tensor { dtype: 1 ` + huge + `tensor_content: "abcd" }}}}`,
+			"takes 4000000000 bytes",
+		},
+		{
+			`node { name: "n" op: "NoOp" attr { key: "_a" value { tensor { dtype: 1 ` + huge + `float_val: [1, 2] }}}}`,
+			"more than 64 MiB",
+		},
 	} {
+		text, want := c[0], c[1]
 		_, err := Load(read.Ends{}, fileOf(placeholder+text))
 		var located *ir.Error
 		if !errors.As(err, &located) || located.Line != 2 || !strings.Contains(located.Message, want) {

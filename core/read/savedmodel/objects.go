@@ -30,7 +30,8 @@ type objects struct {
 func (l *loader) withoutSignatures() {
 	graph := l.meta.Message("object_graph_def")
 	o := &objects{
-		loader: l, nodes: graph.Messages("nodes"), captures: map[string]*proto.Message{}, constants: map[string]*ir.Op{},
+		loader: l, nodes: graph.Messages("nodes"),
+		captures: map[string]*proto.Message{}, constants: map[string]*ir.Op{},
 	}
 	for _, entry := range graph.Messages("concrete_functions") {
 		o.captures[entry.Text("key")] = entry.Inner("value")
@@ -90,7 +91,7 @@ func (o *objects) export(name, concrete string) {
 	captured := slices.Collect(o.captures[concrete].Ints("bound_inputs"))
 	takes := funcs.Type(callee).Inputs()
 	if len(captured) > len(takes) {
-		at.Failf("the function %q captures %d objects, but takes only %d arguments", concrete, len(captured), len(takes))
+		at.Failf("the function %q captures %d objects, but has %d arguments", concrete, len(captured), len(takes))
 	}
 	o.graph.Spend(at, 8*(1+len(takes)+len(funcs.Type(callee).Results())))
 	fn := funcs.New(ir.AtEnd(o.Module.Body()), o.Symbol(name), nil, nil)

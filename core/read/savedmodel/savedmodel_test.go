@@ -81,7 +81,8 @@ func TestAFrozenModelIsExportedUnderTheNamesOfItsSignature(t *testing.T) {
 func TestWithoutItsVariablesAModelOpensAndARunSaysWhatIsMissing(t *testing.T) {
 	program := Must(Load(read.Ends{}, partsOf(t, "dense.zip").files()[0]))(t)
 	Transform(t, program, "tf-freeze-model")
-	if _, err := Cases(t)["dense.zip"].Run(t, program); err == nil || !strings.Contains(err.Error(), "folder variables") {
+	_, err := Cases(t)["dense.zip"].Run(t, program)
+	if err == nil || !strings.Contains(err.Error(), "folder variables") {
 		t.Errorf("got %v", err)
 	}
 }

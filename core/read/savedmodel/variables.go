@@ -90,11 +90,11 @@ func (l *loader) global(name, key string, t *ir.Type) *ir.Op {
 	var value *ir.Attr
 	if c := l.checkpoint; c != nil {
 		if !c.has(key) {
-			proto.Fail(fmt.Errorf("%s has no value for the variable %q, so it is of another model", c.indexName(), name))
+			proto.Fail(fmt.Errorf("%s lacks the variable %q, so it is of another model", c.indexName(), name))
 		}
 		value = c.value(key)
 		if !tf.CastCompatible(value.Type(), t) {
-			proto.Fail(fmt.Errorf("%s has a %s for the variable %q, which is a %s", c.indexName(), value.Type(), name, t))
+			proto.Fail(fmt.Errorf("%s has a %s for %q, which is a %s", c.indexName(), value.Type(), name, t))
 		}
 	}
 	l.globals[key] = l.declare(tf.GlobalTensor, name,
@@ -115,7 +115,9 @@ func newBinder(fn *ir.Op) *binder { return &binder{fn, map[*ir.Op]*ir.Value{}, m
 // finish declares the new arguments.
 func (b *binder) finish() {
 	funcs.SyncType(b.fn)
-	funcs.UpdateArgAttrs(b.fn, func(i int, attrs ir.Attrs) ir.Attrs { return attrs.With(tf.BoundInputAttr, b.symbols[i]) })
+	funcs.UpdateArgAttrs(b.fn, func(i int, attrs ir.Attrs) ir.Attrs {
+		return attrs.With(tf.BoundInputAttr, b.symbols[i])
+	})
 }
 
 // bind returns the argument that is a global tensor or an asset.

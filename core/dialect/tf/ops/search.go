@@ -86,8 +86,8 @@ func bound(isBeyond func(x, value float64) bool) spec {
 		places, length := c.Zeros(c.Elem(0), values.Shape...), rows.Shape[1]
 		for i := range values.Len() {
 			start := i / values.Shape[1] * length
-			place := sort.Search(int(length), func(k int) bool { return isBeyond(rows.At(start+int64(k)), values.At(i)) })
-			places.SetInt(i, int64(place))
+			liesBeyond := func(k int) bool { return isBeyond(rows.At(start+int64(k)), values.At(i)) }
+			places.SetInt(i, int64(sort.Search(int(length), liesBeyond)))
 		}
 		return places
 	})}

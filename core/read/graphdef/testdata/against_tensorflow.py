@@ -70,7 +70,8 @@ def simulate(case: Case, path: Path, flags: list) -> None:
     inputs = folder / "in.json"
     inputs.write_text(json.dumps({"arguments": [np.asarray(x).tolist() for x in case.arguments.values()]}))
     flags = flags + ["--function", case.signature] * (not case.is_graph)
-    agree(json.loads(passlens("run", path, *flags, "--inputs", inputs, "--precision", "f32", "--json"))["results"], case)
+    report = passlens("run", path, *flags, "--inputs", inputs, "--precision", "f32", "--json")
+    agree(json.loads(report)["results"], case)
 
 
 def transform(case: Case, flags: list, pipeline: str, suffix: str) -> Path:

@@ -45,8 +45,9 @@ def unet(x):
 
 
 def activations(x):
-    names = "elu selu softplus softsign hard_sigmoid hard_silu mish exponential log_softmax relu6 celu leaky_relu".split()
-    return layers.Concatenate()([layers.Activation(name)(x) for name in names] + [layers.UnitNormalization()(x)])
+    names = "elu selu softplus softsign hard_sigmoid hard_silu mish exponential log_softmax relu6 celu leaky_relu"
+    results = [layers.Activation(name)(x) for name in names.split()]
+    return layers.Concatenate()(results + [layers.UnitNormalization()(x)])
 
 
 TOKENS, SEQUENCE, IMAGE = random.integers(0, 20, (2, 5)).astype("i"), floats(2, 8, 3), floats(2, 8, 8, 4)
@@ -126,7 +127,8 @@ def legacy_call(x):
 
 
 def constants(x):
-    kinds = [tf.float16, tf.bfloat16, tf.float64, tf.int8, tf.int16, tf.int64, tf.uint8, tf.uint16, tf.uint32, tf.uint64]
+    kinds = [tf.float16, tf.bfloat16, tf.float64, tf.int8, tf.int16, tf.int64, tf.uint8,
+             tf.uint16, tf.uint32, tf.uint64]
     values = [v1.constant(v, kind, [3]) for kind in kinds for v in ([7], [1, 2, 3], [1, 2])]
     values += [tf.constant(-3, tf.int8, [3]), tf.constant([True] * 3), tf.constant([True, False, True])]
     return [x * tf.cast(value, tf.float32) for value in values]
@@ -136,8 +138,9 @@ def assorted(x):
     parts = tf.split(x, [1, 2], 1)
     values, indexes = tf.math.top_k(x, 2)
     return (tf.add_n(tf.unstack(x)), tf.identity_n([parts[1], indexes]), values, tf.where(x > 0), tf.cumsum(x, 1),
-            tf.one_hot(indexes, 3), tf.clip_by_norm(x, 1), tf.argsort(x), tf.nn.l2_normalize(x), tf.shape_n([x, values]),
-            tf.einsum("ij,kj->ik", x, x), tf.repeat(x, [1, 2], 0), tf.boolean_mask(x, x > 0), tf.math.reduce_std(x))
+            tf.one_hot(indexes, 3), tf.clip_by_norm(x, 1), tf.argsort(x), tf.nn.l2_normalize(x),
+            tf.shape_n([x, values]), tf.einsum("ij,kj->ik", x, x), tf.repeat(x, [1, 2], 0), tf.boolean_mask(x, x > 0),
+            tf.math.reduce_std(x))
 
 
 def vision(x):

@@ -38,7 +38,8 @@ def saved_dense(m):
 def note(cases: dict, name: str, arguments, results, **more) -> None:
     def numbers(x):
         return [float(f"{number:.7g}") for number in np.ravel(x).astype(float)]
-    cases[name] = {"arguments": [np.asarray(x).tolist() for x in arguments], "results": list(map(numbers, results)), **more}
+    given = [np.asarray(x).tolist() for x in arguments]
+    cases[name] = {"arguments": given, "results": list(map(numbers, results)), **more}
 
 
 def write(folder: Path, cases: dict) -> None:
