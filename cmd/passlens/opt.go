@@ -154,7 +154,11 @@ func (s *optSettings) runPasses(command *cobra.Command, program *ir.Program, pip
 			s.dump(command, program, "Before %s (%s)", step.Pass)
 		}
 		err := step.Run(program, rewrite.Trace{OnRemark: func(op *ir.Op, text string) {
-			command.PrintErrf("%s:%d:%d: remark: %s\n", s.print.File, op.Loc().Line, op.Loc().Col, text)
+			place := fmt.Sprintf("%s:%d:%d", s.print.File, op.Loc().Line, op.Loc().Col)
+			if program.Trailer.Model {
+				place = op.Loc().In(s.print.File)
+			}
+			command.PrintErrf("%s: remark: %s\n", place, text)
 		}})
 		wanted := s.afterAll || slices.Contains(s.after, name) || s.onChange && len(s.after) == 0
 		if err != nil {

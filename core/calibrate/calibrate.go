@@ -7,13 +7,14 @@ import (
 	"math"
 	"slices"
 
+	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/tensor"
 	"github.com/passlens/passlens/core/tpu"
 )
 
-const statistics, measure = "quantfork.stats", "record a range"
+const statistics, recording = "quantfork.stats", "record a range"
 
 // Pass takes its samples from its step.
 var Pass = pass.Pass{
@@ -42,24 +43,48 @@ type span struct{ low, high float64 }
 type spans map[ir.ID]span
 
 func run(c *pass.Context, module *ir.Op) error {
-	snapshot, function := module.Program().Freeze(), c.String("function")
-	samples, err := samplesOf(c, snapshot, function)
-	if err != nil {
-		return located(module, err)
-	}
-	measured := spans{}
-	options := tpu.Options{Function: function, F32: true, Observe: measured.observe}
-	for sample, err := range samples {
-		if err == nil {
-			_, err = tpu.Run(context.Background(), snapshot, sample, options)
-		}
-		if err != nil {
+	snapshot, measured := module.Program().Freeze(), spans{}
+	for _, function := range functionsToRun(module, c.String("function")) {
+		if err := measured.measure(c, snapshot, function); err != nil {
 			return located(module, err)
 		}
 	}
 	for _, op := range slices.Collect(module.Walk()) {
 		shapeConstant(c, op)
 		measured.record(c, op)
+	}
+	return nil
+}
+
+// functionsToRun has the chosen function, or else the entry function and each signature of the same type. Keras saves
+// one model under two.
+func functionsToRun(module *ir.Op, chosen string) []string {
+	names, entry := []string{chosen}, analysis.SymbolsOf(module).Lookup(tpu.EntryName(module))
+	if chosen != "" || entry == nil {
+		return names
+	}
+	for _, fn := range tpu.Functions(module) {
+		isSignature := fn != entry && fn.HasAttr("tf_saved_model.exported_names") && fn.Body() != nil
+		if isSignature && fn.Attr("function_type") == entry.Attr("function_type") {
+			names = append(names, ir.SymbolName(fn))
+		}
+	}
+	return names
+}
+
+func (s spans) measure(c *pass.Context, snapshot *ir.Snapshot, function string) error {
+	samples, err := samplesOf(c, snapshot, function)
+	if err != nil {
+		return err
+	}
+	options := tpu.Options{Function: function, F32: true, Observe: s.observe}
+	for sample, err := range samples {
+		if err == nil {
+			_, err = tpu.Run(context.Background(), snapshot, sample, options)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -135,7 +160,7 @@ func (s spans) record(c *pass.Context, op *ir.Op) {
 		recorded = s.recordValue(c, op, result, ir.After(op)) || recorded
 	}
 	if !recorded {
-		c.Decline(op, measure, "it has no result that is a computed tensor of f32")
+		c.Decline(op, recording, "it has no result that is a computed tensor of f32")
 	}
 }
 
@@ -145,15 +170,15 @@ func (s spans) recordValue(c *pass.Context, owner *ir.Op, value *ir.Value, b ir.
 	case !needsRange(value):
 		return false
 	case owner.Is(statistics) || value.AnyUse(func(use ir.Use) bool { return use.Op.Is(statistics) }):
-		c.Decline(owner, measure, "it has a range already")
+		c.Decline(owner, recording, "it has a range already")
 	case b.Block().Parent().Is("tf_executor.graph"):
-		c.Decline(owner, measure, "only islands may stand in a graph")
+		c.Decline(owner, recording, "only islands may stand in a graph")
 	case value.Unused():
-		c.Decline(owner, measure, "its result is not used")
+		c.Decline(owner, recording, "its result is not used")
 	case !wasMeasured || known.low > known.high:
-		c.Decline(owner, measure, "no sample gave it a finite number")
+		c.Decline(owner, recording, "no sample gave it a finite number")
 	default:
-		c.Rewrite(measure, owner)
+		c.Rewrite(recording, owner)
 		limits := ir.Named("layerStats", ir.DenseVector(ir.F32, known.low, known.high))
 		stats := b.From(owner).Op(statistics, []*ir.Value{value}, ir.Types(value.Type()), limits)
 		value.ReplaceUsesExcept(stats.Result(0), stats)

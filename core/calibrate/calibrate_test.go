@@ -138,3 +138,19 @@ func.func @main(%x: tensor<2xf32>) -> !fine {
 		t.Errorf("the last is %s with %v and %v", last.Op.Name(), last.Own, last.Total)
 	}
 }
+
+func TestEachSignatureOfTheSameTypeIsMeasured(t *testing.T) {
+	signature := func(name, shape string) string {
+		return strings.NewReplacer("NAME", name, "T", "tensor<"+shape+"xf32>").Replace(`
+func.func @NAME(%x: T) -> T attributes {tf_saved_model.exported_names = ["NAME"]} {
+  %0 = "tfl.abs"(%x) : (T) -> T
+  return %0 : T
+}`)
+	}
+	text := signature("serve", "1x2") + signature("serving_default", "1x2") + signature("other", "3")
+	program, err := calibrated(t, text, "", twoSamples)
+	got := ir.Map(tpu.Functions(program.Root()), func(fn *ir.Op) int { return len(fn.Find("quantfork.stats")) })
+	if err != nil || !slices.Equal(got, []int{2, 2, 0}) {
+		t.Errorf("the functions have %v ranges: %v", got, err)
+	}
+}

@@ -36,16 +36,20 @@ func (e *Error) Render(file, source string, firstLine int32) string {
 	return text
 }
 
-// RenderNamed is Render for a file that has no lines. It names the node of the model, or else gives the location.
+// RenderNamed is Render for a file that has no lines.
 func (e *Error) RenderNamed(file string) string {
-	loc := Loc{Attr: e.Place}
+	return Loc{Attr: e.Place}.In(file) + ": error: " + e.Message + "\n"
+}
+
+// In tells a place in a file that has no lines, by the node of the model or else by the whole location.
+func (l Loc) In(file string) string {
 	switch {
-	case loc.Name() != "":
-		file += ": at " + strconv.Quote(loc.Name())
-	case loc.Attr != nil && loc.Text() != "unknown":
-		file += ": at " + loc.Text()
+	case l.Name() != "":
+		return file + ": at " + strconv.Quote(l.Name())
+	case l.Attr != nil && l.Text() != "unknown":
+		return file + ": at " + l.Text()
 	}
-	return file + ": error: " + e.Message + "\n"
+	return file
 }
 
 // Errorf returns an error on op, in the form `'tf.AddV2' op ...`.

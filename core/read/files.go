@@ -46,8 +46,11 @@ func Wanted(name string) bool {
 	return !strings.HasPrefix(base, ".") && (isText || isModel || isSaved)
 }
 
-// Hidden reports whether a file, or a folder that it is in, is one that people do not see. It is not worth naming.
-func Hidden(name string) bool { return strings.Contains("/"+name, "/.") }
+// Hidden reports whether a file is not worth naming: people do not see it or its folder, or it comes with any SavedModel.
+func Hidden(name string) bool {
+	base := path.Base(name)
+	return strings.Contains("/"+name, "/.") || base == "fingerprint.pb" || base == "keras_metadata.pb"
+}
 
 // Bundle is the files that the user brought, unpacked.
 type Bundle struct {

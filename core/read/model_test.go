@@ -36,7 +36,7 @@ func TestWhichFilesOfAFolderAreTaken(t *testing.T) {
 		folder     map[string]string
 		passedOver []string
 	}{
-		{saved, []string{"fingerprint.pb"}},
+		{saved, nil},
 		{map[string]string{"a.tflite": liteHead, "b.tflite": liteHead}, nil},
 		{map[string]string{"a.tflite": liteHead, "input.mlir": "module {}"}, []string{"a.tflite"}},
 	} {
