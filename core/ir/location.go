@@ -81,8 +81,11 @@ func locationName(loc *Attr) string {
 	}
 	// TensorFlow fuses the node's name with a name of the form "OpType:".
 	if LocationForm(loc.bits) == NamedLocation && (loc.str == "" || loc.str[len(loc.str)-1] != ':') {
-		first, _, _ := strings.Cut(loc.str, ";") // TensorFlow Lite joins the names of fused nodes so
-		return first
+		// TensorFlow adds the node's function after an @, and TensorFlow Lite the nodes that it fused after a semicolon.
+		if end := strings.IndexAny(loc.str, "@;"); end > 0 {
+			return loc.str[:end]
+		}
+		return loc.str
 	}
 	for _, part := range loc.elems {
 		if name := locationName(part); name != "" || LocationForm(loc.bits) == CallSiteLocation {

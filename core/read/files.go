@@ -110,7 +110,7 @@ func (u *unpacker) bundle() (Bundle, error) {
 func (u *unpacker) passOverStrayModels() {
 	texts := slices.DeleteFunc(slices.Clone(u.files), liesInPlace)
 	isSaved := func(file File) bool { return IsSavedModel(file.Name, file.Head()) }
-	if len(texts) == 0 || slices.ContainsFunc(texts, isSaved) {
+	if len(texts) == 0 || slices.ContainsFunc(u.files, isSaved) {
 		return
 	}
 	for _, file := range u.files {

@@ -8,6 +8,7 @@ import (
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // Dialect returns the dialect.
@@ -42,7 +43,18 @@ func Fork() dialect.Dialect {
 	ops := []opspec.Op{
 		{Name: "quantfork.qcast", Eval: tensorop.Eval(tensorop.Quantize)},
 		{Name: "quantfork.dcast", Eval: tensorop.Eval(tensorop.Dequantize)},
-		{Name: "quantfork.stats", Eval: tensorop.Eval(tensorop.Dequantize)},
+		{Name: "quantfork.stats", Eval: tensorop.Eval(withinStatistics)},
 	}
 	return dialect.Dialect{Specs: opspec.Dialect{Name: "quantfork", Complete: true, Table: forkTable, Ops: ops}}
+}
+
+// withinStatistics changes nothing, except in the float model of a quantized program. That keeps to the measured range,
+// as it does to the range of the type that will take its place.
+func withinStatistics(c *tensorop.Call) *tensor.Tensor {
+	x, limits := tensorop.Dequantize(c), c.Op.Attr("layerStats")
+	if !c.Unrounded || limits.Kind() != ir.DenseAttr || limits.Len() != 2 || c.Op.HasAttr("axisStats") {
+		return x
+	}
+	low, high := min(limits.FloatAt(0), 0), max(limits.FloatAt(1), 0)
+	return c.Map(x, func(value float64) float64 { return min(max(value, low), high) })
 }

@@ -33,7 +33,7 @@ var onlyInMLIR = []string{
 }
 
 func newDraft(op *ir.Op, kind string) *draft {
-	name, _, _ := strings.Cut(op.Loc().Name(), "@")
+	name := op.Loc().Name()
 	attrs := op.Attrs().Without(onlyInMLIR...)
 	return &draft{op: op, kind: kind, wish: nodeName(name, ""), device: tf.Device(op), attrs: attrs}
 }
