@@ -171,7 +171,7 @@ func TestFallbackOpNamesItsKernel(t *testing.T) {
 		%y = tfrt_fallback_async.executeop key(0) cost(1) device("/CPU:0") "tf.Relu"(%x) {T = f32} : 1
 		return
 	}`, Options{})
-	if got := boxOf(p, "tfrt_fallback_async.executeop").Subtitle; got != "tf.Relu" {
+	if got := p.Texts[boxOf(p, "tfrt_fallback_async.executeop").Subtitle]; got != "tf.Relu" {
 		t.Errorf("its subtitle is %q", got)
 	}
 }
