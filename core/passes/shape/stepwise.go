@@ -7,6 +7,7 @@ import (
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/rewrite"
+	"github.com/passlens/passlens/core/tensor"
 )
 
 // Stepwise infers ops one by one, as a reader makes them. It evaluates only what can be a shape, and so no weights.
@@ -37,7 +38,11 @@ func (s Stepwise) Infer(op *ir.Op) {
 	if slices.Contains(op.OperandTypes(), ir.Unknown) || opspec.Conforms(noSymbols{}, op) != nil {
 		return
 	}
-	types, _ := ops.Infer(op, s)
+	// A file may have any attributes at all, such as a stride of 0. The rule then says nothing.
+	types, _ := tensor.Try(func() []*ir.Type {
+		types, _ := ops.Infer(op, s)
+		return types
+	})
 	if op.Is("tf.Identity", "tf.IdentityN", "tf.StopGradient", "tf.XlaSharding", "tf.Cast") {
 		types = op.OperandTypes()
 	}

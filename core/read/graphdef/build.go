@@ -120,7 +120,7 @@ func (b *builder) addNode(n *node) (op *ir.Op) {
 		source := b.sources[n]
 		source.Result(0).SetType(operands[0].Type())
 		return b.add(flowOp, b.locOf(n), ir.Values(source.Result(1), operands[0]), nil, source.Attrs())
-	case flowOp != "" && n.def != nil && !n.isCall:
+	case flowOp != "" && n.isBuiltIn:
 		types := append(n.flowTypes(ir.TypesOf(operands)), executor.ControlType)
 		op = b.add(flowOp, b.locOf(n), operands, types, b.attrsOf(n))
 	default:
@@ -177,6 +177,13 @@ func (b *builder) complete(n *node, op *ir.Op) {
 		op.SetAttr(outputNamesAttr, ir.StringArray(n.outputNames.Items()...))
 	default:
 		op.RemoveAttr(opspec.Of(op).Derived...)
+	}
+	for _, declared := range opspec.Of(op).Attrs {
+		// A node's integers have 64 bits, and a few ops want 32.
+		value := op.Attr(declared.Name)
+		if value.Kind() == ir.IntAttr && !declared.Allows(value) && ir.Int32(value.Int()).Int() == value.Int() {
+			op.SetAttr(declared.Name, ir.Int32(value.Int()))
+		}
 	}
 	if op.Has(ir.OperandSegments) {
 		op.SetAttr(ir.OperandSegmentsAttr, ir.Segments(n.inputSizes...))

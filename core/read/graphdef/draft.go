@@ -1,6 +1,7 @@
 package graphdef
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,6 +62,8 @@ func (w *writer) draftOf(op *ir.Op) *draft {
 			n.kind = "Stateless" + n.kind
 		}
 		n.attrs = n.attrs.Without("is_stateless", "shape_invariant")
+	case op.Is("tf.StringFormat"):
+		n.attrs = n.attrs.With("template", cmp.Or(op.Attr("template"), op.Attr("strtemplate"))).Without("strtemplate")
 	case builtInDef(n.kind) == nil:
 		n.outputs = op.Attr(outputNamesAttr).Strings()
 		return n

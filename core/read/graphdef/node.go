@@ -19,8 +19,8 @@ type node struct {
 	// def is nil for a custom op.
 	def   *opDef
 	attrs attrs
-	// isCall says that op names a function.
-	isCall, isArgument bool
+	// isBuiltIn says that op is one of TensorFlow's, and isCall that it names a function.
+	isBuiltIn, isCall, isArgument bool
 
 	// outputs has the DataType of each. That of a custom op is 0 until a user tells it.
 	outputs []int64
@@ -59,7 +59,7 @@ func (n *node) failf(format string, arguments ...any) {
 
 // is reports whether the node has one of these ops, or their form for references.
 func (n *node) is(ops ...string) bool {
-	return !n.isCall && slices.Contains(ops, strings.TrimPrefix(n.op, "Ref"))
+	return n.isBuiltIn && slices.Contains(ops, strings.TrimPrefix(n.op, "Ref"))
 }
 
 func (n *node) isPlaceholder() bool { return n.is("Placeholder", "PlaceholderV2") }
@@ -122,6 +122,7 @@ func (g *Graph) newNode(m *proto.Message, bound attrs) *node {
 		n.attrs[name] = bound.fill(value)
 	}
 	n.def, n.isCall = g.defOf(n.op)
+	n.isBuiltIn = builtInDef(n.op) != nil
 	if n.def == nil {
 		n.outputs = make([]int64, len(n.listedShapes("_output_shapes")))
 	} else {
