@@ -80,6 +80,8 @@ var notOps = strings.Fields(`
 	mhlo.backend_config mhlo.num_partitions mhlo.num_replicas mhlo.spmd_output_sharding mhlo.spmd_parameters_shardings
 	tf._noinline tf._resource_arg_unique_id tf._user_specified_name tf.aliasing_output tf.constraint tf.device tf.devices
 	tf.entry_function tf.versions tf_executor.control tf_executor.token tf_saved_model.initializer_type
+	tf._handle_dtypes tf._handle_shapes tf._input_shapes tf.gradient tf.signature.is_stateful
+	tf_saved_model.bound_input tf_saved_model.exported_names tf_saved_model.index_path
 	tfl._legalize_tfl_variables tfl.control tfr.name tfr.type`)
 
 // unregistered are ops that TensorFlow's runtime has, though its dialect does not register them.

@@ -35,6 +35,9 @@ func runControlNode(c *opspec.Call) error {
 }
 
 func callOnce(c *opspec.Call) (err error) {
+	if c.Machine == nil {
+		return tensor.Unsupported("calls its function only in a run")
+	}
 	name, isFirst := c.Op.Attr("session_init_function").Str(), false
 	c.Machine.Global("tfl.call_once "+name, func() opspec.Object {
 		isFirst = true

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/passlens/passlens/core/catalog/graphtest"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/core/read/graphdef"
-	. "github.com/passlens/passlens/core/read/graphdef/graphtest"
 	"github.com/passlens/passlens/core/read/graphdef/proto"
 	"github.com/passlens/passlens/core/syntax"
 )

@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/passlens/passlens/core/catalog"
+	. "github.com/passlens/passlens/core/catalog/graphtest"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/core/read/graphdef"
-	. "github.com/passlens/passlens/core/read/graphdef/graphtest"
 	"github.com/passlens/passlens/core/read/graphdef/proto"
 	"github.com/passlens/passlens/core/syntax"
 )

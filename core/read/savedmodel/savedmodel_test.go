@@ -13,11 +13,11 @@ import (
 	"github.com/klauspost/compress/snappy"
 
 	"github.com/passlens/passlens/core/catalog"
+	. "github.com/passlens/passlens/core/catalog/graphtest"
 	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/core/read/graphdef"
-	. "github.com/passlens/passlens/core/read/graphdef/graphtest"
 	"github.com/passlens/passlens/core/read/graphdef/proto"
 	"github.com/passlens/passlens/core/read/savedmodel"
 	"github.com/passlens/passlens/core/tpu"
