@@ -13,7 +13,7 @@ func TestSelectAnOpOfAPallasKernel(t *testing.T) {
 	}
 	p := openProgram(t, string(text), "cse")
 	p.clickCaption("math.exp")
-	p.expect(".crumbs", "stablehlo.custom_call", "math.exp")
+	p.expect(".crumbs", "custom_call", "@kernel", "math.exp")
 	p.expect(inspector, "vector.load")
 	p.selectOp("stablehlo.custom_call")
 	p.expect(inspector, "the program that is drawn inside this op")

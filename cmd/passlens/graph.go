@@ -61,7 +61,8 @@ func graphCommand() *cobra.Command {
 				change.Diff = history.Compare(change.Before, after.Unpacked)
 			}
 		}
-		if err := writeOutput(command, *output, new(scene.Builder).Build(after.Unpacked, change, options).SVG(*dark)); err != nil {
+		picture := new(scene.Builder).Build(after.Unpacked, change, options)
+		if err := writeOutput(command, *output, picture.SVG(*dark)); err != nil {
 			return err
 		}
 		return document.input.locate(step.Err)

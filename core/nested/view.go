@@ -33,7 +33,7 @@ type View struct {
 // In returns the program that an op holds, or nil.
 func (v *View) In(op ir.ID) *Program { return v.byHolder[op] }
 
-// View opens the programs of a snapshot for which the shelf has room. A nil shelf gives only those that a pass embedded.
+// View opens the programs of a snapshot for which the shelf has room. A nil one gives only those that a pass embedded.
 func (s *Shelf) View(snapshot *ir.Snapshot) *View {
 	u := unpacker{View: &View{Unpacked: snapshot, byHolder: map[ir.ID]*Program{}}, shelf: s, snapshot: snapshot}
 	if root := u.graft(snapshot.Root, 0); root != snapshot.Root {

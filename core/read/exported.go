@@ -20,7 +20,8 @@ func ExportedModuleField(head string) (offset int64, isExported bool) {
 	}
 	table := short(0)
 	fields := table - short(table)
-	if short(2) != 0 || short(table+2) != 0 || fields < 4 || short(fields) != table-fields || short(fields) <= moduleField {
+	areNear := short(2) == 0 && short(table+2) == 0
+	if !areNear || fields < 4 || short(fields) != table-fields || short(fields) <= moduleField {
 		return 0, false
 	}
 	version, module := short(fields+versionField), short(fields+moduleField)

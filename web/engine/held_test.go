@@ -48,6 +48,7 @@ func TestAnOpInAnAttributeIsFoundAndInspected(t *testing.T) {
 func TestAProgramThatCannotBeReadLeavesTheOuterOne(t *testing.T) {
 	e := opened(t, strings.Replace(holder(t, "call_module.mlir"), `ML\EFR`, `ML\EFR\7F`, 1), "")
 	call := protocol.Place{Op: find(t, e, 0, "op:XlaCallModule")[0]}
-	refused(t, must(t, e, protocol.Inspect, call).Fault, "holds a program that cannot be read: at byte 4: this is version 63")
+	fault := must(t, e, protocol.Inspect, call).Fault
+	refused(t, fault, "holds a program that cannot be read: at byte 4: this is version 63")
 	must(t, e, protocol.Draw, protocol.Drawing{})
 }

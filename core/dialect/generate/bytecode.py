@@ -63,8 +63,9 @@ def from_python(folder: Path):
 
 def main() -> None:
     include = TENSORFLOW / "include"
+    folders = "external/llvm-project/mlir", "external/stablehlo", "xla/mlir_hlo"
     by_release = {
-        20: from_headers(include / "external/llvm-project/mlir", include / "external/stablehlo", include / "xla/mlir_hlo"),
+        20: from_headers(*(include / folder for folder in folders)),
         21: from_headers(MLIR / "include/mlir"),
         23: [*from_python(JAXLIB / "mlir/dialects"), *((f"vhlo.{name}", row) for name, row in NEWER_VHLO.items())],
     }
@@ -74,7 +75,8 @@ def main() -> None:
             dialect = name.partition(".")[0]
             if dialect in DIALECTS and (fields or dialect == "vhlo"):
                 releases[name, fields].add(release)
-    rows = [f"{name}\t{' '.join(map(str, sorted(known)))}\t{fields}\n" for (name, fields), known in sorted(releases.items())]
+    spelt = {layout: " ".join(map(str, sorted(known))) for layout, known in releases.items()}
+    rows = [f"{name}\t{known}\t{fields}\n" for (name, fields), known in sorted(spelt.items())]
     TABLE.write_text("op\treleases\tfields\n" + "".join(rows))
 
 

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/read"
@@ -81,7 +82,15 @@ func open(bytes *io.SectionReader) (*read.Model, error) {
 		return nil, err
 	}
 	snapshot := program.Freeze()
-	return &read.Model{Load: func(read.Ends) (*ir.Program, error) { return snapshot.Thaw(), nil }}, nil
+	var unused atomic.Pointer[ir.Program]
+	unused.Store(program)
+	load := func(read.Ends) (*ir.Program, error) {
+		if first := unused.Swap(nil); first != nil {
+			return first, nil
+		}
+		return snapshot.Thaw(), nil
+	}
+	return &read.Model{Load: load}, nil
 }
 
 // Decode reads bytecode that an attribute holds. The error is a *read.Fault.

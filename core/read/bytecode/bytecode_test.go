@@ -62,9 +62,20 @@ func TestAFileIsTheProgramThatItsWriterReads(t *testing.T) {
 	}
 }
 
+func TestEachLoadIsANewCopy(t *testing.T) {
+	model := must(bytecode.Open(read.File{Text: fileOf("hlo.v6.mlirbc")}, nil))
+	first := must(model.Load(read.Ends{})).Root()
+	want := syntax.Print(first, syntax.Options{})
+	first.Body().First().Erase()
+	if got := syntax.Print(must(model.Load(read.Ends{})).Root(), syntax.Options{}); got != want {
+		t.Errorf("the second copy is\n%s", got)
+	}
+}
+
 func TestWhatIsNotKnownKeepsItsBytes(t *testing.T) {
 	text := syntax.Print(must(load(fileOf("foreign.v6.mlirbc"))).Root(), syntax.Options{})
-	for _, want := range []string{`"complex.add"(%arg0, %arg0) <{passlens.undecoded = "0x`, `!passlens.bytecode<"quant", "0x0D`} {
+	wanted := []string{`"complex.add"(%arg0, %arg0) <{passlens.undecoded = "0x`, `!passlens.bytecode<"quant", "0x0D`}
+	for _, want := range wanted {
 		if !strings.Contains(text, want) {
 			t.Errorf("%s is not in\n%s", want, text)
 		}
@@ -99,7 +110,8 @@ func survive(t *testing.T, data string) (isRead bool) {
 	t.Helper()
 	program, err := load(data)
 	if err != nil {
-		if fault, isFault := errors.AsType[*read.Fault](err); !isFault || fault.Offset < 0 || fault.Offset > int64(len(data)) {
+		fault, isFault := errors.AsType[*read.Fault](err)
+		if !isFault || fault.Offset < 0 || fault.Offset > int64(len(data)) {
 			t.Fatalf("%v has no place in %q", err, data)
 		}
 		return false
