@@ -27,6 +27,7 @@ func (e *Engine) graphDef() *read.Model {
 
 func (e *Engine) listNodes(filter string) (nodes protocol.Nodes, _ error) {
 	const most = 100
+	var constants []read.Node
 	words := strings.Fields(strings.ToLower(filter))
 	for _, node := range e.graphDef().Nodes {
 		if node.Fed {
@@ -40,12 +41,15 @@ func (e *Engine) listNodes(filter string) (nodes protocol.Nodes, _ error) {
 		case strings.HasPrefix(filter, node.Name+":"):
 			nodes.Found = append(nodes.Found, read.Node{Name: filter, Op: node.Op})
 		case slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }):
-		case len(nodes.Found) < most:
-			nodes.Found = append(nodes.Found, node)
+		case node.Op == "Const":
+			constants = append(constants, node) // they are many, and seldom wanted
 		default:
-			nodes.More++
+			nodes.Found = append(nodes.Found, node)
 		}
 	}
+	nodes.Found = append(nodes.Found, constants...)
+	nodes.More = max(0, len(nodes.Found)-most)
+	nodes.Found = nodes.Found[:len(nodes.Found)-nodes.More]
 	return nodes, nil
 }
 

@@ -81,7 +81,8 @@ func (p *Picture) Fit(width, height float64) View {
 	return View{Width: width, Height: height}.Fit(p.Bounds())
 }
 
-// Opening returns the view to start with: the whole picture if that is readable, and otherwise its first ops.
+// Opening returns the view to start with: the whole picture if that is readable, and otherwise the first ops of
+// its main part.
 func (p *Picture) Opening(width, height float64) View {
 	v := p.Fit(width, height)
 	if v.Zoom >= readableZoom {
@@ -90,17 +91,42 @@ func (p *Picture) Opening(width, height float64) View {
 	v.Zoom = min(max((width-2*viewMargin)/float64(p.Width), 0.8), 1)
 	v = v.CenterOn(p.Bounds().Center())
 	v.Y = -viewMargin / v.Zoom
+	part := p.mainPart()
+	if float64(part.Y)*v.Zoom > height/2 {
+		v.Y += float64(part.Y)
+	}
 	if float64(p.Width)*v.Zoom > width {
-		v.X = float64(p.busiestColumn(v.visible()))
+		v.X = float64(p.busiestColumn(v.visible(), part))
 	}
 	return v
 }
 
-// busiestColumn returns the X at which a window shows the most ops.
-func (p *Picture) busiestColumn(window Rect) float32 {
+// mainPart returns the function that has most of the ops, as beside a model's variables and wrappers, or else all.
+func (p *Picture) mainPart() Rect {
+	parts, counts, total := make([]int32, len(p.Boxes)), map[int32]int{}, 0
+	for i, box := range p.Boxes {
+		parts[i] = int32(i)
+		if box.Parent >= 0 && p.Boxes[box.Parent].Parent >= 0 {
+			parts[i] = parts[box.Parent]
+		}
+		if box.Kind == Plain || box.Kind == Folded {
+			counts[parts[i]]++
+			total++
+		}
+	}
+	for part, count := range counts {
+		if 2*count > total {
+			return p.Boxes[part].Rect
+		}
+	}
+	return p.Bounds()
+}
+
+// busiestColumn returns the X at which a window shows the most ops of a part of the picture.
+func (p *Picture) busiestColumn(window, part Rect) float32 {
 	var middles []float32
-	for i := range p.boxesIn(Rect{0, window.Y, p.Width, window.H}) {
-		if box := &p.Boxes[i]; box.Kind == Plain || box.Kind == Folded {
+	for i := range p.boxesIn(Rect{part.X, window.Y, part.W, window.H}) {
+		if box := &p.Boxes[i]; (box.Kind == Plain || box.Kind == Folded) && part.holds(box.Rect) {
 			middles = append(middles, box.Center().X)
 		}
 	}

@@ -37,7 +37,7 @@ func (d *Dialogs) ChooseEnds() {
 func (d *endsDialog) render() g.Node {
 	const prompt = "Search nodes by name or op; NODE:1 is a second output"
 	nodes := session.Fetch(d.s, protocol.ListNodes, d.filter).Value
-	return w.Div("stack ends-dialog",
+	return w.Div("ends-dialog",
 		w.Hint("Feeds become the arguments, and fetches the results. Nodes that the fetches do not need are left out."),
 		d.chosenRow("Feeds", &d.chosen.Feeds, "the placeholders"),
 		d.chosenRow("Fetches", &d.chosen.Fetches, "the unused nodes"),
@@ -71,7 +71,7 @@ func (d *endsDialog) nodeRow(node read.Node) g.Node {
 		return w.Small(label, func() { d.toggle(names, node.Name) },
 			w.Is("pressed", slices.Contains(*names, node.Name)), h.Aria("label", label+" "+node.Name))
 	}
-	return w.Div("node", h.Span(h.Class("mono clip"), h.Title(node.Name), g.Text(node.Name)), w.Span("muted clip", node.Op),
+	return w.Div("node", w.Span("mono", node.Name), w.Span("muted clip", node.Op),
 		button("Feed", &d.chosen.Feeds), button("Fetch", &d.chosen.Fetches))
 }
 
