@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
 
@@ -57,7 +58,7 @@ func TestDropAFileOfEachFormat(t *testing.T) {
 	if p.count(inspector+" .histogram rect") == 0 {
 		t.Error("the weights have no histogram")
 	}
-	p.reload()
+	p.do(chromedp.Reload())
 	p.expect(inspector+" [data-attr=value]", "tensor<3x12xf32>")
 }
 
@@ -83,7 +84,7 @@ func TestCutEditAndExportAGraphDef(t *testing.T) {
 	p.press(kb.Home)
 	p.write(`%c = tf_executor.island wraps "tf.NoOp"() : () -> () `)
 	p.expect(currentStep, "unapplied text")
-	p.reload()
+	p.do(chromedp.Reload())
 	p.click(".banner button", "Apply")
 	p.expect(currentStep, "edit the text")
 
@@ -116,7 +117,8 @@ func TestCalibrateAndFindTheWorstOp(t *testing.T) {
 	p.dropText("samples.json", `{"arguments": [[[`+strings.Repeat(row+",", 3)+row+`]]]}`)
 	p.expect(currentStep, "tfl-post-quantize")
 
-	p.reload()
+	p.do(chromedp.Reload())
+	p.expect(currentStep, "tfl-post-quantize")
 	p.command("Calibrate, or rank")
 	p.click("#dock button", "Rank the ops")
 	p.click("#dock .ranking button", "tfl.conv_2d")
