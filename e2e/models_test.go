@@ -62,6 +62,19 @@ func TestDropAFileOfEachFormat(t *testing.T) {
 	p.expect(inspector+" [data-attr=value]", "tensor<3x12xf32>")
 }
 
+func TestFreezeASavedModel(t *testing.T) {
+	t.Parallel()
+	p := open(t, "#example=cse")
+	p.dropModel("savedmodel", "dense.zip")
+	p.click(inspector+" button", "Freeze and flatten")
+	p.expect(inspector, "Step 9 of 9")
+	p.command("Show the text")
+	p.expect(editor, "tf.MatMul", "tf.Const")
+	if text := p.text(editor); strings.Contains(text, "ReadVariableOp") || strings.Contains(text, "island") {
+		t.Errorf("the model is not flat:\n%s", text)
+	}
+}
+
 func TestCutEditAndExportAGraphDef(t *testing.T) {
 	t.Parallel()
 	p := open(t, "#example=cse")
@@ -122,7 +135,7 @@ func TestCalibrateAndFindTheWorstOp(t *testing.T) {
 	p.command("Calibrate, or rank")
 	p.click("#dock button", "Rank the ops")
 	p.click("#dock .ranking button", "tfl.conv_2d")
-	p.expect(inspector, "tfl.conv_2d", "quant.uniform<i8")
+	p.expect(inspector, "tfl.conv_2d", "zero point")
 }
 
 // BenchmarkOpenModel drops the file that PASSLENS_MODEL names.

@@ -38,7 +38,7 @@ func Into(pipeline pass.Pipeline, root *ir.Op, samples []byte) pass.Pipeline {
 	pipeline[indexOf(pipeline, Pass)].Samples = samples
 	isFrozen := slices.ContainsFunc(pipeline, func(step pass.Step) bool { return step.Pass.Name == freezePass })
 	if indexOf(pipeline, lite.LegalizeTF) >= 0 && !isFrozen && needsFreezing(root) {
-		return slices.Concat(listed("tf-freeze-model"), pipeline)
+		return slices.Concat(listed(passes.FreezeModel.Name), pipeline)
 	}
 	return pipeline
 }

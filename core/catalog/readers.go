@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"github.com/passlens/passlens/core/dump"
+	"github.com/passlens/passlens/core/passes"
 	"github.com/passlens/passlens/core/read"
 )
 
@@ -12,8 +13,8 @@ func Readers() []read.Reader {
 		read.Format{Sniff: read.IsBytecode, Open: openBytecode},
 		read.Format{Sniff: read.IsExported, Open: openBytecode},
 		read.Format{Sniff: read.IsLite, Open: openLite},
-		read.Format{Sniff: read.IsSavedModel, Open: openSavedModel},
-		read.Format{Sniff: read.IsGraphDef, Open: openGraphDef},
+		read.Format{Sniff: read.IsSavedModel, Open: openSavedModel, Flattening: passes.FreezeModel.Name},
+		read.Format{Sniff: read.IsGraphDef, Open: openGraphDef, Flattening: passes.FreezeModel.Name},
 	)
 	return []read.Reader{models, dump.Reader, read.Text}
 }

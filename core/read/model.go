@@ -17,6 +17,8 @@ type Format struct {
 	Sniff func(name, head string) bool
 	// Open reads a file that Sniff has accepted. Beside has all the files that came with it.
 	Open func(file File, beside []File) (*Model, error)
+	// Flattening names the pipeline that makes such a program easy to read, if it needs one.
+	Flattening string
 }
 
 // Model is a program in a file of some [Format].
@@ -27,6 +29,8 @@ type Model struct {
 	Nodes []Node
 	// Parts names the files beside it that belong to the model.
 	Parts []string
+	// Flattening is that of its format.
+	Flattening string
 }
 
 // Node is a node of a GraphDef.
@@ -107,6 +111,7 @@ func readModels(files []File, formatOf func(File) *Format) (*Contents, error) {
 		if err != nil {
 			return nil, err
 		}
+		model.Flattening = format.Flattening
 		for _, name := range append(model.Parts, file.Name) {
 			taken[name] = true
 		}

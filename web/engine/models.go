@@ -10,11 +10,10 @@ import (
 )
 
 func kindOf(module *read.Module) protocol.Kind {
-	return protocol.Kind{
-		Dump:    module.Run != nil,
-		Model:   module.Model != nil,
-		HasEnds: module.Model != nil && module.Model.Nodes != nil,
+	if model := module.Model; model != nil {
+		return protocol.Kind{Model: true, HasEnds: model.Nodes != nil, Flattening: model.Flattening}
 	}
+	return protocol.Kind{Dump: module.Run != nil}
 }
 
 // graphDef refuses the request unless the module is one.

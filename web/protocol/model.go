@@ -18,6 +18,8 @@ type Kind struct {
 	Dump bool
 	// Model says that it has no text of its own, and HasEnds that its feeds and fetches can be chosen.
 	Model, HasEnds bool `json:",omitempty"`
+	// Flattening names the pipeline that makes a model easy to read, if it needs one.
+	Flattening string `json:",omitempty"`
 }
 
 // Nodes are the first that were found, of which there are More.

@@ -93,6 +93,9 @@ const ScopeBit = 1 << 31
 // IsScope reports whether the box is a name scope, and so no op.
 func (b *Box) IsScope() bool { return b.Op&ScopeBit != 0 }
 
+// isOp reports whether the box is one of those that hold no others.
+func (b *Box) isOp() bool { return b.Kind == Plain || b.Kind == Folded }
+
 // EdgeKind says what an edge carries.
 type EdgeKind uint8
 

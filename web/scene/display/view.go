@@ -109,7 +109,7 @@ func (p *Picture) mainPart() Rect {
 		if box.Parent >= 0 && p.Boxes[box.Parent].Parent >= 0 {
 			parts[i] = parts[box.Parent]
 		}
-		if box.Kind == Plain || box.Kind == Folded {
+		if box.isOp() {
 			counts[parts[i]]++
 			total++
 		}
@@ -126,7 +126,7 @@ func (p *Picture) mainPart() Rect {
 func (p *Picture) busiestColumn(window, part Rect) float32 {
 	var middles []float32
 	for i := range p.boxesIn(Rect{part.X, window.Y, part.W, window.H}) {
-		if box := &p.Boxes[i]; (box.Kind == Plain || box.Kind == Folded) && part.holds(box.Rect) {
+		if box := &p.Boxes[i]; box.isOp() && box.Variant != Constant && part.holds(box.Rect) {
 			middles = append(middles, box.Center().X)
 		}
 	}
@@ -149,7 +149,7 @@ func (p *Picture) Follow(before *Picture, v View, op uint32) View {
 		middle, nearest := v.visible().Center(), float32(0)
 		for i := range before.boxesIn(v.visible()) {
 			box := &before.Boxes[i]
-			if box.Kind != Plain && box.Kind != Folded {
+			if !box.isOp() {
 				continue
 			}
 			if now, d := p.Find(box.Op), distance(box.Center(), middle); now >= 0 && (was < 0 || d < nearest) {

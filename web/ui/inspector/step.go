@@ -116,8 +116,8 @@ func (p *Panel) inputActions(step protocol.Step) g.Node {
 		label := fmt.Sprintf("Back to step %d of the dump", plan.From)
 		return w.Div("actions", w.Small(label, p.s.Once(p.s.ReturnToDump)))
 	}
-	if p.s.Document().HasEnds {
-		return w.Div("actions", w.Small("Choose feeds and fetches…", p.links.ChooseEnds))
+	if p.s.Document().Model {
+		return p.modelActions(p.s.Document().Kind)
 	}
 	if !p.s.Document().Dump {
 		return nil
@@ -132,6 +132,20 @@ func (p *Panel) inputActions(step protocol.Step) g.Node {
 			w.Small("Go on from here", p.s.Once(p.s.HandOver), h.Title("Edit this IR, and run our passes on it")),
 			g.If(step.Ours, w.Small("Compare with our pass", compare, w.Is("pressed", place.Ours)))),
 	}
+}
+
+func (p *Panel) modelActions(kind protocol.Kind) g.Node {
+	flatten := func() {
+		session.Ask(p.s, protocol.ReadPipeline, kind.Flattening, func(entries []project.Entry) {
+			p.s.Insert(entries...)
+			p.s.ShowPlanned(len(entries))
+		})
+	}
+	canFlatten := kind.Flattening != "" && len(p.s.Plan().Entries) == 0
+	title := h.Title("Run " + kind.Flattening + ": variables become constants, and calls and islands go")
+	return g.If(kind.HasEnds || canFlatten, w.Div("actions",
+		g.If(kind.HasEnds, w.Small("Choose feeds and fetches…", p.links.ChooseEnds)),
+		g.If(canFlatten, w.Small("Freeze and flatten", p.s.Once(flatten), title))))
 }
 
 func (p *Panel) optionsForm(pass protocol.Pass, step protocol.Step, given map[string]string) g.Node {

@@ -146,8 +146,11 @@ func (s *Session) Calibrate(planned protocol.Calibrated) {
 			plan.Inputs.Given = planned.Given
 		}
 	})
-	s.view.At = protocol.At{Step: len(planned.Entries)}
+	s.ShowPlanned(len(planned.Entries))
 }
+
+// ShowPlanned goes to a step of the plan that may not have run yet.
+func (s *Session) ShowPlanned(step int) { s.view.At = protocol.At{Step: step} }
 
 // ShowsDump says whether the steps are those that a compiler wrote.
 func (s *Session) ShowsDump() bool { return s.document.Dump && !s.plan.HandOver }
