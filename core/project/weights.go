@@ -28,7 +28,9 @@ func ParseOver(step *ir.Snapshot, text string) (*ir.Snapshot, error) {
 			if named == nil || !ir.NamesWeights(attr.Value) {
 				continue
 			}
-			fits := func(a *ir.Attr) bool { return a.Type().Elem() == wanted.Elem() && int64(a.Len()) == wanted.NumElements() }
+			fits := func(a *ir.Attr) bool {
+				return a.Type().Elem() == wanted.Elem() && int64(a.Len()) == wanted.NumElements()
+			}
 			at := slices.IndexFunc(named, fits)
 			if at < 0 || !wanted.IsStatic() {
 				return nil, op.Errorf("has weights of %s, which do not fit %s", named[0].Type(), wanted)
