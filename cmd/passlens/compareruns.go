@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +32,7 @@ func loadRuns(command *cobra.Command, arguments []string, options compareOptions
 		if documents[side], err = load(command, []string{name}); err != nil {
 			return runs, err
 		}
-		if module := documents[side].Module; module.Run == nil && strings.TrimSpace(module.Text) == "" {
+		if documents[side].Module.IsEmpty() {
 			return runs, fmt.Errorf("%s is empty", name)
 		}
 		runs[side].name = name

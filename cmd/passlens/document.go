@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -203,31 +202,6 @@ func someOf(names []string) string {
 	}
 	rest := len(names) - most
 	return fmt.Sprintf("%s and %d more, which `steps --json` lists", strings.Join(names[:most], ", "), rest)
-}
-
-// readBundle reads a folder, one or more files, or standard input.
-func readBundle(command *cobra.Command, arguments []string) (read.Bundle, error) {
-	if len(arguments) == 1 && isFolder(arguments[0]) {
-		bundle, err := read.Folder(os.DirFS(arguments[0]))
-		if err != nil {
-			return bundle, fmt.Errorf("%s: %w", arguments[0], err)
-		}
-		return bundle, nil
-	}
-	var files []read.File
-	for i := range max(len(arguments), 1) {
-		file, err := openFile(command, arguments[i:])
-		if err != nil {
-			return read.Bundle{}, err
-		}
-		files = append(files, file)
-	}
-	return read.Files(files...)
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // loadProgram returns the verified program that the arguments name.

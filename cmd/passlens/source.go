@@ -91,6 +91,31 @@ func readSource(command *cobra.Command, arguments []string) (source, error) {
 	return input, nil
 }
 
+// readBundle reads a folder, one or more files, or standard input.
+func readBundle(command *cobra.Command, arguments []string) (read.Bundle, error) {
+	if len(arguments) == 1 && isFolder(arguments[0]) {
+		bundle, err := read.Folder(os.DirFS(arguments[0]))
+		if err != nil {
+			return bundle, fmt.Errorf("%s: %w", arguments[0], err)
+		}
+		return bundle, nil
+	}
+	var files []read.File
+	for i := range max(len(arguments), 1) {
+		file, err := openFile(command, arguments[i:])
+		if err != nil {
+			return read.Bundle{}, err
+		}
+		files = append(files, file)
+	}
+	return read.Files(files...)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // openFile takes the file that the arguments name, or else standard input. One on a disk stays open, to be read there.
 func openFile(command *cobra.Command, arguments []string) (read.File, error) {
 	if len(arguments) == 0 || arguments[0] == "-" {

@@ -58,9 +58,11 @@ func Read(snapshot *ir.Snapshot, function string, data []byte) (Samples, error) 
 		return readStack(parameters, data)
 	}
 	lists, err := argumentLists(bytes.TrimPrefix(data, []byte("\ufeff")))
-	if err != nil || len(lists) == 0 {
-		const wanted = `the samples are not of the form {"arguments": [...]}, a list of those, or a .npy file`
-		return nil, errors.Join(errors.New(wanted), err)
+	if err == nil && len(lists) == 0 {
+		err = errors.New("there is none")
+	}
+	if err != nil {
+		return nil, fmt.Errorf(`the samples are not of the form {"arguments": [...]}, a list of those, or a .npy file: %w`, err)
 	}
 	return each(len(lists), func(i int) ([]*tensor.Tensor, error) {
 		return tpu.ParseArguments(snapshot, function, fmt.Appendf(nil, `{"arguments":%s}`, lists[i]))
@@ -75,8 +77,12 @@ type sampleFile struct {
 func argumentLists(data []byte) (lists []json.RawMessage, _ error) {
 	for decoder := json.NewDecoder(bytes.NewReader(data)); decoder.More(); {
 		var text json.RawMessage
-		if err := decoder.Decode(&text); err != nil {
-			return nil, fmt.Errorf("at byte %d: %w", decoder.InputOffset(), err)
+		err := decoder.Decode(&text)
+		if fault, isLocated := errors.AsType[*json.SyntaxError](err); isLocated {
+			return nil, fmt.Errorf("at byte %d: %w", fault.Offset, err)
+		}
+		if err != nil {
+			return nil, err
 		}
 		if text[0] != '[' {
 			text = fmt.Appendf(nil, "[%s]", text)

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
@@ -77,10 +79,17 @@ func DenseStored(t *Type, stored *io.SectionReader) (*Attr, error) {
 	return a, nil
 }
 
+// buffers keeps a model of gigabytes from leaving as much garbage.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // pieces gives whole elements in a buffer that it reuses.
 func pieces(stored *io.SectionReader, width int) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		buffer := make([]byte, min(stored.Size(), int64(max(width, pieceBytes/width*width))))
+		spare, _ := buffers.Get().(*[]byte)
+		defer buffers.Put(spare)
+		size := int(min(stored.Size(), int64(max(width, pieceBytes/width*width))))
+		*spare = slices.Grow((*spare)[:0], size)
+		buffer := (*spare)[:size]
 		for at := int64(0); at < stored.Size(); at += int64(len(buffer)) {
 			piece := buffer[:min(int64(len(buffer)), stored.Size()-at)]
 			if n, err := stored.ReadAt(piece, at); n < len(piece) {

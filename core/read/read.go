@@ -52,6 +52,11 @@ type Module struct {
 	Run   history.Run
 }
 
+// IsEmpty reports whether the module is a text of nothing but space.
+func (m *Module) IsEmpty() bool {
+	return m.Run == nil && m.Model == nil && strings.TrimSpace(m.Text) == ""
+}
+
 // Text reads a lone file as MLIR. It takes any, so it comes last in a list.
 var Text = Reader{
 	IsMLIR: true,

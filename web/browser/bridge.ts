@@ -61,6 +61,18 @@ export function enterGo<T>(call: () => T): T {
 /** The editor tells of typing after a pause. Whatever acts on the text calls `flush` first, to have the last keys. */
 export const typing = { flush() {} };
 
+/**
+ * Frees a large buffer now, by sending it to nobody. The collector would let hundreds of megabytes of them pile up, and
+ * in Chromium `transfer(0)` does not free what a file reader gave.
+ */
+export function release(buffer: ArrayBuffer) {
+  if (buffer.byteLength < 1 << 20) return;
+  const { port1, port2 } = new MessageChannel();
+  port1.postMessage(null, [buffer]);
+  port1.close();
+  port2.close();
+}
+
 export function failure(error: unknown): Reply {
   const message = error instanceof Error ? error.message : String(error);
   return { json: JSON.stringify({ message }), bytes: new Uint8Array(), failed: true };

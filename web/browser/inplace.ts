@@ -1,4 +1,5 @@
 // Gives the engine the bytes of a large file as it asks for them. Only a worker may wait for those.
+import { release } from "./bridge";
 import { sizeOf, standsIn } from "./large";
 
 // TypeScript cannot load the types of a worker beside those of a page.
@@ -8,7 +9,10 @@ declare class FileReaderSync {
 
 type Slicer = (start: number, end: number) => ArrayBuffer;
 
-/** A reader that goes on where it was gets this much at once, since each request costs a millisecond or two. */
+/**
+ * A reader that goes on where it was gets as much again as it has read in a row, up to this, since each request costs a
+ * millisecond or two.
+ */
 const aheadBytes = 8 << 20;
 
 const changed = "the file has changed or gone since it was opened; open it again";
@@ -23,6 +27,12 @@ function onDisk(file: File): Slicer {
   };
 }
 
+/**
+ * A request keeps a copy of its answer that only a collection frees, and that the collector does not count. It does count
+ * a buffer that is never written, which takes no memory.
+ */
+const ballast = { buffer: new ArrayBuffer(0) };
+
 function onServer(url: string): Slicer {
   return (start, end) => {
     const request = new XMLHttpRequest();
@@ -36,6 +46,7 @@ function onServer(url: string): Slicer {
       throw new Error("the server that has the file does not answer; start it, and reload the page");
     }
     if (request.status !== 206) throw new Error(changed);
+    ballast.buffer = new ArrayBuffer(4 * Math.min(end - start, aheadBytes));
     return request.response;
   };
 }
@@ -45,13 +56,17 @@ export async function inPlace(file: File, progress: (share: number) => void): Pr
   const size = sizeOf(file);
   const slice = standsIn(file, "served") ? onServer(await file.text()) : onDisk(file);
   let [start, bytes] = [0, new Uint8Array()];
+  let runStart = 0;
   // Go holds on to each object that it is given until its request ends, so it gets the same one each time.
   let answer = new Uint8Array();
   const read = (offset: number, length: number) => {
     const end = Math.min(offset + length, size);
     if (offset < start || end > start + bytes.length) {
       const goesOn = offset >= start && offset <= start + bytes.length;
-      bytes = new Uint8Array(slice(offset, goesOn ? Math.min(Math.max(end, offset + aheadBytes), size) : end));
+      if (!goesOn) runStart = offset;
+      const ahead = Math.min(offset - runStart, aheadBytes);
+      release(bytes.buffer);
+      bytes = new Uint8Array(slice(offset, Math.min(Math.max(end, offset + ahead), size)));
       start = offset;
       if (start + bytes.length < end) throw new Error(changed);
       if (goesOn) progress(offset / size);

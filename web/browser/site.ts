@@ -1,6 +1,6 @@
 // The site's own files. In a page that was exported as one HTML file, they are inside it.
 import { decompress } from "fzstd";
-import type { Bytes } from "./bridge";
+import { type Bytes, release } from "./bridge";
 import { addReturns } from "./returns";
 
 const packedFiles = [...document.querySelectorAll<HTMLLinkElement>("link[data-file]")];
@@ -41,5 +41,7 @@ export async function compile(name: string, arrived?: (bytes: number) => void): 
   const packed = await new Response(body?.pipeThrough(counter)).arrayBuffer();
   const program = decompress(new Uint8Array(packed)) as Bytes;
   addReturns(program);
-  return WebAssembly.compile(program);
+  const compiled = WebAssembly.compile(program); // which takes a copy
+  release(program.buffer);
+  return compiled;
 }

@@ -116,10 +116,13 @@ func checkWhole(d *document, old, now *read.Module) error {
 	switch {
 	case d.contents.CutOff != nil:
 		return d.contents.CutOff
-	case now.Run == nil && strings.TrimSpace(now.Text) == "":
+	case now.IsEmpty():
 		return errors.New("it is empty")
 	case now.Run == nil && old.Run != nil:
 		return errors.New("it has no IR from passes")
+	case now.Model != nil:
+		_, err := now.Model.Load(read.Ends{})
+		return err
 	case now.Run == nil:
 		return checkProgram(now.Text)
 	}

@@ -32,7 +32,7 @@ def dense(x, w=WEIGHTS):
 @models.module
 def saved_dense(m):
     m.w = tf.Variable(WEIGHTS, name="w")
-    return lambda x: {"y": dense(x, m.w)}, {"x": models.floats(2, 3)}
+    return lambda x: {"y": dense(x, m.w)}, {"x": -models.floats(2, 3)}  # so that the relu lets some through
 
 
 def note(cases: dict, name: str, arguments, results, **more) -> None:
