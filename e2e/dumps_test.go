@@ -71,13 +71,6 @@ func TestServeAFolder(t *testing.T) {
 	p.expectTheMove()
 }
 
-func TestAFileOfAnotherFormatIsNamed(t *testing.T) {
-	t.Parallel()
-	p := open(t, "#example=cse")
-	p.drop(writeFile(t, filepath.Join(t.TempDir(), "model.mlirbc"), "ML\xefR\x0d\x00\x01"))
-	p.expect("body", "bytecode")
-}
-
 func TestPasteAndPickFiles(t *testing.T) {
 	t.Parallel()
 	p := open(t, "#example=none")

@@ -24,9 +24,7 @@ func (p *page) dropModel(reader, name string) {
 }
 
 func (p *page) dropText(name, text string) {
-	path := filepath.Join(p.TempDir(), name)
-	p.check(os.WriteFile(path, []byte(text), 0o666))
-	p.drop(path)
+	p.drop(writeFile(p, filepath.Join(p.TempDir(), name), text))
 }
 
 func TestDropAFileOfEachFormat(t *testing.T) {

@@ -107,7 +107,7 @@ func (c *cursor) finish() {
 
 func (c *cursor) skip(size uint64) span {
 	if size > uint64(c.left()) {
-		c.fail("%d more bytes are needed, but %d are left", size, c.left())
+		c.fail("the bytecode is cut off or corrupt: only %d bytes are left here, and it needs %d", c.left(), size)
 	}
 	c.at += int64(size)
 	return span{c.at - int64(size), c.at}
