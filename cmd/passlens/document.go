@@ -122,7 +122,7 @@ func open(command *cobra.Command, bundle read.Bundle, arguments []string) (o ope
 	if err != nil {
 		return o, usageError{err}
 	}
-	if !chosenEnds(command).Equal(read.Ends{}) && (o.Saved != nil || module.Model == nil || module.Model.Nodes == nil) {
+	if choosesEnds(command) && (o.Saved != nil || module.Model == nil || module.Model.Nodes == nil) {
 		return o, usageError{fmt.Errorf("--feed and --fetch are for a GraphDef, and %s is none", name)}
 	}
 	o.Session = project.NewSession(module)
@@ -146,6 +146,8 @@ func chosenEnds(command *cobra.Command) (ends read.Ends) {
 	ends.Fetches, _ = command.Flags().GetStringSlice("fetch")
 	return ends
 }
+
+func choosesEnds(command *cobra.Command) bool { return !chosenEnds(command).Equal(read.Ends{}) }
 
 func (o opened) followProject(command *cobra.Command, plan project.Plan) error {
 	if plan.NeedsUpgrade() {
@@ -210,7 +212,7 @@ func loadProgram(command *cobra.Command, arguments []string) (*ir.Program, sourc
 	if err != nil {
 		return nil, source{}, err
 	}
-	if !project.IsMLIR(bundle) || !chosenEnds(command).Equal(read.Ends{}) {
+	if !project.IsMLIR(bundle) || choosesEnds(command) {
 		return loadLastStep(command, bundle, arguments)
 	}
 	input := sourceOf(bundle)

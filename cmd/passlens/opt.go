@@ -96,7 +96,7 @@ func (s *optSettings) run(command *cobra.Command, arguments []string) error {
 		return err
 	}
 	isSplit := s.split && len(bundle.Files) == 1 && splitMarker.MatchString(bundle.Files[0].Text)
-	if !isSplit && (!project.IsMLIR(bundle) || !chosenEnds(command).Equal(read.Ends{})) {
+	if !isSplit && (!project.IsMLIR(bundle) || choosesEnds(command)) {
 		return s.runOnDocument(command, bundle, arguments, pipeline)
 	}
 	input := sourceOf(bundle)

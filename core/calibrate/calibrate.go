@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
+	"github.com/passlens/passlens/core/dialect/executor"
+	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/tensor"
@@ -64,7 +66,7 @@ func functionsToRun(module *ir.Op, chosen string) []string {
 		return names
 	}
 	for _, fn := range tpu.Functions(module) {
-		isSignature := fn != entry && fn.HasAttr("tf_saved_model.exported_names") && fn.Body() != nil
+		isSignature := fn != entry && fn.HasAttr(tf.ExportedNamesAttr) && fn.Body() != nil
 		if isSignature && fn.Attr("function_type") == entry.Attr("function_type") {
 			names = append(names, ir.SymbolName(fn))
 		}
@@ -171,7 +173,7 @@ func (s spans) recordValue(c *pass.Context, owner *ir.Op, value *ir.Value, b ir.
 		return false
 	case owner.Is(statistics) || value.AnyUse(func(use ir.Use) bool { return use.Op.Is(statistics) }):
 		c.Decline(owner, recording, "it has a range already")
-	case b.Block().Parent().Is("tf_executor.graph"):
+	case b.Block().Parent().Is(executor.Graph):
 		c.Decline(owner, recording, "only islands may stand in a graph")
 	case value.Unused():
 		c.Decline(owner, recording, "its result is not used")

@@ -4,11 +4,13 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/tf"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/passes"
 	"github.com/passlens/passlens/core/passes/lite"
 	"github.com/passlens/passlens/core/passes/quantize"
+	"github.com/passlens/passlens/core/passes/resource"
 )
 
 func indexOf(pipeline pass.Pipeline, p pass.Pass) int {
@@ -36,18 +38,16 @@ func Into(pipeline pass.Pipeline, root *ir.Op, samples []byte) pass.Pipeline {
 		pipeline = slices.Insert(pipeline, prepare, pass.Step{Pass: pass.Lookup(Pass.Name)})
 	}
 	pipeline[indexOf(pipeline, Pass)].Samples = samples
-	isFrozen := slices.ContainsFunc(pipeline, func(step pass.Step) bool { return step.Pass.Name == freezePass })
+	isFrozen := indexOf(pipeline, resource.FreezeGlobalTensors) >= 0
 	if indexOf(pipeline, lite.LegalizeTF) >= 0 && !isFrozen && needsFreezing(root) {
 		return slices.Concat(listed(passes.FreezeModel.Name), pipeline)
 	}
 	return pipeline
 }
 
-const freezePass = "tf-saved-model-freeze-global-tensors"
-
 func needsFreezing(root *ir.Op) bool {
 	for op := range root.Walk() {
-		if op.Is("tf_saved_model.global_tensor") || op.Has(ir.Call) {
+		if op.Is(tf.GlobalTensor) || op.Has(ir.Call) {
 			return true
 		}
 	}

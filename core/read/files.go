@@ -106,8 +106,7 @@ func (u *unpacker) bundle() (Bundle, error) {
 // passOverStrayModels leaves out the models that a compiler has written beside its texts.
 func (u *unpacker) passOverStrayModels() {
 	texts := slices.DeleteFunc(slices.Clone(u.files), liesInPlace)
-	isSaved := func(file File) bool { return IsSavedModel(file.Name, file.Head()) }
-	if len(texts) == 0 || slices.ContainsFunc(u.files, isSaved) {
+	if len(texts) == 0 || slices.ContainsFunc(u.files, File.isSavedModel) {
 		return
 	}
 	for _, file := range u.files {
@@ -121,7 +120,7 @@ func (u *unpacker) passOverStrayModels() {
 // wants is Wanted, but notes the files that it turns down.
 func (u *unpacker) wants(name string) bool {
 	wanted := Wanted(name)
-	if !wanted && !Hidden(name) && path.Base(name) != "fingerprint.pb" { // each SavedModel has one
+	if !wanted && !Hidden(name) {
 		u.passedOver = append(u.passedOver, name)
 	}
 	return wanted

@@ -70,7 +70,12 @@ func (f File) Bytes() *io.SectionReader {
 	if f.Large != nil {
 		return io.NewSectionReader(f.Large, 0, f.Large.Size())
 	}
-	return io.NewSectionReader(strings.NewReader(f.Text), 0, int64(len(f.Text)))
+	return Section(f.Text)
+}
+
+// Section lets bytes in memory be read like those of a file.
+func Section(data string) *io.SectionReader {
+	return io.NewSectionReader(strings.NewReader(data), 0, int64(len(data)))
 }
 
 // Held returns the file with all its bytes in Text.

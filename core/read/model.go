@@ -60,6 +60,21 @@ type Fault struct {
 	Message string
 }
 
+// Catch runs a reader that gives up by panicking with a *Fault, and returns that fault.
+func Catch(reading func()) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *Fault:
+			err = cause
+		default:
+			panic(cause)
+		}
+	}()
+	reading()
+	return nil
+}
+
 func (f *Fault) Error() string {
 	if f.Within == "" {
 		return fmt.Sprintf("at byte %d: %s", f.Offset, f.Message)
@@ -88,10 +103,9 @@ func Models(formats ...Format) Reader {
 		return &formats[at]
 	}
 	isText := func(file File) bool { return formatOf(file) == nil && !isCheckpoint(file.Name) }
-	isSaved := func(file File) bool { return IsSavedModel(file.Name, file.Head()) }
 	return Reader{
 		Sniff: func(files []File) bool {
-			return !slices.ContainsFunc(files, isText) || slices.ContainsFunc(files, isSaved)
+			return !slices.ContainsFunc(files, isText) || slices.ContainsFunc(files, File.isSavedModel)
 		},
 		Read: func(files []File) (*Contents, error) { return readModels(files, formatOf) },
 	}
@@ -138,6 +152,8 @@ func isCheckpoint(name string) bool {
 	base := path.Base(name)
 	return base == "variables.index" || strings.HasPrefix(base, "variables.data-")
 }
+
+func (f File) isSavedModel() bool { return IsSavedModel(f.Name, f.Head()) }
 
 // liesInPlace reports whether a file is mostly weights, and so is neither unpacked nor held.
 func liesInPlace(file File) bool {

@@ -34,8 +34,10 @@ func IsQuantized(snapshot *ir.Snapshot) bool {
 // Deviations runs a program twice, and returns a Deviation for each result of an op, by the value's ID. The float model is
 // the same program with the same ranges, in which nothing is rounded that is not stored as an integer already. In a loop,
 // the last iteration counts.
+// The Observe of the options sees the run that rounds.
 func Deviations(ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.Tensor, options Options) (map[ir.ID]Deviation, error) {
 	exact, deviations, budget := map[ir.ID]*tensor.Tensor{}, map[ir.ID]Deviation{}, int64(interp.DefaultMaxElements)
+	observeRounded := options.Observe
 	options.Summaries, options.Unrounded = false, true
 	options.Observe = func(e Execution) {
 		if e.Holder != nil {
@@ -55,6 +57,9 @@ func Deviations(ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.
 	}
 	options.Unrounded = false
 	options.Observe = func(e Execution) {
+		if observeRounded != nil {
+			observeRounded(e)
+		}
 		if e.Holder != nil {
 			return
 		}

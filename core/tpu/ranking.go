@@ -24,29 +24,33 @@ type OpError struct {
 func RankErrors(
 	ctx context.Context, snapshot *ir.Snapshot, arguments []*tensor.Tensor, options Options,
 ) ([]OpError, error) {
-	options.F32, options.Summaries = true, false
-	totals, err := Deviations(ctx, snapshot, arguments, options)
-	if err != nil {
-		return nil, err
-	}
+	options.F32 = true
 	var ranking []OpError
-	places := map[ir.ID]int{}
+	places, worstResults := map[ir.ID]int{}, map[ir.ID]ir.ID{}
 	options.Observe = func(e Execution) {
 		for i, exact := range unroundedResults(e) {
 			if exact == nil || !exact.Elem.IsFloat() || exact.Len() == 0 || exact.Len() != e.Results[i].Len() {
 				continue
 			}
-			found := OpError{e.Op, deviationOf(exact, e.Results[i]), totals[e.Op.Result(i).ID()]}
+			found := OpError{Op: e.Op, Own: deviationOf(exact, e.Results[i])}
 			at, isListed := places[e.Op.ID()]
-			if !isListed {
+			switch {
+			case !isListed:
 				places[e.Op.ID()], ranking = len(ranking), append(ranking, found)
-			} else if found.Own.Relative > ranking[at].Own.Relative {
+			case found.Own.Relative > ranking[at].Own.Relative:
 				ranking[at] = found
+			default:
+				continue
 			}
+			worstResults[e.Op.ID()] = e.Op.Result(i).ID()
 		}
 	}
-	if _, err := Run(ctx, snapshot, arguments, options); err != nil {
+	totals, err := Deviations(ctx, snapshot, arguments, options)
+	if err != nil {
 		return nil, err
+	}
+	for op, at := range places {
+		ranking[at].Total = totals[worstResults[op]]
 	}
 	slices.SortStableFunc(ranking, func(a, b OpError) int { return cmp.Compare(b.Own.Relative, a.Own.Relative) })
 	return ranking, nil

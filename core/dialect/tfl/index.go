@@ -1,8 +1,6 @@
 package tfl
 
 import (
-	"sort"
-
 	"github.com/passlens/passlens/core/dialect/tensorop"
 	"github.com/passlens/passlens/core/dialect/tf/ops"
 	"github.com/passlens/passlens/core/tensor"
@@ -28,19 +26,9 @@ func indexOps(s *specs) {
 	})
 	s.add("scatter_nd", spec{Eval: evalCopying(ops.ScatterNd)})
 	s.add("one_hot", spec{Eval: evalCopying(ops.OneHot)})
-	s.add("bucketize", spec{Eval: eval(bucketize)})
+	s.add("bucketize", spec{Eval: eval(ops.Bucketize)})
 	s.add("where", spec{Eval: eval(func(c *call) *tensor.Tensor { return c.NonZero(c.Input("condition")) })})
 	s.add("unique", spec{
 		Eval: evalAll(func(c *call) []*tensor.Tensor { return tensorop.Pair(c.Unique(c.Input("input"), c.Elem(1))) }),
 	})
-}
-
-// bucketize counts the boundaries that each element has reached.
-func bucketize(c *call) *tensor.Tensor {
-	x, boundaries := c.Input("input"), c.Attr("boundaries").Floats()
-	buckets := c.Zeros(c.Elem(0), x.Shape...)
-	for i := range x.Len() {
-		buckets.SetInt(i, int64(sort.Search(len(boundaries), func(k int) bool { return x.At(i) < boundaries[k] })))
-	}
-	return buckets
 }

@@ -1,6 +1,8 @@
 package resource
 
 import (
+	"slices"
+
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/dialect/funcs"
@@ -67,11 +69,8 @@ func freeze(c *pass.Context, module *ir.Op) error {
 
 func dropFrozen(fn *ir.Op, frozen map[*ir.Value]bool) {
 	gone := ir.Map(fn.Body().Args(), func(argument *ir.Value) bool { return frozen[argument] })
-	for _, isGone := range gone {
-		if isGone {
-			funcs.EraseArgs(fn, func(i int) bool { return gone[i] })
-			return
-		}
+	if slices.Contains(gone, true) {
+		funcs.EraseArgs(fn, func(i int) bool { return gone[i] })
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"io"
 	"regexp"
 	"strconv"
-	"strings"
 	"sync/atomic"
 
 	"github.com/passlens/passlens/core/ir"
@@ -95,19 +94,15 @@ func open(bytes *io.SectionReader) (*read.Model, error) {
 
 // Decode reads bytecode that an attribute holds. The error is a *read.Fault.
 func Decode(data string) (*ir.Program, error) {
-	return decode(io.NewSectionReader(strings.NewReader(data), 0, int64(len(data))))
+	return decode(read.Section(data))
 }
 
 func decode(bytes *io.SectionReader) (program *ir.Program, err error) {
-	defer func() {
-		switch failure := recover().(type) {
-		case nil:
-		case *read.Fault:
-			program, err = nil, failure
-		default:
-			panic(failure)
-		}
-	}()
+	err = read.Catch(func() { program = readProgram(bytes) })
+	return program, err
+}
+
+func readProgram(bytes *io.SectionReader) *ir.Program {
 	d := &decoder{pages: pages{file: bytes}, budget: budgetFor(bytes.Size())}
 	file := d.cursorAt(span{0, bytes.Size()}, "")
 	d.readHeader(file)
@@ -117,11 +112,11 @@ func decode(bytes *io.SectionReader) (program *ir.Program, err error) {
 	d.findEntries()
 	d.findProperties()
 	d.readResources()
-	program = ir.NewProgram(d.readModule())
+	program := ir.NewProgram(d.readModule())
 	// Some compiler has accepted the ops, so one that does not fit its spec is of another version.
 	program.Trailer.Resources, program.Trailer.Dumped = d.resources, true
 	program.ResetUseOrder()
-	return program, nil
+	return program
 }
 
 var mlirRelease = regexp.MustCompile(`^MLIR(\d\d)\.`)

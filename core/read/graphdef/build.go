@@ -10,6 +10,7 @@ import (
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/passes/shape"
+	"github.com/passlens/passlens/core/syntax"
 )
 
 // outputNamesAttr keeps the names by which a function refers to the outputs of a custom op.
@@ -105,8 +106,8 @@ func (b *builder) addNodes(nodes []*node) {
 	for _, n := range nodes {
 		const opsPerIsland = 3
 		b.ops += opsPerIsland
-		if b.ops > maxOps {
-			n.failf("takes the program beyond %d ops, which is the limit", maxOps)
+		if b.ops > syntax.MaxOps {
+			n.failf("takes the program beyond %d ops, which is the limit", syntax.MaxOps)
 		}
 		b.graph.Spend(n.message, 1+len(n.inputs)+len(n.outputs)+len(n.attrs)+n.controls.Len())
 		b.made[n] = b.addNode(n)

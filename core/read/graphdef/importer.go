@@ -13,10 +13,7 @@ import (
 	"github.com/passlens/passlens/core/read/graphdef/proto"
 )
 
-const (
-	maxOps       = 2_000_000
-	maxCallDepth = 256
-)
+const maxCallDepth = 256
 
 // The attributes of a function that do not come from those of its FunctionDef.
 const (

@@ -61,14 +61,10 @@ func (c *checkpoint) readIndex(file read.File) {
 	})
 }
 
-func sectionOf(text string) *io.SectionReader {
-	return io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))
-}
-
 // inRecord hands the message of a key to a function, and places a fault in it at its block of the index.
 func inRecord[T any](c *checkpoint, key, kind string, use func(*proto.Message) T) T {
 	found := c.records[key]
-	result, err := proto.Try(func() T { return use(proto.Decode(kind, sectionOf(found.value))) })
+	result, err := proto.Try(func() T { return use(proto.Decode(kind, read.Section(found.value))) })
 	if fault := (*read.Fault)(nil); errors.As(err, &fault) && errors.Unwrap(err) == nil {
 		within := fmt.Sprintf("the entry %q", key)
 		failIn(c.indexName(), &read.Fault{Offset: found.at, Within: within, Message: fault.Message})

@@ -39,7 +39,7 @@ func (l *loader) withoutSignatures() {
 	if l.checkpoint.has(objectGraphKey) {
 		text := l.checkpoint.value(objectGraphKey).At(0).Str()
 		o.saved = inRecord(l.checkpoint, objectGraphKey, "BundleEntryProto", func(*proto.Message) []*proto.Message {
-			return proto.Decode("TrackableObjectGraph", sectionOf(text)).Messages("nodes")
+			return proto.Decode("TrackableObjectGraph", read.Section(text)).Messages("nodes")
 		})
 	}
 	const maxPath = 1000

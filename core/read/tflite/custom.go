@@ -2,12 +2,12 @@ package tflite
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/passlens/passlens/core/dialect/tfl"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/core/read/graphdef"
 )
 
@@ -37,7 +37,7 @@ func (m *model) completeFlex(op *ir.Op, nodeDef string) {
 	if m.flexNodes == nil {
 		m.flexNodes = graphdef.NewLoneNodes(m.file.Size())
 	}
-	attrs, name, err := m.flexNodes.Attrs(io.NewSectionReader(strings.NewReader(nodeDef), 0, int64(len(nodeDef))))
+	attrs, name, err := m.flexNodes.Attrs(read.Section(nodeDef))
 	if err == nil {
 		addOptions(op, attrs)
 		op.SetAttr(tfl.FlexAttr, ir.String("tf."+name))

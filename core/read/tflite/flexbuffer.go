@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/core/syntax"
 )
 
@@ -40,7 +41,7 @@ func parseFlexbuffer(data []byte) (root *ir.Attr, err error) {
 	size := int64(len(data))
 	f := flexbuffer{source: newSource(io.NewSectionReader(bytes.NewReader(data), 0, size))}
 	f.allowance = perByte * size
-	err = catch(func() {
+	err = read.Catch(func() {
 		width := f.width(size - 1)
 		root = f.attr(f.typed(size-2-width, width, size-2))
 	})

@@ -15,7 +15,7 @@ import (
 // Open reads a .tflite.
 func Open(file read.File, _ []read.File) (*read.Model, error) {
 	var module *ir.Op
-	if err := catch(func() { module = newModel(newSource(file.Bytes())).module() }); err != nil {
+	if err := read.Catch(func() { module = newModel(newSource(file.Bytes())).module() }); err != nil {
 		return nil, err
 	}
 	load := func(read.Ends) (*ir.Program, error) { return ir.NewProgram(module.Clone(nil)), nil }

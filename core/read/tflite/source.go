@@ -36,21 +36,6 @@ func newSource(file *io.SectionReader) *source {
 	return &source{file: file, pages: map[int64][]byte{}, allowance: perByte*file.Size() + spare}
 }
 
-// catch runs what reads from a source.
-func catch(reading func()) (err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case *read.Fault:
-			err = cause
-		default:
-			panic(cause)
-		}
-	}()
-	reading()
-	return nil
-}
-
 // enter names the part that is being read, until the function that it returns is called.
 func (s *source) enter(what string, index int) (leave func()) {
 	s.places = append(s.places, place{what, index})

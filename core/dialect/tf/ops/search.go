@@ -42,7 +42,7 @@ func searchOps(s *specs) {
 	})
 	s.add("LowerBound", bound(func(x, value float64) bool { return x >= value }))
 	s.add("UpperBound", bound(func(x, value float64) bool { return x > value }))
-	s.add("Bucketize", spec{Eval: eval(bucketize)})
+	s.add("Bucketize", spec{Eval: eval(Bucketize)})
 }
 
 func argBest(better tensor.Relation) spec {
@@ -93,7 +93,8 @@ func bound(isBeyond func(x, value float64) bool) spec {
 	})}
 }
 
-func bucketize(c *call) *tensor.Tensor {
+// Bucketize counts the boundaries that each element has reached.
+func Bucketize(c *tensorop.Call) *tensor.Tensor {
 	x, boundaries := c.Input("input"), c.Attr("boundaries").Floats()
 	buckets := c.Zeros(ir.I32, x.Shape...)
 	for i := range x.Len() {

@@ -101,14 +101,6 @@ func imagePatches(c *call) *tensor.Tensor {
 func suppressOverlaps(c *call) *tensor.Tensor {
 	scores := tensor.NeedRank(c.Input("scores"), 1)
 	boxes := tensor.NeedShape(c.Input("boxes"), scores.Len(), 4)
-	shared := func(a, b int64) float64 {
-		area := 1.0
-		for axis := range int64(2) {
-			a0, a1, b0, b1 := boxes.At(4*a+axis), boxes.At(4*a+axis+2), boxes.At(4*b+axis), boxes.At(4*b+axis+2)
-			area *= max(0, min(max(a0, a1), max(b0, b1))-max(min(a0, a1), min(b0, b1)))
-		}
-		return area
-	}
 	order := tensor.Count(scores.Len())
 	slices.SortStableFunc(order, func(a, b int64) int { return cmp.Compare(scores.At(b), scores.At(a)) })
 	var picked []int64
@@ -116,13 +108,30 @@ func suppressOverlaps(c *call) *tensor.Tensor {
 		if int64(len(picked)) >= c.Int("max_output_size") || scores.At(box) <= c.Float("score_threshold") {
 			break
 		}
-		overlaps := func(other int64) bool {
-			both := shared(box, other)
-			return both/(shared(box, box)+shared(other, other)-both) > c.Float("iou_threshold")
-		}
+		overlaps := func(other int64) bool { return Overlap(boxes, box, other) > c.Float("iou_threshold") }
 		if !slices.ContainsFunc(picked, overlaps) {
 			picked = append(picked, box)
 		}
 	}
 	return tensor.Vector(ir.I32, picked...)
+}
+
+// Overlap returns the intersection over the union of two boxes. Each is a row that has two opposite corners.
+func Overlap(boxes *tensor.Tensor, a, b int64) float64 {
+	extent := func(box, axis int64) (low, high float64) {
+		first, second := boxes.At(4*box+axis), boxes.At(4*box+axis+2)
+		return min(first, second), max(first, second)
+	}
+	areaA, areaB, shared := 1.0, 1.0, 1.0
+	for axis := range int64(2) {
+		lowA, highA := extent(a, axis)
+		lowB, highB := extent(b, axis)
+		areaA *= highA - lowA
+		areaB *= highB - lowB
+		shared *= max(0, min(highA, highB)-max(lowA, lowB))
+	}
+	if shared == 0 {
+		return 0
+	}
+	return shared / (areaA + areaB - shared)
 }

@@ -93,7 +93,7 @@ func (e entry) section() *io.SectionReader {
 	if e.stored != nil {
 		return e.stored
 	}
-	return io.NewSectionReader(strings.NewReader(e.bytes), 0, int64(len(e.bytes)))
+	return read.Section(e.bytes)
 }
 
 func (e entry) load() string {
