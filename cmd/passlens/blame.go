@@ -31,7 +31,7 @@ type blamedOp struct {
 
 func blameCommand() *cobra.Command {
 	command := &cobra.Command{Use: "blame [PATH...]", Short: "Tell which pass made each op, and what from"}
-	pipeline := command.Flags().StringP("pass-pipeline", "p", "", "the passes to run, as `pipeline` text")
+	pipeline := addPipelineFlags(command)
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	only := command.Flags().Int("step", 0, "take the ops after step `N`, not the last; 0 is the input")
 	line := command.Flags().Int("line", 0, "follow the op on line `L` through all steps")

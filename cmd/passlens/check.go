@@ -25,6 +25,7 @@ type checkOutput struct {
 	// Unprinted says that passes which the log does not show are suspects too.
 	Unprinted  bool          `json:"unprinted,omitempty"`
 	Step       int           `json:"step,omitempty"`
+	Rewrite    *rewriteRef   `json:"rewrite,omitempty"`
 	Function   string        `json:"function,omitempty"`
 	Reason     string        `json:"reason,omitempty"`
 	Op         string        `json:"op,omitempty"`
@@ -32,6 +33,11 @@ type checkOutput struct {
 	Inputs     int           `json:"inputs"`
 	Skipped    []stepFinding `json:"skipped,omitempty"`
 	Unexecuted []stepFinding `json:"unexecuted,omitempty"`
+}
+
+type rewriteRef struct {
+	Number int    `json:"number"`
+	Name   string `json:"name"`
 }
 
 type stepFinding struct {
@@ -45,7 +51,7 @@ func checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "check [PATH]", Short: "Find the first pass that changes a program's numbers", Args: cobra.MaximumNArgs(1),
 	}
-	pipeline := command.Flags().StringP("pass-pipeline", "p", "", "the passes to run, as `pipeline` text")
+	pipeline := addPipelineFlags(command)
 	inputs := addInputFlags(command)
 	witness := command.Flags().String("write-inputs", "", "write the arguments that show a difference to a JSON `file`")
 	asJSON := command.Flags().Bool("json", false, "print JSON")
@@ -118,6 +124,9 @@ func describeVerdict(input source, timeline *history.Timeline, verdict *check.Ve
 		output.FirstDifference = new(name(verdict.Step))
 		output.Function, output.Op = verdict.Witness.Function, placed(verdict.Step, verdict.Fault)
 	}
+	if verdict.Rewrite > 0 {
+		output.Rewrite = &rewriteRef{verdict.Rewrite, verdict.RewriteName}
+	}
 	for _, skipped := range verdict.Skipped {
 		output.Skipped = append(output.Skipped, stepFinding{skipped.Step, name(skipped.Step), placed(skipped.Step, skipped.Err), nil})
 	}
@@ -146,6 +155,9 @@ func (o checkOutput) text() string {
 		fmt.Fprintf(&text, "any of these may be to blame: %s\n", strings.Join(o.Suspects, ", "))
 	default:
 		fmt.Fprintf(&text, "different: step %d, %s, is the first to differ: %s\n", o.Step, *o.FirstDifference, o.Reason)
+	}
+	if o.Rewrite != nil {
+		fmt.Fprintf(&text, "the difference begins with its rewrite %d, %q\n", o.Rewrite.Number, o.Rewrite.Name)
 	}
 	if o.Unprinted {
 		text.WriteString("passes that the log does not show may have run before it, and may be to blame\n")

@@ -51,7 +51,7 @@ type collectivesOutput struct {
 
 func collectivesCommand() *cobra.Command {
 	command := &cobra.Command{Use: "collectives [PATH...]", Short: "List the collectives and reshards, the dearest first"}
-	pipeline := command.Flags().StringP("pass-pipeline", "p", "", "the passes to run, as `pipeline` text")
+	pipeline := addPipelineFlags(command)
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	only := command.Flags().Int("step", 0, "take the program after step `N`, not the last; 0 is the input")
 	chosenChip := addChipFlag(command)

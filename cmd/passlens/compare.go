@@ -47,6 +47,7 @@ func compareCommand() *cobra.Command {
 	flags.BoolVar(&o.json, "json", false, "print JSON")
 	flags.BoolVar(&o.end, "end", false, "let only the IR that the runs end with decide the exit code")
 	flags.IntVar(&o.step, "step", 0, "print the difference in row `N` of the list; 0 is the inputs")
+	addScriptFlag(command, nil)
 	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		runs, err := loadRuns(command, arguments, o)

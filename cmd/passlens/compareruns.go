@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/passlens/passlens/core/compare"
-	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
 )
 
@@ -21,11 +20,10 @@ type namedRun struct {
 type twoRuns [2]namedRun
 
 func loadRuns(command *cobra.Command, arguments []string, options compareOptions) (runs twoRuns, err error) {
-	var pipelines [2]pass.Pipeline
-	for side, text := range options.pipelines {
-		if pipelines[side], err = pass.Parse(cmp.Or(text, options.both)); err != nil {
-			return runs, err
-		}
+	a, b := cmp.Or(options.pipelines[0], options.both), cmp.Or(options.pipelines[1], options.both)
+	pipelines, err := readPipelines(command, a, b)
+	if err != nil {
+		return runs, err
 	}
 	var documents [2]opened
 	for side, name := range arguments {

@@ -50,7 +50,7 @@ func loadTimeline(command *cobra.Command, arguments []string, pipelineText strin
 // that fails ends the run, and is no error here. If the reproducer's pipeline cannot be read, the error comes with a
 // run of just the input.
 func loadRun(command *cobra.Command, arguments []string, pipelineText string) (history.Run, opened, error) {
-	pipeline, err := pass.Parse(pipelineText)
+	pipeline, err := readPipeline(command, pipelineText)
 	if err != nil {
 		return nil, opened{}, err
 	}

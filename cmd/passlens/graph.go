@@ -15,7 +15,7 @@ func graphCommand() *cobra.Command {
 	command := &cobra.Command{Use: "graph [FILE]", Short: "Draw a program as SVG", Args: cobra.MaximumNArgs(1)}
 	flags := command.Flags()
 	output := flags.StringP("output", "o", "", "write to `FILE`, not to standard output")
-	pipeline := flags.StringP("pass-pipeline", "p", "", "run these `passes` first")
+	pipeline := addPipelineFlags(command)
 	number := flags.Int("step", 0, "draw the program after step `N`, with that step's changes marked")
 	dark := flags.Bool("dark", false, "use the dark theme")
 	var options scene.Options

@@ -13,7 +13,7 @@ const module = "github.com/passlens/passlens/"
 // layers are the folders from the top down. A package imports only its own layer and those below.
 var layers = []string{
 	"cmd", "wasm", "web/site", "web/ui", "web/chip", "web/engine", "web/protocol", "web/scene", "assets", "layout",
-	"core/lesson", "core/project", "core/catalog", "core/compare", "core/check", "core/dump", "core/read",
+	"core/lesson", "core/project", "core/catalog", "core/script", "core/compare", "core/check", "core/dump", "core/read",
 	"core/trail", "core/match", "core/calibrate", "core/tpu", "core/history", "core/aside", "core/nested",
 	"core/passes", "core/dialect", "core/pattern", "core/pass", "core/rewrite", "core/verify", "core/interp",
 	"core/analysis", "core/sharding",
@@ -78,12 +78,15 @@ func TestBrowserBuildsStayLean(t *testing.T) {
 	}
 }
 
-func TestTheFirstDownloadHasNoReadersOfModels(t *testing.T) {
+func TestTheFirstDownloadHasNoReadersOfModelsAndNoStarlark(t *testing.T) {
 	linked := strings.Fields(listForBrowser(t, "-tags=lean", "-deps", module+"wasm/app"))
 	for _, reader := range []string{"bytecode", "graphdef", "savedmodel", "tflite"} {
 		if slices.Contains(linked, module+"core/read/"+reader) {
 			t.Errorf("the lean build links the reader %s", reader)
 		}
+	}
+	if slices.Contains(linked, "go.starlark.net/starlark") {
+		t.Error("the lean build links Starlark")
 	}
 }
 

@@ -67,13 +67,9 @@ func optCommand() *cobra.Command {
 func (s *optSettings) addPassFlags(command *cobra.Command) {
 	names := ir.Map(pass.All(), func(p *pass.Pass) string { return p.Name })
 	for _, name := range append(names, ir.Map(pass.Pipelines(), func(n pass.Named) string { return n.Name })...) {
-		command.Flags().Func(name, "", func(options string) error {
-			s.passes = append(s.passes, name+"{"+options+"}")
-			return nil
-		})
-		flag := command.Flags().Lookup(name)
-		flag.NoOptDefVal, flag.Hidden = " ", true
+		s.addPassFlag(command, name)
 	}
+	addScriptFlag(command, func(name string) { s.addPassFlag(command, name) })
 	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if name, unknown := strings.CutPrefix(err.Error(), "unknown flag: --"); unknown && !strings.HasPrefix(name, "mlir-") {
 			if _, asPass := pass.Parse(name); asPass != nil {
@@ -84,10 +80,22 @@ func (s *optSettings) addPassFlags(command *cobra.Command) {
 	})
 }
 
+func (s *optSettings) addPassFlag(command *cobra.Command, name string) {
+	if command.Flags().Lookup(name) != nil {
+		return
+	}
+	command.Flags().Func(name, "", func(options string) error {
+		s.passes = append(s.passes, name+"{"+options+"}")
+		return nil
+	})
+	flag := command.Flags().Lookup(name)
+	flag.NoOptDefVal, flag.Hidden = " ", true
+}
+
 var splitMarker = regexp.MustCompile(`(?m)^// -----\r?$`)
 
 func (s *optSettings) run(command *cobra.Command, arguments []string) error {
-	pipeline, err := pass.Parse(strings.Join(s.passes, "\n"))
+	pipeline, err := readPipeline(command, strings.Join(s.passes, "\n"))
 	if err != nil {
 		return err
 	}

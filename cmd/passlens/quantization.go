@@ -54,7 +54,7 @@ type errorRow struct {
 
 func quantizationCommand() *cobra.Command {
 	command := &cobra.Command{Use: "quantization [PATH...]", Short: "Rank the ops by their quantization error"}
-	pipeline := command.Flags().StringP("pass-pipeline", "p", "", "the passes to run, as `pipeline` text")
+	pipeline := addPipelineFlags(command)
 	function := command.Flags().String("function", "", "the `name` of the function to run, in place of @main")
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	inputs := addInputFlags(command)

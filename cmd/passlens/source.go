@@ -13,6 +13,7 @@ import (
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/read"
 )
@@ -39,6 +40,9 @@ type sourceError struct {
 func (e *sourceError) Unwrap() error { return e.cause }
 
 func (e *sourceError) Error() string {
+	if ofScript, is := errors.AsType[*pass.ScriptError](e.cause); is {
+		return ofScript.Render(ofScript.Script + scriptExtension)
+	}
 	located, _ := errors.AsType[*ir.Error](e.cause)
 	if e.isModel {
 		return located.RenderNamed(e.name)

@@ -49,7 +49,7 @@ func describeSteps(steps []stepSummary, document opened) stepsOutput {
 
 func stepsCommand() *cobra.Command {
 	command := &cobra.Command{Use: "steps [PATH...]", Short: "List what each pass of a pipeline or a dump changes"}
-	pipeline := command.Flags().StringP("pass-pipeline", "p", "", "the passes to run, as `pipeline` text")
+	pipeline := addPipelineFlags(command)
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	only := command.Flags().Int("step", 0, "print the diff of step `N`, counted from 1")
 	addCalibrateFlag(command)

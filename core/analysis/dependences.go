@@ -48,20 +48,24 @@ func (d *dependenceFinder) accessesOf(op *ir.Op) (all accesses) {
 	if op.Has(ir.IsolatedFromAbove) {
 		all = accesses{}
 	}
-	isUnknown := !op.Has(ir.Terminator|ir.RecursiveEffects) && opspec.EffectsOf(op)&opspec.Unknown != 0
 	for i, operand := range op.Operands() {
-		if !IsAddress(operand.Type()) {
-			continue
-		}
-		does := opspec.OperandEffects(op, i) &^ opspec.Allocates
-		if does == 0 && isUnknown {
-			does = opspec.Unknown
-		}
-		if does != 0 {
+		if does := effectsOn(op, i); does != 0 {
 			all.add(d.aliases.Of(operand), does)
 		}
 	}
 	return all
+}
+
+// effectsOn returns what an op does to the memory that an operand refers to, if it refers to any.
+func effectsOn(op *ir.Op, operand int) opspec.Effects {
+	if !IsAddress(op.Operand(operand).Type()) {
+		return 0
+	}
+	does := opspec.OperandEffects(op, operand) &^ opspec.Allocates
+	if does == 0 && !op.Has(ir.Terminator|ir.RecursiveEffects) {
+		return opspec.EffectsOf(op) & opspec.Unknown
+	}
+	return does
 }
 
 // history is the last op that changed some memory, and those that have read it since.

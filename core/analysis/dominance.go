@@ -6,6 +6,7 @@ import "github.com/passlens/passlens/core/ir"
 type Dominators map[*ir.Block]*dominatorNode
 
 type dominatorNode struct {
+	block        *ir.Block
 	postorder    int
 	parent       *dominatorNode
 	predecessors []*dominatorNode
@@ -18,7 +19,7 @@ func DominatorsOf(region *ir.Region) Dominators {
 	var visit func(*ir.Block) *dominatorNode
 	visit = func(block *ir.Block) *dominatorNode {
 		if tree[block] == nil {
-			node := &dominatorNode{}
+			node := &dominatorNode{block: block}
 			tree[block] = node
 			for _, successor := range block.Successors() {
 				next := visit(successor)
@@ -60,4 +61,13 @@ func commonDominator(a, b *dominatorNode) *dominatorNode {
 // Dominates reports whether every path to b leads through a. That holds for any block that cannot be reached.
 func (tree Dominators) Dominates(a, b *ir.Block) bool {
 	return tree[b] == nil || tree[a] != nil && commonDominator(tree[a], tree[b]) == tree[a]
+}
+
+// Immediate returns the nearest other block that dominates one. The entry has none, nor has a block that cannot be
+// reached.
+func (tree Dominators) Immediate(block *ir.Block) *ir.Block {
+	if node := tree[block]; node != nil && node.parent != node {
+		return node.parent.block
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -101,7 +102,7 @@ func (c *checker) compare(s *subject, step int, program *program) error {
 				reason, fault = reason+": "+fault.Message, cause
 			}
 			c.accuse(s, t, step, reason, fault)
-			return nil
+			return c.findRewrite(t, step)
 		}
 		if err != nil {
 			return err
@@ -117,7 +118,7 @@ func (c *checker) compare(s *subject, step int, program *program) error {
 		if found != nil {
 			fault, err := t.blame(c.ctx, program, got.output(found.label), found.at)
 			c.accuse(s, t, step, found.label+": "+found.detail, fault)
-			return err
+			return cmp.Or(err, c.findRewrite(t, step))
 		}
 		runs[i] = got
 	}

@@ -30,6 +30,9 @@ type Verdict struct {
 	Suspects []int
 	// Unprinted says that passes which a dump does not show may have run since that step too.
 	Unprinted bool
+	// Rewrite counts from 1, and is the one of a script with which the difference begins, or 0.
+	Rewrite     int
+	RewriteName string
 	// Fault is placed on the op of Step that is likeliest to have brought the difference.
 	Fault   *ir.Error
 	Witness *Witness

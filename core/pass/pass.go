@@ -33,6 +33,8 @@ type Pass struct {
 	// Example is a small program that the pass changes, or refuses if it is a check. ExampleOptions go with it.
 	Example, ExampleOptions string
 	Options                 []Option
+	// Script is the text of a pass that the user wrote.
+	Script string
 	// Run changes op and what is inside it. An error should come from [ir.Op.Errorf].
 	Run func(c *Context, op *ir.Op) error
 }

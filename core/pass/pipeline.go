@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -75,9 +76,12 @@ const maxPipelineNesting = 32
 
 // Parse reads MLIR's pipeline text, such as `builtin.module(func.func(cse),inline{max-iterations=2})`. The outer module
 // may be left out, and function passes nest by themselves. A line break may stand for a comma, and `//` or `#` starts a
-// comment. The error is a *PipelineError.
-func Parse(text string) (Pipeline, error) {
-	p := &pipelineParser{text: text}
+// comment. The user's own passes hide others of their names. The error is a *PipelineError.
+func Parse(text string, own ...*Pass) (Pipeline, error) {
+	p := &pipelineParser{text: text, own: map[string]*Pass{}}
+	for _, script := range own {
+		p.own[script.Name] = script
+	}
 	if err := p.list(nil, true); err != nil {
 		return nil, err
 	}
@@ -91,6 +95,7 @@ type pipelineParser struct {
 	text  string
 	at    int
 	steps Pipeline
+	own   map[string]*Pass
 }
 
 func (p *pipelineParser) errorAt(offset int, format string, arguments ...any) error {
@@ -155,7 +160,7 @@ func (p *pipelineParser) item(nest []Anchor, outermost bool) error {
 		}
 		return p.errorAt(p.at, "expected ')' to close %s(", name)
 	}
-	if named, found := pipelines[name]; found {
+	if named, found := pipelines[name]; found && p.own[name] == nil {
 		inner := &pipelineParser{text: named.Text}
 		if err := inner.list(nest, false); err != nil {
 			return p.errorAt(start, "in %s: %s", name, err)
@@ -167,9 +172,10 @@ func (p *pipelineParser) item(nest []Anchor, outermost bool) error {
 }
 
 func (p *pipelineParser) pass(name string, start int, nest []Anchor) error {
-	step := Step{Pass: passes[name], Options: map[string]string{}, Nest: nest}
+	step := Step{Pass: cmp.Or(p.own[name], passes[name]), Options: map[string]string{}, Nest: nest}
 	if step.Pass == nil {
 		known := slices.AppendSeq(slices.Collect(maps.Keys(passes)), maps.Keys(pipelines))
+		known = slices.AppendSeq(known, maps.Keys(p.own))
 		return p.errorAt(start, "unknown pass %q%s", name, spelling.Suggest(name, known))
 	}
 	inside := Module

@@ -28,6 +28,9 @@ func Becomes(text string, attrs ...ir.NamedAttr) Step {
 			return m.Decline("it has %d results, and the rule gives one", m.Root.NumResults())
 		}
 		result := m.Root.Result(0).Type()
+		if m.notation.KeepsTypes && t.isLabel() && m.Bound(t.label.word).Type() != result {
+			return m.Decline("%s is %s, but the result is %s", t.label.word, m.Bound(t.label.word).Type(), result)
+		}
 		if !m.canBuild(t, result) {
 			return false
 		}
@@ -83,7 +86,11 @@ func (m *Match) number(number float64, result *ir.Type) *ir.Value {
 		return m.notation.Number(m, number)
 	}
 	t := m.numberType(result)
-	constant := opspec.Materialize(m.Root.Dialect(), m.Builder, numberOf(t, number), t)
+	materialize := m.notation.Materialize
+	if materialize == nil {
+		materialize = opspec.Materialize
+	}
+	constant := materialize(m.Root.Dialect(), m.Builder, numberOf(t, number), t)
 	if constant == nil {
 		return nil
 	}
@@ -95,9 +102,18 @@ func (m *Match) op(name string, operands []*ir.Value, result *ir.Type, attrs []i
 		return m.notation.Build(m, name, operands, result, attrs)
 	}
 	if result == nil {
-		result = typeRule(opspec.Find(name), len(operands))(operands)
+		result = ResultType(opspec.Find(name), operands)
 	}
 	return m.Value(name, operands, result, attrs...)
+}
+
+// ResultType returns that of an op's one result, or nil if it does not follow from the operands.
+func ResultType(spec *opspec.Op, operands []*ir.Value) *ir.Type {
+	rule := typeRule(spec, len(operands))
+	if rule == nil || len(operands) < countOf(spec.Operands, ir.One) {
+		return nil
+	}
+	return rule(operands)
 }
 
 // typeRule returns the function by which the type of an op's result follows from so many operands, or nil.

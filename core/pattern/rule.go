@@ -19,6 +19,10 @@ type Notation struct {
 	IsNumber func(constant *ir.Attr, number float64) bool
 	// Number builds a number. By default it has the type of the root's first operand, and the root's dialect makes it.
 	Number func(m *Match, number float64) *ir.Value
+	// Materialize takes the place of [opspec.Materialize] in that.
+	Materialize func(dialect string, b ir.Builder, value *ir.Attr, t *ir.Type) *ir.Op
+	// KeepsTypes makes a rule decline where it would replace an op by a value of another type.
+	KeepsTypes bool
 	// Build builds an op. The type is nil for one inside a tree; by default the op's spec must give it then.
 	Build func(m *Match, name string, operands []*ir.Value, result *ir.Type, attrs []ir.NamedAttr) *ir.Value
 }
@@ -32,7 +36,7 @@ func (n *Notation) name(op token) string {
 
 // Rule returns the rule that replaces one tree by another, where that keeps the type. The error is an *Error.
 func Rule(name, from, to string) (rewrite.Pattern, error) {
-	rule := new(Notation).Rule(name, from, keepsType(to), Becomes(to))
+	rule := (&Notation{KeepsTypes: true}).Rule(name, from, Becomes(to))
 	return rule, rule.Check()
 }
 
@@ -106,14 +110,20 @@ func Every(labels string, holds func(*ir.Type) bool, otherwise string) Step {
 	return Do(run).Using(labels)
 }
 
-// keepsType is the condition that a tree which is only a label has the type of the root.
-func keepsType(text string) Step {
-	t, _ := parse(text) // Becomes tells of a mistake
-	return Do(func(m *Match) bool {
-		if len(t.ops) > 0 || t.number != nil {
-			return true
+// Labels returns those of a tree, each with whether it is that of a constant. A tree with a mistake has none.
+func Labels(text string) map[string]bool {
+	labels := map[string]bool{}
+	var add func(t *tree)
+	add = func(t *tree) {
+		if word := t.label.word; word != "" {
+			labels[word] = labels[word] || t.constant
 		}
-		have, want := m.Bound(t.label.word).Type(), m.Root.Result(0).Type()
-		return have == want || m.Decline("%s is %s, but the result is %s", t.label.word, have, want)
-	})
+		for _, operand := range t.operands {
+			add(operand)
+		}
+	}
+	if t, err := parse(text); err == nil {
+		add(t)
+	}
+	return labels
 }

@@ -42,6 +42,8 @@ type tree struct {
 	number   *float64
 }
 
+func (t *tree) isLabel() bool { return len(t.ops) == 0 && t.number == nil }
+
 // size counts the ops, with the constants.
 func (t *tree) size() (ops int) {
 	if t.constant || len(t.ops) > 0 {

@@ -29,8 +29,8 @@ func PipelineText(entries []Entry) string {
 
 // ReadPipeline is the reverse of PipelineText, for any pipeline text. A line that is a comment of just one pass,
 // between whole passes, is that pass switched off.
-func ReadPipeline(text string) ([]Entry, error) {
-	pipeline, err := pass.Parse(text)
+func ReadPipeline(text string, scripts ...*pass.Pass) ([]Entry, error) {
+	pipeline, err := pass.Parse(text, scripts...)
 	if err != nil {
 		return nil, err
 	}
@@ -42,10 +42,12 @@ func ReadPipeline(text string) ([]Entry, error) {
 		if !isComment {
 			continue
 		}
-		step, stepErr := OnePass(comment)
-		earlier, earlierErr := pass.Parse(before)
+		step, stepErr := OnePass(comment, scripts...)
+		earlier, earlierErr := pass.Parse(before, scripts...)
 		if stepErr == nil && earlierErr == nil {
-			entries = slices.Insert(entries, len(earlier)+off, Entry{Pass: step.String(), Off: true})
+			entry := entryOf(step)
+			entry.Off = true
+			entries = slices.Insert(entries, len(earlier)+off, entry)
 			off++
 		}
 	}

@@ -41,6 +41,8 @@ type Entry struct {
 	Pass string `json:"pass,omitempty"`
 	Edit Edit   `json:"edit,omitzero"`
 	Off  bool   `json:"off,omitempty"`
+	// Script is the text of a pass that the user wrote, which Pass then names. It is never empty for such a pass.
+	Script string `json:"script,omitempty"`
 	// Samples are the file of inputs that a calibrating pass measures on.
 	Samples []byte `json:"samples,omitempty"`
 	// Draft goes wherever its entry goes, and has no effect on a run.

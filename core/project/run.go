@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/passlens/passlens/core/catalog"
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
@@ -59,8 +60,7 @@ func (r *Run) Add(entry Entry) {
 		err = RunEdit(r.Timeline, entry.Edit)
 	default:
 		var step pass.Step
-		if step, err = OnePass(entry.Pass); err == nil {
-			step.Samples = entry.Samples
+		if step, err = entry.Step(); err == nil {
 			r.Run(step)
 		}
 	}
@@ -76,9 +76,26 @@ func (r *Run) Add(entry Entry) {
 	}
 }
 
+// Step returns the pass that an entry runs.
+func (e Entry) Step() (pass.Step, error) {
+	step, err := OnePass(e.Pass, Scripts([]Entry{e})...)
+	step.Samples = e.Samples
+	return step, err
+}
+
+// Scripts returns the passes that the user wrote, among some entries.
+func Scripts(entries []Entry) (scripts []*pass.Pass) {
+	for _, entry := range entries {
+		if entry.Script != "" {
+			scripts = append(scripts, catalog.Script(entry.Title(), entry.Script))
+		}
+	}
+	return scripts
+}
+
 // OnePass reads the pipeline text of an entry.
-func OnePass(text string) (pass.Step, error) {
-	pipeline, err := pass.Parse(text)
+func OnePass(text string, scripts ...*pass.Pass) (pass.Step, error) {
+	pipeline, err := pass.Parse(text, scripts...)
 	if err != nil {
 		return pass.Step{}, err
 	}
@@ -90,5 +107,9 @@ func OnePass(text string) (pass.Step, error) {
 
 // Entries returns an entry for each pass of a pipeline.
 func Entries(pipeline pass.Pipeline) []Entry {
-	return ir.Map(pipeline, func(step pass.Step) Entry { return Entry{Pass: step.String(), Samples: step.Samples} })
+	return ir.Map(pipeline, entryOf)
+}
+
+func entryOf(step pass.Step) Entry {
+	return Entry{Pass: step.String(), Script: step.Pass.Script, Samples: step.Samples}
 }

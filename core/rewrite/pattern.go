@@ -162,6 +162,9 @@ func (r *Rewriter) Decline(format string, arguments ...any) bool {
 	return r.trace.Decline(r.root, r.pattern.Name, format, arguments...)
 }
 
+// Declined reports whether the pattern has given a reason yet.
+func (r *Rewriter) Declined() bool { return r.declined }
+
 // Warn tells that the pattern is about to change what the program computes, as TensorFlow's does.
 func (r *Rewriter) Warn(how string) { r.WarnOn(r.root, how) }
 

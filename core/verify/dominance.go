@@ -1,8 +1,13 @@
 package verify
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/syntax"
 )
 
 func (v *verifier) dominance(op *ir.Op) error {
@@ -18,10 +23,27 @@ func (v *verifier) dominance(op *ir.Op) error {
 			}
 		}
 		if !v.reaches(value, user) {
-			return op.Errorf("uses operand #%d before it is defined", i)
+			return op.Errorf("uses operand #%d before it is defined%s", i, detour(value, op))
 		}
 	}
 	return nil
+}
+
+// detour names a path on which an op is reached without the definition of a value, if blocks are the cause.
+func detour(value *ir.Value, user *ir.Op) string {
+	const mostBlocks = 12
+	path := analysis.Detour(value, user)
+	if path == nil || user.Program() == nil {
+		return ""
+	}
+	name := syntax.Names(user.Program().Root())
+	names := ir.Map(path, func(block *ir.Block) string { return name(block.ID()) })
+	names[0] = "entry"
+	if len(names) > mostBlocks {
+		names = slices.Replace(names, mostBlocks/2, len(names)-mostBlocks/2, "…")
+	}
+	return fmt.Sprintf(": the path %s avoids %s, which defines %s",
+		strings.Join(names, " → "), name(value.Block().ID()), name(value.ID()))
 }
 
 // reaches reports whether value is defined on every path to user, which is in the same region.
