@@ -12,6 +12,7 @@ import (
 	"github.com/passlens/passlens/core/passes/graph"
 	"github.com/passlens/passlens/core/passes/hlo"
 	"github.com/passlens/passlens/core/passes/lite"
+	"github.com/passlens/passlens/core/passes/loops"
 	"github.com/passlens/passlens/core/passes/outside"
 	"github.com/passlens/passlens/core/passes/placement"
 	"github.com/passlens/passlens/core/passes/quantize"
@@ -79,6 +80,11 @@ func Passes() []pass.Pass {
 		lite.LegalizeTF,
 		lite.Optimize,
 		lite.PrepareTF,
+
+		loops.Tile,
+		loops.Unroll,
+		loops.LowerAffine,
+		loops.SCFToCF,
 
 		outside.TPUHostComputationExpansion,
 		outside.ExtractHeadTailOutsideCompilation,

@@ -61,6 +61,25 @@ func CheckReduction(op *ir.Op, number int64, t *ir.Type) error {
 	return nil
 }
 
+// Neutral returns the scalar that changes nothing, or nil if there is none.
+func (r Reduction) Neutral(t *ir.Type) *ir.Attr {
+	switch {
+	case r.floats != nil && t.IsFloat():
+		return ir.Float(t, r.neutral)
+	case r.integers != nil && interp.IsScalar(t):
+		return ir.Int(t, r.neutralFor(t.Width()))
+	}
+	return nil
+}
+
+// Op returns the name of the op that combines two scalars.
+func (r Reduction) Op() string {
+	if last := r.Word[len(r.Word)-1]; last == 's' || last == 'u' {
+		return "arith." + r.Word + "i"
+	}
+	return "arith." + r.Word
+}
+
 // Combiner is a reduction of one type, with the value that it starts from.
 type Combiner struct {
 	Start   opspec.Value

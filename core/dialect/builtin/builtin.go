@@ -2,6 +2,8 @@
 package builtin
 
 import (
+	"slices"
+
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/llvm"
 	"github.com/passlens/passlens/core/ir"
@@ -50,9 +52,23 @@ var unrealizedCast = opspec.Op{
 	Results:  opspec.Named("outputs..."),
 	Traits:   ir.Pure,
 	Format:   "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
+	Fold:     foldCast,
 	Eval:     llvm.Convert,
 	Cost:     opspec.Free,
 	Verify: opspec.Checks(opspec.Locally(func(op *ir.Op) error {
 		return opspec.AtLeast(1).Check(op, "results", op.NumResults())
 	})),
+}
+
+// foldCast drops a cast that changes no type, or that undoes the one before it.
+func foldCast(op *ir.Op, _ []*ir.Attr) ([]opspec.Folded, error) {
+	values := op.Operands()
+	undoes := op.Operand(0).Def().Is(Cast) && slices.Equal(op.Operand(0).Def().Results(), values)
+	if undoes && !slices.Equal(op.OperandTypes(), op.ResultTypes()) {
+		values = op.Operand(0).Def().Operands()
+	}
+	if !slices.Equal(ir.TypesOf(values), op.ResultTypes()) {
+		return nil, opspec.Declined("it changes types, and does not undo another cast")
+	}
+	return ir.Map(values, func(v *ir.Value) opspec.Folded { return opspec.Folded{Value: v} }), nil
 }

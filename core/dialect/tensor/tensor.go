@@ -16,6 +16,6 @@ var table string
 func Dialect() dialect.Dialect {
 	ops := slices.Concat(elementOps, shapeOps, sliceOps, gatherOps)
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "tensor", Table: table, Ops: ops},
+		Specs: opspec.Dialect{Name: "tensor", Table: table, Ops: ops, Fold: fold, Materialize: materialize},
 	}
 }
