@@ -59,6 +59,8 @@ func Passes() []pass.Pass {
 		generic.Canonicalize,
 		generic.CSE,
 		generic.Inline,
+		generic.LoopInvariantCodeMotion,
+		generic.SCCP,
 		generic.SymbolDCE,
 
 		graph.ReplicateToIsland,

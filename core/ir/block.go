@@ -8,6 +8,7 @@ type Block struct {
 	args        []*Value
 	first, last *Op
 	newest      *Op
+	firstEdge   *edgeLink
 	count       int
 	id          ID
 	unordered   bool
@@ -109,8 +110,10 @@ func (b *Block) eraseOps() {
 
 func (b *Block) detach() {
 	if r := b.region; r != nil {
-		r.blocks = slices.DeleteFunc(slices.Clone(r.blocks), func(other *Block) bool { return other == b })
-		b.region = nil
+		b.region, r.hasGaps = nil, true
+		for len(r.blocks) > 0 && r.blocks[0].region != r {
+			r.blocks = r.blocks[1:]
+		}
 		r.owner.notify(Modified)
 	}
 }
@@ -119,6 +122,8 @@ func (b *Block) detach() {
 type Region struct {
 	owner  *Op
 	blocks []*Block
+	// hasGaps says that blocks, after the first, may still list some that have left. So many can leave in linear time.
+	hasGaps bool
 }
 
 // Parent returns the op that holds r, or nil.
@@ -140,7 +145,13 @@ func (r *Region) program() *Program {
 func (r *Region) Index() int { return slices.Index(r.owner.regions, r) }
 
 // Blocks returns the blocks. The caller must not change the list.
-func (r *Region) Blocks() []*Block { return slices.Clip(r.blocks) }
+func (r *Region) Blocks() []*Block {
+	if r.hasGaps {
+		r.blocks = slices.DeleteFunc(slices.Clone(r.blocks), func(b *Block) bool { return b.region != r })
+		r.hasGaps = false
+	}
+	return slices.Clip(r.blocks)
+}
 
 // Entry returns the first block, or nil.
 func (r *Region) Entry() *Block {
@@ -153,14 +164,14 @@ func (r *Region) Entry() *Block {
 // AddBlock appends a new block.
 func (r *Region) AddBlock(argTypes ...*Type) *Block {
 	block := NewBlock(argTypes...)
-	r.Insert(len(r.blocks), block)
+	r.Insert(len(r.Blocks()), block)
 	return block
 }
 
 // Insert puts a block, new or from another region, at index at.
 func (r *Region) Insert(at int, block *Block) {
 	block.detach()
-	if at < len(r.blocks) {
+	if at < len(r.Blocks()) {
 		r.blocks = slices.Clip(r.blocks)
 	}
 	r.blocks, block.region = slices.Insert(r.blocks, at, block), r
@@ -170,8 +181,8 @@ func (r *Region) Insert(at int, block *Block) {
 
 // TakeBlocks moves all blocks of another region to the end of r. Their ops keep their identity.
 func (r *Region) TakeBlocks(from *Region) {
-	for _, block := range from.blocks {
-		r.Insert(len(r.blocks), block)
+	for _, block := range from.Blocks() {
+		r.Insert(len(r.Blocks()), block)
 	}
 }
 
@@ -205,12 +216,4 @@ func Captures(regions ...*Region) []*Value {
 		}
 	}
 	return captured.Items()
-}
-
-// Successors returns those of the block's last op.
-func (b *Block) Successors() []*Block {
-	if b.Last() == nil {
-		return nil
-	}
-	return b.Last().Successors()
 }

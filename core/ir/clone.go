@@ -65,7 +65,7 @@ func (c *cloner) op(source *Op) *Op {
 }
 
 func (c *cloner) region(source, target *Region) {
-	for _, block := range source.blocks {
+	for _, block := range source.Blocks() {
 		copied := target.AddBlock()
 		c.blocks[block] = copied
 		for _, argument := range block.args {

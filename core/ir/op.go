@@ -25,7 +25,7 @@ type Op struct {
 	loc        Loc
 	prev       *Op
 	program    *Program
-	successors *[]*Block
+	successors *successors
 }
 
 // State is everything that makes an op.
@@ -301,26 +301,6 @@ func (op *Op) AddRegion() *Region {
 	return region
 }
 
-// Successors returns the blocks to which a terminator may branch. The caller must not change the list.
-func (op *Op) Successors() []*Block {
-	if op.successors == nil {
-		return nil
-	}
-	return *op.successors
-}
-
-func (op *Op) setSuccessors(blocks []*Block) {
-	if op.successors = nil; len(blocks) > 0 {
-		op.successors = new(slices.Clone(blocks))
-	}
-}
-
-// SetSuccessors replaces them.
-func (op *Op) SetSuccessors(blocks ...*Block) {
-	op.setSuccessors(blocks)
-	op.notify(Modified)
-}
-
 // ReplaceUses makes the users of each result use the matching value instead.
 func (op *Op) ReplaceUses(with ...*Value) {
 	if len(with) != len(op.results) {
@@ -345,12 +325,13 @@ func (op *Op) Erase() {
 		return
 	}
 	for _, region := range op.regions {
-		for _, block := range slices.Backward(region.blocks) {
+		for _, block := range slices.Backward(region.Blocks()) {
 			block.eraseOps()
 		}
 	}
 	op.notify(Erased)
 	op.linkOperands(nil)
+	op.unlinkEdges()
 	next := op.next
 	op.unlink()
 	op.erased, op.next = true, next // a loop that stands on op can go on from there

@@ -128,7 +128,7 @@ func (p *Program) adoptOp(op *Op) {
 		p.adoptValue(result)
 	}
 	for _, region := range op.regions {
-		for _, block := range region.blocks {
+		for _, block := range region.Blocks() {
 			p.adoptBlock(block)
 		}
 	}

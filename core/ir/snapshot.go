@@ -146,7 +146,7 @@ func (op *Op) freezeRegions(old [][]*BlockNode, same *bool) [][]*BlockNode {
 		if r < len(old) {
 			before = old[r]
 		}
-		regions[r] = share(before, len(region.blocks), same, func(i int) *BlockNode {
+		regions[r] = share(before, len(region.Blocks()), same, func(i int) *BlockNode {
 			if i < len(before) {
 				return region.blocks[i].freeze(before[i])
 			}

@@ -78,7 +78,7 @@ func (op *Op) walk(yield func(*Op) bool, post bool) bool {
 }
 
 func (r *Region) walk(yield func(*Op) bool, post bool) bool {
-	for _, block := range r.blocks {
+	for _, block := range r.Blocks() {
 		if !block.each(func(op *Op) bool { return op.walk(yield, post) }) {
 			return false
 		}

@@ -10,10 +10,14 @@ import (
 type Folded struct {
 	Value *ir.Value
 	Attr  *ir.Attr
+	// Change is in place of both, and of all other results. It simplifies the op where it stands.
+	Change func()
+	// Law, in the first result, may say why the fold is right, as in "x + 0 = x".
+	Law string
 }
 
-// Folder tries to fold op, whose constant operands are given, with nil for the others. It makes no ops. It returns an
-// entry for each result; or none and no error if it changed op in place; or why it does not fold.
+// Folder tries to fold op, whose constant operands are given, with nil for the others. It changes nothing. It
+// returns an entry for each result, or why it does not fold.
 type Folder func(op *ir.Op, constants []*ir.Attr) ([]Folded, error)
 
 // Declined is a reason why an op does not fold.
@@ -40,10 +44,16 @@ func Materialize(dialect string, b ir.Builder, value *ir.Attr, t *ir.Type) *ir.O
 	return nil
 }
 
+// IsConstant reports whether all that op does is to give a constant.
+func IsConstant(op *ir.Op) bool { return op != nil && (op.Has(ir.ConstantLike) || Of(op).Gives != nil) }
+
 // Constant returns the attribute that value is a constant of, or nil.
 func Constant(value *ir.Value) *ir.Attr {
-	if def := value.Def(); def.Has(ir.ConstantLike) {
+	switch def := value.Def(); {
+	case def.Has(ir.ConstantLike):
 		return def.Attr("value")
+	case def != nil && Of(def).Gives != nil:
+		return Of(def).Gives(def)
 	}
 	return nil
 }
@@ -58,11 +68,21 @@ func Fold(op *ir.Op) ([]Folded, error) {
 	for i := range constants {
 		constants[i] = Constant(op.Operand(i))
 	}
-	return FoldWith(op, constants)
+	return Foresee(op, constants)
 }
 
-// FoldWith is Fold for a caller that knows the values of operands that are not constant ops.
+// FoldWith is Foresee, but makes a change in place at once, and then returns no results and no error.
 func FoldWith(op *ir.Op, constants []*ir.Attr) ([]Folded, error) {
+	results, err := Foresee(op, constants)
+	if len(results) > 0 && results[0].Change != nil {
+		results[0].Change()
+		return nil, nil
+	}
+	return results, err
+}
+
+// Foresee is Fold for a caller that knows the values of operands that are not constant ops.
+func Foresee(op *ir.Op, constants []*ir.Attr) ([]Folded, error) {
 	var reason error = ErrNoFolder
 	for _, folder := range [...]Folder{Of(op).Fold, foldByTraits, DialectOf(op).Fold} {
 		if folder == nil {
@@ -92,8 +112,8 @@ func foldByTraits(op *ir.Op, constants []*ir.Attr) ([]Folded, error) {
 				fixed = append(fixed, operand)
 			}
 		}
-		op.SetOperands(append(variables, fixed...)...)
-		return nil, nil
+		reorder := func() { op.SetOperands(append(variables, fixed...)...) }
+		return []Folded{{Change: reorder, Law: "constants go to the right"}}, nil
 	case op.Has(ir.Idempotent) && (twice || op.NumOperands() == 2 && first == op.Operand(1)):
 		return []Folded{{Value: first}}, nil
 	case op.Has(ir.Involution) && twice:

@@ -140,6 +140,8 @@ func nameBySlot(op *ir.Op, i int) string {
 type Passing struct {
 	Range func(op *ir.Op, successor int) (start, end int)
 	Set   func(op *ir.Op, successor int, values []*ir.Value)
+	// Taken, if set, returns the successor that is taken if the first operand is a constant integer.
+	Taken func(op *ir.Op, constant *ir.Attr) int
 }
 
 // PassesRuns is for a branch that has one run of operands for each successor.

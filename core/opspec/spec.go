@@ -26,6 +26,13 @@ type Op struct {
 	Loop func(op *ir.Op) Loop
 	// Passes says which operands a branch hands to each of its successors.
 	Passes *Passing
+	// Flow says how control goes through the regions. Without it any of them may run, on any arguments.
+	Flow Flow
+	// Traps says how the op may fail or never end, as in "may divide by zero", or returns "". Without it, only a Pure op
+	// is safe to run where it would not have.
+	Traps func(op *ir.Op) string
+	// Gives makes a constant of an op that has no attribute value.
+	Gives func(op *ir.Op) *ir.Attr
 	// Terminator ends each region. A format leaves it out where it has no operands.
 	Terminator string
 

@@ -9,7 +9,7 @@ import (
 
 // Fold replaces op by what it folds to, or changes it in place, and reports whether it did either.
 func Fold(trace *Trace, op *ir.Op) bool {
-	if op.Has(ir.ConstantLike) {
+	if opspec.IsConstant(op) {
 		return false
 	}
 	trace.Rewrite("fold", op)
@@ -21,6 +21,13 @@ func Fold(trace *Trace, op *ir.Op) bool {
 		return false
 	}
 	if len(results) == 0 {
+		return false
+	}
+	if results[0].Law != "" && trace.OnRewrite != nil {
+		trace.Rewrite("fold: "+results[0].Law, op)
+	}
+	if results[0].Change != nil {
+		results[0].Change()
 		return true
 	}
 	values := make([]*ir.Value, len(results))
@@ -52,12 +59,17 @@ type constantKey struct {
 	typ     *ir.Type
 }
 
-func keyOf(constant *ir.Op) constantKey {
-	inner := constant
-	for !opspec.KeepsConstants(inner.Parent()) {
-		inner = inner.Parent()
+// ConstantHome returns the block at whose start the constants go that the ops of a block use.
+func ConstantHome(block *ir.Block) *ir.Block {
+	for !opspec.KeepsConstants(block.Parent()) {
+		block = block.Parent().Block()
 	}
-	return constantKey{inner.Block().Region().Entry(), constant.Dialect(), constant.Attr("value"), constant.Result(0).Type()}
+	return block.Region().Entry()
+}
+
+func keyOf(constant *ir.Op) constantKey {
+	result := constant.Result(0)
+	return constantKey{ConstantHome(constant.Block()), constant.Dialect(), opspec.Constant(result), result.Type()}
 }
 
 // adopt hoists a constant, or replaces it by an equal one and returns false.
@@ -70,7 +82,8 @@ func (pool constantPool) adopt(trace *Trace, constant *ir.Op) bool {
 	}
 	pool[key] = constant
 	previous := constant.Prev()
-	if constant.Block() != key.home || previous != nil && (!previous.Has(ir.ConstantLike) || pool[keyOf(previous)] != previous) {
+	followsPool := previous == nil || opspec.IsConstant(previous) && pool[keyOf(previous)] == previous
+	if constant.Block() != key.home || !followsPool {
 		trace.Rewrite("hoist constant", constant)
 		key.home.Prepend(constant)
 	}

@@ -136,7 +136,7 @@ func (d *driver) fill() {
 		walk = d.root.Walk()
 	}
 	for op := range walk {
-		if op != d.root && (!op.Has(ir.ConstantLike) || constants.adopt(d.trace, op)) {
+		if op != d.root && (!opspec.IsConstant(op) || constants.adopt(d.trace, op)) {
 			d.add(op)
 		}
 	}

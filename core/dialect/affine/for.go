@@ -27,7 +27,19 @@ var forOp = opspec.Op{
 	}},
 	Verify: opspec.Checks(opspec.Locally(checkFor)),
 	Loop:   loops.Described(checkFor, describeFor),
+	Flow:   loops.Turns("inits", countTurns),
+	Traps:  func(op *ir.Op) string { return loops.MayNotEnd(op.Attr("step").Int()) },
 	Eval:   opspec.Prepared(prepareFor),
+}
+
+// countTurns returns -1 unless both bounds are numbers.
+func countTurns(op *ir.Op) int64 {
+	lower, upper := lowerBound.of(op).Results, upperBound.of(op).Results
+	if len(lower) != 1 || len(upper) != 1 || lower[0].Kind != affine.Constant || upper[0].Kind != affine.Constant {
+		return -1
+	}
+	step := max(1, op.Attr("step").Int())
+	return max(0, upper[0].Value-lower[0].Value+step-1) / step
 }
 
 // oneSymbol is the map of a bound that is written as a plain operand.

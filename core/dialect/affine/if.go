@@ -15,6 +15,8 @@ var ifOp = opspec.Op{
 		"Applied": appliedPart(ir.AffineSetAttr), "Arrow": loops.Arrow, "Branches": loops.Branches(yield),
 	},
 	Verify: opspec.Checks(opspec.Locally(checkIf)),
+	Flow:   loops.AnyRegion,
+	Traps:  opspec.NeverTraps,
 	Eval:   opspec.Prepared(prepareIf),
 }
 

@@ -21,6 +21,7 @@ var parallelOp = opspec.Op{
 	}},
 	Verify: opspec.Checks(opspec.Locally(checkParallel)),
 	Loop:   loops.Described(checkParallel, describeParallel),
+	Traps:  opspec.NeverTraps,
 	Eval:   opspec.Prepared(prepareParallel),
 }
 

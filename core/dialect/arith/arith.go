@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/folding"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
 )
@@ -17,8 +18,10 @@ var table string
 func Dialect() dialect.Dialect {
 	singles := []opspec.Op{constant, selectOp, compareIntegers, compareFloats}
 	ops := slices.Concat(singles, integerOps(), floatOps(), castOps())
+	ops = folding.Into(ops, "arith", integerLaws(), bitLaws(), floatLaws(), castLaws(), choiceLaws())
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "arith", Complete: true, Table: table, Ops: ops, Materialize: materialize},
+		Specs:     opspec.Dialect{Name: "arith", Complete: true, Table: table, Ops: ops, Materialize: Materialize},
+		Canonical: canonical(),
 		Syntax: syntax.Dialect{
 			OnceStandard: `constant addf addi subf subi mulf muli divf negf remf cmpf cmpi select index_cast sitofp
 				fptosi maxf minf trunci bitcast`,

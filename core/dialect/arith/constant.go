@@ -3,6 +3,7 @@ package arith
 import (
 	"strconv"
 
+	"github.com/passlens/passlens/core/dialect/folding"
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -81,9 +82,18 @@ func constantName(op *ir.Op, _ int) string {
 	}
 }
 
-func materialize(b ir.Builder, value *ir.Attr, t *ir.Type) *ir.Op {
+// Materialize makes the constant op for a value of a type, or returns nil. Many dialects share it.
+func Materialize(b ir.Builder, value *ir.Attr, t *ir.Type) *ir.Op {
+	if folding.IsPoison(value) {
+		return b.Op("ub.poison", nil, ir.Types(t), ir.Named("value", value))
+	}
 	if value.Type() != t || t.Elem().IsUnsigned() {
 		return nil
 	}
-	return b.Op("arith.constant", nil, ir.Types(t), ir.Named("value", value))
+	return NewConstant(b, value).Def()
+}
+
+// NewConstant makes a constant of the type that its value has.
+func NewConstant(b ir.Builder, value *ir.Attr) *ir.Value {
+	return b.Value(Constant, nil, value.Type(), ir.Named("value", value))
 }

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"strings"
 
+	"github.com/passlens/passlens/core/dialect/folding"
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -23,13 +24,13 @@ func integerOps() []opspec.Op {
 		onIntegers("ori", Signed(func(a, b int64) int64 { return a | b })),
 		onIntegers("xori", Signed(func(a, b int64) int64 { return a ^ b })),
 
-		onIntegers("divsi", Dividing(Signed(func(a, b int64) int64 { return a / b }))),
-		onIntegers("divui", Dividing(Unsigned(func(a, b uint64) uint64 { return a / b }))),
+		quotient("divsi", signedTrap, Signed(func(a, b int64) int64 { return a / b })),
+		quotient("divui", unsignedTrap, Unsigned(func(a, b uint64) uint64 { return a / b })),
 		onIntegers("remsi", Dividing(Signed(func(a, b int64) int64 { return a % b }))),
 		onIntegers("remui", Dividing(Unsigned(func(a, b uint64) uint64 { return a % b }))),
 		onIntegers("floordivsi", Dividing(Signed(FloorDiv))),
-		onIntegers("ceildivsi", Dividing(Signed(CeilDiv))),
-		onIntegers("ceildivui", Dividing(Unsigned(func(a, b uint64) uint64 { return a/b + min(a%b, 1) }))),
+		quotient("ceildivsi", signedTrap, Signed(CeilDiv)),
+		quotient("ceildivui", unsignedTrap, Unsigned(func(a, b uint64) uint64 { return a/b + min(a%b, 1) })),
 
 		onIntegers("maxsi", Signed(func(a, b int64) int64 { return max(a, b) })),
 		onIntegers("minsi", Signed(func(a, b int64) int64 { return min(a, b) })),
@@ -100,6 +101,26 @@ func CeilDiv(a, b int64) int64 {
 
 func onIntegers(name string, compute interp.ScalarFunc) opspec.Op {
 	return opspec.Op{Name: "arith." + name, Eval: interp.Elementwise(compute)}
+}
+
+func quotient(name string, traps func(*ir.Op) string, divide interp.ScalarFunc) opspec.Op {
+	spec := onIntegers(name, Dividing(divide))
+	spec.Traps = traps
+	return spec
+}
+
+func unsignedTrap(op *ir.Op) string {
+	if divisor, isKnown := folding.Int(opspec.Constant(op.Input("rhs"))); !isKnown || divisor == 0 {
+		return "may divide by zero"
+	}
+	return ""
+}
+
+func signedTrap(op *ir.Op) string {
+	if folding.AllOnes(opspec.Constant(op.Input("rhs"))) {
+		return "overflows if it divides the least integer by -1"
+	}
+	return unsignedTrap(op)
 }
 
 var multiply = Signed(func(a, b int64) int64 { return a * b })

@@ -15,7 +15,6 @@ var selectOp = opspec.Op{
 	Format:   "$condition `,` $true_value `,` $false_value attr-dict `:` custom<Condition> type($result)",
 	Custom:   opspec.Directives{"Condition": conditionType},
 	Verify:   opspec.Checks(opspec.Locally(verifySelect)),
-	Fold:     foldSelect,
 	Eval:     Select,
 	Cost:     selectCost,
 }
@@ -26,24 +25,6 @@ func verifySelect(op *ir.Op) error {
 		return op.Errorf("needs i1 or one i1 for each element of %s as its condition, not %s", result, condition)
 	}
 	return nil
-}
-
-func foldSelect(op *ir.Op, _ []*ir.Attr) ([]opspec.Folded, error) {
-	ifTrue, ifFalse := op.Input("true_value"), op.Input("false_value")
-	switch condition := opspec.Constant(op.Input("condition")); {
-	case ifTrue == ifFalse, isAll(condition, true):
-		return []opspec.Folded{{Value: ifTrue}}, nil
-	case isAll(condition, false):
-		return []opspec.Folded{{Value: ifFalse}}, nil
-	}
-	return nil, opspec.Declined("its condition is not one constant, and its values differ")
-}
-
-func isAll(condition *ir.Attr, truth bool) bool {
-	if condition.Kind() == ir.DenseAttr {
-		return condition.IsSplat() && (condition.IntAt(0) != 0) == truth
-	}
-	return condition == ir.Bool(truth)
 }
 
 // selectCost is nothing for a plain i1, which hands one value on whole.

@@ -42,7 +42,7 @@ var branch = opspec.Op{
 
 var condBranch = opspec.Op{
 	Name:   CondBranch,
-	Passes: opspec.PassesRuns("trueDestOperands", "falseDestOperands"),
+	Passes: passedByCondition(),
 	Eval: opspec.Prepared(func(op *ir.Op) (opspec.Evaluator, error) {
 		ifTrue, ifFalse := op.Successors()[0], op.Successors()[1]
 		start, middle := op.InputRange("trueDestOperands")
@@ -55,6 +55,12 @@ var condBranch = opspec.Op{
 			return nil
 		}, nil
 	}),
+}
+
+func passedByCondition() *opspec.Passing {
+	passing := opspec.PassesRuns("trueDestOperands", "falseDestOperands")
+	passing.Taken = func(_ *ir.Op, condition *ir.Attr) int { return 1 - int(condition.Int()) }
+	return passing
 }
 
 var assert = opspec.Op{

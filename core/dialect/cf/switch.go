@@ -19,7 +19,7 @@ var switchOp = opspec.Op{
 	Name:   Switch,
 	Format: "$flag `:` type($flag) `,` `[` custom<Cases> `]` attr-dict",
 	Custom: opspec.Directives{"Cases": cases},
-	Passes: &opspec.Passing{Range: passedByCase, Set: setPassedByCase},
+	Passes: &opspec.Passing{Range: passedByCase, Set: setPassedByCase, Taken: takenCase},
 	Verify: opspec.Checks(opspec.Locally(checkCases)),
 	Eval:   opspec.Prepared(prepareSwitch),
 }
@@ -37,6 +37,10 @@ func prepareSwitch(op *ir.Op) (opspec.Evaluator, error) {
 		c.Next, c.Passed = op.Successors()[chosen], c.In[passed[chosen][0]:passed[chosen][1]]
 		return nil
 	}, nil
+}
+
+func takenCase(op *ir.Op, flag *ir.Attr) int {
+	return 1 + slices.Index(op.Attr(caseValuesAttr).Ints(), flag.Int())
 }
 
 func passedByCase(op *ir.Op, successor int) (start, end int) {

@@ -24,6 +24,7 @@ type nest struct {
 func (n nest) spec(own opspec.Op) opspec.Op {
 	own.Traits |= ir.RecursiveEffects
 	own.OperandEffects = n.effects
+	own.Traps = opspec.NeverTraps
 	own.Verify = array.Verify(n.verifyOperands, n.verifyMaps, n.verifyBody)
 	own.Eval = opspec.Prepared(n.prepare)
 	own.Cost = n.cost

@@ -15,6 +15,8 @@ var ifOp = opspec.Op{
 	Format: "$condition custom<Arrow> custom<Branches> attr-dict",
 	Custom: opspec.Directives{"Arrow": loops.EnclosedArrow, "Branches": loops.Branches(yield)},
 	Verify: opspec.Checks(opspec.Locally(func(op *ir.Op) error { return loops.CheckBranches(op, yield) })),
+	Flow:   loops.Choice(chosenBranch),
+	Traps:  opspec.NeverTraps,
 	Eval:   func(c *opspec.Call) error { return loops.If(c, c.In[0].Bits != 0) },
 }
 
@@ -23,6 +25,7 @@ var indexSwitch = opspec.Op{
 	Traits: ir.Chooses,
 	Custom: opspec.Directives{"SwitchCases": syntax.PartOf(func(...string) syntax.Part { return cases })},
 	Verify: opspec.Checks(opspec.Locally(checkCases)),
+	Flow:   loops.Choice(chosenCase),
 	Eval: opspec.Prepared(func(op *ir.Op) (opspec.Evaluator, error) {
 		values := op.Attr("cases").Ints()
 		return func(c *opspec.Call) error {
@@ -30,6 +33,17 @@ var indexSwitch = opspec.Op{
 			return c.Give(c.Machine.Region(op.Region(chosen), nil))
 		}, nil
 	}),
+}
+
+func chosenBranch(_ *ir.Op, constants []*ir.Attr) int {
+	return slices.Index([]*ir.Attr{ir.Bool(true), ir.Bool(false)}, constants[0])
+}
+
+func chosenCase(op *ir.Op, constants []*ir.Attr) int {
+	if constants[0].Kind() != ir.IntAttr {
+		return -1
+	}
+	return 1 + slices.Index(op.Attr("cases").Ints(), constants[0].Int())
 }
 
 var cases = syntax.Part{Parse: parseCases, Print: printCases, Fits: loops.Passing(checkCases)}
@@ -74,6 +88,7 @@ var executeRegion = opspec.Op{
 	Format: "custom<Arrow> $region attr-dict",
 	Custom: opspec.Directives{"Arrow": loops.Arrow},
 	Verify: opspec.Checks(opspec.Locally(checkExecuted)),
+	Flow:   loops.AnyRegion,
 	Eval:   func(c *opspec.Call) error { return c.Give(c.Machine.Region(c.Op.Region(0), nil)) },
 }
 

@@ -13,6 +13,8 @@ var forOp = opspec.Op{
 	Custom: opspec.Directives{"For": syntax.Part{Parse: parseFor, Print: printFor, Fits: loops.Passing(checkFor)}},
 	Verify: opspec.Checks(opspec.Locally(checkFor)),
 	Loop:   loops.Described(checkFor, describeFor),
+	Flow:   loops.Turns("initArgs", func(*ir.Op) int64 { return -1 }),
+	Traps:  func(op *ir.Op) string { return loops.MayNotEnd(opspec.Constant(op.Input("step")).Int()) },
 	Eval: func(c *opspec.Call) error {
 		return loops.For(c, loops.Range{Lower: c.In[0].Int(), Upper: c.In[1].Int(), Step: c.In[2].Int()}, c.In[3:])
 	},

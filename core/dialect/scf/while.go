@@ -15,6 +15,7 @@ var whileOp = opspec.Op{
 	Custom: opspec.Directives{"While": syntax.Part{Parse: parseWhile, Print: printWhile}},
 	Verify: opspec.Checks(opspec.Locally(checkWhile)),
 	Loop:   loops.Described(checkWhile, describeWhile),
+	Flow:   whileFlow,
 	Eval:   evalWhile,
 }
 
@@ -53,6 +54,19 @@ func checkWhile(op *ir.Op) error {
 }
 
 func describeWhile(op *ir.Op) opspec.Loop { return opspec.Loop{Carried: loops.CarriedBy(op, "inits")} }
+
+func whileFlow(op, from *ir.Op, constants []*ir.Attr) (jumps []opspec.Jump) {
+	if !from.Is("scf.condition") {
+		return []opspec.Jump{{To: op.Region(0), Values: from.Operands()}}
+	}
+	if constants[0] != ir.Bool(false) {
+		jumps = append(jumps, opspec.Jump{To: op.Region(1), Values: from.Inputs("args")})
+	}
+	if constants[0] != ir.Bool(true) {
+		jumps = append(jumps, opspec.Jump{Values: from.Inputs("args")})
+	}
+	return jumps
+}
 
 func evalWhile(c *opspec.Call) error {
 	carried := slices.Clone(c.In)

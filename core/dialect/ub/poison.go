@@ -9,7 +9,8 @@ import (
 
 // poison is like memory that was never written: the run fails only if the value matters.
 var poison = opspec.Op{
-	Name: "ub.poison",
+	Name:  "ub.poison",
+	Gives: func(op *ir.Op) *ir.Attr { return op.Attr("value") },
 	Eval: func(c *opspec.Call) (err error) {
 		t := c.Op.Result(0).Type()
 		switch {
