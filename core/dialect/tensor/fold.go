@@ -32,12 +32,11 @@ func fold(op *ir.Op, constants []*ir.Attr) ([]opspec.Folded, error) {
 	default:
 		return nil, opspec.ErrNoFolder
 	}
-	if to != (opspec.Folded{}) {
+	if to.Value != nil || to.Attr != nil {
 		return []opspec.Folded{to}, nil
 	}
 	if op.Is("tensor.dim") && losesSizes(op.Operand(0).Def()) {
-		op.SetOperand(0, op.Operand(0).Def().Operand(0))
-		return nil, nil
+		return []opspec.Folded{{Change: func() { op.SetOperand(0, op.Operand(0).Def().Operand(0)) }}}, nil
 	}
 	return nil, opspec.Declined("its result follows neither from constants nor from the op before it")
 }
