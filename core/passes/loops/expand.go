@@ -127,7 +127,7 @@ func (b builder) linearize(op *ir.Op) *ir.Value {
 	if len(indexes) == 0 {
 		return b.index(0)
 	}
-	if op.HasAttr("disjoint") {
+	if op.Attr("disjoint") == ir.Unit {
 		flags = "nsw, nuw"
 	}
 	type term struct {
