@@ -4,6 +4,7 @@ import (
 	"github.com/passlens/passlens/core/calibrate"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/passes"
+	"github.com/passlens/passlens/core/passes/bufferize"
 	"github.com/passlens/passlens/core/passes/cluster"
 	"github.com/passlens/passlens/core/passes/controlflow"
 	"github.com/passlens/passlens/core/passes/export"
@@ -11,6 +12,7 @@ import (
 	"github.com/passlens/passlens/core/passes/generic"
 	"github.com/passlens/passlens/core/passes/graph"
 	"github.com/passlens/passlens/core/passes/hlo"
+	"github.com/passlens/passlens/core/passes/linalg"
 	"github.com/passlens/passlens/core/passes/lite"
 	"github.com/passlens/passlens/core/passes/loops"
 	"github.com/passlens/passlens/core/passes/outside"
@@ -25,6 +27,8 @@ import (
 // Passes returns every pass.
 func Passes() []pass.Pass {
 	return []pass.Pass{
+		bufferize.OneShot,
+
 		cluster.CanonicalizeCompileAndReplicateAttributes,
 		cluster.ConvertToLegacyCompileAndReplicateAttributes,
 		cluster.TPUCleanupClusterAttributes,
@@ -78,6 +82,10 @@ func Passes() []pass.Pass {
 		hlo.StableHLONCHWConvolutionToNHWC,
 		hlo.StableHLOUnwrapXLACallModuleOp,
 		hlo.StableHLOCustomCallLegalizeComposite,
+
+		linalg.GeneralizeNamedOps,
+		linalg.ConvertToLoops,
+		linalg.ConvertToAffineLoops,
 
 		lite.LegalizeTF,
 		lite.Optimize,
@@ -154,5 +162,6 @@ func Pipelines() []pass.Named {
 		passes.ToExecutor,
 		passes.FreezeModel,
 		passes.ToLiteInt8,
+		passes.LinalgToCF,
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/passlens/passlens/core/pass"
 )
 
-// named makes a pipeline of a bare list, in which function passes nest by themselves.
+// named makes a pipeline of a bare list with a pass on each line, in which function passes nest by themselves.
 func named(name, summary, passes string) pass.Named {
-	return pass.Named{Name: name, Summary: summary, Text: strings.Join(strings.Fields(passes), ",")}
+	return pass.Named{Name: name, Summary: summary, Text: strings.ReplaceAll(strings.TrimSpace(passes), "\n\t", ",")}
 }
 
 var ReplicatedBridge = named("tf-replicated-clustering-bridge-v2",
@@ -139,3 +139,11 @@ var ToLiteInt8 = named("tf-to-tflite-int8",
 	tfl-prepare-quantize{quantize-signed=true}
 	tfl-quantize
 	tfl-post-quantize`)
+
+var LinalgToCF = named("linalg-to-cf",
+	"Take linalg ops on tensors to buffers, then to loops, and then to branches", `
+	linalg-generalize-named-ops
+	one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}
+	convert-linalg-to-affine-loops
+	lower-affine
+	convert-scf-to-cf`)

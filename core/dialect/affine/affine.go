@@ -5,6 +5,8 @@ import (
 	_ "embed"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/arith"
+	"github.com/passlens/passlens/core/dialect/folding"
 	"github.com/passlens/passlens/core/opspec"
 )
 
@@ -21,7 +23,9 @@ func Dialect() dialect.Dialect {
 		applyOp, minOp, maxOp, delinearize, linearize, forOp, ifOp, parallelOp, yieldOp,
 		load, store, vectorLoad, vectorStore, prefetch, dmaStart, dmaWait,
 	}
+	ops = folding.Into(ops, "affine", laws())
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "affine", Table: table, Ops: ops},
+		Specs:     opspec.Dialect{Name: "affine", Table: table, Ops: ops, Materialize: arith.Materialize},
+		Canonical: canonical(),
 	}
 }

@@ -61,9 +61,7 @@ func verifyFill(op *ir.Op) error {
 func random(b *body) *ir.Value {
 	low, high, seed := b.in[0], b.in[1], b.in[2]
 	number := func(n int64, t *ir.Type) *ir.Value { return b.cast(b.constant(ir.Int64(n)), t, false) }
-	counter := func(loop int) *ir.Value {
-		return b.cast(b.Value("linalg.index", nil, ir.Index, ir.Named("dim", ir.Int64(loop))), ir.I32, false)
-	}
+	counter := func(loop int) *ir.Value { return b.cast(Counter(b.Builder, loop), ir.I32, false) }
 	stir := func(x, y *ir.Value) *ir.Value {
 		sum := b.combine("add", x, y)
 		product := b.combine("mul", sum, number(1103515245, ir.I32))

@@ -16,7 +16,8 @@ var table string
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
 	namedOps := ir.Map(slices.Concat(elementwiseOps(), productOps()), named.spec)
-	ops := slices.Concat(namedOps, terseOps(), packOps, []opspec.Op{generic(), index, yield, softmax})
+	terseSpecs := ir.Map(terseOps(), terse.spec)
+	ops := slices.Concat(namedOps, terseSpecs, packOps, []opspec.Op{generic(), index, yield, softmax})
 	return dialect.Dialect{
 		Specs: opspec.Dialect{Name: "linalg", Table: table, Ops: ops},
 	}

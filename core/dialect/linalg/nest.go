@@ -57,19 +57,13 @@ func elementOf(t *ir.Type) *ir.Type {
 
 func rankOf(op *ir.Op, operand int) int { return len(shapeOf(op.Operand(operand).Type())) }
 
-// bodyReads reports whether the body looks at the elements of an operand.
-func bodyReads(op *ir.Op, operand int) bool {
-	body := op.Body()
-	return body != nil && operand < len(body.Args()) && !body.Arg(operand).Unused()
-}
-
 func (n nest) effects(op *ir.Op, operand int) opspec.Effects {
 	switch {
 	case !op.Operand(operand).Type().IsMemRef():
 		return 0
 	case operand < n.inputs(op):
 		return opspec.Reads
-	case bodyReads(op, operand):
+	case BodyReads(op, operand):
 		return opspec.Reads | opspec.Writes
 	}
 	return opspec.Writes
@@ -190,7 +184,7 @@ func (n nest) cost(op *ir.Op, inputs, results []*ir.Type) opspec.Work {
 	}
 	work := opspec.Work{Writes: inputs[n.inputs(op):]}
 	for i, t := range inputs {
-		if bodyReads(op, i) {
+		if BodyReads(op, i) {
 			work.Reads = append(work.Reads, t)
 		}
 	}

@@ -58,7 +58,7 @@ func insideStructured(op *ir.Op) error {
 func (n nest) prepare(op *ir.Op) (opspec.Evaluator, error) {
 	l := &loops{inputs: n.inputs(op), maps: n.maps(op), indexed: ir.Map(op.OperandTypes(), isIndexed)}
 	for i := range op.NumOperands() {
-		l.read = append(l.read, l.indexed[i] && bodyReads(op, i))
+		l.read = append(l.read, l.indexed[i] && BodyReads(op, i))
 	}
 	if slices.Contains(l.indexed[l.inputs:], false) {
 		return nil, tensor.Unsupported("has no kernel for an output that is neither a tensor nor a memref")

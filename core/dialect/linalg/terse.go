@@ -21,8 +21,8 @@ type terse struct {
 	copies bool
 }
 
-func terseOps() []opspec.Op {
-	return ir.Map([]terse{
+func terseOps() []terse {
+	return []terse{
 		{name: "map", result: "mapped", nest: nest{allButLast, mapMaps, nil}},
 		{name: "reduce", result: "reduced", list: "dimensions", nest: nest{firstHalf, reduceMaps, verifyReduce}},
 		{
@@ -33,7 +33,7 @@ func terseOps() []opspec.Op {
 			name: "broadcast", result: "broadcasted", list: "dimensions", copies: true,
 			nest: nest{allButLast, broadcastMaps, verifyBroadcast},
 		},
-	}, terse.spec)
+	}
 }
 
 func (t terse) spec() opspec.Op {

@@ -5,6 +5,8 @@ import (
 	_ "embed"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/arith"
+	"github.com/passlens/passlens/core/dialect/folding"
 	"github.com/passlens/passlens/core/dialect/slicing"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -23,8 +25,11 @@ func Dialect() dialect.Dialect {
 		subview, transpose, reshape, collapseShape, expandShape,
 		dim, rank, alignedPointer, stridedMetadata,
 	}
+	ops = folding.Into(ops, "memref", laws())
 	return dialect.Dialect{
-		Specs:  opspec.Dialect{Name: "memref", Table: table, Ops: ops, Custom: slicing.Directives},
+		Specs: opspec.Dialect{
+			Name: "memref", Table: table, Ops: ops, Custom: slicing.Directives, Materialize: arith.Materialize,
+		},
 		Syntax: syntax.Dialect{OnceStandard: "alloc alloca dealloc load store dim view subview"},
 	}
 }

@@ -2,6 +2,7 @@ package slicing
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/passlens/passlens/core/ir"
 )
@@ -91,6 +92,24 @@ func CheckOutputShape(op *ir.Op, expanded *ir.Type) error {
 		if size != ir.Dynamic && sizes[axis] != Dynamic && size != sizes[axis] {
 			return op.Errorf("has an output shape that differs from %s in dimension %d", expanded, axis)
 		}
+	}
+	return nil
+}
+
+// Undone returns the value that a collapse or an expansion gives back as it was before the opposite op, or nil.
+func Undone(op *ir.Op) *ir.Value {
+	t, def := op.Result(0).Type(), op.Operand(0).Def()
+	if op.Operand(0).Type() == t {
+		return op.Operand(0)
+	}
+	if def.Attr("reassociation") == nil || def.Name() == op.Name() || def.Operand(0).Type() != t {
+		return nil
+	}
+	sameGroups := def.Attr("reassociation") == op.Attr("reassociation")
+	isAmbiguous := func(group []int64) bool { return Count(t.Shape()[group[0]:][:len(group)], ir.Dynamic) > 1 }
+	collapses := t.Rank() < op.Operand(0).Type().Rank()
+	if Count(t.Shape(), ir.Dynamic) < 2 || sameGroups && (collapses || !slices.ContainsFunc(GroupsOf(op), isAmbiguous)) {
+		return def.Operand(0)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/affine"
+	"github.com/passlens/passlens/core/dialect/affine/formula"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 )
@@ -45,11 +46,11 @@ func (s *space) term(v *ir.Value, turn int) affine.Sum {
 }
 
 // sums returns the results of a map in one turn.
-func (s *space) sums(a applied, turn int) []affine.Sum {
-	a = a.composed()
-	f := affine.Flattener{Dims: len(a.dims), Symbols: len(a.symbols)}
-	flat := ir.Map(a.results, f.Flatten)
-	terms := ir.Map(a.inputs(), func(v *ir.Value) affine.Sum { return s.term(v, turn) })
+func (s *space) sums(a formula.Formula, turn int) []affine.Sum {
+	a = a.Composed()
+	f := affine.Flattener{Dims: len(a.Dims), Symbols: len(a.Symbols)}
+	flat := ir.Map(a.Results, f.Flatten)
+	terms := ir.Map(a.Inputs(), func(v *ir.Value) affine.Sum { return s.term(v, turn) })
 	translate := func(from affine.Sum) affine.Sum {
 		sum := affine.Sum{Constant: from.Constant}
 		for i, term := range terms {
@@ -70,7 +71,7 @@ func (s *space) sums(a applied, turn int) []affine.Sum {
 	return ir.Map(flat, translate)
 }
 
-func (s *space) boundCounter(counter *ir.Value, from, to applied, step int64, turn int) {
+func (s *space) boundCounter(counter *ir.Value, from, to formula.Formula, step int64, turn int) {
 	term, starts := s.term(counter, turn), s.sums(from, turn)
 	for _, start := range starts {
 		s.System = append(s.System, term.Plus(-1, start))
@@ -89,15 +90,15 @@ func (s *space) enter(access *ir.Op, turn int) []affine.Sum {
 	for inner := access; inner != s.nest; inner = inner.Parent() {
 		switch op := inner.Parent(); {
 		case op.Is(affineFor):
-			s.boundCounter(op.Body().Arg(0), lower.of(op), upper.of(op), stepOf(op), turn)
+			s.boundCounter(op.Body().Arg(0), formula.Lower.Of(op), formula.Upper.Of(op), stepOf(op), turn)
 		case op.Is(affineParallel):
-			lowers, uppers := applied.split(lower.ofParallel(op)), applied.split(upper.ofParallel(op))
+			lowers, uppers := formula.Formula.Split(formula.Lower.OfParallel(op)), formula.Formula.Split(formula.Upper.OfParallel(op))
 			for i, counter := range op.Body().Args() {
 				s.boundCounter(counter, lowers[i], uppers[i], op.Attr("steps").IntAt(i), turn)
 			}
 		case op.Is(affineIf) && inner.Block() == op.Body():
 			set := op.Attr("condition").AffineSet()
-			for i, sum := range s.sums(applying(set.Map, op.Operands()), turn) {
+			for i, sum := range s.sums(formula.New(set.Map, op.Operands()), turn) {
 				s.System = append(s.System, sum)
 				if set.IsEquality[i] {
 					s.System = s.Zero(sum)
@@ -105,7 +106,7 @@ func (s *space) enter(access *ir.Op, turn int) []affine.Sum {
 			}
 		}
 	}
-	return s.sums(mapOf(access, "map"), turn)
+	return s.sums(formula.Of(access, "map"), turn)
 }
 
 // accessesIn returns the affine loads and stores of each buffer, less those that repeat one of their block.
@@ -113,9 +114,9 @@ func accessesIn(nest *ir.Op) (byBuffer [][]*ir.Op) {
 	var buffers ir.Set[*ir.Value]
 	var seen ir.Set[string]
 	for _, op := range nest.Find("affine.load", "affine.store", "affine.vector_load", "affine.vector_store") {
-		buffer, subscript := op.Input("memref"), mapOf(op, "map")
-		inputs := ir.Map(subscript.inputs(), (*ir.Value).ID)
-		if !seen.Add(fmt.Sprint(op.Name(), op.Block().ID(), buffer.ID(), subscript.asMap(), inputs)) {
+		buffer, subscript := op.Input("memref"), formula.Of(op, "map")
+		inputs := ir.Map(subscript.Inputs(), (*ir.Value).ID)
+		if !seen.Add(fmt.Sprint(op.Name(), op.Block().ID(), buffer.ID(), subscript.Map(), inputs)) {
 			continue
 		}
 		if buffers.Add(buffer) {

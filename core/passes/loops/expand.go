@@ -4,17 +4,18 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/affine"
+	"github.com/passlens/passlens/core/dialect/affine/formula"
 	"github.com/passlens/passlens/core/dialect/slicing"
 	"github.com/passlens/passlens/core/ir"
 )
 
 // values computes the results of a map with ops of arith.
-func (b builder) values(a applied) []*ir.Value {
-	return ir.Map(a.results, func(e *affine.Expr) *ir.Value { return b.expand(e, a) })
+func (b builder) values(a formula.Formula) []*ir.Value {
+	return ir.Map(a.Results, func(e *affine.Expr) *ir.Value { return b.expand(e, a) })
 }
 
 // extreme computes the results of a map, and combines them with arith.minsi or arith.maxsi.
-func (b builder) extreme(name string, a applied) *ir.Value {
+func (b builder) extreme(name string, a formula.Formula) *ir.Value {
 	values := b.values(a)
 	for _, value := range values[1:] {
 		values[0] = b.binary(name, values[0], value)
@@ -23,14 +24,14 @@ func (b builder) extreme(name string, a applied) *ir.Value {
 }
 
 // expand rounds as affine maps do, whereas arith.divsi rounds towards zero and arith.remsi keeps the sign.
-func (b builder) expand(e *affine.Expr, a applied) *ir.Value {
+func (b builder) expand(e *affine.Expr, a formula.Formula) *ir.Value {
 	switch e.Kind {
 	case affine.Constant:
 		return b.index(e.Value)
 	case affine.Dimension:
-		return a.dims[e.Value]
+		return a.Dims[e.Value]
 	case affine.Symbol:
-		return a.symbols[e.Value]
+		return a.Symbols[e.Value]
 	}
 	x, y := b.expand(e.Left, a), b.expand(e.Right, a)
 	switch e.Kind {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/affine"
+	"github.com/passlens/passlens/core/dialect/affine/formula"
 	"github.com/passlens/passlens/core/dialect/arith"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
@@ -93,7 +94,7 @@ func lowerAffineOp(c *pass.Context, op *ir.Op) error {
 		if op.Is("affine.max") {
 			combine = "arith.maxsi"
 		}
-		op.Replace(b.extreme(combine, mapOf(op, "map")))
+		op.Replace(b.extreme(combine, formula.Of(op, "map")))
 	case op.Is("affine.delinearize_index"):
 		c.Rewrite("split an index by its strides", op)
 		op.Replace(b.delinearize(op)...)
@@ -105,8 +106,8 @@ func lowerAffineOp(c *pass.Context, op *ir.Op) error {
 		b.lowerTransfer(op)
 	case plainAccess(op) != "":
 		c.Rewrite("compute the subscripts of an access", op)
-		subscript := mapOf(op, "map")
-		operands := op.Operands()[:op.NumOperands()-len(subscript.inputs())]
+		subscript := formula.Of(op, "map")
+		operands := op.Operands()[:op.NumOperands()-len(subscript.Inputs())]
 		hints := ir.MakeAttrs(ir.Named("nontemporal", ir.Bool(false)))
 		if op.Is("affine.prefetch") {
 			hints = op.Def().PropertiesIn(op.Attrs()).Without("map")
@@ -149,13 +150,13 @@ func takeRegions(to, from *ir.Op, terminator string) {
 }
 
 func (b builder) lowerLoop(op *ir.Op) {
-	start, hasStart := lower.of(op).number()
-	end, hasEnd := upper.of(op).number()
+	start, hasStart := formula.Lower.Of(op).Number()
+	end, hasEnd := formula.Upper.Of(op).Number()
 	if hasStart && hasEnd && start >= end && op.NumResults() > 0 {
 		op.Replace(op.Inputs("inits")...)
 		return
 	}
-	from, to := b.extreme("arith.maxsi", lower.of(op)), b.extreme("arith.minsi", upper.of(op))
+	from, to := b.extreme("arith.maxsi", formula.Lower.Of(op)), b.extreme("arith.minsi", formula.Upper.Of(op))
 	operands := append(ir.Values(from, to, b.index(stepOf(op))), op.Inputs("inits")...)
 	takeRegions(b.Op(scfFor, operands, op.ResultTypes()), op, scfYield)
 }
@@ -169,7 +170,7 @@ func (b builder) lowerCondition(op *ir.Op) {
 		if set.IsEquality[i] {
 			predicate = equal
 		}
-		holds := b.compare(predicate, b.expand(constraint, applying(set.Map, op.Operands())), zero)
+		holds := b.compare(predicate, b.expand(constraint, formula.New(set.Map, op.Operands())), zero)
 		if all != nil {
 			holds = b.binary("arith.andi", all, holds)
 		}
@@ -189,7 +190,7 @@ func (b builder) lowerParallel(op *ir.Op) error {
 		}
 	}
 	var from, to, starts []*ir.Value
-	lowers, uppers := applied.split(lower.ofParallel(op)), applied.split(upper.ofParallel(op))
+	lowers, uppers := formula.Formula.Split(formula.Lower.OfParallel(op)), formula.Formula.Split(formula.Upper.OfParallel(op))
 	for i := range lowers {
 		from = append(from, b.extreme("arith.maxsi", lowers[i]))
 		to = append(to, b.extreme("arith.minsi", uppers[i]))
@@ -211,7 +212,7 @@ func (b builder) lowerParallel(op *ir.Op) error {
 func (b builder) lowerTransfer(op *ir.Op) {
 	rest := op.Operands()
 	place := func(m affine.Map) []*ir.Value {
-		buffer, subscript := rest[0], applying(m, rest[1:])
+		buffer, subscript := rest[0], formula.New(m, rest[1:])
 		rest = rest[1+m.Inputs():]
 		return append(ir.Values(buffer), b.values(subscript)...)
 	}

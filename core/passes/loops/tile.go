@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/passlens/passlens/core/dialect/affine/formula"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
@@ -136,10 +137,10 @@ func tileSizes(c *pass.Context, nest []*ir.Op, given []int64) []int64 {
 
 func tile(nest []*ir.Op, sizes []int64) {
 	anchor := nest[0]
-	add := func(origin *ir.Op, from, to applied, step int64) *ir.Value {
+	add := func(origin *ir.Op, from, to formula.Formula, step int64) *ir.Value {
 		loop := builder{ir.Before(anchor).From(origin)}.segmented(affineFor, make([][]*ir.Value, 3), nil)
-		lower.set(loop, from)
-		upper.set(loop, to)
+		formula.Lower.Set(loop, from)
+		formula.Upper.Set(loop, to)
 		loop.SetAttr("step", ir.Int(ir.Index, step))
 		body := loop.AddRegion().AddBlock(ir.Index)
 		anchor = atEnd(body, origin).Op(affineYield, nil, nil)
@@ -147,10 +148,10 @@ func tile(nest []*ir.Op, sizes []int64) {
 	}
 	var corners []*ir.Value
 	for i, loop := range nest {
-		corners = append(corners, add(loop, lower.of(loop), upper.of(loop), sizes[i]*stepOf(loop)))
+		corners = append(corners, add(loop, formula.Lower.Of(loop), formula.Upper.Of(loop), sizes[i]*stepOf(loop)))
 	}
 	for i, loop := range nest {
-		counter := add(loop, shifted(corners[i], 0), tileEnd(loop, corners[i], sizes[i]), stepOf(loop))
+		counter := add(loop, formula.Shifted(corners[i], 0), tileEnd(loop, corners[i], sizes[i]), stepOf(loop))
 		loop.Body().Arg(0).ReplaceUses(counter)
 	}
 	moveOps(nest[len(nest)-1].Body(), anchor)
@@ -158,16 +159,16 @@ func tile(nest []*ir.Op, sizes []int64) {
 }
 
 // tileEnd returns where the tile ends that starts at a corner. The last one may be cut short by the loop's bound.
-func tileEnd(loop *ir.Op, corner *ir.Value, size int64) applied {
+func tileEnd(loop *ir.Op, corner *ir.Value, size int64) formula.Formula {
 	if turns, isKnown := constantTurns(loop); isKnown && turns < size {
-		return shifted(corner, turns*stepOf(loop))
+		return formula.Shifted(corner, turns*stepOf(loop))
 	}
-	whole := shifted(corner, size*stepOf(loop))
+	whole := formula.Shifted(corner, size*stepOf(loop))
 	if dividesTurns(size, loop) {
 		return whole
 	}
-	end := upper.of(loop)
-	first := end.adopt(whole)
-	end.results = slices.Concat(first, end.results)
+	end := formula.Upper.Of(loop)
+	first := end.Adopt(whole)
+	end.Results = slices.Concat(first, end.Results)
 	return end
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/affine"
+	"github.com/passlens/passlens/core/dialect/affine/formula"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
@@ -124,7 +125,7 @@ func (u unroller) fully(loop *ir.Op) {
 func (u unroller) by(factor int64, loop *ir.Op, avoidsCleanup bool) {
 	turns, isKnown := constantTurns(loop)
 	isShort, leavesRest := isKnown && turns < factor, !dividesTurns(factor, loop)
-	hasPlainBounds := len(lower.of(loop).results) == 1 && len(upper.of(loop).results) == 1
+	hasPlainBounds := len(formula.Lower.Of(loop).Results) == 1 && len(formula.Upper.Of(loop).Results) == 1
 	switch {
 	case factor == 1:
 		if !u.inlineSingleTurn(loop) {
@@ -156,12 +157,12 @@ func (u unroller) splitOffCleanup(loop *ir.Op, factor int64) {
 	loop.ReplaceUses(cleanup.Results()...)
 	cleanup.SetInput("inits", loop.Results()...)
 
-	border := lower.of(loop).canonical()
-	turns := border.adopt(turnsOf(loop).canonical())[0]
+	border := formula.Lower.Of(loop).Canonical()
+	turns := border.Adopt(turnsOf(loop).Canonical())[0]
 	covered := turns.Minus(turns.Mod(affine.Const(factor))).Times(affine.Const(stepOf(loop)))
-	border = border.each(covered.Plus).composed().canonical()
-	lower.set(cleanup, border)
-	upper.set(loop, border)
+	border = border.Each(covered.Plus).Composed().Canonical()
+	formula.Lower.Set(cleanup, border)
+	formula.Upper.Set(loop, border)
 	u.inlineSingleTurn(cleanup)
 }
 
@@ -174,7 +175,7 @@ func repeatBody(loop *ir.Op, factor int64) {
 		copies := ir.Mapping{}
 		copies.Set(body.Args()[1:], carried)
 		if !counter.Unused() {
-			copies[counter] = b.apply(shifted(counter, turn*step))
+			copies[counter] = b.apply(formula.Shifted(counter, turn*step))
 		}
 		for _, op := range ops {
 			b.Clone(op, copies)
@@ -190,13 +191,13 @@ func (u unroller) inlineSingleTurn(loop *ir.Op) bool {
 		return false
 	}
 	u.Rewrite("replace a loop of one turn by its body", loop)
-	body, from := loop.Body(), lower.of(loop)
-	switch start, isNumber := from.number(); {
+	body, from := loop.Body(), formula.Lower.Of(loop)
+	switch start, isNumber := from.Number(); {
 	case body.Arg(0).Unused():
 	case isNumber:
 		body.Arg(0).ReplaceUses(builder{ir.AtStart(u.fn.Body()).From(loop)}.index(start))
-	case from.asMap().Equal(affine.Identity(1)):
-		body.Arg(0).ReplaceUses(from.dims[0])
+	case from.Map().Equal(affine.Identity(1)):
+		body.Arg(0).ReplaceUses(from.Dims[0])
 	default:
 		body.Arg(0).ReplaceUses(before(loop).apply(from))
 	}
