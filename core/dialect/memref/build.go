@@ -57,10 +57,10 @@ func ExpandedType(from *ir.Type, groups slicing.Groups, shape []int64) *ir.Type 
 // CollapsedType returns that of a collapsed memref, or nil unless the layout proves that no group has gaps.
 func CollapsedType(from *ir.Type, groups slicing.Groups) *ir.Type {
 	shape := groups.Collapse(from.Shape())
-	if from.Layout() == nil {
+	own := stridesOrAny(from)
+	if from.Layout() == nil || len(groups) == 0 && own.offset == 0 {
 		return ir.MemRef(from.Elem(), shape, nil, from.MemorySpace())
 	}
-	own := stridesOrAny(from)
 	joined := layout{offset: own.offset}
 	for _, group := range groups {
 		stride, isJoined := groupStride(group, from.Shape(), own.strides)
