@@ -71,3 +71,35 @@ func (tree Dominators) Immediate(block *ir.Block) *ir.Block {
 	}
 	return nil
 }
+
+// Children returns, for each block of the region, those whose immediate dominator it is, in their order.
+func (tree Dominators) Children(region *ir.Region) map[*ir.Block][]*ir.Block {
+	children := map[*ir.Block][]*ir.Block{}
+	for _, block := range region.Blocks() {
+		if parent := tree.Immediate(block); parent != nil {
+			children[parent] = append(children[parent], block)
+		}
+	}
+	return children
+}
+
+// Frontiers returns, for each block of the region, the blocks at which its dominance ends: it dominates a predecessor
+// of each, but does not come before it on every path.
+func (tree Dominators) Frontiers(region *ir.Region) map[*ir.Block][]*ir.Block {
+	frontiers := map[*ir.Block][]*ir.Block{}
+	for _, join := range region.Blocks() {
+		if tree[join] == nil {
+			continue
+		}
+		for _, node := range tree[join].predecessors {
+			for ; node != tree[join].parent; node = node.parent {
+				own := frontiers[node.block]
+				if len(own) > 0 && own[len(own)-1] == join {
+					break
+				}
+				frontiers[node.block] = append(own, join)
+			}
+		}
+	}
+	return frontiers
+}

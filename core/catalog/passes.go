@@ -64,6 +64,7 @@ func Passes() []pass.Pass {
 		generic.CSE,
 		generic.Inline,
 		generic.LoopInvariantCodeMotion,
+		generic.Mem2Reg,
 		generic.SCCP,
 		generic.SymbolDCE,
 

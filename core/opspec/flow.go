@@ -50,3 +50,8 @@ func WhyNotSpeculate(op *ir.Op) (culprit *ir.Op, reason string) {
 	}
 	return nil, ""
 }
+
+// PassMore makes an edge hand one more value to its block.
+func PassMore(edge ir.Edge, value *ir.Value) {
+	Of(edge.Branch).Passes.Set(edge.Branch, edge.Index, append(Passed(edge.Branch, edge.Index), value))
+}

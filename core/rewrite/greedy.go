@@ -16,6 +16,8 @@ type Config struct {
 	MaxRewrites int
 	// KeepRegions leaves unreachable blocks and unused block arguments alone.
 	KeepRegions bool
+	// MergeBlocks also makes one of the blocks that do the same.
+	MergeBlocks bool
 }
 
 // rewritesPerOp bounds one round, so that patterns that undo each other end in an error and not in a frozen page.
@@ -35,7 +37,7 @@ func Greedily(trace *Trace, root *ir.Op, patterns *Patterns, config Config) (con
 		if err != nil {
 			return false, err
 		}
-		if !config.KeepRegions && simplifyRegions(trace, root) {
+		if !config.KeepRegions && simplifyRegions(trace, root, config.MergeBlocks) {
 			changed = true
 		}
 		if !changed {

@@ -7,68 +7,151 @@ import (
 	"github.com/passlens/passlens/core/opspec"
 )
 
-// simplifyRegions removes the blocks that cannot be reached and the block arguments that nothing uses.
-func simplifyRegions(trace *Trace, root *ir.Op) bool {
+// simplifyRegions removes the blocks that cannot be reached, and the ops and block arguments on which nothing depends.
+func simplifyRegions(trace *Trace, root *ir.Op, mergeBlocks bool) bool {
 	before := root.Program().Changes()
+	var branching []*ir.Region
 	for op := range root.Walk() {
 		for _, region := range op.Regions() {
 			if len(region.Blocks()) > 1 {
-				trace.Rewrite("simplify blocks", op)
-				removeUnusedArguments(removeUnreachable(region))
+				removeUnreachable(trace, region)
+				branching = append(branching, region)
 			}
+		}
+	}
+	for _, region := range slices.Backward(branching) {
+		removeDeadValues(trace, region)
+	}
+	for _, region := range branching {
+		if mergeBlocks && !region.Parent().Erased() {
+			mergeEqualBlocks(trace, region)
+			dropUniformArguments(trace, region)
 		}
 	}
 	return root.Program().Changes() != before
 }
 
-// removeUnreachable returns the blocks that remain.
-func removeUnreachable(region *ir.Region) []*ir.Block {
+func removeUnreachable(trace *Trace, region *ir.Region) {
 	var reached ir.Set[*ir.Block]
 	reached.Add(region.Entry())
 	for i := 0; i < reached.Len(); i++ {
-		reached.AddAll(reached.Items()[i].Last().Successors()...)
+		reached.AddAll(reached.Items()[i].Successors()...)
 	}
+	trace.Rewrite("remove unreachable blocks", region.Parent())
 	for _, block := range region.Blocks() {
 		if !reached.Has(block) {
 			block.Erase()
 		}
 	}
-	return reached.Items()
 }
 
-func removeUnusedArguments(blocks []*ir.Block) {
-	branches := map[*ir.Block][]*ir.Op{}
-	for _, block := range blocks {
-		for _, successor := range block.Last().Successors() {
-			if !slices.Contains(branches[successor], block.Last()) {
-				branches[successor] = append(branches[successor], block.Last())
+// needs are the ops and block arguments of one region on which an effect or a result depends.
+type needs struct {
+	region    *ir.Region
+	ops       map[*ir.Op]bool
+	arguments map[*ir.Value]bool
+	pending   []*ir.Value
+}
+
+// removeDeadValues also finds those that only feed each other, round a loop.
+func removeDeadValues(trace *Trace, region *ir.Region) {
+	n := needsOf(region)
+	trace.Rewrite("remove unused block arguments", region.Parent())
+	isDead := func(argument *ir.Value) bool { return !n.arguments[argument] }
+	for _, block := range region.Blocks()[1:] {
+		dropPassed(block, ir.Map(block.Args(), isDead))
+	}
+	for _, block := range region.Blocks() {
+		for _, op := range slices.Backward(block.OpList()) {
+			if !n.ops[op] {
+				op.Erase()
 			}
 		}
 	}
-	for _, block := range blocks[1:] {
-		unused := ir.Map(block.Args(), (*ir.Value).Unused)
-		if !slices.Contains(unused, true) || slices.ContainsFunc(branches[block], func(op *ir.Op) bool { return opspec.Of(op).Passes == nil }) {
-			continue
-		}
-		for _, branch := range branches[block] {
-			dropPassed(branch, block, unused)
-		}
-		block.EraseArgs(func(i int) bool { return unused[i] })
+	for _, block := range region.Blocks()[1:] {
+		block.EraseArgs(func(i int) bool { return isDead(block.Arg(i)) })
 	}
 }
 
-func dropPassed(branch *ir.Op, target *ir.Block, unused []bool) {
-	for i, successor := range branch.Successors() {
-		if successor != target {
-			continue
+func needsOf(region *ir.Region) *needs {
+	n := &needs{region: region, ops: map[*ir.Op]bool{}, arguments: map[*ir.Value]bool{}}
+	for _, block := range region.Blocks() {
+		if !takesPassedValues(block) {
+			n.pending = append(n.pending, block.Args()...)
 		}
-		start, _ := opspec.Of(branch).Passes.Range(branch, i)
+		for op := range block.Ops() {
+			if !opspec.RemovableIfUnused(op) {
+				n.needOp(op)
+			}
+		}
+	}
+	for len(n.pending) > 0 {
+		value := n.pending[len(n.pending)-1]
+		n.pending = n.pending[:len(n.pending)-1]
+		switch {
+		case value.Block().Region() != region:
+		case value.IsArg():
+			n.needArgument(value)
+		default:
+			n.needOp(value.Def())
+		}
+	}
+	return n
+}
+
+// takesPassedValues reports whether each branch to a block is known to give an operand for each of its arguments.
+func takesPassedValues(block *ir.Block) bool {
+	for edge := range block.Edges() {
+		if opspec.Of(edge.Branch).Passes == nil || len(opspec.Passed(edge.Branch, edge.Index)) != len(block.Args()) {
+			return false
+		}
+	}
+	return true
+}
+
+func (n *needs) needOp(op *ir.Op) {
+	if n.ops[op] {
+		return
+	}
+	n.ops[op] = true
+	operands := op.Operands()
+	for successor := range op.Successors() {
+		if passes := opspec.Of(op).Passes; passes != nil {
+			start, end := passes.Range(op, successor)
+			clear(operands[start:end])
+		}
+	}
+	n.pending = append(n.pending, slices.DeleteFunc(operands, func(v *ir.Value) bool { return v == nil })...)
+	n.pending = append(n.pending, ir.Captures(op.Regions()...)...)
+}
+
+func (n *needs) needArgument(argument *ir.Value) {
+	if n.arguments[argument] {
+		return
+	}
+	n.arguments[argument] = true
+	for edge := range argument.Block().Edges() {
+		if passes := opspec.Of(edge.Branch).Passes; passes != nil {
+			_, end := passes.Range(edge.Branch, edge.Index)
+			if passed := edge.Branch.Operand(end - len(argument.Block().Args()) + argument.Index()); passed != nil {
+				n.pending = append(n.pending, passed)
+			}
+		}
+	}
+}
+
+// dropPassed makes the branches to a block give nothing for some of its arguments.
+func dropPassed(block *ir.Block, dropped []bool) {
+	if !slices.Contains(dropped, true) {
+		return
+	}
+	for edge := range block.Edges() {
 		var kept []*ir.Value
-		for k := range unused {
-			if !unused[k] {
-				kept = append(kept, branch.Operand(start+k))
+		for i, value := range opspec.Passed(edge.Branch, edge.Index) {
+			if !dropped[i] {
+				kept = append(kept, value)
 			}
 		}
-		opspec.Of(branch).Passes.Set(branch, i, kept)
+		opspec.Of(edge.Branch).Passes.Set(edge.Branch, edge.Index, kept)
 	}
 }

@@ -23,12 +23,15 @@ func ByPredicate(comparing func(predicate int64) opspec.Evaluator) opspec.Evalua
 // ComparingIntegers returns the evaluator for a predicate that is numbered as those of arith.cmpi.
 func ComparingIntegers(predicate int64) opspec.Evaluator {
 	return interp.Elementwise(func(_ *ir.Op, _ interp.Types, in, out []opspec.Value) error {
-		// Extending by the sign keeps the unsigned order too.
-		a, b, x, y := in[0].Int(), in[1].Int(), in[0].Bits, in[1].Bits
-		answers := [...]bool{a == b, a != b, a < b, a <= b, a > b, a >= b, x < y, x <= y, x > y, x >= y}
-		out[0] = interp.Bool(answers[predicate])
+		out[0] = interp.Bool(Holds(predicate, in[0].Int(), in[1].Int()))
 		return nil
 	})
+}
+
+// Holds compares two integers that are extended by their signs, which keeps the unsigned order too.
+func Holds(predicate, a, b int64) bool {
+	x, y := uint64(a), uint64(b)
+	return [...]bool{a == b, a != b, a < b, a <= b, a > b, a >= b, x < y, x <= y, x > y, x >= y}[predicate]
 }
 
 // ComparingFloats returns the evaluator for a predicate that is numbered as those of arith.cmpf.

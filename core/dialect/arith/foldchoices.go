@@ -57,13 +57,14 @@ func choiceLaws() folding.Laws {
 	}
 }
 
-// HoldsForEquals reports whether a predicate that is numbered as those of arith.cmpi holds for x and x.
-func HoldsForEquals(predicate int64) bool {
-	return slices.Contains([]int64{eq, sle, sge, ule, uge}, predicate)
+// Follows returns the answer of one arith.cmpi if another of the same operands was true, and whether that tells it.
+func Follows(known, asked *ir.Op) (answer, follows bool) {
+	same := predicateOf(known) == predicateOf(asked)
+	return same, same || opposite[predicateOf(known)] == predicateOf(asked)
 }
 
 func comparedWithItself(q query) *ir.Attr {
-	return folding.Truth(q.Type(), HoldsForEquals(predicateOf(q.Op)))
+	return folding.Truth(q.Type(), Holds(predicateOf(q.Op), 0, 0))
 }
 
 func testedBit(q query) *ir.Value {

@@ -27,7 +27,7 @@ func Dialect() dialect.Dialect {
 	return dialect.Dialect{
 		Specs:     opspec.Dialect{Name: "cf", Complete: true, Table: table, Ops: ops},
 		Syntax:    syntax.Dialect{OnceStandard: "br cond_br assert"},
-		Canonical: canonical,
+		Canonical: canonical(),
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/passlens/passlens/core/dialect/native"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
+	"github.com/passlens/passlens/core/rewrite"
 	"github.com/passlens/passlens/core/syntax"
 )
 
@@ -13,8 +14,9 @@ import (
 func Dialect() dialect.Dialect {
 	ops := []opspec.Op{function, returnOp, call, indirectCall, constant}
 	return dialect.Dialect{
-		Specs:  opspec.Dialect{Name: "func", Complete: true, Ops: ops},
-		Syntax: syntax.Dialect{Closed: true, OnceStandard: "func return call call_indirect"},
+		Specs:     opspec.Dialect{Name: "func", Complete: true, Ops: ops, Materialize: materialize},
+		Canonical: []rewrite.Pattern{rewrite.On("call directly", callDirectly, indirectCall.Name)},
+		Syntax:    syntax.Dialect{Closed: true, OnceStandard: "func return call call_indirect"},
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/folding"
 	"github.com/passlens/passlens/core/opspec"
 )
 
@@ -13,7 +14,9 @@ var table string
 
 // Dialect returns the dialect.
 func Dialect() dialect.Dialect {
+	specs := folding.Into(ops(), "index", laws())
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "index", Table: table, Ops: ops()},
+		Specs:     opspec.Dialect{Name: "index", Table: table, Ops: specs, Materialize: materialize},
+		Canonical: canonical(),
 	}
 }

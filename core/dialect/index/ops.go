@@ -1,9 +1,6 @@
 package index
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/passlens/passlens/core/dialect/arith"
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
@@ -50,10 +47,9 @@ func checkCast(op *ir.Op) error {
 }
 
 func prepareCompare(op *ir.Op) (opspec.Evaluator, error) {
-	word := opspec.EnumWord(op.Name(), "pred", op.Attr("pred"))
-	predicate := slices.Index(strings.Fields("eq ne slt sle sgt sge ult ule ugt uge"), word)
+	predicate := predicateOf(op)
 	if predicate < 0 {
 		return nil, op.Errorf("has the unknown predicate %s", op.Attr("pred"))
 	}
-	return arith.ComparingIntegers(int64(predicate)), nil
+	return arith.ComparingIntegers(predicate), nil
 }

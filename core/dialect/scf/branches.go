@@ -3,6 +3,7 @@ package scf
 import (
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/folding"
 	"github.com/passlens/passlens/core/dialect/loops"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -16,6 +17,7 @@ var ifOp = opspec.Op{
 	Custom: opspec.Directives{"Arrow": loops.EnclosedArrow, "Branches": loops.Branches(yield)},
 	Verify: opspec.Checks(opspec.Locally(func(op *ir.Op) error { return loops.CheckBranches(op, yield) })),
 	Flow:   loops.Choice(chosenBranch),
+	Fold:   folding.By(swapBranches),
 	Traps:  opspec.NeverTraps,
 	Eval:   func(c *opspec.Call) error { return loops.If(c, c.In[0].Bits != 0) },
 }

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/arith"
 	"github.com/passlens/passlens/core/opspec"
 )
 
@@ -19,6 +20,7 @@ func Dialect() dialect.Dialect {
 		forOp, whileOp, ifOp, indexSwitch, executeRegion, parallelOp, reduceOp, forallOp, inParallelOp,
 	}
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "scf", Table: table, Ops: ops},
+		Specs:     opspec.Dialect{Name: "scf", Table: table, Ops: ops, Materialize: arith.Materialize},
+		Canonical: canonical(),
 	}
 }

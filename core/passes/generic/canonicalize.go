@@ -3,6 +3,7 @@ package generic
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/ir"
@@ -20,7 +21,7 @@ var Canonicalize = pass.Pass{
 		{Name: "top-down", Kind: pass.BoolOption, Default: "true", Help: "Visit ops in the order of the text"},
 		{Name: "max-iterations", Kind: pass.IntOption, Default: "10", Help: "Sweeps over all ops; -1 for no limit"},
 		{Name: "max-num-rewrites", Kind: pass.IntOption, Default: "-1", Help: "Patterns applied in one sweep; -1 for no limit"},
-		{Name: "region-simplify", Default: "normal", Help: "disabled leaves unreachable blocks and unused block arguments"},
+		{Name: "region-simplify", Default: "normal", Help: "disabled leaves blocks as they are; aggressive merges equal ones"},
 		{Name: "test-convergence", Kind: pass.BoolOption, Default: "false", Help: "Fail if the sweeps run out"},
 	},
 	Example: `
@@ -33,12 +34,17 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 }
 
 func canonicalize(c *pass.Context, root *ir.Op) error {
+	level := c.String("region-simplify")
+	if !slices.Contains([]string{"disabled", "normal", "aggressive", "false", "true"}, level) {
+		return root.Errorf("cannot be simplified with region-simplify=%s; it is disabled, normal or aggressive", level)
+	}
 	remarkOnUnknownDialects(c, root)
 	converged, err := rewrite.Greedily(c.Trace, root, dialect.CanonicalIndex(), rewrite.Config{
 		TopDown:     c.Bool("top-down"),
 		MaxRounds:   int(c.Int("max-iterations")),
 		MaxRewrites: int(c.Int("max-num-rewrites")),
-		KeepRegions: c.String("region-simplify") == "disabled" || c.String("region-simplify") == "false",
+		KeepRegions: level == "disabled" || level == "false",
+		MergeBlocks: level == "aggressive",
 	})
 	if err == nil && !converged && c.Bool("test-convergence") {
 		return root.Errorf("still changes after %d sweeps", c.Int("max-iterations"))
@@ -49,7 +55,7 @@ func canonicalize(c *pass.Context, root *ir.Op) error {
 // remarkOnUnknownDialects keeps an op that stays as it is from being taken for one that MLIR would not simplify.
 func remarkOnUnknownDialects(c *pass.Context, root *ir.Op) {
 	var seen ir.Set[string]
-	seen.AddAll("builtin", "func")
+	seen.AddAll("builtin", "math", "ub")
 	for op := range root.Walk() {
 		if !op.Has(ir.ConstantLike) && seen.Add(op.Dialect()) && !dialect.CanonicalIndex().Covers(op.Dialect()) {
 			const text = "canonicalize has no rules for the %s dialect here, so MLIR's own may simplify more of its ops"

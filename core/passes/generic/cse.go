@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/pass"
@@ -12,8 +13,9 @@ import (
 var CSE = pass.Pass{
 	Name: "cse", Class: "CSE", On: pass.Any, Run: eliminateCommon,
 	Summary: "Compute each value once",
-	Doc: `Replaces an op by an earlier one with the same name, operands, attributes and types, if neither has side
-		effects. Two reads of a variable are merged too, when no write stands between them. Dead ops go as well.`,
+	Doc: `Replaces an op by one that dominates it and has the same name, operands, attributes, types and regions, if
+		neither has side effects; a + b counts as b + a. Two reads of memory in one block are merged too, when no write
+		stands between them. Dead ops go as well.`,
 	Example: `
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = "tf.Exp"(%x) : (tensor<4xf32>) -> tensor<4xf32>
@@ -33,6 +35,8 @@ type eliminator struct {
 
 func eliminateCommon(c *pass.Context, root *ir.Op) error {
 	e := &eliminator{Context: c, seed: maphash.MakeSeed()}
+	c.Otherwise(root, "merge equal ops", "no branch leads to its block")
+	c.Decline(root, "merge equal ops", "the pass runs inside it")
 	e.inside(root)
 	// Erasing comes last, so that ops which the pass itself leaves dead stay, as they do in MLIR.
 	for _, op := range e.dead {
@@ -48,15 +52,21 @@ func (e *eliminator) inside(op *ir.Op) {
 		e.known = map[uint64][]*ir.Op{}
 	}
 	for _, region := range op.Regions() {
-		if region.Entry() == nil {
-			continue
+		if len(region.Blocks()) == 1 {
+			e.block(region.Entry())()
+		} else if region.Entry() != nil {
+			e.dominated(region.Entry(), analysis.DominatorsOf(region).Children(region))
 		}
-		leave := e.block(region.Entry())
-		for _, block := range region.Blocks()[1:] {
-			e.block(block)()
-		}
-		leave()
 	}
+}
+
+// dominated simplifies a block, and then those that it dominates, in which its ops are known.
+func (e *eliminator) dominated(block *ir.Block, children map[*ir.Block][]*ir.Block) {
+	leave := e.block(block)
+	for _, child := range children[block] {
+		e.dominated(child, children)
+	}
+	leave()
 }
 
 // block simplifies a block, whose ops stay known until leave is called.
@@ -76,10 +86,12 @@ func (e *eliminator) block(block *ir.Block) (leave func()) {
 			e.Decline(op, "merge equal ops", "it has side effects")
 		case op.Has(ir.Terminator):
 			e.Decline(op, "merge equal ops", "it ends its block")
-		case len(op.Regions()) > 0:
-			e.Decline(op, "merge equal ops", "it has regions")
-		case effects&opspec.Allocates != 0:
-			e.Decline(op, "merge equal ops", "it allocates, so no two are the same")
+		case effects&(opspec.Allocates|opspec.Frees) != 0:
+			e.Decline(op, "merge equal ops", "it allocates or frees, so no two are the same")
+		case effects != 0 && op.Has(ir.RecursiveEffects) && opspec.Of(op).OperandEffects == nil:
+			e.Decline(op, "merge equal ops", "an op inside it reads memory")
+		case slices.ContainsFunc(op.Regions(), func(r *ir.Region) bool { return len(r.Blocks()) > 1 }):
+			e.Decline(op, "merge equal ops", "it has a region of several blocks")
 		default:
 			if hash := e.hash(op); !e.merge(op, e.known[hash], effects, lastWrite) {
 				e.known[hash], added = append(e.known[hash], op), append(added, hash)
@@ -95,7 +107,7 @@ func (e *eliminator) block(block *ir.Block) (leave func()) {
 
 func (e *eliminator) merge(op *ir.Op, candidates []*ir.Op, effects opspec.Effects, lastWrite *ir.Op) bool {
 	for _, earlier := range slices.Backward(candidates) {
-		if !equivalent(op, earlier) {
+		if !equivalent(op, earlier, ir.Mapping{}) {
 			continue
 		}
 		if effects != 0 && (earlier.Block() != op.Block() || lastWrite != nil && earlier.IsBefore(lastWrite)) {
@@ -120,14 +132,25 @@ func (e *eliminator) hash(op *ir.Op) uint64 {
 	return sum
 }
 
-func equivalent(a, b *ir.Op) bool {
+// equivalent reports whether two ops compute the same. The mapping has the values of b for those inside a.
+func equivalent(a, b *ir.Op, inner ir.Mapping) bool {
 	if a.Def() != b.Def() || !slices.Equal(a.Attrs(), b.Attrs()) || !slices.Equal(a.ResultTypes(), b.ResultTypes()) {
 		return false
 	}
-	first, second := a.Operands(), b.Operands()
+	first, second := inner.GetAll(a.Operands()), b.Operands()
 	if a.Has(ir.Commutative) {
 		byID := func(x, y *ir.Value) int { return int(x.ID()) - int(y.ID()) }
-		first, second = slices.SortedFunc(slices.Values(first), byID), slices.SortedFunc(slices.Values(second), byID)
+		slices.SortFunc(first, byID)
+		slices.SortFunc(second, byID)
 	}
-	return slices.Equal(first, second)
+	sameBlock := func(x, y *ir.Block) bool {
+		inner.Set(x.Args(), y.Args())
+		sameOp := func(p, q *ir.Op) bool {
+			inner.Set(p.Results(), q.Results())
+			return len(p.Successors()) == 0 && equivalent(p, q, inner)
+		}
+		return slices.Equal(ir.TypesOf(x.Args()), ir.TypesOf(y.Args())) && slices.EqualFunc(x.OpList(), y.OpList(), sameOp)
+	}
+	sameRegion := func(x, y *ir.Region) bool { return slices.EqualFunc(x.Blocks(), y.Blocks(), sameBlock) }
+	return slices.Equal(first, second) && slices.EqualFunc(a.Regions(), b.Regions(), sameRegion)
 }

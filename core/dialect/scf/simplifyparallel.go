@@ -1,0 +1,217 @@
+package scf
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/dialect/arith"
+	"github.com/passlens/passlens/core/dialect/slicing"
+	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/opspec"
+	"github.com/passlens/passlens/core/rewrite"
+)
+
+func parallelPatterns() []rewrite.Pattern {
+	return []rewrite.Pattern{
+		rewrite.On("drop counters that do not count", dropParallelCounters, parallelOp.Name),
+		rewrite.On("join nested parallel loops", joinParallels, parallelOp.Name),
+		rewrite.On("write constant bounds as numbers", spellBounds, forall),
+		rewrite.On("drop counters that do not count", dropForallCounters, forall),
+		rewrite.On("know a counter that does not count", knowForallCounters, forall),
+	}
+}
+
+const eachCounts = "each of its counters may take several values"
+
+// mixed is a bound or a step: a value, or else a number.
+type mixed struct {
+	value  *ir.Value
+	number int64
+}
+
+func (m mixed) constant() (int64, bool) {
+	if m.value == nil {
+		return m.number, true
+	}
+	constant := opspec.Constant(m.value)
+	return constant.Int(), constant.Kind() == ir.IntAttr
+}
+
+// fewTurns returns 0 or 1 if a counter takes so many values, and otherwise -1.
+func fewTurns(lower, upper, step mixed) int {
+	from, isFromKnown := lower.constant()
+	to, isToKnown := upper.constant()
+	by, isStepKnown := step.constant()
+	switch {
+	case lower == upper:
+		return 0
+	case !isFromKnown || !isToKnown || !isStepKnown || by <= 0:
+		return -1
+	case to <= from && to-from > -by:
+		return 0
+	case to > from && uint64(to-from) <= uint64(by):
+		return 1
+	}
+	return -1
+}
+
+func dropParallelCounters(r *rewrite.Rewriter, loop *ir.Op) bool {
+	if checkBounds(loop) != nil {
+		return r.Decline("its bounds and steps differ in number")
+	}
+	lowers, uppers, strides := loop.Inputs("lowerBound"), loop.Inputs("upperBound"), loop.Inputs("step")
+	single := make([]bool, len(lowers))
+	for i := range lowers {
+		turns := fewTurns(mixed{value: lowers[i]}, mixed{value: uppers[i]}, mixed{value: strides[i]})
+		if turns == 0 {
+			return r.Replace(loop.Inputs("initVals")...)
+		}
+		single[i] = turns == 1
+	}
+	switch {
+	case !slices.Contains(single, true):
+		return r.Decline(eachCounts)
+	case !slices.Contains(single, false):
+		return reduceOnce(loop)
+	}
+	for i, counter := range loop.Body().Args() {
+		if single[i] {
+			counter.ReplaceUses(lowers[i])
+		}
+	}
+	for _, list := range boundLists {
+		loop.SetInput(list.slot, unmarked(loop.Inputs(list.slot), single)...)
+	}
+	loop.Body().EraseArgs(marked(single))
+	return true
+}
+
+func unmarked[T any](items []T, marks []bool) (kept []T) {
+	for i, item := range items {
+		if !marks[i] {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// reduceOnce replaces a parallel loop by its one turn.
+func reduceOnce(loop *ir.Op) bool {
+	moveBody(loop.Body(), loop, loop.Inputs("lowerBound")...)
+	reduction, results := loop.Body().Last(), loop.Inputs("initVals")
+	for i, region := range reduction.Regions() {
+		moveBody(region.Entry(), loop, results[i], reduction.Operand(i))
+		results[i] = region.Entry().Last().Operand(0)
+	}
+	loop.Replace(results...)
+	return true
+}
+
+func joinParallels(r *rewrite.Rewriter, outer *ir.Op) bool {
+	inner := outer.Body().First()
+	switch {
+	case !inner.Is(outer.Name()) || outer.Body().Len() != 2:
+		return r.Decline("its body is more than one parallel loop")
+	case slices.ContainsFunc(inner.Operands(), outer.Region(0).Defines):
+		return r.Decline("the bounds of the inner loop depend on its counters")
+	case outer.NumResults()+inner.NumResults() > 0:
+		return r.Decline("one of the loops reduces")
+	}
+	for _, list := range boundLists {
+		outer.SetInput(list.slot, slices.Concat(outer.Inputs(list.slot), inner.Inputs(list.slot))...)
+	}
+	moveBody(inner.Body(), inner, ir.Map(ir.TypesOf(inner.Body().Args()), outer.Body().AddArg)...)
+	inner.Erase()
+	return true
+}
+
+func (l mixedList) entries(op *ir.Op) []mixed {
+	values := op.Inputs(l.values)
+	return ir.Map(op.Attr(l.static).Ints(), func(number int64) (entry mixed) {
+		if number != slicing.Dynamic {
+			return mixed{number: number}
+		}
+		entry.value, values = values[0], values[1:]
+		return entry
+	})
+}
+
+func (l mixedList) set(op *ir.Op, entries []mixed) {
+	var values []*ir.Value
+	static := ir.Map(entries, func(entry mixed) int64 {
+		if entry.value == nil {
+			return entry.number
+		}
+		values = append(values, entry.value)
+		return slicing.Dynamic
+	})
+	op.SetInput(l.values, values...)
+	op.SetAttr(l.static, ir.DenseArray(ir.I64, static...))
+}
+
+func spellBounds(r *rewrite.Rewriter, loop *ir.Op) bool {
+	count := loop.NumOperands()
+	for _, list := range mixedLists {
+		list.set(loop, ir.Map(list.entries(loop), func(entry mixed) mixed {
+			if number, isKnown := entry.constant(); isKnown {
+				return mixed{number: number}
+			}
+			return entry
+		}))
+	}
+	return loop.NumOperands() < count || r.Decline("none of its operands is a constant bound or step")
+}
+
+func forallTurns(loop *ir.Op) (turns []int) {
+	uppers, strides := upperBounds.entries(loop), steps.entries(loop)
+	for i, lower := range lowerBounds.entries(loop) {
+		turns = append(turns, fewTurns(lower, uppers[i], strides[i]))
+	}
+	return turns
+}
+
+// fixCounters replaces those that take one value, and reports whether any was used.
+func fixCounters(loop *ir.Op, turns []int) (changed bool) {
+	for i, lower := range lowerBounds.entries(loop) {
+		if counter := loop.Body().Arg(i); turns[i] == 1 && !counter.Unused() {
+			first, _ := lower.constant()
+			counter.ReplaceUses(arith.NewConstant(ir.Before(loop), ir.Int(ir.Index, first)))
+			changed = true
+		}
+	}
+	return changed
+}
+
+func dropForallCounters(r *rewrite.Rewriter, loop *ir.Op) bool {
+	turns, outputs := forallTurns(loop), loop.Inputs("outputs")
+	single := ir.Map(turns, func(count int) bool { return count == 1 })
+	switch {
+	case loop.Attr("mapping").Len() > 0:
+		return r.Decline("its counters are mapped to processors")
+	case slices.Contains(turns, 0):
+		return r.Replace(outputs...)
+	case !slices.Contains(single, true):
+		return r.Decline(eachCounts)
+	}
+	fixCounters(loop, turns)
+	for _, list := range mixedLists {
+		list.set(loop, unmarked(list.entries(loop), single))
+	}
+	loop.Body().EraseArgs(func(i int) bool { return i < len(single) && single[i] })
+	if slices.Contains(single, false) {
+		return true
+	}
+	results := slices.Clone(outputs)
+	inserts := loop.Body().Last().Body().OpList()
+	targets := ir.Map(inserts, func(insert *ir.Op) int { return insert.Input("dest").Index() })
+	moveBody(loop.Body(), loop, outputs...)
+	for k, insert := range inserts {
+		insert.SetInput("dest", results[targets[k]])
+		t := insert.Input("dest").Type()
+		results[targets[k]] = r.From(insert).Value("tensor.insert_slice", insert.Operands(), t, insert.Attrs()...)
+	}
+	return r.Replace(results...)
+}
+
+func knowForallCounters(r *rewrite.Rewriter, loop *ir.Op) bool {
+	return fixCounters(loop, forallTurns(loop)) || r.Decline(eachCounts+", or is unused")
+}
