@@ -227,16 +227,15 @@ func (s *solver) jump(op, from *ir.Op, constants []*ir.Attr) {
 
 func (s *solver) branch(op *ir.Op, constants []*ir.Attr) {
 	passes := opspec.Of(op).Passes
-	isDecided := passes != nil && passes.Taken != nil && constants[0].Kind() == ir.IntAttr
-	if isDecided {
-		taken := passes.Taken(op, constants[0])
-		s.enter(op.Successors()[taken], opspec.Passed(op, taken), op)
-		return
+	var taken *ir.Block
+	if passes != nil && passes.Taken != nil && constants[0].Kind() == ir.IntAttr {
+		taken = op.Successors()[passes.Taken(op, constants[0])]
 	}
+	// As in MLIR, all edges to the block that is taken count as taken.
 	for i, successor := range op.Successors() {
 		if passes == nil {
 			s.enter(successor, nil, op)
-		} else {
+		} else if taken == nil || taken == successor {
 			s.enter(successor, opspec.Passed(op, i), op)
 		}
 	}

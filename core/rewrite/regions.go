@@ -8,8 +8,9 @@ import (
 )
 
 // simplifyRegions removes the blocks that cannot be reached, and the ops and block arguments on which nothing depends.
-func simplifyRegions(trace *Trace, root *ir.Op, mergeBlocks bool) bool {
-	before := root.Program().Changes()
+// As in MLIR, arguments that go are no reason for another round, so it reports only whether an op went or was merged.
+func simplifyRegions(trace *Trace, root *ir.Op, mergeBlocks bool) (changed bool) {
+	defer root.Program().Listen(func(event ir.Event) { changed = changed || event.Kind == ir.Erased })()
 	var branching []*ir.Region
 	for op := range root.Walk() {
 		for _, region := range op.Regions() {
@@ -22,13 +23,14 @@ func simplifyRegions(trace *Trace, root *ir.Op, mergeBlocks bool) bool {
 	for _, region := range slices.Backward(branching) {
 		removeDeadValues(trace, region)
 	}
+	before := root.Program().Changes()
 	for _, region := range branching {
 		if mergeBlocks && !region.Parent().Erased() {
 			mergeEqualBlocks(trace, region)
 			dropUniformArguments(trace, region)
 		}
 	}
-	return root.Program().Changes() != before
+	return changed || root.Program().Changes() != before
 }
 
 func removeUnreachable(trace *Trace, region *ir.Region) {

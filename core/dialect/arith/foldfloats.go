@@ -13,9 +13,8 @@ func floatLaws() folding.Laws {
 	compute := folding.Compute()
 	same := left("min(x, x) = max(x, x) = x").If(folding.SameOperands)
 	neutral := func(says string, x float64) folding.Law { return left(says).IfRight(folding.IsFloat(x)) }
-	negatedTwice := func(q query) *ir.Value { return q.From(0, "arith.negf").Operand(0) }
 	return folding.Laws{
-		"negf": {folding.ToValue("-(-x) = x", negatedTwice), compute},
+		"negf": {folding.UndoesTwin(), compute},
 		"addf": {neutral("x + -0.0 = x", math.Copysign(0, -1)), addsPlusZero().IfRight(folding.IsFloat(0)).If(varies), compute},
 		"subf": {neutral("x - 0.0 = x", 0), compute},
 		"mulf": {neutral("x * 1.0 = x", 1), compute},
@@ -40,31 +39,20 @@ func addsPlusZero() folding.Law {
 func castLaws() folding.Laws {
 	compute := folding.Compute()
 	return folding.Laws{
-		"extui extsi": {castTwice(), compute},
-		"trunci":      {narrowedBack(extui, extsi), narrowedFurther(extui, extsi), castTwice(), compute},
+		"extui extsi": {folding.SkipsTwin(), compute},
+		"trunci":      {narrowedBack(extui, extsi), narrowedFurther(extui, extsi), folding.SkipsTwin(), compute},
 		"extf":        {folding.ToValue("widening undoes narrowing, if both allow contract", widenedBack), folding.Compute(isExact)},
 		"truncf":      {narrowedBack(extf), narrowedFurther(extf), folding.Compute(isExact)},
 		"fptosi":      {folding.Compute(fitsInteger(true))},
 		"fptoui":      {folding.Compute(fitsInteger(false))},
 
-		"bitcast": {left("a cast to the same type changes nothing"), compute},
+		"bitcast": {folding.ChangesNothing(), compute},
 
 		"sitofp uitofp index_cast index_castui": {compute},
 	}
 }
 
 func widthOf(v *ir.Value) int { return v.Type().Elem().Width() }
-
-func takes(q query, source *ir.Value) func() {
-	if source == nil {
-		return nil
-	}
-	return func() { q.SetOperand(0, source) }
-}
-
-func castTwice() folding.Law {
-	return folding.InPlace("two such casts are one", func(q query) func() { return takes(q, q.From(0, q.Name()).Operand(0)) })
-}
 
 func narrowedBack(widenings ...string) folding.Law {
 	return folding.ToValue("narrowing undoes widening", func(q query) *ir.Value { return q.From(0, widenings...).Operand(0) })
@@ -73,7 +61,7 @@ func narrowedBack(widenings ...string) folding.Law {
 func narrowedFurther(widenings ...string) folding.Law {
 	return folding.InPlace("narrowing needs no widening before it", func(q query) func() {
 		if source := q.From(0, widenings...).Operand(0); source != nil && widthOf(source) > widthOf(q.Result(0)) {
-			return takes(q, source)
+			return func() { q.SetOperand(0, source) }
 		}
 		return nil
 	})

@@ -18,7 +18,7 @@ func constantOps() []opspec.Op {
 		Name: "llvm.mlir.constant", Verify: locally(checkConstant), Eval: evalConstant, Cost: opspec.Free,
 	}
 	// Lowerings start each aggregate and vector from poison, so it is a plain zero and no fault.
-	zero := opspec.Op{Eval: evalZero, Cost: opspec.Free}
+	zero := opspec.Op{Gives: givesPlain, Eval: evalZero, Cost: opspec.Free}
 	zeros := opspec.Family("llvm.mlir.zero llvm.mlir.undef llvm.mlir.poison", zero)
 	return append(zeros, constant)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/folding"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/syntax"
@@ -28,8 +29,9 @@ func Dialect() dialect.Dialect {
 		[]opspec.Op{elementPointer}, stackOps(), accessOps(), globalOps(), functionOps(), callOps(), branchOps(),
 		vectorOps(), maskedOps(), matrixOps(), hintOps(),
 	)
+	ops = folding.Into(ops, "llvm", laws())
 	return dialect.Dialect{
-		Specs:  opspec.Dialect{Name: "llvm", Table: table, Ops: ops, Custom: keywordDirectives},
+		Specs:  opspec.Dialect{Name: "llvm", Table: table, Ops: ops, Custom: keywordDirectives, Materialize: materialize},
 		Syntax: syntax.Dialect{ParseType: parseType, Aliased: aliased},
 	}
 }

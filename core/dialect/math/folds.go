@@ -12,10 +12,10 @@ import (
 // laws leaves out cbrt, rsqrt, fma and fpowi, which MLIR does not fold either.
 func laws() folding.Laws {
 	const ofLibrary = `acos acosh asin asinh atan atanh cos cosh sin sinh tan tanh erf erfc exp exp2 expm1 powf
-		floor round roundeven trunc`
+		round roundeven trunc`
 	isNegative := func(in []opspec.Value) bool { return in[0].Int() < 0 }
 	return folding.Laws{
-		"absf absi ceil copysign ctlz cttz ctpop isnan isinf isfinite isnormal": {folding.Compute()},
+		"absf absi ceil floor copysign ctlz cttz ctpop isnan isinf isfinite isnormal": {folding.Compute()},
 
 		ofLibrary:             {inLibrary(nil)},
 		"log log2 log10 sqrt": {inLibrary(isNegative)},

@@ -13,9 +13,9 @@ import (
 )
 
 var layoutOps = []opspec.Op{
-	{Name: "tosa.const", Verify: array.Verify(verifyConstant), Eval: constant, Cost: opspec.Free},
+	{Name: "tosa.const", Gives: givesValues, Verify: array.Verify(verifyConstant), Eval: constant, Cost: opspec.Free},
 	{
-		Name: "tosa.const_shape", Eval: constant, Cost: opspec.Free,
+		Name: "tosa.const_shape", Gives: givesValues, Eval: constant, Cost: opspec.Free,
 		Format: "operands attr-dict `:` functional-type(operands, results)",
 	},
 	{Name: "tosa.identity", Eval: eval((*call).Only), Cost: opspec.Free},

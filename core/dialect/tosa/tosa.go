@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/folding"
 	"github.com/passlens/passlens/core/opspec"
 )
 
@@ -17,7 +18,8 @@ func Dialect() dialect.Dialect {
 	ops := slices.Concat(
 		elementwiseOps(), layoutOps, reduceOps(), networkOps, poolOps, scaleOps, imageOps, controlOps, variableOps,
 	)
+	ops = folding.Into(ops, "tosa", laws())
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "tosa", Table: table, Ops: ops},
+		Specs: opspec.Dialect{Name: "tosa", Table: table, Ops: ops, Materialize: materialize},
 	}
 }

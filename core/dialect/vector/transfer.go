@@ -24,12 +24,14 @@ var transferOps = []opspec.Op{
 		Format: "$base `[` $indices `]` `,` $padding (`,` $mask^)? custom<Tail>",
 		Custom: opspec.Directives{"Tail": transferTail("base", "vector")}, OperandEffects: onBase(opspec.Reads),
 		Verify: array.Verify(array.Indexed("base"), verifyTransfer, verifyRead), Eval: transferring(transfer.read),
+		Traps: onTensors,
 	},
 	{
 		Name:   writeName,
 		Format: "$valueToStore `,` $base `[` $indices `]` (`,` $mask^)? custom<Tail>",
 		Custom: opspec.Directives{"Tail": transferTail("valueToStore", "base")}, OperandEffects: onBase(opspec.Writes),
 		Verify: array.Verify(array.Indexed("base"), verifyTransfer, verifyWrite), Eval: transferring(transfer.write),
+		Traps: onTensors,
 	},
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/arith"
+	"github.com/passlens/passlens/core/dialect/folding"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/tensor"
@@ -25,7 +27,9 @@ func Dialect() dialect.Dialect {
 		}
 	}
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "vector", Table: table, Ops: ops},
+		Specs: opspec.Dialect{
+			Name: "vector", Table: table, Ops: folding.Into(ops, "vector", laws()), Materialize: arith.Materialize,
+		},
 	}
 }
 

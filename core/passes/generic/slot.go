@@ -27,6 +27,8 @@ func slotOf(alloca *ir.Op) (*slot, string) {
 	t := alloca.Result(0).Type()
 	s := &slot{alloca: alloca, elem: t.Elem(), accesses: map[*ir.Block][]*ir.Op{}, isLoad: map[*ir.Op]bool{}}
 	switch {
+	case alloca.Unused():
+		return nil, "nothing uses it, so it is left to the removal of dead code"
 	case !t.IsMemRef() && !alloca.Block().IsEntry():
 		return nil, "it is not in the first block of its region"
 	case !t.IsMemRef():
