@@ -28,14 +28,24 @@ func laws() folding.Laws {
 }
 
 func constantResult(q folding.Query) *ir.Attr {
-	f := formulas.Of(q.Op, "map")
-	numbers := make([]int64, len(f.Results))
-	for i, e := range f.Results {
-		n, isNumber := f.Compute(e)
-		if !isNumber {
+	m := q.Attr("map").AffineMap()
+	known := func(first, count int, unknown func(int) *affine.Expr) (exprs []*affine.Expr) {
+		for i, constant := range q.Constants[first : first+count] {
+			exprs = append(exprs, unknown(i))
+			if constant.Kind() == ir.IntAttr {
+				exprs[i] = affine.Const(constant.Int())
+			}
+		}
+		return exprs
+	}
+	dims, symbols := known(0, m.Dims, affine.Dim), known(m.Dims, m.Symbols, affine.Sym)
+	numbers := make([]int64, len(m.Results))
+	for i, e := range m.Results {
+		result := e.Replace(dims, symbols)
+		if result.Kind != affine.Constant {
 			return nil
 		}
-		numbers[i] = n
+		numbers[i] = result.Value
 	}
 	if q.Is(maxOp.Name) {
 		return ir.Int(ir.Index, slices.Max(numbers))

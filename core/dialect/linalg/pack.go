@@ -15,10 +15,12 @@ var packOps = []opspec.Op{
 	{
 		Name: "linalg.pack", NameResult: array.Named("pack"), Custom: slicing.Directives,
 		Verify: array.Verify(tiles("source", "dest"), verifyPadding), Eval: array.Eval(pack),
+		Traps: tilesMayNotFit,
 	},
 	{
 		Name: "linalg.unpack", NameResult: array.Named("unpack"), Custom: slicing.Directives,
 		Verify: array.Verify(tiles("dest", "source")), Eval: array.Eval(unpack),
+		Traps: tilesMayNotFit,
 	},
 }
 

@@ -47,7 +47,7 @@ func laws() folding.Laws {
 		"extractvalue": {
 			folding.InPlace("extract in one step", extractAtOnce),
 			folding.ToValue("take the value that was put there", func(q folding.Query) *ir.Value {
-				if insert := lastWrite(q).Def(); insert.Is(insertValue) && insert.Attr("position") == q.Attr("position") {
+				if insert := lastWrite(q).Def(); insert.Is(insertName) && insert.Attr("position") == q.Attr("position") {
 					return insert.Input("value")
 				}
 				return nil
@@ -66,7 +66,7 @@ func laws() folding.Laws {
 	}
 }
 
-const insertValue = "llvm.insertvalue"
+const insertName = "llvm.insertvalue"
 
 func extractAtOnce(q folding.Query) func() {
 	outer := q.From(0, q.Name())
@@ -83,7 +83,7 @@ func extractAtOnce(q folding.Query) func() {
 // lastWrite follows a container back through the inserts that leave the extracted part alone.
 func lastWrite(q folding.Query) *ir.Value {
 	container, position := q.Operand(0), q.Attr("position").Ints()
-	for container.Def().Is(insertValue) {
+	for container.Def().Is(insertName) {
 		written := container.Def().Attr("position").Ints()
 		if shared := min(len(written), len(position)); slices.Equal(written[:shared], position[:shared]) {
 			break

@@ -30,7 +30,10 @@ func globalOps() []opspec.Op {
 			Attrs:  opspec.Attrs("sym_name: name"),
 			Format: globalKeywords + "$sym_name attr-dict `:` $alias_type $initializer",
 		},
-		{Name: "llvm.mlir.addressof", Verify: opspec.Checks(checkAddress), Eval: evalAddress, Cost: opspec.Free},
+		{
+			Name: "llvm.mlir.addressof", Verify: opspec.Checks(checkAddress), Eval: evalAddress, Cost: opspec.Free,
+			Gives: func(op *ir.Op) *ir.Attr { return op.Attr("global_name") },
+		},
 		{Name: "llvm.intr.threadlocal.address", Eval: passOn},
 	}
 }

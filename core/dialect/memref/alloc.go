@@ -76,6 +76,7 @@ const scopeReturn = "memref.alloca_scope.return"
 var allocaScope = opspec.Op{
 	Name:   "memref.alloca_scope",
 	Format: "custom<Scope> attr-dict",
+	Flow:   loops.AnyRegion,
 	Custom: opspec.Directives{"Scope": syntax.Part{Parse: parseScope, Print: printScope}},
 	Verify: opspec.Checks(opspec.Locally(func(op *ir.Op) error {
 		return loops.CheckYielding(op.Region(0), nil, scopeReturn)

@@ -30,7 +30,8 @@ func Dialect() dialect.Dialect {
 		Specs: opspec.Dialect{
 			Name: "memref", Table: table, Ops: ops, Custom: slicing.Directives, Materialize: arith.Materialize,
 		},
-		Syntax: syntax.Dialect{OnceStandard: "alloc alloca dealloc load store dim view subview"},
+		Syntax:    syntax.Dialect{OnceStandard: "alloc alloca dealloc load store dim view subview"},
+		Canonical: canonical(),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/dialect/loops"
+	"github.com/passlens/passlens/core/dialect/slicing"
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -15,6 +16,7 @@ func index(n int64) opspec.Value { return interp.Int(ir.Index, n) }
 var dim = opspec.Op{
 	Name:       "memref.dim",
 	NameResult: called("dim"),
+	Traps:      slicing.AsksBeyondRank,
 	Eval: OnBuffer(func(c *opspec.Call, b *interp.Buffer) error {
 		axis := c.In[1].Int()
 		if axis < 0 || axis >= int64(len(b.Sizes)) {

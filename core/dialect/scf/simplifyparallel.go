@@ -3,10 +3,8 @@ package scf
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/dialect/arith"
 	"github.com/passlens/passlens/core/dialect/slicing"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/rewrite"
 )
 
@@ -22,25 +20,11 @@ func parallelPatterns() []rewrite.Pattern {
 
 const eachCounts = "each of its counters may take several values"
 
-// mixed is a bound or a step: a value, or else a number.
-type mixed struct {
-	value  *ir.Value
-	number int64
-}
-
-func (m mixed) constant() (int64, bool) {
-	if m.value == nil {
-		return m.number, true
-	}
-	constant := opspec.Constant(m.value)
-	return constant.Int(), constant.Kind() == ir.IntAttr
-}
-
 // fewTurns returns 0 or 1 if a counter takes so many values, and otherwise -1.
-func fewTurns(lower, upper, step mixed) int {
-	from, isFromKnown := lower.constant()
-	to, isToKnown := upper.constant()
-	by, isStepKnown := step.constant()
+func fewTurns(lower, upper, step slicing.Entry) int {
+	from, isFromKnown := lower.Known()
+	to, isToKnown := upper.Known()
+	by, isStepKnown := step.Known()
 	switch {
 	case lower == upper:
 		return 0
@@ -61,7 +45,7 @@ func dropParallelCounters(r *rewrite.Rewriter, loop *ir.Op) bool {
 	lowers, uppers, strides := loop.Inputs("lowerBound"), loop.Inputs("upperBound"), loop.Inputs("step")
 	single := make([]bool, len(lowers))
 	for i := range lowers {
-		turns := fewTurns(mixed{value: lowers[i]}, mixed{value: uppers[i]}, mixed{value: strides[i]})
+		turns := fewTurns(slicing.Given(lowers[i]), slicing.Given(uppers[i]), slicing.Given(strides[i]))
 		if turns == 0 {
 			return r.Replace(loop.Inputs("initVals")...)
 		}
@@ -124,26 +108,10 @@ func joinParallels(r *rewrite.Rewriter, outer *ir.Op) bool {
 	return true
 }
 
-func (l mixedList) entries(op *ir.Op) []mixed {
-	values := op.Inputs(l.values)
-	return ir.Map(op.Attr(l.static).Ints(), func(number int64) (entry mixed) {
-		if number != slicing.Dynamic {
-			return mixed{number: number}
-		}
-		entry.value, values = values[0], values[1:]
-		return entry
-	})
-}
+func (l mixedList) entries(op *ir.Op) []slicing.Entry { return slicing.Entries(op, l.values, l.static) }
 
-func (l mixedList) set(op *ir.Op, entries []mixed) {
-	var values []*ir.Value
-	static := ir.Map(entries, func(entry mixed) int64 {
-		if entry.value == nil {
-			return entry.number
-		}
-		values = append(values, entry.value)
-		return slicing.Dynamic
-	})
+func (l mixedList) set(op *ir.Op, entries []slicing.Entry) {
+	values, static := slicing.Split(entries)
 	op.SetInput(l.values, values...)
 	op.SetAttr(l.static, ir.DenseArray(ir.I64, static...))
 }
@@ -151,12 +119,7 @@ func (l mixedList) set(op *ir.Op, entries []mixed) {
 func spellBounds(r *rewrite.Rewriter, loop *ir.Op) bool {
 	count := loop.NumOperands()
 	for _, list := range mixedLists {
-		list.set(loop, ir.Map(list.entries(loop), func(entry mixed) mixed {
-			if number, isKnown := entry.constant(); isKnown {
-				return mixed{number: number}
-			}
-			return entry
-		}))
+		list.set(loop, ir.Map(list.entries(loop), slicing.Entry.Folded))
 	}
 	return loop.NumOperands() < count || r.Decline("none of its operands is a constant bound or step")
 }
@@ -173,8 +136,8 @@ func forallTurns(loop *ir.Op) (turns []int) {
 func fixCounters(loop *ir.Op, turns []int) (changed bool) {
 	for i, lower := range lowerBounds.entries(loop) {
 		if counter := loop.Body().Arg(i); turns[i] == 1 && !counter.Unused() {
-			first, _ := lower.constant()
-			counter.ReplaceUses(arith.NewConstant(ir.Before(loop), ir.Int(ir.Index, first)))
+			first, _ := lower.Known()
+			counter.ReplaceUses(slicing.Index(ir.Before(loop), first))
 			changed = true
 		}
 	}

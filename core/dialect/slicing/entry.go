@@ -171,3 +171,22 @@ func Refines(t, other *ir.Type) bool {
 	knows := func(size, others int64) bool { return size == others || others == ir.Dynamic }
 	return t.HasRank() && other.HasRank() && slices.EqualFunc(t.Shape(), other.Shape(), knows)
 }
+
+// FoldSizes returns sizes with numbers in place of the constants that a type can have.
+func FoldSizes(sizes []Entry) []Entry {
+	return ir.Map(sizes, func(size Entry) Entry {
+		if folded := size.Folded(); folded.Number >= 0 {
+			return folded
+		}
+		return size
+	})
+}
+
+// AsksBeyondRank is the trap of an op that asks its first operand for the size of a dimension.
+func AsksBeyondRank(op *ir.Op) string {
+	axis, isKnown := Given(op.Operand(1)).Known()
+	if t := op.Operand(0).Type(); !isKnown || !t.HasRank() || axis < 0 || axis >= int64(t.Rank()) {
+		return "may ask for a dimension that is not there"
+	}
+	return ""
+}

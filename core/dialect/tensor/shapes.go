@@ -11,7 +11,7 @@ import (
 
 var shapeOps = []opspec.Op{
 	{
-		Name: "tensor.dim", NameResult: array.Named("dim"),
+		Name: "tensor.dim", NameResult: array.Named("dim"), Traps: slicing.AsksBeyondRank,
 		Verify: array.Verify(verifyDim), Eval: array.Do(dim), Cost: opspec.Free,
 	},
 	{Name: "tensor.rank", NameResult: array.Named("rank"), Eval: array.Do(rank), Cost: opspec.Free},

@@ -16,6 +16,7 @@ var table string
 func Dialect() dialect.Dialect {
 	ops := slices.Concat(elementOps, shapeOps, sliceOps, gatherOps)
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "tensor", Table: table, Ops: ops, Fold: fold, Materialize: materialize},
+		Specs:     opspec.Dialect{Name: "tensor", Table: table, Ops: ops, Fold: fold, Materialize: materialize},
+		Canonical: canonical(),
 	}
 }
