@@ -51,7 +51,13 @@ func listed(path string) (examples []Example, err error) {
 	return examples, err
 }
 
-// Lessons returns the folder of the lessons' Markdown files, whose names sort in the order of the course.
+// Course names the lessons in their order. Addresses and stored progress go by these names.
+var Course = []string{
+	"ssa", "folding", "dead-code", "loops", "wrong-rewrite",
+	"1-ops", "2-patterns", "3-clusters", "4-variables", "5-outside", "6-sharding", "7-quantization", "8-miscompile",
+}
+
+// Lessons returns the folder of the lessons' Markdown files.
 func Lessons() fs.FS {
 	folder, _ := fs.Sub(files, "lessons") // it fails only for a malformed name
 	return folder

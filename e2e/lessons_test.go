@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
+	"golang.org/x/tools/txtar"
 
 	"github.com/passlens/passlens/assets"
 )
@@ -21,7 +22,52 @@ func goTo(pass string) solution   { return func(p *page) { p.click(step, pass) }
 func selectBy(query, name string) solution { return func(p *page) { p.search(query, name) } }
 func selection(name string) solution       { return selectBy("op:"+name, name) }
 
+// script tries the wrong scripts that the archive has for a page, and then writes the right one.
+func script(title string) solution {
+	return func(p *page) {
+		archive, err := txtar.ParseFile("../assets/testdata/solutions.txtar")
+		p.check(err)
+		var right string
+		for _, file := range archive.Files {
+			if file.Name == title {
+				right = string(file.Data)
+			} else if refusal, isWrong := strings.CutPrefix(file.Name, title+": "); isWrong {
+				p.writeScript(string(file.Data))
+				p.click("#lesson .task button", "Check")
+				p.expect("#lesson .problem", refusal)
+			}
+		}
+		p.writeScript(right)
+	}
+}
+
+func fromScript(button string) solution {
+	return func(p *page) { p.click(scriptFoot+" button", button) }
+}
+
+func askWhyNot(reason, chosen string) solution {
+	return func(p *page) {
+		p.press("w")
+		p.expect(inspector, reason)
+		choice(chosen)(p)
+	}
+}
+
 var solutions = map[string][]solution{
+	"ssa": {selection("arith.addi"), choice("%flipped"), choice("^body"), choice("A later turn"),
+		func(p *page) {
+			p.expect("#status", "the path entry → ^keep → ^done avoids ^flip")
+			p.press("t")
+			p.fill(editor, strings.Replace(eval[string](p, `() => all("#editor")[0].shadowRoot.querySelector(".cm-content").innerText`),
+				"addi %flipped", "addi %size", 1))
+		}},
+	"folding": {fromScript("Step through"), script("folding: Write a rule"), script("folding: Compute the result"),
+		script("folding: Mind the edges"), choice("%i")},
+	"dead-code": {selection("arith.maxsi"), script("dead-code: Walk and erase"),
+		script("dead-code: One death causes another"), script("dead-code: Effects")},
+	"loops": {selection("arith.maxsi"), script("loops: Hoist"), script("loops: What must stay"),
+		askWhyNot("%state", "carried from turn")},
+	"wrong-rewrite": {fromScript("Show"), choice("negative and odd"), script("wrong-rewrite: Mend it")},
 	"1-ops": {selection("tf.MatMul"), answer("tensor<2x4xf32>"),
 		func(p *page) { p.click(editor+" span", `"tf_device.launch"`) },
 		func(p *page) { p.editAttr("device", `"/device:TPU:0"`) }},
@@ -58,14 +104,13 @@ var solutions = map[string][]solution{
 func TestCompleteEveryLesson(t *testing.T) {
 	t.Parallel()
 	files, err := fs.Glob(assets.Lessons(), "*.md")
-	if err != nil || len(files) != len(solutions) {
+	if err != nil || len(files) != len(solutions) || len(files) != len(assets.Course) {
 		t.Fatalf("%d lessons have %d solutions (%v)", len(files), len(solutions), err)
 	}
 	p := open(t, "#example=cse")
 	p.click("#bar button", "Learn")
-	p.click(".menu button", "1. Ops")
-	for _, file := range files {
-		name := strings.TrimSuffix(file, ".md")
+	p.click(".menu button", "1. SSA")
+	for _, name := range assets.Course {
 		for i, solve := range solutions[name] {
 			t.Logf("%s, task %d", name, i+1)
 			p.until("the lesson's page", func() bool { return strings.Contains(p.address(), "lesson="+name) })
@@ -111,10 +156,19 @@ func TestALessonFromAFile(t *testing.T) {
 	p.expect("#lesson", markup, "Lesson complete")
 }
 
+func TestTheDoorToLearningLeadsToArithmetic(t *testing.T) {
+	t.Parallel()
+	p := open(t, "")
+	p.expect(".doors", "Open my compiler's output", "Explore an example")
+	p.click(".doors button", "Learn")
+	p.expect("#lesson", "SSA, blocks and dominance")
+	p.until("the doors to close", func() bool { return p.count(".doors") == 0 })
+}
+
 func TestTheTourComesOnTheFirstVisit(t *testing.T) {
 	t.Parallel()
 	p := open(t, "")
-	p.click(".tour button", "Take a short tour")
+	p.click(".doors button", "Explore an example")
 	p.expect(currentStep, "tf-tpu-cluster-formation")
 	for range 3 {
 		p.click(".tour button", "Next")
@@ -122,7 +176,7 @@ func TestTheTourComesOnTheFirstVisit(t *testing.T) {
 	p.expect(inspector+" h2", "tf.MatMul")
 	p.expect("#dock", "result 0")
 	p.load(siteURL)
-	if p.count(".tour") > 0 {
+	if p.count(".tour, .doors") > 0 {
 		t.Error("the tour came again")
 	}
 }

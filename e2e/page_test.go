@@ -84,13 +84,13 @@ func (p *page) load(url string) {
 	p.settle()
 }
 
-// eval calls a JavaScript function, in which all(selector) also looks into the editor.
+// eval calls a JavaScript function, in which all(selector) also looks into the editors.
 func eval[T any](p *page, function string, arguments ...any) T {
 	p.Helper()
 	list, err := json.Marshal(append([]any{}, arguments...))
 	p.check(err)
 	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](fmt.Sprintf(`{
-		const all = (selector) => [document, document.querySelector("#editor")?.shadowRoot].flatMap((root) => [...root?.querySelectorAll(selector) ?? []]);
+		const all = (selector) => [document, ...[...document.querySelectorAll("#editor, #script-editor")].map((e) => e.shadowRoot)].flatMap((root) => [...root?.querySelectorAll(selector) ?? []]);
 		(%s)(...%s) }`, function, list), chromedp.EvalAwaitPromise))
 	p.check(err)
 	return value

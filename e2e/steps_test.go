@@ -17,7 +17,7 @@ const (
 	passes      = `[role=listbox][aria-label=Passes]`
 	step        = passes + ` [role=option]`
 	currentStep = step + `[aria-selected=true]`
-	editor      = `.cm-content`
+	editor      = `.cm-content:not([aria-label^="Script"])`
 )
 
 const markup = "<img src=x onerror=alert(1)>"

@@ -17,8 +17,9 @@ type Attempt struct {
 	Step   int
 	Op     ir.ID
 	Answer string
-	// Conditions are those of the task.
+	// Conditions and Trials are those of the task.
 	Conditions map[string]string
+	Trials     []Trial
 }
 
 // condition is a key of a task. Its test says what is amiss, without giving the solution away.
@@ -33,6 +34,7 @@ var conditions = []condition{
 	{"step", false, Attempt.isAtStep},
 	{"rewrite", false, Attempt.isAtRewrite},
 	{"select", false, Attempt.hasSelected},
+	{"script", false, Attempt.passesTrials},
 	{"has", false, func(a Attempt, query string) error { return a.endsWith(query, true) }},
 	{"lacks", false, func(a Attempt, query string) error { return a.endsWith(query, false) }},
 	{"check", false, Attempt.agreesWithCheck},

@@ -26,7 +26,16 @@ type Page struct {
 }
 
 // Scene is a view. Step is a pass's name or a step's number, and Select a search.
-type Scene struct{ Step, Select, Tab string }
+type Scene struct {
+	Step, Select, Tab string
+	// Analysis is the one that the dock shows, if any, and Graph is "" or ControlFlow.
+	Analysis, Graph string
+}
+
+// ControlFlow draws the blocks of a function as lists of ops.
+const ControlFlow = "control-flow"
+
+var analyses = []string{"dominators", "liveness", "depends-on", "affects", "constants"}
 
 // Task asks for an action or an answer. Ask, Hint and Then are Markdown.
 type Task struct {
@@ -36,4 +45,5 @@ type Task struct {
 	Choices []string
 	// Conditions must all hold. They are by their keys in the file.
 	Conditions map[string]string
+	Trials     []Trial
 }

@@ -1,19 +1,19 @@
 package lesson
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/project"
+	"github.com/passlens/passlens/core/pass"
 )
 
 const (
 	format   = "passlens-lesson"
-	version  = "1"
+	version  = 2
 	maxBytes = 2 << 20
 )
 
@@ -22,7 +22,11 @@ type reader struct {
 	Lesson
 	lines []string
 	// taken counts the lines that have been taken, and so is the number of the last one.
-	taken int
+	taken   int
+	version int
+	// scripts are those of the last source, and trials those of the page so far.
+	scripts []*pass.Pass
+	trials  []Trial
 }
 
 // Read reads a lesson's Markdown. An error about a line is an *ir.Error.
@@ -47,6 +51,9 @@ func (r *reader) all() error {
 		if err := r.line(r.next()); err != nil {
 			return err
 		}
+	}
+	if err := r.endPage(); err != nil {
+		return err
 	}
 	if r.Title == "" || len(r.Pages) == 0 {
 		return r.fault("a lesson needs a title (#) and at least one page (##)")
@@ -108,14 +115,15 @@ func (r *reader) settings(closing string, keys ...string) (map[string]string, er
 
 func (r *reader) frontMatter() error {
 	if strings.TrimSpace(r.next()) != "---" {
-		return r.fault("a lesson begins with the lines ---, %s: %s and ---", format, version)
+		return r.fault("a lesson begins with the lines ---, %s: %d and ---", format, version)
 	}
 	settings, err := r.settings("---", format, "summary")
 	if err != nil {
 		return err
 	}
-	if settings[format] != version {
-		return r.fault("the lesson has version %q, and this Passlens reads version %s", settings[format], version)
+	r.version, _ = strconv.Atoi(settings[format]) // anything else is no version
+	if r.version < 1 || r.version > version {
+		return r.fault("the lesson has version %q, and this Passlens reads up to version %d", settings[format], version)
 	}
 	r.Summary = settings["summary"]
 	return nil
@@ -123,6 +131,9 @@ func (r *reader) frontMatter() error {
 
 func (r *reader) line(line string) error {
 	if title, is := strings.CutPrefix(line, "## "); is {
+		if err := r.endPage(); err != nil {
+			return err
+		}
 		r.Pages = append(r.Pages, Page{Title: strings.TrimSpace(title), Source: max(0, len(r.Sources)-1)})
 		return nil
 	}
@@ -141,90 +152,5 @@ func (r *reader) line(line string) error {
 		return r.block(page, line)
 	}
 	page.Text += line + "\n"
-	return nil
-}
-
-// block reads a fenced block, of which the opening line has been taken.
-func (r *reader) block(page *Page, opening string) error {
-	info := strings.TrimLeft(opening, "`")
-	fence := strings.TrimSuffix(opening, info)
-	kind, name, _ := strings.Cut(strings.TrimSpace(info), " ")
-	switch {
-	case kind == "show":
-		return r.show(page, fence)
-	case kind == "task":
-		return r.task(page, fence)
-	case kind == "program" && (name == "" || strings.Contains(name, "/")):
-		return r.fault("a program needs a file name without a folder, as in ```program mine.mlir")
-	}
-	lines, err := r.until(fence)
-	if err != nil {
-		return err
-	}
-	text := strings.Join(lines, "\n") + "\n"
-	if kind == "program" {
-		r.open(page, Source{Name: name, Text: text})
-	} else {
-		page.Text += opening + "\n" + text + fence + "\n"
-	}
-	return nil
-}
-
-func (r *reader) open(page *Page, source Source) {
-	page.Source = len(r.Sources)
-	page.Scene = cmp.Or(page.Scene, &Scene{})
-	r.Sources = append(r.Sources, source)
-}
-
-func (r *reader) show(page *Page, fence string) error {
-	settings, err := r.settings(fence, "example", "pipeline", "step", "select", "tab")
-	if err != nil {
-		return err
-	}
-	if example := settings["example"]; example != "" {
-		r.open(page, Source{Name: example})
-	}
-	if pipeline := settings["pipeline"]; pipeline != "" {
-		entries, err := project.ReadPipeline(pipeline)
-		if err != nil {
-			return r.fault("in the pipeline: %s", err)
-		}
-		if page.Scene == nil || len(r.Sources) == 0 {
-			return r.fault("a pipeline needs an example, or a program before it on the same page")
-		}
-		r.Sources[page.Source].Plan = &project.Plan{Entries: entries}
-	}
-	if !slices.Contains([]string{"", "graph", "text", "diff"}, settings["tab"]) {
-		return r.fault("the tab is graph, text or diff")
-	}
-	page.Scene = &Scene{Step: settings["step"], Select: settings["select"], Tab: settings["tab"]}
-	return nil
-}
-
-func (r *reader) task(page *Page, fence string) error {
-	keys := ir.Map(conditions, func(c condition) string { return c.key })
-	allKeys := append([]string{"ask", "hint", "then", "choices", "at", "of"}, keys...)
-	settings, err := r.settings(fence, allKeys...)
-	if err != nil {
-		return err
-	}
-	task := &Task{Ask: settings["ask"], Hint: settings["hint"], Then: settings["then"], Conditions: settings}
-	if choices := settings["choices"]; choices != "" {
-		task.Choices = ir.Map(strings.Split(choices, "|"), strings.TrimSpace)
-	}
-	given := func(key string) bool { return settings[key] != "" }
-	task.Typed = slices.ContainsFunc(conditions, func(c condition) bool { return c.typed && given(c.key) })
-	canBeChosen := task.Typed && (!given("answer") || slices.Contains(task.Choices, settings["answer"]))
-	switch {
-	case page.Task != nil:
-		return r.fault("a page has one task at most")
-	case task.Ask == "" || !slices.ContainsFunc(keys, given):
-		return r.fault("a task needs ask, and one of %s", strings.Join(keys, ", "))
-	case given("value") != given("of"):
-		return r.fault("value and of go together")
-	case task.Choices != nil && !canBeChosen:
-		return r.fault("the answer is not among the choices")
-	}
-	page.Task = task
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/pass"
 )
 
 // Desk is the debugger as the user has it, which scenes and tasks are about.
@@ -24,6 +25,8 @@ type Desk interface {
 	Selected(query string) (name string, matches bool, err error)
 	// Check runs all steps, and returns the first step and op whose numbers differ. The step is 0 if none does.
 	Check() (step int, op ir.ID, err error)
+	// Script returns the pipeline's script of a name, or nil.
+	Script(name string) *pass.Pass
 	// Result returns the mean of a result of the last run, as the page shows it.
 	Result(index int) (mean string, found bool)
 }

@@ -12,11 +12,12 @@ import (
 
 // analyses are those that the script has asked for since it last changed the IR.
 type analyses struct {
-	changes  int
-	trees    map[*ir.Region]analysis.Dominators
-	edges    map[*ir.Region]map[*ir.Block][]*ir.Block
-	liveness analysis.Liveness
-	names    func(ir.ID) string
+	changes   int
+	trees     map[*ir.Region]analysis.Dominators
+	edges     map[*ir.Region]map[*ir.Block][]*ir.Block
+	liveness  analysis.Liveness
+	constants *analysis.Constants
+	names     func(ir.ID) string
 }
 
 func (r *run) current() *analyses {
@@ -65,6 +66,7 @@ func analysisFunctions() []member[nothing] {
 		function("live_out", "place", "The values that are live after an op or a block", liveOut),
 		function("depends_on", "value", "The ops that a value may depend on", slicer(analysis.Sources)),
 		function("affects", "value", "The ops that a value may affect", slicer(analysis.Consequences)),
+		function("lattice", "value", "What sccp knows of a value: its number, \"varies\", or None if it never runs", lattice),
 	}
 }
 
@@ -126,4 +128,20 @@ func slicer(slice func(*ir.Value) analysis.Slice) func(*call) (starlark.Value, e
 		c.thread.Steps += uint64(c.root.Program().MaxOpID())
 		return listOf(c.run, slice(from.value).Ops, c.op), nil
 	}
+}
+
+func lattice(c *call) (starlark.Value, error) {
+	var of valueHandle
+	if err := c.unpack("value", &of); err != nil {
+		return nil, err
+	}
+	known := c.current()
+	if known.constants == nil {
+		c.thread.Steps += uint64(c.root.Program().MaxOpID())
+		known.constants = analysis.PropagateConstants(c.root, nil)
+	}
+	if known.constants.Of(of.value).Level == analysis.Varying {
+		return starlark.String("varies"), nil
+	}
+	return c.fromAttr(known.constants.Of(of.value).Value), nil
 }

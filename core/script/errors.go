@@ -37,6 +37,11 @@ func (r *run) locate(err error) *pass.ScriptError {
 	if unparsed, is := errors.AsType[syntax.Error](err); is {
 		place(unparsed.Pos)
 		located.Message = unparsed.Msg
+		if strings.HasPrefix(unparsed.Msg, "got newline") && located.Col == 1 && located.Line > 1 {
+			// The parser has gone past the end of the line at fault.
+			located.Line--
+			located.Col = 1 + int32(utf8.RuneCountInString(strings.Split(r.text, "\n")[located.Line-1]))
+		}
 	}
 	if unresolved, is := errors.AsType[resolve.ErrorList](err); is {
 		place(unresolved[0].Pos)

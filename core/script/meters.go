@@ -12,7 +12,7 @@ import (
 // that make values grow are given an operand that measures them first.
 
 // No script can spell these names.
-const operandMeter, argumentMeter = "$operand", "$argument"
+const operandMeter, argumentMeter, conditionMark = "$operand", "$argument", "$condition"
 
 const maxLength, maxBits = 1 << 22, 1 << 14
 
@@ -34,6 +34,9 @@ func meterOperators(file *syntax.File) {
 			if node.Op == syntax.PLUS_EQ || node.Op == syntax.STAR_EQ {
 				node.RHS = through(operandMeter, node.RHS)
 			}
+		case *syntax.WhileStmt:
+			// Only what can fail has a line, and an endless loop is to be reported at its own.
+			node.Cond = through(conditionMark, node.Cond)
 		case *syntax.CallExpr:
 			method, isMethod := node.Fn.(*syntax.DotExpr)
 			if isMethod && slices.Contains(growingMethods, method.Name.Name) && isPlainCall(node) {
@@ -61,12 +64,12 @@ func isPlainCall(call *syntax.CallExpr) bool {
 
 func (r *run) meters() starlark.StringDict {
 	builtin := func(name string, meter func(c *call) (starlark.Value, error)) starlark.Value {
-		return member[nothing]{name: name, call: func(c *call, _ nothing) (starlark.Value, error) { return meter(c) }}.
-			bind(r, nothing{})
+		return function(name, "", "", meter).bind(r, nothing{})
 	}
 	return starlark.StringDict{
 		operandMeter:  builtin(operandMeter, meterOperand),
 		argumentMeter: builtin(argumentMeter, meterArgument),
+		conditionMark: builtin(conditionMark, func(c *call) (starlark.Value, error) { return c.args[0], nil }),
 		"range":       builtin("range", boundedRange),
 	}
 }

@@ -122,7 +122,8 @@ func opFacts() []member[*ir.Op] {
 }
 
 func isPure(op *ir.Op) bool {
-	return !op.Has(ir.Terminator) && opspec.EffectsOf(op) == 0 && op.Has(ir.Pure)
+	culprit, _ := opspec.WhyNotSpeculate(op)
+	return !op.Has(ir.Terminator) && opspec.EffectsOf(op) == 0 && culprit == nil
 }
 
 func effectsOf(r *run, op *ir.Op) starlark.Value {

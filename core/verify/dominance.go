@@ -18,7 +18,7 @@ func (v *verifier) dominance(op *ir.Op) error {
 			if user = user.Parent(); user == nil || user.Block() == nil {
 				return op.Errorf("uses a value of a region that it is not in, as operand #%d", i)
 			}
-			if user.Has(ir.IsolatedFromAbove) {
+			if user.Has(ir.IsolatedFromAbove) && !user.Contains(home.Parent()) {
 				return op.Errorf("uses a value from outside the '%s' that it is in, as operand #%d", user.Name(), i)
 			}
 		}

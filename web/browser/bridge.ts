@@ -58,8 +58,13 @@ export function enterGo<T>(call: () => T): T {
   }
 }
 
-/** The editor tells of typing after a pause. Whatever acts on the text calls `flush` first, to have the last keys. */
-export const typing = { flush() {} };
+/** The editors tell of typing after a pause. Whatever acts on a text calls `flush` first, to have the last keys. */
+export const typing = {
+  editors: [] as (() => void)[],
+  flush() {
+    for (const flush of typing.editors) flush();
+  },
+};
 
 /**
  * Frees a large buffer now, by sending it to nobody. The collector would let hundreds of megabytes of them pile up, and

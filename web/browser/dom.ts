@@ -49,7 +49,7 @@ function isTyped(node: EventTarget | null): node is HTMLInputElement | HTMLTextA
 /** Says whether a key or a paste is meant for a field or for the editor. */
 export function isTyping(event: Event): boolean {
   const target = event.composedPath()[0] ?? null;
-  const inEditor = event.target === element("editor") && element("editor").dataset.editable === "true";
+  const inEditor = event.target instanceof HTMLElement && event.target.dataset.editable === "true";
   return isTyped(target) || target instanceof HTMLSelectElement || inEditor;
 }
 

@@ -2,12 +2,13 @@
 import { autocompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
-import { lintGutter, setDiagnostics } from "@codemirror/lint";
+import { lintGutter } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 import { Compartment, EditorState, type Extension, Text } from "@codemirror/state";
 import { Decoration, EditorView, highlightActiveLine, keymap, type ViewUpdate } from "@codemirror/view";
 import { element, emit, type Fault, typing } from "./bridge";
 import { diffMarks, gutter, type Marks } from "./diff";
+import { leave, lineOf, typeOver, underline, viewIn } from "./editing";
 import { theme } from "./editortheme";
 import { call } from "./engine";
 import { mlir } from "./mlir";
@@ -36,9 +37,7 @@ interface Span {
 
 const typingPause = 350;
 
-// In a shadow root CodeMirror adopts its style sheets, so the content security policy need not allow inline styles.
-const root = element("editor").attachShadow({ mode: "open" });
-const view = new EditorView({ root, parent: root });
+const view = viewIn(element("editor"));
 const wrapping = new Compartment();
 const kinMarks = new Compartment();
 let spans: Span[] = [];
@@ -57,7 +56,7 @@ function tellOfTyping() {
   emit({ type: "typed", value: view.state.doc.toString(), fields: { printed } });
 }
 
-typing.flush = () => void (pause && tellOfTyping());
+typing.editors.push(() => void (pause && tellOfTyping()));
 
 function onUpdate(update: ViewUpdate) {
   if (update.docChanged) {
@@ -78,21 +77,6 @@ function onUpdate(update: ViewUpdate) {
 function apply(): boolean {
   typing.flush();
   return emit({ type: "applyText" });
-}
-
-/** Left to replace a selection itself, Chromium keeps its colours in inline styles, which the page's policy forbids. */
-function typeOver({ inputType, data }: InputEvent): boolean {
-  const replaces = inputType === "insertText" && !view.state.selection.main.empty && !view.state.readOnly;
-  if (!replaces || data === null) return false;
-  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
-  return true;
-}
-
-/** Gives the keys back to the page. */
-function leave(): boolean {
-  if (view.state.readOnly) return false;
-  view.contentDOM.blur();
-  return true;
 }
 
 function extensions({ request, editable }: TextView, doc: Text, marks: Marks): Extension[] {
@@ -147,9 +131,7 @@ export async function show(wanted: TextView): Promise<boolean> {
   return wanted.draft !== undefined && wanted.draft.base !== text.text;
 }
 
-function lineAt(number: number) {
-  return view.state.doc.line(Math.max(1, Math.min(number, view.state.doc.lines)));
-}
+const lineAt = (number: number) => lineOf(view, number);
 
 function reveal(op: number) {
   const span = spans.find((span) => span.op === op);
@@ -182,11 +164,5 @@ function drawKin() {
 
 /** Underlines a fault at its line, or else at its op. */
 export function mark(fault: Fault | null) {
-  const number = fault?.line ?? spans.find((span) => span.op === fault?.op)?.first;
-  if (!fault || !number) return view.dispatch(setDiagnostics(view.state, []));
-  const line = lineAt(number);
-  const from = Math.min(line.to, line.from + (fault.column ? fault.column - 1 : Math.max(0, line.text.search(/\S/))));
-  const to = from + (/^\S*/.exec(view.state.sliceDoc(from, line.to))?.[0].length ?? 0);
-  view.dispatch(setDiagnostics(view.state, [{ from, to, severity: "error", message: fault.message }]));
-  if (!view.hasFocus) view.dispatch({ effects: EditorView.scrollIntoView(from, { y: "center" }) });
+  underline(view, fault, fault?.line ?? spans.find((span) => span.op === fault?.op)?.first);
 }

@@ -1,5 +1,7 @@
-// The editor's look. Its colours are the page's variables, so it follows the theme.
+// The editors' look. Its colours are the page's variables, so it follows the theme.
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { EditorView } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
 
 export const theme = EditorView.theme({
   "&": { height: "100%", color: "var(--text)", backgroundColor: "var(--panel)", fontSize: "12px" },
@@ -39,3 +41,14 @@ export const theme = EditorView.theme({
   },
   "del, del *": { color: "var(--removed)" },
 });
+
+const highlights = HighlightStyle.define([
+  { tag: [tags.comment, tags.punctuation], color: "var(--muted)" },
+  { tag: tags.keyword, color: "var(--code-op)", fontWeight: "600" },
+  { tag: tags.string, color: "var(--code-string)" },
+  { tag: tags.variableName, color: "var(--code-value)" },
+  { tag: [tags.labelName, tags.number], color: "var(--code-number)" },
+  { tag: tags.typeName, color: "var(--code-type)" },
+]);
+
+export const colours = syntaxHighlighting(highlights);

@@ -93,7 +93,9 @@ async function askWhole(request: Pending): Promise<Reply> {
   );
   if (fault || queue[0] !== request) {
     if (fault) wholeProgram = undefined;
-    return failure(`this needs the part of Passlens that reads models and rarer formats, but ${fault}`);
+    return failure(
+      `this needs the part of Passlens that has scripts, lowerings and the readers of models, but ${fault}`,
+    );
   }
   const whole = new Engine(wholeProgram);
   successor = whole;

@@ -19,11 +19,24 @@ export const offeredNames = () => files.offered.map((file) => file.name).join("\
 /** As in web/engine, which refuses a lesson that is longer. */
 const maxLessonBytes = 2 << 20;
 
+const maxScriptBytes = 1 << 20;
+
+function offerScript(file: File) {
+  if (file.size > maxScriptBytes) return void emit({ type: "warning", value: "A script has at most 1 MB." });
+  const reader = new FileReader(); // unlike text(), it knows UTF-16
+  reader.onload = () => emit({ type: "scriptFile", handler: file.name, value: reader.result as string });
+  reader.readAsText(file);
+}
+
 async function offer(offered: File[]) {
   if (!offered[0]) return;
   typing.flush();
   if (offered.length === 1 && /\.md$/i.test(offered[0].name)) {
     emit({ type: "lesson", value: await offered[0].slice(0, maxLessonBytes + 4).text() });
+    return;
+  }
+  if (offered.length === 1 && /\.star$/i.test(offered[0].name)) {
+    offerScript(offered[0]);
     return;
   }
   if (offered.length === 1 && (await holdsArguments(offered[0]))) {

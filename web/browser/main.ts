@@ -6,6 +6,7 @@ import type { TextView } from "./editor";
 import * as engine from "./engine";
 import { download, files, packLink, pick, rasterize, unpackLink, watchFiles } from "./files";
 import { completed, received, restored, standsIn } from "./large";
+import type { ScriptView } from "./script";
 import { type FileSet, filesOf, gather, keepEarlier } from "./sets";
 import { keep, recall } from "./settings";
 import { compile, siteFile, standalone, unpackSite } from "./site";
@@ -23,6 +24,13 @@ let editorModule: Promise<typeof import("./editor")> | undefined;
 function editor() {
   editorModule ??= import("./editor");
   return editorModule;
+}
+
+let scriptModule: Promise<typeof import("./script")> | undefined;
+
+function scriptEditor() {
+  scriptModule ??= import("./script");
+  return scriptModule;
 }
 
 /** The claim of the open document to its autosave, and those that come with files on offer. */
@@ -122,6 +130,8 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   },
   copy: (text: string) => navigator.clipboard.writeText(text),
   showText: async (view: TextView) => (await editor()).show(view),
+  showScript: async (view: ScriptView) => (await scriptEditor()).show(view),
+  focusScript: async () => (await scriptEditor()).focus(),
   markKin: async (ops: number[] | null) => (await editor()).markKin(ops),
   selectText: async (op: number) => (await editor()).select(op),
   markText: async (fault: Fault | null) => (await editor()).mark(fault),
@@ -166,7 +176,7 @@ function fetchTheRest() {
   if (fetchingTheRest) return;
   fetchingTheRest = true;
   setTimeout(async () => {
-    await Promise.allSettled([editor(), markdown()]);
+    await Promise.allSettled([editor(), scriptEditor(), markdown()]);
     navigator.serviceWorker?.register("offline.js").catch(() => {});
   }, 3000);
 }

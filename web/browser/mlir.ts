@@ -1,9 +1,9 @@
 // MLIR and HLO for CodeMirror: highlighting, completion of op and attribute names, and jump to definition.
 import type { CompletionContext, CompletionResult } from "@codemirror/autocomplete";
-import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import { StreamLanguage } from "@codemirror/language";
 import type { Text } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
-import { tags } from "@lezer/highlight";
+import { colours } from "./editortheme";
 import { call } from "./engine";
 
 const tokens: [RegExp, string | null][] = [
@@ -37,21 +37,17 @@ const language = StreamLanguage.define({
   languageData: { commentTokens: { line: "//" }, autocomplete: complete },
 });
 
-const colours = HighlightStyle.define([
-  { tag: [tags.comment, tags.punctuation], color: "var(--muted)" },
-  { tag: tags.keyword, color: "var(--code-op)", fontWeight: "600" },
-  { tag: tags.string, color: "var(--code-string)" },
-  { tag: tags.variableName, color: "var(--code-value)" },
-  { tag: [tags.labelName, tags.number], color: "var(--code-number)" },
-  { tag: tags.typeName, color: "var(--code-type)" },
-]);
+let known: { Ops: string[]; Attrs: string[] } | undefined;
 
-let catalog: { Ops: string[]; Attrs: string[] } | undefined;
+export async function words() {
+  known ??= JSON.parse((await call("words", "{}"))?.json ?? "null");
+  return known;
+}
 
 async function complete(context: CompletionContext): Promise<CompletionResult | null> {
   const word = context.matchBefore(/[%@]?[\w.]+/);
   if (!word || /^[%@\d]/.test(word.text)) return null;
-  catalog ??= JSON.parse((await call("words", "{}"))?.json ?? "null");
+  const catalog = await words();
   if (!catalog) return null;
   const before = context.state.sliceDoc(context.state.doc.lineAt(word.from).from, word.from);
   const inDictionary = before.split("{").length > before.split("}").length;
@@ -90,7 +86,7 @@ function jump(view: EditorView, position: number | null): boolean {
 
 export const mlir = [
   language,
-  syntaxHighlighting(colours),
+  colours,
   keymap.of([{ key: "F12", run: (view) => jump(view, view.state.selection.main.head) }]),
   EditorView.domEventHandlers({
     mousedown: (event, view) => (event.ctrlKey || event.metaKey) && jump(view, view.posAtCoords(event)),

@@ -29,13 +29,8 @@ func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, erro
 		return protocol.Verdict{}, err
 	}
 	e.lastRun = lastRun{}
-	reply := protocol.Verdict{
-		Outcome: verdict.Outcome, Findings: []string{verdict.Reason},
-		Suspects: verdict.Suspects, Unprinted: verdict.Unprinted, Ran: verdict.Ran, Inputs: verdict.Inputs,
-	}
+	reply := briefVerdict(verdict)
 	if verdict.Outcome == check.Different {
-		reply.Step, reply.Op = verdict.Step, protocol.ID(verdict.Fault.Op)
-		reply.Findings = append(reply.Findings, verdict.Fault.Message)
 		e.runWitness(verdict.Witness, request)
 		reply.MadeUp, reply.Arguments = e.describeWitness(verdict.Witness, request)
 	}
@@ -49,6 +44,18 @@ func (e *Engine) checkSteps(request protocol.RunRequest) (protocol.Verdict, erro
 		reply.Unexecuted = append(reply.Unexecuted, protocol.Doubt{Place: place, Text: fmt.Sprint(missed)})
 	}
 	return reply, nil
+}
+
+func briefVerdict(verdict *check.Verdict) protocol.Verdict {
+	reply := protocol.Verdict{
+		Outcome: verdict.Outcome, Findings: []string{verdict.Reason}, RewriteName: verdict.RewriteName,
+		Suspects: verdict.Suspects, Unprinted: verdict.Unprinted, Ran: verdict.Ran, Inputs: verdict.Inputs,
+	}
+	if verdict.Outcome == check.Different {
+		reply.Step, reply.Rewrite, reply.Op = verdict.Step, verdict.Rewrite, protocol.ID(verdict.Fault.Op)
+		reply.Findings = append(reply.Findings, verdict.Fault.Message)
+	}
+	return reply
 }
 
 // describeWitness says whether a difference was seen on made-up arguments, and gives them if a plan can hold them.

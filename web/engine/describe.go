@@ -14,7 +14,7 @@ func (e *Engine) describe(at protocol.At) (protocol.StepDetail, error) {
 	m, step := e.moment(at), e.step(at.Step)
 	detail := protocol.StepDetail{Counts: countsOf(m.diff), Ops: len(m.after.index().ops), Fault: m.fault}
 	// Only XLA's steps have groups, and its cse is not MLIR's.
-	if pass.Lookup(step.Name) != nil && step.Heading().Group == "" {
+	if step.Pass != nil || pass.Lookup(step.Name) != nil && step.Heading().Group == "" {
 		detail.Pass = step.Name
 	}
 	if step.Pass != nil {

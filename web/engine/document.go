@@ -115,8 +115,8 @@ func ownEntries(module read.Module) []project.Entry {
 	return entries
 }
 
-func (*Engine) readPipeline(text string) ([]project.Entry, error) {
-	entries, err := project.ReadPipeline(text)
+func (e *Engine) readPipeline(text string) ([]project.Entry, error) {
+	entries, err := project.ReadPipeline(text, e.scripts()...)
 	if fault, is := errors.AsType[*pass.PipelineError](err); is {
 		before := text[:min(fault.Offset, len(text))]
 		line, column := 1+strings.Count(before, "\n"), len(before)-strings.LastIndex(before, "\n")

@@ -55,6 +55,7 @@ type Engine struct {
 	surveys     recent[*ir.Snapshot, *sdy.Survey]
 	inputMeshes recent[*project.Session, sharding.Meshes]
 	constants   recent[*ir.Attr, *protocol.Tensor]
+	thawed      recent[*ir.Snapshot, thawed]
 	errorColors recent[errorKey, map[ir.ID]tpu.Deviation]
 
 	// The bulk data of the request that is being answered.
@@ -106,6 +107,9 @@ func faultOf(err error) *protocol.Fault {
 	}
 	if fault, is := errors.AsType[*protocol.Fault](err); is {
 		return fault
+	}
+	if ofScript, is := errors.AsType[*pass.ScriptError](err); is {
+		return &protocol.Fault{Message: ofScript.Error(), Script: scriptFault(ofScript)}
 	}
 	if located, is := errors.AsType[*ir.Error](err); is {
 		return &protocol.Fault{

@@ -13,9 +13,11 @@ type handler struct {
 }
 
 var handlers = []handler{
+	handle(protocol.Analyze, (*Engine).analyze),
 	handle(protocol.Applicable, (*Engine).applicable),
 	handle(protocol.AttrText, (*Engine).attrText),
 	handle(protocol.Candidates, (*Engine).candidates),
+	handle(protocol.CheckStep, (*Engine).checkStep),
 	handle(protocol.CheckSteps, (*Engine).checkSteps),
 	handle(protocol.CompareRuns, (*Engine).compareRuns),
 	handle(protocol.Configure, (*Engine).configure),
@@ -43,6 +45,7 @@ var handlers = []handler{
 	handle(protocol.ListMembers, (*Engine).listMembers),
 	handle(protocol.ListNodes, (*Engine).listNodes),
 	handle(protocol.ListRewrites, (*Engine).listRewrites),
+	handle(protocol.ListScriptWords, (*Engine).scriptWords),
 	handle(protocol.ListSourceLines, (*Engine).listSourceLines),
 	handle(protocol.ListSourcePaths, (*Engine).listSourcePaths),
 	handle(protocol.ListTraffic, (*Engine).listTraffic),

@@ -10,6 +10,7 @@ import (
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/lesson"
+	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -21,12 +22,19 @@ func (e *Engine) stage(scene lesson.Scene) (protocol.Place, error) {
 	return protocol.Place{At: protocol.At{Step: step}, Op: protocol.ID(op)}, err
 }
 
-func (e *Engine) grade(request protocol.Attempt) (protocol.None, error) {
+func (e *Engine) grade(request protocol.Attempt) (grading protocol.Grading, _ error) {
 	attempt := lesson.Attempt{
 		Desk: desk{e, request.Place}, Step: request.Step, Op: ir.ID(request.Op),
-		Answer: request.Answer, Conditions: request.Conditions,
+		Answer: request.Answer, Conditions: request.Conditions, Trials: request.Trials,
 	}
-	return protocol.None{}, attempt.Grade()
+	err := attempt.Grade()
+	if err != nil {
+		grading.Refusal = err.Error()
+	}
+	if failed, is := errors.AsType[*lesson.TrialError](err); is {
+		grading.Trial = request.Trials[failed.Index].Text
+	}
+	return grading, nil
 }
 
 // desk answers a lesson's questions with the replies that the page would get.
@@ -95,6 +103,15 @@ func (d desk) Check() (step int, op ir.ID, err error) {
 		err = errors.New("the check is inconclusive: " + verdict.Findings[0])
 	}
 	return verdict.Step, ir.ID(verdict.Op), err
+}
+
+func (d desk) Script(name string) *pass.Pass {
+	for _, script := range d.e.scripts() {
+		if script.Name == name {
+			return script
+		}
+	}
+	return nil
 }
 
 func (d desk) Result(index int) (mean string, found bool) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/passlens/passlens/web/protocol"
@@ -25,10 +26,9 @@ func TestGrade(t *testing.T) {
 		{protocol.Attempt{Answer: "0", Conditions: map[string]string{"count": "op:tf.Sin", "at": "last"}}, ""},
 		{protocol.Attempt{Answer: "1", Conditions: map[string]string{"result": "0"}}, "no run has given"},
 	} {
-		if _, fault := try(e, protocol.Grade, c.attempt); c.reason != "" {
-			refused(t, fault, c.reason)
-		} else {
-			same(t, fault, nil)
+		refusal := must(t, e, protocol.Grade, c.attempt).Refusal
+		if !strings.Contains(refusal, c.reason) || c.reason == "" && refusal != "" {
+			t.Errorf("%v: got the refusal %q, want %q", c.attempt.Conditions, refusal, c.reason)
 		}
 	}
 }

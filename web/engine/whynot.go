@@ -51,7 +51,7 @@ func (e *Engine) questionedRun(question protocol.Question) (_ *history.Step, bas
 		text = e.run().Plan.Entries[planned].Pass
 		basis = fmt.Sprintf("The pass was tried on the IR of this step, with the options of step %d.", planned+1)
 	}
-	tried, err := project.OnePass(text)
+	tried, err := project.OnePass(text, e.scripts()...)
 	if err != nil {
 		return nil, "", err
 	}

@@ -7,8 +7,8 @@ const (
 	ReadLesson Method[string, Lesson] = "readLesson"
 	// Stage finds the step and the op that a scene names.
 	Stage Method[Scene, Place] = "stage"
-	// Grade fails with the reason if an attempt does not solve its task.
-	Grade Method[Attempt, None] = "grade"
+	// Grade says whether an attempt solves its task.
+	Grade Method[Attempt, Grading] = "grade"
 )
 
 // The parts of a lesson cross as they are.
@@ -24,4 +24,12 @@ type Attempt struct {
 	Place
 	Answer     string
 	Conditions map[string]string
+	Trials     []lesson.Trial
+}
+
+// Grading is zero for an attempt that solves its task.
+type Grading struct {
+	Refusal string
+	// Trial is the text of the program on which a script has failed, or "".
+	Trial string
 }

@@ -132,6 +132,7 @@ type Words struct{ Ops, Attrs []string }
 type Pass struct {
 	Name, Summary, Doc string
 	Options            []Option
+	IsScript           bool `json:",omitempty"`
 }
 
 // Option is a setting of a pass.

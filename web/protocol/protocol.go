@@ -110,6 +110,8 @@ type Fault struct {
 	Line   int `json:"line,omitempty"`
 	Column int `json:"column,omitempty"`
 	Op     ID  `json:"op,omitempty"`
+	// Script is nil unless the fault is in the text of one.
+	Script *ScriptFault `json:"script,omitempty"`
 }
 
 func (f *Fault) Error() string { return f.Message }

@@ -178,6 +178,10 @@ type Verdict struct {
 	Outcome check.Outcome
 	// Findings are a line on the outputs and one on the op, or the reason why the check is inconclusive.
 	Findings []string
+	// RewriteName is that of the place's rewrite: the one of a script with which the difference begins.
+	RewriteName string
+	// Example is the call that shows the difference, if a check of one step has found it and it is short.
+	Example string
 	// Suspects are the steps that may be to blame. Unprinted says that so may passes which a dump does not show.
 	Suspects  []int
 	Unprinted bool

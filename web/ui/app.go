@@ -9,6 +9,7 @@ import (
 	g "maragu.dev/gomponents"
 
 	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/ui/analysis"
 	"github.com/passlens/passlens/web/ui/bar"
 	"github.com/passlens/passlens/web/ui/changes"
 	"github.com/passlens/passlens/web/ui/commands"
@@ -21,6 +22,7 @@ import (
 	"github.com/passlens/passlens/web/ui/passes"
 	"github.com/passlens/passlens/web/ui/problems"
 	"github.com/passlens/passlens/web/ui/runs"
+	"github.com/passlens/passlens/web/ui/script"
 	"github.com/passlens/passlens/web/ui/search"
 	"github.com/passlens/passlens/web/ui/session"
 	"github.com/passlens/passlens/web/ui/simulator"
@@ -37,6 +39,7 @@ import (
 type App struct {
 	s *session.Session
 
+	analysis  *analysis.Panel
 	bar       *bar.Panel
 	commands  *commands.Table
 	dock      *dock.Panel
@@ -47,6 +50,7 @@ type App struct {
 	passes    *passes.Panel
 	runs      *runs.Panel
 	problems  *problems.Panel
+	script    *script.Panel
 	search    *search.Panel
 	simulator *simulator.Panel
 	source    *source.Panel
@@ -80,10 +84,16 @@ func New(browser host.Browser) *App {
 	a.whyNot = whynot.New(s)
 	a.text = text.New(s)
 	a.simulator = simulator.New(s, func() { a.dock.Open(dock.Simulator) })
-	a.passes = passes.New(s, a.simulator.DiffersAt)
+	a.script = script.New(s, a.simulator.Check)
+	a.analysis = analysis.New(s, analysis.Links{
+		IsOpen: func() bool { return a.dock.Shows(dock.Analyses) },
+		Open:   func() { a.dock.Open(dock.Analyses) },
+	})
+	a.passes = passes.New(s, passes.Links{DiffersAt: a.simulator.DiffersAt, WritePass: a.script.Write})
 	a.runs = runs.New(s, runs.Links{AddPass: a.passes.OpenPicker, Foot: a.passes.Foot})
 	a.dock = dock.New(s, dock.Links{
 		Content: map[dock.Tab]func() g.Node{
+			dock.Analyses:    a.analysis.Render,
 			dock.Changes:     changes.New(s).Render,
 			dock.Collectives: traffic.New(s, traffic.Links{Chip: a.simulator.Chip, Stacks: a.source.Location}).Render,
 			dock.Problems:    a.problems.Render,
@@ -99,6 +109,7 @@ func New(browser host.Browser) *App {
 		Values:     a.simulator.Values,
 		ColorBy:    func(attribute string) { a.graph.ColorBy(attribute) },
 		Visit:      a.visit,
+		EditScript: a.script.Open,
 		ChooseEnds: func() { a.files.ChooseEnds() },
 	})
 	a.graph = graph.New(s, graph.Links{
@@ -108,8 +119,12 @@ func New(browser host.Browser) *App {
 		EditOp:    a.inspector.EditOp,
 	})
 	a.search = search.New(s, a.highlighter(&a.found))
-	a.tour = tour.New(s, tour.Links{Simulate: a.simulator.Run, ShowChanges: func() { a.dock.Open(dock.Changes) }})
-	a.lesson = lesson.New(s, lesson.Links{Visit: a.visit, Begun: a.tour.End, Staged: a.whyNot.Close})
+	a.tour = tour.New(s, tour.Links{
+		Simulate:    a.simulator.Run,
+		ShowChanges: func() { a.dock.Open(dock.Changes) },
+		Learn:       a.startCourse,
+	})
+	a.lesson = lesson.New(s, lesson.Links{Visit: a.visit, Begun: a.tour.End, Staged: a.setScene})
 	a.stage = stage.New(s, stage.Links{
 		Breadcrumbs:  a.graph.Breadcrumbs,
 		GraphMenu:    a.graph.Menu,
@@ -138,6 +153,23 @@ func New(browser host.Browser) *App {
 	})
 	a.nameCommands()
 	return a
+}
+
+// setScene puts the panels as a page of a lesson wants them.
+func (a *App) setScene(scene protocol.Scene) {
+	a.whyNot.Close()
+	a.graph.SetControlFlow(scene.Graph != "")
+	if scene.Analysis != "" {
+		a.analysis.Show(protocol.AnalysisKind(scene.Analysis))
+	} else if a.dock.Shows(dock.Analyses) {
+		a.dock.Open(dock.Changes)
+	}
+}
+
+func (a *App) startCourse() {
+	if lessons := a.s.Lessons(); len(lessons) > 0 {
+		a.visit(session.Lesson(lessons[0].Name))
+	}
 }
 
 // highlighter lets a panel highlight its own ops on the graph, and leave those of another.

@@ -3,6 +3,7 @@ package ui
 import (
 	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/ui/analysis"
 	"github.com/passlens/passlens/web/ui/dock"
 	"github.com/passlens/passlens/web/ui/session"
 	w "github.com/passlens/passlens/web/ui/widget"
@@ -26,6 +27,7 @@ func (a *App) nameCommands() {
 	add = a.commands.Group("Debugging")
 	add("Why not?", "w", a.whyNot.Toggle)
 	add("Add a pass…", "a", a.passes.OpenPicker)
+	add("Write a pass", "", a.script.Write)
 	add("Edit the pipeline…", "e", a.passes.OpenPipeline)
 	add("Run the simulator", "r", a.simulator.Run)
 	add("Run the next op", ".", w.By(a.simulator.Move, tpu.Into))
@@ -37,6 +39,11 @@ func (a *App) nameCommands() {
 	add("Calibrate, or rank the quantization errors", "", a.simulator.ShowQuantization)
 	add("Undo", "Ctrl+z", s.Undo)
 	add("Redo", "Ctrl+Shift+z Ctrl+y", s.Redo)
+
+	add = a.commands.Group("Analysing")
+	for _, choice := range analysis.Choices {
+		add(choice.Command, "", w.By(a.analysis.Show, choice.Kind))
+	}
 
 	add = a.commands.Group("Comparing")
 	add("Compare with another run…", "", a.runs.OpenChoice)

@@ -69,6 +69,12 @@ func (a *App) act(event host.Event) bool {
 		a.s.BeginTyping()
 	case "typed":
 		a.s.Typed(event.Value, event.Fields["printed"])
+	case "scriptTyping":
+		a.s.Secure()
+	case "scriptTyped":
+		a.script.Typed(event.Handler, event.Value)
+	case "scriptFile":
+		a.script.Dropped(event.Handler, event.Value)
 	case "applyText":
 		a.text.Apply()
 	case "textSelection":

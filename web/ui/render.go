@@ -16,6 +16,9 @@ func (a *App) render() {
 	a.s.Sync()
 	a.s.Attempt("the sources", a.source.Sync)
 	a.s.Attempt("the problems", a.problems.Sync)
+	a.s.Attempt("the script", a.script.Sync)
+	a.s.Attempt("the analysis", a.analysis.Sync)
+	a.graph.SetOverlay(a.analysis.Overlay())
 	a.s.Attempt("the graph", a.graph.Sync)
 	a.s.Attempt("the text", a.text.Sync)
 	a.s.Attempt("the selection", a.inspector.Sync)
@@ -28,6 +31,8 @@ func (a *App) render() {
 	a.fill("stage-bar", a.stage.Bar)
 	a.fill("overlay", a.stage.Overlay)
 	a.fill("status", a.stage.Status)
+	a.fill("script-head", a.script.Head)
+	a.fill("script-foot", a.script.Foot)
 	a.fill("inspector", a.inspector.Render)
 	a.fill("dock", a.dock.Render)
 	a.fill("notice", a.s.Notice)
@@ -63,6 +68,7 @@ func (a *App) syncFlags() {
 		"tour":      a.tour.Target(),
 		"embedded":  strconv.FormatBool(a.s.Mode.Embedded),
 		"comparing": strconv.FormatBool(a.s.Comparing()),
+		"script":    strconv.FormatBool(a.script.IsOpen()),
 		"busy":      strconv.FormatBool(a.s.Busy()),
 		"pointer":   a.graph.Pointer(),
 	}

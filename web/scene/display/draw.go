@@ -16,6 +16,8 @@ type Emphasis struct {
 	Remarked []uint32
 	// Kin are the IDs of the ops that the op which the user follows became, or came from.
 	Kin []uint32
+	// Overlay may be nil.
+	Overlay *Overlay
 }
 
 // The zooms at which more is shown.
@@ -94,11 +96,19 @@ func (f *frame) draw(area Rect, emphasis Emphasis) {
 	f.near = f.nearby(area, f.zoom)
 	f.drawRegions(area)
 	f.drawEdges(area)
-	f.highlightEdges(emphasis)
+	if emphasis.Overlay == nil || emphasis.Overlay.Values == nil {
+		f.highlightEdges(emphasis)
+	}
+	if emphasis.Overlay != nil {
+		f.drawOverlayEdges(area, emphasis.Overlay)
+	}
 	f.drawLabels(area)
 	f.drawBoxes(area)
 	f.drawEmphasis(area, emphasis)
 	f.flushCaptions()
+	if emphasis.Overlay != nil {
+		f.drawOverlay(area, emphasis.Overlay)
+	}
 }
 
 // onScreen returns the pixels of a box, cut a little outside the canvas, since painters are slow on huge outlines.

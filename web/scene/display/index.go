@@ -11,11 +11,13 @@ type index struct {
 	boxRuns, edgeRuns []Rect
 	edgeBounds        []Rect
 	boxOf             map[uint32]int32
+	// boxOfValue is nil until an overlay needs it.
+	boxOfValue map[uint32]int32
 	// The page asks for the same selection and matches in frame after frame.
-	selected      int32
-	selectedEdges []int
-	matches, kin  boxSet
-	nearby        nearby
+	selected               int32
+	selectedEdges          []int
+	matches, kin, analysed boxSet
+	nearby                 nearby
 }
 
 const runLength = 64

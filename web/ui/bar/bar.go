@@ -87,7 +87,7 @@ func (p *Panel) fileMenu() g.Node {
 		p.links.Items("New program", "Open files…", "Open a folder…", "Recent work…"),
 		g.If(p.s.Document().HasEnds, p.links.Items("Choose feeds and fetches…")),
 		h.Hr(),
-		p.links.Items("Compare with another run…"),
+		p.links.Items("Write a pass", "Compare with another run…"),
 		g.If(p.s.Comparing(), p.links.Items("Swap the two runs", "Close the comparison")),
 		h.Hr(),
 		p.links.Items("Add source files…", "Add a folder of sources…"),

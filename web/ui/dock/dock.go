@@ -17,6 +17,7 @@ const (
 	Changes     Tab = "Changes"
 	Problems    Tab = "Problems"
 	Simulator   Tab = "Simulator"
+	Analyses    Tab = "Analyses"
 	Source      Tab = "Source"
 	Collectives Tab = "Collectives"
 )
@@ -41,6 +42,9 @@ func New(s *session.Session, links Links) *Panel { return &Panel{s: s, links: li
 // Open shows a tab.
 func (p *Panel) Open(tab Tab) { p.tab, p.shut = tab, false }
 
+// Shows says whether a tab is in view.
+func (p *Panel) Shows(tab Tab) bool { return p.tab == tab && !p.shut }
+
 // Size names the dock's height for the styles.
 func (p *Panel) Size() string {
 	switch {
@@ -56,11 +60,12 @@ func (p *Panel) Size() string {
 func (p *Panel) Render() g.Node {
 	tab := func(tab Tab, label string, count int) g.Node {
 		badge := g.If(count > 0, w.Span("badge removed", w.Number(count)))
-		return w.Tab(label, p.tab == tab && !p.shut, func() { p.Open(tab) }, badge)
+		return w.Tab(label, p.Shows(tab), func() { p.Open(tab) }, badge)
 	}
 	tabs := w.Div("tabs", w.Role("tablist", "Details"),
 		tab(Changes, w.Choose(p.s.View().At == protocol.At{}, "Ops", "Changes"), 0),
 		tab(Problems, "Problems", p.links.ProblemCount()),
+		tab(Analyses, "Analyses", 0),
 		tab(Source, "Source", 0),
 		tab(Collectives, "Collectives", 0),
 		tab(Simulator, "Simulator", 0))

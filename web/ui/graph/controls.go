@@ -24,6 +24,9 @@ func (p *Panel) ToggleProgramOrder() { p.look.ProgramOrder = !p.look.ProgramOrde
 // ToggleControlFlow shows the blocks of a function as lists of ops, or as graphs.
 func (p *Panel) ToggleControlFlow() { p.look.ControlFlow = !p.look.ControlFlow }
 
+// SetControlFlow is ToggleControlFlow for a lesson.
+func (p *Panel) SetControlFlow(on bool) { p.look.ControlFlow = on }
+
 // ToggleShardings writes each value's sharding on its edge, or only its type.
 func (p *Panel) ToggleShardings() { p.look.Shardings = !p.look.Shardings }
 

@@ -38,6 +38,7 @@ type Panel struct {
 	// epoch counts the times that IDs have lost their meaning.
 	epoch   int
 	matches []protocol.ID
+	overlay *display.Overlay
 	// remarked are the ops that the step has findings on.
 	remarked []protocol.ID
 	// callers are the calls from which the user has gone to their callees.
@@ -130,6 +131,14 @@ func (p *Panel) ReduceMotion(reduce bool) { p.still = reduce }
 func (p *Panel) Highlight(matches []protocol.ID) {
 	p.matches, p.minimap = matches, nil
 	p.Repaint()
+}
+
+// SetOverlay draws an analysis over the graph, or with nil none.
+func (p *Panel) SetOverlay(overlay *display.Overlay) {
+	if overlay != p.overlay {
+		p.overlay = overlay
+		p.Repaint()
+	}
 }
 
 // Sync asks for the picture of the moment in view, unless it has done so.

@@ -52,6 +52,7 @@ func (p *Panel) drawPicture(now float64) {
 	emphasis := display.Emphasis{Selected: place.Op, Paused: p.links.PausedAt(), Hover: &p.hover, Matches: p.matches}
 	emphasis.Remarked = p.remarked
 	emphasis.Kin = p.s.Marked()
+	emphasis.Overlay = p.overlay
 	if fault := p.s.Step().Fault; fault != nil && place.Rewrite == 0 {
 		emphasis.Fault = fault.Op
 	}

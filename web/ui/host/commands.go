@@ -79,6 +79,20 @@ const (
 	MarkText   protocol.Method[*protocol.Fault, none] = "markText"
 )
 
+// The commands on the editor of scripts.
+const (
+	ShowScript  protocol.Method[ScriptView, none] = "showScript"
+	FocusScript protocol.Method[none, none]       = "focusScript"
+)
+
+// ScriptView is what that editor is to show. Its fault is zero if there is none.
+type ScriptView struct {
+	Document int            `json:"document"`
+	Name     string         `json:"name"`
+	Text     string         `json:"text"`
+	Fault    protocol.Fault `json:"fault"`
+}
+
 // PanelHTML is the content of an element of index.html.
 type PanelHTML struct {
 	ID   string `json:"id"`

@@ -28,6 +28,7 @@ type Links struct {
 	ColorBy    func(attribute string)
 	Visit      func(session.Origin)
 	ChooseEnds func()
+	EditScript func()
 	// SourceLine shows the line that an op came from, and Stacks its whole location.
 	SourceLine, Stacks func(protocol.Op) g.Node
 }

@@ -26,9 +26,9 @@ func (p *Panel) stepSummary() g.Node {
 	isInput := p.s.View().Step == 0
 	return g.Group{
 		p.stepHead(step, detail),
-		p.stepFindings(),
+		g.If(!pass.IsScript, p.stepFindings()),
 		measures(step),
-		g.If(known, p.passSection(pass)),
+		g.If(known && !pass.IsScript, p.passSection(pass)),
 		p.rewriteSummary(step, detail),
 		g.If(len(pass.Options) > 0 && step.Entry >= 0, p.optionsForm(pass, step, detail.Options)),
 		g.If(p.s.ShowsDump() && !known && !isInput, w.Section("From the dump", nil, w.Para("prose", matched))),
@@ -57,7 +57,7 @@ func (p *Panel) stepHead(step protocol.Step, detail protocol.StepDetail) g.Node 
 	return w.Div("inspector-head",
 		w.Div("title", h.H2(g.Text(title))),
 		w.Para("note", position+" · "+w.Plural(detail.Ops, "op")),
-		w.Problem(step.Fault),
+		g.If(step.Fault == nil || step.Fault.Script == nil, w.Problem(step.Fault)),
 		p.stepActions(step),
 		g.If(idle, w.Hint("This pass changed nothing. To learn why, select an op and ask “Why not?”.")))
 }
@@ -104,6 +104,7 @@ func (p *Panel) stepActions(step protocol.Step) g.Node {
 	toggle := func() { p.s.Change(func(plan *project.Plan) { plan.Entries[step.Entry].Off = !entry.Off }) }
 	last := len(p.s.Plan().Entries) - 1
 	return w.Div("actions",
+		g.If(entry.Script != "", w.Small("Edit the script", p.links.EditScript)),
 		w.Small(w.Choose(entry.Off, "Switch on", "Switch off"), toggle),
 		w.Small("Remove", p.s.Once(p.s.RemoveEntry)),
 		w.Small("Earlier", w.By(p.s.MoveEntry, -1), w.DisabledIf(step.Entry == 0)),

@@ -6,6 +6,7 @@ import (
 	"net/url"
 
 	"github.com/passlens/passlens/core/lesson"
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/ui/host"
 	"github.com/passlens/passlens/web/ui/session"
@@ -18,8 +19,9 @@ const fileLesson, fileSetting = "file", "lesson-file"
 // Links are what a lesson needs of the rest of the page.
 type Links struct {
 	Visit func(session.Origin)
-	// Begun is called when a lesson has been read, and Staged when it has set a scene.
-	Begun, Staged func()
+	// Begun is called when a lesson has been read, and Staged to set the rest of a scene.
+	Begun  func()
+	Staged func(protocol.Scene)
 }
 
 // Panel outlasts the documents that the lesson opens.
@@ -38,7 +40,7 @@ type course struct {
 	html   map[string]string
 	solved []bool
 	// refusal is why the last attempt at the page's task failed.
-	refusal string
+	refusal protocol.Grading
 	// scene is to be shown once the pipeline has run.
 	scene *protocol.Scene
 }
@@ -124,7 +126,7 @@ func (p *Panel) begin(name string, content protocol.Lesson, then func()) {
 // OpenDocument opens that of the page in view: at a place, or if that is nil at the page's scene.
 func (p *Panel) OpenDocument(view *protocol.Place) {
 	if view == nil {
-		p.refusal, p.scene = "", nil
+		p.refusal, p.scene = protocol.Grading{}, nil
 		for _, page := range p.content.Pages[:p.page+1] {
 			p.scene = cmp.Or(page.Scene, p.scene)
 		}
@@ -148,7 +150,7 @@ func (p *Panel) reset() { p.OpenDocument(nil) }
 // turnTo shows a page. What the user has done to the document stays, unless the page is about another.
 func (p *Panel) turnTo(page int) {
 	otherSource := p.SetPage(page)
-	p.refusal, p.scene = "", p.content.Pages[page].Scene
+	p.refusal, p.scene = protocol.Grading{}, p.content.Pages[page].Scene
 	if otherSource || p.s.Document().Name != p.source().Name {
 		p.reset()
 	}
@@ -164,24 +166,33 @@ func (p *Panel) Sync() {
 	session.Ask(p.s, protocol.Stage, *scene, func(place protocol.Place) {
 		p.s.ShowTab(session.Tab(scene.Tab))
 		p.s.Stage(place)
-		p.links.Staged()
+		p.links.Staged(*scene)
 	})
 }
 
 func (p *Panel) submit(fields map[string]string) {
 	page := p.page
-	conditions := p.content.Pages[page].Task.Conditions
-	attempt := protocol.Attempt{Place: p.s.View(), Answer: fields["answer"], Conditions: conditions}
-	session.Exchange(p.s, protocol.Grade, attempt, nil, func(r session.Outcome) {
+	task := p.content.Pages[page].Task
+	attempt := protocol.Attempt{Place: p.s.View(), Answer: fields["answer"], Conditions: task.Conditions, Trials: task.Trials}
+	session.Exchange(p.s, protocol.Grade, attempt, nil, func(r session.Result[protocol.Grading]) {
 		switch {
 		case p.name == "" || p.page != page:
 		case r.Fault != nil:
-			p.refusal = r.Fault.Message
+			p.refusal = protocol.Grading{Refusal: r.Fault.Message}
+		case r.Value.Refusal != "":
+			p.refusal = r.Value
 		default:
 			p.setSolved(true)
 			p.s.Focus("lesson-next")
 		}
 	})
+}
+
+// openTrial puts the program on which the script has failed in the place of the input. Undo brings that back.
+func (p *Panel) openTrial() {
+	p.s.Change(func(plan *project.Plan) { plan.Input = p.refusal.Trial })
+	p.s.ShowPlanned(p.s.ScriptStep(p.content.Pages[p.page].Task.Conditions["script"]))
+	p.s.Stage(protocol.Place{At: p.s.View().At})
 }
 
 // close keeps the lesson's document, as the user's own work.

@@ -37,7 +37,7 @@ func solvedPages(content protocol.Lesson, stored string) []bool {
 
 // setSolved is for the page in view. It reads the stored progress anew, since another tab may have added to it.
 func (p *Panel) setSolved(solved bool) {
-	p.solved[p.page], p.refusal = solved, ""
+	p.solved[p.page], p.refusal = solved, protocol.Grading{}
 	setting, task := progressName(p.name, p.content), taskName(p.content.Pages[p.page])
 	session.Ask(p.s, host.Recall, setting, func(stored string) {
 		names := slices.DeleteFunc(solvedTasks(stored), func(other string) bool { return other == task })

@@ -85,10 +85,13 @@ func (p *Panel) taskCard(task *protocol.Task) g.Node {
 		return h.Label(h.Input(h.Type("radio"), h.Name("answer"), h.Value(choice)), g.Text(choice))
 	}
 	answer := w.Field("answer", "Answer", "", w.Key(p.name), h.Placeholder("Your answer"))
-	refusal := h.Div(h.Data("reveal", p.refusal), w.Alert("Not yet: "+p.refusal+"."), p.prose("hint", task.Hint))
+	why, trial := p.refusal.Refusal, p.refusal.Trial
+	refusal := h.Div(h.Data("reveal", why), w.Alert("Not yet: "+why+"."),
+		g.If(trial != "" && trial != p.s.Plan().Input, h.P(w.Link("Try the script on that program", p.openTrial))),
+		p.prose("hint", task.Hint))
 	return w.Form("task", p.submit, h.ID("task-"+strconv.Itoa(p.page)),
 		p.prose("ask", task.Ask),
 		g.Map(task.Choices, radio),
 		w.Div("actions", g.If(task.Typed && task.Choices == nil, answer), w.Submit("Check")),
-		g.If(p.refusal != "", refusal))
+		g.If(why != "", refusal))
 }

@@ -39,7 +39,7 @@ func (p *Panel) tryPasses(picker int, page protocol.Page, changing map[string]pr
 
 func (p *Panel) passChoices(changing map[string]protocol.Counts) []w.Choice {
 	var first, rest []w.Choice
-	for _, pass := range p.s.Catalog().Passes {
+	for _, pass := range p.s.Passes() {
 		choice := w.Choice{Name: pass.Name, Summary: pass.Summary, Take: p.adder(pass.Name)}
 		counts, changes := changing[pass.Name]
 		if !changes {
@@ -50,6 +50,8 @@ func (p *Panel) passChoices(changing map[string]protocol.Counts) []w.Choice {
 		first = append(first, choice)
 	}
 	slices.SortStableFunc(first, func(a, b w.Choice) int { return weight(changing[b.Name]) - weight(changing[a.Name]) })
+	own := w.Choice{Name: "Write a pass…", Summary: "A script of your own, in Starlark", Take: p.links.WritePass}
+	first = append(first, own)
 	for _, named := range p.s.Catalog().Pipelines {
 		choice := w.Choice{Name: named.Name, Summary: named.Summary, Keys: "pipeline", Take: p.adder(named.Name)}
 		first = append(first, choice)

@@ -12,11 +12,17 @@ import (
 	w "github.com/passlens/passlens/web/ui/widget"
 )
 
+// Links are what the list needs of other panels.
+type Links struct {
+	// DiffersAt says whether a check has found that a step changes the numbers.
+	DiffersAt func(step int) bool
+	WritePass func()
+}
+
 // Panel is the pass list.
 type Panel struct {
-	s *session.Session
-	// differsAt says whether a check has found that a step changes the numbers.
-	differsAt func(step int) bool
+	s     *session.Session
+	links Links
 	// unfolded holds the first step of each run of unchanged ones that the user has opened.
 	unfolded map[int]bool
 	// closed holds the first step of each pipeline that the user has closed.
@@ -30,8 +36,8 @@ type Panel struct {
 }
 
 // New returns the pass list.
-func New(s *session.Session, differsAt func(step int) bool) *Panel {
-	p := &Panel{s: s, differsAt: differsAt, unfolded: map[int]bool{}, closed: map[int]bool{}}
+func New(s *session.Session, links Links) *Panel {
+	p := &Panel{s: s, links: links, unfolded: map[int]bool{}, closed: map[int]bool{}}
 	s.Watch(func(event session.Event) {
 		if event == session.Switched {
 			clear(p.unfolded)
@@ -50,7 +56,8 @@ func (p *Panel) Render() g.Node {
 	add := w.Tool("plus", "Add a pass after this step (A)", p.OpenPicker, w.DisabledIf(p.s.Shown() == 0))
 	list := w.Div(w.Choose(isLong, "steps long", "steps"), h.ID("steps"), w.Role("listbox", "Passes"), w.Zone("passes"),
 		g.If(at.Step < count, h.Aria("activedescendant", rowID(at))), p.rows())
-	empty := w.Div("empty", w.Hint("No passes yet."), w.Plain("Add a pass", p.OpenPicker))
+	empty := w.Div("empty", w.Hint("No passes yet."),
+		w.Plain("Add a pass", p.OpenPicker), w.Plain("Write a pass", p.links.WritePass))
 	return g.Group{
 		w.Div("panel-head", h.H2(g.Text("Passes")), g.If(count > 1, tally), add),
 		p.sources(),

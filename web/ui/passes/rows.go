@@ -65,7 +65,8 @@ func (p *Panel) stepRow(i int, slowest float64) g.Node {
 	if step.Function != "" {
 		outcome = append(outcome, w.Span("muted clip", "@"+step.Function))
 	}
-	name := w.Div("name", g.If(entry.Edit.Kind != "", w.Icon("edit")), g.Text(step.Name))
+	name := w.Div("name", g.If(entry.Edit.Kind != "", w.Icon("edit")), g.If(entry.Script != "", w.Icon("script")),
+		g.Text(step.Name))
 	return g.Group{
 		p.option(class, protocol.At{Step: i}, w.By(p.showIfRun, i), w.Span("number", strconv.Itoa(i)),
 			w.Div("what", name, g.If(len(outcome) > 0, w.Div("outcome", outcome))), timeCell(step.Timed, slowest)),
@@ -76,7 +77,7 @@ func (p *Panel) stepRow(i int, slowest float64) g.Node {
 // outcome returns the class of a step's row, and what the step did.
 func (p *Panel) outcome(i int, step protocol.Step, entry project.Entry) (string, g.Group) {
 	failed := func(how string) (string, g.Group) { return "step failed", g.Group{w.Span("removed", how)} }
-	differs := g.If(p.differsAt(i), w.Span("badge removed", "changes the numbers"))
+	differs := g.If(p.links.DiffersAt(i), w.Span("badge removed", "changes the numbers"))
 	switch {
 	case i >= p.s.Shown():
 	case entry.Off:

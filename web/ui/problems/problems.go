@@ -85,7 +85,7 @@ func (p *Panel) showInput() {
 // ReduceButton is for a step that has failed; it shows if that is one of our passes.
 func (p *Panel) ReduceButton(step int) g.Node {
 	entry, _ := p.s.Entry(p.s.Timeline().Steps[step])
-	if entry.Pass == "" {
+	if entry.Pass == "" || entry.Script != "" {
 		return nil
 	}
 	return w.Small("Reduce", w.By(p.reduce, step), h.Title("Shrink the IR while the pass still fails in this way"))

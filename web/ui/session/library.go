@@ -20,9 +20,9 @@ func (s *Session) Examples() []protocol.Example { return s.library.examples }
 // Lessons lists those of the site.
 func (s *Session) Lessons() []protocol.Example { return s.library.lessons }
 
-// Pass finds a pass of the catalog.
+// Pass finds a script of the plan, or a pass of the catalog.
 func (s *Session) Pass(name string) (protocol.Pass, bool) {
-	for _, pass := range s.library.catalog.Passes {
+	for _, pass := range s.Passes() {
 		if pass.Name == name {
 			return pass, true
 		}

@@ -44,6 +44,7 @@ func (s *Session) remember() {
 	const maxUndo = 200
 	kept := s.undo[max(0, len(s.undo)-maxUndo):]
 	s.undo, s.redo = append(kept, s.plan), nil
+	s.changes++
 }
 
 func (s *Session) planChanged() {
@@ -51,6 +52,9 @@ func (s *Session) planChanged() {
 	s.Follow()
 	s.autosave()
 }
+
+// Changes counts those that were made, undone and redone.
+func (s *Session) Changes() int { return s.changes }
 
 // CanUndo says whether there is an earlier plan.
 func (s *Session) CanUndo() bool { return len(s.undo) > 0 }
@@ -71,6 +75,7 @@ func (s *Session) travel(from, to *[]project.Plan) {
 		return
 	}
 	was := s.plan
+	s.changes++
 	s.plan = (*from)[last]
 	*from = (*from)[:last]
 	*to = append(*to, was)
@@ -116,7 +121,9 @@ func (s *Session) MoveEntry(by int) {
 // RemoveEntry takes the step in view out of the plan.
 func (s *Session) RemoveEntry() {
 	at := s.Step().Entry
+	old := s.plan.Entries
 	s.Change(func(plan *project.Plan) { plan.Entries = slices.Delete(plan.Entries, at, at+1) })
+	s.tellOfLostScripts(old, s.plan.Entries)
 	s.view.Step--
 }
 
@@ -133,6 +140,7 @@ func (s *Session) changeEntries(plan *project.Plan, edit func([]project.Entry) [
 	old := slices.Clone(plan.Entries)
 	plan.Entries = edit(plan.Entries)
 	project.CarrySamples(old, plan.Entries)
+	s.tellOfLostScripts(old, plan.Entries)
 	if project.CarryDrafts(old, plan.Entries) > 0 {
 		s.Warn("Text that you had not applied has gone with its step. Undo brings both back.")
 	}

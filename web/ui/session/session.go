@@ -46,6 +46,7 @@ type work struct {
 	// plan is what the user has asked for. undo and redo hold the others, the nearest last.
 	plan       project.Plan
 	undo, redo []project.Plan
+	changes    int
 
 	timeline protocol.Timeline
 	// lastReady is timeline.Ready as the engine last told it.

@@ -20,9 +20,7 @@ func (s *Session) BeginTyping() {
 	if !s.typing {
 		s.typing, s.undoable = true, false
 	}
-	if s.origin.Key != WorkKey {
-		s.autosave()
-	}
+	s.Secure()
 }
 
 // Typed takes the editor's text. printed is the step's own, which it was typed over.

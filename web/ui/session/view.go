@@ -114,7 +114,7 @@ func (s *Session) Notable(i int) bool {
 		return true
 	}
 	entry, planned := s.Entry(step)
-	return s.entryBefore(i).HasDraft() || planned && (entry.Off || entry.Pass == "")
+	return s.entryBefore(i).HasDraft() || planned && (entry.Off || entry.Pass == "" || entry.Script != "")
 }
 
 // ShowStep keeps the step that is compared with.
@@ -176,4 +176,10 @@ func (s *Session) syncRewrite() {
 	if rewrite := detail.Value.Rewrite; rewrite != nil && rewrite.Focus != 0 {
 		s.ShowOp(rewrite.Focus)
 	}
+}
+
+// EnterRewrite is ShowRewrite for any step.
+func (s *Session) EnterRewrite(step, number int) {
+	s.ShowIn(step, 0)
+	s.ShowRewrite(number)
 }

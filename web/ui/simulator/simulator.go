@@ -127,7 +127,7 @@ func (p *Panel) Check() {
 		p.verdict, p.outcome = &r, nil
 		p.asked, p.revision, p.view = request, revision, outputsView
 		if r.Value.Step > 0 {
-			p.s.GoTo(r.Value.Place)
+			p.s.ShowIn(r.Value.Step, r.Value.Op)
 		}
 	})
 }

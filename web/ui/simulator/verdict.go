@@ -43,9 +43,14 @@ func (p *Panel) headline(verdict protocol.Verdict) g.Node {
 	finding := func(line string) g.Node { return h.Li(g.Text(line)) }
 	return g.Group{
 		p.faultRow(&protocol.Fault{Message: "Different: " + p.blame(verdict), Op: verdict.Op}, verdict.Step),
-		h.Ul(h.Class("findings"), g.Map(verdict.Findings, finding)),
+		h.Ul(h.Class("findings"), g.If(verdict.Rewrite > 0, p.culprit(verdict)), g.Map(verdict.Findings, finding)),
 		p.witnessNote(verdict),
 	}
+}
+
+func (p *Panel) culprit(verdict protocol.Verdict) g.Node {
+	name := fmt.Sprintf("rewrite %d, “%s”", verdict.Rewrite, verdict.RewriteName)
+	return h.Li(g.Text("the difference begins with "), w.Link(name, func() { p.s.EnterRewrite(verdict.Step, verdict.Rewrite) }))
 }
 
 func (p *Panel) blame(verdict protocol.Verdict) string {

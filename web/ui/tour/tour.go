@@ -19,10 +19,10 @@ import (
 type stop struct{ panel, title, text string }
 
 var stops = []stop{
-	{"welcome", "Welcome to Passlens",
-		"It shows what each pass of a compiler does to a program. This one trains a small network on two TPU cores."},
+	{panel: "welcome"},
 	{"passes", "Step through the passes",
-		"Each row is a pass, with the ops that it added, removed, changed and moved. Click one, or press ] and [. " +
+		"This program trains a small network on two TPU cores. " +
+			"Each row is a pass, with the ops that it added, removed, changed and moved. Click one, or press ] and [. " +
 			"Press I to see it one rewrite at a time."},
 	{"graph", "See the change",
 		"The graph marks what the step did. Drag to pan, and pinch or Ctrl+scroll to zoom; " +
@@ -34,11 +34,11 @@ var stops = []stop{
 		"The simulator executes the IR on TPU cores. “Check all steps” finds the first pass that changes the numbers."},
 	{"bar", "Bring your own",
 		"Drop a .mlir file, a compiler's log or a dump folder anywhere; it never leaves this browser. " +
-			"Learn has eight short lessons."},
+			"Learn has a course, in which you write passes of your own."},
 }
 
 // Links are what the tour has other panels do.
-type Links struct{ Simulate, ShowChanges func() }
+type Links struct{ Simulate, ShowChanges, Learn func() }
 
 // Panel is the tour.
 type Panel struct {
@@ -112,11 +112,11 @@ func (p *Panel) Render() g.Node {
 	if p.at == 0 {
 		return nil
 	}
+	if p.at == 1 {
+		return p.doors()
+	}
 	onward, leave := "Next", "End the tour"
-	switch p.at {
-	case 1:
-		onward, leave = "Take a short tour", "No, thanks"
-	case len(stops):
+	if p.at == len(stops) {
 		onward, leave = "Done", ""
 	}
 	here := stops[p.at-1]
@@ -125,5 +125,5 @@ func (p *Panel) Render() g.Node {
 		w.Div("actions",
 			w.Button("button small primary", p.advance, g.Text(onward)),
 			g.If(leave != "", w.Button("button small quiet", p.End, g.Text(leave))),
-			g.If(p.at > 1, w.Span("hint", fmt.Sprintf("%d of %d", p.at-1, len(stops)-1)))))
+			w.Span("hint", fmt.Sprintf("%d of %d", p.at-1, len(stops)-1))))
 }

@@ -93,7 +93,7 @@ func (p *Panel) picker(about string) g.Node {
 	return h.Select(h.Aria("label", "Pass to ask"), w.OnInput(func(name string) { p.about = name }),
 		g.If(about == "", w.Option("", "Choose a pass", false)),
 		g.If(p.hasLog(), w.Option(theLog, p.s.Step().Name+" (as the log tells)", about == theLog)),
-		g.Map(p.s.Catalog().Passes, option))
+		g.Map(p.s.Passes(), option))
 }
 
 func (p *Panel) reasons(about string) g.Node {
@@ -108,7 +108,7 @@ func (p *Panel) reasons(about string) g.Node {
 	silent := len(answer.Rewrites)+len(answer.Declines) == 0 && q.Fault == nil
 	silence := "The pass " + w.Choose(answer.Fault == nil, "says", "failed, and said") + " nothing of this op."
 	planned := slices.ContainsFunc(p.ahead(), func(step protocol.Step) bool { return step.Name == about })
-	run := func() { p.s.Insert(project.Entry{Pass: about}) }
+	run := func() { p.s.Insert(project.Entry{Pass: about, Script: p.s.Script(about)}) }
 	return g.Group{
 		g.If(answer.Basis != "", w.Hint(answer.Basis)),
 		g.If(p.hasLog() && !p.s.Step().Actions && about == p.s.Step().Name, w.Hint(unlisted)),
