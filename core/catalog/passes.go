@@ -85,6 +85,7 @@ func Passes() []pass.Pass {
 		hlo.StableHLOCustomCallLegalizeComposite,
 
 		linalg.GeneralizeNamedOps,
+		linalg.FuseElementwiseOps,
 		linalg.ConvertToLoops,
 		linalg.ConvertToAffineLoops,
 

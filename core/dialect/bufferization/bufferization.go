@@ -5,6 +5,7 @@ import (
 	_ "embed"
 
 	"github.com/passlens/passlens/core/dialect"
+	"github.com/passlens/passlens/core/dialect/folding"
 	"github.com/passlens/passlens/core/opspec"
 )
 
@@ -15,6 +16,7 @@ var table string
 func Dialect() dialect.Dialect {
 	ops := []opspec.Op{allocTensor, deallocTensor, toTensor, toBuffer, materialize, clone, dealloc}
 	return dialect.Dialect{
-		Specs: opspec.Dialect{Name: "bufferization", Table: table, Ops: ops},
+		Specs:     opspec.Dialect{Name: "bufferization", Table: table, Ops: folding.Into(ops, "bufferization", laws())},
+		Canonical: canonical(),
 	}
 }

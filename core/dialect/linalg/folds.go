@@ -2,15 +2,29 @@ package linalg
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/passlens/passlens/core/dialect/folding"
+	"github.com/passlens/passlens/core/dialect/memref"
 	"github.com/passlens/passlens/core/dialect/slicing"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/rewrite"
 )
 
 func laws() folding.Laws {
-	return folding.Laws{"index": {folding.ToConstant("a loop of one turn counts only to 0", onlyCount)}}
+	names := []string{"generic", "softmax"}
+	for _, n := range slices.Concat(elementwiseOps(), productOps()) {
+		names = append(names, n.name)
+	}
+	keepsOrder := func(q folding.Query) bool {
+		return q.NumResults() > 0 && q.Operand(0).Type() == q.Type() && slices.IsSorted(q.Attr("permutation").Ints())
+	}
+	return folding.Laws{
+		strings.Join(names, " "): {memref.LooksThroughCasts()},
+
+		"index":       {folding.ToConstant("a loop of one turn counts only to 0", onlyCount)},
+		"transpose":   {folding.Keeps("the order of the dimensions stays", 0).If(keepsOrder)},
+		"pack unpack": {folding.KeepsSplat().If(padsAlike)},
+	}
 }
 
 func onlyCount(q folding.Query) *ir.Attr {
@@ -23,6 +37,14 @@ func onlyCount(q folding.Query) *ir.Attr {
 	return ir.Int(ir.Index, 0)
 }
 
+// padsAlike reports whether a packing adds no other element than the one of its source.
+func padsAlike(q folding.Query) bool {
+	if !q.Is("linalg.pack") || q.Input("padding_value") == nil {
+		return true
+	}
+	return q.Known("padding_value")[0] == folding.Scalar(q.Constants[0])
+}
+
 // tilesMayNotFit is the trap of packing and unpacking.
 func tilesMayNotFit(op *ir.Op) string {
 	isPadded := op.Is("linalg.pack") && op.Input("padding_value") != nil
@@ -32,30 +54,4 @@ func tilesMayNotFit(op *ir.Op) string {
 		return ""
 	}
 	return "may have tiles that do not fit its tensor"
-}
-
-func canonical() []rewrite.Pattern {
-	return []rewrite.Pattern{rewrite.On("remove a loop that only copies", removeIdentity, Generic)}
-}
-
-func removeIdentity(r *rewrite.Rewriter, op *ir.Op) bool {
-	s, yielded := Of(op), op.Body().Last().Operands()
-	movesElements := func(a Access) bool { return !a.Map.Equal(s.Outputs[0].Map) }
-	isComputed := func(v *ir.Value) bool { return !v.IsArg() || v.Block() != op.Body() }
-	switch {
-	case len(s.Outputs) == 0 || op.Body().Len() > 1 || slices.ContainsFunc(yielded, isComputed):
-		return r.Decline("its body computes something")
-	case !s.IsParallel() || slices.ContainsFunc(s.Operands(), movesElements):
-		return r.Decline("its maps move elements to other places")
-	}
-	sources := ir.Map(yielded, func(v *ir.Value) *ir.Value { return op.Operand(v.Index()) })
-	switch {
-	case !OnTensors(op) && op.NumOperands() == 2 && op.Operand(0) == op.Operand(1):
-		return r.Erase()
-	case len(sources) != op.NumResults() || slices.ContainsFunc(op.OperandTypes(), (*ir.Type).IsMemRef):
-		return r.Decline("it copies between buffers")
-	case !slices.Equal(ir.TypesOf(sources), op.ResultTypes()):
-		return r.Decline("its results differ from its inputs in type")
-	}
-	return r.Replace(sources...)
 }

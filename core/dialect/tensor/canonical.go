@@ -1,6 +1,8 @@
 package tensors
 
 import (
+	"slices"
+
 	"github.com/passlens/passlens/core/dialect/slicing"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -10,7 +12,7 @@ import (
 const castName = "tensor.cast"
 
 func canonical() []rewrite.Pattern {
-	return append(DimPatterns(),
+	return append(slices.Concat(DimPatterns(), ReshapePatterns()),
 		rewrite.On("use the size that it was made with", dimOfEmpty, "tensor.dim"),
 		rewrite.On("put constant sizes into the type", staticEmpty, "tensor.empty"),
 		rewrite.On("read the tensor before its cast", extractUncast, "tensor.extract"),

@@ -51,12 +51,7 @@ func keepsStaticType(op *ir.Op) bool { return keepsType(op) && op.Result(0).Type
 
 // losesSizes reports whether an op is a cast that tells nothing which its operand does not.
 func losesSizes(op *ir.Op) bool {
-	if !op.Is("tensor.cast") {
-		return false
-	}
-	from, to := op.Operand(0).Type(), op.Result(0).Type()
-	knowsNoMore := func(a, b int64) bool { return a == b || b == ir.Dynamic }
-	return from.HasRank() && to.HasRank() && slices.EqualFunc(from.Shape(), to.Shape(), knowsNoMore)
+	return op.Is("tensor.cast") && slicing.Refines(op.Operand(0).Type(), op.Result(0).Type())
 }
 
 func foldDim(op *ir.Op, index *ir.Attr) (to opspec.Folded) {
@@ -124,19 +119,15 @@ func denseOf(t *ir.Type, scalars []*ir.Attr) *ir.Attr {
 }
 
 func foldReshape(op *ir.Op, elements *ir.Attr) (to opspec.Folded) {
-	t, def := op.Result(0).Type(), op.Operand(0).Def()
+	t := op.Result(0).Type()
 	regroups := !op.Is("tensor.reshape")
-	undoes := regroups && def.Is("tensor.collapse_shape", "tensor.expand_shape") && def.Name() != op.Name()
 	switch {
 	case keepsType(op) && (regroups || t.Rank() == 1):
 		to.Value = op.Operand(0)
 	case elements.Kind() == ir.DenseAttr && t.IsStatic() && (regroups || elements.IsSplat()):
 		to.Attr = elements.Reshaped(t)
-	case undoes && def.Operand(0).Type() == t:
-		collapsesAlike := op.Is("tensor.collapse_shape") && def.Attr("reassociation") == op.Attr("reassociation")
-		if slicing.Count(t.Shape(), ir.Dynamic) < 2 || collapsesAlike {
-			to.Value = def.Operand(0)
-		}
+	case regroups:
+		to.Value = slicing.Undone(op)
 	}
 	return to
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/passlens/passlens/core/affine"
 	"github.com/passlens/passlens/core/dialect/folding"
+	"github.com/passlens/passlens/core/dialect/memref"
 	"github.com/passlens/passlens/core/dialect/slicing"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -18,25 +19,32 @@ func laws() folding.Laws {
 	same, splat, poison := folding.ChangesNothing(), folding.KeepsSplat(), folding.KeepsPoison()
 	compute, atPoison := folding.Evaluate(), folding.ToConstant("the position is poison", poisonAt)
 	spelt := folding.InPlace("write constant positions as numbers", spellPosition)
-	inBounds := folding.InPlace("note the dimensions that stay in bounds", markInBounds)
 	return folding.Laws{
-		"broadcast":     {same, splat, poison},
-		"splat":         {splat},
-		"shape_cast":    {same, folding.UndoesTwin(), folding.SkipsTwin(), splat, poison},
+		"broadcast": {same, splat, poison},
+		"splat":     {splat},
+		"shape_cast": {
+			same, folding.UndoesTwin(), folding.SkipsTwin(), splat, poison,
+			folding.ToValue("it undoes a broadcast", unbroadcast),
+		},
 		"transpose":     {splat, poison, same.If(keepsOrder)},
 		"bitcast":       {same, folding.UndoesTwin(), folding.SkipsTwin(), folding.ToConstant(splat.Says, widenedSplat)},
 		"from_elements": {compute},
-		"shuffle":       {compute.If(shufflesRow)},
+		"shuffle":       {folding.ToValue("the mask picks all of one operand", unshuffled), compute.If(shufflesRow)},
 		"extract": {
 			same, poison, spelt, atPoison, splat, compute.If(hasPlainPosition),
 			folding.ToValue("take the value that was put there", extracted),
+			folding.InPlace("take the part from an earlier vector", extractEarlier),
 		},
-		"insert":                       {same, spelt, atPoison, compute.If(hasPlainPosition).If(isCheapCopy)},
-		"extractelement":               {folding.ToValue("take the value that fills it", extractedFill), compute},
-		"insertelement":                {compute},
-		"extract_strided_slice":        {same, splat, compute},
-		"insert_strided_slice":         {same},
-		"transfer_read transfer_write": {inBounds},
+		"insert":                {same, spelt, atPoison, compute.If(hasPlainPosition).If(isCheapCopy)},
+		"extractelement":        {folding.ToValue("take the value that fills it", extractedFill), compute},
+		"insertelement":         {compute},
+		"extract_strided_slice": {same, splat, compute},
+		"insert_strided_slice":  {same},
+
+		"transfer_read":  transferLaws(folding.ToValue("it reads what was just written", justWritten)),
+		"transfer_write": transferLaws(folding.ToValue("it writes back what was just read", writtenBack)),
+
+		"load store maskedload maskedstore": {memref.LooksThroughCasts()},
 	}
 }
 

@@ -57,7 +57,7 @@ func combined(b ir.Builder, kind affine.Kind, terms ...slicing.Entry) slicing.En
 	for i := 1; i < len(terms); i++ {
 		all = affine.Binary(kind, all, affine.Sym(i))
 	}
-	return formula.Evaluate(b, all, terms...)
+	return formula.Evaluate(b, all, nil, terms...)
 }
 
 func collapsedSizes(b ir.Builder, op *ir.Op) []slicing.Entry {

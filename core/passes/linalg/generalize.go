@@ -24,7 +24,14 @@ func.func @main(%a: tensor<2x3xf32>, %b: tensor<3x4xf32>, %c: tensor<2x4xf32>) -
 
 func generalizeAll(c *pass.Context, root *ir.Op) error {
 	pattern := rewrite.On("spell out as generic", generalize, linalg.StructuredOps()...)
-	return rewrite.Apply(c.Trace, root, rewrite.Index([]rewrite.Pattern{pattern}))
+	return apply(c, root, false, []rewrite.Pattern{pattern})
+}
+
+// apply runs the greedy driver as MLIR does by default, which is to merge equal blocks too.
+func apply(c *pass.Context, root *ir.Op, topDown bool, patterns ...[]rewrite.Pattern) error {
+	config := rewrite.Config{TopDown: topDown, MergeBlocks: true}
+	_, err := rewrite.Greedily(c.Trace, root, rewrite.Index(patterns...), config)
+	return err
 }
 
 func generalize(r *rewrite.Rewriter, op *ir.Op) bool {

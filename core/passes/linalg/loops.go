@@ -50,10 +50,10 @@ type style interface {
 
 func lowerAll(c *pass.Context, root *ir.Op, s style) error {
 	toLoops := func(r *rewrite.Rewriter, op *ir.Op) bool { return lower(r, op, s) }
-	return rewrite.Apply(c.Trace, root, rewrite.Index(
+	return apply(c, root, false,
 		[]rewrite.Pattern{rewrite.On("write out as loops", toLoops, linalg.StructuredOps()...)},
-		dialect.CanonicalFor("memref.dim"), tensors.DimPatterns(), dialect.CanonicalFor("affine.apply"),
-	))
+		tensors.DimPatterns(), dialect.CanonicalFor("affine.apply"),
+	)
 }
 
 func lower(r *rewrite.Rewriter, op *ir.Op, s style) bool {

@@ -18,18 +18,18 @@ func (a Formula) Build(b ir.Builder) *ir.Value {
 	return b.Value(Apply, a.Inputs(), ir.Index, ir.Named("map", ir.AffineMap(a.Map())))
 }
 
-// Evaluate returns the value of an expression over some symbols. It builds an op only if that is no number and none of
-// the symbols.
-func Evaluate(b ir.Builder, e *affine.Expr, symbols ...slicing.Entry) slicing.Entry {
+// Evaluate returns the value of an expression. It builds an op only if that is no number and none of the inputs.
+func Evaluate(b ir.Builder, e *affine.Expr, dims []slicing.Entry, symbols ...slicing.Entry) slicing.Entry {
 	var a Formula
-	names := ir.Map(symbols, func(symbol slicing.Entry) *affine.Expr {
-		if n, isKnown := symbol.Known(); isKnown {
-			return affine.Const(n)
-		}
-		a.Symbols = append(a.Symbols, symbol.Value)
-		return affine.Sym(len(a.Symbols) - 1)
-	})
-	a.Results = []*affine.Expr{e.Replace(nil, names)}
+	named := func(entries []slicing.Entry, values *[]*ir.Value, name func(int) *affine.Expr) []*affine.Expr {
+		return ir.Map(entries, func(entry slicing.Entry) *affine.Expr {
+			if n, isKnown := entry.Known(); isKnown {
+				return affine.Const(n)
+			}
+			return name(place(values, entry.Value))
+		})
+	}
+	a.Results = []*affine.Expr{e.Replace(named(dims, &a.Dims, affine.Dim), named(symbols, &a.Symbols, affine.Sym))}
 	a = a.Composed()
 	if n, isNumber := a.Number(); isNumber {
 		return slicing.Number(n)
