@@ -73,6 +73,7 @@ func namesIn(node ast.Node) []string {
 
 // notOps are the names of types, attributes and files that look like those of ops.
 var notOps = strings.Fields(`
+	bufferization.access bufferization.buffer_layout bufferization.writable
 	index.html index.json linalg.memoized_indexing_maps llvm.array llvm.ppc_fp128 llvm.ptr llvm.struct llvm.void
 	mhlo.is_same_data_across_replicas mhlo.sharding
 	tfl.description tfl.intermediates tfl.is_variable tfl.metadata tfl.schema_version tf_saved_model.semantics

@@ -141,7 +141,7 @@ func TestEditsAmongMergedOrRenumberedTwinsStayOnTheirOps(t *testing.T) {
 }
 
 var (
-	oneLineOp = regexp.MustCompile(`^\s*%.* = .*"tf\.\w+"\(.*[^{]$`)
+	oneLineOp = regexp.MustCompile(`^\s*%.* = .*("tf\.\w+"|linalg\.fill ins)\(.*[^{]$`)
 	valueName = regexp.MustCompile(`%\w+`)
 )
 

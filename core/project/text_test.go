@@ -53,8 +53,11 @@ func TestEarlierChangesFlowThroughATextEdit(t *testing.T) {
 
 var yieldAttrs = regexp.MustCompile(`("tf_executor.yield"\(.*\)) \{.*\}`)
 
-// shown leaves out the attributes that an island's short form hides, and that a text edit therefore keeps.
-func shown(s *ir.Snapshot) string { return yieldAttrs.ReplaceAllString(generic(s), "$1") }
+// shown leaves out the attributes that the short form of an island or of an access hides, and that a text edit
+// therefore keeps.
+func shown(s *ir.Snapshot) string {
+	return strings.ReplaceAll(yieldAttrs.ReplaceAllString(generic(s), "$1"), " <{nontemporal = false}>", "")
+}
 
 func checkTextEdit(t *testing.T, run *Run, text string) {
 	t.Helper()
