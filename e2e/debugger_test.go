@@ -92,7 +92,8 @@ func TestAnInvalidEditShowsOnItsOpAndCanBeMended(t *testing.T) {
 	p.click(inspector+" button", "Insert after")
 	p.write("tf.Neg")
 	p.press(kb.Enter)
-	p.expect(inspector, "to tf.Neg")
+	p.expect(inspector+" h2", "tf.Neg")
+	p.expect(inspector, "from tf.AddV2", "to func.return")
 }
 
 func TestEditTheTextOfALaterStep(t *testing.T) {

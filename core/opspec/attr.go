@@ -102,8 +102,8 @@ func (a *Attr) Allows(value *ir.Attr) bool {
 	return kinds == nil || slices.Contains(kinds, value.Kind())
 }
 
-// describe says in words what Allows does.
-func (a *Attr) describe() string {
+// Describe says in words what Allows does.
+func (a *Attr) Describe() string {
 	switch {
 	case a.Number != nil && a.Enum != nil:
 		spell := func(c Case) string { return fmt.Sprintf("%d (%s)", c.Value, c.Word) }

@@ -134,7 +134,7 @@ func (s *Op) checkAttrs(op *ir.Op) error {
 		case value == nil && attr.Required:
 			return op.Errorf("needs the attribute '%s'", attr.Name)
 		case value != nil && !attr.Allows(value):
-			return op.Errorf("needs %s as '%s'", attr.describe(), attr.Name)
+			return op.Errorf("needs %s as '%s'", attr.Describe(), attr.Name)
 		}
 	}
 	return nil

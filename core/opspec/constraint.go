@@ -110,6 +110,9 @@ func choiceOf(text string) choice {
 	return c
 }
 
+// Allows reports whether the set has t. A nil set has all types.
+func (c *Constraint) Allows(t *ir.Type) bool { return c == nil || c.allows(t, t.Elem()) }
+
 // allows reports whether the set has t, if the elements of t count as elem.
 func (c *Constraint) allows(t, elem *ir.Type) bool {
 	for i := range c.choices {

@@ -24,14 +24,14 @@ func Pin(snapshot *ir.Snapshot, edit Edit) (Edit, error) {
 		return edit, fmt.Errorf("that %s is not there before this step", edit.OpName)
 	}
 	edit.At = index.Anchor(op)
-	if edit.Kind == SetOperand && edit.Value != 0 {
+	if edit.Value != 0 {
 		if index.Owner(ir.ID(edit.Value)) == nil {
 			return edit, errors.New("that value is not there before this step")
 		}
 		edit.To = index.ValueAnchor(ir.ID(edit.Value))
 	}
 	edit.Op, edit.OpName, edit.Value = 0, "", 0
-	return edit, nil
+	return pinOthers(index, edit)
 }
 
 // Unplaced is why an edit was left out: its op, or its value, cannot be told for sure.
@@ -59,26 +59,41 @@ func describe(anchor match.Anchor) string {
 
 // RunEdit adds a step, or returns why it cannot. That may be an [*Unplaced].
 func RunEdit(timeline *history.Timeline, edit Edit) error {
+	_, err := ApplyEdit(timeline, edit)
+	return err
+}
+
+// ApplyEdit is RunEdit, and tells what the edit has done.
+func ApplyEdit(timeline *history.Timeline, edit Edit) (outcome Outcome, err error) {
 	index := match.NewIndex(timeline.Last().After)
 	if edit.Kind == SetText {
-		return runText(timeline, index, edit)
+		return outcome, runText(timeline, index, edit)
 	}
 	op, err := index.Find(edit.At)
 	if err != nil {
-		return unplaced(edit.At, err)
+		return outcome, unplaced(edit.At, err)
 	}
-	var value ir.ID
-	if edit.Kind == SetOperand {
-		value, err = index.FindValue(edit.To)
+	found := located{Edit: edit, op: op.ID}
+	if err := found.findOthers(index); err != nil {
+		return outcome, err
+	}
+	if edit.needsValue() {
+		found.value, err = index.FindValue(edit.To)
 	}
 	if err != nil {
-		return &Unplaced{Reason: "no value here is surely the one that it gave to the operand", Op: op.ID}
+		return outcome, &Unplaced{Reason: "no value here is surely the one that it gave to the operand", Op: op.ID}
 	}
-	return timeline.Edit(edit.title(), func(program *ir.Program) error {
-		return applyEdit(program.Find(op.ID), edit, value)
+	err = timeline.Edit(edit.title(), func(program *ir.Program) (refusal error) {
+		if !edit.follows() {
+			return applyEdit(program.Find(op.ID), edit, found.value)
+		}
+		outcome, refusal = found.compose(program)
+		return refusal
 	})
+	return outcome, err
 }
 
+// applyEdit is for the edits that change only what they name, as all did in version 1.
 func applyEdit(op *ir.Op, edit Edit, value ir.ID) error {
 	switch edit.Kind {
 	case SetAttr:

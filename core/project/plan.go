@@ -31,6 +31,8 @@ type Plan struct {
 	Inputs  Choice  `json:"inputs,omitzero"`
 	// Other is the plan of the run that this one is compared with, or nil. It has no Other of its own.
 	Other *Plan `json:"other,omitempty"`
+	// InPlace says that an edit in the graph of the input changes Input, and makes no step.
+	InPlace bool `json:"inPlace,omitempty"`
 	// Kept marks the side of a comparison that the user has set aside.
 	Kept bool `json:"kept,omitempty"`
 }
@@ -57,7 +59,7 @@ const (
 	SetAttr    EditKind = "set-attribute"    // Name, Text
 	RemoveAttr EditKind = "remove-attribute" // Name
 	SetType    EditKind = "set-type"         // Index of the result, Text
-	SetOperand EditKind = "set-operand"      // Index of the operand, To
+	SetOperand EditKind = "set-operand"      // Index of the operand; To, or Text of a number
 	InsertOp   EditKind = "insert"           // Name of an op to put after result Index, and before its users
 	DeleteOp   EditKind = "delete"
 	BypassOp   EditKind = "bypass"
@@ -73,6 +75,13 @@ type Edit struct {
 	Name  string            `json:"name,omitempty"`
 	Index int               `json:"index,omitempty"`
 	Text  string            `json:"text,omitempty"`
+	// Follow lets the types follow the edit, and ops move to where they see their operands.
+	Follow bool `json:"follow,omitempty"`
+	// Inside, unless it is 0, is the block of At's op at whose end new ops go, from 1.
+	Inside   int               `json:"inside,omitempty"`
+	Operands []Operand         `json:"operands,omitempty"`
+	Attrs    map[string]string `json:"attrs,omitempty"`
+	Others   []match.Anchor    `json:"others,omitempty"`
 	// Base is what the Text of a whole module was typed over.
 	Base *Base `json:"base,omitempty"`
 
@@ -81,6 +90,8 @@ type Edit struct {
 	Op     uint32 `json:"op,omitempty"`
 	OpName string `json:"opName,omitempty"`
 	Value  uint32 `json:"value,omitempty"`
+	// Ops are likewise those of Others.
+	Ops []uint32 `json:"ops,omitempty"`
 }
 
 // Equal reports whether two entries do the same.
@@ -88,6 +99,9 @@ func (e Entry) Equal(other Entry) bool {
 	e.Draft = other.Draft
 	return reflect.DeepEqual(e, other)
 }
+
+// Equal reports whether two edits do the same.
+func (e Edit) Equal(other Edit) bool { return reflect.DeepEqual(e, other) }
 
 // Shared counts the entries with which two lists begin alike.
 func Shared(a, b []Entry) (count int) {
@@ -137,7 +151,7 @@ func (e Edit) title() string {
 	case SetText:
 		return "edit the text"
 	}
-	return string(e.Kind) + " " + op
+	return e.buildingTitle(op)
 }
 
 // Choice is the user's choice of arguments.

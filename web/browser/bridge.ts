@@ -31,6 +31,7 @@ export interface PageEvent {
   dy?: number;
   factor?: number;
   repeat?: boolean;
+  shift?: boolean;
 }
 
 const waiting: PageEvent[] = [];

@@ -90,12 +90,15 @@ export function paint(bytes: Uint8Array, texts: string) {
   }
 }
 
-/** Turns pointers and the wheel into events: press, drag, release or click, open (a double click), hover, pan and zoom. */
+/**
+ * Turns pointers and the wheel into events: press, drag, release or click, open (a double click), menu, hover, pan
+ * and zoom.
+ */
 export function watchGestures(canvas: HTMLElement) {
   const clickSlop = 4;
   const pointers = new Map<number, { x: number; y: number }>();
   const send = (type: string, rest: object) => emit({ type, ...rest });
-  const position = (event: MouseEvent) => ({ x: event.offsetX, y: event.offsetY });
+  const position = (event: MouseEvent) => ({ x: event.offsetX, y: event.offsetY, shift: event.shiftKey });
   let travelled = 0;
 
   canvas.onpointerdown = (event) => {
@@ -113,7 +116,7 @@ export function watchGestures(canvas: HTMLElement) {
     pointers.set(event.pointerId, now);
     travelled += Math.hypot(dx, dy);
     if (!other) return void send("drag", { ...now, dx, dy });
-    const reach = (from: typeof now) => Math.max(1, Math.hypot(from.x - other.x, from.y - other.y));
+    const reach = (from: { x: number; y: number }) => Math.max(1, Math.hypot(from.x - other.x, from.y - other.y));
     send("pan", { dx: dx / 2, dy: dy / 2 });
     send("zoom", { x: (now.x + other.x) / 2, y: (now.y + other.y) / 2, factor: reach(now) / reach(was) });
   };
@@ -122,6 +125,11 @@ export function watchGestures(canvas: HTMLElement) {
   };
   canvas.onpointercancel = (event) => pointers.delete(event.pointerId);
   canvas.onpointerleave = () => send("leave", {});
+  canvas.oncontextmenu = (event) => {
+    event.preventDefault();
+    pointers.clear();
+    send("menu", position(event));
+  };
   canvas.ondblclick = (event) => send("open", position(event));
   canvas.addEventListener(
     "wheel",

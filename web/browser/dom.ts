@@ -37,6 +37,17 @@ export function patch({ id, html }: { id: string; html: string }) {
   if (current && panel.dataset.revealed !== current.dataset.reveal) current.scrollIntoView({ block: "nearest" });
   panel.dataset.revealed = current?.dataset.reveal;
   panel.querySelectorAll<HTMLElement>("[data-window]").forEach(tellWindow);
+  panel.querySelectorAll<HTMLElement>("[data-at]").forEach(placeMenu);
+}
+
+/** Puts a context menu at a pixel of its holder, or as near as the window allows, and gives it the keys. */
+function placeMenu(menu: HTMLElement) {
+  const [x = 0, y = 0] = (menu.dataset.at ?? "").split(" ").map(Number);
+  const holder = (menu.parentElement as HTMLElement).getBoundingClientRect();
+  menu.style.left = `${Math.max(0, Math.min(x, holder.width - menu.offsetWidth - 4))}px`;
+  menu.style.top = `${Math.max(0, Math.min(y, innerHeight - holder.top - menu.offsetHeight - 8))}px`;
+  if (!menu.contains(document.activeElement)) menu.querySelector("button")?.focus();
+  (menu.parentElement as HTMLElement).oncontextmenu = (event) => event.preventDefault();
 }
 
 function isTyped(node: EventTarget | null): node is HTMLInputElement | HTMLTextAreaElement {

@@ -164,9 +164,11 @@ export function watchFiles() {
     dropped(event.dataTransfer).then(offer, (error) => emit({ type: "warning", value: String(error) }));
   };
   for (const type of ["dragover", "dragleave", "drop"] as const) addEventListener(type, onDrag, { capture: true });
+  for (const type of ["blur", "copy", "cut"]) addEventListener(type, () => emit({ type: "clipboard" }));
   addEventListener("paste", (event) => {
     if (!event.clipboardData || isTyping(event)) return;
     const text = event.clipboardData.getData("text/plain");
+    if (text.startsWith("// Ops copied in Passlens")) return void emit({ type: "pasted", value: text });
     const pasted = [...event.clipboardData.files];
     offer(pasted.length > 0 || !text.trim() ? pasted : [new File([text], "pasted.mlir")]);
   });

@@ -3,7 +3,6 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/project"
@@ -29,39 +28,4 @@ func (e *Engine) attrText(place protocol.AttrPlace) (string, error) {
 		return "", fmt.Errorf("the op has no attribute %s", place.Name)
 	}
 	return node.Attrs.Get(place.Name).String(), nil
-}
-
-// candidates lists the values that are defined before the op, the nearest first.
-func (e *Engine) candidates(place protocol.Place) (values []protocol.Value, _ error) {
-	const limit = 300
-	s := e.moment(place.At).after
-	for node := s.node(ir.ID(place.Op)); node != nil && !node.Def.Has(ir.IsolatedFromAbove); node = s.index().parents[node.ID] {
-		for _, block := range slices.Concat(s.index().parents[node.ID].Regions...) {
-			at := slices.Index(block.Ops, node)
-			if at < 0 {
-				continue
-			}
-			visible := slices.Clone(block.Args)
-			for _, earlier := range block.Ops[:at] {
-				visible = append(visible, earlier.Results...)
-			}
-			for _, definition := range slices.Backward(visible[max(0, len(visible)-limit+len(values)):]) {
-				values = append(values, s.operand(definition.ID))
-			}
-		}
-	}
-	return values, nil
-}
-
-// firstResult takes the island's for an op that one wraps, since the op's own is not seen outside it.
-func (e *Engine) firstResult(place protocol.Place) (protocol.ID, error) {
-	s := e.moment(place.At).after
-	node := s.node(ir.ID(place.Op))
-	if node == nil || len(node.Results) == 0 {
-		return 0, errors.New("drop the edge on an argument, or on an op that has a result")
-	}
-	if parent := s.index().parents[node.ID]; wrapped(parent) == node {
-		node = parent
-	}
-	return protocol.ID(node.Results[0].ID), nil
 }

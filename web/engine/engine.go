@@ -54,6 +54,7 @@ type Engine struct {
 	conventions recent[conventionKey, tpu.Convention]
 	surveys     recent[*ir.Snapshot, *sdy.Survey]
 	inputMeshes recent[*project.Session, sharding.Meshes]
+	workbenches recent[*state, *workbench]
 	constants   recent[*ir.Attr, *protocol.Tensor]
 	thawed      recent[*ir.Snapshot, thawed]
 	errorColors recent[errorKey, map[ir.ID]tpu.Deviation]

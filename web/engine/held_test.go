@@ -39,7 +39,7 @@ func TestAnOpInAnAttributeIsFoundAndInspected(t *testing.T) {
 		must(t, e, protocol.WhyNot, protocol.Question{Place: place, Pass: "cse"})
 		must(t, e, protocol.ListValues, protocol.ValuesRequest{Place: place})
 		must(t, e, protocol.ListAttempts, place)
-		must(t, e, protocol.FirstResult, place)
+		must(t, e, protocol.ListOffers, protocol.Picked{Step: place.Step, Handles: []protocol.Handle{{Op: place.Op}}})
 		must(t, e, protocol.Candidates, place)
 		must(t, e, protocol.Save, place)
 	}

@@ -113,6 +113,9 @@ type Op struct {
 	Operands, Results, Arguments []Value
 	Attrs                        []Attr
 	Successors                   []Successor
+	// OpenSlots name the runs of operands that can take one more, and TakesArguments says that its body can.
+	OpenSlots      []string `json:",omitempty"`
+	TakesArguments bool     `json:",omitempty"`
 	// Tilings are those of its results and arguments that have a sharding.
 	Tilings []Tiling `json:",omitempty"`
 	// Callees are the functions that it names, and Callers the ops that name it.
@@ -140,6 +143,9 @@ const UnknownType = "unknown type"
 type Value struct {
 	ID         ID
 	Name, Type string
+	// Slot is an operand's name in the op's spec. A Hole is one that is not connected yet.
+	Slot           string `json:",omitempty"`
+	Required, Hole bool   `json:",omitempty"`
 	// Was is the type, or for an operand the producer, that the step replaced.
 	Was string `json:",omitempty"`
 	// Sharding is in brief. It is "" unless the program has shardings.

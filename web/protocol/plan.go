@@ -52,6 +52,9 @@ type Trial struct {
 	Edit project.Edit
 	// TypedOver is the text that an edit of the text began from, which the step may no longer have.
 	TypedOver string
+	// Near is the box by which an edit goes that names no op. InPlace asks for a new input in place of a step.
+	Near    Handle `json:",omitzero"`
+	InPlace bool   `json:",omitempty"`
 }
 
 // Timeline lists the steps of a plan, also those that have not run.

@@ -69,8 +69,6 @@ const (
 	AttrText Method[AttrPlace, string] = "attrText"
 	// Locate replies with the op of an anchor, or 0.
 	Locate Method[Sought, ID] = "locate"
-	// FirstResult replies with the value that stands for an op when an edge is dropped on it.
-	FirstResult Method[Place, ID] = "firstResult"
 	// Candidates lists the values that an operand of the op could be set to.
 	Candidates Method[Place, []Value] = "candidates"
 )

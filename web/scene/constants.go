@@ -6,14 +6,19 @@ import (
 	"strings"
 
 	"github.com/passlens/passlens/core/dialect/sdy"
+	"github.com/passlens/passlens/core/dialect/ub"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/syntax"
 	"github.com/passlens/passlens/web/scene/display"
 )
 
+func isHole(node *ir.Node) bool {
+	return node.Name() == ub.Poison && node.Attrs.Get(ub.Unconnected) != nil
+}
+
 // isConstant goes by the name for an op that has no spec. That only picks how it is drawn.
 func isConstant(node *ir.Node) bool {
-	if node.Name() == sdy.Constant {
+	if node.Name() == sdy.Constant || isHole(node) {
 		return true
 	}
 	if node.Def.Known {
@@ -27,6 +32,8 @@ func isConstant(node *ir.Node) bool {
 func (m *model) chipText(node *ir.Node) string {
 	value, text := cmp.Or(node.Attrs.Get("value"), node.Attrs.Get("values")), ""
 	switch {
+	case isHole(node):
+		return " ? "
 	case numberText(value) != "":
 		return numberText(value)
 	case value.Kind() == ir.DenseAttr:

@@ -93,6 +93,10 @@ func (e *emitter) addItem(it *item, parent int32, inherited string) {
 func (e *emitter) addBox(it *item, box display.Box, color string) int32 {
 	index := int32(len(e.picture.Boxes))
 	box.Op, box.Value, box.Mark = uint32(cmp.Or(it.owner, it.op)), uint32(it.value), it.mark
+	box.Gives = it.outputs > 0 && (it.node == nil || len(it.node.Successors) == 0)
+	if it.variant == display.Hole {
+		box.Variant = display.Hole
+	}
 	if it.node != nil && box.Kind != display.Chip && box.Kind != display.Line {
 		box.Detail = e.text(e.details.describe(it.node, e.ownText(it.node)))
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/executor"
+	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/hlo"
 	"github.com/passlens/passlens/core/dialect/sdy"
 	"github.com/passlens/passlens/core/history"
@@ -183,8 +184,13 @@ func (m *model) addBox(parent *item, node *ir.Node) *item {
 	m.noteOrigin(it)
 	m.addUses(it, node.Operands, operandUse)
 	m.addBranches(it, node)
-	if isConstant(it.node) && it.subtitle != "" {
+	switch {
+	case isHole(it.node):
+		it.variant = display.Hole
+	case isConstant(it.node) && it.subtitle != "":
 		it.variant = display.Constant
+	case node.Name() == funcs.Return && len(node.Operands) == 0:
+		it.variant = display.EmptyReturn
 	}
 	for _, result := range node.Results {
 		port := controlPort

@@ -75,6 +75,9 @@ func (m *model) branchWire(u use, block *item) wire {
 }
 
 func (m *model) isChip(from, user *item) bool {
+	if from.variant == display.Hole && from.kind == display.Plain && user != m.root {
+		return true
+	}
 	return !m.SplitConstants && from.kind == display.Plain && from.outputs == 1 && len(from.node.Operands) == 0 &&
 		isConstant(from.node) && user != m.root && len(user.chips) < maxChips
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/passlens/passlens/web/ui/changes"
 	"github.com/passlens/passlens/web/ui/commands"
 	"github.com/passlens/passlens/web/ui/dock"
+	"github.com/passlens/passlens/web/ui/editor"
 	"github.com/passlens/passlens/web/ui/files"
 	"github.com/passlens/passlens/web/ui/graph"
 	"github.com/passlens/passlens/web/ui/host"
@@ -43,6 +44,7 @@ type App struct {
 	bar       *bar.Panel
 	commands  *commands.Table
 	dock      *dock.Panel
+	editor    *editor.Panel
 	files     *files.Dialogs
 	graph     *graph.Panel
 	inspector *inspector.Panel
@@ -102,7 +104,14 @@ func New(browser host.Browser) *App {
 		},
 		ProblemCount: a.problems.Count,
 	})
+	a.editor = editor.New(s, editor.Links{
+		Picked:     func() protocol.Picked { return a.graph.Picked() },
+		Progress:   func() (int, []protocol.ID, bool) { return a.graph.Progress() },
+		OpenMenu:   func() { a.graph.OpenMenu() },
+		BeforePass: func() bool { return a.inspector.EditsBeforePass() },
+	})
 	a.inspector = inspector.New(s, inspector.Links{
+		Editor:     a.editor,
 		WhyNot:     a.whyNot,
 		SourceLine: a.source.Beside,
 		Stacks:     a.source.Location,
@@ -116,7 +125,9 @@ func New(browser host.Browser) *App {
 		Chip:      a.simulator.Chip,
 		HasValues: a.simulator.RanHere,
 		PausedAt:  a.simulator.PausedAt,
-		EditOp:    a.inspector.EditOp,
+		Connect:   a.editor.Connect,
+		OpenMenu:  a.editor.OpenMenu,
+		AddOp:     a.editor.AddOp,
 	})
 	a.search = search.New(s, a.highlighter(&a.found))
 	a.tour = tour.New(s, tour.Links{
@@ -131,7 +142,7 @@ func New(browser host.Browser) *App {
 		TextMenu:     a.text.Menu,
 		DraftBanner:  a.text.DraftBanner,
 		RunsBanner:   a.runs.Banner,
-		Legend:       a.graph.Legend,
+		Legend:       func() g.Node { return g.Group{a.editor.Bar(), a.graph.Legend()} },
 		Floating:     a.floating,
 		ReduceButton: a.problems.ReduceButton,
 		Visit:        a.visit,
@@ -181,7 +192,7 @@ func (a *App) highlighter(own *[]protocol.ID) func([]protocol.ID) {
 }
 
 func (a *App) floating() g.Node {
-	return g.Group{a.tour.Render(), a.simulator.HoverCard(a.graph.HoveredValue()), a.graph.Tools()}
+	return g.Group{a.tour.Render(), a.simulator.HoverCard(a.graph.HoveredValue()), a.graph.Tools(), a.editor.Tools()}
 }
 
 func (a *App) picture() (svg string, visible bool) {

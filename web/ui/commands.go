@@ -1,10 +1,12 @@
 package ui
 
 import (
+	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/ui/analysis"
 	"github.com/passlens/passlens/web/ui/dock"
+	"github.com/passlens/passlens/web/ui/host"
 	"github.com/passlens/passlens/web/ui/session"
 	w "github.com/passlens/passlens/web/ui/widget"
 )
@@ -44,6 +46,13 @@ func (a *App) nameCommands() {
 	for _, choice := range analysis.Choices {
 		add(choice.Command, "", w.By(a.analysis.Show, choice.Kind))
 	}
+
+	add = a.commands.Group("Building")
+	add("Add an op…", "", a.editor.AddOp)
+	add("Add a constant…", "", a.editor.AddConstant)
+	add("Add an argument…", "", a.editor.AddArgument)
+	add("Add a function…", "", a.editor.AddFunction)
+	add("Let edits change the input's text, or be steps", "", s.ToggleInPlace)
 
 	add = a.commands.Group("Comparing")
 	add("Compare with another run…", "", a.runs.OpenChoice)
@@ -111,7 +120,13 @@ func (a *App) nameZoneKeys() {
 	add("Along the edges", "↑ ↓", nil)
 	add("Along the row", "← →", nil)
 	add("Fold, open, or go to the callee", "Enter", nil)
-	add("Delete the op", "Delete", nil)
+	add("Select more", "Shift+↓", nil)
+	add("Select the whole block", "Ctrl+a", nil)
+	add("Add an op", "Space", nil)
+	add("Copy", "Ctrl+c", nil)
+	add("Paste", "Ctrl+v", nil)
+	add("Delete", "Delete", nil)
+	add("Context menu", "Shift+F10", nil)
 	add("Deselect", "Esc", nil)
 
 	add = a.commands.Group("In the pass list")
@@ -135,17 +150,17 @@ func (a *App) nameZoneKeys() {
 	add("Leave the text", "Esc", nil)
 }
 
-const blankProgram = `func.func @main(%x: f32) -> f32 {
-  return %x : f32
+const blankProgram = `func.func @main() {
+  return
 }
 `
 
-// newProgram opens a small program to type over. Back leads to the document before it.
+// newProgram opens an empty function to build on, in the graph or the text. Back leads to the document before it.
 func (a *App) newProgram() {
 	a.lesson.Drop()
 	a.tour.End()
-	a.s.ShowTab(session.TextTab)
-	a.s.OpenText("untitled.mlir", blankProgram, session.Opening{})
+	a.s.ShowTab(session.GraphTab)
+	a.s.OpenText("untitled.mlir", blankProgram, session.Opening{Work: &host.Work{Plan: project.Plan{InPlace: true}}})
 }
 
 func (a *App) startTour() {

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,6 +76,10 @@ func (a *App) act(event host.Event) bool {
 		a.script.Typed(event.Handler, event.Value)
 	case "scriptFile":
 		a.script.Dropped(event.Handler, event.Value)
+	case "pasted":
+		a.editor.Pasted(event.Value)
+	case "clipboard":
+		a.editor.DoubtClipboard()
 	case "applyText":
 		a.text.Apply()
 	case "textSelection":
@@ -135,7 +140,7 @@ func (a *App) zoneKeys(zone string) w.Keys {
 		return a.source.Keys()
 	case "graph":
 		keys := a.graph.Keys()
-		keys["Delete"] = a.inspector.DeleteSelection
+		maps.Copy(keys, a.editor.Keys())
 		return keys
 	case "outline":
 		return a.graph.OutlineKeys()

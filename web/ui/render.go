@@ -22,6 +22,7 @@ func (a *App) render() {
 	a.s.Attempt("the graph", a.graph.Sync)
 	a.s.Attempt("the text", a.text.Sync)
 	a.s.Attempt("the selection", a.inspector.Sync)
+	a.editor.Sync()
 
 	a.fill("bar", a.bar.Render)
 	a.fill("lesson", a.lesson.Render)

@@ -1,19 +1,27 @@
 package ub
 
 import (
+	"errors"
+
 	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/tensor"
 )
 
+// Poison is the op for a value that must not matter. With the attribute Unconnected, it stands for an operand that the
+// user of the editor has still to connect.
+const Poison, Unconnected = "ub.poison", "unconnected"
+
 // poison is like memory that was never written: the run fails only if the value matters.
 var poison = opspec.Op{
-	Name:  "ub.poison",
+	Name:  Poison,
 	Gives: func(op *ir.Op) *ir.Attr { return op.Attr("value") },
 	Eval: func(c *opspec.Call) (err error) {
 		t := c.Op.Result(0).Type()
 		switch {
+		case c.Op.HasAttr(Unconnected):
+			err = errors.New("stands for an operand that is not connected yet")
 		case interp.IsScalar(t):
 			c.Out[0] = c.Machine.Junk(t)
 		case t.IsMemRef():

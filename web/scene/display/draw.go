@@ -6,6 +6,8 @@ import "iter"
 type Emphasis struct {
 	// Selected and Fault are op IDs, or 0. The selection's producers and users are highlighted with it.
 	Selected, Fault uint32
+	// Picked are the boxes that are selected besides, or in place of, that of Selected.
+	Picked []int
 	// Paused is the op before which a run has paused, or 0.
 	Paused uint32
 	// Hover is what HitTest found under the pointer, or nil.
@@ -200,6 +202,9 @@ func (f *frame) drawEmphasis(area Rect, emphasis Emphasis) {
 	}
 	ring(faultStyle, f.Find(emphasis.Fault), 5)
 	ring(selectionStyle, f.Find(emphasis.Selected), 2)
+	for _, box := range emphasis.Picked {
+		ring(selectionStyle, box, 2)
+	}
 	f.list.flush(kinStyle, matchStyle, hoverStyle, pausedStyle, faultStyle, selectionStyle)
 	f.drawRemarks(area, emphasis.Remarked)
 }

@@ -60,7 +60,7 @@ func (f *frame) drawBoxes(area Rect) {
 			f.drawDust(box, f.view.ToScreen(box.Rect))
 		}
 	}
-	f.list.flush(dustStyle, boxStyle, argumentStyle, chipStyle)
+	f.list.flush(dustStyle, boxStyle, argumentStyle, chipStyle, holeStyle)
 	f.list.flushRange(tintStyles, ColorCount)
 	f.list.flushRange(colorStyles, ColorCount)
 	f.list.flushRange(markStyles, markCount)
@@ -80,13 +80,20 @@ func (f *frame) drawDust(box *Box, r Rect) {
 	f.list.rect(style, Rect{r.X, r.Y, max(r.W, 2), max(r.H, 2)}, 0)
 }
 
+func chipStyleOf(box *Box) styleID {
+	if box.Variant == Hole {
+		return holeStyle
+	}
+	return chipStyle
+}
+
 func (f *frame) drawBox(box *Box, r Rect) {
 	z, style, radius := f.zoom, boxStyle, f.radius(box)
 	switch box.Kind {
 	case Argument:
 		style = argumentStyle
 	case Chip:
-		style = chipStyle
+		style = chipStyleOf(box)
 	}
 	f.list.rect(style, r, radius)
 	if box.Color != 0 {

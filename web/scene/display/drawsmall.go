@@ -18,12 +18,16 @@ func (f *frame) drawChip(i int) {
 		r = Rect{left, r.Y + r.H - height, width, height}
 		f.chipsOf, f.chipsEnd = box.Parent, left+width
 	}
-	f.list.rect(chipStyle, r, r.H/2)
+	f.list.rect(chipStyleOf(box), r, r.H/2)
 	if box.Mark != 0 {
 		f.list.rect(markStyles+box.Mark.first(), r, r.H/2)
 	}
 	if f.zoom >= noteZoom {
 		f.drawBadges(box, Rect{r.X, r.Y - 3*f.zoom, r.W, r.H})
+	}
+	if box.Variant == Hole {
+		f.list.text(titleStyle, f.Texts[box.Title], r.Center(), 1.25*size, r.W)
+		return
 	}
 	f.list.text(centeredNoteStyle, f.Texts[box.Title], r.Center(), size, r.W)
 }

@@ -43,10 +43,12 @@ type Variant uint8
 
 // The variants.
 const (
-	Usual     Variant = iota
-	Constant          // a Plain op whose subtitle is its value
-	Listing           // a Block of lines
-	LoopFrame         // a Block around the blocks of a loop
+	Usual       Variant = iota
+	Constant            // a Plain op whose subtitle is its value
+	Listing             // a Block of lines
+	LoopFrame           // a Block around the blocks of a loop
+	Hole                // a Chip for an operand that is not connected yet
+	EmptyReturn         // the return of a function that gives nothing
 )
 
 // Mark is a set of things that a step did to an op.
@@ -85,6 +87,8 @@ type Box struct {
 	// Color is 0 for none, or one more than an index into Picture.Legend.
 	Color   uint8
 	Variant Variant
+	// Gives says that it is an argument, or an op that has a result.
+	Gives bool
 }
 
 // ScopeBit is set in the IDs that name scopes have in place of an op's. They fold and open like ops.

@@ -22,6 +22,8 @@ const (
 	boxStyle
 	argumentStyle
 	chipStyle
+	holeStyle
+	outletStyle
 	dustStyle
 	portStyle
 	dataEdgeStyle
@@ -142,6 +144,8 @@ func Styles(dark bool) []Style {
 		tagStyle:            {Fill: pick("#fafbfddd", "#1c2129dd")},
 		minimapStyle:        {Fill: card, Stroke: line, Width: 1},
 		windowStyle:         {Fill: accent + "22", Stroke: accent, Width: 1.5},
+		holeStyle:           {Fill: pick("#e3edff", "#223450"), Stroke: accent, Width: 1.25, Dash: []float32{3, 2}},
+		outletStyle:         {Fill: accent, Stroke: card, Width: 1.5},
 	})
 	amber := pick("#b26a00", "#e8ad3c")
 	dashes := [markCount][]float32{1: {5, 3}}

@@ -82,7 +82,8 @@ func (t *Table) OpenSheet() {
 		for i, c := range t.commands {
 			rows = append(rows, sheetRow(c))
 			if i+1 == len(t.commands) || t.commands[i+1].group != c.group {
-				sections = append(sections, h.Section(h.H3(g.Text(c.group)), h.Dl(rows)))
+				hasKeys := slices.ContainsFunc(rows, func(row g.Node) bool { return row != nil })
+				sections = append(sections, g.If(hasKeys, h.Section(h.H3(g.Text(c.group)), h.Dl(rows))))
 				rows = nil
 			}
 		}

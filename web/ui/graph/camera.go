@@ -59,9 +59,20 @@ func (p *Panel) resize(width, height float64) {
 		p.view = p.picture.Opening(width, height)
 	default:
 		p.view = overPicture(p.resized(width, height), p.picture)
+		if whole, fits := p.whileBuilding(p.view); fits {
+			p.view = whole
+		}
 	}
 	p.minimap, p.motion = nil, nil
 	p.paint(0) // at once, or a frame would show the old picture stretched
+}
+
+// whileBuilding returns the view of all of a program that is being built, so that it stays in sight as it grows. It is
+// false if that would be hard to read, or if the user has zoomed in.
+func (p *Panel) whileBuilding(from display.View) (display.View, bool) {
+	const readable = 0.68
+	whole := p.picture.Fit(from.Width, from.Height)
+	return whole, p.s.BuildsInPlace() && whole.Zoom >= readable && from.Zoom <= 1
 }
 
 // resized keeps the selection in view when a panel grows over it.

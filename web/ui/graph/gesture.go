@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"cmp"
+
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene/display"
 	"github.com/passlens/passlens/web/ui/host"
@@ -46,7 +48,7 @@ func (p *Panel) steer(event host.Event) bool {
 func (p *Panel) gesture(event host.Event) bool {
 	switch event.Type {
 	case "press":
-		p.wire = p.wireAt(event)
+		p.press(event)
 	case "drag", "pan":
 		p.drag(event)
 	case "zoom":
@@ -54,9 +56,16 @@ func (p *Panel) gesture(event host.Event) bool {
 	case "hover", "leave":
 		return p.moveOver(event)
 	case "release":
-		return p.dropWire(p.hit(event))
+		if p.band != nil {
+			p.dropBand()
+			return true
+		}
+		return p.dropWire(event)
 	case "click":
-		p.click(p.hit(event))
+		p.click(event)
+		return true
+	case "menu":
+		p.openMenu(event)
 		return true
 	case "open":
 		if hit := p.hit(event); !hit.Toggle {
@@ -69,39 +78,62 @@ func (p *Panel) gesture(event host.Event) bool {
 
 func (p *Panel) hit(event host.Event) display.Hit { return p.picture.HitTest(p.view, event.X, event.Y) }
 
+func (p *Panel) press(event host.Event) {
+	p.wire, p.band = nil, nil
+	if at := (display.Point{X: float32(event.X), Y: float32(event.Y)}); event.Shift {
+		p.band = &[2]display.Point{at, at}
+	} else {
+		p.wire = cmp.Or(p.wireAt(event), p.newWireAt(event))
+	}
+}
+
 func (p *Panel) drag(event host.Event) {
+	if p.band != nil && event.Type == "drag" {
+		p.band[1] = display.Point{X: float32(event.X), Y: float32(event.Y)}
+		p.Repaint()
+		return
+	}
 	if p.wire == nil || event.Type != "drag" {
 		p.jump(p.view.Pan(event.DX, event.DY))
 		return
 	}
-	p.wire.x, p.wire.y = event.X, event.Y
+	p.wire.x, p.wire.y, p.wire.moved = event.X, event.Y, true
 	p.hover = p.hit(event)
 	p.Repaint()
 }
 
 func (p *Panel) moveOver(event host.Event) bool {
 	pointer, was, value := p.Pointer(), p.hover, p.HoveredValue()
-	p.hover = nothing
+	outlet := p.outlet
+	p.hover, p.outlet = nothing, -1
 	if event.Type == "hover" {
 		p.hover = p.hit(event)
-		p.overPort = p.wireAt(event) != nil
+		ready := cmp.Or(p.wireAt(event), p.newWireAt(event))
+		if p.overPort = ready != nil; p.overPort {
+			p.outlet = ready.source
+		}
 	}
-	if p.hover != was {
+	if p.hover != was || p.outlet != outlet {
 		p.Repaint()
 	}
 	return p.Pointer() != pointer || p.HoveredValue() != value
 }
 
-func (p *Panel) click(hit display.Hit) {
-	p.wire = nil
+func (p *Panel) click(event host.Event) {
+	hit := p.hit(event)
+	p.wire, p.band = nil, nil
 	p.s.SetMenu("")
 	switch {
+	case event.Shift:
+		p.toggle(p.handleAt(event))
 	case hit.Toggle:
 		p.enter(hit.Box)
 	case hit.Edge >= 0:
 		p.showBox(p.picture.FarEnd(p.view, hit.Edge))
-	default:
+	case hit.Op&display.ScopeBit != 0:
 		p.s.Select(hit.Op)
+	default:
+		p.pick(p.handleAt(event))
 	}
 }
 

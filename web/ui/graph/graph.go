@@ -5,7 +5,6 @@ package graph
 import (
 	"cmp"
 
-	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene/display"
 	"github.com/passlens/passlens/web/ui/host"
@@ -21,7 +20,10 @@ type Links struct {
 	HasValues func() bool
 	// PausedAt returns the op before which the run in view has stopped, or 0.
 	PausedAt func() protocol.ID
-	EditOp   func(protocol.Op, project.Edit)
+	// Connect takes a dragged edge, and OpenMenu a right click, with the pixel. AddOp opens the palette.
+	Connect  func(wire protocol.Wire, x, y float64)
+	OpenMenu func(x, y float64)
+	AddOp    func()
 }
 
 // Panel is the graph.
@@ -58,6 +60,8 @@ type drawn struct {
 	waiting  bool
 	picture  *display.Picture
 	shown    protocol.At
+	// shownRevision is that of the plan which the picture is of.
+	shownRevision int
 	// anchor is the op that holds still when the next picture comes.
 	anchor protocol.ID
 	// left is the op that was selected when the user last went elsewhere, and marked counts the kin last painted.
@@ -77,6 +81,9 @@ type drawn struct {
 	// overPort says that a drag from here would pick up a wire.
 	overPort bool
 	wire     *wire
+	// outlet is the box from which that wire would leave, or -1.
+	outlet int
+	picking
 	// rows are those of the outline, once it has needed them.
 	rows []int
 }
@@ -96,7 +103,7 @@ func (p *Panel) hear(event session.Event) {
 		p.callers, p.changeSought = nil, 0
 	case session.Renumbered:
 		p.epoch++
-		p.drawn = drawn{hover: nothing}
+		p.drawn = drawn{hover: nothing, outlet: -1}
 	case session.Reloaded:
 		p.carryOver()
 	case session.Restarted:
@@ -104,9 +111,12 @@ func (p *Panel) hear(event session.Event) {
 	case session.Simulated:
 		p.asked = ""
 	case session.Moved:
-		p.left = p.s.View().Op
+		p.left, p.picks = p.s.View().Op, nil
 		p.keepSelectionInSight()
+	case session.Built:
+		p.afterEdit(p.s.LastBuilt())
 	case session.Selected:
+		p.picks, p.argumentSought = nil, 0
 		p.Repaint()
 	case session.SoughtElsewhere:
 		p.waiting = p.waiting || p.inFront() && p.s.Reached()
@@ -146,6 +156,7 @@ func (p *Panel) Sync() {
 	p.syncPicture()
 	p.syncNextChange()
 	p.syncRemarks()
+	p.syncArgument()
 	if marked := len(p.s.Marked()); marked != p.marked {
 		p.marked = marked
 		p.Repaint()
@@ -197,7 +208,7 @@ func (p *Panel) show(picture *display.Picture) {
 	}
 	before, from, place := p.picture, p.view, p.s.View()
 	p.picture, p.hover = picture, nothing
-	p.wire, p.minimap, p.rows = nil, nil, nil
+	p.wire, p.minimap, p.rows, p.outlet = nil, nil, nil, -1
 	if before == nil {
 		p.view = picture.Opening(from.Width, from.Height)
 	} else {
@@ -212,13 +223,16 @@ func (p *Panel) show(picture *display.Picture) {
 			p.view = atChanges(p.view, picture)
 		}
 	}
-	if selected >= 0 && p.seek {
+	isEdited := before != nil && p.shown == place.At && p.shownRevision != p.revision
+	if whole, fits := p.whileBuilding(from); isEdited && fits {
+		p.view = whole
+	} else if selected >= 0 && p.seek {
 		p.view = p.view.Reveal(picture.Boxes[selected].Rect)
 	}
 	if before != nil && !p.still {
 		p.motion = &motion{before: before, from: from}
 	}
-	p.shown, p.anchor = place.At, 0
-	p.seek = p.seek && p.waiting
+	p.shown, p.shownRevision, p.anchor = place.At, p.revision, 0
+	p.seek, p.rebuilt = p.seek && p.waiting, p.rebuilt && (p.waiting || !p.s.Reached())
 	p.Repaint()
 }

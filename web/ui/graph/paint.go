@@ -27,7 +27,7 @@ func (p *Panel) Repaint() {
 }
 
 // Settle ends the animation and the drag, which may be what a fault came from.
-func (p *Panel) Settle() { p.motion, p.wire = nil, nil }
+func (p *Panel) Settle() { p.motion, p.wire, p.band = nil, nil, nil }
 
 func (p *Panel) paint(now float64) {
 	p.framed = false
@@ -37,9 +37,7 @@ func (p *Panel) paint(now float64) {
 		return
 	}
 	p.drawPicture(now)
-	if p.wire != nil {
-		p.list.Wire(p.view, p.wire.port, p.wire.x, p.wire.y)
-	}
+	p.drawWires()
 	p.drawMinimap()
 	p.s.Paint(&p.list)
 	if p.motion != nil {
@@ -50,6 +48,13 @@ func (p *Panel) paint(now float64) {
 func (p *Panel) drawPicture(now float64) {
 	place := p.s.View()
 	emphasis := display.Emphasis{Selected: place.Op, Paused: p.links.PausedAt(), Hover: &p.hover, Matches: p.matches}
+	for _, handle := range p.picks {
+		emphasis.Selected = 0
+		emphasis.Picked = append(emphasis.Picked, p.boxOf(handle))
+	}
+	if len(p.picks) == 1 && !p.picks[0].Argument {
+		emphasis.Selected = place.Op
+	}
 	emphasis.Remarked = p.remarked
 	emphasis.Kin = p.s.Marked()
 	emphasis.Overlay = p.overlay

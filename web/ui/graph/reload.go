@@ -64,6 +64,6 @@ func (p *Panel) showReloaded(picture *display.Picture) {
 		p.view = overPicture(p.view, picture)
 	}
 	p.picture, p.hover, p.shown, p.pin = picture, nothing, p.s.View().At, nil
-	p.wire, p.minimap, p.rows, p.motion = nil, nil, nil, nil
+	p.wire, p.minimap, p.rows, p.motion, p.outlet = nil, nil, nil, nil, -1
 	p.Repaint()
 }

@@ -12,6 +12,9 @@ func (p *Panel) selectedBox() int {
 	if p.picture == nil {
 		return -1
 	}
+	if last := len(p.picks) - 1; last >= 0 && p.picks[last].Argument {
+		return p.boxOf(p.picks[last])
+	}
 	return p.picture.Find(p.s.View().Op)
 }
 
@@ -40,6 +43,9 @@ func (p *Panel) keepSelectionInSight() {
 func (p *Panel) showBox(box int) {
 	if box >= 0 {
 		p.s.Select(p.picture.Boxes[box].Op)
+		if p.picture.Boxes[box].Kind == display.Argument {
+			p.pick(p.handleOf(box))
+		}
 		p.glide(p.view.Reveal(p.picture.Boxes[box].Rect))
 	}
 }
@@ -47,11 +53,16 @@ func (p *Panel) showBox(box int) {
 // Keys are those of the canvas.
 func (p *Panel) Keys() w.Keys {
 	return w.Keys{
-		"ArrowUp":    func() { p.walk(display.Up) },
-		"ArrowDown":  func() { p.walk(display.Down) },
-		"ArrowLeft":  func() { p.walk(display.Left) },
-		"ArrowRight": func() { p.walk(display.Right) },
-		"Enter":      p.enterSelection,
+		"ArrowUp":          func() { p.walk(display.Up) },
+		"ArrowDown":        func() { p.walk(display.Down) },
+		"ArrowLeft":        func() { p.walk(display.Left) },
+		"ArrowRight":       func() { p.walk(display.Right) },
+		"Shift+ArrowUp":    w.By(p.extend, display.Up),
+		"Shift+ArrowDown":  w.By(p.extend, display.Down),
+		"Shift+ArrowLeft":  w.By(p.extend, display.Left),
+		"Shift+ArrowRight": w.By(p.extend, display.Right),
+		"Ctrl+a":           p.pickAll,
+		"Enter":            p.enterSelection,
 	}
 }
 

@@ -33,6 +33,8 @@ type Event struct {
 	X, Y, DX, DY, Factor float64
 	// Repeat marks the second click of a double click, or one from a key that is held.
 	Repeat bool
+	// Shift says that the key was held during a gesture.
+	Shift bool
 }
 
 // Encode returns the JSON of a request.

@@ -2,13 +2,13 @@ package inspector
 
 import (
 	"cmp"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
-	"github.com/passlens/passlens/web/ui/session"
 	w "github.com/passlens/passlens/web/ui/widget"
 )
 
@@ -18,28 +18,20 @@ const opRow = "op"
 // EditOp makes an edit of an op. A refusal shows at the open form, or else under the op's name.
 func (p *Panel) EditOp(op protocol.Op, edit project.Edit) {
 	edit.Op, edit.OpName = op.Op, op.Name
-	p.s.Edit(edit, p.editsBeforePass(), func(fault *protocol.Fault) {
+	p.s.Build(edit, protocol.Handle{}, p.EditsBeforePass(), func(fault *protocol.Fault) {
 		p.s.CloseDialog()
 		p.refusal = &protocol.Fault{Message: fault.Message}
 		p.editing = cmp.Or(p.editing, opRow)
 	})
 }
 
-// editsBeforePass says that an edit is meant to remove the cause for which the step's own pass failed, or declined
+// EditsBeforePass says that an edit is meant to remove the cause for which the step's own pass failed, or declined
 // the op.
-func (p *Panel) editsBeforePass() bool {
+func (p *Panel) EditsBeforePass() bool {
 	if p.s.View().Op == 0 || p.s.OwnPass() == "" || p.s.Inspect().Value.Mark == protocol.Added {
 		return false
 	}
 	return p.s.Step().Fault != nil || p.links.WhyNot.Declined()
-}
-
-// DeleteSelection removes the selected op, if it can be edited.
-func (p *Panel) DeleteSelection() {
-	op := p.s.Inspect().Value
-	if p.s.CanEdit(op) && op.Op == p.s.View().Op {
-		p.editAtOnce(op, project.Edit{Kind: project.DeleteOp})()
-	}
 }
 
 // Editing says whether a form or a refusal is shown.
@@ -76,23 +68,13 @@ func (p *Panel) opActions(op protocol.Op) g.Node {
 	if !p.s.CanEdit(op) || len(op.Parents) == 0 {
 		return nil
 	}
-	insert := w.Small("Insert after", func() { p.openPalette(op) },
+	insert := w.Small("Insert after", w.By(p.links.Editor.Insert, op),
 		h.Title("Put a new op between this one and its users"))
 	bypass := w.Small("Bypass", p.editAtOnce(op, project.Edit{Kind: project.BypassOp}),
 		h.Title("Remove the op, and give its users its operand"))
 	return g.Group{
 		g.If(len(op.Results) > 0, insert),
 		g.If(len(op.Results) > 0 && len(op.Operands) > 0, bypass),
-		w.Small("Delete", p.editAtOnce(op, project.Edit{Kind: project.DeleteOp})),
+		w.Small("Delete"+w.Choose(strings.HasPrefix(op.Note, "@"), " "+op.Note, ""), p.editAtOnce(op, project.Edit{Kind: project.DeleteOps})),
 	}
-}
-
-func (p *Panel) openPalette(op protocol.Op) {
-	p.s.OpenChooser("Insert an op after "+op.Name, "Search ops", func() (choices []w.Choice) {
-		for _, name := range session.Fetch(p.s, protocol.ListWords, protocol.None{}).Value.Ops {
-			insert := p.editAtOnce(op, project.Edit{Kind: project.InsertOp, Name: name})
-			choices = append(choices, w.Choice{Name: name, Take: insert})
-		}
-		return choices
-	})
 }

@@ -20,9 +20,17 @@ type WhyNot interface {
 	Declined() bool
 }
 
+// Editor has the dialogs that build a program.
+type Editor interface {
+	Insert(after protocol.Op)
+	AddArgumentTo(op protocol.ID)
+	ChangeArgument(argument protocol.ID)
+}
+
 // Links are what the inspector needs of other panels.
 type Links struct {
 	WhyNot WhyNot
+	Editor Editor
 	// Values shows what the last run computed for the selected op.
 	Values     func() g.Node
 	ColorBy    func(attribute string)
@@ -98,7 +106,7 @@ func (p *Panel) head(op protocol.Op) g.Node {
 		p.links.SourceLine(op),
 		w.Div("actions", p.links.WhyNot.Button(), p.opActions(op)),
 		p.refusalAt(opRow),
-		g.If(p.s.CanEdit(op) && p.editsBeforePass(), before))
+		g.If(p.s.CanEdit(op) && p.EditsBeforePass(), before))
 }
 
 func (p *Panel) sections(op protocol.Op) g.Node {
@@ -110,9 +118,9 @@ func (p *Panel) sections(op protocol.Op) g.Node {
 		p.links.Values(),
 		p.shardingSection(op),
 		p.attrSection(op),
-		p.valueSection("Operands", op, op.Operands, p.operandRow),
-		p.valueSection("Results", op, op.Results, p.resultRow),
-		p.valueSection("Block arguments", op, op.Arguments, p.argumentRow),
+		p.operandSection(op),
+		p.valueSection("Results", op, op.Results, p.resultRow, nil),
+		p.valueSection("Block arguments", op, op.Arguments, p.argumentRow, p.addArgumentTool(op)),
 		g.If(len(op.Successors) > 0, w.Section("Successors", nil, g.Map(op.Successors, p.successorRow))),
 		p.linkSection("Refers to", op.Callees),
 		p.linkSection("Referred to by", op.Callers),

@@ -32,7 +32,7 @@ func (p *Panel) stepSummary() g.Node {
 		p.rewriteSummary(step, detail),
 		g.If(len(pass.Options) > 0 && step.Entry >= 0, p.optionsForm(pass, step, detail.Options)),
 		g.If(p.s.ShowsDump() && !known && !isInput, w.Section("From the dump", nil, w.Para("prose", matched))),
-		g.Iff(isInput, introduction),
+		g.Iff(isInput, p.introduction),
 	}
 }
 
@@ -69,8 +69,18 @@ func (p *Panel) passSection(pass protocol.Pass) g.Node {
 		g.If(!p.s.Mode.Standalone, h.P(example)))
 }
 
-func introduction() g.Node {
+func (p *Panel) introduction() g.Node {
 	tip := func(keys, text string) g.Node { return g.Group{h.Dt(h.Kbd(g.Text(keys))), h.Dd(g.Text(text))} }
+	if p.s.BuildsInPlace() {
+		return w.Section("Building", nil,
+			h.Dl(h.Class("tips"),
+				tip("Space", "Add an op. It takes what is selected, and goes after it"),
+				tip("Drag", "From an op onto another to connect them, or into the open for a new one"),
+				tip("Shift", "Click or drag to select several"),
+				tip("R", "Run the function"),
+				tip("A", "Add a pass")),
+			w.Hint("A right click has the rest. The Text tab shows the same program, and you can type there too."))
+	}
 	return w.Section("Getting around", nil,
 		h.Dl(h.Class("tips"),
 			tip("]", "Step to the next pass that changes the IR"),

@@ -37,6 +37,10 @@ func (p *Panel) listItems() (changed int) {
 		case i >= shown:
 			end = len(steps)
 			p.addFold(i, end, w.Choose(p.s.Activity() != "", "to come", "not run"))
+		case p.editsFrom(i) >= longRun:
+			end = i + p.editsFrom(i) - 1
+			changed += end - i
+			p.addFold(i, end, "earlier edits")
 		case steps[i].Changed || p.s.Notable(i): // the first spares a long list the call
 			changed += w.Choose(steps[i].Changed, 1, 0)
 			p.items = append(p.items, item{from: i})
@@ -64,6 +68,22 @@ func (p *Panel) groupFrom(from int) item {
 	inView := p.s.View().Step
 	group.open = !p.closed[from] || from <= inView && inView < group.to
 	return group
+}
+
+// longRun is the number of edits in a row from which all but the last are folded.
+const longRun = 4
+
+// editsFrom counts the edits in a row that have done their work and need no attention.
+func (p *Panel) editsFrom(from int) (count int) {
+	steps := p.s.Timeline().Steps
+	for _, step := range steps[from:min(len(steps), max(from, p.s.Shown()))] {
+		entry, planned := p.s.Entry(step)
+		if !planned || entry.Pass != "" || !step.Changed || entry.HasDraft() || p.links.DiffersAt(from+count) {
+			break
+		}
+		count++
+	}
+	return count
 }
 
 // addFold shows steps that did nothing as one row, which opens.

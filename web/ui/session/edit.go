@@ -3,31 +3,23 @@ package session
 import (
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
-	w "github.com/passlens/passlens/web/ui/widget"
 )
 
 // CanEdit says whether an op can be edited in the moment in view.
 func (s *Session) CanEdit(op protocol.Op) bool {
 	exists := op.Op != 0 && op.Mark != protocol.Removed
-	return exists && !op.Embedded && s.view.Rewrite == 0 && !s.ShowsDump()
+	return exists && !op.Embedded && s.CanBuild()
 }
 
-// Edit adds an edit as a step after the one in view, or before it, unless the engine refuses it.
-func (s *Session) Edit(edit project.Edit, before bool, refused func(*protocol.Fault)) {
-	back := w.Choose(before, 1, 0)
+// EditText makes a step of the text that was typed over the one in view, unless the engine refuses it.
+func (s *Session) EditText(text string, refused func(*protocol.Fault)) {
 	at := s.view.At
-	at.Step -= back
-	s.try(at.Step, edit, refused, func(edit project.Edit) {
+	s.try(at.Step, project.Edit{Kind: project.SetText, Text: text}, refused, func(edit project.Edit) {
 		s.view.At = at
 		s.typing = s.typing && !s.editsInput()
 		s.CloseDialog()
 		s.emit(Moved)
-		if edit.Kind == project.SetText {
-			s.insertDraft(edit)
-			return
-		}
-		s.Insert(project.Entry{Edit: edit})
-		s.view.Step += back
+		s.insertDraft(edit)
 	})
 }
 

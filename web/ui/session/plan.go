@@ -86,6 +86,8 @@ func (s *Session) travel(from, to *[]project.Plan) {
 		s.leaveModule()
 	case was.HandOver != s.plan.HandOver || !was.Ends.Equal(s.plan.Ends):
 		s.startAnewAt(was.From)
+	case s.plan.InPlace && was.Input != s.plan.Input && same == max(len(was.Entries), len(s.plan.Entries)):
+		s.Select(0) // its ID may be that of another op now
 	case len(s.plan.Entries) < len(was.Entries):
 		s.view.At = protocol.At{Step: same}
 	case same < len(s.plan.Entries):

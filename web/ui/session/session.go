@@ -62,6 +62,7 @@ type work struct {
 	crashes    int
 	// tryingIn is the generation of the engine that is trying an edit, or 0.
 	tryingIn int
+	built    protocol.Applied
 
 	view protocol.Place
 	// followRewrite says that the selection is to go to what the rewrite in view has made.
@@ -105,6 +106,8 @@ const (
 	SoughtElsewhere
 	// TextDropped says that the editor is to show the step's text anew.
 	TextDropped
+	// Built is for an edit of the graph; see [Session.LastBuilt].
+	Built
 	// Simulated says that the engine has a new last run.
 	Simulated
 	// Reloaded says that the work goes on with other files. The view is still the old one; see [Session.Partner].

@@ -62,7 +62,7 @@ func (s *Session) upgradeFirst() bool {
 func withUpgraded(entries, old, upgraded []project.Entry) []project.Entry {
 	entries, old = slices.Clone(entries), slices.Clone(old)
 	for i, entry := range entries {
-		at := slices.IndexFunc(old, func(other project.Entry) bool { return other.Edit == entry.Edit })
+		at := slices.IndexFunc(old, func(other project.Entry) bool { return other.Edit.Equal(entry.Edit) })
 		if entry.Pass == "" && at >= 0 {
 			entries[i].Edit, old[at] = upgraded[at].Edit, project.Entry{}
 		}

@@ -7,7 +7,6 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
-	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/ui/host"
 	"github.com/passlens/passlens/web/ui/session"
@@ -88,8 +87,7 @@ func (p *Panel) Apply() {
 	if !p.s.ShowsDraft() {
 		return
 	}
-	edit := project.Edit{Kind: project.SetText, Text: p.s.Draft().Text}
-	p.s.Edit(edit, false, func(fault *protocol.Fault) {
+	p.s.EditText(p.s.Draft().Text, func(fault *protocol.Fault) {
 		p.fault = fault
 		session.Tell(p.s, host.MarkText, fault)
 	})

@@ -14,6 +14,8 @@ type Choice struct {
 	Name, Summary, Keys string
 	Badge               g.Node
 	Take                func()
+	// Preferred choices come before the others that match.
+	Preferred bool
 	// Tool is a button beside the row.
 	Tool g.Node
 }
@@ -80,16 +82,22 @@ func (c *chooser) row(i int, choice Choice, take func()) g.Node {
 // filterChoices keeps those that have every word, and puts those whose name ends with the filter first.
 func filterChoices(choices []Choice, filter string) []Choice {
 	filter = strings.ToLower(strings.TrimSpace(filter))
-	var exact, others []Choice
+	var first, exact, others []Choice
 	for _, choice := range choices {
 		name := strings.ToLower(choice.Name)
 		text := name + " " + strings.ToLower(choice.Summary)
 		lacks := func(word string) bool { return !strings.Contains(text, word) }
-		if name == filter || strings.HasSuffix(name, "."+filter) {
+		isExact := name == filter || strings.HasSuffix(name, "."+filter)
+		switch {
+		case choice.Preferred && isExact:
+			first = slices.Insert(first, 0, choice)
+		case choice.Preferred && strings.Contains(name, "."+filter):
+			first = append(first, choice)
+		case isExact:
 			exact = append(exact, choice)
-		} else if !slices.ContainsFunc(strings.Fields(filter), lacks) {
+		case !slices.ContainsFunc(strings.Fields(filter), lacks):
 			others = append(others, choice)
 		}
 	}
-	return append(exact, others...)
+	return slices.Concat(first, exact, others)
 }

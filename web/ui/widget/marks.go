@@ -2,6 +2,7 @@ package widget
 
 import (
 	"strconv"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -79,9 +80,14 @@ func Fields(fields []protocol.Attr, signed bool) g.Node {
 // ValueChoice offers the values that an op could use, as the field "value".
 func ValueChoice(label string, values []protocol.Value, chosen protocol.ID, more ...g.Node) g.Node {
 	option := func(v protocol.Value) g.Node {
-		return Option(strconv.Itoa(int(v.ID)), v.Name+"  "+v.Ends[0].Name+" : "+v.Type, v.ID == chosen)
+		return Option(strconv.Itoa(int(v.ID)), ValueLabel(v), v.ID == chosen)
 	}
 	return h.Select(h.Name("value"), h.Aria("label", label), g.Group(more), g.Map(values, option))
+}
+
+// ValueLabel names a value, what makes it, and its type.
+func ValueLabel(v protocol.Value) string {
+	return strings.TrimSpace(v.Name+"  "+v.Ends[0].Name+" "+v.Ends[0].Note) + " : " + v.Type
 }
 
 // ChosenValue reads a [ValueChoice].
