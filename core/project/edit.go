@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,7 +22,7 @@ func Pin(snapshot *ir.Snapshot, edit Edit) (Edit, error) {
 	}
 	op := index.Op(ir.ID(edit.Op))
 	if op == nil || op.Name() != edit.OpName {
-		return edit, fmt.Errorf("that %s is not there before this step", edit.OpName)
+		return edit, fmt.Errorf("that %s is not there before this step", cmp.Or(edit.OpName, "op"))
 	}
 	edit.At = index.Anchor(op)
 	if edit.Value != 0 {

@@ -46,7 +46,8 @@ func AsInput(after *ir.Snapshot, edit Edit, outcome Outcome, renumbers bool) (st
 	return text, ids, nil
 }
 
-// keptNames returns the name of each value by its ID. A constant loses one that tells of its value, which may be another.
+// keptNames returns the name of each value by its ID. A constant loses one that tells of its value, which may
+// have changed.
 func keptNames(after *ir.Snapshot, renumbers bool) []string {
 	names := make([]string, after.MaxValueID()+1)
 	isNumbered, tellsValue := regexp.MustCompile(`^%\d`), regexp.MustCompile(`^%(c-?\d|cst(_\d+)?$|true|false)`)
@@ -59,7 +60,7 @@ func keptNames(after *ir.Snapshot, renumbers bool) []string {
 	for op := range after.Root.Walk() {
 		switch {
 		case len(op.Results) != 1:
-		case op.Name() == ub.Poison && op.Attrs.Get(ub.Unconnected) != nil:
+		case ub.IsUnconnected(op.Def, op.Attrs):
 			names[op.Results[0].ID] = "%open" + strconv.Itoa(holes)
 			holes++
 		case op.Name() == arith.Constant && tellsValue.MatchString(names[op.Results[0].ID]):

@@ -46,7 +46,8 @@ func (e *Engine) apply(trial protocol.Trial) (applied protocol.Applied, err erro
 		return applied, nil
 	}
 	isEdit := func(entry project.Entry) bool { return entry.Pass == "" }
-	text, ids, err := project.AsInput(step.After, applied.Edit, outcome, !slices.ContainsFunc(e.run().Entries(), isEdit))
+	renumbers := !slices.ContainsFunc(e.run().Entries(), isEdit)
+	text, ids, err := project.AsInput(step.After, applied.Edit, outcome, renumbers)
 	applied.Input, applied.Moved = text, map[protocol.ID]protocol.ID{}
 	for old, id := range ids {
 		applied.Moved[protocol.ID(old)] = protocol.ID(id)
@@ -77,13 +78,14 @@ func describeOutcome(applied *protocol.Applied, after *ir.Snapshot, outcome proj
 	}
 	if op := after.Find(outcome.Op); op != nil {
 		applied.Op = protocol.ID(op.ID)
-		applied.Argument = 1 + slices.IndexFunc(arguments(op), func(d ir.Definition) bool { return d.ID == outcome.Argument })
+		isIt := func(d ir.Definition) bool { return d.ID == outcome.Argument }
+		applied.Argument = 1 + slices.IndexFunc(arguments(op), isIt)
 	}
 	if len(outcome.Unsure) == 0 {
 		return
 	}
 	if op := after.Find(outcome.Unsure[0]); op != nil {
-		applied.Note = fmt.Sprintf("An operand of %s has another type now. Its result cannot be inferred, and is still %s; "+
-			"change that in the inspector if it is wrong.", op.Name(), op.Results[0].Type)
+		applied.Note = fmt.Sprintf("An operand of %s has another type now. Its result cannot be inferred, "+
+			"and is still %s; change that in the inspector if it is wrong.", op.Name(), op.Results[0].Type)
 	}
 }

@@ -29,7 +29,8 @@ func (b *builder) text() string { return textOf(b.t, b.e, b.step()) }
 
 func (b *builder) attempt(edit project.Edit, near protocol.Handle) (protocol.Applied, *protocol.Fault) {
 	edit.Follow = true
-	applied, fault := try(b.e, protocol.Apply, protocol.Trial{Step: b.step(), Edit: edit, Near: near, InPlace: b.plan.InPlace})
+	trial := protocol.Trial{Step: b.step(), Edit: edit, Near: near, InPlace: b.plan.InPlace}
+	applied, fault := try(b.e, protocol.Apply, trial)
 	switch {
 	case fault != nil:
 		return applied, fault
@@ -120,7 +121,8 @@ func TestALoopIsBuiltFromNothing(t *testing.T) {
 		ends := protocol.Wire{From: protocol.Handle{Op: b.op(wire[0])}, To: protocol.Handle{Op: b.op(wire[1])}}
 		b.do(must(t, b.e, protocol.ListWires, ends)[0].Edit)
 	}
-	b.has("@main(%x: f32) -> f32", "iter_args(%arg1 = %x) -> (f32)", "2.000000e+00 : f32", "scf.yield %", "return %0 : f32")
+	b.has("@main(%x: f32) -> f32", "iter_args(%arg1 = %x) -> (f32)", "2.000000e+00 : f32",
+		"scf.yield %", "return %0 : f32")
 	same(t, strings.Contains(b.text(), "poison"), false)
 	b.do(project.Edit{Kind: project.SetArgument, Op: b.op("func.func"), Value: b.value("%x"), Name: "y", Text: "f64"})
 	b.has("@main(%y: f64) -> f64", "-> (f64)", "2.000000e+00 : f64")
@@ -200,7 +202,8 @@ func TestTypesFollowThroughIslands(t *testing.T) {
 	insert := b.adding("tf.MatMul", "a", "%abs", "b", "%w")
 	insert.Kind, insert.Op = project.InsertOp, b.op("tf.Abs")
 	same(t, b.do(insert).Made, []protocol.ID{b.op("tf.MatMul")})
-	b.has("-> tensor<2x5xf32> {", `wraps "tf.MatMul"(%abs, %w)`, `"tf.Relu"`, "-> tensor<2x5xf32>", "return %out : tensor<2x5xf32>")
+	b.has("-> tensor<2x5xf32> {", `wraps "tf.MatMul"(%abs, %w)`, `"tf.Relu"`,
+		"-> tensor<2x5xf32>", "return %out : tensor<2x5xf32>")
 	same(t, b.do(b.adding("tf.Less", "x", "%relu", "y", "0.5")).Types, []string{"tensor<2x5xi1>"})
 	same(t, b.do(b.adding("tf.Reshape", "tensor", "%relu", "shape", "[5, -1]")).Types, []string{"tensor<5x2xf32>"})
 	b.refuses("does not follow", b.adding("tf.Cast", "x", "%relu"))
@@ -273,9 +276,11 @@ func (b *builder) randomEdit(t *rapid.T) (project.Edit, protocol.Handle) {
 	oneOf := func(words string) string { return rapid.SampledFrom(strings.Split(words, " ")).Draw(t, "word") }
 	near := protocol.Handle{Op: anyOp(), Value: rapid.SampledFrom([]protocol.ID{0, 0, protocol.Body}).Draw(t, "inside")}
 	picked := protocol.Picked{Step: b.step(), Handles: []protocol.Handle{{Op: anyOp()}, near}}
-	edit := project.Edit{Op: near.Op, Index: rapid.IntRange(0, 2).Draw(t, "index"), Text: oneOf("f32 i32 index tensor<2xf32>")}
-	edit.Kind = project.EditKind(oneOf("add-op add-op add-op insert wire wire paste add-function add-argument set-argument " +
-		"remove-argument add-operand remove-operand set-operand set-type set-attribute remove-attribute delete-ops bypass"))
+	edit := project.Edit{Op: near.Op, Index: rapid.IntRange(0, 2).Draw(t, "index")}
+	edit.Text = oneOf("f32 i32 index tensor<2xf32>")
+	edit.Kind = project.EditKind(oneOf("add-op add-op add-op insert wire wire paste " +
+		"add-function add-argument set-argument remove-argument add-operand remove-operand " +
+		"set-operand set-type set-attribute remove-attribute delete-ops bypass"))
 	switch edit.Kind {
 	case project.AddOp, project.InsertOp:
 		name := oneOf("arith.addf arith.addi arith.cmpi arith.sitofp arith.select scf.for scf.if scf.while scf.yield " +
@@ -296,7 +301,8 @@ func (b *builder) randomEdit(t *rapid.T) (project.Edit, protocol.Handle) {
 		}
 	case "wire":
 		offers, _ := try(b.e, protocol.ListWires, protocol.Wire{Step: b.step(), From: picked.Handles[0], To: near})
-		offers = append(offers, must(t, b.e, protocol.ListOffers, protocol.Picked{Step: b.step(), Handles: picked.Handles[1:]})...)
+		offers = append(offers, must(t, b.e, protocol.ListOffers,
+			protocol.Picked{Step: b.step(), Handles: picked.Handles[1:]})...)
 		edit = rapid.SampledFrom(append(offers, protocol.Offer{Edit: edit})).Draw(t, "offer").Edit
 	case project.PasteOps:
 		edit, _ = try(b.e, protocol.CopyOps, picked)
@@ -331,7 +337,8 @@ func TestRandomBuildingCanBeUndoneAndSaved(t *testing.T) {
 			must(t, b.e, protocol.Follow, b.plan)
 			request, _ := json.Marshal(protocol.Place{})
 			saved, other := b.e.Call(string(protocol.Save), request, nil).Bytes, new(Engine)
-			document := must(t, other, protocol.Open, protocol.None{}, project.File{Name: "saved.passlens", Data: saved})
+			document := must(t, other, protocol.Open, protocol.None{},
+				project.File{Name: "saved.passlens", Data: saved})
 			followPlan(t, other, document.Plan)
 			same(t, textOf(t, other, b.step()), b.text())
 			for i, plan := range slices.Backward(plans) {
@@ -341,4 +348,21 @@ func TestRandomBuildingCanBeUndoneAndSaved(t *testing.T) {
 			}
 		}))
 	}
+}
+
+func TestHLOIsEditedInItsOwnNotation(t *testing.T) {
+	b := building(t, `HloModule m
+
+ENTRY main {
+  x = f32[2] parameter(0)
+  n = f32[2] negate(x)
+  ROOT e = f32[2] exponential(n)
+}`, false)
+	form := must(t, b.e, protocol.DescribeOp, protocol.Sketch{Name: "hlo.abs"})
+	insert := project.Edit{Kind: project.InsertOp, Op: b.op("hlo.negate"), Name: "hlo.abs", Text: "tensor<2xf32>"}
+	insert.Operands = []project.Operand{{Slot: form.Slots[0].Name, Value: form.Values[1].ID}}
+	b.do(insert)
+	b.do(project.Edit{Kind: project.BypassOp, Op: b.op("hlo.negate")})
+	b.has("f32[2]{0} abs(%x)", "exponential(%abs")
+	b.refuses("needs each operand connected", project.Edit{Kind: project.DeleteOps, Op: b.op("hlo.abs")})
 }

@@ -57,9 +57,7 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 		row.Fields = fieldRows(typeFields(was, now))
 		op.Operands = append(op.Operands, row)
 	}
-	if place.Rewrite == 0 && e.run().Entries() != nil || place.At == (protocol.At{}) {
-		e.addSlots(&op, place.Step)
-	}
+	s.addSlots(&op, node)
 	noteHeld(&op, s.held().In(id))
 	e.addSetters(op.Attrs, place)
 	e.addNumbers(op.Attrs, node, old)

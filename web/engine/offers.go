@@ -98,11 +98,13 @@ func (b *workbench) wiresTo(user *ir.Op, v *ir.Value, chosen int) (offers []prot
 		if len(editing.OpenSlots(user)) > 1 {
 			label = "As one more of " + slot
 		}
-		offers = append(offers, offer(label, user, project.Edit{Kind: project.AddOperand, Name: slot, Value: protocol.ID(v.ID())}))
+		add := project.Edit{Kind: project.AddOperand, Name: slot, Value: protocol.ID(v.ID())}
+		offers = append(offers, offer(label, user, add))
 	}
 	for i, operand := range user.Operands()[:min(len(executor.DataOperands(user)), mostOperands)] {
 		// In a loop, a value is most often meant for an argument that is still handed on unchanged.
-		isIdle := user.Parent().Has(ir.Loop) && editing.IsExit(user) && operand.IsArg() && operand.Block() == user.Block()
+		isIdle := user.Parent().Has(ir.Loop) && editing.IsExit(user) &&
+			operand.IsArg() && operand.Block() == user.Block()
 		if isIdle && operand.Type() == v.Type() {
 			offers = slices.Insert(offers, 0, replace(i))
 		} else {

@@ -28,7 +28,8 @@ func (b *workbench) dialectsInUse() []string {
 	if len(counts) == 0 {
 		return []string{"arith"}
 	}
-	return slices.SortedFunc(maps.Keys(counts), func(x, y string) int { return cmp.Or(counts[y]-counts[x], cmp.Compare(x, y)) })
+	byCount := func(x, y string) int { return cmp.Or(counts[y]-counts[x], cmp.Compare(x, y)) }
+	return slices.SortedFunc(maps.Keys(counts), byCount)
 }
 
 func (e *Engine) listOps(picked protocol.Picked) ([]protocol.PaletteOp, error) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/dialect/funcs"
+	"github.com/passlens/passlens/core/dialect/ub"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/project/editing"
@@ -88,7 +89,8 @@ func (b *workbench) spot(handle protocol.Handle) editing.Spot {
 func mainOf(module *ir.Op) (main *ir.Op) {
 	for _, block := range editing.Blocks(module) {
 		for op := range block.Ops() {
-			if op.Body() != nil && op.Has(ir.IsolatedFromAbove) && !op.Has(ir.SymbolTable) && ir.SymbolName(main) != "main" {
+			if op.Body() != nil && op.Has(ir.IsolatedFromAbove) && !op.Has(ir.SymbolTable) &&
+				ir.SymbolName(main) != "main" {
 				main = op
 			}
 		}
@@ -163,29 +165,42 @@ func (e *Engine) candidates(place protocol.Place) ([]protocol.Value, error) {
 	if op == nil || op.Block() == nil {
 		return nil, nil
 	}
+	if op.Has(ir.IsolatedFromAbove) && op.NumOperands() == 0 && op.Body() != nil {
+		return b.describe(op.Body().Args()), nil // for an edit that has lost one of them
+	}
 	drawn := editing.Drawn(op)
 	values := visible(editing.Spot{Block: drawn.Block(), After: drawn})
 	return b.describe(slices.DeleteFunc(values, func(v *ir.Value) bool { return v.Def() == drawn })), nil
 }
 
 // addSlots tells the inspector what the operands of an op are called, and where it takes more.
-func (e *Engine) addSlots(described *protocol.Op, step int) {
-	const maxOps = 20_000 // beyond that, selecting an op would wait for the program to thaw
-	if s := e.state(e.step(step).After); s.MaxOpID() > maxOps || s.node(ir.ID(described.Op)) == nil {
-		return
-	}
-	op := e.workbench(step).ops[ir.ID(described.Op)]
-	if op == nil || op.NumOperands() != len(described.Operands) {
-		return
-	}
+func (s *state) addSlots(described *protocol.Op, node *ir.Node) {
+	op := outline(node)
 	described.OpenSlots = editing.OpenSlots(op)
-	described.TakesArguments = op.Body() != nil && !op.Has(ir.SymbolTable|ir.ImplicitBody|ir.Chooses) &&
+	hasBody := len(node.Regions) > 0 && len(node.Regions[0]) > 0
+	described.TakesArguments = hasBody && !op.Has(ir.SymbolTable|ir.ImplicitBody|ir.Chooses) &&
 		op.Dialect() != "tf_executor"
-	for i := range described.Operands {
+	for i, id := range node.Operands {
 		row := &described.Operands[i]
-		row.Hole = editing.IsHole(op.Operand(i))
+		if owner := s.index().values[id].owner; owner != nil {
+			row.Hole = ub.IsUnconnected(owner.Def, owner.Attrs)
+		}
 		if slot := editing.SlotOf(op, i); slot != nil {
 			row.Slot, row.Required = slot.Name, slot.Arity == ir.One
 		}
 	}
+}
+
+// outline returns an op with as many parts as a node has, so that a selection need not wait for the program to thaw.
+func outline(node *ir.Node) *ir.Op {
+	op := ir.NewOp(ir.State{
+		Def: node.Def, Attrs: node.Attrs,
+		Operands:   ir.Map(node.Operands, func(ir.ID) *ir.Value { return ir.Placeholder(ir.Unknown) }),
+		Types:      ir.Map(node.Results, func(result ir.Definition) *ir.Type { return result.Type }),
+		Successors: ir.Map(node.Successors, func(ir.ID) *ir.Block { return ir.NewBlock() }),
+	})
+	for range node.Regions {
+		op.AddRegion()
+	}
+	return op
 }

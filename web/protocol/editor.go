@@ -4,7 +4,7 @@ import "github.com/passlens/passlens/core/project"
 
 // The requests of the graph editor. None of them changes the engine.
 const (
-	// Apply is Try for an edit of the graph, and tells what it does. Preview is the same for a form that is being filled.
+	// Apply is Try for an edit of the graph, and tells what it does. Preview is the same for an open form.
 	Apply   Method[Trial, Applied] = "apply"
 	Preview Method[Trial, Applied] = "preview"
 	// ListOps lists the ops that can be added, those first that are likely to be wanted.

@@ -13,7 +13,7 @@ import (
 )
 
 func isHole(node *ir.Node) bool {
-	return node.Name() == ub.Poison && node.Attrs.Get(ub.Unconnected) != nil
+	return ub.IsUnconnected(node.Def, node.Attrs)
 }
 
 // isConstant goes by the name for an op that has no spec. That only picks how it is drawn.

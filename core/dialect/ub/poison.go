@@ -13,6 +13,11 @@ import (
 // user of the editor has still to connect.
 const Poison, Unconnected = "ub.poison", "unconnected"
 
+// IsUnconnected reports whether an op is such a one.
+func IsUnconnected(def *ir.OpDef, attrs ir.Attrs) bool {
+	return def.Name == Poison && attrs.Get(Unconnected) != nil
+}
+
 // poison is like memory that was never written: the run fails only if the value matters.
 var poison = opspec.Op{
 	Name:  Poison,

@@ -15,9 +15,10 @@ var SCFToCF = pass.Pass{
 	Name: "convert-scf-to-cf", Class: "SCFToControlFlowPass", On: pass.Any,
 	Roots:   []string{scfFor, scfIf, scfParallel, "scf.while", "scf.forall", "scf.index_switch", "scf.execute_region"},
 	Summary: "Turn loops and conditionals into blocks and branches",
-	Doc: `A processor knows no loops, only jumps. This pass cuts a block at each structured op, and puts the op's regions
-between the halves. A loop gets a header that tests the counter, and a body that branches back to it. What the loop
-carried becomes the header's block arguments, which other compilers call phi nodes. Parallel loops become ordinary ones.`,
+	Doc: `A processor knows no loops, only jumps. This pass cuts a block at each structured op, and puts the op's
+regions between the halves. A loop gets a header that tests the counter, and a body that branches back to it. What the
+loop carried becomes the header's block arguments, which other compilers call phi nodes. Parallel loops become ordinary
+ones.`,
 	Example: `func.func @sum_below(%n: index) -> index {
   %zero = arith.constant 0 : index
   %one = arith.constant 1 : index
@@ -76,7 +77,8 @@ func lowerStructured(c *pass.Context, op *ir.Op) error {
 		return lowerInside(c, op)
 	}
 	if parent := op.Parent(); parent.Has(ir.SingleBlock) {
-		return op.Errorf("cannot become branches inside '%s', which holds only one block; lower that first", parent.Name())
+		return op.Errorf("cannot become branches inside '%s', which holds only one block; lower that first",
+			parent.Name())
 	}
 	children := childrenOf(op)
 	c.Rewrite(name, op)

@@ -92,7 +92,8 @@ func (s *space) enter(access *ir.Op, turn int) []affine.Sum {
 		case op.Is(affineFor):
 			s.boundCounter(op.Body().Arg(0), formula.Lower.Of(op), formula.Upper.Of(op), stepOf(op), turn)
 		case op.Is(affineParallel):
-			lowers, uppers := formula.Formula.Split(formula.Lower.OfParallel(op)), formula.Formula.Split(formula.Upper.OfParallel(op))
+			lowers := formula.Formula.Split(formula.Lower.OfParallel(op))
+			uppers := formula.Formula.Split(formula.Upper.OfParallel(op))
 			for i, counter := range op.Body().Args() {
 				s.boundCounter(counter, lowers[i], uppers[i], op.Attr("steps").IntAt(i), turn)
 			}

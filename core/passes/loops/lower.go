@@ -112,7 +112,8 @@ func lowerAffineOp(c *pass.Context, op *ir.Op) error {
 		if op.Is("affine.prefetch") {
 			hints = op.Def().PropertiesIn(op.Attrs()).Without("map")
 		}
-		op.Replace(b.Op(plainAccess(op), append(operands, b.values(subscript)...), op.ResultTypes(), hints...).Results()...)
+		operands = append(operands, b.values(subscript)...)
+		op.Replace(b.Op(plainAccess(op), operands, op.ResultTypes(), hints...).Results()...)
 	default:
 		c.Decline(op, "lower", "it is not an op that the affine dialect is known to have")
 	}
@@ -183,14 +184,18 @@ func (b builder) lowerCondition(op *ir.Op) {
 }
 
 func (b builder) lowerParallel(op *ir.Op) error {
-	reductions := ir.Map(op.Attr("reductions").Ints(), func(kind int64) arith.Reduction { return arith.Reductions[kind] })
+	reductions := ir.Map(op.Attr("reductions").Ints(), func(kind int64) arith.Reduction {
+		return arith.Reductions[kind]
+	})
 	for i, reduction := range reductions {
 		if reduction.Neutral(op.Result(i).Type()) == nil {
-			return op.Errorf("has the reduction %s of %s, which has no neutral value", reduction.Word, op.Result(i).Type())
+			return op.Errorf("has the reduction %s of %s, which has no neutral value",
+				reduction.Word, op.Result(i).Type())
 		}
 	}
 	var from, to, starts []*ir.Value
-	lowers, uppers := formula.Formula.Split(formula.Lower.OfParallel(op)), formula.Formula.Split(formula.Upper.OfParallel(op))
+	lowers := formula.Formula.Split(formula.Lower.OfParallel(op))
+	uppers := formula.Formula.Split(formula.Upper.OfParallel(op))
 	for i := range lowers {
 		from = append(from, b.extreme("arith.maxsi", lowers[i]))
 		to = append(to, b.extreme("arith.minsi", uppers[i]))

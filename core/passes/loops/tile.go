@@ -33,7 +33,7 @@ takes the loops at the top of a function, as deep as each holds nothing but the 
 	Options: []pass.Option{
 		{Name: "tile-size", Kind: pass.IntOption, Default: "0", Help: "The turns of each loop in one tile"},
 		{Name: "tile-sizes", Kind: pass.ListOption, Help: "The same for each loop, from the outermost; 4 for the rest"},
-		{Name: "cache-size", Kind: pass.IntOption, Default: "512", Help: "Without sizes: the KiB that a tile may touch"},
+		{Name: "cache-size", Kind: pass.IntOption, Default: "512", Help: "Without sizes: the KiB for a tile"},
 		{Name: "separate", Kind: pass.BoolOption, Default: "false", Help: "Not supported: set partial tiles apart"},
 	},
 	Run: tileLoops,
@@ -116,7 +116,7 @@ func tileSizes(c *pass.Context, nest []*ir.Op, given []int64) []int64 {
 	if bytes, isKnown := footprint(nest[0]); isKnown {
 		excess := (bytes + cache - 1) / cache
 		if excess <= 1 {
-			c.Remark(nest[0], "touches %d bytes, which fit the cache, so its tiles have size 1; give a tile-size", bytes)
+			c.Remark(nest[0], "touches %d bytes, which fit the cache, so tiles are of 1; give a tile-size", bytes)
 			return all(1)
 		}
 		sizes = all(int64(math.Pow(float64(excess), 1/float64(len(nest)))))

@@ -158,7 +158,10 @@ func calleeOf(op *ir.Op) *ir.Op {
 	return nil
 }
 
-const sameTypes = ir.SameType | ir.SameTypeResolveRef | ir.CompatibleTypes
+const (
+	sameTypes    = ir.SameType | ir.SameTypeResolveRef | ir.CompatibleTypes
+	sameElements = ir.Broadcastable | ir.SameElements | ir.SameOperandElements
+)
 
 // likeOthers returns the types that the other operands imply for one, the surest first.
 func likeOthers(op *ir.Op, index int, slot *opspec.Slot) (types []*ir.Type) {
@@ -176,7 +179,7 @@ func likeOthers(op *ir.Op, index int, slot *opspec.Slot) (types []*ir.Type) {
 			types = append(types, slot.Tie.Via(v.Type()))
 		case other != slot && group(other) == group(slot), op.Has(sameTypes):
 			types = append(types, v.Type())
-		case op.Has(ir.Broadcastable|ir.SameElements|ir.SameOperandElements) && v.Type().IsTensor() && !op.Has(ir.SameShape):
+		case op.Has(sameElements) && v.Type().IsTensor() && !op.Has(ir.SameShape):
 			alike = append(alike, ir.Unranked(v.Type().Elem()), v.Type())
 		case slot.Arity == ir.One && other.Types == slot.Types, op.Has(ir.ImplicitBody) && !op.Is("linalg.fill"):
 			alike = append(alike, v.Type())

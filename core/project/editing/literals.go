@@ -55,8 +55,8 @@ func spellings(facts *opspec.Attr, text string) []string {
 	case strings.HasSuffix(facts.Kind, ">"):
 		return []string{strings.TrimSuffix(facts.Kind, ">") + " " + text + ">"}
 	}
-	return []string{facts.Kind + "<" + text + ">", "@" + text, "affine_" + facts.Kind + "<" + text + ">", "[" + list + "]",
-		string(ir.AppendQuoted(nil, text))}
+	inKind := facts.Kind + "<" + text + ">"
+	return []string{inKind, "affine_" + inKind, "@" + text, "[" + list + "]", string(ir.AppendQuoted(nil, text))}
 }
 
 // asFloats puts a point into each number of a text that has none.

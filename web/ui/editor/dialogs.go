@@ -23,7 +23,8 @@ func typeField(name, label, value string, more ...g.Node) g.Node {
 }
 
 func row(label, title string, fields ...g.Node) g.Node {
-	return w.Div("build-row", h.Span(h.Class("mono"), g.If(title != "", h.Title(title)), g.Text(label)), g.Group(fields))
+	name := h.Span(h.Class("mono"), g.If(title != "", h.Title(title)), g.Text(label))
+	return w.Div("build-row", name, g.Group(fields))
 }
 
 // ask shows a form whose fields make an edit, until the engine takes that.
@@ -62,7 +63,8 @@ func (p *Panel) AddArgument() { p.AddArgumentTo(0) }
 // AddArgumentTo adds one to the body of an op.
 func (p *Panel) AddArgumentTo(op protocol.ID) {
 	if p.ready() {
-		p.askArgument("Add an argument", "Add", project.Edit{Kind: project.AddArgument, Op: op}, protocol.Value{Type: "f32"})
+		edit := project.Edit{Kind: project.AddArgument, Op: op}
+		p.askArgument("Add an argument", "Add", edit, protocol.Value{Type: "f32"})
 	}
 }
 
@@ -71,7 +73,8 @@ func (p *Panel) ChangeArgument(id protocol.ID) {
 	op := p.s.Inspect().Value
 	for _, argument := range op.Arguments {
 		if argument.ID == id && p.ready() {
-			p.askArgument("Change "+argument.Name, "Apply", project.Edit{Kind: project.SetArgument, Op: op.Op, Value: id}, argument)
+			edit := project.Edit{Kind: project.SetArgument, Op: op.Op, Value: id}
+			p.askArgument("Change "+argument.Name, "Apply", edit, argument)
 		}
 	}
 }

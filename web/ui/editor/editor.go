@@ -76,7 +76,8 @@ func near(picked protocol.Picked) (handle protocol.Handle) {
 
 // build makes an edit that has no form to show a refusal in.
 func (p *Panel) build(edit project.Edit) {
-	p.s.Build(edit, near(p.links.Picked()), p.links.BeforePass(), func(fault *protocol.Fault) { p.s.Warn(fault.Message) })
+	refused := func(fault *protocol.Fault) { p.s.Warn(fault.Message) }
+	p.s.Build(edit, near(p.links.Picked()), p.links.BeforePass(), refused)
 }
 
 // Keys are those of the canvas that edit.
@@ -155,7 +156,8 @@ func (p *Panel) Tools() g.Node {
 	if p.s.Tab() != session.GraphTab || !p.s.CanBuild() {
 		return nil
 	}
-	button := w.Div("edit-tool card", h.ID("edit-tool"), w.Tool("edit", "Edit the graph (right click)", p.links.OpenMenu))
+	button := w.Div("edit-tool card", h.ID("edit-tool"),
+		w.Tool("edit", "Edit the graph (right click)", p.links.OpenMenu))
 	return g.Group{g.If(!p.s.BuildsInPlace(), button), p.contextMenu()}
 }
 
@@ -180,7 +182,8 @@ func (p *Panel) progress(isBuilding bool) g.Node {
 	switch {
 	case len(holes) > 0:
 		show := func() { p.s.ShowOp(w.Neighbor(slices.Compact(holes), p.s.View().Op, 1)) }
-		return g.Group{w.Link(w.Plural(len(holes), "operand")+" to connect", show), w.Span("muted", "Drag a value onto each ?")}
+		count := w.Link(w.Plural(len(holes), "operand")+" to connect", show)
+		return g.Group{count, w.Span("muted", "Drag a value onto each ?")}
 	case !isBuilding || !endsOpen:
 		return nil
 	case boxes == 0:

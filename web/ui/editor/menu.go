@@ -29,7 +29,9 @@ func (p *Panel) show(m menu) {
 // OpenMenu opens the context menu at a pixel of the canvas, once it is known what can be done to the selection.
 func (p *Panel) OpenMenu(x, y float64) {
 	if p.ready() {
-		session.Ask(p.s, protocol.ListOffers, p.links.Picked(), func(offers []protocol.Offer) { p.show(menu{x, y, offers, false}) })
+		session.Ask(p.s, protocol.ListOffers, p.links.Picked(), func(offers []protocol.Offer) {
+			p.show(menu{x, y, offers, false})
+		})
 	}
 }
 
@@ -48,7 +50,9 @@ func (p *Panel) contextMenu() g.Node {
 	if p.s.OpenMenu() != MenuName {
 		return nil
 	}
-	items := g.Map(p.menu.offers, func(offer protocol.Offer) g.Node { return w.Item(offer.Label, "", w.By(p.build, offer.Edit)) })
+	items := g.Map(p.menu.offers, func(offer protocol.Offer) g.Node {
+		return w.Item(offer.Label, "", w.By(p.build, offer.Edit))
+	})
 	if !p.menu.onlyOffers {
 		items = p.items(items)
 	}

@@ -115,10 +115,12 @@ func (f *form) edit() project.Edit {
 	edit.Name, edit.Text, edit.Attrs = f.Name, strings.TrimSpace(f.fields["types"]), map[string]string{}
 	for _, slot := range f.Slots {
 		for i := range f.rows(slot) {
-			chosen, typed := f.fields[slotField("value", slot, i)], strings.TrimSpace(f.fields[slotField("number", slot, i)])
+			chosen := f.fields[slotField("value", slot, i)]
+			typed := strings.TrimSpace(f.fields[slotField("number", slot, i)])
 			id, _ := strconv.Atoi(chosen) // 0 for the other choices
 			operand := project.Operand{Slot: slot.Name, Value: uint32(id)}
-			if at := slices.IndexFunc(f.Values, func(v protocol.Value) bool { return v.Name == typed }); at >= 0 && typed != "" {
+			at := slices.IndexFunc(f.Values, func(v protocol.Value) bool { return v.Name == typed })
+			if at >= 0 && typed != "" {
 				operand.Value = f.Values[at].ID
 			} else if typed != "" {
 				operand.Value, operand.Number = 0, typed
@@ -160,7 +162,9 @@ func (f *form) render() g.Node {
 	inferred, verdict := f.preview(isComplete)
 	submit := func(fields map[string]string) {
 		f.fields = fields
-		f.s.Build(f.edit(), near(f.picked), false, func(fault *protocol.Fault) { f.refusal = &protocol.Fault{Message: fault.Message} })
+		f.s.Build(f.edit(), near(f.picked), false, func(fault *protocol.Fault) {
+			f.refusal = &protocol.Fault{Message: fault.Message}
+		})
 	}
 	return w.Form("build-form", submit, w.Key(f.Name),
 		w.On("input", func(event host.Event) { f.fields, f.refusal = event.Fields, nil }),
@@ -186,7 +190,8 @@ func (f *form) preview(isComplete bool) (inferred string, verdict g.Node) {
 		return "needed", w.Hint("The type of its result does not follow from its operands. Give it above.")
 	}
 	inferred = cmp.Or(strings.Join(tried.Value.Types, ", "), "none")
-	return inferred, g.If(tried.Value.Problem != "", w.Hint("It can be added, but the program will not be valid yet: "+tried.Value.Problem))
+	warning := w.Hint("It can be added, but the program will not be valid yet: " + tried.Value.Problem)
+	return inferred, g.If(tried.Value.Problem != "", warning)
 }
 
 func (f *form) operandRow(slot protocol.SlotField, i int, focus g.Node) g.Node {
@@ -211,7 +216,8 @@ func (f *form) attrRow(attr protocol.AttrField, focus g.Node) g.Node {
 	name := "attribute " + attr.Name
 	if len(attr.Words) == 0 {
 		example := w.Choose(f.Type != "", "2, 0.5, [1, 2, 3]", attr.Wants)
-		return row(attr.Name, attr.Wants, w.Field(name, attr.Name, "", h.Placeholder(example), g.If(attr.Required, h.Required()), focus))
+		return row(attr.Name, attr.Wants,
+			w.Field(name, attr.Name, "", h.Placeholder(example), g.If(attr.Required, h.Required()), focus))
 	}
 	option := func(word string) g.Node { return w.Option(word, word, f.fields[name] == word) }
 	return row(attr.Name, "", h.Select(h.Name(name), h.Aria("label", attr.Name), focus,

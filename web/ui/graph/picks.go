@@ -31,7 +31,8 @@ func (p *Panel) Picked() protocol.Picked {
 }
 
 func (p *Panel) pick(handles ...protocol.Handle) {
-	handles = slices.DeleteFunc(handles, func(h protocol.Handle) bool { return h.Op == 0 || h.Op&display.ScopeBit != 0 })
+	isNoOp := func(h protocol.Handle) bool { return h.Op == 0 || h.Op&display.ScopeBit != 0 }
+	handles = slices.DeleteFunc(handles, isNoOp)
 	if len(handles) == 0 {
 		p.s.Select(0)
 		return
@@ -84,7 +85,8 @@ func (p *Panel) extend(direction display.Direction) {
 	if to := p.picture.Neighbor(from, direction); to >= 0 {
 		handle := p.handleOf(to)
 		p.showBox(to)
-		p.pick(append(slices.DeleteFunc(slices.Clone(picks), func(h protocol.Handle) bool { return h == handle }), handle)...)
+		others := slices.DeleteFunc(slices.Clone(picks), func(h protocol.Handle) bool { return h == handle })
+		p.pick(append(others, handle)...)
 	}
 }
 
@@ -122,7 +124,8 @@ func (p *Panel) dropBand() {
 	p.band = nil
 	var picks []protocol.Handle
 	for i := range p.picture.Boxes {
-		if box := &p.picture.Boxes[i]; p.isLivingOp(i) && band.Catches(p.view.ToScreen(box.Rect), box.Kind == display.Open) {
+		box := &p.picture.Boxes[i]
+		if p.isLivingOp(i) && band.Catches(p.view.ToScreen(box.Rect), box.Kind == display.Open) {
 			picks = append(picks, p.handleOf(i))
 		}
 	}
@@ -134,7 +137,9 @@ func (p *Panel) boxOf(handle protocol.Handle) int {
 	if handle.Value == 0 || handle.Value == protocol.Body {
 		return p.picture.Find(handle.Op)
 	}
-	return slices.IndexFunc(p.picture.Boxes, func(box display.Box) bool { return box.Op == handle.Op && box.Value == handle.Value })
+	return slices.IndexFunc(p.picture.Boxes, func(box display.Box) bool {
+		return box.Op == handle.Op && box.Value == handle.Value
+	})
 }
 
 // afterEdit selects what an edit has added. Where it has given the ops other IDs, the old picture takes those, so that

@@ -18,7 +18,9 @@ type valueRow func(op protocol.Op, index int, value protocol.Value) g.Node
 const newOperandRow = "new operand"
 
 // valueSection is left out if it has no values, and no tool to add one.
-func (p *Panel) valueSection(title string, op protocol.Op, values []protocol.Value, row valueRow, tool g.Node, more ...g.Node) g.Node {
+func (p *Panel) valueSection(
+	title string, op protocol.Op, values []protocol.Value, row valueRow, tool g.Node, more ...g.Node,
+) g.Node {
 	rows := p.lists.FirstFew(title, w.FewRows, len(values), func(i int) g.Node { return row(op, i, values[i]) })
 	return g.If(len(values) > 0 || tool != nil, w.Section(title, tool, rows, g.Group(more)))
 }
@@ -61,7 +63,8 @@ func (p *Panel) operandRow(op protocol.Op, i int, v protocol.Value) g.Node {
 	}
 	if v.Hole {
 		connect := w.Link("Connect it", func() { p.editing, p.refusal = row, nil })
-		return w.Div("row", w.Div("row-head", w.Span("ssa", "?"), w.Span("slot", v.Slot), g.If(tools != nil, w.Div("row-tools", tools))),
+		return w.Div("row",
+			w.Div("row-head", w.Span("ssa", "?"), w.Span("slot", v.Slot), g.If(tools != nil, w.Div("row-tools", tools))),
 			w.Div("ends", w.Span("muted", "not connected yet"), g.If(tools != nil, connect)))
 	}
 	return p.value(v, "from", tools)
