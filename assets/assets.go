@@ -53,7 +53,7 @@ func listed(path string) (examples []Example, err error) {
 
 // Course names the lessons in their order. Addresses and stored progress go by these names.
 var Course = []string{
-	"ssa", "folding", "dead-code", "loops", "wrong-rewrite",
+	"ssa", "folding", "dead-code", "loops", "lowering", "wrong-rewrite",
 	"1-ops", "2-patterns", "3-clusters", "4-variables", "5-outside", "6-sharding", "7-quantization", "8-miscompile",
 }
 

@@ -67,6 +67,7 @@ var solutions = map[string][]solution{
 		script("dead-code: One death causes another"), script("dead-code: Effects")},
 	"loops": {selection("arith.maxsi"), script("loops: Hoist"), script("loops: What must stay"),
 		askWhyNot("%state", "carried from turn")},
+	"lowering":      {answer("1"), askWhyNot("tensor.extract", "reads the old"), answer("24"), answer("3")},
 	"wrong-rewrite": {fromScript("Show"), choice("negative and odd"), script("wrong-rewrite: Mend it")},
 	"1-ops": {selection("tf.MatMul"), answer("tensor<2x4xf32>"),
 		func(p *page) { p.click(editor+" span", `"tf_device.launch"`) },

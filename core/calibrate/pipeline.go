@@ -8,13 +8,14 @@ import (
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/passes"
-	"github.com/passlens/passlens/core/passes/lite"
-	"github.com/passlens/passlens/core/passes/quantize"
 	"github.com/passlens/passlens/core/passes/resource"
 )
 
-func indexOf(pipeline pass.Pipeline, p pass.Pass) int {
-	return slices.IndexFunc(pipeline, func(step pass.Step) bool { return step.Pass.Name == p.Name })
+// These go by their names, since the page's first download lacks their packages.
+const prepareQuantize, legalize = "tfl-prepare-quantize", "tfl-legalize-tf"
+
+func indexOf(pipeline pass.Pipeline, name string) int {
+	return slices.IndexFunc(pipeline, func(step pass.Step) bool { return step.Pass.Name == name })
 }
 
 func listed(name string) pass.Pipeline {
@@ -26,7 +27,7 @@ func listed(name string) pass.Pipeline {
 // to the end. A model that is still in TensorFlow's dialect and has variables or calls is frozen first.
 func Into(pipeline pass.Pipeline, root *ir.Op, samples []byte) pass.Pipeline {
 	pipeline = slices.Clone(pipeline)
-	prepare := indexOf(pipeline, quantize.LitePrepareQuantize)
+	prepare := indexOf(pipeline, prepareQuantize)
 	if prepare >= 0 {
 		options := map[string]string{"post-training-quantize": "true"}
 		maps.Copy(options, pipeline[prepare].Options)
@@ -34,12 +35,12 @@ func Into(pipeline pass.Pipeline, root *ir.Op, samples []byte) pass.Pipeline {
 	} else {
 		prepare = len(pipeline)
 	}
-	if indexOf(pipeline, Pass) < 0 {
+	if indexOf(pipeline, Pass.Name) < 0 {
 		pipeline = slices.Insert(pipeline, prepare, pass.Step{Pass: pass.Lookup(Pass.Name)})
 	}
-	pipeline[indexOf(pipeline, Pass)].Samples = samples
-	isFrozen := indexOf(pipeline, resource.FreezeGlobalTensors) >= 0
-	if indexOf(pipeline, lite.LegalizeTF) >= 0 && !isFrozen && needsFreezing(root) {
+	pipeline[indexOf(pipeline, Pass.Name)].Samples = samples
+	isFrozen := indexOf(pipeline, resource.FreezeGlobalTensors.Name) >= 0
+	if indexOf(pipeline, legalize) >= 0 && !isFrozen && needsFreezing(root) {
 		return slices.Concat(listed(passes.FreezeModel.Name), pipeline)
 	}
 	return pipeline
@@ -59,7 +60,7 @@ func ToInt8(root *ir.Op, samples []byte) pass.Pipeline {
 	pipeline := listed(passes.ToLiteInt8.Name)
 	for op := range root.Walk() {
 		if op.Dialect() == "tfl" {
-			return Into(pipeline[indexOf(pipeline, quantize.LitePrepareQuantize):], root, samples)
+			return Into(pipeline[indexOf(pipeline, prepareQuantize):], root, samples)
 		}
 	}
 	return Into(pipeline, root, samples)
@@ -68,6 +69,6 @@ func ToInt8(root *ir.Op, samples []byte) pass.Pipeline {
 // Of has a pipeline calibrate some function, and not the entry function.
 func Of(pipeline pass.Pipeline, function string) pass.Pipeline {
 	pipeline = slices.Clone(pipeline)
-	pipeline[indexOf(pipeline, Pass)].Options = map[string]string{"function": function}
+	pipeline[indexOf(pipeline, Pass.Name)].Options = map[string]string{"function": function}
 	return pipeline
 }

@@ -4,20 +4,13 @@ import (
 	"github.com/passlens/passlens/core/calibrate"
 	"github.com/passlens/passlens/core/pass"
 	"github.com/passlens/passlens/core/passes"
-	"github.com/passlens/passlens/core/passes/bufferize"
 	"github.com/passlens/passlens/core/passes/cluster"
 	"github.com/passlens/passlens/core/passes/controlflow"
-	"github.com/passlens/passlens/core/passes/export"
 	"github.com/passlens/passlens/core/passes/fusion"
 	"github.com/passlens/passlens/core/passes/generic"
 	"github.com/passlens/passlens/core/passes/graph"
-	"github.com/passlens/passlens/core/passes/hlo"
-	"github.com/passlens/passlens/core/passes/linalg"
-	"github.com/passlens/passlens/core/passes/lite"
-	"github.com/passlens/passlens/core/passes/loops"
 	"github.com/passlens/passlens/core/passes/outside"
 	"github.com/passlens/passlens/core/passes/placement"
-	"github.com/passlens/passlens/core/passes/quantize"
 	"github.com/passlens/passlens/core/passes/replicate"
 	"github.com/passlens/passlens/core/passes/resource"
 	"github.com/passlens/passlens/core/passes/shape"
@@ -26,8 +19,7 @@ import (
 
 // Passes returns every pass.
 func Passes() []pass.Pass {
-	return []pass.Pass{
-		bufferize.OneShot,
+	return append(onDemand(),
 
 		cluster.CanonicalizeCompileAndReplicateAttributes,
 		cluster.ConvertToLegacyCompileAndReplicateAttributes,
@@ -51,12 +43,6 @@ func Passes() []pass.Pass {
 		controlflow.RegionControlFlowToFunctional,
 		controlflow.FunctionalControlFlowToRegions,
 
-		export.LegalizeVariablesTF,
-		export.LegalizeRandom,
-		export.RaiseCustomOps,
-		export.FoldConstantsToSubgraph,
-		export.TFRRaiseToTF,
-
 		fusion.GPUOpFusion,
 		fusion.FusedKernelMatcher,
 
@@ -79,25 +65,6 @@ func Passes() []pass.Pass {
 		graph.GraphPruning,
 		graph.SplitIntoIslandPerOp,
 
-		hlo.StableHLOInsertCalibrationStatisticsSaver,
-		hlo.StableHLONCHWConvolutionToNHWC,
-		hlo.StableHLOUnwrapXLACallModuleOp,
-		hlo.StableHLOCustomCallLegalizeComposite,
-
-		linalg.GeneralizeNamedOps,
-		linalg.FuseElementwiseOps,
-		linalg.ConvertToLoops,
-		linalg.ConvertToAffineLoops,
-
-		lite.LegalizeTF,
-		lite.Optimize,
-		lite.PrepareTF,
-
-		loops.Tile,
-		loops.Unroll,
-		loops.LowerAffine,
-		loops.SCFToCF,
-
 		outside.TPUHostComputationExpansion,
 		outside.ExtractHeadTailOutsideCompilation,
 		outside.ExtractOutsideCompilation,
@@ -112,13 +79,6 @@ func Passes() []pass.Pass {
 		placement.TPUColocateCompositeResourceOps,
 
 		calibrate.Pass,
-		quantize.LitePostQuantize,
-		quantize.QuantPostQuantize,
-		quantize.StableHLOPostQuantize,
-		quantize.QuantPreprocessOp,
-		quantize.LiteQuantize,
-		quantize.LitePrepareQuantize,
-		quantize.QuantPrepareQuantize,
 
 		replicate.InvariantOpHoisting,
 		replicate.HoistBroadcastRead,
@@ -151,7 +111,7 @@ func Passes() []pass.Pass {
 		tpu.ShardingIdentification,
 		tpu.ValidateInputs,
 		tpu.MergeVariablesWithExecute,
-	}
+	)
 }
 
 // Pipelines returns every named pipeline.

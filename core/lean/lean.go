@@ -1,6 +1,6 @@
 // Package lean lets the page start with a small program. With the build tag "lean", what few visits need is left out:
-// the readers of model files, scripts, and the rarer kinds of compression. Code that stands in for it calls [Lack]; the
-// page then fetches the whole engine, and gives it the same request.
+// the readers of model files, scripts, some passes, and the rarer kinds of compression. Code that stands in for it calls
+// [Lack]; the page then fetches the whole engine, and gives it the same request.
 package lean
 
 import (

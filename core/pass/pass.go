@@ -31,12 +31,16 @@ type Pass struct {
 	// Summary is one line without a full stop. Doc is a few sentences: what it does, and why the pipeline needs it.
 	Summary, Doc string
 	// Example is a small program that the pass changes, or refuses if it is a check. ExampleOptions go with it.
-	Example, ExampleOptions string
+	Example, ExampleOptions string `json:"-"`
 	Options                 []Option
 	// Script is the text of a pass that the user wrote.
-	Script string
+	Script string `json:"-"`
+	// IsStandIn says that running it fetches the whole engine. The page does that unasked only for a program that has
+	// ops of its Dialects.
+	IsStandIn bool     `json:"-"`
+	Dialects  []string `json:",omitempty"`
 	// Run changes op and what is inside it. An error should come from [ir.Op.Errorf].
-	Run func(c *Context, op *ir.Op) error
+	Run func(c *Context, op *ir.Op) error `json:"-"`
 }
 
 // OptionKind says what an option's text must be.

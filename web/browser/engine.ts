@@ -94,7 +94,7 @@ async function askWhole(request: Pending): Promise<Reply> {
   if (fault || queue[0] !== request) {
     if (fault) wholeProgram = undefined;
     return failure(
-      `this needs the part of Passlens that has scripts, lowerings and the readers of models, but ${fault}`,
+      `this needs the part of Passlens that loads on demand, but ${fault}`,
     );
   }
   const whole = new Engine(wholeProgram);

@@ -60,7 +60,7 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   },
   setFlags: (flags: Record<string, string>) => {
     Object.assign(document.documentElement.dataset, flags);
-    if (flags.busy === "false") fetchTheRest();
+    fetchTheRestIf(flags.busy === "false");
   },
   keep: (setting: { name: string; value: string }) => void keep(setting),
   recall,
@@ -166,16 +166,18 @@ function tellOfFault(command: string, error: unknown) {
   emit({ type: "warning", value: `Internal error in ${command}: ${error}. Your work is kept.` });
 }
 
-let fetchingTheRest = standalone;
+let hasTheRest = standalone;
+let idling = 0;
 
 /**
  * Once the first graph has had the network to itself, takes the remaining scripts, which a new release would remove from
  * the host, and makes the offline copy. The page works without either.
  */
-function fetchTheRest() {
-  if (fetchingTheRest) return;
-  fetchingTheRest = true;
-  setTimeout(async () => {
+function fetchTheRestIf(isIdle: boolean) {
+  clearTimeout(idling);
+  if (hasTheRest || !isIdle) return;
+  idling = setTimeout(async () => {
+    hasTheRest = true;
     await Promise.allSettled([editor(), scriptEditor(), markdown()]);
     navigator.serviceWorker?.register("offline.js").catch(() => {});
   }, 3000);

@@ -35,6 +35,11 @@ func (e *Engine) applicable(page protocol.Page) (tried protocol.Tried, _ error) 
 		if err != nil {
 			continue // it needs an option
 		}
+		isPresent := func(dialect string) bool { return step.Dialects()[dialect] > 0 }
+		if candidate.Pass.IsStandIn && !slices.ContainsFunc(candidate.Pass.Dialects, isPresent) {
+			tried.Untried = append(tried.Untried, candidate.Pass.Name)
+			continue
+		}
 		if program == nil {
 			program = step.After.Thaw()
 		}

@@ -298,6 +298,8 @@ type Look struct {
 
 // Tried lists passes that would change the IR. Next is the index of the first that has not been tried.
 type Tried struct {
+	// Untried are the passes that are not loaded.
+	Untried  []string `json:",omitempty"`
 	Changing map[string]Counts
 	Next     int
 }

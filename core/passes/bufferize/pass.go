@@ -19,7 +19,8 @@ const (
 
 var OneShot = pass.Pass{
 	Name: "one-shot-bufferize", Class: "OneShotBufferizePass", On: pass.Module, Run: run,
-	Summary: "Give tensors memory, and copy only where that is needed",
+	Dialects: []string{"tensor", "linalg", "bufferization"},
+	Summary:  "Give tensors memory, and copy only where that is needed",
 	Doc: `A tensor is a value and never changes; a memref is memory that ops overwrite. This pass turns the one into the
 		other. An op may write its result straight into the buffer of its operand, unless a later op still reads the old
 		contents, or the buffer is a constant or a read-only argument. Then it gets a new buffer, and "Why not?" on the

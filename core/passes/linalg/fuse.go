@@ -16,7 +16,8 @@ import (
 
 var FuseElementwiseOps = pass.Pass{
 	Name: "linalg-fuse-elementwise-ops", Class: "LinalgElementwiseOpFusionPass", On: pass.Any, Run: fuseAll,
-	Summary: "Compute a chain of elementwise ops in one nest of loops",
+	Dialects: []string{"linalg"},
+	Summary:  "Compute a chain of elementwise ops in one nest of loops",
 	Doc: `If one linalg.generic makes a tensor element by element, and only one other reads it, the second can compute
 		each element when it needs it. The tensor between them is then never stored, which saves memory and a trip
 		through it. Constants and fills move into the body in the same way, and reshapes are pushed out of the way. Only

@@ -10,7 +10,8 @@ import (
 
 var GeneralizeNamedOps = pass.Pass{
 	Name: "linalg-generalize-named-ops", Class: "LinalgGeneralizeNamedOpsPass", On: pass.Any, Run: generalizeAll,
-	Summary: "Spell out named linalg ops as linalg.generic",
+	Dialects: []string{"linalg"},
+	Summary:  "Spell out named linalg ops as linalg.generic",
 	Doc: `A named op such as linalg.matmul is short for a linalg.generic: a nest of loops, a map for each operand from
 		the loops' counters to the element that a turn touches, and a body that computes with those elements. This pass
 		writes all three out, so that you can read them and later passes need to know only one op. It also folds, and

@@ -23,8 +23,9 @@ func.func @main(%a: memref<2x3xf32>, %b: memref<3x4xf32>, %c: memref<2x4xf32>) {
 
 var ConvertToLoops = pass.Pass{
 	Name: "convert-linalg-to-loops", Class: "ConvertLinalgToLoopsPass", On: pass.Any, Example: loopsExample,
-	Run:     func(c *pass.Context, root *ir.Op) error { return lowerAll(c, root, scfStyle{}) },
-	Summary: "Turn linalg ops on buffers into scf.for loops",
+	Dialects: []string{"linalg"},
+	Run:      func(c *pass.Context, root *ir.Op) error { return lowerAll(c, root, scfStyle{}) },
+	Summary:  "Turn linalg ops on buffers into scf.for loops",
 	Doc: `Builds one loop for each of the op's dimensions. The innermost loads an element of each operand, at the
 		indexes that its map gives, runs the op's body on them, and stores what that yields. A tensor has no memory to
 		store into, so ops on tensors stay: run one-shot-bufferize first.`,
@@ -32,9 +33,10 @@ var ConvertToLoops = pass.Pass{
 
 var ConvertToAffineLoops = pass.Pass{
 	Name: "convert-linalg-to-affine-loops", Class: "ConvertLinalgToAffineLoopsPass", On: pass.Any,
-	Example: loopsExample,
-	Run:     func(c *pass.Context, root *ir.Op) error { return lowerAll(c, root, affineStyle{}) },
-	Summary: "Turn linalg ops on buffers into affine.for loops",
+	Example:  loopsExample,
+	Dialects: []string{"linalg"},
+	Run:      func(c *pass.Context, root *ir.Op) error { return lowerAll(c, root, affineStyle{}) },
+	Summary:  "Turn linalg ops on buffers into affine.for loops",
 	Doc: `Does what convert-linalg-to-loops does, but with the loops, loads and stores of the affine dialect. Their
 		bounds and indexes are formulas that a compiler can reason about, so that affine-loop-tile and
 		affine-loop-unroll can work on them.`,

@@ -12,7 +12,8 @@ import (
 
 var Optimize = pass.Pass{
 	Name: "tfl-optimize", Class: "OptimizePass", On: funcs.Func, Run: optimize,
-	Summary: "Fuse and simplify TensorFlow Lite's ops",
+	Dialects: []string{"tfl"},
+	Summary:  "Fuse and simplify TensorFlow Lite's ops",
 	Doc: `Folds biases, scales and activations into the convolutions and fully connected layers before them, recognizes
 		functions such as hard_swish and softmax that a model has spelled out, and removes reshapes and transposes. This must
 		happen before quantization: each op that is left will round its result.`,

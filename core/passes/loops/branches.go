@@ -13,8 +13,9 @@ import (
 // SCFToCF lowers structured control flow to branches.
 var SCFToCF = pass.Pass{
 	Name: "convert-scf-to-cf", Class: "SCFToControlFlowPass", On: pass.Any,
-	Roots:   []string{scfFor, scfIf, scfParallel, "scf.while", "scf.forall", "scf.index_switch", "scf.execute_region"},
-	Summary: "Turn loops and conditionals into blocks and branches",
+	Dialects: []string{"scf"},
+	Roots:    []string{scfFor, scfIf, scfParallel, "scf.while", "scf.forall", "scf.index_switch", "scf.execute_region"},
+	Summary:  "Turn loops and conditionals into blocks and branches",
 	Doc: `A processor knows no loops, only jumps. This pass cuts a block at each structured op, and puts the op's
 regions between the halves. A loop gets a header that tests the counter, and a body that branches back to it. What the
 loop carried becomes the header's block arguments, which other compilers call phi nodes. Parallel loops become ordinary

@@ -14,8 +14,9 @@ import (
 // LowerAffine spells out what affine maps compute.
 var LowerAffine = pass.Pass{
 	Name: "lower-affine", Class: "LowerAffinePass", On: pass.Any,
-	Roots:   []string{affineFor, affineIf, affineParallel, affineApply, "affine.load", "affine.store"},
-	Summary: "Turn affine loops and accesses into scf, memref and plain arithmetic",
+	Dialects: []string{"affine"},
+	Roots:    []string{affineFor, affineIf, affineParallel, affineApply, "affine.load", "affine.store"},
+	Summary:  "Turn affine loops and accesses into scf, memref and plain arithmetic",
 	Doc: `Affine ops keep their bounds and subscripts as formulas, which lets a compiler reason about them exactly. Once
 the loops are tiled and unrolled, that is no longer needed. This pass computes each formula with ops of arith, and
 gives the results to the loops of scf and the loads and stores of memref.`,

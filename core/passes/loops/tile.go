@@ -14,8 +14,9 @@ import (
 // Tile cuts nests of loops into blocks.
 var Tile = pass.Pass{
 	Name: "affine-loop-tile", Class: "AffineLoopTiling", On: funcs.Func,
-	Roots:   []string{affineFor},
-	Summary: "Cut nests of loops into tiles that fit a cache",
+	Dialects: []string{"affine"},
+	Roots:    []string{affineFor},
+	Summary:  "Cut nests of loops into tiles that fit a cache",
 	Doc: `A nest that sweeps whole rows has lost them from the cache when it needs them again. Tiling makes two loops of
 each: the outer ones step from tile to tile, and the inner ones cover one tile. That changes the order of the turns, so
 the pass first works out which turns touch the same memory, and declines if a later one would come to run first. It

@@ -13,8 +13,9 @@ import (
 // Unroll repeats the bodies of innermost loops.
 var Unroll = pass.Pass{
 	Name: "affine-loop-unroll", Class: "AffineLoopUnroll", On: funcs.Func,
-	Roots:   []string{affineFor},
-	Summary: "Repeat the body of each innermost loop, so that it takes fewer turns",
+	Dialects: []string{"affine"},
+	Roots:    []string{affineFor},
+	Summary:  "Repeat the body of each innermost loop, so that it takes fewer turns",
 	Doc: `Each turn of a loop pays for a test and a branch, and hides its neighbours from other passes. Unrolling puts
 several copies of the body into one turn, each for its own value of the counter. If the factor does not divide the
 number of turns, a cleanup loop does the rest. A loop that is left with one turn is replaced by its body.`,

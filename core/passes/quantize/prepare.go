@@ -21,7 +21,8 @@ var postTraining = flag("post-training-quantize", "Take ranges from calibration,
 
 var LitePrepareQuantize = pass.Pass{
 	Name: "tfl-prepare-quantize", Class: "PrepareQuantizePass", On: funcs.Func, Run: prepareLite,
-	Summary: "Give every value a scale and a zero point",
+	Dialects: []string{"tfl"},
+	Summary:  "Give every value a scale and a zero point",
 	Doc: `Starts from the ranges that training or calibration left, and infers the rest: weights from their values, a bias
 		from the product of input and weight scales, and both sides of an op that only moves data from each other. Each
 		choice is written as a quantize and a dequantize op. Where two choices collide, a requantization is added.`,

@@ -16,32 +16,37 @@ import (
 
 // OpenPicker offers the passes to add, first those that would change the IR in view.
 func (p *Panel) OpenPicker() {
-	changing := map[string]protocol.Counts{}
+	found := &protocol.Tried{Changing: map[string]protocol.Counts{}}
 	p.s.OpenChooser("Add a pass after "+p.s.Step().Name, "Search passes and pipelines", func() []w.Choice {
-		return p.passChoices(changing)
+		return p.passChoices(found)
 	})
 	p.pickers++
-	p.tryPasses(p.pickers, protocol.Page{Step: p.s.View().Step}, changing)
+	p.tryPasses(p.pickers, protocol.Page{Step: p.s.View().Step}, found)
 }
 
-// tryPasses fills changing, a few passes at a time, for as long as a picker is open.
-func (p *Panel) tryPasses(picker int, page protocol.Page, changing map[string]protocol.Counts) {
+// tryPasses fills found, a few passes at a time, for as long as a picker is open.
+func (p *Panel) tryPasses(picker int, page protocol.Page, found *protocol.Tried) {
 	open := p.s.HasDialog() && picker == p.pickers
 	if !open || page.From >= len(p.s.Catalog().Passes) || !p.s.Reached() {
 		return
 	}
 	session.Ask(p.s, protocol.Applicable, page, func(tried protocol.Tried) {
-		maps.Copy(changing, tried.Changing)
+		maps.Copy(found.Changing, tried.Changing)
+		found.Untried = append(found.Untried, tried.Untried...)
 		page.From = tried.Next
-		p.tryPasses(picker, page, changing)
+		p.tryPasses(picker, page, found)
 	})
 }
 
-func (p *Panel) passChoices(changing map[string]protocol.Counts) []w.Choice {
+func (p *Panel) passChoices(found *protocol.Tried) []w.Choice {
+	changing := found.Changing
 	var first, rest []w.Choice
 	for _, pass := range p.s.Passes() {
 		choice := w.Choice{Name: pass.Name, Summary: pass.Summary, Take: p.adder(pass.Name)}
 		counts, changes := changing[pass.Name]
+		if slices.Contains(found.Untried, pass.Name) {
+			choice.Badge = h.Span(h.Class("muted"), h.Title("It loads when you add it"), g.Text("not tried"))
+		}
 		if !changes {
 			rest = append(rest, choice)
 			continue
