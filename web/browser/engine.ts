@@ -51,7 +51,7 @@ let successor: Engine | undefined;
 let wholeProgram: Promise<WebAssembly.Module> | undefined;
 
 /** What another engine must be told to stand where this one does. */
-let journal: { files?: File[]; plan?: string; ready?: number; readDump?: boolean } = {};
+let journal: { files?: File[]; plan?: string; ready?: number; readDump?: boolean; run?: string } = {};
 
 export const isWhole = () => engine.program === wholeProgram;
 
@@ -70,18 +70,22 @@ function showProgress(share: number) {
 function note({ method, json }: Request, reply: Reply) {
   if (reply.failed) return;
   if (method === "open" || method === "reopen") journal = { files: reply.files ?? [] };
+  if (method === "follow" && json !== journal.plan) journal.run = undefined;
+  if (method === "simulate") journal.run = json;
   if (method === "follow") Object.assign(journal, { plan: json, ready: JSON.parse(reply.json).Ready });
   if (method === "readDump") journal.readDump = true;
 }
 
-async function catchUp(other: Engine) {
-  const { files, plan, ready = 0, readDump } = journal;
+async function catchUp(other: Engine, next: Request) {
+  const { files, plan, ready = 0, readDump, run } = journal;
   if (files) await other.ask({ method: "open", json: "{}", files });
   for (let done = !plan; plan && !done; ) {
     const timeline = JSON.parse((await other.ask({ method: "follow", json: plan, files: [] })).json);
     done = timeline.Done !== false || timeline.Ready >= ready;
   }
   if (readDump) await other.ask({ method: "readDump", json: "{}", files: [] });
+  // A check takes the place of the last run.
+  if (run && next.method !== "checkSteps") await other.ask({ method: "simulate", json: run, files: [] });
 }
 
 /** Gives a request to the whole engine, which stays. If files fail to open, the lean one still has the document. */
@@ -99,7 +103,7 @@ async function askWhole(request: Pending): Promise<Reply> {
   }
   const whole = new Engine(wholeProgram);
   successor = whole;
-  if (request.method !== "open") await catchUp(whole);
+  if (request.method !== "open") await catchUp(whole, request);
   const reply = await whole.ask(request);
   successor = undefined;
   const isKept = request.method !== "open" || !reply.failed;

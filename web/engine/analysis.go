@@ -205,7 +205,7 @@ func (a *analyst) slice(kind protocol.AnalysisKind, chosen ir.ID) {
 	}
 	slice := find(start)
 	a.mark(slice.Values)
-	a.Overlay.FadesOthers = true
+	a.Overlay.FadesOthers, a.Overlay.Ops = true, append(a.Overlay.Ops, idOf(a.op))
 	for _, value := range slice.Values[1:] {
 		a.row(a.valueRow(value, a.definition(value)))
 	}

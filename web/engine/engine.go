@@ -83,7 +83,7 @@ func (e *Engine) Call(method string, request []byte, files []project.File) (repl
 	}()
 	at := slices.IndexFunc(handlers, func(h handler) bool { return h.method == method })
 	if at < 0 {
-		return failed(fmt.Errorf("unknown request %q", method))
+		return failed(unknown(method))
 	}
 	text, err := handlers[at].answer(e, request)
 	if err != nil {

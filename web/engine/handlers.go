@@ -12,14 +12,12 @@ type handler struct {
 	answer func(e *Engine, request []byte) ([]byte, error)
 }
 
-var handlers = []handler{
+var handlers = append(onDemand(),
 	handle(protocol.Analyze, (*Engine).analyze),
 	handle(protocol.Applicable, (*Engine).applicable),
 	handle(protocol.Apply, (*Engine).apply),
 	handle(protocol.AttrText, (*Engine).attrText),
 	handle(protocol.Candidates, (*Engine).candidates),
-	handle(protocol.CheckStep, (*Engine).checkStep),
-	handle(protocol.CheckSteps, (*Engine).checkSteps),
 	handle(protocol.CompareRuns, (*Engine).compareRuns),
 	handle(protocol.Configure, (*Engine).configure),
 	handle(protocol.CopyOps, (*Engine).copyOps),
@@ -36,7 +34,6 @@ var handlers = []handler{
 	handle(protocol.FindSources, (*Engine).findSources),
 	handle(protocol.Follow, (*Engine).follow),
 	handle(protocol.FollowOp, (*Engine).followOp),
-	handle(protocol.Grade, (*Engine).grade),
 	handle(protocol.Inspect, (*Engine).inspect),
 	handle(protocol.ListAttempts, (*Engine).listAttempts),
 	handle(protocol.ListCatalog, (*Engine).catalog),
@@ -60,15 +57,12 @@ var handlers = []handler{
 	handle(protocol.Open, (*Engine).open),
 	handle(protocol.OpsOfLine, (*Engine).opsOfLine),
 	handle(protocol.PlaceDrafts, (*Engine).placeDrafts),
-	handle(protocol.PlanCalibration, (*Engine).planCalibration),
 	handle(protocol.Preview, (*Engine).preview),
 	handle(protocol.Print, (*Engine).print),
 	handle(protocol.RankErrors, (*Engine).rankErrors),
 	handle(protocol.ReadDump, (*Engine).readWhole),
-	handle(protocol.ReadLesson, (*Engine).readLesson),
 	handle(protocol.ReadPipeline, (*Engine).readPipeline),
 	handle(protocol.ReadTensor, (*Engine).readTensor),
-	handle(protocol.Reduce, (*Engine).reduce),
 	handle(protocol.Reopen, (*Engine).reopen),
 	handle(protocol.RunUntil, (*Engine).runUntil),
 	handle(protocol.Save, (*Engine).save),
@@ -83,7 +77,7 @@ var handlers = []handler{
 	handle(protocol.TryEnds, (*Engine).tryEnds),
 	handle(protocol.Upgrade, (*Engine).upgrade),
 	handle(protocol.WhyNot, (*Engine).whyNot),
-}
+)
 
 func handle[Request, Answer any](
 	method protocol.Method[Request, Answer], answer func(*Engine, Request) (Answer, error),

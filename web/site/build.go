@@ -84,7 +84,7 @@ func esbuild(root, out string, options api.BuildOptions) error {
 // notInlined lists the packages that have much code and no tight loops. Without inlining they are a sixth smaller in
 // the download, and no slower.
 var notInlined = strings.Fields(`core/passes/... core/dialect/... core/pass core/tpu core/check core/sharding core/project
-	core/aside core/calibrate web/engine web/ui/...`)
+	core/aside core/analysis core/compare core/lesson core/nested core/pattern core/script core/trail core/calibrate web/engine web/ui/...`)
 
 // programs are the folders in wasm, each with its build tags.
 var programs = []struct{ name, tags string }{{"app", "lean"}, {"engine", ""}, {"chip", ""}}
