@@ -1,6 +1,10 @@
 package analysis
 
-import "github.com/passlens/passlens/core/ir"
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+)
 
 // Dominators holds the immediate dominator of each block that can be reached.
 type Dominators map[*ir.Block]*dominatorNode
@@ -10,6 +14,8 @@ type dominatorNode struct {
 	postorder    int
 	parent       *dominatorNode
 	predecessors []*dominatorNode
+	// The nodes that it dominates, itself first, have the numbers from first on. The last has size more.
+	first, size int
 }
 
 // DominatorsOf is the iterative algorithm of Cooper, Harvey and Kennedy.
@@ -44,7 +50,20 @@ func DominatorsOf(region *ir.Region) Dominators {
 			order[i].parent = parent
 		}
 	}
+	number(order)
 	return tree
+}
+
+// number relies on the postorder, in which a block comes before its dominators.
+func number(order []*dominatorNode) {
+	others := order[:len(order)-1]
+	for _, node := range others {
+		node.first = node.parent.size + 1 // So far it counts from the parent's.
+		node.parent.size += node.size + 1
+	}
+	for _, node := range slices.Backward(others) {
+		node.first += node.parent.first
+	}
 }
 
 func commonDominator(a, b *dominatorNode) *dominatorNode {
@@ -60,7 +79,8 @@ func commonDominator(a, b *dominatorNode) *dominatorNode {
 
 // Dominates reports whether every path to b leads through a. That holds for any block that cannot be reached.
 func (tree Dominators) Dominates(a, b *ir.Block) bool {
-	return tree[b] == nil || tree[a] != nil && commonDominator(tree[a], tree[b]) == tree[a]
+	above, below := tree[a], tree[b]
+	return below == nil || above != nil && above.first <= below.first && below.first <= above.first+above.size
 }
 
 // Immediate returns the nearest other block that dominates one. The entry has none, nor has a block that cannot be

@@ -168,21 +168,26 @@ func (r *Region) AddBlock(argTypes ...*Type) *Block {
 	return block
 }
 
-// Insert puts a block, new or from another region, at index at.
-func (r *Region) Insert(at int, block *Block) {
-	block.detach()
+// Insert puts blocks, new or from another region, at index at.
+func (r *Region) Insert(at int, blocks ...*Block) {
+	for _, block := range blocks {
+		block.detach()
+	}
 	if at < len(r.Blocks()) {
 		r.blocks = slices.Clip(r.blocks)
 	}
-	r.blocks, block.region = slices.Insert(r.blocks, at, block), r
-	r.program().adoptBlock(block)
+	r.blocks = slices.Insert(r.blocks, at, blocks...)
+	for _, block := range blocks {
+		block.region = r
+		r.program().adoptBlock(block)
+	}
 	r.owner.notify(Modified)
 }
 
 // TakeBlocks moves all blocks of another region to the end of r. Their ops keep their identity.
 func (r *Region) TakeBlocks(from *Region) {
-	for _, block := range from.Blocks() {
-		r.Insert(len(r.Blocks()), block)
+	if from.Entry() != nil {
+		r.Insert(len(r.Blocks()), from.Blocks()...)
 	}
 }
 

@@ -49,7 +49,7 @@ func sumRules() []rewrite.Pattern {
 		rule("(a - x) + b = (a + b) - x", "addi(inner=subi(#a, x), #b)", regroup(sum, "subi(c, x)")),
 		rule("x + y * -1 = x - y", "addi(x, muli(y, -1))", pattern.Becomes("subi(x, y)")),
 		rule("x * -1 + y = y - x", "addi(muli(x, -1), y)", pattern.Becomes("subi(y, x)")),
-		rule("(x + a) - b = x + (a - b)", "subi(inner=addi(x, #a), #b)", regroup(difference, "addi(x, c)")),
+		rule("(x + a) - b = x + (a - b)", "subi(addi(x, #a), #b)", regroup(difference, "addi(x, c)")),
 		rule("b - (x + a) = (b - a) - x", "subi(#b, inner=addi(x, #a))", regroup(reversed, "subi(c, x)")),
 		rule("(x - a) - b = x - (a + b)", "subi(inner=subi(x, #a), #b)", regroup(sum, "subi(x, c)")),
 		rule("(a - x) - b = (a - b) - x", "subi(inner=subi(#a, x), #b)", regroup(difference, "subi(c, x)")),
@@ -73,7 +73,8 @@ func regroup(join func(a, b int64) int64, tree string) pattern.Step {
 	})
 }
 
-// keepingOverflow builds a tree that makes the promises about overflow which both the root and inner made.
+// keepingOverflow builds a tree that makes the promises about overflow which both the root and inner made. Without
+// that label it makes none.
 func keepingOverflow(tree string) pattern.Step {
 	return pattern.Do(func(m *match) bool {
 		return pattern.Becomes(tree, sharedOverflow(m.Root, m.Bound("inner").Def())).Run(m)

@@ -33,7 +33,7 @@ var (
 func predicateOf(op *ir.Op) int64 { return op.Attr(predicateAttr).Int() }
 
 func choiceLaws() folding.Laws {
-	isScalar := func(q query) bool { return !q.Type().IsShaped() && !slices.ContainsFunc(q.Constants, folding.IsPoison) }
+	isScalar := func(q query) bool { return !q.Type().IsShaped() && isUnpoisoned(q) }
 	condition := func(holds func(*ir.Attr) bool) func(query) bool {
 		return func(q query) bool { return holds(q.Constants[0]) }
 	}
@@ -42,7 +42,7 @@ func choiceLaws() folding.Laws {
 			folding.ToConstant("x equals itself", comparedWithItself).If(folding.SameOperands),
 			folding.ToValue("a bit that is tested is that bit", testedBit),
 			folding.InPlace("constants go to the right", mirror),
-			folding.Compute().If(func(q query) bool { return !varies(q) && !folding.IsPoison(q.Constants[0]) }),
+			folding.Compute().If(isUnpoisoned),
 		},
 		"cmpf": {folding.ToConstant("nothing is in order with a NaN", comparedWithNaN), folding.Compute().If(isScalar)},
 		"select": {
@@ -56,6 +56,9 @@ func choiceLaws() folding.Laws {
 		},
 	}
 }
+
+// isUnpoisoned is for the ops through which MLIR lets no poison pass.
+func isUnpoisoned(q query) bool { return !slices.ContainsFunc(q.Constants, folding.IsPoison) }
 
 // Follows returns the answer of one arith.cmpi if another of the same operands was true, and whether that tells it.
 func Follows(known, asked *ir.Op) (answer, follows bool) {

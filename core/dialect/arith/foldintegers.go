@@ -61,7 +61,9 @@ func bitLaws() folding.Laws {
 			left("x ^ 0 = x").IfRight(folding.Zero), zero("x ^ x = 0").If(folding.SameOperands),
 			folding.ToValue("(x ^ a) ^ a = x", flippedTwice), compute,
 		},
-		"shli shrui shrsi": {left("a shift by 0 changes nothing").IfRight(folding.Zero), folding.Compute(shiftFits)},
+		"shli shrui shrsi": {
+			left("a shift by 0 changes nothing").IfRight(folding.Zero), folding.Compute(ShiftFits).If(isUnpoisoned),
+		},
 	}
 }
 
@@ -168,7 +170,8 @@ func negatable(t interp.Types, in, _ []opspec.Value) string {
 	return ""
 }
 
-func shiftFits(t interp.Types, in, _ []opspec.Value) string {
+// ShiftFits guards a shift.
+func ShiftFits(t interp.Types, in, _ []opspec.Value) string {
 	if interp.Unsigned(t.In, in[1]) >= uint64(t.In.Width()) {
 		return "it shifts by the width of its type or more, which gives poison"
 	}

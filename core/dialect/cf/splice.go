@@ -9,28 +9,21 @@ import (
 // Splice replaces op by the blocks of a region, whose entry has no arguments in use. Each terminator of the name exit
 // becomes a branch to a new block, which has the ops behind op, and takes its results.
 func Splice(op *ir.Op, region *ir.Region, exit string) {
-	head := op.Block()
-	home := head.Region()
-	at := len(home.Blocks())
-	if home.Blocks()[at-1] != head {
-		at = slices.Index(home.Blocks(), head) + 1
-	}
+	head, blocks := op.Block(), region.Blocks()
 	tail := ir.NewBlock(op.ResultTypes()...)
-	home.Insert(at, tail)
+	at := slices.Index(head.Region().Blocks(), head) + 1
+	head.Region().Insert(at, append(blocks[1:], tail)...)
 	for op.Next() != nil {
 		tail.Append(op.Next())
 	}
-	entry := region.Entry()
-	for i, block := range region.Blocks() {
-		home.Insert(at+i, block)
+	for inner := range blocks[0].Ops() {
+		head.Append(inner)
+	}
+	op.Replace(tail.Args()...)
+	for _, block := range append([]*ir.Block{head}, blocks[1:]...) {
 		if last := block.Last(); last.Is(exit) {
 			ir.Before(last).Op(Branch, last.Operands(), nil).SetSuccessors(tail)
 			last.Erase()
 		}
 	}
-	op.Replace(tail.Args()...)
-	for inner := range entry.Ops() {
-		head.Append(inner)
-	}
-	entry.Erase()
 }

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -106,21 +107,24 @@ func comparedWithBound(q folding.Query) *ir.Attr {
 	if bound.Kind() != ir.IntAttr || other.Kind() != ir.IntAttr {
 		return nil
 	}
+	isSigned, isMin := strings.HasSuffix(extreme.Name(), "s"), strings.Contains(extreme.Name(), "min")
+	predicate := predicateOf(q.Op)
 	var answers ir.Set[bool]
+	var orders ir.Set[[2]int]
 	for _, t := range ir.Types(ir.I32, ir.I64) {
-		least := folding.LeastOf(t)
-		ends := map[string]int64{"index.mins": least, "index.maxs": ^least, "index.minu": 0, "index.maxu": -1}
-		limit, with := interp.Int(t, bound.Int()).Int(), interp.Int(t, other.Int()).Int()
-		isSigned, isMin := strings.HasSuffix(extreme.Name(), "s"), strings.Contains(extreme.Name(), "min")
+		least, limit, with := folding.LeastOf(t), interp.Int(t, bound.Int()).Int(), interp.Int(t, other.Int()).Int()
 		// The answer changes only at the other constant and where a reading wraps round, so a few results tell it.
-		for _, x := range []int64{limit, ends[extreme.Name()], with, least, ^least, 0, -1} {
+		for _, x := range []int64{limit, with, least, ^least, 0, -1} {
 			isBelow := isSigned && x < limit || !isSigned && uint64(x) < uint64(limit)
 			if x == limit || isBelow == isMin {
-				answers.Add(arith.Holds(predicateOf(q.Op), x, with))
+				answers.Add(arith.Holds(predicate, x, with))
+				orders.Add([2]int{cmp.Compare(x, with), cmp.Compare(uint64(x), uint64(with))})
 			}
 		}
 	}
-	if answers.Len() != 1 {
+	// MLIR decides equality only for a range that lies on one side, with and without signs.
+	isEquality := arith.Holds(predicate, 1, 2) == arith.Holds(predicate, 2, 1)
+	if answers.Len() != 1 || isEquality && orders.Len() != 1 {
 		return nil
 	}
 	return ir.Bool(answers.Has(true))

@@ -3,10 +3,9 @@ package llvm
 import (
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/arith"
 	"github.com/passlens/passlens/core/dialect/folding"
-	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
-	"github.com/passlens/passlens/core/opspec"
 )
 
 // plainConstants are the ops that stand for a value of any type, by the attribute that names it.
@@ -33,17 +32,11 @@ func laws() folding.Laws {
 	onIntegers := func(q folding.Query) bool {
 		return q.Constants[0].Type() == q.Type() && q.Constants[1].Type() == q.Type() && q.Type().IsInt()
 	}
-	shiftFits := func(t interp.Types, in, _ []opspec.Value) string {
-		if interp.Unsigned(t.In, in[1]) >= uint64(t.In.Width()) {
-			return "it shifts by the width of its type or more"
-		}
-		return ""
-	}
 	return folding.Laws{
 		"bitcast addrspacecast": {folding.ChangesNothing(), folding.UndoesTwin(), folding.SkipsTwin()},
 
 		"or":  {folding.Compute().If(onIntegers)},
-		"shl": {folding.Compute(shiftFits).If(onIntegers)},
+		"shl": {folding.Compute(arith.ShiftFits).If(onIntegers)},
 		"extractvalue": {
 			folding.InPlace("extract in one step", extractAtOnce),
 			folding.ToValue("take the value that was put there", func(q folding.Query) *ir.Value {

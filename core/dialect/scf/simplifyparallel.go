@@ -13,6 +13,7 @@ func parallelPatterns() []rewrite.Pattern {
 		rewrite.On("drop counters that do not count", dropParallelCounters, parallelOp.Name),
 		rewrite.On("join nested parallel loops", joinParallels, parallelOp.Name),
 		rewrite.On("write constant bounds as numbers", spellBounds, forall),
+		rewrite.On("share only what is written and used", dropOutputs, forall),
 		rewrite.On("drop counters that do not count", dropForallCounters, forall),
 		rewrite.On("know a counter that does not count", knowForallCounters, forall),
 	}
@@ -122,6 +123,33 @@ func spellBounds(r *rewrite.Rewriter, loop *ir.Op) bool {
 		list.set(loop, ir.Map(list.entries(loop), slicing.Entry.Folded))
 	}
 	return loop.NumOperands() < count || r.Decline("none of its operands is a constant bound or step")
+}
+
+func dropOutputs(r *rewrite.Rewriter, loop *ir.Op) bool {
+	outputs := loop.Inputs("outputs")
+	rank := len(loop.Body().Args()) - len(outputs)
+	dropped := make([]bool, len(outputs))
+	for i, shared := range loop.Body().Args()[rank:] {
+		inserts := slices.DeleteFunc(shared.Users(), func(user *ir.Op) bool {
+			return user.Parent() != loop.Body().Last() || user.Input("dest") != shared
+		})
+		if len(inserts) > 0 && !loop.Result(i).Unused() {
+			continue
+		}
+		dropped[i] = true
+		for _, insert := range inserts {
+			insert.Erase()
+		}
+		shared.ReplaceUses(outputs[i])
+		loop.Result(i).ReplaceUses(outputs[i])
+	}
+	if !slices.Contains(dropped, true) {
+		return r.Decline("each of its outputs is written, and used behind it")
+	}
+	loop.SetInput("outputs", unmarked(outputs, dropped)...)
+	loop.Body().EraseArgs(markedFrom(rank, dropped))
+	loop.EraseResults(marked(dropped))
+	return true
 }
 
 func forallTurns(loop *ir.Op) (turns []int) {

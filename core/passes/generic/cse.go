@@ -17,11 +17,11 @@ var CSE = pass.Pass{
 		neither has side effects; a + b counts as b + a. Two reads of memory in one block are merged too, when no write
 		stands between them. Dead ops go as well.`,
 	Example: `
-func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
-  %0 = "tf.Exp"(%x) : (tensor<4xf32>) -> tensor<4xf32>
-  %1 = "tf.Exp"(%x) : (tensor<4xf32>) -> tensor<4xf32>
-  %2 = "tf.Mul"(%0, %1) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
-  return %2 : tensor<4xf32>
+func.func @main(%a: i32, %b: i32) -> i32 {
+  %sum = arith.addi %a, %b : i32
+  %again = arith.addi %b, %a : i32
+  %square = arith.muli %sum, %again : i32
+  return %square : i32
 }`,
 }
 

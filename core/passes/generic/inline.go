@@ -1,6 +1,7 @@
 package generic
 
 import (
+	"math"
 	"slices"
 
 	"github.com/passlens/passlens/core/analysis"
@@ -22,13 +23,15 @@ var Inline = pass.Pass{
 		{Name: "inlining-threshold", Kind: pass.IntOption, Default: "4294967295", Help: "Largest callee, in percent of its caller's ops"},
 	},
 	Example: `
-func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
-  %0 = "tf.StatefulPartitionedCall"(%x) {f = @layer, config = "", config_proto = "", executor_type = ""} : (tensor<4xf32>) -> tensor<4xf32>
-  return %0 : tensor<4xf32>
+func.func @main(%x: i32) -> i32 {
+  %one = arith.constant 1 : i32
+  %0 = func.call @scale(%x, %one) : (i32, i32) -> i32
+  %1 = func.call @scale(%0, %x) : (i32, i32) -> i32
+  return %1 : i32
 }
-func.func private @layer(%x: tensor<4xf32>) -> tensor<4xf32> {
-  %0 = "tf.Tanh"(%x) : (tensor<4xf32>) -> tensor<4xf32>
-  return %0 : tensor<4xf32>
+func.func private @scale(%x: i32, %factor: i32) -> i32 {
+  %0 = arith.muli %x, %factor : i32
+  return %0 : i32
 }`,
 }
 
@@ -121,7 +124,7 @@ func (in *inliner) visit(cycle []*ir.Op) error {
 		var sites []site
 		for _, fn := range cycle {
 			if !in.eraseIfDead(fn) {
-				sites = append(sites, ir.Map(in.calls(fn), func(call *ir.Op) site { return site{call: call, caller: fn} })...)
+				sites = append(sites, in.sitesIn(fn)...)
 			}
 		}
 		if !in.inlineAll(sites) {
@@ -129,6 +132,15 @@ func (in *inliner) visit(cycle []*ir.Op) error {
 		}
 	}
 	return nil
+}
+
+// sitesIn lists the calls from the last one up if they split blocks, since a split moves all ops behind it.
+func (in *inliner) sitesIn(fn *ir.Op) []site {
+	sites := ir.Map(in.calls(fn), func(call *ir.Op) site { return site{call: call, caller: fn, callee: in.symbols.Callee(call)} })
+	if slices.ContainsFunc(sites, site.branches) && in.Int("inlining-threshold") >= math.MaxUint32 {
+		slices.Reverse(sites)
+	}
+	return sites
 }
 
 // eraseIfDead goes on counting what the function referred to, as MLIR does.

@@ -187,6 +187,8 @@ func (p *promotion) replaceLoads(block *ir.Block) {
 		switch {
 		case !p.isLoad[op]:
 			store = op
+		case p.tree[block] == nil:
+			op.Replace(p.read(content{})) // It never runs.
 		case store != nil:
 			op.Replace(p.read(content{store: store}))
 		default:

@@ -1,0 +1,46 @@
+package ir
+
+import (
+	"slices"
+	"testing"
+)
+
+func branchingRegion(count int) (*Region, []*Block) {
+	region := NewOp(State{Def: Lookup("toy.func")}).AddRegion()
+	for range count {
+		region.AddBlock()
+	}
+	return region, region.Blocks()
+}
+
+func TestABlockKnowsItsEdges(t *testing.T) {
+	_, blocks := branchingRegion(3)
+	fork, jump := AtEnd(blocks[0]).Op("toy.fork", nil, nil), AtEnd(blocks[1]).Op("toy.jump", nil, nil)
+	fork.SetSuccessors(blocks[1], blocks[2])
+	jump.SetSuccessors(blocks[2])
+	if got := slices.Collect(blocks[2].Edges()); !slices.Equal(got, []Edge{{jump, 0}, {fork, 1}}) {
+		t.Errorf("got the edges %v", got)
+	}
+	if blocks[2].OnlyEdge().Branch != nil {
+		t.Error("one of two edges counts as the only one")
+	}
+	blocks[1].Erase()
+	fork.SetSuccessors(blocks[2])
+	if blocks[2].OnlyEdge() != (Edge{fork, 0}) || blocks[1].OnlyEdge().Branch != nil {
+		t.Error("an edge that is gone is still listed")
+	}
+}
+
+func TestBlocksLeaveAndComeBackInOrder(t *testing.T) {
+	region, blocks := branchingRegion(5)
+	other, _ := branchingRegion(0)
+	other.Insert(0, blocks[3], blocks[1])
+	blocks[0].Erase()
+	if region.Entry() != blocks[2] {
+		t.Error("the entry is a block that has left")
+	}
+	region.TakeBlocks(other)
+	if !slices.Equal(region.Blocks(), []*Block{blocks[2], blocks[4], blocks[3], blocks[1]}) || other.Entry() != nil {
+		t.Errorf("got the blocks %v of %v", region.Blocks(), blocks)
+	}
+}
