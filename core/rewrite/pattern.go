@@ -118,7 +118,7 @@ func (p *Patterns) Try(trace *Trace, op *ir.Op) (bool, error) {
 		return false, index.mistakes
 	}
 	list := index.byRoot[op.Name()]
-	if list == nil {
+	if list == nil || op.Def().Misfit {
 		list = index.forAll
 	}
 	if len(list) == 0 {

@@ -133,7 +133,8 @@ func bitRules() []rewrite.Pattern {
 			if m.Root.Result(0).Type() != ir.I1 {
 				return m.Decline("it is not on scalars")
 			}
-			return m.Replace(compare(m.Builder, opposite[predicateOf(m.Bound("test").Def())], m.Bound("x"), m.Bound("y")))
+			predicate := opposite[predicateOf(m.Bound("test").Def())]
+			return m.Replace(compare(m.Builder, predicate, m.Bound("x"), m.Bound("y")))
 		})),
 	}
 	isEquality := pattern.When(func(m *match) bool { return predicateOf(m.Root) <= ne }, "it tests no equality")
@@ -143,7 +144,8 @@ func bitRules() []rewrite.Pattern {
 			narrow := pattern.Becomes(widen + "(" + logic + "(x, y))")
 			rules = append(rules, rule("combine bits before "+widen, logic+operands, sameSource(), narrow))
 		}
-		rules = append(rules, rule("compare before "+widen, "cmpi"+operands, sameSource(), isEquality, keepingAttrs("x", "y")))
+		narrow := keepingAttrs("x", "y")
+		rules = append(rules, rule("compare before "+widen, "cmpi"+operands, sameSource(), isEquality, narrow))
 	}
 	return rules
 }

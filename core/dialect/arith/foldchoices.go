@@ -44,7 +44,7 @@ func choiceLaws() folding.Laws {
 			folding.InPlace("constants go to the right", mirror),
 			folding.Compute().If(isUnpoisoned),
 		},
-		"cmpf": {folding.ToConstant("nothing is in order with a NaN", comparedWithNaN), folding.Compute().If(isScalar)},
+		"cmpf": {folding.ToConstant("a NaN is in no order", comparedWithNaN), folding.Compute().If(isScalar)},
 		"select": {
 			folding.Keeps("both choices are the same", 1).If(func(q query) bool { return q.Operand(1) == q.Operand(2) }),
 			folding.Keeps("the condition is true", 1).If(condition(folding.One)),

@@ -15,7 +15,7 @@ func floatLaws() folding.Laws {
 	neutral := func(says string, x float64) folding.Law { return left(says).IfRight(folding.IsFloat(x)) }
 	return folding.Laws{
 		"negf": {folding.UndoesTwin(), compute},
-		"addf": {neutral("x + -0.0 = x", math.Copysign(0, -1)), addsPlusZero().IfRight(folding.IsFloat(0)).If(varies), compute},
+		"addf": {neutral("x + -0.0 = x", math.Copysign(0, -1)), addsPlusZero().If(varies), compute},
 		"subf": {neutral("x - 0.0 = x", 0), compute},
 		"mulf": {neutral("x * 1.0 = x", 1), compute},
 		"divf": {neutral("x / 1.0 = x", 1), compute},
@@ -33,16 +33,16 @@ func varies(q query) bool { return q.Constants[0] == nil }
 func addsPlusZero() folding.Law {
 	return folding.Law{Says: "not x + 0.0", Try: func(query) ([]opspec.Folded, error) {
 		return nil, opspec.Declined("x + 0.0 is not x if x is -0.0; only x + -0.0 always is")
-	}}
+	}}.IfRight(folding.IsFloat(0))
 }
 
 func castLaws() folding.Laws {
-	compute := folding.Compute()
+	compute, exactly := folding.Compute(), folding.Compute(isExact)
 	return folding.Laws{
 		"extui extsi": {folding.SkipsTwin(), compute},
 		"trunci":      {narrowedBack(extui, extsi), narrowedFurther(extui, extsi), folding.SkipsTwin(), compute},
-		"extf":        {folding.ToValue("widening undoes narrowing, if both allow contract", widenedBack), folding.Compute(isExact)},
-		"truncf":      {narrowedBack(extf), narrowedFurther(extf), folding.Compute(isExact)},
+		"extf":        {folding.ToValue("widening undoes narrowing, under contract", widenedBack), exactly},
+		"truncf":      {narrowedBack(extf), narrowedFurther(extf), exactly},
 		"fptosi":      {folding.Compute(fitsInteger(true))},
 		"fptoui":      {folding.Compute(fitsInteger(false))},
 
@@ -55,7 +55,9 @@ func castLaws() folding.Laws {
 func widthOf(v *ir.Value) int { return v.Type().Elem().Width() }
 
 func narrowedBack(widenings ...string) folding.Law {
-	return folding.ToValue("narrowing undoes widening", func(q query) *ir.Value { return q.From(0, widenings...).Operand(0) })
+	return folding.ToValue("narrowing undoes widening", func(q query) *ir.Value {
+		return q.From(0, widenings...).Operand(0)
+	})
 }
 
 func narrowedFurther(widenings ...string) folding.Law {

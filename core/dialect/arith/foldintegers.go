@@ -46,6 +46,7 @@ func integerLaws() folding.Laws {
 
 func bitLaws() folding.Laws {
 	compute := folding.Compute()
+	rightConstant := func(q query) *ir.Attr { return q.Constants[1] }
 	hasComplement := func(q query) bool { return complementIn(q) != nil }
 	return folding.Laws{
 		"andi": {
@@ -54,7 +55,7 @@ func bitLaws() folding.Laws {
 		},
 		"ori": {
 			left("x | 0 = x").IfRight(folding.Zero),
-			folding.ToConstant("x | -1 = -1", func(q query) *ir.Attr { return q.Constants[1] }).IfRight(folding.AllOnes),
+			folding.ToConstant("x | -1 = -1", rightConstant).IfRight(folding.AllOnes),
 			folding.ToValue("x | ~x = -1", func(q query) *ir.Value { return complementIn(q).Operand(1) }), compute,
 		},
 		"xori": {

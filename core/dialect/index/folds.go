@@ -22,7 +22,10 @@ func laws() folding.Laws {
 	return folding.Laws{
 		"add": {compute, folding.Keeps("x + 0 = x", 0).IfRight(folding.Zero)},
 		"sub": {compute, folding.Keeps("x - 0 = x", 0).IfRight(folding.Zero)},
-		"mul": {compute, folding.Keeps("x * 1 = x", 0).IfRight(folding.One), folding.Keeps("x * 0 = 0", 1).IfRight(folding.Zero)},
+		"mul": {
+			compute, folding.Keeps("x * 1 = x", 0).IfRight(folding.One),
+			folding.Keeps("x * 0 = 0", 1).IfRight(folding.Zero),
+		},
 
 		"and or xor maxs maxu mins minu divu ceildivu remu rems": {compute},
 
@@ -145,10 +148,12 @@ func materialize(b ir.Builder, value *ir.Attr, t *ir.Type) *ir.Op {
 func canonical() (rules []rewrite.Pattern) {
 	notation := &pattern.Notation{Qualify: func(name string) string { return "index." + name }}
 	for name := range strings.FieldsSeq("add mul maxs maxu mins minu and or xor") {
-		rules = append(rules, notation.Rule("join the constants", name+"("+name+"(x, #a), #b)", pattern.Do(joinConstants)))
+		tree := name + "(" + name + "(x, #a), #b)"
+		rules = append(rules, notation.Rule("join the constants", tree, pattern.Do(joinConstants)))
 	}
 	direct := pattern.Do(func(m *pattern.Match) bool {
-		return m.ReplaceWithOp("index.cmp", ir.Values(m.Bound("x"), m.Bound("y")), ir.Named("pred", m.Root.Attr("pred")))
+		operands := ir.Values(m.Bound("x"), m.Bound("y"))
+		return m.ReplaceWithOp("index.cmp", operands, ir.Named("pred", m.Root.Attr("pred")))
 	})
 	return append(rules,
 		notation.Rule("compare without subtracting", "cmp(sub(x, y), 0)", direct),

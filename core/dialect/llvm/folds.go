@@ -40,7 +40,8 @@ func laws() folding.Laws {
 		"extractvalue": {
 			folding.InPlace("extract in one step", extractAtOnce),
 			folding.ToValue("take the value that was put there", func(q folding.Query) *ir.Value {
-				if insert := lastWrite(q).Def(); insert.Is(insertName) && insert.Attr("position") == q.Attr("position") {
+				insert := lastWrite(q).Def()
+				if insert.Is(insertName) && insert.Attr("position") == q.Attr("position") {
 					return insert.Input("value")
 				}
 				return nil

@@ -31,7 +31,9 @@ func Dialect() dialect.Dialect {
 	)
 	ops = folding.Into(ops, "llvm", laws())
 	return dialect.Dialect{
-		Specs:  opspec.Dialect{Name: "llvm", Table: table, Ops: ops, Custom: keywordDirectives, Materialize: materialize},
+		Specs: opspec.Dialect{
+			Name: "llvm", Table: table, Ops: ops, Custom: keywordDirectives, Materialize: materialize,
+		},
 		Syntax: syntax.Dialect{ParseType: parseType, Aliased: aliased},
 	}
 }

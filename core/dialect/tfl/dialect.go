@@ -30,7 +30,9 @@ func Dialect() dialect.Dialect {
 
 func materialize(b ir.Builder, value *ir.Attr, t *ir.Type) *ir.Op {
 	name := "arith.constant"
-	if value.Type() != t {
+	if value == ir.Unit {
+		name = "tfl.no_value"
+	} else if value.Type() != t {
 		name = "tfl.pseudo_const"
 	}
 	return b.Op(name, nil, ir.Types(t), ir.Named("value", value))

@@ -34,6 +34,7 @@ func laws() folding.Laws {
 			absorbing(0), neutral("1 * x = x", 1, 0).If(isUnshifted), absorbing(1),
 			neutral("x * 1 = x", 1, 1).If(isUnshifted), onSplats("arith.muli", "arith.mulf").If(isUnshifted),
 		},
+
 		"reciprocal": {folding.ToConstant("compute constants", reciprocalOfSplat)},
 		"cast":       {folding.ChangesNothing(), folding.ToConstant("compute constants", castSplat)},
 		"intdiv":     {neutral("x / 1 = x", 1, 1), onSplats("arith.divsi", "")},

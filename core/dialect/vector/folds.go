@@ -19,6 +19,7 @@ func laws() folding.Laws {
 	same, splat, poison := folding.ChangesNothing(), folding.KeepsSplat(), folding.KeepsPoison()
 	compute, atPoison := folding.Evaluate(), folding.ToConstant("the position is poison", poisonAt)
 	spelt := folding.InPlace("write constant positions as numbers", spellPosition)
+	widened := folding.ToConstant(splat.Says, widenedSplat)
 	return folding.Laws{
 		"broadcast": {same, splat, poison},
 		"splat":     {splat},
@@ -27,7 +28,7 @@ func laws() folding.Laws {
 			folding.ToValue("it undoes a broadcast", unbroadcast),
 		},
 		"transpose":     {splat, poison, same.If(keepsOrder)},
-		"bitcast":       {same, folding.UndoesTwin(), folding.SkipsTwin(), folding.ToConstant(splat.Says, widenedSplat)},
+		"bitcast":       {same, folding.UndoesTwin(), folding.SkipsTwin(), widened},
 		"from_elements": {compute},
 		"shuffle":       {folding.ToValue("the mask picks all of one operand", unshuffled), compute.If(shufflesRow)},
 		"extract": {
@@ -135,7 +136,7 @@ func extracted(q query) *ir.Value {
 		}
 		return source.Operand(int(at))
 	}
-	for insert := q.From(0, "vector.insert"); insert != nil; insert = folding.From(insert.Input("dest"), insert.Name()) {
+	for insert := q.Operand(0).Def(); insert.Is("vector.insert"); insert = insert.Input("dest").Def() {
 		written := insert.Attr(positionAttr).Ints()
 		shared := min(len(written), len(position))
 		if slices.Equal(written, position) {

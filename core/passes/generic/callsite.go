@@ -69,7 +69,7 @@ func (s site) keepsOut(op *ir.Op) string {
 		return "the callee has other uses, and its " + op.Name() + " must not be copied"
 	case op.Dialect() != "affine" || s.call.Parent().Is(funcs.Func):
 	case s.call.Parent().Dialect() != "affine":
-		return "the operands of the callee's " + op.Name() + " might be no affine symbols inside " + s.call.Parent().Name()
+		return "the callee's " + op.Name() + " might lack affine symbols inside " + s.call.Parent().Name()
 	case !op.Is("affine.load", "affine.store") || slices.ContainsFunc(s.call.OperandTypes(), isIndex):
 		return "the operands of the callee's " + op.Name() + " might not stay affine"
 	}
@@ -80,7 +80,8 @@ func isIndex(t *ir.Type) bool { return t == ir.Index }
 
 func takesInlinedOps(parent *ir.Op) bool {
 	return slices.Contains([]string{"tf_device", "scf", "affine", "linalg", "memref", "tensor"}, parent.Dialect()) ||
-		parent.Is(funcs.Func, "tf.IfRegion", "tf.CaseRegion", "tf.WhileRegion", "tf_executor.island", "tfl.while", "tfl.if")
+		parent.Is(funcs.Func, "tf.IfRegion", "tf.CaseRegion", "tf.WhileRegion", "tf_executor.island") ||
+		parent.Is("tfl.while", "tfl.if")
 }
 
 func size(fn *ir.Op) (count int64) {

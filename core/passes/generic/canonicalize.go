@@ -22,8 +22,8 @@ var Canonicalize = pass.Pass{
 	Options: []pass.Option{
 		{Name: "top-down", Kind: pass.BoolOption, Default: "true", Help: "Visit ops in the order of the text"},
 		{Name: "max-iterations", Kind: pass.IntOption, Default: "10", Help: "Sweeps over all ops; -1 for no limit"},
-		{Name: "max-num-rewrites", Kind: pass.IntOption, Default: "-1", Help: "Patterns applied in one sweep; -1 for no limit"},
-		{Name: "region-simplify", Default: "normal", Help: "disabled leaves blocks as they are; aggressive merges equal ones"},
+		{Name: "max-num-rewrites", Kind: pass.IntOption, Default: "-1", Help: "Patterns in one sweep; -1 for no limit"},
+		{Name: "region-simplify", Default: "normal", Help: "disabled, or aggressive to merge equal blocks too"},
 		{Name: "test-convergence", Kind: pass.BoolOption, Default: "false", Help: "Fail if the sweeps run out"},
 	},
 	Example: `

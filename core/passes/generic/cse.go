@@ -149,7 +149,8 @@ func equivalent(a, b *ir.Op, inner ir.Mapping) bool {
 			inner.Set(p.Results(), q.Results())
 			return len(p.Successors()) == 0 && equivalent(p, q, inner)
 		}
-		return slices.Equal(ir.TypesOf(x.Args()), ir.TypesOf(y.Args())) && slices.EqualFunc(x.OpList(), y.OpList(), sameOp)
+		sameArguments := slices.Equal(ir.TypesOf(x.Args()), ir.TypesOf(y.Args()))
+		return sameArguments && slices.EqualFunc(x.OpList(), y.OpList(), sameOp)
 	}
 	sameRegion := func(x, y *ir.Region) bool { return slices.EqualFunc(x.Blocks(), y.Blocks(), sameBlock) }
 	return slices.Equal(first, second) && slices.EqualFunc(a.Regions(), b.Regions(), sameRegion)

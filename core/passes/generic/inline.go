@@ -18,9 +18,12 @@ var Inline = pass.Pass{
 		Private functions that lose their last use are erased. The passes that follow then see through the call:
 		its constant arguments fold, and TensorFlow's bridge finds a whole cluster in one region.`,
 	Options: []pass.Option{
-		{Name: "default-pipeline", Default: "canonicalize", Help: "canonicalize, or empty to leave functions as they are"},
-		{Name: "max-iterations", Kind: pass.IntOption, Default: "4", Help: "Rounds of simplifying and inlining for each function"},
-		{Name: "inlining-threshold", Kind: pass.IntOption, Default: "4294967295", Help: "Largest callee, in percent of its caller's ops"},
+		{Name: "default-pipeline", Default: "canonicalize", Help: "canonicalize, or empty to simplify nothing"},
+		{Name: "max-iterations", Kind: pass.IntOption, Default: "4", Help: "Rounds of simplifying and inlining"},
+		{
+			Name: "inlining-threshold", Kind: pass.IntOption, Default: "4294967295",
+			Help: "Largest callee, in percent of its caller's ops",
+		},
 	},
 	Example: `
 func.func @main(%x: i32) -> i32 {
@@ -49,7 +52,7 @@ type inliner struct {
 
 func inline(c *pass.Context, root *ir.Op) error {
 	if simplifier := c.String("default-pipeline"); simplifier != "" && simplifier != "canonicalize" {
-		return root.Errorf("cannot be simplified with %q while inlining; default-pipeline is canonicalize or empty", simplifier)
+		return root.Errorf("cannot be simplified with %q; default-pipeline is canonicalize or empty", simplifier)
 	}
 	c.Otherwise(root, inlineCall, "it is no call of a function that has a body")
 	for _, module := range root.Find(ir.ModuleName) {
@@ -116,7 +119,8 @@ func (in *inliner) visit(cycle []*ir.Op) error {
 			if in.String("default-pipeline") == "" {
 				continue
 			}
-			if _, err := rewrite.Greedily(in.Trace, fn, dialect.CanonicalIndex(), rewrite.Config{TopDown: true}); err != nil {
+			_, err := rewrite.Greedily(in.Trace, fn, dialect.CanonicalIndex(), rewrite.Config{TopDown: true})
+			if err != nil {
 				return err
 			}
 			in.recount(fn)
@@ -136,7 +140,9 @@ func (in *inliner) visit(cycle []*ir.Op) error {
 
 // sitesIn lists the calls from the last one up if they split blocks, since a split moves all ops behind it.
 func (in *inliner) sitesIn(fn *ir.Op) []site {
-	sites := ir.Map(in.calls(fn), func(call *ir.Op) site { return site{call: call, caller: fn, callee: in.symbols.Callee(call)} })
+	sites := ir.Map(in.calls(fn), func(call *ir.Op) site {
+		return site{call: call, caller: fn, callee: in.symbols.Callee(call)}
+	})
 	if slices.ContainsFunc(sites, site.branches) && in.Int("inlining-threshold") >= math.MaxUint32 {
 		slices.Reverse(sites)
 	}

@@ -13,9 +13,9 @@ var Mem2Reg = pass.Pass{
 	Name: "mem2reg", Class: "Mem2Reg", On: pass.Any, Run: promoteSlots,
 	Roots:   []string{"memref.alloca", "llvm.alloca"},
 	Summary: "Turn variables on the stack into values",
-	Doc: `A front end keeps each variable in a slot of memory, and leaves SSA to this pass. A slot that is only loaded and
-		stored goes away, and each load becomes the value that was stored last. Where paths with different stores meet,
-		at their dominance frontier, the block gets an argument, which other compilers call a phi.`,
+	Doc: `A front end keeps each variable in a slot of memory, and leaves SSA to this pass. A slot that is only loaded
+		and stored goes away, and each load becomes the value that was stored last. Where paths with different stores
+		meet, at their dominance frontier, the block gets an argument, which other compilers call a phi.`,
 	Example: `
 func.func @main(%x: i32, %negate: i1) -> i32 {
   %slot = memref.alloca() : memref<i32>

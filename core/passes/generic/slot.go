@@ -35,7 +35,7 @@ func slotOf(alloca *ir.Op) (*slot, string) {
 		s.elem = alloca.Attr("elem_type").Type()
 	case !t.IsStatic() || t.NumElements() != 1:
 		return nil, "it does not hold exactly one element"
-	case zeroOf(s.elem) == nil && !(s.elem.IsMemRef() && s.elem.IsStatic()):
+	case zeroOf(s.elem) == nil && (!s.elem.IsMemRef() || !s.elem.IsStatic()):
 		return nil, fmt.Sprintf("%s has no zero to stand for a slot that was never written", s.elem)
 	}
 	s.add(alloca)
