@@ -46,7 +46,8 @@ func (e Edit) follows() bool {
 }
 
 func (e Edit) needsValue() bool {
-	return e.To != match.ValueAnchor{} || e.Kind == SetOperand && e.Text == "" ||
+	takesNumber := e.Follow && e.Text != ""
+	return e.To != match.ValueAnchor{} || e.Kind == SetOperand && !takesNumber ||
 		e.Kind == SetArgument || e.Kind == RemoveArgument
 }
 

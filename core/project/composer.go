@@ -31,6 +31,14 @@ func (l located) compose(program *ir.Program) (Outcome, error) {
 	if err := c.apply(c.ops[l.op], c.values[l.value]); err != nil {
 		return Outcome{}, err
 	}
+	// A new op takes the place in the input of the one that it follows, by which later edits find it again.
+	for _, made := range c.Made {
+		if neighbour := c.ops[l.op]; made.Name() != neighbour.Name() {
+			for op := range editing.Drawn(made).Walk() {
+				op.SetLoc(ir.Loc{Pos: neighbour.Loc().Pos})
+			}
+		}
+	}
 	err := c.Finish(program)
 	outcome := Outcome{Op: l.op, Made: ir.Map(c.Made, (*ir.Op).ID), Unsure: ir.Map(c.Unsure.Items(), (*ir.Op).ID)}
 	if c.argument != nil {

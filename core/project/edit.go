@@ -25,7 +25,7 @@ func Pin(snapshot *ir.Snapshot, edit Edit) (Edit, error) {
 		return edit, fmt.Errorf("that %s is not there before this step", cmp.Or(edit.OpName, "op"))
 	}
 	edit.At = index.Anchor(op)
-	if edit.Value != 0 {
+	if edit.Value != 0 && (edit.Kind == SetOperand || edit.follows()) {
 		if index.Owner(ir.ID(edit.Value)) == nil {
 			return edit, errors.New("that value is not there before this step")
 		}

@@ -148,7 +148,9 @@ func TestTypesFollowThroughCallsAndRegions(t *testing.T) {
 	b := building(t, calling, false)
 	for _, name := range []string{"%y", "%x"} {
 		retype := project.Edit{Kind: project.SetArgument, Op: b.op("func.func"), Value: b.value(name), Text: "i64"}
-		b.attempt(retype, protocol.Handle{})
+		if _, fault := b.attempt(retype, protocol.Handle{}); fault != nil {
+			t.Fatal(fault)
+		}
 	}
 	b.has("@main(%x: i64, %c: i1) -> i64", "(i64) -> i64", "-> (i64)", "@twice(%y: i64) -> i64")
 }
@@ -365,4 +367,18 @@ ENTRY main {
 	b.do(project.Edit{Kind: project.BypassOp, Op: b.op("hlo.negate")})
 	b.has("f32[2]{0} abs(%x)", "exponential(%abs")
 	b.refuses("needs each operand connected", project.Edit{Kind: project.DeleteOps, Op: b.op("hlo.abs")})
+}
+
+func TestEditsOfNewOpsOutlastAnEarlierEdit(t *testing.T) {
+	b := building(t, islands, false)
+	b.do(project.Edit{Kind: project.DeleteOps, Op: b.op("tf.Abs")})
+	earlier := b.plan.Entries[0]
+
+	b = building(t, islands, false)
+	b.do(b.adding("tf.Tanh", "x", "%relu"), protocol.Handle{Op: b.op("tf.Relu")})
+	b.do(b.adding("tf.Neg", "x", "%outputs"), protocol.Handle{Op: b.op("tf.Tanh")})
+	b.do(project.Edit{Kind: project.SetAttr, Op: b.op("tf.Neg"), Name: "mine", Text: "unit"})
+	b.plan.Entries = slices.Insert(b.plan.Entries, 0, earlier)
+	followPlan(t, b.e, b.plan)
+	b.has("ub.poison", "tf.Tanh", `"tf.Neg"(%outputs) {mine}`)
 }

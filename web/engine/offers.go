@@ -69,7 +69,7 @@ func (e *Engine) listWires(wire protocol.Wire) (offers []protocol.Offer, _ error
 		}
 	}
 	if len(offers) == 0 {
-		return nil, user.Errorf("takes no operand")
+		return nil, user.Errorf("has no operand left that could take this value")
 	}
 	return offers, nil
 }
@@ -107,7 +107,7 @@ func (b *workbench) wiresTo(user *ir.Op, v *ir.Value, chosen int) (offers []prot
 			operand.IsArg() && operand.Block() == user.Block()
 		if isIdle && operand.Type() == v.Type() {
 			offers = slices.Insert(offers, 0, replace(i))
-		} else {
+		} else if operand != v {
 			offers = append(offers, replace(i))
 		}
 	}

@@ -132,10 +132,11 @@ func randomEvent(a *App, random *rand.Rand) host.Event {
 		[]func(){a.s.KeepRun, a.s.Swap, a.s.CompareWithEarlier}[random.IntN(3)]()
 		return host.Event{Type: pick("leave", "leave", "watching", "rewritten", "rewritten", "other")}
 	case kind < 8:
-		gesture := pick("click", "click", "hover", "open", "press", "drag", "release")
-		return host.Event{Type: gesture, X: 800 * random.Float64(), Y: 600 * random.Float64()}
+		gesture := pick("click", "click", "hover", "open", "press", "drag", "release", "menu")
+		return host.Event{Type: gesture, X: 800 * random.Float64(), Y: 600 * random.Float64(), Shift: kind == 3}
 	case kind < 20:
 		keys := []string{"ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Enter", "Delete"}
+		keys = append(keys, " ", "Ctrl+a", "Ctrl+c", "Ctrl+x", "Ctrl+v", "Shift+F10", "Shift+ArrowDown")
 		keys = append(keys, "Escape", "Escape", "n", "]") // these come more often
 		keys = append(keys, slices.Sorted(maps.Keys(a.commands.Keys()))...)
 		zone := pick("", "graph", "passes", "runs", "outline", "search", "timeline")
@@ -171,6 +172,9 @@ func TestRandomUseNeverBreaksThePage(t *testing.T) {
 			a := New(browser)
 			a.Handle(host.Event{Type: "resize", X: 800, Y: 600})
 			a.Handle(host.Event{Type: "address", Value: "lesson=2-patterns"})
+			if seed%2 == 1 {
+				a.newProgram()
+			}
 			for range 250 {
 				a.Handle(randomEvent(a, random))
 				browser.deliver(random.IntN(30))
