@@ -116,6 +116,7 @@ func pack(root, from, to string) error {
 	if err != nil {
 		return err
 	}
+	program = joinSegments(program)
 	subtractReturns(program)
 	if err := os.WriteFile(to, program, 0o666); err != nil {
 		return err
