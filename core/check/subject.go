@@ -97,7 +97,7 @@ func (c *checker) compare(s *subject, step int, program *program) error {
 			return err
 		}
 		if fault, located := errors.AsType[*ir.Error](err); located {
-			reason := "it does not run any more"
+			reason := NoLongerRuns
 			if cause := t.blameEndless(c.ctx, program, err); cause != nil {
 				reason, fault = reason+": "+fault.Message, cause
 			}

@@ -19,6 +19,9 @@ const (
 	Inconclusive Outcome = "inconclusive"
 )
 
+// NoLongerRuns is the reason for a step that fails where the one before ran. The fault says how.
+const NoLongerRuns = "it does not run any more"
+
 // Verdict is what a check found.
 type Verdict struct {
 	Outcome Outcome

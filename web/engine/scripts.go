@@ -66,6 +66,9 @@ func (e *Engine) checkStep(index int) (protocol.Verdict, error) {
 	reply := briefVerdict(verdict)
 	if verdict.Outcome == check.Different {
 		reply.Step, reply.Example = index, briefArguments(verdict.Witness)
+		if verdict.Reason == check.NoLongerRuns {
+			reply.Findings[0] += ": " + verdict.Fault.Message
+		}
 	}
 	if len(verdict.Skipped) > 0 && verdict.Outcome == check.Inconclusive {
 		reply.Findings[0] = faultOf(verdict.Skipped[0].Err).Message

@@ -117,6 +117,9 @@ var addresses = []string{
 	"lesson=1-ops",
 	"lesson=2-patterns&page=9",
 	"lesson=8-miscompile&step=2&ours=1",
+	"lesson=ssa&page=5",
+	"lesson=dead-code",
+	"lesson=wrong-rewrite&step=1&rewrite=3",
 	"lesson=none",
 }
 
@@ -131,7 +134,10 @@ func randomEvent(a *App, random *rand.Rand) host.Event {
 	case kind == 2:
 		[]func(){a.s.KeepRun, a.s.Swap, a.s.CompareWithEarlier}[random.IntN(3)]()
 		return host.Event{Type: pick("leave", "leave", "watching", "rewritten", "rewritten", "other")}
-	case kind < 8:
+	case kind == 7:
+		script := pick("", "rule(", `rule("drop", "tf.Tanh|arith.addi(x)", "x")`, "def run(m): m.walk()[0].move_after(m.walk()[1])")
+		return host.Event{Type: pick("scriptTyped", "scriptFile"), Handler: pick("my-pass", "dce", "cse"), Value: script}
+	case kind < 7:
 		gesture := pick("click", "click", "hover", "open", "press", "drag", "release", "menu")
 		return host.Event{Type: gesture, X: 800 * random.Float64(), Y: 600 * random.Float64(), Shift: kind == 3}
 	case kind < 20:
