@@ -45,9 +45,14 @@ func AnyLayout(like *ir.Type, space *ir.Attr) *ir.Type {
 	return anyLayout(like.Rank()).typed(plain, like.Shape())
 }
 
+// IsPlain reports whether the layout of a memref is the identity, which for up to one dimension strides can spell too.
+func IsPlain(t *ir.Type) bool {
+	return t.Layout() == nil || t.Rank() <= 1 && AlwaysCasts(t, Plain(t, nil))
+}
+
 // ExpandedType returns that of a memref which is expanded to a shape.
 func ExpandedType(from *ir.Type, groups slicing.Groups, shape []int64) *ir.Type {
-	if from.Layout() == nil {
+	if IsPlain(from) {
 		return ir.MemRef(from.Elem(), shape, nil, from.MemorySpace())
 	}
 	own := stridesOrAny(from)
@@ -58,7 +63,7 @@ func ExpandedType(from *ir.Type, groups slicing.Groups, shape []int64) *ir.Type 
 func CollapsedType(from *ir.Type, groups slicing.Groups) *ir.Type {
 	shape := groups.Collapse(from.Shape())
 	own := stridesOrAny(from)
-	if from.Layout() == nil || len(groups) == 0 && own.offset == 0 {
+	if IsPlain(from) {
 		return ir.MemRef(from.Elem(), shape, nil, from.MemorySpace())
 	}
 	joined := layout{offset: own.offset}

@@ -102,8 +102,8 @@ func passedAs(a *analysis, v *ir.Value) []alias {
 func (r *rewriter) rewriteBlocks(region *ir.Region) {
 	for _, block := range region.Blocks() {
 		arguments := slices.DeleteFunc(slices.Clone(block.Args()), func(v *ir.Value) bool { return !isTensor(v) })
-		r.retype(block.Args())
 		for _, argument := range arguments {
+			r.retype(ir.AtStart(block), ir.Values(argument))
 			for _, passed := range passedAs(r.analysis, argument) {
 				v := passed.use.Value()
 				b := ir.AfterValue(v)
@@ -117,7 +117,7 @@ func rewriteChoice(r *rewriter, op *ir.Op) error {
 	for _, region := range op.Regions() {
 		r.rewriteBlocks(region)
 	}
-	r.retype(op.Results())
+	r.retype(ir.After(op), op.Results())
 	return nil
 }
 

@@ -3,6 +3,7 @@ package bufferize
 import (
 	"slices"
 
+	"github.com/passlens/passlens/core/affine"
 	"github.com/passlens/passlens/core/dialect/memref"
 	"github.com/passlens/passlens/core/dialect/slicing"
 	"github.com/passlens/passlens/core/ir"
@@ -103,18 +104,23 @@ func isTarget(v *ir.Value, insertion *ir.Op) bool {
 		slicing.CutOf(slice).Equal(slicing.CutOf(insertion))
 }
 
+// transferAccess counts a tensor as read unless the vector surely covers all of it.
 func transferAccess(_ *analysis, use ir.Use) access {
-	op, tensor := use.Op, use.Value().Type()
-	vector := op.Input("valueToStore").Type()
-	isOffset := func(index *ir.Value) bool { return !slicing.Given(index).Is(0) }
-	isCovered := func(size, written int64) bool { return size <= written }
-	covers := tensor.IsStatic() && op.Input("mask") == nil && !op.Parent().Is(mask) &&
-		!slices.ContainsFunc(op.Inputs("indices"), isOffset) && op.Attr("permutation_map").AffineMap().IsIdentity() &&
-		slices.EqualFunc(tensor.Shape(), vector.Shape(), isCovered)
-	if covers {
-		return writes
+	op := use.Op
+	if op.Input("mask") != nil || op.Parent().Is(mask) {
+		return reads | writes
 	}
-	return reads | writes
+	along := op.Attr("permutation_map").AffineMap().Results
+	for axis, size := range use.Value().Type().Shape() {
+		written := int64(1)
+		if at := slices.IndexFunc(along, affine.Dim(axis).Equal); at >= 0 {
+			written = op.Input("valueToStore").Type().Dim(at)
+		}
+		if size == ir.Dynamic || written < size || !slicing.Given(op.Inputs("indices")[axis]).Is(0) {
+			return reads | writes
+		}
+	}
+	return writes
 }
 
 func rewriteTransferWrite(r *rewriter, op *ir.Op) error {

@@ -93,7 +93,7 @@ func rewriteCall(r *rewriter, call *ir.Op) error {
 		}
 		use.Set(converted)
 	}
-	r.retype(call.Results())
+	r.retype(ir.After(call), call.Results())
 	return nil
 }
 

@@ -168,9 +168,9 @@ func sharedType(r *rewriter, v *ir.Value) *ir.Type {
 func rewriteLoop(r *rewriter, loop *ir.Op) error {
 	r.handOver(loop, firstCarried(loop), carriedArgs(loop))
 	for _, region := range loop.Regions() {
-		r.retype(region.Entry().Args())
+		r.retype(ir.AtStart(region.Entry()), region.Entry().Args())
 	}
-	r.retype(loop.Results())
+	r.retype(ir.After(loop), loop.Results())
 	return nil
 }
 
@@ -183,7 +183,7 @@ func rewriteForall(r *rewriter, loop *ir.Op) error {
 	buffers, shared := ir.Map(loop.Inputs("outputs"), r.buffer), carriedArgs(loop)
 	inside := ir.AtStart(loop.Body())
 	for i, argument := range shared {
-		argument.ReplaceUses(inside.Value(toTensor, ir.Values(buffers[i]), argument.Type()))
+		standFor(inside, argument, buffers[i])
 	}
 	counters := len(loop.Body().Args()) - len(shared)
 	loop.Body().EraseArgs(func(i int) bool { return i >= counters })

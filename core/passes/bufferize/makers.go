@@ -14,14 +14,16 @@ import (
 // makerModels has the ops whose result needs a new buffer.
 func makerModels() map[string]*model {
 	fills := func(rewrite func(*rewriter, *ir.Op) error) *model {
-		return &model{access: always(reads), bufferType: plainType, does: "fill a new buffer", rewrite: rewrite}
+		return &model{access: always(reads), does: "fill a new buffer", rewrite: rewrite}
 	}
+	pad := fills(rewritePad)
+	pad.bufferType = plainType
 	return map[string]*model{
 		"tensor.empty":         {undefined: true, does: "ask for a new buffer", rewrite: rewriteEmpty},
 		"tensor.from_elements": fills(rewriteFromElements),
 		"tensor.generate":      fills(rewriteGenerate),
 		"tensor.splat":         fills(rewriteSplat),
-		"tensor.pad":           fills(rewritePad),
+		"tensor.pad":           pad,
 		"tensor.concat":        fills(rewriteConcat),
 	}
 }

@@ -157,14 +157,14 @@ func (r *rewriter) useBuffers(op *ir.Op) {
 }
 
 // standFor makes the users of a tensor use a buffer.
-func standFor(tensor, buffer *ir.Value) {
-	tensor.ReplaceUses(ir.AfterValue(buffer).From(ownerOf(tensor)).Value(toTensor, ir.Values(buffer), tensor.Type()))
+func standFor(b ir.Builder, tensor, buffer *ir.Value) {
+	tensor.ReplaceUses(b.Value(toTensor, ir.Values(buffer), tensor.Type()))
 }
 
 // replace erases an op whose one result is now a buffer, or was no tensor.
 func replace(op *ir.Op, with *ir.Value) error {
 	if isTensor(op.Result(0)) {
-		standFor(op.Result(0), with)
+		standFor(ir.Before(op), op.Result(0), with)
 		op.Erase()
 	} else {
 		op.Replace(with)
@@ -175,20 +175,20 @@ func replace(op *ir.Op, with *ir.Value) error {
 // dropResults is replace for an op that stays, and has now written its results into some buffers.
 func dropResults(op *ir.Op, buffers []*ir.Value) error {
 	for i, result := range op.Results() {
-		standFor(result, buffers[i])
+		standFor(ir.After(op), result, buffers[i])
 	}
 	op.EraseResults(func(int) bool { return true })
 	return nil
 }
 
-// retype turns the tensors among some results or block arguments into buffers.
-func (r *rewriter) retype(values []*ir.Value) {
+// retype turns the tensors among some results or block arguments into buffers, which b turns back for their users.
+func (r *rewriter) retype(b ir.Builder, values []*ir.Value) {
 	types := ir.Map(values, r.typeOf)
 	for i, v := range values {
 		if !isTensor(v) {
 			continue
 		}
-		tensor := ir.AfterValue(v).Value(toTensor, ir.Values(v), v.Type())
+		tensor := b.Value(toTensor, ir.Values(v), v.Type())
 		v.SetType(types[i])
 		v.ReplaceUsesExcept(tensor, tensor.Def())
 	}
