@@ -3,7 +3,6 @@ package linalg
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/affine"
 	"github.com/passlens/passlens/core/dialect/slicing"
 	tensors "github.com/passlens/passlens/core/dialect/tensor"
 	"github.com/passlens/passlens/core/ir"
@@ -22,10 +21,12 @@ func GenericPatterns() []rewrite.Pattern {
 
 func canonical() []rewrite.Pattern {
 	return append(GenericPatterns(),
+		tensors.UseBeforeCasts(StructuredOps()...),
 		rewrite.On("remove an op that only passes its input on", removeIdentity, "linalg.broadcast"),
 		rewrite.On("remove a copy onto itself", removeSelfCopy, "linalg.copy"),
 		rewrite.On("fill the result at once", fillAtOnce, "linalg.copy", "linalg.transpose"),
 		rewrite.On("reshape before filling", fillReshaped, "tensor.collapse_shape", "tensor.expand_shape"),
+		rewrite.On("fill the padded tensor at once", fillPadded, "tensor.pad"),
 		rewrite.On("take the element that was filled in", extractFilled, "tensor.extract"),
 		rewrite.On("join two transpositions", joinTransposes, "linalg.transpose"),
 	)
@@ -113,73 +114,11 @@ func spreadSizes(r *rewrite.Rewriter, op *ir.Op) bool {
 	return op.Program().Changes() != before || r.Decline("no operand knows a size that another lacks")
 }
 
-// IsProjection reports whether each index is the counter of another loop.
-func (a Access) IsProjection() bool {
-	_, is := a.Map.Positions()
-	return is
-}
-
-// IsPermutation reports whether the indexes are the counters of all loops, in some order.
-func (a Access) IsPermutation() bool { return a.IsProjection() && len(a.Map.Results) == a.Map.Dims }
-
-// Inverse returns, for a permutation, the map from an element's indexes to the turn that touches it.
-func (a Access) Inverse() affine.Map {
-	inverse := affine.Map{Dims: a.Map.Dims, Results: make([]*affine.Expr, a.Map.Dims)}
-	for axis, index := range a.Map.Results {
-		inverse.Results[index.Value] = affine.Dim(axis)
-	}
-	return inverse
-}
-
 func removeSelfCopy(r *rewrite.Rewriter, op *ir.Op) bool {
 	if op.Operand(0) != op.Operand(1) {
 		return r.Decline("its input is not its output")
 	}
 	return r.Replace(op.Operands()[:op.NumResults()]...)
-}
-
-// filledBy returns the op that fills a tensor with a number of its own element type, or nil.
-func filledBy(v *ir.Value) *ir.Op {
-	if fill := v.Def(); fill.Is("linalg.fill") && fill.Operand(0).Type() == v.Type().Elem() {
-		return fill
-	}
-	return nil
-}
-
-// refill builds a copy of a fill with another output.
-func refill(b ir.Builder, fill *ir.Op, output *ir.Value) *ir.Value {
-	clone := fill.Clone(ir.Mapping{fill.Operand(1): output})
-	clone.Result(0).SetType(output.Type())
-	return b.Insert(clone).Result(0)
-}
-
-const notFilled = "its operand does not come from a linalg.fill"
-
-func fillAtOnce(r *rewrite.Rewriter, op *ir.Op) bool {
-	if fill := filledBy(op.Operand(0)); fill != nil && op.Operand(1).Type().Elem() == op.Operand(0).Type().Elem() {
-		return r.Replace(refill(r.Builder, fill, op.Operand(1)))
-	}
-	if fill := filledBy(op.Operand(1)); fill != nil && op.Is("linalg.copy") {
-		op.SetOperand(1, fill.Operand(1))
-		return true
-	}
-	return r.Decline(notFilled)
-}
-
-func fillReshaped(r *rewrite.Rewriter, op *ir.Op) bool {
-	fill := op.Operand(0).Def()
-	if !fill.Is("linalg.fill") {
-		return r.Decline(notFilled)
-	}
-	output := r.Clone(op, ir.Mapping{op.Operand(0): fill.Operand(1)})
-	return r.Replace(refill(r.Builder, fill, output.Result(0)))
-}
-
-func extractFilled(r *rewrite.Rewriter, op *ir.Op) bool {
-	if fill := filledBy(op.Operand(0)); fill != nil {
-		return r.Replace(fill.Operand(0))
-	}
-	return r.Decline(notFilled)
 }
 
 func joinTransposes(r *rewrite.Rewriter, op *ir.Op) bool {

@@ -6,8 +6,6 @@ import (
 
 	"github.com/passlens/passlens/core/affine"
 	"github.com/passlens/passlens/core/dialect/array"
-	"github.com/passlens/passlens/core/dialect/folding"
-	"github.com/passlens/passlens/core/dialect/memref"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 )
@@ -27,7 +25,6 @@ func (n nest) spec(own opspec.Op) opspec.Op {
 	own.Traits |= ir.RecursiveEffects
 	own.OperandEffects = n.effects
 	own.Traps = opspec.NeverTraps
-	own.Fold = folding.By(memref.LooksThroughCasts())
 	own.Verify = array.Verify(n.verifyOperands, n.verifyMaps, n.verifyBody)
 	own.Eval = opspec.Prepared(n.prepare)
 	own.Cost = n.cost

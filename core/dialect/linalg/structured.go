@@ -63,6 +63,24 @@ type Access struct {
 	Map   affine.Map
 }
 
+// IsProjection reports whether each index is the counter of another loop.
+func (a Access) IsProjection() bool {
+	_, is := a.Map.Positions()
+	return is
+}
+
+// IsPermutation reports whether the indexes are the counters of all loops, in some order.
+func (a Access) IsPermutation() bool { return a.IsProjection() && len(a.Map.Results) == a.Map.Dims }
+
+// Inverse returns, for a permutation, the map from an element's indexes to the turn that touches it.
+func (a Access) Inverse() affine.Map {
+	inverse := affine.Map{Dims: a.Map.Dims, Results: make([]*affine.Expr, a.Map.Dims)}
+	for axis, index := range a.Map.Results {
+		inverse.Results[index.Value] = affine.Dim(axis)
+	}
+	return inverse
+}
+
 // Structured is what any structured op comes down to, but for its body.
 type Structured struct {
 	Inputs, Outputs []Access

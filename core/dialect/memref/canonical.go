@@ -13,6 +13,7 @@ func canonical() []rewrite.Pattern {
 		rewrite.On("put constant sizes into the type", allocateStatically, alloc.Name, alloca.Name),
 		rewrite.On("remove a buffer that is never read", removeUnread, alloc.Name, alloca.Name),
 		rewrite.On("remove a copy that moves nothing", removeIdleCopy, copyOp.Name),
+		rewrite.On("write the constants of a slice as numbers", spellSubview, subview.Name),
 	}
 }
 
@@ -47,4 +48,14 @@ func removeIdleCopy(r *rewrite.Rewriter, op *ir.Op) bool {
 		return r.Decline("it copies some elements to another buffer")
 	}
 	return r.Erase()
+}
+
+func spellSubview(r *rewrite.Rewriter, op *ir.Op) bool {
+	old, whole := slicing.CutOf(op), op.Input("source")
+	cut, isNew := old.Folded()
+	if !isNew || !cut.MayFit(whole.Type().Shape()) {
+		return r.Decline("none of its offsets, sizes and strides is a constant operand")
+	}
+	t := SubviewType(whole.Type(), cut.Static(), cut.ShapeLike(old, op.Result(0).Type().Shape()))
+	return r.ReplaceWithOp(cast.Name, cut.Build(r.Builder, op.Name(), ir.Values(whole), t).Results())
 }

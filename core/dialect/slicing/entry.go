@@ -87,58 +87,6 @@ func ShapeOf(sizes []Entry) []int64 {
 	return Shape(static)
 }
 
-// Cut is a slice as the operands and attributes of an op give it.
-type Cut struct{ Offsets, Sizes, Strides []Entry }
-
-// CutOf returns that of an op whose lists have the names that [Lists] says.
-func CutOf(op *ir.Op) Cut {
-	return Cut{
-		Entries(op, "offsets", "static_offsets"),
-		Entries(op, "sizes", "static_sizes"),
-		Entries(op, "strides", "static_strides"),
-	}
-}
-
-// Box returns the cut that leaves no gaps.
-func Box(offsets, sizes []Entry) Cut {
-	return Cut{offsets, sizes, slices.Repeat([]Entry{Number(1)}, len(sizes))}
-}
-
-// Equal reports whether two cuts are known to pick the same elements.
-func (c Cut) Equal(other Cut) bool {
-	return slices.EqualFunc(c.entries(), other.entries(), Entry.Equal)
-}
-
-func (c Cut) entries() []Entry { return slices.Concat(c.Offsets, c.Sizes, c.Strides) }
-
-// Covers reports whether the cut is known to pick all of a shape.
-func (c Cut) Covers(shape []int64) bool {
-	return !slices.Contains(shape, ir.Dynamic) && c.Equal(Box(make([]Entry, len(shape)), ir.Map(shape, Number)))
-}
-
-// Static returns the numbers of the cut. Its other entries are [Dynamic].
-func (c Cut) Static() Slice {
-	_, offsets := Split(c.Offsets)
-	_, sizes := Split(c.Sizes)
-	_, strides := Split(c.Strides)
-	return Slice{offsets, sizes, strides}
-}
-
-// Build makes an op that has the cut behind some other operands.
-func (c Cut) Build(b ir.Builder, name string, operands []*ir.Value, results ...*ir.Type) *ir.Op {
-	segments := slices.Repeat([]int{1}, len(operands))
-	for _, list := range [][]Entry{c.Offsets, c.Sizes, c.Strides} {
-		values, _ := Split(list)
-		operands, segments = slices.Concat(operands, values), append(segments, len(values))
-	}
-	static := c.Static()
-	return b.Op(name, operands, results,
-		ir.Named("static_offsets", ir.DenseArray(ir.I64, static.Offsets...)),
-		ir.Named("static_sizes", ir.DenseArray(ir.I64, static.Sizes...)),
-		ir.Named("static_strides", ir.DenseArray(ir.I64, static.Strides...)),
-		ir.Named(ir.OperandSegmentsAttr, ir.Segments(segments...)))
-}
-
 // ElementAt returns one of some dense elements, or nil unless the indexes are known and in bounds or do not matter.
 func ElementAt(elements *ir.Attr, indexes []Entry) *ir.Attr {
 	if elements.Kind() != ir.DenseAttr {

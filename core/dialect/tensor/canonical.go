@@ -12,7 +12,7 @@ import (
 const castName = "tensor.cast"
 
 func canonical() []rewrite.Pattern {
-	return append(slices.Concat(DimPatterns(), ReshapePatterns()),
+	return append(slices.Concat(DimPatterns(), ReshapePatterns(), castPatterns()),
 		rewrite.On("use the size that it was made with", dimOfEmpty, "tensor.dim"),
 		rewrite.On("put constant sizes into the type", staticEmpty, "tensor.empty"),
 		rewrite.On("read the tensor before its cast", extractUncast, "tensor.extract"),

@@ -16,12 +16,17 @@ type analysis struct {
 	// skipped says that each write gets a copy, without a look at the reads.
 	skipped bool
 	inPlace map[ir.Use]bool
+	copies  []plannedCopy
 
 	buffers     map[*ir.Value]*buffer
 	sameAs      map[*ir.Value]*ir.Value
 	definitions map[*ir.Value][]*ir.Value
 	readValues  map[*ir.Value]bool
 	branchesTo  map[*ir.Region]map[*ir.Value][]alias
+
+	shelves map[shelf][]ir.Use
+	// writesEnding has the writes in place by the time at which their op ends.
+	writesEnding map[int][]ir.Use
 }
 
 func (z *bufferizer) newAnalysis(root *ir.Op) *analysis {
@@ -31,6 +36,7 @@ func (z *bufferizer) newAnalysis(root *ir.Op) *analysis {
 		inPlace: map[ir.Use]bool{}, buffers: map[*ir.Value]*buffer{}, sameAs: map[*ir.Value]*ir.Value{},
 		definitions: map[*ir.Value][]*ir.Value{}, readValues: map[*ir.Value]bool{},
 		branchesTo: map[*ir.Region]map[*ir.Value][]alias{},
+		shelves:    map[shelf][]ir.Use{}, writesEnding: map[int][]ir.Use{},
 	}
 }
 
@@ -50,6 +56,7 @@ func (a *analysis) run() error {
 	}
 	if a.skipped {
 		a.copyEachWrite(slices.Concat(uses, pinned))
+		a.copies = a.planCopies()
 		return nil
 	}
 	if err := a.checkInput(ops, pinned); err != nil {
@@ -61,6 +68,7 @@ func (a *analysis) run() error {
 	if err := a.conclude(ops); err != nil {
 		return err
 	}
+	a.copies = a.planCopies()
 	if a.root.Is(funcs.Func) {
 		a.summaries[a.root] = a.summarize(a.root)
 	}
@@ -85,7 +93,7 @@ func (a *analysis) checkInput(ops []*ir.Op, pinned []ir.Use) error {
 	}
 	for _, use := range pinned {
 		if found := a.obstacleTo(use); found != nil {
-			return use.Op.Errorf("must use the buffer of operand #%d itself, but %s", use.Index, a.tell(use, found))
+			return use.Op.Errorf("must use the buffer of operand #%d itself, yet %s", use.Index, a.tell(use, found))
 		}
 		a.keepInPlace(use)
 	}

@@ -1,7 +1,6 @@
 package bufferize
 
 import (
-	"math"
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
@@ -16,29 +15,21 @@ type buffer struct {
 	readOnly *ir.Value
 	// racing is a write that all turns of a parallel loop would make into the same memory. Its op may be nil.
 	racing ir.Use
-
-	// These let a long chain of ops be checked without a look at each pair. No write starts before firstWrite, and
-	// no contents that are read are defined before firstDefinition, when those of earliestReads are.
-	firstWrite, firstDefinition int
-	earliestReads               []ir.Use
+	// shelved counts the first reads, which have been put on shelves.
+	shelved int
 }
 
 func (a *analysis) bufferOf(v *ir.Value) *buffer {
 	if known := a.buffers[v]; known != nil {
 		return known
 	}
-	b := &buffer{values: ir.Values(v), firstWrite: math.MaxInt, firstDefinition: math.MaxInt}
+	b := &buffer{values: ir.Values(v)}
 	if a.whyReadOnly(v) != "" {
 		b.readOnly = v
 	}
 	for _, use := range slices.Backward(v.Uses()) {
 		if a.needsContents(use) {
 			b.reads = append(b.reads, use)
-		}
-	}
-	for _, definition := range a.definitionsOf(v) {
-		if len(b.reads) > 0 {
-			b.firstDefinition, b.earliestReads = min(b.firstDefinition, a.timeOf(definition)), slices.Clip(b.reads)
 		}
 	}
 	a.buffers[v] = b
@@ -69,7 +60,8 @@ func (a *analysis) keepInPlace(use ir.Use) {
 		return
 	}
 	largest.writes = append(largest.writes, use)
-	largest.firstWrite = min(largest.firstWrite, a.spans[use.Op].start)
+	end := a.spans[use.Op].end
+	a.writesEnding[end] = append(a.writesEnding[end], use)
 	if a.races(use) {
 		largest.racing = use
 	}
@@ -84,18 +76,11 @@ func (a *analysis) merge(into, other *buffer) {
 	into.values = append(into.values, other.values...)
 	into.reads = append(into.reads, other.reads...)
 	into.writes = append(into.writes, other.writes...)
-	into.firstWrite = min(into.firstWrite, other.firstWrite)
 	if other.readOnly != nil {
 		into.readOnly = other.readOnly
 	}
 	if other.racing.Op != nil {
 		into.racing = other.racing
-	}
-	switch {
-	case other.firstDefinition < into.firstDefinition:
-		into.firstDefinition, into.earliestReads = other.firstDefinition, other.earliestReads
-	case other.firstDefinition == into.firstDefinition:
-		into.earliestReads = append(into.earliestReads, other.earliestReads...)
 	}
 }
 

@@ -21,7 +21,7 @@ type obstacle struct {
 // pairs that the decision would bring together are looked at.
 func (a *analysis) obstacleTo(use ir.Use) *obstacle {
 	all := a.buffersAt(use)
-	own := &buffer{firstWrite: a.spans[use.Op].start}
+	own := &buffer{}
 	if a.accessOf(use)&writes != 0 {
 		own.writes = []ir.Use{use}
 		if a.races(use) {
@@ -50,23 +50,15 @@ func (a *analysis) obstacleBetween(written, other *buffer) *obstacle {
 	case written == other:
 		return nil
 	case len(other.reads) < len(written.writes):
-		mayComeLater := func(read ir.Use) bool { return a.branches || a.lastTimeOf(read) > written.firstWrite }
 		for _, read := range other.reads {
-			if !mayComeLater(read) {
-				continue
-			}
-			if found := a.firstConflict([]ir.Use{read}, written.writes); found != nil {
+			if found := a.firstConflict([]ir.Use{read}, a.writesAround(read, written)); found != nil {
 				return found
 			}
 		}
 		return nil
 	}
 	for _, write := range written.writes {
-		endangered := other.reads
-		if !a.branches && a.spans[write.Op].end <= other.firstDefinition {
-			endangered = other.earliestReads
-		}
-		if found := a.firstConflict(endangered, []ir.Use{write}); found != nil {
+		if found := a.firstConflict(a.readsAround(write, other), []ir.Use{write}); found != nil {
 			return found
 		}
 	}
@@ -96,13 +88,6 @@ func (a *analysis) loopAround(read ir.Use) (loop *ir.Op) {
 	return loop
 }
 
-func (a *analysis) lastTimeOf(read ir.Use) int {
-	if loop := a.loopAround(read); loop != nil {
-		return a.spans[loop].end
-	}
-	return a.spans[read.Op].end
-}
-
 // conflict returns an obstacle if a write may come between a read and the definition of the contents that it wants.
 func (a *analysis) conflict(read, write ir.Use) *obstacle {
 	definitions := a.definitionsOf(read.Value())
@@ -113,7 +98,7 @@ func (a *analysis) conflict(read, write ir.Use) *obstacle {
 	if loop != nil && !loop.Contains(write.Op) {
 		loop = nil
 	}
-	repeats := loop != nil || a.branches && inCycle(read.Op, write.Op, definitions)
+	repeats := loop != nil || a.inCycle(read.Op, write.Op, definitions)
 	comesFirst := read == write || a.happensBefore(read.Op, write.Op) || exclude(read.Op, write.Op) ||
 		a.goesElementByElement(read, write)
 	if comesFirst && !repeats || a.touchOtherParts(read, write) {

@@ -16,10 +16,7 @@ type plannedCopy struct {
 	filled bool
 }
 
-// insertCopies puts in a bufferization.alloc_tensor for each operand that cannot stay in place. From then on, each op
-// may overwrite its operands.
-func (a *analysis) insertCopies() error {
-	var planned []plannedCopy
+func (a *analysis) planCopies() (planned []plannedCopy) {
 	for op := range a.root.WalkPost() {
 		m := a.modelOf(op)
 		if m == nil || op.Is(parallelInsert) {
@@ -37,7 +34,13 @@ func (a *analysis) insertCopies() error {
 			}
 		}
 	}
-	for _, each := range planned {
+	return planned
+}
+
+// insertCopies puts in a bufferization.alloc_tensor for each operand that cannot stay in place. From then on, each op
+// may overwrite its operands.
+func (a *analysis) insertCopies() error {
+	for _, each := range a.copies {
 		if !each.use.Value().Type().HasRank() {
 			return each.use.Op.Errorf("needs a copy of operand #%d, but that has no rank", each.use.Index)
 		}

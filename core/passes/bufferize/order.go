@@ -14,12 +14,13 @@ type span struct{ start, end int }
 type order struct {
 	spans      map[*ir.Op]span
 	dominators map[*ir.Region]analyses.Dominators
-	// branches says that some region has several blocks, so that the text is not in the order of a run.
-	branches bool
+	// tangles has, for a block that a branch may skip or repeat, the times of all blocks that are tangled up with it.
+	tangles map[*ir.Block]span
 }
 
 func orderOf(root *ir.Op) *order {
 	o := &order{spans: map[*ir.Op]span{}, dominators: map[*ir.Region]analyses.Dominators{}}
+	o.tangles = map[*ir.Block]span{}
 	o.number(root, 0)
 	return o
 }
@@ -27,21 +28,61 @@ func orderOf(root *ir.Op) *order {
 func (o *order) number(op *ir.Op, start int) (end int) {
 	end = start + 1
 	for _, region := range op.Regions() {
-		o.branches = o.branches || len(region.Blocks()) > 1
 		for _, block := range region.Blocks() {
 			for inner := range block.Ops() {
 				end = o.number(inner, end) + 1
 			}
+		}
+		if len(region.Blocks()) > 1 {
+			o.findTangles(region.Blocks())
 		}
 	}
 	o.spans[op] = span{start, end}
 	return end
 }
 
+// findTangles joins the blocks from one end of a branch to the other, unless it only leads on to the next.
+func (o *order) findTangles(blocks []*ir.Block) {
+	var places ir.Set[*ir.Block]
+	places.AddAll(blocks...)
+	reach := slices.Repeat([]int{-1}, len(blocks))
+	for from, block := range blocks {
+		for _, successor := range block.Successors() {
+			if to := places.Index(successor); to != from+1 {
+				reach[min(from, to)] = max(reach[min(from, to)], from, to)
+			}
+		}
+	}
+	for first := 0; first < len(blocks); first++ {
+		last := reach[first]
+		if last < 0 {
+			continue
+		}
+		for i := first; i <= last; i++ {
+			last = max(last, reach[i])
+		}
+		for _, block := range blocks[first : last+1] {
+			o.tangles[block] = span{o.spans[blocks[first].First()].start, o.spans[blocks[last].Last()].end}
+		}
+		first = last
+	}
+}
+
+// widened returns the times that cannot be told from one in a block, since branches run them in any order.
+func (o *order) widened(block *ir.Block, time int) span {
+	all := span{time, time}
+	for ; block != nil; block = block.Parent().Block() {
+		if tangle, isTangled := o.tangles[block]; isTangled {
+			all = span{min(all.start, tangle.start), max(all.end, tangle.end)}
+		}
+	}
+	return all
+}
+
 // timeOf returns when a value has its contents.
 func (o *order) timeOf(v *ir.Value) int {
 	if v.IsArg() {
-		return o.spans[ownerOf(v)].start
+		return o.spans[v.Block().First()].start
 	}
 	return o.spans[v.Def()].end
 }
@@ -112,10 +153,10 @@ func reaches(from, to, without *ir.Block) bool {
 }
 
 // inCycle reports whether branches may run two ops in turn without defining one of some values anew.
-func inCycle(a, b *ir.Op, definitions []*ir.Value) bool {
+func (o *order) inCycle(a, b *ir.Op, definitions []*ir.Value) bool {
 	for ; a.Block() != nil; a = a.Parent() {
 		peer := ancestorIn(a.Block().Region(), b)
-		if peer == nil || len(a.Block().Region().Blocks()) == 1 {
+		if _, isTangled := o.tangles[a.Block()]; peer == nil || !isTangled {
 			continue
 		}
 		cycles := func(v *ir.Value) bool {

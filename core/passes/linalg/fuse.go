@@ -8,6 +8,7 @@ import (
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/affine/formula"
 	"github.com/passlens/passlens/core/dialect/linalg"
+	"github.com/passlens/passlens/core/dialect/slicing"
 	tensors "github.com/passlens/passlens/core/dialect/tensor"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/pass"
@@ -195,6 +196,6 @@ func (f *fusion) recount() {
 	}
 	for _, index := range indexes {
 		own := f.turn.Results[index.Attr("dim").Int():][:1]
-		index.Replace(formula.Formula{Results: own, Dims: counters}.Build(ir.Before(index)))
+		index.Replace(slicing.OrFolded(formula.Formula{Results: own, Dims: counters}.Build(ir.Before(index))))
 	}
 }

@@ -17,23 +17,31 @@ import (
 // dropped is the place of an operand that a new op lacks.
 const dropped = -1
 
-// takeBody moves the body of a structured op into a new one, in which each operand has some place.
+// takeBody moves the body of a structured op into a new one, in which each operand has some place. Those that stay keep
+// their order, and also their arguments, so that the ops of a long body need not be looked at again.
 func takeBody(to, from *ir.Op, places []int) *ir.Block {
 	to.Region(0).TakeBlocks(from.Region(0))
 	body := to.Body()
+	kept := make([]*ir.Value, to.NumOperands())
 	old := slices.Clone(body.Args())
-	for _, t := range to.OperandTypes() {
+	for i, argument := range old {
+		switch place := places[i]; {
+		case place == dropped:
+		case kept[place] == nil:
+			kept[place] = argument
+		default:
+			argument.ReplaceUses(kept[place])
+		}
+	}
+	body.EraseArgs(func(i int) bool { return places[i] == dropped || kept[places[i]] != old[i] })
+	for place, t := range to.OperandTypes() {
 		if t.IsTensor() || t.IsMemRef() {
 			t = t.Elem()
 		}
-		body.AddArg(t)
-	}
-	for i, argument := range old {
-		if places[i] != dropped {
-			argument.ReplaceUses(body.Arg(len(old) + places[i]))
+		if kept[place] == nil {
+			body.InsertArg(place, t)
 		}
 	}
-	body.EraseArgs(func(i int) bool { return i < len(old) })
 	return body
 }
 
