@@ -23,13 +23,13 @@ func TestBufferizationSaysWhyItCopies(t *testing.T) {
 		want  string
 	}{
 		{"elementwise_in_place_but_not_transposed", 2, "operand #1 needs none, and is overwritten in place"},
-		{"elementwise_in_place_but_not_transposed", 3, "still needs the old contents while it writes, as its operand #0"},
+		{"elementwise_in_place_but_not_transposed", 3, "needs the old contents while it writes, as its operand #0"},
 		{"constants_and_read_only_arguments", 5, "operand #1, argument #0 of @main, is copied"},
 		{"constants_and_read_only_arguments", 5, "it is a read-only argument"},
 		{"constants_and_read_only_arguments", 6, "it is a constant"},
 		{"constants_and_read_only_arguments", 7, "gets a new buffer, though nothing has to be copied into it"},
 		{"the_next_turn_reads_it", 5, "in the next turn of scf.for (line 4)"},
-		{"only_a_callee_that_writes_gets_a_copy", 11, "but func.return (line 12) still needs the old contents afterwards"},
+		{"only_a_callee_that_writes_gets_a_copy", 11, "func.return (line 12) still needs the old contents afterwards"},
 		{"parallel_turns_get_their_own_scratch", 4, "in all turns of scf.forall (line 3) at the same time"},
 		{"collapsing_a_slice_with_gaps", 3, "a new shape needs the elements in order"},
 	} {
@@ -58,7 +58,8 @@ func TestBufferizationFindsTheOneConflictInALongChain(t *testing.T) {
 		fmt.Fprintf(&text, "%%old = tensor.extract %%t%d[%%i] : tensor<4xf32>\n", early)
 		fmt.Fprintf(&text, "return %%t%d, %%old : tensor<4xf32>, f32\n}", links)
 		for _, order := range []string{"bottom-up", "top-down"} {
-			got, _ := outcome(t, text.String(), "one-shot-bufferize{bufferize-function-boundaries analysis-heuristic="+order+"}")
+			pipeline := "one-shot-bufferize{bufferize-function-boundaries analysis-heuristic=" + order + "}"
+			got, _ := outcome(t, text.String(), pipeline)
 			before, _, _ := strings.Cut(got, "memref.copy")
 			if strings.Count(got, "memref.copy") != 1 || strings.Count(before, "memref.store") != early {
 				t.Errorf("%s, with a late read of link %d, gives\n%s", order, early, got)

@@ -11,6 +11,8 @@ import (
 func laws() folding.Laws {
 	keepsType := func(q folding.Query) bool { return q.Operand(0).Type() == q.Type() }
 	changesNothing := folding.Keeps("a view of the same type is the buffer itself", 0).If(keepsType)
+	keepsOrder := func(q folding.Query) bool { return q.Attr("permutation").AffineMap().IsIdentity() }
+	undone := func(q folding.Query) *ir.Value { return slicing.Undone(q.Op) }
 	return folding.Laws{
 		"cast": {changesNothing, LooksThroughCasts()},
 		"load store dealloc prefetch dma_start dma_wait atomic_rmw": {LooksThroughCasts()},
@@ -21,14 +23,12 @@ func laws() folding.Laws {
 			folding.ToConstant("the type has the size", knownSize),
 			folding.ToValue("the op that made the buffer was given the size", givenSize), LooksThroughCasts(),
 		},
-		"collapse_shape expand_shape": {
-			folding.ToValue("it undoes the reshape before it", func(q folding.Query) *ir.Value { return slicing.Undone(q.Op) }),
-		},
-		"subview":           {folding.Keeps("a view of everything is the buffer itself", 0).If(viewsAll)},
-		"transpose":         {changesNothing.If(func(q folding.Query) bool { return q.Attr("permutation").AffineMap().IsIdentity() })},
-		"memory_space_cast": {changesNothing},
-		"assume_alignment":  {folding.Keeps("that is assumed already", 0).If(repeatsAlignment)},
-		"reinterpret_cast":  {folding.InPlace("only the start of the memory matters", skipViews)},
+		"collapse_shape expand_shape": {folding.ToValue("it undoes the reshape before it", undone)},
+		"subview":                     {folding.Keeps("a view of everything is the buffer itself", 0).If(viewsAll)},
+		"transpose":                   {changesNothing.If(keepsOrder)},
+		"memory_space_cast":           {changesNothing},
+		"assume_alignment":            {folding.Keeps("that is assumed already", 0).If(repeatsAlignment)},
+		"reinterpret_cast":            {folding.InPlace("only the start of the memory matters", skipViews)},
 
 		"extract_strided_metadata": {folding.InPlace("the type has some of the numbers", knownMetadata)},
 	}
@@ -139,7 +139,7 @@ func skipViews(q folding.Query) func() {
 func knownMetadata(q folding.Query) func() {
 	t := q.Operand(0).Type()
 	offset, strides, isStrided := t.Strides()
-	_, sizes := slicing.Split(slicing.Mix(t.Shape(), ir.Dynamic, q.Outputs("sizes")[:slicing.Count(t.Shape(), ir.Dynamic)]))
+	_, sizes := slicing.Split(slicing.Mix(t.Shape(), ir.Dynamic, q.Outputs("sizes")))
 	numbers, results := slices.Concat([]int64{offset}, sizes, strides), q.Results()[1:]
 	isKnown := func(v *ir.Value) bool { return !v.Unused() && numbers[v.Index()-1] != ir.DynamicIndex }
 	if !isStrided || !slices.ContainsFunc(results, isKnown) {

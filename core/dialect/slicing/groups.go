@@ -108,7 +108,8 @@ func Undone(op *ir.Op) *ir.Value {
 	sameGroups := def.Attr("reassociation") == op.Attr("reassociation")
 	isAmbiguous := func(group []int64) bool { return Count(t.Shape()[group[0]:][:len(group)], ir.Dynamic) > 1 }
 	collapses := t.Rank() < op.Operand(0).Type().Rank()
-	if Count(t.Shape(), ir.Dynamic) < 2 || sameGroups && (collapses || !slices.ContainsFunc(GroupsOf(op), isAmbiguous)) {
+	keepsSizes := sameGroups && (collapses || !slices.ContainsFunc(GroupsOf(op), isAmbiguous))
+	if keepsSizes || Count(t.Shape(), ir.Dynamic) < 2 {
 		return def.Operand(0)
 	}
 	return nil

@@ -3,6 +3,7 @@ package tensors
 import (
 	"slices"
 
+	"github.com/passlens/passlens/core/dialect/folding"
 	"github.com/passlens/passlens/core/dialect/slicing"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -25,7 +26,12 @@ func fold(op *ir.Op, constants []*ir.Attr) ([]opspec.Folded, error) {
 	case op.Is("tensor.extract_slice"):
 		to = foldExtractSlice(op, constants[0])
 	case op.Is("tensor.insert_slice"):
+		if earlier := op.Input("dest").Def(); overwrites(op, earlier) {
+			return []opspec.Folded{{Change: func() { op.SetInput("dest", earlier.Input("dest")) }}}, nil
+		}
 		to.Value = foldInsertSlice(op)
+	case op.Is("tensor.insert") && constants[0] != nil && constants[0] == folding.Scalar(constants[1]):
+		to.Value = op.Input("dest")
 	case op.Is("tensor.cast", "tensor.bitcast", "tensor.concat") && op.NumOperands() == 1 && keepsType(op),
 		op.Is("tensor.pad") && keepsStaticType(op) && !op.HasAttr("nofold"):
 		to.Value = op.Operand(0)
@@ -159,6 +165,11 @@ func foldExtractSlice(op *ir.Op, elements *ir.Attr) (to opspec.Folded) {
 		to.Value = def.Operand(0)
 	}
 	return to
+}
+
+// overwrites reports whether one insertion leaves nothing of an earlier one.
+func overwrites(op, earlier *ir.Op) bool {
+	return earlier.Is(op.Name()) && earlier.Operand(0).Type() == op.Operand(0).Type() && sameSlice(earlier, op)
 }
 
 func foldInsertSlice(op *ir.Op) *ir.Value {

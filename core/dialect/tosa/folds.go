@@ -27,6 +27,7 @@ func laws() folding.Laws {
 	isStatic := func(q query) bool { return q.Type().IsStatic() }
 	same, splat := folding.ChangesNothing().If(isStatic), folding.KeepsSplat()
 	isUnshifted := func(q query) bool { return q.Type().Elem().IsFloat() || folding.Zero(q.Constants[2]) }
+	repeats := func(q query) bool { return q.From(0, q.Name()) != nil }
 	return folding.Laws{
 		"add": {neutral("x + 0 = x", 0, 1), neutral("0 + x = x", 0, 0), onSplats("arith.addi", "arith.addf")},
 		"sub": {neutral("x - 0 = x", 0, 1), onSplats("arith.subi", "arith.subf")},
@@ -38,7 +39,7 @@ func laws() folding.Laws {
 		"reciprocal": {folding.ToConstant("compute constants", reciprocalOfSplat)},
 		"cast":       {folding.ChangesNothing(), folding.ToConstant("compute constants", castSplat)},
 		"intdiv":     {neutral("x / 1 = x", 1, 1), onSplats("arith.divsi", "")},
-		"abs":        {folding.Keeps("abs(abs(x)) = abs(x)", 0).If(func(q query) bool { return q.From(0, q.Name()) != nil })},
+		"abs":        {folding.Keeps("abs(abs(x)) = abs(x)", 0).If(repeats)},
 		"exp":        {undoes("exp(log(x)) = x", "tosa.log")},
 		"log":        {undoes("log(exp(x)) = x", "tosa.exp")},
 		"negate":     {undoes("-(-x) = x", "tosa.negate").If(hasNoZeroPoints)},

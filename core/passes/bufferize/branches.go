@@ -15,17 +15,20 @@ const (
 
 // branchModels has the ops that choose between tensors, or hand them to other blocks.
 func branchModels() map[string]*model {
-	choice := &model{sources: yieldedAs, bufferType: typeOfSources, does: "choose between buffers", rewrite: rewriteChoice}
+	const chooses = "choose between buffers"
+	choice := &model{sources: yieldedAs, bufferType: typeOfSources, does: chooses, rewrite: rewriteChoice}
 	branch := &model{aliases: passedTo}
 	return map[string]*model{
 		"scf.if": choice, "scf.index_switch": choice, execute: choice,
 		"cf.br": branch, "cf.cond_br": branch,
-		yield: {access: always(reads), aliases: parentResult, pinned: true, does: "yield buffers", rewrite: rewriteYield},
-		mask:  {sources: yieldedAs, does: "mask a write into the buffer", rewrite: rewriteMask},
+		yield: {
+			access: always(reads), aliases: parentResult, pinned: true, does: "yield buffers", rewrite: rewriteYield,
+		},
+		mask: {sources: yieldedAs, does: "mask a write into the buffer", rewrite: rewriteMask},
 
 		"vector.yield": {access: always(reads), aliases: parentResult, pinned: true},
 		"arith.select": {
-			aliases: eitherOperand, bufferType: typeOfSources, does: "choose between buffers", rewrite: rewriteSelect,
+			aliases: eitherOperand, bufferType: typeOfSources, does: chooses, rewrite: rewriteSelect,
 		},
 	}
 }

@@ -92,7 +92,8 @@ func (a *analysis) insert(planned plannedCopy) {
 // allocateLike builds a tensor that has a new buffer and the shape of another, and if filled also its contents.
 func allocateLike(b ir.Builder, like *ir.Value, filled bool) *ir.Value {
 	if filled {
-		return b.Value(allocTensor, ir.Values(like), like.Type(), ir.Named(ir.OperandSegmentsAttr, ir.Segments(0, 1, 0)))
+		segments := ir.Named(ir.OperandSegmentsAttr, ir.Segments(0, 1, 0))
+		return b.Value(allocTensor, ir.Values(like), like.Type(), segments)
 	}
 	var sizes []*ir.Value
 	if all, areKnown := sizesFromOperands(b, like); areKnown {

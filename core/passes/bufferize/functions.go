@@ -20,7 +20,8 @@ func functionModels() map[string]*model {
 		},
 		funcs.Return: {access: always(reads)},
 		funcs.Call: {
-			access: callAccess, aliases: callAliases, bufferType: calledType, does: "pass buffers", rewrite: rewriteCall,
+			access: callAccess, aliases: callAliases, bufferType: calledType,
+			does: "pass buffers", rewrite: rewriteCall,
 		},
 	}
 }
@@ -103,7 +104,9 @@ func (r *rewriter) finishFunction(fn *ir.Op) {
 	r.Rewrite("settle the signature", fn)
 	for i := range funcs.Type(fn).Inputs() {
 		if attrs := funcs.ArgAttrs(fn, i); attrs.Get(writableAttr) != nil || attrs.Get(layoutAttr) != nil {
-			funcs.UpdateArgAttrs(fn, func(_ int, attrs ir.Attrs) ir.Attrs { return attrs.Without(writableAttr, layoutAttr) })
+			funcs.UpdateArgAttrs(fn, func(_ int, attrs ir.Attrs) ir.Attrs {
+				return attrs.Without(writableAttr, layoutAttr)
+			})
 			break
 		}
 	}

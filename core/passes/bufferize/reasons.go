@@ -71,7 +71,7 @@ func (a *analysis) warnOfUnknownLoop(use ir.Use) {
 	for _, definition := range a.definitionsOf(use.Value()) {
 		for op := use.Op.Parent(); op != nil && !op.Contains(definition.Block().Parent()); op = op.Parent() {
 			if op.Has(ir.Loop) && a.modelOf(op) == nil {
-				const text = "operand #%d is overwritten in place, as in MLIR, though the next turn of %s reads it again"
+				const text = "operand #%d is overwritten, as in MLIR, though the next turn of %s reads it again"
 				a.Remark(use.Op, text, use.Index, placeOf(op))
 				return
 			}

@@ -53,26 +53,28 @@ func expandBeforeCollapse(r *rewrite.Rewriter, expand *ir.Op) bool {
 	joined, split := slicing.GroupsOf(collapse), slicing.GroupsOf(expand)
 	for axis := range joined {
 		from := source.Type().Shape()[joined[axis][0]:][:len(joined[axis])]
-		restores := slices.Equal(from, to.Shape()[split[axis][0]:][:len(split[axis])]) && slicing.Count(from, ir.Dynamic) < 2
+		into := to.Shape()[split[axis][0]:][:len(split[axis])]
+		restores := slices.Equal(from, into) && slicing.Count(from, ir.Dynamic) < 2
 		if len(joined[axis]) > 1 && len(split[axis]) > 1 && !restores {
 			return r.Decline("it splits dimension %d, which the collapse has just joined", axis)
 		}
 	}
 	var sizes []slicing.Entry
 	var splits, joins []int
+	ones := func(count int) []int { return slices.Repeat([]int{1}, count) }
 	own, given := slicing.Sizes(r.Builder, source), slicing.OutputShape(expand)
 	for axis := range joined {
 		from, into := len(joined[axis]), len(split[axis])
 		switch {
 		case from == 1:
 			sizes = append(sizes, given[split[axis][0]:][:into]...)
-			splits, joins = append(splits, into), append(joins, slices.Repeat([]int{1}, into)...)
+			splits, joins = append(splits, into), append(joins, ones(into)...)
 		case into == 1:
 			sizes = append(sizes, own[joined[axis][0]:][:from]...)
-			splits, joins = append(splits, slices.Repeat([]int{1}, from)...), append(joins, from)
+			splits, joins = append(splits, ones(from)...), append(joins, from)
 		default:
 			sizes = append(sizes, own[joined[axis][0]:][:from]...)
-			splits, joins = append(splits, slices.Repeat([]int{1}, from)...), append(joins, slices.Repeat([]int{1}, from)...)
+			splits, joins = append(splits, ones(from)...), append(joins, ones(from)...)
 		}
 	}
 	wide := source.Type().WithShape(slicing.ShapeOf(sizes)...)
