@@ -3,6 +3,8 @@ package script
 import (
 	"errors"
 	"fmt"
+	"runtime"
+	"runtime/metrics"
 	"time"
 
 	"go.starlark.net/starlark"
@@ -16,6 +18,8 @@ const (
 	baseTime, timePerOp = 10 * time.Second, time.Millisecond
 
 	maxDepth = 200
+	// maxMemory is what a script may hold, besides what the process held before.
+	maxMemory = 512 << 20
 	// stepsBetweenChecks is so few that calls get little deeper than maxDepth.
 	stepsBetweenChecks = 100
 )
@@ -24,6 +28,7 @@ type limits struct {
 	steps    uint64
 	changes  int
 	deadline time.Time
+	heap     uint64
 	// exceeded says which of them has ended the run.
 	exceeded string
 }
@@ -37,6 +42,7 @@ func (r *run) watch() {
 		steps:    uint64(baseSteps + stepsPerOp*ops),
 		changes:  r.root.Program().Changes() + baseChanges + changesPerOp*ops,
 		deadline: time.Now().Add(baseTime + timePerOp*time.Duration(ops)),
+		heap:     heapBytes() + maxMemory,
 	}
 	r.thread.SetMaxExecutionSteps(stepsBetweenChecks)
 	r.thread.OnMaxSteps = func(thread *starlark.Thread) {
@@ -61,10 +67,27 @@ func (r *run) spend(steps int) error {
 		l.exceeded = "it changes the IR without end, and was stopped"
 	case r.thread.Steps > l.steps:
 		l.exceeded = fmt.Sprintf("it was stopped after %d million steps; a loop seems to have no end", l.steps/1e6)
+	case steps == 0 && l.holdsTooMuch():
+		l.exceeded = fmt.Sprintf("it was stopped for holding more than %d MiB", maxMemory>>20)
 	case isTimeToAsk && time.Now().After(l.deadline):
 		l.exceeded = "it was stopped for taking too long; a loop seems to have no end"
 	default:
 		return nil
 	}
 	return errors.New(l.exceeded)
+}
+
+func (l *limits) holdsTooMuch() bool {
+	if heapBytes() <= l.heap {
+		return false
+	}
+	runtime.GC()
+	return heapBytes() > l.heap
+}
+
+// heapBytes counts garbage too.
+func heapBytes() uint64 {
+	sample := [1]metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample[:])
+	return sample[0].Value.Uint64()
 }

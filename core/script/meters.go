@@ -8,70 +8,23 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// Starlark counts `a * b` as one step, however large the result. So that a slip cannot fill the memory, the operations
-// that make values grow are given an operand that measures them first.
-
-// No script can spell these names.
-const operandMeter, argumentMeter, conditionMark = "$operand", "$argument", "$condition"
-
 const maxLength, maxBits = 1 << 22, 1 << 14
-
-var growingMethods = []string{"extend", "join", "replace"}
-
-func meterOperators(file *syntax.File) {
-	through := func(meter string, operand syntax.Expr) syntax.Expr {
-		start, end := operand.Span()
-		function := &syntax.Ident{NamePos: start, Name: meter}
-		return &syntax.CallExpr{Fn: function, Lparen: start, Args: []syntax.Expr{operand}, Rparen: end}
-	}
-	syntax.Walk(file, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.BinaryExpr:
-			if node.Op == syntax.PLUS || node.Op == syntax.STAR {
-				node.Y = through(operandMeter, node.Y)
-			}
-		case *syntax.AssignStmt:
-			if node.Op == syntax.PLUS_EQ || node.Op == syntax.STAR_EQ {
-				node.RHS = through(operandMeter, node.RHS)
-			}
-		case *syntax.WhileStmt:
-			// Only what can fail has a line, and an endless loop is to be reported at its own.
-			node.Cond = through(conditionMark, node.Cond)
-		case *syntax.CallExpr:
-			method, isMethod := node.Fn.(*syntax.DotExpr)
-			if isMethod && slices.Contains(growingMethods, method.Name.Name) && isPlainCall(node) {
-				last := &node.Args[len(node.Args)-1]
-				*last = through(argumentMeter, *last)
-			}
-		}
-		return true
-	})
-}
-
-// isPlainCall reports whether a call ends in an argument that has no name and no star.
-func isPlainCall(call *syntax.CallExpr) bool {
-	if len(call.Args) == 0 {
-		return false
-	}
-	switch last := call.Args[len(call.Args)-1].(type) {
-	case *syntax.BinaryExpr:
-		return last.Op != syntax.EQ
-	case *syntax.UnaryExpr:
-		return last.Op != syntax.STAR && last.Op != syntax.STARSTAR
-	}
-	return true
-}
 
 func (r *run) meters() starlark.StringDict {
 	builtin := func(name string, meter func(c *call) (starlark.Value, error)) starlark.Value {
 		return function(name, "", "", meter).bind(r, nothing{})
 	}
-	return starlark.StringDict{
+	meters := starlark.StringDict{
 		operandMeter:  builtin(operandMeter, meterOperand),
-		argumentMeter: builtin(argumentMeter, meterArgument),
+		formatMeter:   builtin(formatMeter, meterFormat),
+		functionMeter: builtin(functionMeter, meterFunction),
 		conditionMark: builtin(conditionMark, func(c *call) (starlark.Value, error) { return c.args[0], nil }),
 		"range":       builtin("range", boundedRange),
 	}
+	for _, name := range growingFunctions {
+		meters[name] = r.metering(starlark.Universe[name].(*starlark.Builtin))
+	}
+	return meters
 }
 
 func meterOperand(c *call) (starlark.Value, error) {
@@ -82,22 +35,61 @@ func meterOperand(c *call) (starlark.Value, error) {
 	return operand, nil
 }
 
-func meterArgument(c *call) (starlark.Value, error) {
-	length := starlark.Len(c.args[0])
-	if list, isList := c.args[0].(*starlark.List); isList {
-		for element := range list.Elements() {
-			length += max(starlark.Len(element), 0)
+func meterFormat(c *call) (starlark.Value, error) {
+	return c.args[0], c.allow(weigh(slices.Clone(c.args)))
+}
+
+// meterFunction returns a function like the one that it is given, which first measures its arguments.
+func meterFunction(c *call) (starlark.Value, error) {
+	inner, isBuiltin := c.args[0].(*starlark.Builtin)
+	if !isBuiltin {
+		return c.args[0], nil
+	}
+	return c.metering(inner), nil
+}
+
+func (r *run) metering(inner *starlark.Builtin) starlark.Value {
+	measure := func(c *call) (starlark.Value, error) {
+		length := weigh(slices.Concat(append(slices.Clip(c.kwargs), c.args)...))
+		// A text can have its arguments in each of its places, and a separator between each two.
+		if text, isText := inner.Receiver().(starlark.String); isText {
+			length *= float64(max(len(text), 1))
+		}
+		if err := c.allow(length); err != nil {
+			return nil, err
+		}
+		return starlark.Call(c.thread, inner, c.args, c.kwargs)
+	}
+	return function(inner.Name(), "", "", measure).bind(r, nothing{})
+}
+
+// weigh counts the letters and elements in some values, as often as they are reached, until they are too many.
+func weigh(pending []starlark.Value) (weight float64) {
+	for len(pending) > 0 && weight <= maxLength {
+		last := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		weight += float64(max(starlark.Len(last), 0))
+		switch last := last.(type) {
+		case *starlark.Dict:
+			for key, value := range last.Entries() {
+				pending = append(pending, key, value)
+			}
+		case *starlark.List, starlark.Tuple, *starlark.Set:
+			pending = slices.AppendSeq(pending, starlark.Elements(last.(starlark.Iterable)))
 		}
 	}
-	return c.args[0], c.allow(float64(length))
+	return weight
 }
 
 func boundedRange(c *call) (starlark.Value, error) {
 	numbers, err := starlark.Call(c.thread, starlark.Universe["range"], c.args, c.kwargs)
-	if err == nil && uint(starlark.Len(numbers)) > maxLength {
-		err = fmt.Errorf("a range has at most %d numbers", maxLength)
+	if err != nil {
+		return nil, err
 	}
-	return numbers, err
+	if uint(starlark.Len(numbers)) > maxLength {
+		return nil, fmt.Errorf("a range has at most %d numbers", maxLength)
+	}
+	return numbers, c.allow(float64(starlark.Len(numbers)))
 }
 
 // allow pays for a string or a list that is about to be made.
@@ -116,20 +108,22 @@ type metered struct {
 }
 
 func (m metered) Binary(op syntax.Token, left starlark.Value, _ starlark.Side) (starlark.Value, error) {
-	a, b := sizeOf(left), sizeOf(m.Value)
-	if op == syntax.STAR && bitsOf(left)+bitsOf(m.Value) > maxBits {
+	if bitsOf(left)+bitsOf(m.Value) > maxBits {
 		return nil, fmt.Errorf("this makes a number of more than %d bits, which is the limit", maxBits)
 	}
 	if starlark.Len(left) >= 0 || starlark.Len(m.Value) >= 0 {
-		length := a + b
-		if op == syntax.STAR {
-			length = a * b
-		}
-		if err := m.run.allow(length); err != nil {
+		if err := m.run.allow(lengthAfter(op, left, m.Value)); err != nil {
 			return nil, err
 		}
 	}
 	return starlark.Binary(op, left, m.Value)
+}
+
+func lengthAfter(op syntax.Token, left, right starlark.Value) float64 {
+	if op == syntax.STAR {
+		return sizeOf(left) * sizeOf(right)
+	}
+	return sizeOf(left) + sizeOf(right)
 }
 
 // sizeOf is the length of a sequence, or how often a number repeats one.
