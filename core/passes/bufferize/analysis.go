@@ -59,6 +59,9 @@ func (a *analysis) run() error {
 		a.copies = a.planCopies()
 		return nil
 	}
+	for _, call := range a.root.Find(funcs.Call) {
+		a.joinTwins(call)
+	}
 	if err := a.checkInput(ops, pinned); err != nil {
 		return err
 	}

@@ -49,22 +49,27 @@ func (a *analysis) buffersAt(use ir.Use) []*buffer {
 // keepInPlace decides that an op uses the buffer of its operand itself.
 func (a *analysis) keepInPlace(use ir.Use) {
 	a.inPlace[use] = true
-	all := a.buffersAt(use)
+	joined := a.join(a.buffersAt(use)...)
+	if a.accessOf(use)&writes == 0 {
+		return
+	}
+	joined.writes = append(joined.writes, use)
+	end := a.spans[use.Op].end
+	a.writesEnding[end] = append(a.writesEnding[end], use)
+	if a.races(use) {
+		joined.racing = use
+	}
+}
+
+// join makes one of some buffers.
+func (a *analysis) join(all ...*buffer) *buffer {
 	largest := slices.MaxFunc(all, func(x, y *buffer) int { return x.size() - y.size() })
 	for _, other := range all {
 		if other != largest {
 			a.merge(largest, other)
 		}
 	}
-	if a.accessOf(use)&writes == 0 {
-		return
-	}
-	largest.writes = append(largest.writes, use)
-	end := a.spans[use.Op].end
-	a.writesEnding[end] = append(a.writesEnding[end], use)
-	if a.races(use) {
-		largest.racing = use
-	}
+	return largest
 }
 
 func (b *buffer) size() int { return len(b.values) + len(b.reads) }

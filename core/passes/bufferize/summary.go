@@ -20,6 +20,8 @@ type summary struct {
 	aliases [][]int
 	// same has, for each result, the argument whose very buffer it always is, or -1.
 	same []int
+	// twins has the pairs of results that may lie in one buffer.
+	twins [][2]int
 }
 
 // calleesFirst returns the ops of a module, each function behind those that it calls unless they call it too.
@@ -86,7 +88,25 @@ func (a *analysis) summarize(fn *ir.Op) *summary {
 			}
 		}
 	}
+	for _, op := range returns {
+		last := map[*buffer]int{}
+		for _, use := range tensorUses(op) {
+			if earlier, isShared := last[a.bufferOf(use.Value())]; isShared {
+				s.twins = append(s.twins, [2]int{earlier, use.Index})
+			}
+			last[a.bufferOf(use.Value())] = use.Index
+		}
+	}
 	return s
+}
+
+// joinTwins makes one buffer of the results of a call that the function may return in one.
+func (a *analysis) joinTwins(call *ir.Op) {
+	if s := a.summaries[a.calleeOf(call)]; s != nil {
+		for _, pair := range s.twins {
+			a.join(a.bufferOf(call.Result(pair[0])), a.bufferOf(call.Result(pair[1])))
+		}
+	}
 }
 
 func (a *analysis) accessToArgument(fn *ir.Op, i int) (does access) {
