@@ -19,8 +19,8 @@ const (
 
 var (
 	operatorMeters = map[syntax.Token]string{
-		syntax.PLUS: operandMeter, syntax.STAR: operandMeter, syntax.LTLT: operandMeter,
-		syntax.PLUS_EQ: operandMeter, syntax.STAR_EQ: operandMeter, syntax.LTLT_EQ: operandMeter,
+		syntax.PLUS: operandMeter, syntax.STAR: operandMeter,
+		syntax.PLUS_EQ: operandMeter, syntax.STAR_EQ: operandMeter,
 		syntax.PERCENT: formatMeter, syntax.PERCENT_EQ: formatMeter,
 	}
 	growingMethods   = []string{"extend", "format", "join", "replace"}

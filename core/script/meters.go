@@ -108,7 +108,7 @@ type metered struct {
 }
 
 func (m metered) Binary(op syntax.Token, left starlark.Value, _ starlark.Side) (starlark.Value, error) {
-	if bitsOf(left)+bitsOf(m.Value) > maxBits {
+	if op == syntax.STAR && bitsOf(left)+bitsOf(m.Value) > maxBits {
 		return nil, fmt.Errorf("this makes a number of more than %d bits, which is the limit", maxBits)
 	}
 	if starlark.Len(left) >= 0 || starlark.Len(m.Value) >= 0 {
