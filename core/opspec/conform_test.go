@@ -115,7 +115,12 @@ func TestTraitsFold(t *testing.T) {
 		t.Errorf("an involution: got %v, %v", folded, err)
 	}
 	sum := parse(t, `%0 = "toy.one"() {value = 1} : () -> i32  %1 = "toy.add"(%0, %n) : (i32, i32) -> i32`)
-	if _, err := opspec.Fold(sum); err != nil || sum.Input("y").Def() != sum.Prev() {
-		t.Errorf("the constant is not moved to the right: %v", err)
+	folded, err := opspec.Fold(sum)
+	if err != nil || sum.Input("x").Def() != sum.Prev() {
+		t.Fatalf("want a change that is only planned, got %v, %v", folded, err)
+	}
+	folded[0].Change()
+	if sum.Input("y").Def() != sum.Prev() {
+		t.Error("the constant is not moved to the right")
 	}
 }

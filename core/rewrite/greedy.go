@@ -14,7 +14,7 @@ type Config struct {
 	MaxRounds int
 	// MaxRewrites, if positive, ends a round after that many patterns have been applied.
 	MaxRewrites int
-	// KeepRegions leaves unreachable blocks and unused block arguments alone.
+	// KeepRegions leaves unused block arguments alone.
 	KeepRegions bool
 	// MergeBlocks also makes one of the blocks that do the same.
 	MergeBlocks bool
@@ -33,6 +33,10 @@ func Greedily(trace *Trace, root *ir.Op, patterns *Patterns, config Config) (con
 	defer root.Program().Listen(d.notice)()
 	for round := 0; round != config.MaxRounds; round++ {
 		d.fill()
+		// As in MLIR, these go first, whatever the config says: their branches would keep blocks from being joined.
+		before := root.Program().Changes()
+		removeAllUnreachable(trace, root)
+		pruned := root.Program().Changes() != before
 		changed, err := d.drain()
 		if err != nil {
 			return false, err
@@ -40,9 +44,12 @@ func Greedily(trace *Trace, root *ir.Op, patterns *Patterns, config Config) (con
 		if !config.KeepRegions && simplifyRegions(trace, root, config.MergeBlocks) {
 			changed = true
 		}
-		if !changed {
+		if !changed && !pruned {
 			return true, nil
 		}
+	}
+	if !config.KeepRegions {
+		removeDeadOps(trace, root) // A further round would have found them.
 	}
 	return false, nil
 }

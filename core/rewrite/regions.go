@@ -11,15 +11,7 @@ import (
 // As in MLIR, arguments that go are no reason for another round, so it reports only whether an op went or was merged.
 func simplifyRegions(trace *Trace, root *ir.Op, mergeBlocks bool) (changed bool) {
 	defer root.Program().Listen(func(event ir.Event) { changed = changed || event.Kind == ir.Erased })()
-	var branching []*ir.Region
-	for op := range root.Walk() {
-		for _, region := range op.Regions() {
-			if len(region.Blocks()) > 1 {
-				removeUnreachable(trace, region)
-				branching = append(branching, region)
-			}
-		}
-	}
+	branching := removeAllUnreachable(trace, root)
 	for _, region := range slices.Backward(branching) {
 		removeDeadValues(trace, region)
 	}
@@ -31,6 +23,29 @@ func simplifyRegions(trace *Trace, root *ir.Op, mergeBlocks bool) (changed bool)
 		}
 	}
 	return changed || root.Program().Changes() != before
+}
+
+// removeAllUnreachable returns the regions inside root that had several blocks.
+func removeAllUnreachable(trace *Trace, root *ir.Op) (branching []*ir.Region) {
+	for op := range root.Walk() {
+		for _, region := range op.Regions() {
+			if len(region.Blocks()) > 1 {
+				removeUnreachable(trace, region)
+				branching = append(branching, region)
+			}
+		}
+	}
+	return branching
+}
+
+// removeDeadOps goes from the last op to the first, so that it finds whole chains.
+func removeDeadOps(trace *Trace, root *ir.Op) {
+	for _, op := range slices.Backward(slices.Collect(root.Walk())[1:]) {
+		if opspec.IsDead(op) {
+			trace.Rewrite("remove dead op", op)
+			op.Erase()
+		}
+	}
 }
 
 func removeUnreachable(trace *Trace, region *ir.Region) {
