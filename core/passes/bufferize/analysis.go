@@ -117,7 +117,6 @@ func (a *analysis) decide(use ir.Use) {
 		a.Decline(use.Op, "make a copy", text, use.Index)
 	}
 	if found == nil {
-		a.warnOfUnknownLoop(use)
 	}
 }
 

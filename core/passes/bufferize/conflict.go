@@ -80,7 +80,9 @@ func (a *analysis) firstConflict(reads, writes []ir.Use) *obstacle {
 func (a *analysis) loopAround(read ir.Use) (loop *ir.Op) {
 	for _, definition := range a.definitionsOf(read.Value()) {
 		for op := read.Op.Parent(); op != nil && !op.Contains(definition.Block().Parent()); op = op.Parent() {
-			if a.repeats(op) && (loop == nil || op.Contains(loop)) {
+			// MLIR takes only the loops of scf to repeat, and so spoils a tensor that affine.for reads again.
+			repeats := a.repeats(op) || op.Has(ir.Loop) && a.modelOf(op) == nil
+			if repeats && (loop == nil || op.Contains(loop)) {
 				loop = op
 			}
 		}

@@ -63,22 +63,6 @@ func (a *analysis) whyReadOnly(v *ir.Value) string {
 	}
 }
 
-// warnOfUnknownLoop marks a decision that is MLIR's, and wrong: it takes only the loops of scf to repeat their bodies.
-func (a *analysis) warnOfUnknownLoop(use ir.Use) {
-	if a.modelOf(use.Op) == nil || a.accessOf(use) != reads|writes {
-		return
-	}
-	for _, definition := range a.definitionsOf(use.Value()) {
-		for op := use.Op.Parent(); op != nil && !op.Contains(definition.Block().Parent()); op = op.Parent() {
-			if op.Has(ir.Loop) && a.modelOf(op) == nil {
-				const text = "operand #%d is overwritten, as in MLIR, though the next turn of %s reads it again"
-				a.Remark(use.Op, text, use.Index, placeOf(op))
-				return
-			}
-		}
-	}
-}
-
 func placeOf(op *ir.Op) string {
 	if line := op.Loc().Line; line > 0 {
 		return fmt.Sprintf("%s (line %d)", op.Name(), line)
