@@ -196,6 +196,7 @@ func TestEnterTakesOnlyACompletionThatWasAskedFor(t *testing.T) {
 	p.click("#bar button", "File")
 	p.click(".menu button", "New")
 	p.expect("#bar", "untitled.mlir")
+	p.click("[role=tab]", "Text")
 	p.click(editor+" .cm-line", "return")
 	p.press("a", chromedp.ModifierCtrl)
 	p.do(chromedp.KeyEvent("return"))
