@@ -11,7 +11,7 @@ import (
 
 const manualHead = `# Passes
 
-Generated from the passes' own texts by ` + "`go test ./core/passes -update`" + `. Each pass has TensorFlow's name and options,
+Generated from the passes' own texts by ` + "`go test ./core/passes -update`" + `. Each pass has the name and options that TensorFlow or mlir-opt gives it,
 and an example that the page's pass picker opens. The SparseCore passes (` + "`tf-embedding-*`" + `) are left out; a program
 that needs them gets an error that says so.
 `

@@ -7,6 +7,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"github.com/passlens/passlens/core/dialect/folding"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 )
@@ -123,7 +124,14 @@ func opFacts() []member[*ir.Op] {
 
 func isPure(op *ir.Op) bool {
 	culprit, _ := opspec.WhyNotSpeculate(op)
-	return !op.Has(ir.Terminator) && opspec.EffectsOf(op) == 0 && culprit == nil
+	if culprit != nil || op.Has(ir.Terminator) || opspec.EffectsOf(op) != 0 {
+		return false
+	}
+	// MLIR calls these pure, although they divide.
+	return !slices.ContainsFunc(op.Find("arith.remsi", "arith.remui", "arith.floordivsi"), func(division *ir.Op) bool {
+		divisor, isKnown := folding.Int(opspec.Constant(division.Input("rhs")))
+		return !isKnown || divisor <= 0
+	})
 }
 
 func effectsOf(r *run, op *ir.Op) starlark.Value {

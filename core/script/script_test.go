@@ -78,6 +78,17 @@ func TestARuleFoldsAndRemovesNothingElse(t *testing.T) {
 	}
 }
 
+func TestADivisionIsPureOnlyByASafeConstant(t *testing.T) {
+	o := mustRun(t, "def run(m): print([op.is_pure for op in m.walk()])", `func.func @main(%x: i32) {
+		%two = arith.constant 2 : i32
+		%0 = arith.divsi %x, %two : i32
+		%1 = arith.divsi %two, %x : i32
+		%2 = arith.remui %x, %two : i32
+		%3 = arith.remui %two, %x : i32
+		return }`)
+	equal(t, o.printed(), "[True, True, False, True, False, False, False]")
+}
+
 func TestRulesSayWhyNot(t *testing.T) {
 	o := mustRun(t, `
 rule("by one", "arith.muli(x, 1)", "x")
