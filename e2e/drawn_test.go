@@ -76,7 +76,7 @@ func TestAnArgumentHasOneNameInTheGraphAndTheInspector(t *testing.T) {
 	p.expect(inspector+" .ssa", "%limit")
 	p.clickCaption("addi")
 	p.caption("%i")
-	p.expect(inspector, "%i i32 from argument 0 of ^again")
+	p.expect(inspector, "%i i32 lhs from argument 0 of ^again")
 }
 
 func TestErrorColoursKeepToTheChosenInputsAfterACheck(t *testing.T) {

@@ -157,6 +157,20 @@ func TestALessonFromAFile(t *testing.T) {
 	p.expect("#lesson", markup, "Lesson complete")
 }
 
+func TestALearnersScriptOutlastsAPageAboutAnotherProgram(t *testing.T) {
+	t.Parallel()
+	p := open(t, "#lesson=folding&page=4")
+	p.writeScript("# my own")
+	p.click("#lesson button", "Next")
+	p.expect("#bar", "stubborn.mlir")
+	p.click("#lesson .dot", "Page 4")
+	p.expect(scriptText, "# my own")
+	p.load(p.address())
+	p.expect(scriptText, "# my own")
+	p.click("#lesson button", "Reset")
+	p.expect(scriptText, "add zero")
+}
+
 func TestTheDoorToLearningLeadsToArithmetic(t *testing.T) {
 	t.Parallel()
 	p := open(t, "")

@@ -111,9 +111,9 @@ func TestCutEditAndExportAGraphDef(t *testing.T) {
 // The lean engine has the document, and the whole one must come to the same step.
 func TestExportAStepOfAnExampleAsGraphDef(t *testing.T) {
 	t.Parallel()
-	p := open(t, "#example=cse&step=1")
-	p.drop(p.download("cse.1.pb", func() { p.command("Export this step as GraphDef") }))
-	p.expect("#bar .document", "cse.1.pb")
+	p := open(t, "#example=tf-simple-device-assignment&step=1")
+	p.drop(p.download("tf-simple-device-assignment.1.pb", func() { p.command("Export this step as GraphDef") }))
+	p.expect("#bar .document", "tf-simple-device-assignment.1.pb")
 	p.search("tf.Placeholder", "tf.Placeholder")
 }
 

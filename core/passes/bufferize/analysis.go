@@ -116,8 +116,6 @@ func (a *analysis) decide(use ir.Use) {
 		const text = "operand #%d needs none, and is overwritten in place: nothing reads its old contents afterwards"
 		a.Decline(use.Op, "make a copy", text, use.Index)
 	}
-	if found == nil {
-	}
 }
 
 // conclude finds the tensors that are exactly one buffer, and holds the ops to what they need of that.

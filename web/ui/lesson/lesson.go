@@ -41,6 +41,8 @@ type course struct {
 	solved []bool
 	// refusal is why the last attempt at the page's task failed.
 	refusal protocol.Grading
+	// left has the work on each source that the user has turned away from.
+	left map[int]project.Plan
 	// scene is to be shown once the pipeline has run.
 	scene *protocol.Scene
 }
@@ -116,6 +118,7 @@ func (p *Panel) begin(name string, content protocol.Lesson, then func()) {
 	session.Ask(p.s, host.RenderMarkdown, texts, func(html map[string]string) {
 		session.Exchange(p.s, host.Recall, progressName(name, content), nil, func(progress session.Result[string]) {
 			p.course = course{content: content, name: name, html: html, solved: solvedPages(content, progress.Value)}
+			p.left = map[int]project.Plan{}
 			p.s.Dismiss()
 			p.links.Begun()
 			then()
@@ -136,6 +139,9 @@ func (p *Panel) OpenDocument(view *protocol.Place) {
 	if source.Plan != nil {
 		opening.Work = &host.Work{Plan: *source.Plan}
 	}
+	if plan, wasLeft := p.left[p.content.Pages[p.page].Source]; wasLeft {
+		opening.From, opening.Work = session.Origin{}, &host.Work{Plan: plan} // it is the user's own
+	}
 	if source.Text == "" {
 		p.s.OpenExample(source.Name, opening)
 	} else {
@@ -145,14 +151,20 @@ func (p *Panel) OpenDocument(view *protocol.Place) {
 
 func (p *Panel) source() lesson.Source { return p.content.Sources[p.content.Pages[p.page].Source] }
 
-func (p *Panel) reset() { p.OpenDocument(nil) }
+func (p *Panel) reset() {
+	delete(p.left, p.content.Pages[p.page].Source)
+	p.OpenDocument(nil)
+}
 
-// turnTo shows a page. What the user has done to the document stays, unless the page is about another.
+// turnTo shows a page. What the user has done to a document stays, also while the pages are about another.
 func (p *Panel) turnTo(page int) {
+	if p.s.Origin().Key == session.WorkKey && p.s.Document().Name == p.source().Name {
+		p.left[p.content.Pages[p.page].Source] = p.s.Plan()
+	}
 	otherSource := p.SetPage(page)
 	p.refusal, p.scene = protocol.Grading{}, p.content.Pages[page].Scene
 	if otherSource || p.s.Document().Name != p.source().Name {
-		p.reset()
+		p.OpenDocument(nil)
 	}
 }
 

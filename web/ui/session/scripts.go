@@ -21,7 +21,7 @@ func runsScript(name string) func(project.Entry) bool {
 	return func(entry project.Entry) bool { return entry.Script != "" && entry.Title() == name }
 }
 
-// ScriptStep returns the step that runs a script: the one in view, or else the first. It is 0 if there is none.
+// ScriptStep returns the step that runs a script: the one in view, or else the first that is on. It is 0 if there is none.
 func (s *Session) ScriptStep(name string) int {
 	if s.ShowsDump() {
 		return 0
@@ -29,7 +29,8 @@ func (s *Session) ScriptStep(name string) int {
 	if runsScript(name)(s.entryBefore(s.view.Step)) {
 		return s.view.Step
 	}
-	return 1 + slices.IndexFunc(s.plan.Entries, runsScript(name))
+	isOn := func(entry project.Entry) bool { return runsScript(name)(entry) && !entry.Off }
+	return cmp.Or(1+slices.IndexFunc(s.plan.Entries, isOn), 1+slices.IndexFunc(s.plan.Entries, runsScript(name)))
 }
 
 // Passes lists the plan's scripts, and then the passes of the catalog.
