@@ -97,9 +97,7 @@ async function askWhole(request: Pending): Promise<Reply> {
   );
   if (fault || queue[0] !== request) {
     if (fault) wholeProgram = undefined;
-    return failure(
-      `this needs the part of Passlens that loads on demand, but ${fault}`,
-    );
+    return failure(`this needs the part of Passlens that loads on demand, but ${fault}`);
   }
   const whole = new Engine(wholeProgram);
   successor = whole;
