@@ -25,10 +25,8 @@ func Detour(value *ir.Value, user *ir.Op) []*ir.Block {
 		return nil
 	}
 	region := home.Region()
-	for user != nil && user.Block() != nil && user.Block().Region() != region {
-		user = user.Parent()
-	}
-	if user == nil || user.Block() == nil || home.IsEntry() || home == user.Block() {
+	user = region.Ancestor(user)
+	if user == nil || home.IsEntry() || home == user.Block() {
 		return nil
 	}
 	cameFrom := map[*ir.Block]*ir.Block{region.Entry(): nil, home: nil}

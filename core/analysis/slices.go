@@ -92,15 +92,12 @@ func (f *flow) addOp(op *ir.Op) {
 // handOn follows the operands that an op only passes along, and returns the others.
 func (f *flow) handOn(op *ir.Op) (others []*ir.Value) {
 	owner := op.Parent()
-	switch passes := opspec.Of(op).Passes; {
-	case passes != nil:
-		others = op.Operands()
+	switch {
+	case opspec.Of(op).Passes != nil:
 		for i, successor := range op.Successors() {
-			start, end := passes.Range(op, i)
-			f.pass(op.Operands()[start:end], successor.Args())
-			clear(others[start:end])
+			f.pass(opspec.Passed(op, i), successor.Args())
 		}
-		return slices.DeleteFunc(others, func(v *ir.Value) bool { return v == nil })
+		return opspec.Unpassed(op)
 	case len(carriedBy(op)) > 0:
 		return f.carry(op)
 	case op.Next() != nil || owner == nil || len(op.Successors()) > 0 || owner.Has(ir.IsolatedFromAbove):
@@ -165,7 +162,7 @@ func (f *flow) addCondition(branch *ir.Op, join *ir.Block) {
 	if len(branch.Successors()) < 2 {
 		return
 	}
-	for _, condition := range f.handOn(branch) {
+	for _, condition := range opspec.Unpassed(branch) {
 		for _, argument := range join.Args() {
 			f.add(flowNode{value: condition}, flowNode{value: argument})
 		}

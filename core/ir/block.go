@@ -184,6 +184,14 @@ func (r *Region) Insert(at int, blocks ...*Block) {
 	r.owner.notify(Modified)
 }
 
+// Ancestor returns the op of r that is or holds op, or nil if op is elsewhere.
+func (r *Region) Ancestor(op *Op) *Op {
+	for op != nil && (op.Block() == nil || op.Block().Region() != r) {
+		op = op.Parent()
+	}
+	return op
+}
+
 // TakeBlocks moves all blocks of another region to the end of r. Their ops keep their identity.
 func (r *Region) TakeBlocks(from *Region) {
 	if from.Entry() != nil {

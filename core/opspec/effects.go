@@ -52,10 +52,8 @@ func OperandEffects(op *ir.Op, i int) Effects {
 	if own := Of(op).OperandEffects; own != nil {
 		return own(op, i)
 	}
-	for k, slot := range Of(op).Operands {
-		if start, end := op.OperandRun(k); start <= i && i < end {
-			return Sum(slot.Effects)
-		}
+	if slot := SlotOf(op, i); slot != nil {
+		return Sum(slot.Effects)
 	}
 	return 0
 }

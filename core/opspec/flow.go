@@ -1,6 +1,10 @@
 package opspec
 
-import "github.com/passlens/passlens/core/ir"
+import (
+	"slices"
+
+	"github.com/passlens/passlens/core/ir"
+)
 
 // Jump is one way in which control goes on in an op with regions.
 type Jump struct {
@@ -22,6 +26,18 @@ func Passed(branch *ir.Op, successor int) []*ir.Value {
 		values[i] = branch.Operand(start + i)
 	}
 	return values
+}
+
+// Unpassed returns the operands that an op hands to no successor, such as the condition of a branch.
+func Unpassed(op *ir.Op) []*ir.Value {
+	operands := op.Operands()
+	if passes := Of(op).Passes; passes != nil {
+		for successor := range op.Successors() {
+			start, end := passes.Range(op, successor)
+			clear(operands[start:end])
+		}
+	}
+	return slices.DeleteFunc(operands, func(v *ir.Value) bool { return v == nil })
 }
 
 // NeverTraps is the Traps of an op that is as safe as the ops inside it.

@@ -151,3 +151,14 @@ func PassesRuns(names ...string) *Passing {
 		Set:   func(op *ir.Op, successor int, values []*ir.Value) { op.SetInput(names[successor], values...) },
 	}
 }
+
+// SlotOf returns the slot that an operand belongs to, or nil if the op's spec has none for it.
+func SlotOf(op *ir.Op, operand int) *Slot {
+	slots := Of(op).Operands
+	for k := range slots {
+		if start, end := op.OperandRun(k); start <= operand && operand < end {
+			return &slots[k]
+		}
+	}
+	return nil
+}

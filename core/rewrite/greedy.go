@@ -32,10 +32,12 @@ func Greedily(trace *Trace, root *ir.Op, patterns *Patterns, config Config) (con
 	d := &driver{trace: trace, root: root, patterns: patterns, config: config}
 	defer root.Program().Listen(d.notice)()
 	for round := 0; round != config.MaxRounds; round++ {
-		d.fill()
+		hasBlocks := d.fill()
 		// As in MLIR, these go first, whatever the config says: their branches would keep blocks from being joined.
 		before := root.Program().Changes()
-		removeAllUnreachable(trace, root)
+		if hasBlocks {
+			removeAllUnreachable(trace, root)
+		}
 		pruned := root.Program().Changes() != before
 		changed, err := d.drain()
 		if err != nil {
@@ -138,13 +140,15 @@ func hasAtMostOneOtherUser(value *ir.Value, user *ir.Op) bool {
 	})
 }
 
-func (d *driver) fill() {
+// fill reports whether some region has several blocks.
+func (d *driver) fill() (hasBlocks bool) {
 	d.worklist = d.worklist[:0]
 	walk, constants := d.root.WalkPost(), constantPool{}
 	if d.config.TopDown {
 		walk = d.root.Walk()
 	}
 	for op := range walk {
+		hasBlocks = hasBlocks || slices.ContainsFunc(op.Regions(), isBranching)
 		if op != d.root && (!opspec.IsConstant(op) || constants.adopt(d.trace, op)) {
 			d.add(op)
 		}
@@ -157,6 +161,7 @@ func (d *driver) fill() {
 			}
 		}
 	}
+	return hasBlocks
 }
 
 func (d *driver) drain() (changed bool, err error) {

@@ -25,11 +25,13 @@ func simplifyRegions(trace *Trace, root *ir.Op, mergeBlocks bool) (changed bool)
 	return changed || root.Program().Changes() != before
 }
 
+func isBranching(region *ir.Region) bool { return len(region.Blocks()) > 1 }
+
 // removeAllUnreachable returns the regions inside root that had several blocks.
 func removeAllUnreachable(trace *Trace, root *ir.Op) (branching []*ir.Region) {
 	for op := range root.Walk() {
 		for _, region := range op.Regions() {
-			if len(region.Blocks()) > 1 {
+			if isBranching(region) {
 				removeUnreachable(trace, region)
 				branching = append(branching, region)
 			}
@@ -131,14 +133,7 @@ func (n *needs) needOp(op *ir.Op) {
 		return
 	}
 	n.ops[op] = true
-	operands := op.Operands()
-	for successor := range op.Successors() {
-		if passes := opspec.Of(op).Passes; passes != nil {
-			start, end := passes.Range(op, successor)
-			clear(operands[start:end])
-		}
-	}
-	n.pending = append(n.pending, slices.DeleteFunc(operands, func(v *ir.Value) bool { return v == nil })...)
+	n.pending = append(n.pending, opspec.Unpassed(op)...)
 	n.pending = append(n.pending, ir.Captures(op.Regions()...)...)
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/passlens/passlens/core/dialect/arith"
 	"github.com/passlens/passlens/core/internal/spelling"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
@@ -181,5 +180,5 @@ func materialize(dialect string, b ir.Builder, value *ir.Attr, t *ir.Type) *ir.O
 	if own != nil && own.Traits&ir.ConstantLike != 0 && own.Attr("value") != nil && own.Attr("value").Allows(value) {
 		return b.Op(own.Name, nil, ir.Types(t), ir.Named("value", value))
 	}
-	return opspec.Materialize(arith.Dialect().Specs.Name, b, value, t)
+	return opspec.Materialize("arith", b, value, t)
 }

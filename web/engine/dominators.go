@@ -26,10 +26,13 @@ func (a *analyst) dominators() {
 // addTree lists the blocks of a region under their immediate dominators.
 func (a *analyst) addTree(region *ir.Region) {
 	tree := analysis.DominatorsOf(region)
-	children := map[*ir.Block][]*ir.Block{}
+	children := tree.Children(region)
+	var roots []*ir.Block
 	var selected *ir.Block
 	for _, block := range region.Blocks() {
-		children[tree.Immediate(block)] = append(children[tree.Immediate(block)], block)
+		if tree.Immediate(block) == nil {
+			roots = append(roots, block)
+		}
 		if a.op != nil && block.Ancestor(a.op) != nil {
 			selected = block
 		}
@@ -42,8 +45,8 @@ func (a *analyst) addTree(region *ir.Region) {
 			"so it can use the values that they define.", a.blockName(selected))
 	}
 	depths := map[*ir.Block]int{nil: -1}
-	pending := slices.Clone(children[nil])
-	for slices.Reverse(pending); len(pending) > 0; {
+	slices.Reverse(roots)
+	for pending := roots; len(pending) > 0; {
 		block := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		depths[block] = depths[tree.Immediate(block)] + 1

@@ -87,18 +87,10 @@ func (o *order) timeOf(v *ir.Value) int {
 	return o.spans[v.Def()].end
 }
 
-// ancestorIn returns the op of a region that is or holds op, or nil.
-func ancestorIn(region *ir.Region, op *ir.Op) *ir.Op {
-	for op != nil && (op.Block() == nil || op.Block().Region() != region) {
-		op = op.Parent()
-	}
-	return op
-}
-
 // dominates reports whether each way to an op leads into a block.
 func (o *order) dominates(block *ir.Block, op *ir.Op) bool {
 	region := block.Region()
-	peer := ancestorIn(region, op)
+	peer := region.Ancestor(op)
 	if peer == nil || peer.Block() == block {
 		return peer != nil
 	}
@@ -111,7 +103,7 @@ func (o *order) dominates(block *ir.Block, op *ir.Op) bool {
 // happensBefore reports whether one op is done before another starts, if no loop repeats the two.
 func (o *order) happensBefore(first, second *ir.Op) bool {
 	for ; first.Block() != nil && !first.Contains(second); first = first.Parent() {
-		peer := ancestorIn(first.Block().Region(), second)
+		peer := first.Block().Region().Ancestor(second)
 		switch {
 		case peer == nil:
 		case peer.Block() == first.Block():
@@ -155,7 +147,7 @@ func reaches(from, to, without *ir.Block) bool {
 // inCycle reports whether branches may run two ops in turn without defining one of some values anew.
 func (o *order) inCycle(a, b *ir.Op, definitions []*ir.Value) bool {
 	for ; a.Block() != nil; a = a.Parent() {
-		peer := ancestorIn(a.Block().Region(), b)
+		peer := a.Block().Region().Ancestor(b)
 		if _, isTangled := o.tangles[a.Block()]; peer == nil || !isTangled {
 			continue
 		}

@@ -99,23 +99,13 @@ func (h *hoister) explainVarying(op, user *ir.Op, index int) {
 		source += ", which stays in the loop because of " + anchor
 	}
 	which := fmt.Sprintf("operand #%d", index)
-	if name := operandName(user, index); name != "" {
-		which += " (" + name + ")"
+	if slot := opspec.SlotOf(user, index); slot != nil && slot.Name != "" {
+		which += " (" + slot.Name + ")"
 	}
 	if user != op {
 		which += " of the " + user.Name() + " inside it"
 	}
 	h.Decline(op, hoist, "%s varies: it is %s", which, source)
-}
-
-// operandName returns what the spec calls an operand, or "".
-func operandName(op *ir.Op, index int) string {
-	for k, run := range op.Def().Operands {
-		if start, end := op.OperandRun(k); start <= index && index < end {
-			return run.Name
-		}
-	}
-	return ""
 }
 
 // dangerOf returns the op, op itself or one inside it, that makes it unsafe to run op once and ahead of its loop.

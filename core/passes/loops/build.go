@@ -3,6 +3,7 @@ package loops
 
 import (
 	"github.com/passlens/passlens/core/dialect/arith"
+	"github.com/passlens/passlens/core/dialect/slicing"
 	"github.com/passlens/passlens/core/ir"
 )
 
@@ -34,11 +35,9 @@ func before(op *ir.Op) builder { return builder{ir.Before(op)} }
 // atEnd builds at the end of a block, from op.
 func atEnd(block *ir.Block, op *ir.Op) builder { return builder{ir.AtEnd(block).From(op)} }
 
-func (b builder) constant(value *ir.Attr) *ir.Value {
-	return b.Value(arith.Constant, nil, value.Type(), ir.Named("value", value))
-}
+func (b builder) constant(value *ir.Attr) *ir.Value { return arith.NewConstant(b.Builder, value) }
 
-func (b builder) index(value int64) *ir.Value { return b.constant(ir.Int(ir.Index, value)) }
+func (b builder) index(value int64) *ir.Value { return slicing.Index(b.Builder, value) }
 
 func (b builder) binary(name string, x, y *ir.Value) *ir.Value {
 	return b.Value(name, ir.Values(x, y), x.Type())
@@ -82,7 +81,4 @@ func replaceAll(values, with []*ir.Value) {
 }
 
 // numberOf returns the value of an integer constant.
-func numberOf(v *ir.Value) (int64, bool) {
-	value := v.Def().Attr("value")
-	return value.Int(), v.Def().Has(ir.ConstantLike) && value.Kind() == ir.IntAttr
-}
+func numberOf(v *ir.Value) (int64, bool) { return slicing.Given(v).Known() }

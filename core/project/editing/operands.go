@@ -83,16 +83,10 @@ func callersOf(fn *ir.Op) (calls []*ir.Op) {
 
 // SlotOf returns the slot of an op's spec that an operand is in. It is nil if the op has none or does not fit them.
 func SlotOf(op *ir.Op, operand int) *opspec.Slot {
-	spec := opspec.Of(op)
-	if spec.CheckCounts(op) != nil {
+	if opspec.Of(op).CheckCounts(op) != nil {
 		return nil
 	}
-	for k := range spec.Operands {
-		if _, end := op.OperandRun(k); operand < end {
-			return &spec.Operands[k]
-		}
-	}
-	return nil
+	return opspec.SlotOf(op, operand)
 }
 
 // OpenSlots names those that can take one more operand. An op without a spec has one, which is "".

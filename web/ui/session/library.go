@@ -1,6 +1,8 @@
 package session
 
 import (
+	"slices"
+
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/ui/host"
 )
@@ -22,7 +24,10 @@ func (s *Session) Lessons() []protocol.Example { return s.library.lessons }
 
 // Pass finds a script of the plan, or a pass of the catalog.
 func (s *Session) Pass(name string) (protocol.Pass, bool) {
-	for _, pass := range s.Passes() {
+	if slices.ContainsFunc(s.plan.Entries, runsScript(name)) {
+		return scriptPass(name), true
+	}
+	for _, pass := range s.library.catalog.Passes {
 		if pass.Name == name {
 			return pass, true
 		}

@@ -33,13 +33,17 @@ func (s *Session) ScriptStep(name string) int {
 	return cmp.Or(1+slices.IndexFunc(s.plan.Entries, isOn), 1+slices.IndexFunc(s.plan.Entries, runsScript(name)))
 }
 
+func scriptPass(name string) protocol.Pass {
+	return protocol.Pass{Name: name, Summary: "A script of yours", IsScript: true}
+}
+
 // Passes lists the plan's scripts, and then the passes of the catalog.
 func (s *Session) Passes() []protocol.Pass {
 	var scripts []protocol.Pass
 	for _, entry := range s.plan.Entries {
 		isListed := slices.ContainsFunc(scripts, func(p protocol.Pass) bool { return p.Name == entry.Title() })
 		if entry.Script != "" && !isListed {
-			scripts = append(scripts, protocol.Pass{Name: entry.Title(), Summary: "A script of yours", IsScript: true})
+			scripts = append(scripts, scriptPass(entry.Title()))
 		}
 	}
 	return append(scripts, s.library.catalog.Passes...)
