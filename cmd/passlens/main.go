@@ -33,6 +33,7 @@ func commands() []*cobra.Command {
 type usageError struct{ error }
 
 func main() {
+	askForHugePages()
 	collectRarely()
 	os.Exit(execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

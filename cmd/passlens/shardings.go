@@ -28,12 +28,25 @@ func meshesOfInput(run history.Run) func() sharding.Meshes {
 }
 
 func shardingChanges(step *history.Step, lend func() sharding.Meshes) (changes []fieldChange) {
+	if len(step.Diff().Modified) == 0 {
+		return nil
+	}
 	before, after := sdy.NewSurvey(step.Before, lend), sdy.NewSurvey(step.After, lend)
 	names := history.Names(step.After)
+	var attrs []history.AttrChange
+	// A pass often changes one attribute of many ops in the same way.
+	byChange := map[history.AttrChange][]fieldChange{}
 	for _, modified := range step.Diff().Modified {
 		node := modified.After
-		for _, attr := range history.AttrChanges(node.ID, modified.Before.Attrs, node.Attrs) {
-			for _, change := range attrFieldChanges(attr, before, after) {
+		attrs = modified.AppendAttrChanges(attrs[:0])
+		for _, attr := range attrs {
+			attr.Op = 0
+			fields, isKnown := byChange[attr]
+			if !isKnown {
+				fields = attrFieldChanges(attr, before, after)
+				byChange[attr] = fields
+			}
+			for _, change := range fields {
 				change.Op, change.Attribute = node.Name(), attr.Name
 				if symbol := node.Attrs.Get(ir.SymbolNameAttr); symbol != nil {
 					change.Name = "@" + symbol.Str()

@@ -186,7 +186,7 @@ func TestStepsOpenInAnyOrder(t *testing.T) {
 		t.Error("the first step was parsed, though nobody asked")
 	}
 	for _, n := range []int{2, 6, 3, 4, 5} {
-		if diff := d.Step(n).Diff(); len(diff.Attrs) != 1 || diff.Attrs[0].Op != op || diff.Attrs[0].New.Int() != int64(n-1) {
+		if diff := d.Step(n).Diff(); len(diff.Attrs()) != 1 || diff.Attrs()[0].Op != op || diff.Attrs()[0].New.Int() != int64(n-1) {
 			t.Errorf("step %d: got %+v", n, diff)
 		}
 	}

@@ -48,6 +48,19 @@ func appendAttrChanges(changes []AttrChange, op ir.ID, before, after ir.Attrs) [
 	return changes
 }
 
+// Attrs returns the changes of all modified ops. They can be many, so the diff does not keep them.
+func (d *Diff) Attrs() (changes []AttrChange) {
+	for _, modified := range d.Modified {
+		changes = modified.AppendAttrChanges(changes)
+	}
+	return changes
+}
+
+// AppendAttrChanges appends the differences between the op's two dictionaries.
+func (m Modification) AppendAttrChanges(changes []AttrChange) []AttrChange {
+	return appendAttrChanges(changes, m.After.ID, m.Before.Attrs, m.After.Attrs)
+}
+
 // AttrGroup is the changes that did the same to attributes of one name, as in "`device` removed from 71 ops".
 type AttrGroup struct {
 	Name, Verb string
@@ -58,7 +71,7 @@ type AttrGroup struct {
 func (d *Diff) AttrGroups() []AttrGroup {
 	var keys ir.Set[[2]string]
 	var groups []AttrGroup
-	for _, change := range d.Attrs {
+	for _, change := range d.Attrs() {
 		key := [2]string{change.Name, change.Verb()}
 		if keys.Add(key) {
 			groups = append(groups, AttrGroup{Name: change.Name, Verb: change.Verb()})

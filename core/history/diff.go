@@ -16,8 +16,6 @@ type Diff struct {
 	// Carried are the ops that have another block only since theirs was cut in parts, or its holder was replaced. That
 	// is no change of their own.
 	Carried []*ir.Node
-	// Attrs has the changes of all modified ops.
-	Attrs []AttrChange
 }
 
 // Modification is an op that is itself different, whatever happened to the ops inside it.
@@ -28,83 +26,94 @@ func (d *Diff) Empty() bool { return len(d.Added)+len(d.Removed)+len(d.Moved)+le
 
 // Compare finds the difference by op ID. It does not look into ops that the snapshots share.
 func Compare(before, after *ir.Snapshot) *Diff {
-	c := &comparison{left: map[ir.ID]placed{}, newBlocks: map[ir.ID]bool{}, blobs: CompareBlobs(before, after)}
+	c := &comparison{blobs: CompareBlobs(before, after)}
 	if before.Root.ID == after.Root.ID {
 		c.pair(before.Root, after.Root)
 	} else {
-		c.leave(before.Root, nil, nil, 0)
-		c.arrive(after.Root, nil, nil, 0)
+		c.left, c.arrived = []placed{{node: before.Root}}, []placed{{node: after.Root}}
 	}
-	var moves []move
-	for _, now := range c.arrived {
-		was, existed := c.left[now.node.ID]
-		if !existed {
+	c.left, c.arrived = withContents(c.left), withContents(c.arrived)
+	for i, was := range c.left {
+		c.gone.Set(was.node.ID, i+1)
+	}
+	moves := make([]move, 0, min(len(c.left), len(c.arrived)))
+	for i, now := range c.arrived {
+		at := c.gone.Get(now.node.ID) - 1
+		if at < 0 {
 			c.Added = append(c.Added, now.node)
 			continue
 		}
-		delete(c.left, now.node.ID)
-		if c.own(was.node, now.node); was.parent != now.parent || was.block != now.block {
-			moves = append(moves, move{was, now})
+		was := c.left[at]
+		c.gone.Set(now.node.ID, 0)
+		c.own(was.node, now.node)
+		if was.parent != now.parent || was.block != now.block {
+			moves = append(moves, move{int32(at), int32(i)})
 		}
 	}
 	c.sortOut(moves)
-	for _, node := range c.leftInOrder {
-		if _, gone := c.left[node.ID]; gone {
-			c.Removed = append(c.Removed, node)
+	c.Removed = slices.Grow(c.Removed, max(0, len(c.left)-len(c.arrived)+len(c.Added)))
+	for _, was := range c.left {
+		if c.gone.Get(was.node.ID) > 0 {
+			c.Removed = append(c.Removed, was.node)
 		}
 	}
-	return &c.Diff
+	return new(c.Diff) // a copy, or the diff would keep the comparison's tables alive
 }
 
 // comparison walks both trees together. Ops that leave a block and ops that arrive in one are paired up at the end.
 type comparison struct {
 	Diff
-	left        map[ir.ID]placed
-	leftInOrder []*ir.Node
-	arrived     []placed
-	// newBlocks are those that ops which stay have gained.
-	newBlocks map[ir.ID]bool
-	blobs     ChangedBlobs
+	left, arrived []placed
+	// gone has the places in left, from 1, of the ops that have not arrived elsewhere.
+	gone ir.Table
+	// newBlocks marks those that ops which stay have gained.
+	newBlocks ir.Table
+	// places has, for the ops of the earlier blocks at hand that are not paired yet, their places there, from 1.
+	places ir.Table
+	blobs  ChangedBlobs
 }
 
 type placed struct {
 	node          *ir.Node
 	parent, block ir.ID
-	// home is the nearest op around it that has stayed where it was. order rises along a block that was left.
-	home  ir.ID
-	order int
+	// home is the nearest op around it that has stayed where it was.
+	home ir.ID
 }
 
-func (c *comparison) place(node, parent *ir.Node, block *ir.BlockNode, home ir.ID) placed {
-	if parent == nil {
-		return placed{node: node}
+// withContents puts behind each op those inside it.
+func withContents(outermost []placed) []placed {
+	count := 0
+	for _, op := range outermost {
+		count += op.node.Size()
 	}
-	return placed{node, parent.ID, block.ID, home, len(c.leftInOrder)}
+	if count == len(outermost) {
+		return outermost
+	}
+	all := make([]placed, 0, count)
+	for _, op := range outermost {
+		all = appendWhole(all, op)
+	}
+	return all
+}
+
+func appendWhole(all []placed, op placed) []placed {
+	all = append(all, op)
+	for _, block := range blocksOf(op.node) {
+		for _, child := range block.Ops {
+			all = appendWhole(all, placed{child, op.node.ID, block.ID, op.home})
+		}
+	}
+	return all
 }
 
 func blocksOf(node *ir.Node) []*ir.BlockNode {
-	if len(node.Regions) == 1 {
+	switch len(node.Regions) {
+	case 0:
+		return nil
+	case 1:
 		return node.Regions[0]
 	}
 	return slices.Concat(node.Regions...)
-}
-
-func (c *comparison) leave(node, parent *ir.Node, block *ir.BlockNode, home ir.ID) {
-	c.left[node.ID], c.leftInOrder = c.place(node, parent, block, home), append(c.leftInOrder, node)
-	for _, inner := range blocksOf(node) {
-		for _, child := range inner.Ops {
-			c.leave(child, node, inner, home)
-		}
-	}
-}
-
-func (c *comparison) arrive(node, parent *ir.Node, block *ir.BlockNode, home ir.ID) {
-	c.arrived = append(c.arrived, c.place(node, parent, block, home))
-	for _, inner := range blocksOf(node) {
-		for _, child := range inner.Ops {
-			c.arrive(child, node, inner, home)
-		}
-	}
 }
 
 func (c *comparison) pair(before, after *ir.Node) {
@@ -112,6 +121,18 @@ func (c *comparison) pair(before, after *ir.Node) {
 		return
 	}
 	c.own(before, after)
+	was, now := blocksOf(before), blocksOf(after)
+	if !slices.EqualFunc(was, now, func(a, b *ir.BlockNode) bool { return a.ID == b.ID }) {
+		c.blocks(before, after)
+		return
+	}
+	for i, block := range now {
+		c.ops(was[i].Ops, block.Ops, after, block)
+	}
+}
+
+// blocks pairs up those of an op that has other ones than before.
+func (c *comparison) blocks(before, after *ir.Node) {
 	earlier := map[ir.ID]*ir.BlockNode{}
 	for _, block := range blocksOf(before) {
 		earlier[block.ID] = block
@@ -121,7 +142,7 @@ func (c *comparison) pair(before, after *ir.Node) {
 		if old := earlier[block.ID]; old != nil {
 			was = old.Ops
 		} else {
-			c.newBlocks[block.ID] = true
+			c.newBlocks.Set(block.ID, 1)
 		}
 		delete(earlier, block.ID)
 		c.ops(was, block.Ops, after, block)
@@ -141,40 +162,66 @@ func (c *comparison) ops(before, after []*ir.Node, parent *ir.Node, block *ir.Bl
 	for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
 		before, after = before[:len(before)-1], after[:len(after)-1]
 	}
-	index := make(map[ir.ID]int, len(before))
-	for i, node := range before {
-		index[node.ID] = i
+	if len(before)+len(after) > 0 {
+		c.shuffled(before, after, parent.ID, block.ID)
 	}
-	var stayed []*ir.Node
-	var order []int
-	for _, node := range after {
-		i, found := index[node.ID]
-		if !found {
-			c.arrive(node, parent, block, parent.ID)
+}
+
+// shuffled pairs up the ops of a block that may have changed in any way.
+func (c *comparison) shuffled(before, after []*ir.Node, parent, block ir.ID) {
+	for i, node := range before {
+		c.places.Set(node.ID, i+1)
+	}
+	// All places are taken out of the table before pair goes on to the blocks inside.
+	places := make([]int, len(after))
+	for i, node := range after {
+		places[i] = c.places.Get(node.ID) - 1
+	}
+	stays := make([]bool, len(before))
+	for _, node := range before {
+		c.places.Set(node.ID, 0)
+	}
+	stayed := places[:0]
+	for i, node := range after {
+		at := places[i]
+		if at < 0 {
+			c.arrived = append(c.arrived, placed{node, parent, block, parent})
 			continue
 		}
-		delete(index, node.ID)
-		c.pair(before[i], node)
-		stayed, order = append(stayed, node), append(order, i)
+		c.pair(before[at], node)
+		stays[at], stayed = true, append(stayed, at)
 	}
-	for _, node := range before {
-		if _, gone := index[node.ID]; gone {
-			c.leave(node, parent, block, parent.ID)
+	c.left = slices.Grow(c.left, len(before)-len(stayed))
+	for i, node := range before {
+		if !stays[i] {
+			c.left = append(c.left, placed{node, parent, block, parent})
 		}
 	}
-	for i, inOrder := range LongestRise(order) {
+	if !slices.IsSorted(stayed) {
+		c.noteReordered(before, after, stayed)
+	}
+}
+
+// noteReordered takes the earlier places of the ops that have stayed in a block, in their later order.
+func (c *comparison) noteReordered(before, after []*ir.Node, stayed []int) {
+	for i, inOrder := range LongestRise(stayed) {
+		for after[0].ID != before[stayed[i]].ID {
+			after = after[1:]
+		}
 		if !inOrder {
-			c.Moved = append(c.Moved, stayed[i])
+			c.Moved = append(c.Moved, after[0])
 		}
 	}
 }
 
 // LongestRise marks a longest increasing subsequence; the rest are the fewest ops that must have moved.
 func LongestRise(values []int) []bool {
-	var ends []int
-	previous := make([]int, len(values))
+	ends, previous := make([]int, 0, len(values)), make([]int, len(values))
 	for i, value := range values {
-		length := sort.Search(len(ends), func(k int) bool { return values[ends[k]] >= value })
+		length := len(ends)
+		if length > 0 && values[ends[length-1]] >= value {
+			length = sort.Search(length, func(k int) bool { return values[ends[k]] >= value })
+		}
 		if previous[i] = -1; length > 0 {
 			previous[i] = ends[length-1]
 		}
@@ -204,6 +251,8 @@ func (c *comparison) own(before, after *ir.Node) {
 		slices.EqualFunc(blocksOf(before), blocksOf(after), sameArgs) {
 		return
 	}
+	if len(c.Modified) == cap(c.Modified) {
+		c.Modified = slices.Grow(c.Modified, len(c.Modified)) // append would copy a long list five times over
+	}
 	c.Modified = append(c.Modified, Modification{before, after})
-	c.Attrs = appendAttrChanges(c.Attrs, after.ID, before.Attrs, after.Attrs)
 }

@@ -101,7 +101,7 @@ func TestRewritesAndDeclines(t *testing.T) {
 	unset, _ := details.Setter(abs, "other", len(details.Rewrites))
 	same(t, []int{set, unset}, []int{0, -1})
 	diff := history.Compare(step.Replay(1))
-	same(t, []int{len(diff.Added), len(diff.Removed), len(diff.Moved), len(diff.Attrs)}, []int{1, 1, 0, 0})
+	same(t, []int{len(diff.Added), len(diff.Removed), len(diff.Moved), len(diff.Attrs())}, []int{1, 1, 0, 0})
 }
 
 func TestProvenance(t *testing.T) {

@@ -160,11 +160,7 @@ func Names(snapshot *ir.Snapshot) func(ir.ID) string {
 		return snapshot.Source().Name
 	}
 	names := sync.OnceValue(func() func(ir.ID) string {
-		ops := 0
-		for range snapshot.Root.Walk() {
-			ops++
-		}
-		if ops > maxNamed {
+		if snapshot.Root.Size() > maxNamed {
 			return snapshot.Source().Name
 		}
 		return syntax.Names(snapshot.Thaw().Root())

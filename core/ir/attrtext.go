@@ -26,6 +26,14 @@ func (a *Attr) String() string {
 	return text
 }
 
+// AppendTo appends what String returns, without a copy of large weights.
+func (a *Attr) AppendTo(text []byte) []byte {
+	if a.IsWeights() {
+		return a.append(text)
+	}
+	return append(text, a.String()...)
+}
+
 // Bare returns a without the type that follows it.
 func (a *Attr) Bare() string {
 	if a.Kind() == TypeAttr {

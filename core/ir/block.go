@@ -17,7 +17,10 @@ type Block struct {
 // NewBlock makes a block that is in no region yet.
 func NewBlock(argTypes ...*Type) *Block {
 	b := &Block{}
-	b.args = newValues(argTypes, 0, nil, b)
+	b.args = newValues(len(argTypes), nil, b)
+	for i, argument := range b.args {
+		argument.typ = argTypes[i]
+	}
 	return b
 }
 

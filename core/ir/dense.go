@@ -1,6 +1,12 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/cespare/xxhash/v2"
+)
 
 // ByteWidth returns the bytes that one element of this scalar type takes in a dense attribute.
 func (t *Type) ByteWidth() int {
@@ -12,15 +18,26 @@ func (t *Type) ByteWidth() int {
 
 // DenseRaw returns dense elements of a static shaped type from their little-endian bytes: either those of every
 // element, or of one for a splat. An i1 takes a byte.
-func DenseRaw(t *Type, raw string) *Attr {
+func DenseRaw(t *Type, raw string) *Attr { return dense(t, raw, strings.Clone) }
+
+// DenseOwning is DenseRaw for bytes that the caller gives up, which spares a copy of large ones.
+func DenseOwning(t *Type, raw []byte) *Attr {
+	return dense(t, unsafe.String(unsafe.SliceData(raw), len(raw)), func(owned string) string { return owned })
+}
+
+func dense(t *Type, raw string, keep func(string) string) *Attr {
 	width := t.Elem().ByteWidth()
 	if len(raw) > width && raw[width:] == raw[:len(raw)-width] {
 		raw = raw[:width]
 	}
-	if len(raw) > largeBytes {
-		return holdWeights(t, raw)
+	if len(raw) <= largeBytes {
+		return leafAttr(attrKey{kind: DenseAttr, typ: t, str: raw})
 	}
-	return leafAttr(attrKey{kind: DenseAttr, typ: t, str: raw})
+	a := internWeights(t, xxhash.Sum64String(raw))
+	if a.weights.held.Load() == nil {
+		a.weights.held.Store(new(keep(raw)))
+	}
+	return a
 }
 
 // The bits of a dense attribute.

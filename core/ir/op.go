@@ -41,19 +41,39 @@ type State struct {
 
 // NewOp makes an op that is in no block yet. Passes use a [Builder] instead, which records where the op came from.
 func NewOp(s State) *Op {
-	op := &Op{def: s.Def, attrs: s.Attrs, loc: s.Loc, regions: s.Regions}
+	op := allocateOp(len(s.Types))
+	op.def, op.attrs, op.loc, op.regions = s.Def, s.Attrs, s.Loc, s.Regions
 	op.setSuccessors(s.Successors)
 	for _, entry := range s.Def.Defaults {
 		if op.attrs.Get(entry.Name) == nil {
 			op.attrs = op.attrs.With(entry.Name, entry.Value)
 		}
 	}
-	op.results = newValues(s.Types, 0, op, nil)
+	for i, result := range op.results {
+		result.typ = s.Types[i]
+	}
 	op.linkOperands(s.Operands)
 	for _, region := range op.regions {
 		region.owner = op
 	}
 	return op
+}
+
+// allocateOp makes an op with results that have no types yet. Most ops have one, which then shares their allocation.
+func allocateOp(results int) *Op {
+	if results != 1 {
+		op := &Op{}
+		op.results = newValues(results, op, nil)
+		return op
+	}
+	whole := &struct {
+		op     Op
+		list   [1]*Value
+		result Value
+	}{}
+	whole.result.def, whole.list[0] = &whole.op, &whole.result
+	whole.op.results = whole.list[:]
+	return &whole.op
 }
 
 // ID returns the op's identity; it is 0 until the op joins a program.
@@ -119,10 +139,16 @@ func (op *Op) Attr(name string) *Attr {
 func (op *Op) HasAttr(name string) bool { return op.Attr(name) != nil }
 
 // SetAttr sets an attribute, or removes it if value is nil.
-func (op *Op) SetAttr(name string, value *Attr) { op.SetAttrs(op.attrs.With(name, value)) }
+func (op *Op) SetAttr(name string, value *Attr) { op.SetAttrs(op.program.with(op.attrs, name, value)) }
 
 // RemoveAttr removes attributes.
-func (op *Op) RemoveAttr(names ...string) { op.SetAttrs(op.attrs.Without(names...)) }
+func (op *Op) RemoveAttr(names ...string) {
+	attrs := op.attrs
+	for _, name := range names {
+		attrs = op.program.with(attrs, name, nil)
+	}
+	op.SetAttrs(attrs)
+}
 
 // SetAttrs replaces all attributes.
 func (op *Op) SetAttrs(attrs Attrs) {

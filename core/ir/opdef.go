@@ -30,24 +30,40 @@ type OpDef struct {
 	Spec              Spec
 }
 
+// meaning is the definition of a name, or until that is needed the way to make it.
+type meaning struct {
+	def   *OpDef
+	build func(name string) *OpDef
+}
+
 var (
 	defsLock sync.Mutex
-	defs     = map[string]*OpDef{}
+	defs     = map[string]meaning{}
 )
 
-// Define makes def the meaning of its name.
-func Define(def *OpDef) {
-	def.Dialect, _, _ = strings.Cut(def.Name, ".")
+// Define gives a name its meaning. That is built when it is first needed, since a program uses few of the thousands.
+func Define(name string, build func(name string) *OpDef) {
 	defsLock.Lock()
 	defer defsLock.Unlock()
-	defs[def.Name] = def
+	defs[name] = meaning{build: build}
 }
 
 // Defined returns the definition that a name was given, or nil.
 func Defined(name string) *OpDef {
 	defsLock.Lock()
+	found := defs[name]
+	defsLock.Unlock()
+	if found.build == nil {
+		return found.def
+	}
+	def := found.build(strings.Clone(name)) // or it would keep the whole source text alive
+	def.Dialect, _, _ = strings.Cut(def.Name, ".")
+	defsLock.Lock()
 	defer defsLock.Unlock()
-	return defs[name]
+	if defs[name].def == nil {
+		defs[def.Name] = meaning{def: def}
+	}
+	return defs[name].def
 }
 
 // Lookup returns the definition of an op name. An unknown name gets a definition that knows nothing.
@@ -83,17 +99,22 @@ func LookupWithProperties(name string, properties []string) *OpDef {
 }
 
 // KnownOps returns the definitions of the registered ops, by name.
-func KnownOps() []*OpDef {
+func KnownOps() []*OpDef { return knownOps("") }
+
+// KnownOpsOf is KnownOps for one dialect, and leaves the definitions of the others unbuilt.
+func KnownOpsOf(dialect string) []*OpDef { return knownOps(dialect + ".") }
+
+func knownOps(prefix string) []*OpDef {
+	var names []string
 	defsLock.Lock()
-	defer defsLock.Unlock()
-	var known []*OpDef
-	for _, def := range defs {
-		if def.Known {
-			known = append(known, def)
+	for name := range defs {
+		if strings.HasPrefix(name, prefix) {
+			names = append(names, name)
 		}
 	}
-	slices.SortFunc(known, func(a, b *OpDef) int { return strings.Compare(a.Name, b.Name) })
-	return known
+	defsLock.Unlock()
+	slices.Sort(names)
+	return slices.DeleteFunc(Map(names, Defined), func(def *OpDef) bool { return !def.Known })
 }
 
 // Has reports whether the ops have any of these traits.

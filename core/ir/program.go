@@ -53,6 +53,32 @@ type Program struct {
 	listeners []func(Event)
 	embedded  map[*Attr]*Node
 	parsed    *Source // if this very program was parsed, and not thawed
+	// edited has the results of recent changes to dictionaries.
+	edited map[attrEdit]Attrs
+}
+
+type attrEdit struct {
+	first  *NamedAttr
+	length int
+	NamedAttr
+}
+
+// with is [Attrs.With], but ops that shared a dictionary go on sharing it if a pass does the same to each.
+func (p *Program) with(attrs Attrs, name string, value *Attr) Attrs {
+	const mostEdits = 1024
+	if p == nil || len(attrs) == 0 || attrs.Get(name) == value {
+		return attrs.With(name, value)
+	}
+	edit := attrEdit{&attrs[0], len(attrs), NamedAttr{name, value}}
+	if result, isKnown := p.edited[edit]; isKnown {
+		return result
+	}
+	if p.edited == nil || len(p.edited) == mostEdits {
+		p.edited = map[attrEdit]Attrs{}
+	}
+	result := attrs.With(name, value)
+	p.edited[edit] = result
+	return result
 }
 
 type lastIDs struct{ op, value ID }

@@ -79,6 +79,15 @@ func (n *Node) walk(yield func(*Node) bool) bool {
 	return true
 }
 
+// Size counts n and the ops inside it.
+func (n *Node) Size() int {
+	size := 1
+	for child := range n.Children() {
+		size += child.Size()
+	}
+	return size
+}
+
 // Find returns the op that has id, or nil. It walks the whole tree.
 func (s *Snapshot) Find(id ID) *Node {
 	for node := range s.Root.Walk() {
@@ -109,13 +118,19 @@ func (p *Program) Freeze() *Snapshot {
 	return &Snapshot{root, p.Trailer, p.last, p.embedded}
 }
 
+// noNode and noBlock stand for the snapshots of what is new.
+var (
+	noNode  Node
+	noBlock BlockNode
+)
+
 func (op *Op) freeze() *Node {
 	old := op.frozen
 	if !op.dirty && old != nil {
 		return old
 	}
 	if old == nil {
-		old = &Node{}
+		old = &noNode
 	}
 	same := old.Def == op.def && old.Loc == op.loc && slices.Equal(old.Attrs, op.attrs)
 	node := Node{ID: op.id, Origin: op.origin, Def: op.def, Loc: op.loc, Attrs: op.attrs}
@@ -150,7 +165,7 @@ func (op *Op) freezeRegions(old [][]*BlockNode, same *bool) [][]*BlockNode {
 			if i < len(before) {
 				return region.blocks[i].freeze(before[i])
 			}
-			return region.blocks[i].freeze(&BlockNode{})
+			return region.blocks[i].freeze(&noBlock)
 		})
 	}
 	return regions

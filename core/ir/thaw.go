@@ -29,13 +29,16 @@ type thawer struct {
 }
 
 func (t *thawer) op(node *Node) *Op {
-	op := &Op{def: node.Def, attrs: node.Attrs, loc: node.Loc, id: node.ID, origin: node.Origin, frozen: node}
-	op.results = t.define(node.Results, op, nil)
+	op := allocateOp(len(node.Results))
+	op.def, op.attrs, op.loc = node.Def, node.Attrs, node.Loc
+	op.id, op.origin, op.frozen = node.ID, node.Origin, node
+	t.define(op.results, node.Results)
 	for _, blocks := range node.Regions {
 		region := op.AddRegion()
 		for _, frozen := range blocks {
 			block := t.block(frozen.ID)
-			block.args = t.define(frozen.Args, nil, block)
+			block.args = newValues(len(frozen.Args), nil, block)
+			t.define(block.args, frozen.Args)
 			region.Insert(len(region.blocks), block)
 			for _, child := range frozen.Ops {
 				block.Append(t.op(child))
@@ -53,11 +56,9 @@ func (t *thawer) block(id ID) *Block {
 	return t.blocks[id]
 }
 
-func (t *thawer) define(definitions []Definition, def *Op, block *Block) []*Value {
-	values := newValues(Map(definitions, func(d Definition) *Type { return d.Type }), 0, def, block)
+func (t *thawer) define(values []*Value, definitions []Definition) {
 	for i, value := range values {
-		value.id, value.loc = definitions[i].ID, definitions[i].Loc
+		value.id, value.typ, value.loc = definitions[i].ID, definitions[i].Type, definitions[i].Loc
 		t.values[value.id] = value
 	}
-	return values
 }

@@ -139,6 +139,13 @@ func (v *Value) appendUsers(users []*Op) []*Op {
 	return users
 }
 
+// EachUse yields the uses, the newest first. It copies nothing, so the loop must change none of them.
+func (v *Value) EachUse(yield func(Use) bool) {
+	for use := v.firstUse; use != nil && yield(Use{use.owner, int(use.index)}); {
+		use = use.next
+	}
+}
+
 // AnyUse reports whether test holds for some use. It copies nothing and stops at the first.
 func (v *Value) AnyUse(test func(Use) bool) bool {
 	for use := v.firstUse; use != nil; use = use.next {
@@ -185,14 +192,15 @@ func Values(values ...*Value) []*Value { return values }
 // Types makes a list, to keep calls short.
 func Types(types ...*Type) []*Type { return types }
 
-func newValues(types []*Type, first int, def *Op, block *Block) []*Value {
-	if len(types) == 0 {
+// newValues makes values that have no types yet.
+func newValues(count int, def *Op, block *Block) []*Value {
+	if count == 0 {
 		return nil
 	}
-	storage, values := make([]Value, len(types)), make([]*Value, len(types))
-	for i, t := range types {
-		storage[i] = Value{typ: t, def: def, block: block, index: int32(first + i)}
+	storage, values := make([]Value, count), make([]*Value, count)
+	for i := range storage {
 		values[i] = &storage[i]
+		storage[i].def, storage[i].block, storage[i].index = def, block, int32(i)
 	}
 	return values
 }

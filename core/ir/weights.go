@@ -44,14 +44,6 @@ func internWeights(t *Type, digest uint64) *Attr {
 	})
 }
 
-func holdWeights(t *Type, raw string) *Attr {
-	a := internWeights(t, xxhash.Sum64String(raw))
-	if a.weights.held.Load() == nil {
-		a.weights.held.Store(new(strings.Clone(raw)))
-	}
-	return a
-}
-
 // DenseStored is DenseRaw for bytes that lie in a file. It reads them once. If they are many it keeps none, and reads
 // them again when an element is asked for. The caller has checked that they are as many as the type needs.
 func DenseStored(t *Type, stored *io.SectionReader) (*Attr, error) {

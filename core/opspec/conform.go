@@ -66,10 +66,8 @@ func Stranger(op *ir.Op) error {
 		return nil
 	}
 	var names []string
-	for _, def := range ir.KnownOps() {
-		if def.Dialect == op.Dialect() {
-			names = append(names, def.Name[len(def.Dialect)+1:])
-		}
+	for _, def := range ir.KnownOpsOf(op.Dialect()) {
+		names = append(names, def.Name[len(def.Dialect)+1:])
 	}
 	short := op.Name()[min(len(op.Dialect())+1, len(op.Name())):]
 	return op.Errorf("is not in the %s dialect as Passlens knows it%s", op.Dialect(), spelling.Suggest(short, names))

@@ -40,19 +40,26 @@ var traitsByName = map[string]ir.Trait{
 	"SameScales": ir.SameScales, "AffineQuantized": ir.AffineQuantized, "FixedOutputRange": ir.FixedOutputRange,
 }
 
-func readTable(table string) map[string]*Op {
-	specs := map[string]*Op{}
+// readTable defines the enums of a table, and returns the rows of its ops.
+func readTable(table string) map[string]source {
+	sources := make(map[string]source, strings.Count(table, "\n"))
 	_, rows, _ := strings.Cut(table, "\n")
 	for row := range strings.Lines(rows) {
-		var cells [cellCount]string
-		copy(cells[:], strings.Split(strings.TrimRight(row, "\r\n"), "\t"))
-		if name := cells[nameCell]; name[0] == '#' {
+		row = strings.TrimRight(row, "\r\n")
+		if name, _, _ := strings.Cut(row, "\t"); name[0] == '#' {
+			cells := cellsOf(row)
 			enums[name] = &Enum{Cases: casesOf(cells[1]), Separator: strings.Trim(cells[2], `"`)}
 		} else {
-			specs[name] = specOfRow(&cells)
+			sources[name] = source{row: row}
 		}
 	}
-	return specs
+	return sources
+}
+
+func cellsOf(row string) *[cellCount]string {
+	var cells [cellCount]string
+	copy(cells[:], strings.Split(row, "\t"))
+	return &cells
 }
 
 func specOfRow(cells *[cellCount]string) *Op {

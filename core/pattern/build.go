@@ -1,11 +1,9 @@
 package pattern
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
+	"slices"
 )
 
 // Becomes is the action that builds a tree in place of the root. Its outermost op gets the attributes.
@@ -20,7 +18,9 @@ func Becomes(text string, attrs ...ir.NamedAttr) Step {
 	run := func(m *Match) bool {
 		// A step in Go may call this one, out of sight of the rule's own check.
 		c := &checker{Notation: m.notation}
-		c.bound.AddAll(slices.Collect(maps.Keys(m.values))...)
+		for _, binding := range m.bound {
+			c.bound.Add(binding.label)
+		}
 		if err := check(c); err != nil {
 			return m.Fail(inRule(m.name, err))
 		}

@@ -17,16 +17,30 @@ type Match struct {
 	Root     *ir.Op
 	name     string
 	notation *Notation
-	values   map[string]*ir.Value
+	// bound has the newest value of a label last. Most rules fit theirs into room.
+	bound []binding
+	room  [3]binding
+}
+
+type binding struct {
+	label string
+	value *ir.Value
 }
 
 // Bound returns the value of a label, or nil.
-func (m *Match) Bound(label string) *ir.Value { return m.values[label] }
+func (m *Match) Bound(label string) *ir.Value {
+	for i := len(m.bound) - 1; i >= 0; i-- {
+		if m.bound[i].label == label {
+			return m.bound[i].value
+		}
+	}
+	return nil
+}
 
 // Bind gives a label a value, for the steps that follow.
 func (m *Match) Bind(label string, value *ir.Value) {
 	if label != "" {
-		m.values[label] = value
+		m.bound = append(m.bound, binding{label, value})
 	}
 }
 

@@ -51,7 +51,8 @@ func (n *Notation) Rule(name, text string, steps ...Step) rewrite.Pattern {
 		return rewrite.Pattern{Name: name, Check: func() error { return inRule(name, err) }}
 	}
 	apply := func(r *rewrite.Rewriter, op *ir.Op) bool {
-		m := &Match{Rewriter: r, Root: op, name: name, notation: n, values: map[string]*ir.Value{}}
+		m := &Match{Rewriter: r, Root: op, name: name, notation: n}
+		m.bound = m.room[:0]
 		return m.root(t) && m.take(steps)
 	}
 	return rewrite.Pattern{

@@ -2,7 +2,6 @@ package pattern
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 )
@@ -17,17 +16,6 @@ type Error struct {
 
 func (e *Error) Error() string {
 	return fmt.Sprintf("the rule %q, at column %d of %q: %s", e.Rule, e.Offset+1, e.Text, e.Message)
-}
-
-// token is a word or a sign, with its place. The one at the end of a text is empty.
-type token struct {
-	word   string
-	text   string
-	offset int
-}
-
-func (t token) errorf(format string, arguments ...any) *Error {
-	return &Error{Text: t.text, Offset: t.offset, Message: fmt.Sprintf(format, arguments...)}
 }
 
 // tree is the parsed form of what a rule looks for, or of what it builds.
@@ -57,20 +45,10 @@ func (t *tree) size() (ops int) {
 
 const maxDepth = 64
 
-var (
-	tokenSyntax = regexp.MustCompile(`-?\d[\d.]*[eE][-+]\d+|-?[\w.]+|\S`)
-	labelSyntax = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	wordSyntax  = regexp.MustCompile(`^-?[\w.]`)
-)
-
 type parser struct{ tokens []token }
 
 func parse(text string) (*tree, *Error) {
-	p := &parser{}
-	for _, span := range tokenSyntax.FindAllStringIndex(text, -1) {
-		p.tokens = append(p.tokens, token{text[span[0]:span[1]], text, span[0]})
-	}
-	p.tokens = append(p.tokens, token{"", text, len(text)})
+	p := &parser{tokensOf(text)}
 	root, err := p.tree(0)
 	if err != nil {
 		return nil, err
@@ -99,7 +77,7 @@ func (p *parser) accept(sign string) bool {
 
 func (p *parser) word(what string) (token, *Error) {
 	word := p.tokens[0]
-	if !wordSyntax.MatchString(word.word) {
+	if wordLength(word.word) == 0 {
 		return word, p.expected(what)
 	}
 	p.tokens = p.tokens[1:]
@@ -134,7 +112,7 @@ func (p *parser) tree(depth int) (*tree, *Error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.label.word != "" && !labelSyntax.MatchString(t.label.word) {
+	if t.label.word != "" && !isLabel(t.label.word) {
 		return nil, t.label.errorf("%s is no label; an op needs parentheses", t.label.word)
 	}
 	t.oneUse = p.accept("!")

@@ -2,6 +2,7 @@ package read
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"strings"
@@ -24,9 +25,12 @@ var (
 // BannerWords are in each line that a compiler puts in front of a print of the IR.
 const BannerWords = "IR Dump "
 
+// pastedBannerWords have the space that a web page leaves.
+const pastedBannerWords = "IR\u00a0Dump"
+
 // MayBeLog reports whether a text has what may be a banner.
 func MayBeLog(text string) bool {
-	return strings.Contains(text, BannerWords) || strings.Contains(text, "IR\u00a0Dump")
+	return strings.Contains(text, BannerWords) || strings.Contains(text, pastedBannerWords)
 }
 
 // Stream takes a file that can be read only once, such as a pipe.
@@ -54,6 +58,19 @@ func readHead(input io.Reader) (string, error) {
 	var head strings.Builder
 	_, err := io.Copy(&head, io.LimitReader(input, headBytes))
 	return head.String(), err
+}
+
+// hasBanner is MayBeLog for a text that it does not hold.
+func hasBanner(text *io.SectionReader) bool {
+	const pieceBytes, overlap = 64 << 10, 16
+	piece := make([]byte, pieceBytes+overlap)
+	for at := int64(0); at < text.Size(); at += pieceBytes {
+		n, _ := text.ReadAt(piece, at) // reading the whole file tells of a fault
+		if bytes.Contains(piece[:n], []byte(BannerWords)) || bytes.Contains(piece[:n], []byte(pastedBannerWords)) {
+			return true
+		}
+	}
+	return false
 }
 
 // beginsLog is false for an archive, which may hold logs, and for bytes that are still compressed.
@@ -111,6 +128,9 @@ func (u *unpacker) largeLog(file File) (*io.SectionReader, error) {
 	decoded, _ := decode(magic)
 	inPlace := !packed && decoded == magic
 	head, _ := readUpTo(stream, glanceBytes) // after a fault the head is short, and reading the whole file tells of it
+	if inPlace && !beginsLog(head) && !hasBanner(io.NewSectionReader(file.Large, 0, headBytes)) {
+		return nil, nil
+	}
 	if !inPlace || !beginsLog(head) {
 		head, _ = readHead(io.MultiReader(strings.NewReader(head), stream))
 		if len(head) < headBytes || !beginsLog(head) {

@@ -3,9 +3,12 @@ package read
 import (
 	"compress/gzip"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
+	"unsafe"
 
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
@@ -32,6 +35,9 @@ func decoding(stream io.Reader) io.Reader {
 }
 
 func decode(data string) (string, error) {
+	if data == "" || data[0] < utf8.RuneSelf {
+		return data, nil // no byte order mark starts so
+	}
 	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }
@@ -102,8 +108,16 @@ func likelySize(data string, room int64) int64 {
 }
 
 func readUpTo(r io.Reader, size int64) (string, error) {
-	var text strings.Builder
-	text.Grow(int(size))
-	_, err := io.Copy(&text, io.LimitReader(r, size))
-	return text.String(), err
+	text, count := make([]byte, size), 0
+	var err error
+	for count < len(text) && err == nil {
+		var more int
+		more, err = r.Read(text[count:])
+		count += more
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	// Nothing writes to the bytes again, and a copy would double the memory that a large file takes.
+	return unsafe.String(unsafe.SliceData(text), count), err
 }

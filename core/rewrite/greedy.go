@@ -118,8 +118,8 @@ func (d *driver) notice(event ir.Event) {
 	case ir.Moved, ir.Modified:
 		d.add(op)
 	case ir.Erased:
-		for _, operand := range op.Operands() {
-			if operand.Def() != nil && hasAtMostOneOtherUser(operand, op) {
+		for i := range op.NumOperands() {
+			if operand := op.Operand(i); operand.Def() != nil && hasAtMostOneOtherUser(operand, op) {
 				d.add(operand.Def())
 			}
 		}

@@ -44,17 +44,9 @@ func (p Pattern) AlsoOn(traits ir.Trait) Pattern {
 	return p
 }
 
-func (p *Pattern) allRoots() []string {
-	if p.RootTraits == 0 {
-		return p.Roots
-	}
-	roots := slices.Clone(p.Roots)
-	for _, def := range ir.KnownOps() {
-		if def.Has(p.RootTraits) && !slices.Contains(roots, def.Name) {
-			roots = append(roots, def.Name)
-		}
-	}
-	return roots
+// looksAt reports whether an op is among the roots.
+func (p *Pattern) looksAt(def *ir.OpDef) bool {
+	return len(p.Roots) == 0 || def.Known && def.Has(p.RootTraits) || !def.Misfit && slices.Contains(p.Roots, def.Name)
 }
 
 // Patterns is a list of patterns, indexed by root when it is first used.
@@ -62,14 +54,20 @@ type Patterns struct{ index func() *index }
 
 type index struct {
 	byRoot map[string][]*Pattern
+	// forAll has the patterns that may look at ops of any name.
 	forAll []*Pattern
-	// dialects are those of the roots.
+	// dialects and traits are those of the roots.
 	dialects ir.Set[string]
+	traits   ir.Trait
 	mistakes error
 }
 
 // Covers reports whether some pattern is meant for an op of a dialect.
-func (p *Patterns) Covers(dialect string) bool { return p.index().dialects.Has(dialect) }
+func (p *Patterns) Covers(dialect string) bool {
+	index := p.index()
+	hasTrait := func(def *ir.OpDef) bool { return def.Has(index.traits) }
+	return index.dialects.Has(dialect) || slices.ContainsFunc(ir.KnownOpsOf(dialect), hasTrait)
+}
 
 // Index prepares lists of patterns for the driver.
 func Index(lists ...[]Pattern) *Patterns {
@@ -88,19 +86,23 @@ func newIndex(sorted []Pattern) *index {
 		if pattern.Check != nil {
 			index.mistakes = errors.Join(index.mistakes, pattern.Check())
 		}
-		for _, root := range pattern.allRoots() {
+		index.traits |= pattern.RootTraits
+		for _, root := range pattern.Roots {
 			dialect, _, _ := strings.Cut(root, ".")
 			index.dialects.Add(dialect)
-			if index.byRoot[root] == nil {
-				index.byRoot[root] = slices.Clone(index.forAll)
-			}
-			index.byRoot[root] = append(index.byRoot[root], pattern)
 		}
-		if len(pattern.Roots) == 0 {
+		if len(pattern.Roots) == 0 || pattern.RootTraits != 0 {
 			index.forAll = append(index.forAll, pattern)
 			for root, list := range index.byRoot {
 				index.byRoot[root] = append(list, pattern)
 			}
+			continue
+		}
+		for _, root := range pattern.Roots {
+			if index.byRoot[root] == nil {
+				index.byRoot[root] = slices.Clone(index.forAll)
+			}
+			index.byRoot[root] = append(index.byRoot[root], pattern)
 		}
 	}
 	return index
@@ -121,15 +123,22 @@ func (p *Patterns) Try(trace *Trace, op *ir.Op) (bool, error) {
 	if list == nil || op.Def().Misfit {
 		list = index.forAll
 	}
-	if len(list) == 0 {
+	applies := func(pattern *Pattern) bool { return pattern.RootTraits == 0 || pattern.looksAt(op.Def()) }
+	if !slices.ContainsFunc(list, applies) {
 		trace.Otherwise(op, "patterns", noPattern)
-	} else if trace.OnDecline != nil && whyAlone(op) != "" {
+		return false, nil
+	}
+	if trace.OnDecline != nil && whyAlone(op) != "" {
 		trace.Decline(op, "islands", "%s", whyAlone(op))
 	}
+	r := new(Rewriter)
 	for _, pattern := range list {
+		if !applies(pattern) {
+			continue
+		}
 		trace.Rewrite(pattern.Name, op)
-		r := Rewriter{Builder: ir.Before(op), trace: trace, pattern: pattern, root: op}
-		if matched := pattern.Rewrite(&r, op); matched || r.err != nil {
+		*r = Rewriter{Builder: ir.Before(op), trace: trace, pattern: pattern, root: op}
+		if matched := pattern.Rewrite(r, op); matched || r.err != nil {
 			return matched, r.err
 		}
 		if !r.declined {

@@ -9,17 +9,21 @@ import (
 
 // Trace is how a pass tells the debugger what it is doing. The zero Trace tells nobody.
 type Trace struct {
+	// OnRewrite must not keep the list.
 	OnRewrite   func(name string, matched []*ir.Op)
 	OnDecline   func(op *ir.Op, check, reason string)
 	OnOtherwise func(op *ir.Op, check, reason string)
 	OnRemark    func(op *ir.Op, text string)
+	// matched is lent to OnRewrite, so that the lists of callers can stay on their stacks.
+	matched []*ir.Op
 }
 
 // Rewrite starts a unit of work, such as one cluster formed, and names the ops that it starts from. The changes up to
 // the next call belong to it; if there are none, it is forgotten.
 func (t *Trace) Rewrite(name string, matched ...*ir.Op) {
 	if t.OnRewrite != nil {
-		t.OnRewrite(name, matched)
+		t.matched = append(t.matched[:0], matched...)
+		t.OnRewrite(name, t.matched)
 	}
 }
 

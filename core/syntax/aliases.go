@@ -74,7 +74,7 @@ func occurrences(text string, from int) (found []occurrence) {
 			case c == '"':
 				end = l.scanString(at)
 			case c == '#' || c == '!' || isLetter(c):
-				end = l.skip(end, isWordByte)
+				end = l.skip(end, wordBytes)
 				isAliased := l.byteAt(end) == '<' && aliasStems[text[at:end]] != ""
 				if isAliased || l.byteAt(end) == '<' && !isLetter(c) {
 					end = l.closing(end)

@@ -5,7 +5,7 @@ import "github.com/passlens/passlens/core/ir"
 // definitions finds values by name. MLIR's printer ends nearly every name in a number that counts up, as in %outputs_12.
 // A table by that number is read nearly in order, where a hash table of a large program misses the cache each time.
 type definitions struct {
-	list     []definition
+	list     []*definition
 	byNumber []int32        // places in list, from 1; 0 for none
 	others   map[string]int // places in list of the names whose number is taken, far off or missing
 }
@@ -18,7 +18,19 @@ type definition struct {
 // numberSlack is how far past the count of definitions a number may lie, which bounds the table.
 const numberSlack = 1024
 
-func numberOf(name string) int { return int(spell(name[1:]).number) }
+// numberOf returns the number that a name ends in, or -1.
+func numberOf(name string) int {
+	const mostDigits = 9
+	number, unit := 0, 1
+	for i := len(name) - 1; i >= max(0, len(name)-mostDigits) && isDigit(name[i]); i-- {
+		number += unit * int(name[i]-'0')
+		unit *= 10
+	}
+	if unit == 1 {
+		return -1
+	}
+	return number
+}
 
 // slot returns the entry of byNumber for the number that name ends in, or nil.
 func (d *definitions) slot(name string) *int32 {
@@ -38,10 +50,11 @@ func (d *definitions) find(name string) []*ir.Value {
 	return nil
 }
 
-func (d *definitions) add(name string, values []*ir.Value) {
-	d.list = append(withRoom(d.list), definition{name, values})
+func (d *definitions) add(defined *definition) {
+	name := defined.name
+	d.list = append(withRoom(d.list), defined)
 	if number := numberOf(name); number >= len(d.byNumber) && number < len(d.list)+numberSlack {
-		d.byNumber = append(d.byNumber, make([]int32, number+1-len(d.byNumber))...)
+		d.byNumber = append(withRoom(d.byNumber), make([]int32, number+1-len(d.byNumber))...)
 	}
 	if slot := d.slot(name); slot != nil && *slot == 0 {
 		*slot = int32(len(d.list))

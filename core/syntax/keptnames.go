@@ -128,11 +128,11 @@ func Names(root *ir.Op) func(ir.ID) string {
 			}
 		}
 	}
-	byID := n.byID
+	byID, stems := n.byID, n.stemTexts.Items()
 	return func(id ir.ID) string {
 		if int(id) >= len(byID) || byID[id].size == 0 {
 			return labels[id]
 		}
-		return string(byID[id].append(nil))
+		return string(byID[id].with(stems).append(nil))
 	}
 }

@@ -46,11 +46,39 @@ var isBracketing = [256]bool{
 	'"': true, '/': true, '<': true, '(': true, '[': true, '{': true, '>': true, ')': true, ']': true, '}': true,
 }
 
-func isDigit(c byte) bool    { return '0' <= c && c <= '9' }
-func isHexDigit(c byte) bool { return isDigit(c) || 'a' <= c|32 && c|32 <= 'f' }
-func isLetter(c byte) bool   { return 'a' <= c|32 && c|32 <= 'z' || c == '_' }
-func isWordByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '$' || c == '.' }
-func isNameByte(c byte) bool { return isWordByte(c) || c == '-' }
+// byteClass is a set of the kinds of byte that make up tokens.
+type byteClass uint8
+
+const (
+	digitBytes byteClass = 1 << iota
+	hexLetters
+	letters
+	wordSigns
+	dashes
+
+	hexBytes  = digitBytes | hexLetters
+	wordBytes = letters | digitBytes | wordSigns
+	nameBytes = wordBytes | dashes
+)
+
+var byteClasses = func() (classes [256]byteClass) {
+	add := func(class byteClass, members string) {
+		for _, c := range []byte(members) {
+			classes[c] |= class
+		}
+	}
+	add(digitBytes, "0123456789")
+	add(hexLetters, "abcdefABCDEF")
+	add(letters, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_")
+	add(wordSigns, "$.")
+	add(dashes, "-")
+	return classes
+}()
+
+func (class byteClass) has(c byte) bool { return byteClasses[c]&class != 0 }
+
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool { return letters.has(c) }
 
 func (l *lexer) byteAt(offset int) byte {
 	if offset < len(l.source) {
@@ -59,11 +87,20 @@ func (l *lexer) byteAt(offset int) byte {
 	return 0
 }
 
-func (l *lexer) skip(offset int, class func(byte) bool) int {
-	for offset < len(l.source) && class(l.source[offset]) {
+func (l *lexer) skip(offset int, class byteClass) int {
+	source := l.source
+	for offset < len(source) && class.has(source[offset]) {
 		offset++
 	}
 	return offset
+}
+
+// lineEnd returns the offset of the next line break, or of the end of the text.
+func (l *lexer) lineEnd(offset int) int {
+	if length := strings.IndexByte(l.source[offset:], '\n'); length >= 0 {
+		return offset + length
+	}
+	return len(l.source)
 }
 
 func (l *lexer) skipSpace(offset int) int {
@@ -72,7 +109,7 @@ func (l *lexer) skipSpace(offset int) int {
 		case c == ' ' || c == '\n' || c == '\t' || c == '\r':
 			offset++
 		case c == '/' && l.byteAt(offset+1) == '/':
-			offset = l.skip(offset, func(c byte) bool { return c != '\n' })
+			offset = l.lineEnd(offset)
 		default:
 			return offset
 		}
@@ -92,7 +129,7 @@ func (l *lexer) seek(offset int) {
 	l.previous = offset
 	start := l.skipSpace(offset)
 	kind, end := l.scan(start)
-	l.token = token{kind, l.source[start:end], start}
+	l.token.kind, l.token.text, l.token.start = kind, l.source[start:end], start
 }
 
 func (l *lexer) scan(start int) (tokenKind, int) {
@@ -101,23 +138,23 @@ func (l *lexer) scan(start int) (tokenKind, int) {
 	}
 	switch c := l.source[start]; {
 	case isLetter(c):
-		return wordToken, l.skip(start, isWordByte)
+		return wordToken, l.skip(start, wordBytes)
 	case isDigit(c):
 		return l.scanNumber(start)
 	case c == '"':
 		return stringToken, l.scanString(start)
 	case c == '%':
-		return valueToken, l.skip(start+1, isNameByte)
+		return valueToken, l.skip(start+1, nameBytes)
 	case c == '^':
-		return blockToken, l.skip(start+1, isNameByte)
+		return blockToken, l.skip(start+1, nameBytes)
 	case c == '!':
-		return bangToken, l.skip(start+1, isNameByte)
+		return bangToken, l.skip(start+1, nameBytes)
 	case c == '#' && !strings.HasPrefix(l.source[start:], "#-}"):
-		return hashToken, l.skip(start+1, isNameByte)
+		return hashToken, l.skip(start+1, nameBytes)
 	case c == '@' && l.byteAt(start+1) == '"':
 		return symbolToken, l.scanString(start + 1)
 	case c == '@':
-		return symbolToken, l.skip(start+1, isWordByte)
+		return symbolToken, l.skip(start+1, wordBytes)
 	case c == '-' && l.byteAt(start+1) == '>':
 		return punctuationToken, start + 2
 	case c == '#', c == '{' && strings.HasPrefix(l.source[start:], "{-#"):
@@ -138,21 +175,21 @@ func firstRune(text string) string {
 }
 
 func (l *lexer) scanNumber(start int) (tokenKind, int) {
-	if l.source[start] == '0' && l.byteAt(start+1) == 'x' && isHexDigit(l.byteAt(start+2)) {
-		return intToken, l.skip(start+2, isHexDigit)
+	if l.source[start] == '0' && l.byteAt(start+1) == 'x' && hexBytes.has(l.byteAt(start+2)) {
+		return intToken, l.skip(start+2, hexBytes)
 	}
-	end := l.skip(start, isDigit)
+	end := l.skip(start, digitBytes)
 	if l.byteAt(end) != '.' {
 		return intToken, end
 	}
-	end = l.skip(end+1, isDigit)
+	end = l.skip(end+1, digitBytes)
 	if l.byteAt(end)|32 == 'e' {
-		digits := end + 1
-		if c := l.byteAt(digits); c == '+' || c == '-' {
-			digits++
+		exponent := end + 1
+		if c := l.byteAt(exponent); c == '+' || c == '-' {
+			exponent++
 		}
-		if isDigit(l.byteAt(digits)) {
-			end = l.skip(digits, isDigit)
+		if isDigit(l.byteAt(exponent)) {
+			end = l.skip(exponent, digitBytes)
 		}
 	}
 	return floatToken, end

@@ -39,19 +39,39 @@ type valueName struct {
 // namer names values as MLIR does: a region's own values first, and then those of the regions inside it, last first.
 // In custom form sibling regions reuse names, and in generic form none does.
 type namer struct {
-	generic bool
-	byID    []valueName
-	orphans map[*ir.Value]valueName // of ops that are in no program
-	used    map[spelling]bool       // the suggestions that were free
-	taken   []spelling              // the same, in order
-	stems   []string                // of the names that conflicts have made, by their number
-	next    counters
-	ops     int
-	source  *ir.Source
+	generic   bool
+	byID      []storedName
+	stemTexts ir.Set[string]          // of byID and conflicts
+	orphans   map[*ir.Value]valueName // of ops that are in no program
+	used      map[spelling]bool       // the suggestions that were free
+	taken     []spelling              // the same, in order
+	stems     []int32                 // of the names that conflicts have made, by their number
+	next      counters
+	ops       int
+	source    *ir.Source
 	// keptIn has, for each isolated op, the names from the source that are kept in it.
 	// reserved is the entry of the op at hand.
 	keptIn   map[*ir.Op]map[spelling]bool
 	reserved map[spelling]bool
+}
+
+// storedName is a valueName in half the room, and without a pointer for the collector to follow.
+type storedName struct{ stem, number, member, size int32 }
+
+func (n *namer) stemIndex(stem string) int32 {
+	at := n.stemTexts.Index(stem)
+	if at < 0 {
+		at = n.stemTexts.Len()
+		n.stemTexts.Add(stem)
+	}
+	return int32(at)
+}
+
+func (name storedName) with(stems []string) valueName {
+	if name.size == 0 {
+		return valueName{}
+	}
+	return valueName{spelling{stems[name.stem], name.number}, name.member, name.size}
 }
 
 type counters struct{ value, argument int32 }
@@ -63,7 +83,7 @@ func (n *namer) of(value *ir.Value) valueName {
 	case value.ID() == 0:
 		return n.orphans[value]
 	case int(value.ID()) < len(n.byID):
-		return n.byID[value.ID()]
+		return n.byID[value.ID()].with(n.stemTexts.Items())
 	}
 	return valueName{}
 }
@@ -73,7 +93,7 @@ func (n *namer) text(id ir.ID) string {
 	if int(id) >= len(n.byID) {
 		return ""
 	}
-	return string(n.byID[id].append(nil))
+	return string(n.byID[id].with(n.stemTexts.Items()).append(nil))
 }
 
 func (n *namer) set(value *ir.Value, name valueName) {
@@ -83,16 +103,16 @@ func (n *namer) set(value *ir.Value, name valueName) {
 		return
 	}
 	if id >= len(n.byID) {
-		n.byID = append(n.byID, make([]valueName, id+1-len(n.byID))...)
+		n.byID = append(n.byID, make([]storedName, id+1-len(n.byID))...)
 	}
-	n.byID[id] = name
+	n.byID[id] = storedName{n.stemIndex(name.stem), name.number, name.member, name.size}
 }
 
 func newNamer(root *ir.Op, options Options) *namer {
 	generic := options.Generic && !options.AsRead
 	n := &namer{generic: generic, orphans: map[*ir.Value]valueName{}, used: map[spelling]bool{}}
 	if program := root.Program(); program != nil && program.Root() == root {
-		n.byID = make([]valueName, program.MaxValueID()+1)
+		n.byID = make([]storedName, program.MaxValueID()+1)
 		n.source = program.Trailer.Source
 	}
 	if options.AsRead {
@@ -224,14 +244,14 @@ func (n *namer) setGroup(values []*ir.Value, name spelling) {
 // claim returns the suggestion if it is free, and else gives it the number of the next conflict.
 func (n *namer) claim(suggestion string) spelling {
 	name := spell(suggestion)
-	made := name.number >= 0 && int(name.number) < len(n.stems) && n.stems[name.number] == name.stem
+	made := name.number >= 0 && int(name.number) < len(n.stems) && n.stems[name.number] == n.stemIndex(name.stem)
 	if !made && !n.used[name] && !n.reserved[name] {
 		n.used[name], n.taken = true, append(n.taken, name)
 		return name
 	}
 	for {
 		name = spelling{suggestion, int32(len(n.stems))}
-		if n.stems = append(withRoom(n.stems), suggestion); !n.used[name] && !n.reserved[name] {
+		if n.stems = append(withRoom(n.stems), n.stemIndex(suggestion)); !n.used[name] && !n.reserved[name] {
 			return name
 		}
 	}

@@ -43,7 +43,7 @@ func TestDefinitionsActAsAStackOfNames(t *testing.T) {
 			case at < 0 && found == nil:
 				value := ir.Placeholder(ir.I1)
 				stack, values = append(stack, name), append(values, value)
-				defined.add(name, []*ir.Value{value})
+				defined.add(&definition{name, []*ir.Value{value}})
 			case at < 0 || found == nil || found[0] != values[at]:
 				t.Fatalf("seed %d: got %v for %s among %v", seed, found, name, stack)
 			case random.IntN(3) == 0:

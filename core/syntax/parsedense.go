@@ -3,6 +3,7 @@ package syntax
 import (
 	"encoding/hex"
 	"strings"
+	"unsafe"
 
 	"github.com/passlens/passlens/core/ir"
 )
@@ -103,7 +104,8 @@ func (p *Parser) elements(t *ir.Type, element func()) {
 func (p *Parser) hexElements(t *ir.Type) *ir.Attr {
 	start := p.token.start
 	digits, isHex := strings.CutPrefix(p.Quoted(), "0x")
-	raw, err := hex.DecodeString(digits)
+	raw := make([]byte, len(digits)/2)
+	_, err := hex.Decode(raw, unsafe.Slice(unsafe.StringData(digits), len(digits))) // it only reads them
 	if !isHex || err != nil {
 		p.failAt(start, `expected numbers, or their bytes as "0x..."`)
 	}
@@ -125,7 +127,7 @@ func (p *Parser) hexElements(t *ir.Type) *ir.Attr {
 	case t.Elem() == ir.I1 || size != width && (size%width != 0 || size/width != count):
 		p.refuseAt(start, "%d bytes do not fit %s", size, t)
 	}
-	return ir.DenseRaw(t, string(raw))
+	return ir.DenseOwning(t, raw)
 }
 
 func (p *Parser) denseArray() *ir.Attr {

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,7 +24,7 @@ func (p *Parser) Op(block *ir.Block) *ir.Op {
 		p.drafts = append(p.drafts, &Draft{})
 	}
 	d := p.drafts[p.depth]
-	*d = Draft{start: p.token.start, bound: d.bound[:0], typed: d.typed[:0]}
+	*d = Draft{Operands: d.Operands[:0], start: p.token.start, bound: d.bound[:0], typed: d.typed[:0]}
 	for _, name := range names {
 		d.NamedResults += name.index
 	}
@@ -78,12 +79,11 @@ func (p *Parser) finish(d *Draft, pos ir.Pos, block *ir.Block) *ir.Op {
 	if len(d.OperandTypes) != len(d.Operands) {
 		p.Reject(d, "has %d operands, but %d types for them", len(d.Operands), len(d.OperandTypes))
 	}
-	var buffer [8]*ir.Value
-	operands := buffer[:0]
+	p.operands = p.operands[:0]
 	for i, ref := range d.Operands {
-		operands = append(operands, p.resolve(ref, d.OperandTypes[i]))
+		p.operands = append(p.operands, p.resolve(ref, d.OperandTypes[i]))
 	}
-	op := ir.NewOp(ir.State{Def: d.Def, Loc: ir.Loc{Pos: pos}, Operands: operands, Types: d.Types, Attrs: d.Attrs,
+	op := ir.NewOp(ir.State{Def: d.Def, Loc: ir.Loc{Pos: pos}, Operands: p.operands, Types: d.Types, Attrs: d.Attrs,
 		Successors: d.Successors, Regions: d.Regions})
 	if block.Append(op); d.wrapped != nil {
 		p.shareLocation(d.wrapped, op, d.wrapped.Next())
@@ -102,14 +102,24 @@ func (p *Parser) genericOp(d *Draft) {
 	if strings.HasPrefix(name, "std.") {
 		name = p.modernName(name)
 	}
-	d.Def = ir.Lookup(name)
 	p.Expect("(")
-	d.Operands = p.Operands()
+	d.Operands = p.appendOperands(d.Operands)
 	p.Expect(")")
+	remembered, spelling := p.tailAhead(name)
+	if remembered != nil && remembered.spelling == spelling && remembered.name == name {
+		remembered.apply(p, d)
+		return
+	}
+	d.Def = ir.Lookup(name)
+	start, expanded := p.token.start, p.expanded
 	if p.At("[") {
 		p.List("[", "]", func() { d.Successors = append(d.Successors, p.Successor()) })
 	}
 	p.GenericTail(d)
+	isPlain := len(d.Successors)+len(d.Regions) == 0 && len(d.Operands) == len(d.OperandTypes)
+	if remembered != nil && isPlain && p.previous == start+len(spelling) && p.expanded == expanded {
+		*remembered = tail{name, spelling, d.Def, d.Attrs, slices.Clip(d.OperandTypes), slices.Clip(d.Types)}
+	}
 }
 
 // GenericTail reads what follows the operands in the generic form: properties, regions, attributes and types.
@@ -187,11 +197,13 @@ func (p *Parser) Operand() Ref {
 }
 
 // Operands reads any number of operands with commas between them. It leaves a comma that something else follows.
-func (p *Parser) Operands() []Ref {
+func (p *Parser) Operands() []Ref { return p.appendOperands(nil) }
+
+func (p *Parser) appendOperands(refs []Ref) []Ref {
 	if !p.AtOperand() {
-		return nil
+		return refs
 	}
-	refs := append(make([]Ref, 0, 2), p.Operand())
+	refs = append(refs, p.Operand())
 	for p.At(",") && p.byteAt(p.skipSpace(p.token.start+1)) == '%' {
 		p.next()
 		refs = append(refs, p.Operand())

@@ -42,6 +42,8 @@ type Parser struct {
 	written   int // the same, less locations
 	types     map[string]*ir.Type
 	dicts     map[string]ir.Attrs
+	tails     []tail
+	operands  []*ir.Value // used again for every op
 	locations []deferredLocation
 	trailer   ir.Trailer
 	opaques   map[string]*ir.Type // by their text without spacing

@@ -187,7 +187,7 @@ func (p *Parser) dimensions(beforeType bool) (shape []int64) {
 	for p.token.kind == intToken || p.At("?") {
 		size, start := ir.Dynamic, p.token.start
 		if !p.Accept("?") {
-			end := p.skip(start, isDigit) // 0x4 is two dimensions, not a hex number
+			end := p.skip(start, digitBytes) // 0x4 is two dimensions, not a hex number
 			var err error
 			if size, err = strconv.ParseInt(p.source[start:end], 10, 64); err != nil || size > math.MaxInt64/elements {
 				p.failAt(start, "this shape has too many elements")

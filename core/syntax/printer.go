@@ -169,8 +169,14 @@ func (p *Printer) Signature(op *ir.Op) *Printer {
 		p.Comma(i).Type(op.Operand(i).Type())
 	}
 	p.Text(") -> ")
-	p.text = ir.AppendResultTypes(p.text, op.ResultTypes())
-	return p
+	if op.NumResults() == 1 && op.Result(0).Type().Kind() != ir.FunctionKind {
+		return p.Type(op.Result(0).Type())
+	}
+	p.Text("(")
+	for i, result := range op.Results() {
+		p.Comma(i).Type(result.Type())
+	}
+	return p.Text(")")
 }
 
 // Attr writes an attribute.
@@ -183,7 +189,8 @@ func (p *Printer) Attr(attr *ir.Attr) *Printer {
 		return p.Text(attr.Brief())
 	}
 	p.noteResources(attr)
-	return p.Text(attr.String())
+	p.text = attr.AppendTo(p.text)
+	return p
 }
 
 // Elements writes an attribute without its type.

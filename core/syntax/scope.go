@@ -78,9 +78,9 @@ func (p *Parser) define(name Ref, values []*ir.Value) {
 	if s.defined.find(name.name) != nil {
 		p.failAt(name.start, "%s is defined twice", name.name)
 	}
-	p.record.values.add(definition{name.name, values})
 	p.noteEarlyUses(name.name)
-	if s.defined.add(name.name, values); len(s.forward) == 0 {
+	s.defined.add(p.record.values.add(definition{name.name, values}))
+	if len(s.forward) == 0 {
 		return
 	}
 	for _, use := range s.forward[name.name] {

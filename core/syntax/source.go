@@ -17,13 +17,14 @@ type record struct {
 // pile is a list that grows without being copied.
 type pile[T any] struct{ chunks [][]T }
 
-func (p *pile[T]) add(item T) {
+func (p *pile[T]) add(item T) *T {
 	last := len(p.chunks) - 1
 	if last < 0 || len(p.chunks[last]) == cap(p.chunks[last]) {
 		last++
 		p.chunks = append(p.chunks, make([]T, 0, 16<<min(last, 8)))
 	}
 	p.chunks[last] = append(p.chunks[last], item)
+	return &p.chunks[last][len(p.chunks[last])-1]
 }
 
 func (p *pile[T]) all(yield func(T) bool) {

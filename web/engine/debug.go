@@ -89,7 +89,7 @@ func asOneRewrite(diff *history.Diff) (*history.Rewrite, map[ir.ID]string) {
 	}
 	whole := &history.Rewrite{
 		Made: ir.Map(diff.Added, note), Erased: ir.Map(diff.Removed, note), Moved: ir.Map(diff.Moved, note),
-		Modified: ir.Map(modified(diff), note), Attrs: slices.Clone(diff.Attrs),
+		Modified: ir.Map(modified(diff), note), Attrs: diff.Attrs(),
 	}
 	for _, node := range diff.Added {
 		whole.Attrs = append(whole.Attrs, history.AttrChanges(node.ID, nil, node.Attrs)...)

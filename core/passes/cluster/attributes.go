@@ -54,10 +54,13 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
 
 func modernizeAttributes(c *pass.Context, fn *ir.Op) error {
 	c.Otherwise(fn, "modernize attributes", "it has neither _tpu_replicate nor _XlaMustCompile")
+	tpu := ir.String("TPU")
 	for op := range fn.Walk() {
 		if name := op.Attr(tf.LegacyReplicationAttr); name != nil {
 			c.Rewrite("split _tpu_replicate", op)
-			op.SetAttrs(op.Attrs().Without(tf.LegacyReplicationAttr).With(tf.ReplicationAttr, name).With(tf.CompileDeviceAttr, ir.String("TPU")))
+			op.RemoveAttr(tf.LegacyReplicationAttr)
+			op.SetAttr(tf.ReplicationAttr, name)
+			op.SetAttr(tf.CompileDeviceAttr, tpu)
 		}
 		if must := op.Attr(tf.MustCompileAttr); must != nil {
 			c.Rewrite("replace _XlaMustCompile", op)

@@ -155,7 +155,8 @@ func gather(members []*ir.Op, description *ir.Op, order *effects.Order) *ir.Op {
 
 // followersOf leaves out an op that the cluster also depends on. TensorFlow keeps such an op in front.
 func followersOf(members []*ir.Op, order *effects.Order) (followers []*ir.Op) {
-	block, leads, follows := members[0].Block(), map[*ir.Op]bool{}, map[*ir.Op]bool{}
+	block := members[0].Block()
+	leads, follows := make(map[*ir.Op]bool, len(members)), make(map[*ir.Op]bool, len(members))
 	for _, op := range members {
 		leads[op], follows[op] = true, true
 	}

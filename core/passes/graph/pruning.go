@@ -10,7 +10,6 @@ import (
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/opspec"
 	"github.com/passlens/passlens/core/pass"
-	"github.com/passlens/passlens/core/passes/internal/move"
 )
 
 var GraphPruning = pass.Pass{
@@ -40,8 +39,8 @@ func prune(c *pass.Context, fn *ir.Op) error {
 	for _, graph := range fn.Find(executor.Graph) {
 		reasons := whyLive(graph, preserved)
 		for _, node := range slices.Backward(graph.Body().OpList()) {
-			if reasons[node] != "" {
-				c.Otherwise(node, "prune node", reasons[node])
+			if reason := reasons[node]; reason != "" {
+				c.Otherwise(node, "prune node", reason)
 				continue
 			}
 			c.Rewrite("prune node", node)
@@ -53,15 +52,16 @@ func prune(c *pass.Context, fn *ir.Op) error {
 
 // whyLive gives the reason for which each node stays, and none for a node that may go.
 func whyLive(graph *ir.Op, preserved []string) map[*ir.Op]string {
-	reasons := map[*ir.Op]string{}
+	reasons := make(map[*ir.Op]string, graph.Body().Len())
+	var needed []*ir.Op
 	keep := func(start *ir.Op, own, inherited string) {
 		reasons[start] = own
-		for queue := []*ir.Op{start}; len(queue) > 0; queue = queue[1:] {
-			for _, node := range needs(queue[0]) {
-				if node != nil && node.Parent() == graph && reasons[node] == "" {
-					reasons[node] = inherited
-					queue = append(queue, node)
-				}
+		for needed = appendNeeds(needed, start); len(needed) > 0; {
+			node := needed[len(needed)-1]
+			needed = needed[:len(needed)-1]
+			if node != nil && node.Block() == graph.Body() && reasons[node] == "" {
+				reasons[node] = inherited
+				needed = appendNeeds(needed, node)
 			}
 		}
 	}
@@ -75,8 +75,13 @@ func whyLive(graph *ir.Op, preserved []string) map[*ir.Op]string {
 }
 
 // needs returns the ops without which a node cannot run. It has nil for a block argument.
-func needs(node *ir.Op) []*ir.Op {
-	needed := ir.Map(move.Inputs(node), (*ir.Value).Def)
+// appendNeeds also appends the ops inside the node that others there use.
+func appendNeeds(needed []*ir.Op, node *ir.Op) []*ir.Op {
+	for op := range node.Walk() {
+		for i := range op.NumOperands() {
+			needed = append(needed, op.Operand(i).Def())
+		}
+	}
 	if node.Is(executor.Source) {
 		needed = append(needed, node.Result(1).Users()...)
 	}

@@ -58,15 +58,18 @@ func validateInputs(c *pass.Context, module *ir.Op) error {
 
 // neighbours returns the ops that make op's operands and those that use its results, looking through their islands.
 func neighbours(op *ir.Op) (producers, users []*ir.Op) {
-	for _, operand := range op.Operands() {
-		if producer := executor.Wrapped(operand.Def()); producer != nil {
+	for i := range op.NumOperands() {
+		if producer := executor.Wrapped(op.Operand(i).Def()); producer != nil {
 			producers = append(producers, producer)
 		}
 	}
 	if executor.Wrapped(op.Parent()) == op {
 		for _, output := range executor.Outputs(op.Parent()) {
-			users = append(users,
-				slices.DeleteFunc(output.Users(), func(user *ir.Op) bool { return !tf.Owns(user) })...)
+			for use := range output.EachUse {
+				if tf.Owns(use.Op) {
+					users = append(users, use.Op)
+				}
+			}
 		}
 	}
 	return producers, users
