@@ -9,6 +9,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/history"
+	"github.com/passlens/passlens/core/interp"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/tensor"
 	"github.com/passlens/passlens/core/tpu"
@@ -23,6 +24,9 @@ type Options struct {
 	// OnlyGiven makes up no further arguments for that function.
 	OnlyGiven bool
 }
+
+// memoSize is how many bytes of results are kept from one step for the next.
+const memoSize = 256 << 20
 
 // checker holds what is known after each step.
 type checker struct {
@@ -39,6 +43,9 @@ type checker struct {
 // error is that of a cancellation.
 func Steps(ctx context.Context, timeline *history.Timeline, options Options) (*Verdict, error) {
 	options.Sim.F32, options.Sim.Summaries = true, false
+	if options.Sim.Memo == nil {
+		options.Sim.Memo = interp.NewMemo(memoSize)
+	}
 	c := &checker{Options: options, ctx: ctx, timeline: timeline, verdict: &Verdict{}, reached: map[int]map[ir.ID]bool{}}
 	for i, step := range timeline.Steps {
 		if step.Err != nil {
@@ -51,6 +58,7 @@ func Steps(ctx context.Context, timeline *history.Timeline, options Options) (*V
 		if err := c.visit(i); err != nil {
 			return nil, err
 		}
+		options.Sim.Memo.Age()
 		if c.verdict.Outcome == Different {
 			break
 		}

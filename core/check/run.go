@@ -52,6 +52,7 @@ const turnsFactor = 16
 
 func (t *trial) sideOf(snapshot *ir.Snapshot) Side {
 	options := t.options
+	options.Memo = nil // A witness outlives the check.
 	options.Convention = t.conventions[snapshot]
 	options.Function = options.Convention.Function()
 	if t.good != nil && t.good.report.Sequential {
@@ -64,6 +65,7 @@ func (t *trial) sideOf(snapshot *ir.Snapshot) Side {
 // run runs a step. If given, adjust changes the options for this once.
 func (t *trial) run(ctx context.Context, snapshot *ir.Snapshot, adjust func(*tpu.Options)) (*run, error) {
 	options := t.sideOf(snapshot).Options
+	options.Memo = t.options.Memo
 	if adjust != nil {
 		adjust(&options)
 	}

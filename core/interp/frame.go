@@ -90,6 +90,7 @@ func (t Thread) Leave(f *Frame, terminator *Step) ([]Value, error) {
 	results, err := t.Operands(f, terminator, nil)
 	t.Finish(f, terminator, nil)
 	t.end(f)
+	t.left, t.hasLeft = append(t.left[:0], results...), true
 	return results, err
 }
 
@@ -114,13 +115,14 @@ func (f *Frame) find(at place) *Value {
 	return &f.values[at.slot]
 }
 
-// Operands appends the values of a step's operands to a list.
+// Operands appends the values of a step's operands to a list, with a claim on each.
 func (t Thread) Operands(f *Frame, step *Step, values []Value) ([]Value, error) {
 	for i, at := range step.operands {
 		value := f.find(at)
 		if value == nil {
 			return nil, t.Faultf(step.Op, "needs a value that was never computed, as operand #%d", i)
 		}
+		t.claim(*value)
 		values = append(values, *value)
 	}
 	return values, nil
@@ -160,6 +162,9 @@ func (t *Thread) define(f *Frame, first int32, names []*ir.Value, values []Value
 		readers := f.plan.readers[slot]
 		if readers != uncounted {
 			t.Host.Defined(names[i], value, readers != 0)
+			if readers != 0 {
+				t.claim(value)
+			}
 			t.empty(f, slot)
 		}
 		if readers != 0 {
@@ -174,6 +179,7 @@ func (t *Thread) empty(f *Frame, slot int32) {
 	}
 	if f.values[slot].Object != nil {
 		t.Host.Released(f.values[slot])
+		t.drop(f.values[slot])
 	}
 	f.values[slot], f.readers[slot] = Value{}, 0
 }

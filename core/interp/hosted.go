@@ -9,10 +9,13 @@ func (t Thread) Step(f *Frame, step *Step) error {
 	if err := t.prepare(f, step, c); err != nil {
 		return err
 	}
+	c.claimed = append(c.claimed, c.In...)
+	t.beginStep()
 	if err := t.Host.Execute(t, f, &c.Call); err != nil {
 		return t.faultAt(step, err)
 	}
 	t.Finish(f, step, c.Out)
+	t.endStep(c)
 	return nil
 }
 
@@ -53,6 +56,10 @@ func (t Thread) Evaluate(f *Frame, c *opspec.Call) error {
 	if err := eval(c); err != nil {
 		return t.Fault(c.Op, err)
 	}
+	t.computed = nil
+	if !spare.site.isConsulted && isSelfContained(c) {
+		t.computed = c
+	}
 	return nil
 }
 
@@ -61,6 +68,8 @@ type invocation struct {
 	opspec.Call
 	thread Thread
 	site   site
+	// claimed are the operands as they were read, before the host had its say.
+	claimed []Value
 }
 
 func (r *Run) borrow() *invocation {
@@ -76,6 +85,8 @@ func (r *Run) borrow() *invocation {
 func (r *Run) giveBack(c *invocation) {
 	clear(c.In)
 	clear(c.Out)
+	clear(c.claimed)
+	c.claimed = c.claimed[:0]
 	c.Call = opspec.Call{In: c.In[:0], Out: c.Out[:0]}
 	r.spare = append(r.spare, c)
 }

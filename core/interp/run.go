@@ -42,6 +42,8 @@ type Options struct {
 	Poll func(ops int) error
 	// Stored gives the first value of a variable that the program refers to by name. It may return nil.
 	Stored func(name string, t *ir.Type) *tensor.Tensor
+	// Recycler, if set, lends the buffers of tensors. Nothing that is shown an op's values may keep them then.
+	Recycler *tensor.Recycler
 	// Spoiled are the ops that find a glaring value in memory that was never written. The others find zero.
 	Spoiled []ir.ID
 	// FirstJunk picks the glaring value that comes first.
@@ -94,6 +96,12 @@ type Run struct {
 	smallTurns  int
 	// recorded counts the elements of the records.
 	recorded int64
+
+	// computed is the call that was last found to be self-contained. If a region was left since the last step, left has
+	// its results.
+	computed *opspec.Call
+	hasLeft  bool
+	left     []Value
 }
 
 type turnKey struct {
@@ -115,7 +123,7 @@ func Start(root *ir.Op, options Options) Thread {
 		turns:   map[turnKey]int{},
 		draws:   map[string]uint64{},
 	}
-	settings := &opspec.Settings{Math: tensor.Math{MaxElements: options.MaxElements, Poll: r.poll}}
+	settings := &opspec.Settings{Math: tensor.Math{MaxElements: options.MaxElements, Poll: r.poll, Recycler: r.Recycler}}
 	return Thread{Run: r, Symbols: analysis.SymbolsOf(root), Settings: settings}
 }
 

@@ -15,9 +15,12 @@ type site struct {
 	op     *ir.Op
 	// plan is that of the region which the op ran last.
 	plan *plan
+	// isConsulted says that the op has asked for something, so that it depends on more than its operands.
+	isConsulted bool
 }
 
 func (s *site) Region(region *ir.Region, arguments []Value) ([]Value, error) {
+	s.isConsulted = true
 	if s.plan == nil || s.plan.region != region {
 		s.plan = s.thread.planOf(region)
 	}
@@ -28,6 +31,7 @@ func (s *site) Region(region *ir.Region, arguments []Value) ([]Value, error) {
 }
 
 func (s *site) Function(symbol *ir.Attr, arguments []Value) ([]Value, error) {
+	s.isConsulted = true
 	return s.own(s.thread.CallSymbol(s.op, symbol, arguments))
 }
 
@@ -41,6 +45,7 @@ func (s *site) own(values []Value, err error) ([]Value, error) {
 }
 
 func (s *site) Turn() error {
+	s.isConsulted = true
 	t := s.thread
 	if s.plan != nil && !s.plan.hosted {
 		return t.smallTurn()
@@ -53,9 +58,13 @@ func (s *site) Turn() error {
 	return nil
 }
 
-func (s *site) Seed(what string) uint64 { return s.thread.Draw(what) }
+func (s *site) Seed(what string) uint64 {
+	s.isConsulted = true
+	return s.thread.Draw(what)
+}
 
 func (s *site) Global(name string, create func() opspec.Object) opspec.Object {
+	s.isConsulted = true
 	globals := s.thread.Globals
 	if globals[name] == nil {
 		globals[name] = create()
@@ -64,15 +73,20 @@ func (s *site) Global(name string, create func() opspec.Object) opspec.Object {
 }
 
 func (s *site) Stored(name string, t *ir.Type) *tensor.Tensor {
+	s.isConsulted = true
 	if s.thread.Stored == nil {
 		return nil
 	}
 	return s.thread.Stored(name, t)
 }
 
-func (s *site) Junk(elem *ir.Type) Value { return s.thread.Junk(s.op, elem) }
+func (s *site) Junk(elem *ir.Type) Value {
+	s.isConsulted = true
+	return s.thread.Junk(s.op, elem)
+}
 
 func (s *site) Record(label string, value *tensor.Tensor) error {
+	s.isConsulted = true
 	t := s.thread
 	t.recorded += max(value.Stored(), 1)
 	if t.recorded > t.MaxElements {

@@ -44,6 +44,8 @@ type Host interface {
 	Released(value Value)
 	// Own returns the share that the running op has of a value which one of its regions or callees gives it.
 	Own(value Value) Value
+	// PassesOn reports whether an op only hands its operands to one region or function, and gives that one's results.
+	PassesOn(op *ir.Op) bool
 }
 
 // ErrNoEvaluator is the cause of the error on an op whose spec does not say what it computes.
@@ -134,6 +136,9 @@ func (t *Thread) leaveBy(f *Frame, terminator *Step) ([]Value, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if terminator.eval == nil {
+		t.drop(c.In...) // Leave claims them anew.
 	}
 	return t.Leave(f, terminator)
 }

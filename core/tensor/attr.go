@@ -1,8 +1,13 @@
 package tensor
 
-import "github.com/passlens/passlens/core/ir"
+import (
+	"unsafe"
+
+	"github.com/passlens/passlens/core/ir"
+)
 
 // FromAttr returns the elements of a dense attribute, or nil if it is of another kind or type. It expands a splat.
+// The tensor must not be changed, since it may share them with the attribute.
 func FromAttr(a *ir.Attr) *Tensor {
 	elem, shape := a.Type().Elem(), a.Type().Shape()
 	switch {
@@ -11,7 +16,15 @@ func FromAttr(a *ir.Attr) *Tensor {
 	case a.Kind() != ir.DenseAttr || !Holds(elem) || IsText(elem):
 		return nil
 	}
-	return FromBytes(elem, shape, a.Raw())
+	raw := a.Raw()
+	t := &Tensor{Elem: elem, Shape: shape, storage: storageOf(elem)}
+	start, size := unsafe.StringData(raw), t.storage.size()
+	isAligned := uintptr(unsafe.Pointer(start))%uintptr(size) == 0
+	if a.IsSplat() || !isAligned || !t.fillsStorage() || int64(len(raw)) != t.Len()*size {
+		return FromBytes(elem, shape, raw)
+	}
+	t.bytes = unsafe.Slice(start, len(raw))
+	return t
 }
 
 // FromBytes reads numbers in the form that ir.DenseRaw takes: the bytes of every element, or those of one for all.

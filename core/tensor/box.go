@@ -15,4 +15,7 @@ func (b Box) of(x *Tensor) view {
 func (m *Math) Cut(x *Tensor, box Box) *Tensor { return m.copyOf(box.of(x)) }
 
 // Paste changes the elements in a box to those of a tensor of the box's shape.
-func (t *Tensor) Paste(box Box, block *Tensor) { box.of(t).assign(whole(block)) }
+func (t *Tensor) Paste(box Box, block *Tensor) {
+	t.identity = identity{} // A parallel loop shows its destination to ops while it fills that.
+	box.of(t).assign(whole(block))
+}

@@ -15,7 +15,7 @@ func (m *Math) Cast(x *Tensor, elem *ir.Type) *Tensor {
 	if !isPlainNumber(x.Elem) || IsText(elem) || IsQuantized(elem) {
 		Failf("cannot cast %s to %s", x.Elem, elem)
 	}
-	result := m.Zeros(elem, x.Shape...)
+	result := m.blank(elem, x.Shape...)
 	switch {
 	case elem == ir.I1:
 		for i := range result.bytes {
@@ -24,15 +24,33 @@ func (m *Math) Cast(x *Tensor, elem *ir.Type) *Tensor {
 	case elem == ir.F64:
 		x.loadFloats(0, elements[float64](result))
 	case elem.IsFloat() && x.Elem.IsFloat():
-		m.round(result, 0, x.Floats())
+		m.castFloats(result, x)
 	case elem.IsFloat():
 		m.round(result, 0, ir.Map(x.Ints(), roundingToOdd(x.Elem)))
 	case x.Elem.IsFloat():
 		result.storeInts(0, ir.Map(x.Floats(), wholePart))
 	default:
-		result.storeInts(0, x.Ints())
+		castInts(result, x)
 	}
 	return result
+}
+
+func (m *Math) castFloats(result, x *Tensor) {
+	var buffer [chunk]float64
+	for at, count := int64(0), x.Len(); at < count; at += chunk {
+		values := buffer[:min(chunk, count-at)]
+		x.loadFloats(at, values)
+		m.round(result, at, values)
+	}
+}
+
+func castInts(result, x *Tensor) {
+	var buffer [chunk]int64
+	for at, count := int64(0), x.Len(); at < count; at += chunk {
+		values := buffer[:min(chunk, count-at)]
+		x.loadInts(at, values)
+		result.storeInts(at, values)
+	}
 }
 
 func isPlainNumber(elem *ir.Type) bool { return elem.IsFloat() || IsInteger(elem) }

@@ -3,58 +3,31 @@ package tensor
 import (
 	"slices"
 
-	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/tensor/simd"
 )
 
 // Convolve slides a filter over images. The filter has the spatial dimensions, which give the widths of the sweeps,
 // then the input channels of one group, and then all output channels.
 func (m *Math) Convolve(input, filter *Tensor, sweeps []Sweep) *Tensor {
 	v := m.convolution(input.Shape, filter.Shape, sweeps)
-	v.input = m.Wide(NeedFloats(input))
-	v.filter = m.Wide(NeedFloats(filter))
-	v.output = m.Zeros(ir.F64, v.outputShape(v.features())...)
-	v.find(theOutput)
-	return m.narrowed(v.output, input.Elem)
+	return m.finished(v.output(m.factors(input, filter)), input.Elem)
 }
 
-// ConvolveToInput is the transpose of Convolve: the gradient by an input of some shape, given that by the output.
-func (m *Math) ConvolveToInput(shape []int64, filter, output *Tensor, sweeps []Sweep) *Tensor {
-	input := m.Zeros(ir.F64, shape...)
-	v := m.convolution(shape, filter.Shape, sweeps)
-	v.input = input
-	v.filter = m.Wide(NeedFloats(filter))
-	v.output = m.Wide(NeedShape(NeedFloats(output), v.outputShape(v.features())...))
-	v.find(theInput)
-	return m.narrowed(v.input, filter.Elem)
+// factors is factor for both operands of a convolution, which may be floats of different types.
+func (m *Math) factors(x, y *Tensor) (_, _ *Tensor) {
+	if x.Elem != y.Elem && x.Elem.IsFloat() && y.Elem.IsFloat() {
+		x, y = m.Wide(x), m.Wide(y)
+	}
+	return m.factor(x), m.factor(NeedElem(y, x.Elem))
 }
 
-// ConvolveToFilter is the gradient of Convolve by a filter of some shape, given that by the output.
-func (m *Math) ConvolveToFilter(input *Tensor, shape []int64, output *Tensor, sweeps []Sweep) *Tensor {
-	filter := m.Zeros(ir.F64, shape...)
-	v := m.convolution(input.Shape, shape, sweeps)
-	v.input = m.Wide(NeedFloats(input))
-	v.filter = filter
-	v.output = m.Wide(NeedShape(NeedFloats(output), v.outputShape(v.features())...))
-	v.find(theFilter)
-	return m.narrowed(v.filter, input.Elem)
-}
-
-// A convolution relates three tensors of f64, of which each can be computed from the other two.
+// A convolution relates an input, a filter and an output, of which each can be computed from the other two.
 type convolution struct {
 	*Math
 	windows
-	input, filter, output *Tensor
 	// Each group of inputs channels feeds its own outputs channels.
 	groups, inputs, outputs int64
 }
-
-type convolutionPart int
-
-const (
-	theOutput convolutionPart = iota
-	theInput
-	theFilter
-)
 
 func (m *Math) convolution(input, filter []int64, sweeps []Sweep) convolution {
 	spatial := len(sweeps)
@@ -78,79 +51,98 @@ func (m *Math) convolution(input, filter []int64, sweeps []Sweep) convolution {
 
 func (v convolution) features() int64 { return v.groups * v.outputs }
 
-func (v convolution) find(part convolutionPart) {
-	if v.groups == 1 {
-		v.byPatches(part)
-	} else {
-		v.byGroups(part)
+// width is the number of terms of one output.
+func (v convolution) width() int64 { return v.taps * v.inputs }
+
+func (v convolution) output(input, filter *Tensor) *Tensor {
+	switch {
+	case input.Len() == 0 || filter.Len() == 0 || v.count() == 0:
+		return v.Zeros(input.Elem, v.outputShape(v.features())...)
+	case v.groups == 1:
+		return v.byPatches(input, filter)
+	case v.inputs == 1 && input.storage.size() == 4:
+		return v.depthwise(input, filter)
+	}
+	return v.byGroups(input, filter, convolution.output)
+}
+
+// byGroups computes one of the three tensors for each group on its own. In all of them, the groups share the last axis.
+func (v convolution) byGroups(x, y *Tensor, compute func(v convolution, x, y *Tensor) *Tensor) *Tensor {
+	group := v
+	group.groups, group.channels = 1, v.inputs
+	parts, others := v.SplitEvenly(x, -1, int(v.groups)), v.SplitEvenly(y, -1, int(v.groups))
+	for i := range parts {
+		parts[i] = compute(group, parts[i], others[i])
+	}
+	return v.Concat(parts, -1)
+}
+
+// patchRows is how many windows are unrolled into a matrix at a time, if that has no more than patchElements.
+const patchRows, patchElements = 4 * blockRows, 1 << 22
+
+// eachPatch visits the windows a few at a time, with a matrix that has room for a row of terms for each.
+func (v convolution) eachPatch(like *Tensor, visit func(first int64, patches matrix)) {
+	rows := max(1, min(patchRows, v.count(), patchElements/max(1, v.width())))
+	buffer := v.blank(like.Elem, rows, v.width())
+	for first := int64(0); first < v.count(); first += rows {
+		visit(first, rowMajor(buffer, 0, min(rows, v.count()-first), v.width()))
 	}
 }
 
-// patchRows is how many windows are unrolled into a matrix at a time.
-const patchRows = 384
+// unroll copies the windows from first on into the rows of a matrix.
+func (v convolution) unroll(input *Tensor, first int64, patches matrix) {
+	size, rest := v.channels*input.storage.size(), patches.of.bytes
+	for window := first; window < first+patches.rows; window++ {
+		image := input.bytes[window/v.positions*v.area*size:]
+		for pixels := v.pixelsOf(window); len(pixels) > 0; {
+			count := 1 // of neighbors, which are copied together
+			for count < len(pixels) && pixels[0] >= 0 && pixels[count] == pixels[0]+int32(count) {
+				count++
+			}
+			if part := rest[:int64(count)*size]; pixels[0] < 0 {
+				clear(part)
+			} else {
+				copy(part, image[int64(pixels[0])*size:])
+			}
+			pixels, rest = pixels[count:], rest[int64(count)*size:]
+		}
+	}
+}
 
-// byPatches unrolls windows into the rows of a matrix, which turns each part into a matrix product.
-func (v convolution) byPatches(part convolutionPart) {
-	width := v.taps * v.channels
+// byPatches turns a convolution of one group into matrix products.
+func (v convolution) byPatches(input, filter *Tensor) *Tensor {
+	output := v.blank(input.Elem, v.outputShape(v.outputs)...)
+	weights := rowMajor(filter, 0, v.width(), v.outputs)
 	products := v.multiplier()
 	defer products.release()
-	buffer := v.Zeros(ir.F64, min(patchRows, v.count()), width)
-	weights := rowMajor(v.filter, 0, width, v.outputs)
-	unrolled, image := elements[float64](buffer), elements[float64](v.input)
-	for first := int64(0); first < v.count(); first += patchRows {
-		rows := min(patchRows, v.count()-first)
-		patches := rowMajor(buffer, 0, rows, width)
-		results := rowMajor(v.output, first*v.outputs, rows, v.outputs)
-		clear(unrolled)
-		if part == theInput {
-			products.addProduct(unrolled, results, weights.transposed())
-		}
-		v.each(first, rows, func(window, tap, pixel int64) {
-			patch := unrolled[(window-first)*width+tap*v.channels:]
-			channels := image[pixel*v.channels:][:v.channels]
-			if part != theInput {
-				copy(patch, channels)
-				return
-			}
-			for i := range channels {
-				channels[i] += patch[i]
-			}
-		})
-		switch part {
-		case theOutput:
-			products.addProduct(elements[float64](v.output)[results.start:], patches, weights)
-		case theFilter:
-			products.addProduct(elements[float64](v.filter), patches.transposed(), results)
-		}
+	if v.arePixels() {
+		products.storeProduct(output, 0, rowMajor(input, 0, v.count(), v.channels), weights)
+		return output
 	}
+	v.eachPatch(input, func(first int64, patches matrix) {
+		v.unroll(input, first, patches)
+		products.storeProduct(output, first*v.outputs, patches, weights)
+	})
+	return output
 }
 
-// byGroups computes grouped and depthwise convolutions directly, since their matrices would be too small to pay.
-func (v convolution) byGroups(part convolutionPart) {
-	features := v.features()
-	round := same[float64]
-	if v.BF16 {
-		round = roundBF16
+// windowsBetweenPolls is how many one call of the vector code takes.
+const windowsBetweenPolls = 1024
+
+// depthwise computes a convolution of f32 or i32 in which each output channel reads one input channel.
+func (v convolution) depthwise(input, filter *Tensor) *Tensor {
+	pixels, features := v.images*v.area, v.features()
+	input = v.Broadcast(input.WithShape(pixels, v.channels, 1), []int64{pixels, v.channels, v.outputs})
+	output := v.blank(input.Elem, v.outputShape(features)...)
+	w := simd.Windows{OfInts: input.storage.isInt(), Weights: elements[simd.Word](filter), Taps: v.taps, Channels: features}
+	for image := range v.images {
+		w.Image = elements[simd.Word](input.Span(image*v.area*features, v.area*features))
+		for first := int64(0); first < v.positions; first += windowsBetweenPolls {
+			v.poll()
+			w.Out = elements[simd.Word](output)[(image*v.positions+first)*features:]
+			w.Pixels = v.pixels[first*v.taps : min(first+windowsBetweenPolls, v.positions)*v.taps]
+			w.Compute()
+		}
 	}
-	input, filter, output := elements[float64](v.input), elements[float64](v.filter), elements[float64](v.output)
-	for first := range v.count() {
-		v.poll()
-		v.each(first, 1, func(window, tap, pixel int64) {
-			for feature := range features {
-				y := &output[window*features+feature]
-				for i := range v.inputs {
-					x := &input[pixel*v.channels+feature/v.outputs*v.inputs+i]
-					w := &filter[(tap*v.inputs+i)*features+feature]
-					switch part {
-					case theOutput:
-						*y += round(*x) * round(*w)
-					case theInput:
-						*x += round(*y) * round(*w)
-					case theFilter:
-						*w += round(*x) * round(*y)
-					}
-				}
-			}
-		})
-	}
+	return output
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/tensor/simd"
 )
 
 // Unary is a function of one number. A form that is missing is not supported, except that Int serves for Uint.
@@ -12,6 +13,8 @@ type Unary struct {
 	Float func(float64) float64
 	Int   func(int64) int64
 	Uint  func(uint64) uint64
+	// bounds are set if the function only keeps a number between them.
+	bounds []float64
 }
 
 // Binary is a function of two numbers, in the forms of a Unary.
@@ -19,6 +22,10 @@ type Binary struct {
 	Float func(a, b float64) float64
 	Int   func(a, b int64) int64
 	Uint  func(a, b uint64) uint64
+	// floats and ints are its vector code, if it has any.
+	floats, ints simd.Op
+	// picks says that the result is one of the two numbers, so that nothing is rounded.
+	picks bool
 }
 
 // onInts returns the form for integers of a type, or nil.
@@ -47,6 +54,9 @@ const chunk = 64
 
 // Apply computes a function of each element.
 func (m *Math) Apply(f Unary, x *Tensor) *Tensor {
+	if x.Elem == ir.F32 && f.bounds != nil && x.Len() > chunk {
+		return m.Within(x, f.bounds[0], f.bounds[1])
+	}
 	if x.Elem.IsFloat() && f.Float != nil {
 		return m.Map(x, f.Float)
 	}
@@ -65,7 +75,7 @@ func (m *Math) Apply(f Unary, x *Tensor) *Tensor {
 
 // Map computes a function of each element of a tensor of floats.
 func (m *Math) Map(x *Tensor, f func(float64) float64) *Tensor {
-	result := m.Zeros(NeedFloats(x).Elem, x.Shape...)
+	result := m.blank(NeedFloats(x).Elem, x.Shape...)
 	var buffer [chunk]float64
 	for at, count := int64(0), x.Len(); at < count; at += chunk {
 		values := buffer[:min(chunk, count-at)]
@@ -95,7 +105,11 @@ func (m *Math) broadcastBoth(a, b *Tensor) (_, _ *Tensor) {
 
 // Combine computes a function of each pair of elements of two tensors that broadcast.
 func (m *Math) Combine(f Binary, a, b *Tensor) *Tensor {
-	result := m.Zeros(NeedElem(b, a.Elem).Elem, BroadcastShape(a.Shape, b.Shape)...)
+	shape := BroadcastShape(a.Shape, NeedElem(b, a.Elem).Shape)
+	if result := m.onVectors(f, a, b, shape); result != nil {
+		return result
+	}
+	result := m.blank(a.Elem, shape...)
 	if a.Elem.IsFloat() && f.Float != nil {
 		m.combineFloats(f.Float, result, a, b)
 	} else if onInts := f.onInts(a.Elem); onInts != nil {
@@ -127,7 +141,8 @@ func (m *Math) combineFloats(f func(a, b float64) float64, result, a, b *Tensor)
 	if isOneRow(a) && isOneRow(b) {
 		combineRow(0, 0, count, truth(a.Len() > 1), truth(b.Len() > 1))
 	} else {
-		eachRow(whole(a).stretched(result.Shape), whole(b).stretched(result.Shape), combineRow)
+		left, right := merged(whole(a).stretched(result.Shape), whole(b).stretched(result.Shape))
+		eachRow(left, right, combineRow)
 	}
 }
 
@@ -156,6 +171,14 @@ func combineInts(f func(a, b int64) int64, result, a, b *Tensor) {
 // Clamp keeps the elements of x between two tensors that broadcast. Where those cross, low wins.
 func (m *Math) Clamp(x, low, high *Tensor) *Tensor {
 	return m.Combine(Maximum, m.Combine(Minimum, x, high), low)
+}
+
+// Within is Clamp between two numbers in order, of which the higher may be infinite.
+func (m *Math) Within(x *Tensor, low, high float64) *Tensor {
+	if !math.IsInf(high, 1) {
+		x = m.Combine(Minimum, x, Nearest(x.Elem, high))
+	}
+	return m.Combine(Maximum, x, Nearest(x.Elem, low))
 }
 
 // Relation is a set of the ways in which one element may compare to another.

@@ -1,40 +1,48 @@
 package tensor
 
-import "math"
+import (
+	"math"
+
+	"github.com/passlens/passlens/core/tensor/simd"
+)
 
 // Functions of one number, for Apply. Any function of package math serves for Map.
 var (
-	Abs        = Unary{math.Abs, func(x int64) int64 { return max(x, -x) }, same[uint64]}
+	Abs        = Unary{Float: math.Abs, Int: func(x int64) int64 { return max(x, -x) }, Uint: same[uint64]}
 	Negate     = Unary{Float: negate[float64], Int: negate[int64]}
 	Square     = Unary{Float: square[float64], Int: square[int64]}
-	Sign       = Unary{sign[float64], sign[int64], func(x uint64) uint64 { return min(x, 1) }}
+	Sign       = Unary{Float: sign[float64], Int: sign[int64], Uint: func(x uint64) uint64 { return min(x, 1) }}
 	Round      = Unary{Float: math.RoundToEven, Int: same[int64]}
 	Floor      = Unary{Float: math.Floor}
 	Sqrt       = Unary{Float: math.Sqrt}
 	Reciprocal = Unary{Float: func(x float64) float64 { return 1 / x }}
 	Logistic   = Unary{Float: func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }}
 	Not        = Unary{Int: func(x int64) int64 { return ^x }}
-	Relu       = Unary{relu[float64], relu[int64], same[uint64]}
-	Relu6      = Unary{relu6[float64], relu6[int64], relu6[uint64]}
+	Relu       = Unary{relu[float64], relu[int64], same[uint64], []float64{0, math.Inf(1)}}
+	Relu6      = Unary{relu6[float64], relu6[int64], relu6[uint64], []float64{0, 6}}
 )
 
 // Functions of two numbers, for Combine.
 var (
-	Add      = Binary{Float: add[float64], Int: add[int64]}
-	Subtract = Binary{Float: subtract[float64], Int: subtract[int64]}
-	Multiply = Binary{Float: multiply[float64], Int: multiply[int64]}
+	Add      = Binary{Float: add[float64], Int: add[int64], floats: simd.Add, ints: simd.AddInts}
+	Subtract = Binary{Float: subtract[float64], Int: subtract[int64], floats: simd.Subtract}
+	Multiply = Binary{Float: multiply[float64], Int: multiply[int64], floats: simd.Multiply, ints: simd.MultiplyInts}
 	// Divide rounds the quotient of integers toward zero.
-	Divide = Binary{func(a, b float64) float64 { return a / b }, divide[int64], divide[uint64]}
+	Divide = Binary{Float: quotient, Int: divide[int64], Uint: divide[uint64], floats: simd.Divide}
 	// Remainder has the sign of the dividend, and Modulo that of the divisor.
-	Remainder = Binary{floatRemainder, remainder[int64], remainder[uint64]}
-	Modulo    = Binary{floatModulo, intModulo, remainder[uint64]}
-	Power     = Binary{math.Pow, intPower, uintPower}
+	Remainder = Binary{Float: floatRemainder, Int: remainder[int64], Uint: remainder[uint64]}
+	Modulo    = Binary{Float: floatModulo, Int: intModulo, Uint: remainder[uint64]}
+	Power     = Binary{Float: math.Pow, Int: intPower, Uint: uintPower}
 	// Maximum and Minimum give NaN if either number is one.
-	Maximum = Binary{maximum[float64], maximum[int64], maximum[uint64]}
-	Minimum = Binary{minimum[float64], minimum[int64], minimum[uint64]}
-	And     = Binary{Int: func(a, b int64) int64 { return a & b }}
-	Or      = Binary{Int: func(a, b int64) int64 { return a | b }}
-	Xor     = Binary{Int: func(a, b int64) int64 { return a ^ b }}
+	Maximum = Binary{Float: maximum[float64], Int: maximum[int64], Uint: maximum[uint64], floats: simd.Maximum, picks: true}
+	Minimum = Binary{Float: minimum[float64], Int: minimum[int64], Uint: minimum[uint64], floats: simd.Minimum, picks: true}
+	// OrderedMaximum and OrderedMinimum also know that -0 is below 0.
+	OrderedMaximum = Binary{Float: orderedMaximum, floats: simd.OrderedMaximum, picks: true}
+	OrderedMinimum = Binary{Float: orderedMinimum, floats: simd.OrderedMinimum, picks: true}
+
+	And = Binary{Int: func(a, b int64) int64 { return a & b }}
+	Or  = Binary{Int: func(a, b int64) int64 { return a | b }}
+	Xor = Binary{Int: func(a, b int64) int64 { return a ^ b }}
 	// ShiftLeft and ShiftRight shift all bits out by a count that is negative or beyond the width. ShiftRight keeps the
 	// sign of a type that has one.
 	ShiftLeft  = Binary{Int: func(a, b int64) int64 { return a << uint64(b) }}
@@ -91,6 +99,8 @@ func subtract[N signed](a, b N) N { return a - b }
 
 func multiply[N signed](a, b N) N { return a * b }
 
+func quotient(a, b float64) float64 { return a / b }
+
 // maximum hands a NaN on as it is, where the builtin may mix it with the bits of the other number.
 func maximum[N wide](a, b N) N {
 	if a < b || math.IsNaN(float64(b)) {
@@ -104,6 +114,20 @@ func minimum[N wide](a, b N) N {
 		return b
 	}
 	return a
+}
+
+func orderedMaximum(a, b float64) float64 {
+	if a == b {
+		return max(a, b)
+	}
+	return maximum(a, b)
+}
+
+func orderedMinimum(a, b float64) float64 {
+	if a == b {
+		return min(a, b)
+	}
+	return minimum(a, b)
 }
 
 func shiftRight[N integer](a, b N) N { return a >> uint64(b) }

@@ -48,9 +48,13 @@ func (j Jitter) moveEach(t *Tensor, move func(*ir.Type, float64) float64) *Tenso
 	return Of(t.Elem, t.Shape, values...)
 }
 
-func (j Jitter) movedNumber(elem *ir.Type, x float64) float64 {
+func looksExact(x float64) bool {
 	const allButTenBits = 1<<42 - 1
-	if math.Float64bits(x)&allButTenBits == 0 {
+	return math.Float64bits(x)&allButTenBits == 0
+}
+
+func (j Jitter) movedNumber(elem *ir.Type, x float64) float64 {
+	if looksExact(x) {
 		return x
 	}
 	return j.move(x, j.reach(elem))
@@ -93,5 +97,21 @@ func (j Jitter) move(x, reach float64) float64 {
 	hash := (math.Float64bits(x) ^ j.Seed*0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9
 	hash = (hash ^ hash>>31) * 0x94d049bb133111eb
 	share := float64(int64(hash)) / (1 << 63)
-	return x * (1 + reach*share)
+	return x * (1 + unfused(reach, share))
+}
+
+// moved is [Jitter.Moved] for an f32, and leaves other types alone.
+func (m *Math) moved(x *Tensor) *Tensor {
+	if m.Jitter.Seed == 0 || x.Elem != ir.F32 {
+		return x
+	}
+	result := m.blank(ir.F32, x.Shape...)
+	numbers := elements[float32](result)
+	for i, number := range elements[float32](x) {
+		if !looksExact(float64(number)) {
+			number = float32(m.Jitter.move(float64(number), wideReach))
+		}
+		numbers[i] = number
+	}
+	return result
 }

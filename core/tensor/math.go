@@ -13,6 +13,8 @@ type Math struct {
 	// BF16 rounds the operands of matrix products and convolutions to bf16, as a TPU's matrix unit does.
 	BF16   bool
 	Jitter Jitter
+	// Recycler, if set, lends the buffers of results.
+	Recycler *Recycler
 	// Poll, if set, is called now and then by what takes long. An error from it ends the computation.
 	Poll func() error
 }
@@ -45,15 +47,6 @@ func (m *Math) Reserve(shape ...int64) {
 	if err := Fits(shape, limit); err != nil {
 		Fail(err)
 	}
-}
-
-// Zeros makes a tensor within the budget.
-func (m *Math) Zeros(elem *ir.Type, shape ...int64) *Tensor {
-	if !Holds(elem) {
-		noKernel(elem)
-	}
-	m.Reserve(shape...)
-	return Zeros(elem, shape...)
 }
 
 // Rounded makes a tensor of a float type from results that were computed as float64. It may change them.

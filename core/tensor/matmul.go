@@ -5,9 +5,10 @@ import (
 	"sync"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/tensor/simd"
 )
 
-// matrix is a strided view of a tensor that is f32, f64 or of wide integers.
+// matrix is a strided view of a tensor that [Math.factor] has given.
 type matrix struct {
 	of               *Tensor
 	start            int64
@@ -23,69 +24,46 @@ func (a matrix) transposed() matrix {
 	return matrix{a.of, a.start, a.columns, a.rows, a.colStep, a.rowStep}
 }
 
-// A product is computed in tiles of 3 × 3, whose sums and operands just fill the 16 float registers of amd64. The
-// operands are packed, a block at a time, so that a tile reads memory in order and a block stays in the cache.
-const (
-	tileSide   = 3
-	blockDepth = 256
-	blockRows  = 96
-)
-
-type strip [][tileSide]float64
-
-// block returns so many rows and columns from a corner on.
+// block returns at most so many rows and columns from a corner on.
 func (a matrix) block(row, rows, column, columns int64) matrix {
 	a.start += row*a.rowStep + column*a.colStep
-	a.rows, a.columns = rows, columns
+	a.rows, a.columns = min(rows, a.rows-row), min(columns, a.columns-column)
 	return a
 }
 
-// pack copies a matrix into one strip for each tileSide rows.
-func pack(buffer strip, a matrix, bf16 bool) strip {
-	size := (a.rows + tileSide - 1) / tileSide * a.columns
-	buffer = slices.Grow(buffer[:0], int(size))[:size]
-	clear(buffer[size-a.columns:])
-	if a.of.Elem == ir.F32 {
-		packElements(buffer, elements[float32](a.of), a, bf16)
-	} else {
-		packElements(buffer, elements[float64](a.of), a, bf16)
+// factor returns an operand of a sum of products in the type in which that is computed: f32 or i32 if its own is no
+// wider, and otherwise one of 64 bits.
+func (m *Math) factor(x *Tensor) *Tensor {
+	switch {
+	case !isPlainNumber(x.Elem) || x.storage.size() == 8:
+		x = m.Wide(x)
+	case x.Elem == ir.BF16:
+		return m.Cast(x, ir.F32)
+	case x.Elem.IsFloat():
+		x = m.Cast(x, ir.F32)
+	default:
+		return m.Cast(x, ir.I32)
 	}
-	return buffer
+	if m.BF16 && x.Elem.IsFloat() {
+		return m.roundedToBF16(x)
+	}
+	// The roundings inside a sum of f32 are as large as its terms, however small the sum.
+	return m.moved(x)
 }
 
-func packElements[T float32 | float64](buffer strip, data []T, a matrix, bf16 bool) {
-	for i := range a.rows {
-		at := a.start + i*a.rowStep
-		lane := i % tileSide
-		into := buffer[i/tileSide*a.columns:][:a.columns]
-		for k := range into {
-			x := float64(data[at])
-			if bf16 {
-				x = roundBF16(x)
-			}
-			into[k][lane] = x
-			at += a.colStep
-		}
+// finished returns sums of products in the type that their operands had.
+func (m *Math) finished(sums *Tensor, elem *ir.Type) *Tensor {
+	if sums.Elem == ir.F32 {
+		return m.Cast(m.moved(sums), elem)
 	}
-}
-
-func multiplyStrips(a, b strip, tile *[tileSide][tileSide]float64) {
-	var s00, s01, s02, s10, s11, s12, s20, s21, s22 float64
-	b = b[:len(a)]
-	for k := range a {
-		x, y := &a[k], &b[k]
-		s00, s01, s02 = s00+x[0]*y[0], s01+x[0]*y[1], s02+x[0]*y[2]
-		s10, s11, s12 = s10+x[1]*y[0], s11+x[1]*y[1], s12+x[1]*y[2]
-		s20, s21, s22 = s20+x[2]*y[0], s21+x[2]*y[1], s22+x[2]*y[2]
-	}
-	*tile = [tileSide][tileSide]float64{{s00, s01, s02}, {s10, s11, s12}, {s20, s21, s22}}
+	return m.narrowed(sums, elem)
 }
 
 // multiplier keeps its buffers from one product to the next.
 type multiplier struct {
 	*Math
-	left, right strip
-	sums        []float64
+	left, right            strip
+	panels, block, lastOut []simd.Word
 }
 
 // multipliers are idle. For small matrices, new buffers would take as long as the product.
@@ -102,61 +80,47 @@ func (m *multiplier) release() {
 	multipliers.Put(m)
 }
 
-// storeProduct writes a × b into a tensor, from an offset on.
+// longSum is the most terms that are added in f32. A longer sum is made of such, which are added in f64.
+const longSum = 16 * blockDepth
+
+// storeProduct writes a × b into a tensor of their type, from an offset on.
 func (m *multiplier) storeProduct(result *Tensor, at int64, a, b matrix) {
-	size := a.rows * b.columns
-	if !result.Elem.IsFloat() {
-		sums := make([]int64, size)
-		m.addIntProduct(sums, a, b)
-		result.storeInts(at, sums)
-		return
-	}
-	m.sums = slices.Grow(m.sums[:0], int(size))[:size]
-	clear(m.sums)
-	m.addProduct(m.sums, a, b)
-	m.round(result, at, m.sums)
-}
-
-// addProduct adds a × b to out, which is in row-major order.
-func (m *multiplier) addProduct(out []float64, a, b matrix) {
-	if a.rows == 0 || b.columns == 0 {
-		return
-	}
-	for k := int64(0); k < a.columns; k += blockDepth {
-		depth := min(blockDepth, a.columns-k)
-		m.right = pack(m.right, b.transposed().block(0, b.columns, k, depth), m.BF16)
-		for top := int64(0); top < a.rows; top += blockRows {
-			m.poll()
-			rows := min(blockRows, a.rows-top)
-			m.left = pack(m.left, a.block(top, rows, k, depth), m.BF16)
-			m.addPacked(out[top*b.columns:], rows, depth, b.columns)
+	out := result.Span(at, a.rows*b.columns)
+	switch {
+	case out.Len() == 0 || a.columns == 0:
+		clear(out.bytes)
+	case out.storage.size() == 8:
+		m.storeWideProduct(out, a, b)
+	case a.columns <= longSum || out.Elem != ir.F32:
+		m.multiplyWords(rowMajor(out, 0, a.rows, b.columns), a, b, simd.Replaces)
+	default:
+		sums := Zeros(ir.F64, out.Len())
+		for k := int64(0); k < a.columns; k += longSum {
+			m.storeProduct(out, 0, a.block(0, a.rows, k, longSum), b.block(k, longSum, 0, b.columns))
+			sums.addSpan(0, out, 0, out.Len())
 		}
+		out.storeFloats(0, elements[float64](sums))
 	}
 }
 
-func (m *multiplier) addPacked(out []float64, rows, depth, columns int64) {
-	var tile [tileSide][tileSide]float64
-	for j := int64(0); j < columns; j += tileSide {
-		for i := int64(0); i < rows; i += tileSide {
-			multiplyStrips(m.left[i/tileSide*depth:][:depth], m.right[j/tileSide*depth:][:depth], &tile)
-			for di := range min(tileSide, rows-i) {
-				for dj := range min(tileSide, columns-j) {
-					out[(i+di)*columns+j+dj] += tile[di][dj]
-				}
-			}
-		}
+// addSpan adds count elements of a factor, from an offset on, to those of a wide tensor.
+func (t *Tensor) addSpan(at int64, terms *Tensor, offset, count int64) {
+	switch terms.storage {
+	case floats32:
+		addEach(elements[float64](t)[at:], elements[float32](terms)[offset:][:count])
+	case floats64:
+		addEach(elements[float64](t)[at:], elements[float64](terms)[offset:][:count])
+	case ints32:
+		addEach(elements[int64](t)[at:], elements[int32](terms)[offset:][:count])
+	default:
+		addEach(elements[int64](t)[at:], elements[int64](terms)[offset:][:count])
 	}
 }
 
-func (m *multiplier) addIntProduct(out []int64, a, b matrix) {
-	x, y := elements[int64](a.of)[a.start:], elements[int64](b.of)[b.start:]
-	for i := range a.rows {
-		m.poll()
-		for k := range a.columns {
-			for j := range b.columns {
-				out[i*b.columns+j] += x[i*a.rowStep+k*a.colStep] * y[k*b.rowStep+j*b.colStep]
-			}
-		}
+func addEach[Sum, Term element](sums []Sum, terms []Term) {
+	sums = sums[:len(terms)]
+	for i, term := range terms {
+		sums[i] += Sum(term)
 	}
 }
 
@@ -165,7 +129,7 @@ func (m *Math) firstMatrix(t *Tensor, transpose bool) matrix {
 	if t.Rank() < 2 {
 		Failf("needs matrices, but got %s", t.Type())
 	}
-	a := rowMajor(m.f32OrWide(t), 0, t.Dim(-2), t.Dim(-1))
+	a := rowMajor(m.factor(t), 0, t.Dim(-2), t.Dim(-1))
 	if transpose {
 		return a.transposed()
 	}
@@ -182,7 +146,7 @@ func (m *Math) MatMul(x, y *Tensor, transposeX, transposeY bool) *Tensor {
 	}
 	batchX, batchY := whole(x.WithShape(x.Shape[:x.Rank()-2]...)), whole(y.WithShape(y.Shape[:y.Rank()-2]...))
 	batch := BroadcastShape(batchX.shape, batchY.shape)
-	result := m.Zeros(x.Elem, slices.Concat(batch, []int64{a.rows, b.columns})...)
+	sums := m.blank(a.of.Elem, slices.Concat(batch, []int64{a.rows, b.columns})...)
 	products := m.multiplier()
 	defer products.release()
 	var at int64
@@ -190,9 +154,9 @@ func (m *Math) MatMul(x, y *Tensor, transposeX, transposeY bool) *Tensor {
 		for i := range length {
 			a.start = (atX + i*stepX) * a.rows * a.columns
 			b.start = (atY + i*stepY) * b.rows * b.columns
-			products.storeProduct(result, at, a, b)
+			products.storeProduct(sums, at, a, b)
 			at += a.rows * b.columns
 		}
 	})
-	return result
+	return m.finished(sums, x.Elem)
 }

@@ -111,10 +111,14 @@ func BatchStatistics(x *Tensor, epsilon float64) BatchNorm {
 	return BatchNorm{mean, variance, epsilon, true}
 }
 
-// standardized returns the normalized elements of x, and the factor by which each channel was scaled.
+// factors returns that by which each channel is scaled.
+func (n BatchNorm) factors() []float64 {
+	return ir.Map(n.Variance, func(variance float64) float64 { return 1 / math.Sqrt(variance+n.Epsilon) })
+}
+
+// standardized returns the normalized elements of x, and the factors.
 func (n BatchNorm) standardized(x *Tensor) (values, factors []float64) {
-	values = NeedFloats(x).Floats()
-	factors = ir.Map(n.Variance, func(variance float64) float64 { return 1 / math.Sqrt(variance+n.Epsilon) })
+	values, factors = NeedFloats(x).Floats(), n.factors()
 	for row := range slices.Chunk(values, max(1, len(factors))) {
 		for k := range row {
 			row[k] = (row[k] - n.Mean[k]) * factors[k]
@@ -125,14 +129,16 @@ func (n BatchNorm) standardized(x *Tensor) (values, factors []float64) {
 
 // Normalize normalizes x, and then scales and shifts each channel.
 func (m *Math) Normalize(n BatchNorm, x, scale, offset *Tensor) *Tensor {
-	scales, offsets := PerChannel(scale, x), PerChannel(offset, x)
-	values, _ := n.standardized(x)
-	for row := range slices.Chunk(values, max(1, len(scales))) {
-		for k := range row {
-			row[k] = row[k]*scales[k] + offsets[k]
+	scales, offsets, factors := PerChannel(scale, x), PerChannel(offset, x), n.factors()
+	result, row := m.blank(NeedFloats(x).Elem, x.Shape...), make([]float64, len(scales))
+	for at, count := int64(0), x.Len(); at < count; at += int64(len(row)) {
+		x.loadFloats(at, row)
+		for k, mean := range n.Mean[:len(row)] {
+			row[k] = unfused((row[k]-mean)*factors[k], scales[k]) + offsets[k]
 		}
+		m.round(result, at, row)
 	}
-	return m.Rounded(x.Elem, x.Shape, values)
+	return result
 }
 
 // NormalizeGradients returns the gradients of Normalize, given that by its result.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/tensor/simd"
 )
 
 // IsQuantized reports whether the elements of a type are integers with a scale and a zero point.
@@ -30,6 +31,33 @@ func (t *Tensor) channel(i int64) int64 {
 	return i / ir.Product(t.Shape[q.Axis+1:]) % int64(len(q.Scales))
 }
 
+// channels tells the same for one element after the other.
+type channels struct {
+	// A channel lasts for run elements, of which the current one has left.
+	current, count int
+	run, left      int64
+}
+
+func channelsOf(elem *ir.Type, shape []int64) channels {
+	q := elem.Quant()
+	if q.Scheme != ir.PerAxis || q.Axis >= len(shape) {
+		return channels{count: 1, run: math.MaxInt64, left: math.MaxInt64}
+	}
+	run := ir.Product(shape[q.Axis+1:])
+	return channels{count: len(q.Scales), run: run, left: run}
+}
+
+func (c *channels) next() int {
+	if c.left == 0 {
+		c.current, c.left = c.current+1, c.run
+		if c.current == c.count {
+			c.current = 0
+		}
+	}
+	c.left--
+	return c.current
+}
+
 // Steps returns how many steps of its scale element i of a quantized tensor is from zero.
 func (t *Tensor) Steps(i int64) int64 { return t.Int(i) - t.Elem.Quant().ZeroPoints[t.channel(i)] }
 
@@ -38,9 +66,60 @@ func (t *Tensor) Real() *Tensor {
 	if t == nil || !IsQuantized(t.Elem) {
 		return t
 	}
-	result := Zeros(t.Elem.Quant().Expressed, t.Shape...)
+	q, channel := t.Elem.Quant(), channelsOf(t.Elem, t.Shape)
+	result := Zeros(q.Expressed, t.Shape...)
+	if result.Elem == ir.F32 && t.storage.size() == 1 && channel.count == 1 && len(t.bytes) > 4*len(everyByte) {
+		lookUp(elements[float32](result), t)
+		return result
+	}
+	var stored [chunk]int64
+	var numbers [chunk]float64
+	for at, count := int64(0), t.Len(); at < count; at += chunk {
+		size := min(chunk, count-at)
+		t.loadInts(at, stored[:size])
+		for i := range size {
+			k := channel.next()
+			numbers[i] = q.Scales[k] * float64(stored[i]-q.ZeroPoints[k])
+		}
+		result.storeFloats(at, numbers[:size])
+	}
+	return result
+}
+
+var everyByte = func() (all [256]byte) {
+	for i := range all {
+		all[i] = byte(i)
+	}
+	return all
+}()
+
+// lookUp writes the real numbers of a tensor of bytes that has one scale.
+func lookUp(to []float32, t *Tensor) {
+	all := &Tensor{Elem: t.Elem, Shape: []int64{256}, storage: t.storage, bytes: everyByte[:]}
+	table := (*[256]float32)(elements[float32](all.Real()))
+	for i, stored := range t.bytes {
+		to[i] = table[stored]
+	}
+}
+
+// InSteps returns the Steps of all elements, as i32 or as f64.
+func (m *Math) InSteps(t *Tensor, elem *ir.Type) *Tensor {
+	result, zeros := m.blank(elem, t.Shape...), t.Elem.Quant().ZeroPoints
+	if elem == ir.I32 && t.storage.size() == 1 && slices.Min(zeros) == slices.Max(zeros) {
+		w := simd.Widening{Out: elements[int32](result), In: t.bytes, Offset: -int32(zeros[0])}
+		if t.storage == ints8 {
+			w.Flip, w.Offset = 0x80, w.Offset-0x80
+		}
+		w.Compute()
+		return result
+	}
+	channel := channelsOf(t.Elem, t.Shape)
 	for i := range t.Len() {
-		result.SetFloat(i, t.At(i))
+		if steps := int64(t.Word(i)) - zeros[channel.next()]; elem == ir.I32 {
+			elements[int32](result)[i] = int32(steps)
+		} else {
+			elements[float64](result)[i] = float64(steps)
+		}
 	}
 	return result
 }
@@ -63,24 +142,24 @@ func QuantizeToEven(x *Tensor, elem *ir.Type) *Tensor {
 }
 
 func quantize(x *Tensor, elem *ir.Type, nearest func(value, scale, zero float64) float64) *Tensor {
-	result, q := Zeros(elem, x.Shape...), elem.Quant()
+	result, q, channel := Zeros(elem, x.Shape...), elem.Quant(), channelsOf(elem, x.Shape)
 	for i := range x.Len() {
-		k := result.channel(i)
+		k := channel.next()
 		stored := nearest(x.At(i), q.Scales[k], float64(q.ZeroPoints[k]))
 		if math.IsNaN(stored) {
 			stored = float64(q.ZeroPoints[k])
 		}
-		result.SetInt(i, int64(min(max(stored, float64(q.Min)), float64(q.Max))))
+		result.SetWord(i, uint64(int64(min(max(stored, float64(q.Min)), float64(q.Max)))))
 	}
 	return result
 }
 
 // Confine keeps real numbers within the range of a quantized element type, and does not round them to its grid.
 func Confine(x *Tensor, elem *ir.Type) *Tensor {
-	layout, q := &Tensor{Elem: elem, Shape: x.Shape}, elem.Quant()
+	q, channel := elem.Quant(), channelsOf(elem, x.Shape)
 	values := NeedFloats(x).Floats()
 	for i, value := range values {
-		k := layout.channel(int64(i))
+		k := channel.next()
 		low := q.Scales[k] * float64(q.Min-q.ZeroPoints[k])
 		high := q.Scales[k] * float64(q.Max-q.ZeroPoints[k])
 		values[i] = min(max(value, low), high)
@@ -114,38 +193,4 @@ func (g Grid) Snap(round bool) func(float64) float64 {
 		steps := float32(math.Floor(float64((within-from)/scale + 0.5)))
 		return float64((steps + first - zero) * scale)
 	}
-}
-
-// Rescale is a multiplication by a real number in integers: Real ≈ Multiplier × 2^(Shift − 31).
-type Rescale struct {
-	// Of says what is rescaled, like "result", "operand 1" or "channel 3".
-	Of         string
-	Real       float64
-	Multiplier int32
-	Shift      int
-}
-
-// NewRescale returns the Rescale for a factor.
-func NewRescale(of string, factor float64) Rescale {
-	fraction, shift := math.Frexp(factor)
-	multiplier := math.Round(fraction * (1 << 31))
-	if multiplier == 1<<31 {
-		multiplier, shift = 1<<30, shift+1
-	}
-	if shift < -31 {
-		multiplier, shift = 0, 0
-	}
-	return Rescale{of, factor, int32(multiplier), shift}
-}
-
-// Times keeps the upper half of the doubled product, and then shifts it right. Each of the two rounds.
-func (r Rescale) Times(x int64) int64 {
-	x <<= min(max(r.Shift, 0), 31)
-	x = min(max(x, math.MinInt32), math.MaxInt32)
-	high := (x*int64(r.Multiplier) + 1<<30) >> 31
-	if r.Shift >= 0 {
-		return high
-	}
-	half := int64(1) << (-r.Shift - 1)
-	return (high + half - truth(high < 0)) >> -r.Shift
 }

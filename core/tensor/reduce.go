@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/tensor/simd"
 )
 
 // Reduction folds many elements into one.
@@ -41,7 +42,7 @@ func (m *Math) accumulator(start *Tensor, shape []int64) *Tensor {
 	return result
 }
 
-func fill[T element](list []T, value T) {
+func fill[T any](list []T, value T) {
 	for i := range list {
 		list[i] = value
 	}
@@ -51,7 +52,10 @@ func fill[T element](list []T, value T) {
 // of the same type or f32.
 func (v view) update(f Binary, with view) {
 	onInts := f.onInts(v.of.Elem)
+	v, with = merged(v, with)
 	switch {
+	case with.of.Elem == ir.F32 && (f.floats == simd.Add || f.floats == simd.Maximum):
+		foldFloats(f.floats, v, with)
 	case with.of.Elem == ir.F32 && f.Float != nil:
 		updateElements(elements[float64](v.of), elements[float32](with.of), v, with, f.Float)
 	case with.of.Elem == ir.F64 && f.Float != nil:
@@ -61,6 +65,29 @@ func (v view) update(f Binary, with view) {
 	default:
 		noKernel(with.of.Elem)
 	}
+}
+
+// foldFloats is updateElements for the two functions that models spend their time in, without a call for each element.
+func foldFloats(op simd.Op, toView, fromView view) {
+	to, from := elements[float64](toView.of), elements[float32](fromView.of)
+	eachRow(toView, fromView, func(atTo, atFrom, length, stepTo, stepFrom int64) {
+		switch {
+		case op == simd.Maximum:
+			for i := range length {
+				to[atTo+i*stepTo] = maximum(to[atTo+i*stepTo], float64(from[atFrom+i*stepFrom]))
+			}
+		case stepTo == 0:
+			sum := to[atTo]
+			for i := range length {
+				sum += float64(from[atFrom+i*stepFrom])
+			}
+			to[atTo] = sum
+		default:
+			for i := range length {
+				to[atTo+i*stepTo] += float64(from[atFrom+i*stepFrom])
+			}
+		}
+	})
 }
 
 func updateElements[N signed, From element](to []N, from []From, toView, fromView view, f func(a, b N) N) {
@@ -75,6 +102,10 @@ func updateElements[N signed, From element](to []N, from []From, toView, fromVie
 
 // Reduce folds x along some axes, and keeps those with size 1.
 func (m *Math) Reduce(r Reduction, x *Tensor, axes ...int64) *Tensor {
+	return m.narrowed(m.reduceWide(r, x, axes), x.Elem)
+}
+
+func (m *Math) reduceWide(r Reduction, x *Tensor, axes []int64) *Tensor {
 	shape := slices.Clone(x.Shape)
 	for _, axis := range axes {
 		shape[Axis(axis, x.Rank())] = 1
@@ -82,12 +113,12 @@ func (m *Math) Reduce(r Reduction, x *Tensor, axes ...int64) *Tensor {
 	terms := m.f32OrWide(x)
 	result := m.accumulator(Nearest(x.Elem, r.Start), shape)
 	whole(result).stretched(x.Shape).update(r.Step, whole(terms))
-	return m.narrowed(result, x.Elem)
+	return result
 }
 
 // Mean is Reduce for the average. That of integers is rounded toward zero.
 func (m *Math) Mean(x *Tensor, axes ...int64) *Tensor {
-	sums := m.Reduce(Sum, m.Wide(x), axes...)
+	sums := m.reduceWide(Sum, x, axes)
 	count := x.Len() / max(1, sums.Len())
 	if !x.Elem.IsFloat() {
 		count = max(1, count)

@@ -16,6 +16,9 @@ type Tensor struct {
 	// bytes holds numbers in row-major order, in the form that storage names.
 	bytes   []byte
 	storage storage
+	// loan is set if a Recycler has lent the bytes.
+	loan     *loan
+	identity identity
 
 	// Strings holds the elements of a tensor of text.
 	Strings []string
@@ -183,7 +186,7 @@ func (t *Tensor) SetInt(i, value int64) { t.storeInts(i, []int64{value}) }
 // Clone returns a tensor with its own copy of the elements.
 func (t *Tensor) Clone() *Tensor {
 	result := *t
-	result.bytes = allocate(int64(len(t.bytes)))
+	result.bytes, result.loan, result.identity = allocate(int64(len(t.bytes))), nil, identity{}
 	copy(result.bytes, t.bytes)
 	result.Strings = slices.Clone(t.Strings)
 	return &result

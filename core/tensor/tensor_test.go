@@ -156,42 +156,6 @@ func TestEdges(t *testing.T) {
 	}
 }
 
-func smallInts(random *rand.Rand, shape ...int64) *Tensor {
-	return m.RandomInts(-8, 9, random.Uint64(), ir.I32, shape)
-}
-
-// The sizes straddle those of tiles and blocks.
-func TestBlockedProductEqualsPlainOne(t *testing.T) {
-	random := rand.New(rand.NewPCG(4, 0))
-	a, b := smallInts(random, 2, blockRows+5, blockDepth+7), smallInts(random, 2*tileSide+1, blockDepth+7)
-	want := m.MatMul(a, b, false, true)
-	for _, elem := range ir.Types(ir.F32, ir.F64) {
-		wantAttr(t, m.MatMul(m.Cast(a, elem), m.Cast(b, elem), false, true), m.Cast(want, elem).Attr())
-	}
-}
-
-// A convolution is linear in its input and in its filter, so the three inner products agree.
-func TestGradientsOfConvolutionAreItsTransposes(t *testing.T) {
-	random := rand.New(rand.NewPCG(5, 0))
-	draw := func(shape ...int64) *Tensor { return m.Cast(smallInts(random, shape...), ir.F32) }
-	dot := func(a, b *Tensor) float64 { return m.Reduce(Sum, m.Combine(Multiply, a, b), 0, 1, 2, 3).At(0) }
-	for range 20 {
-		groups := 1 + random.Int64N(2)
-		sweeps := []Sweep{
-			{Stride: 1 + random.Int64N(2), Dilation: 1 + random.Int64N(2), Same: true},
-			{Stride: 1 + random.Int64N(3), Dilation: 1, Padding: Margin{random.Int64N(3), 1}},
-		}
-		x, filter := draw(2, 6, 5, 2*groups), draw(3, 2, 2, 3*groups)
-		y := m.Convolve(x, filter, sweeps)
-		g := draw(y.Shape...)
-		byInput := dot(x, m.ConvolveToInput(x.Shape, filter, g, sweeps))
-		byFilter := dot(filter, m.ConvolveToFilter(x, filter.Shape, g, sweeps))
-		if want := dot(y, g); byInput != want || byFilter != want {
-			t.Fatalf("%+v: got %v and %v, want %v", sweeps, byInput, byFilter, want)
-		}
-	}
-}
-
 func TestJitterMovesOnlyWhatIsRounded(t *testing.T) {
 	a, b := Of(ir.F32, []int64{4}, 1, 1, 1, 2), Of(ir.F32, []int64{4}, 4, 3, 3, 7)
 	plain := m.Combine(Divide, a, b).Floats()

@@ -78,6 +78,24 @@ func (v view) stretched(shape []int64) view {
 	return view{v.of, shape, strides, v.start}
 }
 
+// merged returns two views of one shape with as few axes as give the same order of elements, so that rows are long.
+func merged(a, b view) (_, _ view) {
+	rank := len(a.shape)
+	room := make([]int64, 3*rank)
+	shape, stridesA, stridesB := room[:0:rank], room[rank:rank:2*rank], room[2*rank:2*rank]
+	for axis, size := range a.shape {
+		stepA, stepB, last := a.strides[axis], b.strides[axis], len(shape)-1
+		switch {
+		case size == 1:
+		case last >= 0 && stridesA[last] == size*stepA && stridesB[last] == size*stepB:
+			shape[last], stridesA[last], stridesB[last] = shape[last]*size, stepA, stepB
+		default:
+			shape, stridesA, stridesB = append(shape, size), append(stridesA, stepA), append(stridesB, stepB)
+		}
+	}
+	return view{a.of, shape, stridesA, a.start}, view{b.of, shape, stridesB, b.start}
+}
+
 // eachRow calls visit with the positions, in two views of one shape, at which each innermost row starts.
 func eachRow(a, b view, visit func(atA, atB, length, stepA, stepB int64)) {
 	last := len(a.shape) - 1
@@ -100,12 +118,15 @@ func eachRow(a, b view, visit func(atA, atB, length, stepA, stepB int64)) {
 
 func copyElements[T any](to, from []T, toView, fromView view) {
 	eachRow(toView, fromView, func(atTo, atFrom, length, stepTo, stepFrom int64) {
-		if stepTo == 1 && stepFrom == 1 {
+		switch {
+		case stepTo == 1 && stepFrom == 1:
 			copy(to[atTo:atTo+length], from[atFrom:atFrom+length])
-			return
-		}
-		for i := range length {
-			to[atTo+i*stepTo] = from[atFrom+i*stepFrom]
+		case stepTo == 1 && stepFrom == 0:
+			fill(to[atTo:atTo+length], from[atFrom])
+		default:
+			for i := range length {
+				to[atTo+i*stepTo] = from[atFrom+i*stepFrom]
+			}
 		}
 	})
 }
@@ -116,6 +137,7 @@ func (v view) assign(from view) {
 	if !slices.Equal(v.shape, from.shape) {
 		Failf("has a shape mismatch: %v against %v", from.shape, v.shape)
 	}
+	v, from = merged(v, from)
 	switch size := v.of.storage.size(); {
 	case v.of.storage == text:
 		copyElements(v.of.Strings, from.of.Strings, v, from)
@@ -123,6 +145,9 @@ func (v view) assign(from view) {
 		copyElements(v.of.bytes, from.of.bytes, v, from)
 	case size == 2:
 		copyElements(elements[uint16](v.of), elements[uint16](from.of), v, from)
+	case size == 4 && v.transposes(from):
+		transposed := matrix{from.of, from.start, v.shape[0], v.shape[1], 1, from.strides[1]}
+		transposeWords(elements[uint32](v.of)[v.start:], v.strides[0], transposed)
 	case size == 4:
 		copyElements(elements[uint32](v.of), elements[uint32](from.of), v, from)
 	default:
@@ -130,9 +155,23 @@ func (v view) assign(from view) {
 	}
 }
 
+// transposes reports whether v is a matrix that runs forward in rows, and the other one that does so in columns.
+func (v view) transposes(from view) bool {
+	isMatrix := len(v.shape) == 2 && ir.Product(v.shape) > 0
+	return isMatrix && v.strides[0] > 0 && v.strides[1] == 1 && from.strides[0] == 1 && from.strides[1] > 0
+}
+
+// transposeWords copies a few rows at a time, which stay in the cache until they are full.
+func transposeWords(to []uint32, step int64, from matrix) {
+	const rows = 32
+	for row := int64(0); row < from.rows; row += rows {
+		copyByColumns(to[row*step:], step, from.block(row, rows, 0, from.columns))
+	}
+}
+
 // copyOf returns the elements of a view as a tensor.
 func (m *Math) copyOf(v view) *Tensor {
-	result := m.Zeros(v.of.Elem, v.shape...)
+	result := m.blank(v.of.Elem, v.shape...)
 	whole(result).assign(v)
 	return result
 }

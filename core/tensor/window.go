@@ -68,15 +68,20 @@ func (m *Math) windowsOf(shape []int64, sweeps []Sweep) windows {
 }
 
 func (w *windows) addAxis(s Sweep, size, count, before int64) {
-	var pixels []int32
-	for position := range w.positions * count {
-		for tap := range w.taps * s.Width {
-			outer := int64(w.pixels[position/count*w.taps+tap/s.Width])
-			at := position%count*s.Stride + tap%s.Width*s.Dilation - before
-			if outer < 0 || at < 0 || at >= size {
-				pixels = append(pixels, -1)
-			} else {
-				pixels = append(pixels, int32(outer*size+at))
+	pixels := make([]int32, 0, w.positions*count*w.taps*s.Width)
+	for position := range w.positions {
+		outers := w.pixels[position*w.taps:][:w.taps]
+		for i := range count {
+			for _, outer := range outers {
+				at := i*s.Stride - before
+				for range s.Width {
+					pixel := int64(outer)*size + at
+					if outer < 0 || at < 0 || at >= size {
+						pixel = -1
+					}
+					pixels = append(pixels, int32(pixel))
+					at += s.Dilation
+				}
 			}
 		}
 	}
@@ -95,7 +100,7 @@ func (w windows) outputShape(channels int64) []int64 {
 func (w windows) each(first, count int64, visit func(window, tap, pixel int64)) {
 	for window := first; window < first+count; window++ {
 		image := window / w.positions * w.area
-		for tap, pixel := range w.pixels[window%w.positions*w.taps:][:w.taps] {
+		for tap, pixel := range w.pixelsOf(window) {
 			if pixel >= 0 {
 				visit(window, int64(tap), image+int64(pixel))
 			}
@@ -104,3 +109,15 @@ func (w windows) each(first, count int64, visit func(window, tap, pixel int64)) 
 }
 
 func (w windows) count() int64 { return w.images * w.positions }
+
+func (w windows) pixelsOf(window int64) []int32 { return w.pixels[window%w.positions*w.taps:][:w.taps] }
+
+// arePixels reports whether the windows are just the pixels, in their order.
+func (w windows) arePixels() bool {
+	for i, pixel := range w.pixels {
+		if int(pixel) != i {
+			return false
+		}
+	}
+	return w.taps == 1 && w.positions == w.area
+}

@@ -62,7 +62,13 @@ func (t thread) evaluate(r *role, f *interp.Frame, c *opspec.Call) error {
 	if r.applies {
 		code = t.applying(op)
 	}
-	if err := code.Evaluate(f, c); err != nil {
+	var err error
+	if t.Memo != nil && !r.runsOthers && !r.applies {
+		err = code.Recall(t.Memo, f, c)
+	} else {
+		err = code.Evaluate(f, c)
+	}
+	if err != nil {
 		return err
 	}
 	if r.runsOthers && !r.fuses || !slices.ContainsFunc(c.In, isTensor) && !slices.ContainsFunc(c.Out, isTensor) {

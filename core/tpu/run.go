@@ -40,6 +40,8 @@ type Options struct {
 	Jitter    tensor.Jitter
 	// Stored gives the first value of a variable that the program refers to by name. It may return nil.
 	Stored func(name string, t *ir.Type) *tensor.Tensor
+	// Memo, if set, spares the ops that have run before on the same operands, also in other programs.
+	Memo *interp.Memo
 	// Observe is told of each op that has run or failed, except those that only run other ops.
 	Observe func(Execution)
 	// ObserveSmall takes its place for the ops of a sequential program that neither take nor give a tensor.
@@ -114,7 +116,14 @@ func runSpoiling(
 		return nil, err
 	}
 	m.memory.hashesContent = m.grid.Partitions > 1
-	code := interp.Start(root, m.forInterpreter(ctx, spoil))
+	forInterpreter := m.forInterpreter(ctx, spoil)
+	if m.Observe == nil { // An observer may keep what it sees, and tell tensors apart by their addresses.
+		forInterpreter.Recycler = tensor.OpenRecycler()
+		defer forInterpreter.Recycler.Close()
+	} else {
+		m.Memo = nil
+	}
+	code := interp.Start(root, forInterpreter)
 	m.computeAs(*code.Settings)
 	err = m.schedule(func(task *task) error {
 		t := thread{machine: m, task: task, code: code, replica: unknown, lane: unknown, partition: unknown}

@@ -51,7 +51,7 @@ type Summary struct {
 func Summarize(t *tensor.Tensor) Summary {
 	t = t.Content()
 	s := Summary{Type: t.Type()}
-	if t.HasNumbers() {
+	if t.HasNumbers() && !s.survey(t) {
 		s.measure(t)
 		s.draw(t)
 	}
@@ -83,12 +83,20 @@ func (s *Summary) measure(t *tensor.Tensor) {
 	}
 }
 
-// count adds a number to the histogram, if it is finite.
-func (s *Summary) count(x float64) {
+// binOf returns the place of a number in the histogram, or -1 if it is not finite.
+func (s *Summary) binOf(x float64) int {
 	if x == s.Max {
-		s.Histogram[HistogramBins-1]++
-	} else if share := (x/2 - s.Min/2) / (s.Max/2 - s.Min/2); share >= 0 && share <= 1 {
-		s.Histogram[min(int(share*HistogramBins), HistogramBins-1)]++
+		return HistogramBins - 1
+	}
+	if share := (x/2 - s.Min/2) / (s.Max/2 - s.Min/2); share >= 0 && share <= 1 {
+		return min(int(share*HistogramBins), HistogramBins-1)
+	}
+	return -1
+}
+
+func (s *Summary) count(x float64) {
+	if bin := s.binOf(x); bin >= 0 {
+		s.Histogram[bin]++
 	}
 }
 

@@ -94,6 +94,15 @@ func (t thread) dispatch(f *interp.Frame, c *opspec.Call) error {
 	return t.inLockstep(f, c)
 }
 
+// PassesOn is true of islands, graphs, plain calls and fusions.
+func (t thread) PassesOn(op *ir.Op) bool {
+	if op.Is(executor.Island, executor.Graph) {
+		return true
+	}
+	r := t.roleOf(op)
+	return r.run == nil && (r.fuses || op.Has(ir.Call) && !op.Has(ir.Loop|ir.Chooses))
+}
+
 // region runs one of an op's regions on tensors.
 func (t thread) region(c *call, i int, arguments []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	region := c.op.Region(i)

@@ -68,11 +68,17 @@ func (c *Call) Expressed(x *tensor.Tensor, elem *ir.Type) *tensor.Tensor {
 func (c *Call) Stored(shape []int64, low, high float64, steps func(i int64) int64) *tensor.Tensor {
 	result := c.Zeros(c.Elem(0), shape...)
 	zero := result.Elem.Quant().ZeroPoints[0]
-	bounds := tensor.Quantize(tensor.Of(ir.F64, []int64{2}, low, high), result.Elem).Ints()
+	least, most := c.StoredRange(low, high)
 	for i := range result.Len() {
-		result.SetInt(i, min(max(steps(i)+zero, bounds[0]), bounds[1]))
+		result.SetWord(i, uint64(min(max(steps(i)+zero, least), most)))
 	}
 	return result
+}
+
+// StoredRange returns the integers that stand for the ends of a real range in the quantized result.
+func (c *Call) StoredRange(low, high float64) (least, most int64) {
+	bounds := tensor.Quantize(tensor.Of(ir.F64, []int64{2}, low, high), c.Elem(0))
+	return bounds.Int(0), bounds.Int(1)
 }
 
 // Scale returns that of a type which must have one for all elements.

@@ -31,8 +31,8 @@ func activationOps(s *specs) {
 }
 
 func clamping(low, high float64) spec {
-	plain := func(c *call) *tensor.Tensor { return clamp(c, c.Input("x"), low, high) }
-	integer := func(c *call, _ func() *tensor.Tensor) *tensor.Tensor { return c.Requantized(c.Input("x"), low, high) }
+	plain := func(c *call) *tensor.Tensor { return c.Within(c.Input("x"), low, high) }
+	integer := func(c *call, _ stepper) *tensor.Tensor { return c.Requantized(c.Input("x"), low, high) }
 	return spec{Traits: ir.Elementwise, Eval: evalEither(plain, integer)}
 }
 

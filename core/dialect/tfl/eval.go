@@ -1,7 +1,6 @@
 package tfl
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -20,7 +19,10 @@ func evalAll(plain tensorop.Kernels) opspec.Evaluator {
 
 // An integerKernel computes a quantized result. It may call inSteps, which runs the plain kernel on the operands in
 // steps of their scales.
-type integerKernel func(c *call, inSteps func() *tensor.Tensor) *tensor.Tensor
+type integerKernel func(c *call, inSteps stepper) *tensor.Tensor
+
+// A stepper holds the steps as i32, or as f64, in which much larger sums of their products are exact.
+type stepper func(elem *ir.Type) *tensor.Tensor
 
 // evalEither is eval for an op that has a kernel in integers as well.
 func evalEither(plain tensorop.Kernel, integer integerKernel) opspec.Evaluator {
@@ -29,10 +31,10 @@ func evalEither(plain tensorop.Kernel, integer integerKernel) opspec.Evaluator {
 		if c.Unrounded || !tensor.IsPerTensor(c.Elem(0)) || slices.ContainsFunc(c.Operands, isReal) {
 			return onRealNumbers(c, tensorop.Single(plain))[0]
 		}
-		return integer(c, func() *tensor.Tensor {
+		return integer(c, func(elem *ir.Type) *tensor.Tensor {
 			stepped := *c
-			stepped.Operands = ir.Map(c.Operands, inSteps)
-			stepped.Results = ir.Types(ir.Unranked(ir.F64))
+			stepped.Operands = ir.Map(c.Operands, func(t *tensor.Tensor) *tensor.Tensor { return inSteps(c, t, elem) })
+			stepped.Results = ir.Types(ir.Unranked(elem))
 			return plain(withFullProducts(&stepped))
 		})
 	})
@@ -41,7 +43,7 @@ func evalEither(plain tensorop.Kernel, integer integerKernel) opspec.Evaluator {
 // evalCopying is eval for an op whose kernel in TensorFlow Lite copies stored integers, and fills in stored zeros,
 // whatever the scales and zero points are.
 func evalCopying(plain tensorop.Kernel) opspec.Evaluator {
-	return evalEither(plain, func(c *call, _ func() *tensor.Tensor) *tensor.Tensor {
+	return evalEither(plain, func(c *call, _ stepper) *tensor.Tensor {
 		stored := *c
 		stored.Operands = ir.Map(c.Operands, storedIntegers)
 		return plain(&stored).WithElem(c.Elem(0))
@@ -77,7 +79,7 @@ func onRealNumbers(c *call, plain tensorop.Kernels) []*tensor.Tensor {
 	expressed.Results = ir.Map(c.Results, expressedType)
 	results := slices.Clone(plain(withFullProducts(&expressed)))
 	if low, high := activationRange(c); !math.IsInf(low, -1) {
-		results[0] = clamp(c, results[0], low, high)
+		results[0] = c.Within(results[0], low, high)
 	}
 	for i := range min(len(results), len(c.Results)) {
 		results[i] = c.Expressed(results[i], c.Elem(i))
@@ -92,17 +94,12 @@ func expressedType(t *ir.Type) *ir.Type {
 	return t
 }
 
-// inSteps returns a quantized tensor's integers less their zero point. They are held as f64, in which sums of their
-// products are exact, so that the blocked kernels serve as integer ones.
-func inSteps(t *tensor.Tensor) *tensor.Tensor {
+// inSteps returns a quantized tensor's integers less their zero point.
+func inSteps(c *call, t *tensor.Tensor, elem *ir.Type) *tensor.Tensor {
 	if !tensor.IsQuantized(t.Elem) {
 		return t
 	}
-	steps := tensor.Zeros(ir.F64, t.Shape...)
-	for i := range t.Len() {
-		steps.SetFloat(i, float64(t.Steps(i)))
-	}
-	return steps
+	return c.InSteps(t, elem)
 }
 
 const activationAttr = "fused_activation_function"
@@ -123,39 +120,8 @@ func activationRange(c *call) (low, high float64) {
 	return math.Inf(-1), math.Inf(1)
 }
 
-func clamp(c *call, x *tensor.Tensor, low, high float64) *tensor.Tensor {
-	return c.Clamp(x, tensor.Nearest(x.Elem, low), tensor.Nearest(x.Elem, high))
-}
-
 // activated builds a quantized result from each element's steps from zero, within the range of the fused activation.
 func activated(c *call, shape []int64, steps func(i int64) int64) *tensor.Tensor {
 	low, high := activationRange(c)
 	return c.Stored(shape, low, high, steps)
-}
-
-// products is the integer kernel of ops that sum products of two operands. A bias has the scale of those already.
-func products(input, weights string) integerKernel {
-	return func(c *call, inSteps func() *tensor.Tensor) *tensor.Tensor {
-		sums, scales := inSteps(), c.Input(weights).Elem.Quant().Scales
-		count := int64(len(scales))
-		if count > 1 && count != sums.Dim(-1) {
-			tensor.Failf("has %d scales for %d output channels", count, sums.Dim(-1))
-		}
-		inputScale, resultScale := tensorop.Scale(c.Input(input).Elem), tensorop.Scale(c.Elem(0))
-		rescales := make([]tensor.Rescale, count)
-		for k, scale := range scales {
-			of := "result"
-			if count > 1 {
-				of = fmt.Sprint("channel ", k)
-			}
-			rescales[k] = c.Rescale(of, inputScale*scale/resultScale)
-		}
-		return activated(c, sums.Shape, func(i int64) int64 {
-			sum, rescale := sums.At(i), rescales[i%count]
-			if math.Abs(sum) > math.MaxInt32 { // kernels for 16 bits add up in 64
-				return int64(math.Round(sum * rescale.Real))
-			}
-			return rescale.Times(int64(sum))
-		})
-	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/tensorop"
 	"github.com/passlens/passlens/core/dialect/tf/ops"
+	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/tensor"
 )
 
@@ -39,8 +40,8 @@ func imageOps(s *specs) {
 func averagePool(c *call) *tensor.Tensor { return c.AveragePool(c.Input("input"), sweeps(c.Op)) }
 
 // integerAverage rounds the mean of the stored integers away from zero.
-func integerAverage(c *call, inSteps func() *tensor.Tensor) *tensor.Tensor {
-	means, zero := inSteps(), c.Elem(0).Quant().ZeroPoints[0]
+func integerAverage(c *call, inSteps stepper) *tensor.Tensor {
+	means, zero := inSteps(ir.F64), c.Elem(0).Quant().ZeroPoints[0]
 	from, to := tensorop.Scale(c.Input("input").Elem), tensorop.Scale(c.Elem(0))
 	return activated(c, means.Shape, func(i int64) int64 {
 		mean := float32(means.At(i)*from/to + float64(zero)) // float32 makes a half exact again.

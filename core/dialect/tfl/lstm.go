@@ -114,12 +114,12 @@ func (l *lstm) activate(x *tensor.Tensor) *tensor.Tensor {
 		return l.Map(x, math.Tanh)
 	}
 	low, high := activationRange(l.call)
-	return clamp(l.call, x, low, high)
+	return l.Within(x, low, high)
 }
 
 func (l *lstm) clip(x *tensor.Tensor, attr string) *tensor.Tensor {
 	if limit := l.FloatAttr(attr, 0); limit > 0 {
-		return clamp(l.call, x, -limit, limit)
+		return l.Within(x, -limit, limit)
 	}
 	return x
 }

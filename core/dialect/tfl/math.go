@@ -121,7 +121,7 @@ func unbounded(sign float64) shortcut {
 
 // sumOf brings both operands to one scale, which is much finer than either, and adds them there.
 func sumOf(sign int64) integerKernel {
-	return func(c *call, _ func() *tensor.Tensor) *tensor.Tensor {
+	return func(c *call, _ stepper) *tensor.Tensor {
 		headroom := 20
 		if c.Elem(0).Width() > 8 {
 			headroom = 15
@@ -132,8 +132,10 @@ func sumOf(sign int64) integerKernel {
 		first := c.Rescale("operand 0", tensorop.Scale(a.Elem)/common)
 		second := c.Rescale("operand 1", tensorop.Scale(b.Elem)/common)
 		last := c.Rescale("result", math.Ldexp(common/tensorop.Scale(c.Elem(0)), -headroom))
+		zeroA, zeroB := a.Elem.Quant().ZeroPoints[0], b.Elem.Quant().ZeroPoints[0]
 		return activated(c, shape, func(i int64) int64 {
-			x, y := first.Times(a.Steps(i)<<headroom), second.Times(b.Steps(i)<<headroom)
+			x := first.Times((int64(a.Word(i)) - zeroA) << headroom)
+			y := second.Times((int64(b.Word(i)) - zeroB) << headroom)
 			return last.Times(x + sign*y)
 		})
 	}

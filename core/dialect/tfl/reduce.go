@@ -5,6 +5,7 @@ import (
 
 	"github.com/passlens/passlens/core/dialect/tensorop"
 	"github.com/passlens/passlens/core/dialect/tf/ops"
+	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/tensor"
 )
 
@@ -33,8 +34,8 @@ func reductionOps(s *specs) {
 	s.add("unsorted_segment_min", unsortedSegments(tensor.Least))
 }
 
-func integerMean(c *call, inSteps func() *tensor.Tensor) *tensor.Tensor {
-	x, means := c.Input("input"), inSteps()
+func integerMean(c *call, inSteps stepper) *tensor.Tensor {
+	x, means := c.Input("input"), inSteps(ir.F64)
 	count := float64(x.Len() / max(1, means.Len()))
 	rescale := c.Rescale("result", tensorop.Scale(x.Elem)/tensorop.Scale(c.Elem(0))/count)
 	return activated(c, means.Shape, func(i int64) int64 {

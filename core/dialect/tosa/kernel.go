@@ -33,7 +33,9 @@ func evalAll(compute tensorop.Kernels) opspec.Evaluator {
 }
 
 // exact returns a Math for integers that are held as floats, which nothing may round.
-func exact(c *call) *tensor.Math { return &tensor.Math{MaxElements: c.MaxElements, Poll: c.Poll} }
+func exact(c *call) *tensor.Math {
+	return &tensor.Math{MaxElements: c.MaxElements, Poll: c.Poll, Recycler: c.Recycler}
+}
 
 // mapInts computes a tensor of the result's type from each integer of another, and its place.
 func mapInts(c *call, x *tensor.Tensor, f func(at, value int64) int64) *tensor.Tensor {

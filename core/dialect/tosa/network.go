@@ -22,14 +22,18 @@ var networkOps = []opspec.Op{
 	convolution{"tosa.depthwise_conv2d", 2, 0, convolveDepthwise}.spec(),
 }
 
-// centered returns an operand less its zero point. Integers become f64, in which their products and sums are exact.
+// centered returns an operand less its zero point. Integers become i32 if the result is one, and otherwise f64, in which
+// their products and sums are exact.
 func centered(c *call, name string) *tensor.Tensor {
-	x := c.Input(name)
+	x, elem := c.Input(name), c.Elem(0)
 	if x.Elem.IsFloat() {
-		return c.Cast(x, c.Elem(0))
+		return c.Cast(x, elem)
+	}
+	if elem != ir.I32 {
+		elem = ir.F64
 	}
 	m := exact(c)
-	return m.Combine(tensor.Subtract, m.Cast(x, ir.F64), tensor.Scalar(ir.F64, c.Int(name+"_zp")))
+	return m.Combine(tensor.Add, m.Cast(x, elem), tensor.Scalar(elem, -c.Int(name+"_zp")))
 }
 
 func mathFor(c *call) *tensor.Math {

@@ -45,7 +45,7 @@ func averagePool(c *call) *tensor.Tensor {
 	}
 	m, one := exact(c), tensor.Scalar(ir.F64, 1)
 	window := m.Broadcast(one, []int64{sweeps[0].Width, sweeps[1].Width, 1, x.Dim(3)})
-	sums := m.Cast(m.Convolve(centered(c, "input"), window, sweeps), ir.I64)
+	sums := m.Cast(m.Convolve(m.Cast(centered(c, "input"), ir.F64), window, sweeps), ir.I64)
 	counts := m.Cast(m.Convolve(m.Broadcast(one, x.Shape), window, sweeps), ir.I64)
 	zero := c.Int("output_zp")
 	return mapInts(c, sums, func(at, sum int64) int64 {

@@ -81,10 +81,15 @@ func selectWords(s signature) tensor.WordFunc {
 }
 
 // clampWords lets the upper bound win where the two cross.
+func clampFloats(m *tensor.Math, operands []*tensor.Tensor) *tensor.Tensor {
+	low, x, high := operands[0], operands[1], operands[2]
+	return m.Combine(tensor.OrderedMinimum, m.Combine(tensor.OrderedMaximum, x, low), high)
+}
+
 func clampWords(s signature) tensor.WordFunc {
 	s.sameType(s.operands...)
 	s.operands = s.operands[:2]
-	larger := arithmetic(maximum, maximumOfInts).onWords(s)
-	smaller := arithmetic(minimum, minimumOfInts).onWords(s)
+	larger := exactly(tensor.OrderedMaximum, maximumOfInts).onWords(s)
+	smaller := exactly(tensor.OrderedMinimum, minimumOfInts).onWords(s)
 	return func(low, x, high uint64) uint64 { return smaller(larger(x, low, 0), high, 0) }
 }

@@ -13,12 +13,14 @@ type formula struct {
 	arity int
 	// A float has one of these two, by the arity.
 	unary  func(x float64) float64
-	binary func(x, y float64) float64
+	binary tensor.Binary
 	// integer gets extended words, of which the second is 0 if there is one operand. Its result is wrapped.
 	integer func(t intType, a, b uint64) uint64
 	// custom is for what depends on attributes, mixes types or works on the bits of floats. If it gives nil, the
 	// others apply.
 	custom func(s signature) tensor.WordFunc
+	// floats, if set, gives the same for whole tensors of floats, and faster.
+	floats func(m *tensor.Math, operands []*tensor.Tensor) *tensor.Tensor
 }
 
 // signature is an instruction with the element types that it turned out to have.
@@ -49,8 +51,8 @@ func (f formula) onWords(s signature) tensor.WordFunc {
 	switch {
 	case elem.IsFloat() && f.unary != nil:
 		return func(a, _, _ uint64) uint64 { return encode(f.unary(decode(a))) }
-	case elem.IsFloat() && f.binary != nil:
-		return func(a, b, _ uint64) uint64 { return encode(f.binary(decode(a), decode(b))) }
+	case elem.IsFloat() && f.binary.Float != nil:
+		return func(a, b, _ uint64) uint64 { return encode(f.binary.Float(decode(a), decode(b))) }
 	case !tensor.IsInteger(elem) || f.integer == nil:
 		noKernelFor(elem)
 	}
@@ -97,8 +99,10 @@ func (c *call) apply(f formula, elem *ir.Type, operands ...*tensor.Tensor) *tens
 	switch {
 	case elem.IsFloat() && f.unary != nil:
 		return c.Map(operands[0], f.unary)
-	case elem.IsFloat() && f.binary != nil:
-		return c.Combine(tensor.Binary{Float: f.binary}, operands[0], operands[1])
+	case elem.IsFloat() && f.binary.Float != nil:
+		return c.Combine(f.binary, operands[0], operands[1])
+	case elem.IsFloat() && f.floats != nil:
+		return f.floats(c.Math, operands)
 	}
 	return c.MapWords(elem, shape, words, operands...)
 }

@@ -9,14 +9,14 @@ import (
 
 // formulas has the elementwise instructions. Where the specification leaves a result open, it is XLA's.
 var formulas = map[string]formula{
-	"add":       arithmetic(tensor.Add.Float, addInts),
-	"subtract":  arithmetic(tensor.Subtract.Float, func(_ intType, a, b uint64) uint64 { return a - b }),
-	"multiply":  arithmetic(tensor.Multiply.Float, func(_ intType, a, b uint64) uint64 { return a * b }),
-	"divide":    arithmetic(tensor.Divide.Float, divideInts),
-	"remainder": arithmetic(tensor.Remainder.Float, remainderOfInts),
+	"add":       exactly(tensor.Add, addInts),
+	"subtract":  exactly(tensor.Subtract, func(_ intType, a, b uint64) uint64 { return a - b }),
+	"multiply":  exactly(tensor.Multiply, func(_ intType, a, b uint64) uint64 { return a * b }),
+	"divide":    exactly(tensor.Divide, divideInts),
+	"remainder": exactly(tensor.Remainder, remainderOfInts),
 	"power":     arithmetic(math.Pow, powerOfInts),
-	"maximum":   arithmetic(maximum, maximumOfInts),
-	"minimum":   arithmetic(minimum, minimumOfInts),
+	"maximum":   exactly(tensor.OrderedMaximum, maximumOfInts),
+	"minimum":   exactly(tensor.OrderedMinimum, minimumOfInts),
 	"atan2":     arithmetic(math.Atan2, nil),
 	"polygamma": arithmetic(polygamma, nil),
 	"zeta":      arithmetic(zeta, nil),
@@ -77,7 +77,7 @@ var formulas = map[string]formula{
 	"is_neg_inf": predicate(func(x float64) bool { return math.IsInf(x, -1) }),
 	"is_pos_inf": predicate(func(x float64) bool { return math.IsInf(x, 1) }),
 
-	"clamp":              {arity: 3, custom: clampWords},
+	"clamp":              {arity: 3, custom: clampWords, floats: clampFloats},
 	"compare":            {arity: 2, custom: compareWords},
 	"convert":            conversion,
 	"next_after":         {arity: 2, custom: nextAfter},
@@ -89,20 +89,10 @@ var formulas = map[string]formula{
 func function(f func(float64) float64) formula { return formula{arity: 1, unary: f} }
 
 func arithmetic(floats func(x, y float64) float64, integers func(t intType, a, b uint64) uint64) formula {
+	return exactly(tensor.Binary{Float: floats}, integers)
+}
+
+// exactly is arithmetic for a function of package tensor, which may have faster loops for whole tensors.
+func exactly(floats tensor.Binary, integers func(t intType, a, b uint64) uint64) formula {
 	return formula{arity: 2, binary: floats, integer: integers}
-}
-
-// maximum and minimum hand a NaN on as it is, and know that -0 is below 0.
-func maximum(x, y float64) float64 {
-	if x == y {
-		return max(x, y)
-	}
-	return tensor.Maximum.Float(x, y)
-}
-
-func minimum(x, y float64) float64 {
-	if x == y {
-		return min(x, y)
-	}
-	return tensor.Minimum.Float(x, y)
 }

@@ -37,16 +37,22 @@ func (c *call) window(rank int64) window {
 func (c *call) slide(w window, shape []int64) (counts, starts, offsets []int64) {
 	var between, within []int64
 	for axis, stride := range ir.RowMajor(shape) {
-		reach := max(0, (w.sizes[axis]-1)*w.dilations[axis]+1)
-		count := int64(0)
-		if reach <= shape[axis] && shape[axis] > 0 {
-			count = (shape[axis]-reach)/w.strides[axis] + 1
-		}
-		counts = append(counts, count)
 		between = append(between, stride*w.strides[axis])
 		within = append(within, stride*w.dilations[axis])
 	}
+	counts = w.counts(shape)
 	return counts, c.Offsets(counts, between), c.Offsets(w.sizes, within)
+}
+
+// counts returns how many windows fit along each axis of a shape.
+func (w window) counts(shape []int64) []int64 {
+	counts := make([]int64, len(shape))
+	for axis, size := range shape {
+		if reach := max(0, (w.sizes[axis]-1)*w.dilations[axis]+1); reach <= size && size > 0 {
+			counts[axis] = (size-reach)/w.strides[axis] + 1
+		}
+	}
+	return counts
 }
 
 func reduceWindow(c *call) []*tensor.Tensor {
