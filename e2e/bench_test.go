@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/systeminfo"
 	"github.com/chromedp/chromedp"
@@ -211,17 +210,4 @@ func BenchmarkHugeLog(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 		})
 	}
-}
-
-// BenchmarkColdStart loads the page in a new profile, until the first graph is painted.
-func BenchmarkColdStart(b *testing.B) {
-	var times []float64
-	for range b.N {
-		p := newTab(b, browser, chromedp.WithNewBrowserContext())
-		start := time.Now()
-		p.load(siteURL)
-		times = append(times, float64(time.Since(start).Milliseconds()))
-	}
-	b.ReportMetric(percentile(times, 0.5), "median-ms")
-	b.ReportMetric(0, "ns/op")
 }

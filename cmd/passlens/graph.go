@@ -29,6 +29,7 @@ func graphCommand() *cobra.Command {
 	flags.BoolVar(&options.ControlFlow, "control-flow", false, "draw a function of many blocks as a control-flow graph")
 	flags.BoolVar(&options.SplitIslands, "split-islands", false, "draw each island as a box around its op")
 	flags.BoolVar(&options.SplitConstants, "split-constants", false, "draw constants as ops, not as chips")
+	flags.IntVar(&options.MostOps, "most-ops", 20_000, "draw a program of more than `N` ops as an overview; 0 draws all")
 	addCalibrateFlag(command)
 	addModuleFlag(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {

@@ -19,7 +19,7 @@ func (e *Engine) listAttempts(place protocol.Place) (protocol.Attempts, error) {
 	}
 	attempts := protocol.Attempts{
 		Listed: len(heading.Said.Executions) > 0, Unclear: heading.Said.UnclearExecutions, Idle: true,
-		Absent: m.node(op) == nil, Still: !heading.Changed && heading.Note == "", Mark: m.marks[op],
+		Absent: m.node(op) == nil, Still: !heading.Changed && heading.Note == "", Mark: m.markOf(op),
 		Inexact: heading.Note != "",
 	}
 	for _, execution := range heading.Said.Executions {

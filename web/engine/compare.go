@@ -151,13 +151,12 @@ func (e *Engine) momentAcross(at protocol.At) *moment {
 	step, otherStep := e.step(at.Step), e.otherStep(at.Other-1)
 	return e.crossings.get(crossing{step, e.asked.Other, otherStep}, func() *moment {
 		after := e.state(step.After)
-		m := &moment{before: after, after: after, marks: map[ir.ID]protocol.Mark{}, across: true}
+		m := &moment{before: after, after: after, across: true}
 		m.fault, m.printed = faultOfStep(step), step.Printed != nil
 		if other, own := e.traces(); compare.Judge(other, own, [2]int{otherStep, at.Step}) == compare.Different {
 			m.before = e.renumbered(e.other.Step(otherStep).After, after)
 		}
 		m.diff = history.Compare(m.before.Snapshot, after.Snapshot)
-		m.markAll()
 		return m
 	})
 }

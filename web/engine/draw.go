@@ -6,6 +6,9 @@ import (
 	"github.com/passlens/passlens/web/scene"
 )
 
+// mostOpsAtFirst is the size past which a program opens as an overview.
+const mostOpsAtFirst = 2000
+
 func (e *Engine) draw(d protocol.Drawing) (protocol.None, error) {
 	m := e.moment(d.At)
 	after, change := m.after.unpacked(), scene.Change{Before: m.before.unpacked(), Diff: m.diff}
@@ -18,6 +21,10 @@ func (e *Engine) draw(d protocol.Drawing) (protocol.None, error) {
 		OnlyChanges: d.OnlyChanges && !m.diff.Empty(), ColorBy: d.ColorBy,
 		HideMemory: d.HideMemory, ProgramOrder: d.ProgramOrder, ControlFlow: d.ControlFlow,
 		Shardings: d.Shardings, Survey: e.survey(m.after)}
+	options.Keep, options.MostOps = d.Keep, mostOpsAtFirst
+	if d.Whole {
+		options.MostOps = protocol.MostOpsDrawn
+	}
 	// Unpacking would number the values anew, and so unlike the text and the inspector.
 	options.Name, options.FormerName = m.after.name, m.before.name
 	switch d.ColorBy {

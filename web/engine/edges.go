@@ -25,16 +25,15 @@ func yielded(node *ir.Node) []ir.ID {
 
 // valueName gives the result of a wrapped op the name of its island's, which is the only one that the text shows.
 func (s *state) valueName(id ir.ID) string {
-	x := s.index()
-	owner := x.values[id].owner
-	if owner == nil || x.embedded[owner.ID] && id <= s.MaxValueID() {
+	owner := s.value(id).owner
+	if owner == nil || s.index().embedded[owner.ID] && id <= s.MaxValueID() {
 		return "" // What a pass has embedded has no text of its own.
 	}
-	if v := x.values[id]; v.argument && s.name(id) != "" {
+	if v := s.value(id); v.argument && s.name(id) != "" {
 		// Those of later blocks lie past the end of arg_attrs.
 		return scene.ArgumentTitle(owner, v.position, true, s.name(id))
 	}
-	if island := x.parents[owner.ID]; island != nil && wrapped(island) == owner {
+	if island := s.parent(owner); island != nil && wrapped(island) == owner {
 		if at := slices.Index(yielded(island), id); at >= 0 {
 			id = island.Results[at].ID
 		}
@@ -44,7 +43,7 @@ func (s *state) valueName(id ir.ID) string {
 
 // producer looks through an island to the op in it that makes a value.
 func (s *state) producer(id ir.ID) protocol.Ref {
-	v := s.index().values[id]
+	v := s.value(id)
 	switch inner := yielded(v.owner); {
 	case v.owner == nil:
 		return protocol.Ref{Name: "an erased op"}
@@ -52,7 +51,7 @@ func (s *state) producer(id ir.ID) protocol.Ref {
 		return protocol.Ref{Op: protocol.ID(v.owner.ID), Name: s.argumentLabel(v)}
 	case wrapped(v.owner) != nil:
 		return refOf(wrapped(v.owner))
-	case v.position < len(inner) && s.index().values[inner[v.position]].owner != v.owner:
+	case v.position < len(inner) && s.value(inner[v.position]).owner != v.owner:
 		return s.producer(inner[v.position])
 	}
 	return refOf(v.owner)
@@ -75,7 +74,7 @@ func (s *state) argumentLabel(v value) string {
 }
 
 func (s *state) operand(id ir.ID) protocol.Value {
-	return protocol.Value{ID: protocol.ID(id), Name: s.valueName(id), Type: s.typeText(s.index().values[id].Type),
+	return protocol.Value{ID: protocol.ID(id), Name: s.valueName(id), Type: s.typeText(s.value(id).Type),
 		Ends: []protocol.Ref{s.producer(id)}}
 }
 
@@ -95,7 +94,7 @@ func (s *state) defined(now, before []ir.Definition) []protocol.Value {
 		if row == nil {
 			continue
 		}
-		if t := s.index().values[old.ID].Type; ir.TypesDiffer(old.Type, t) {
+		if t := s.value(old.ID).Type; ir.TypesDiffer(old.Type, t) {
 			row.Was, row.Fields = s.typeText(old.Type), fieldRows(typeFields(old.Type, t))
 		}
 	}
@@ -114,7 +113,7 @@ func (s *state) addUsers(rows map[ir.ID]*protocol.Value) {
 		}
 	}
 	for _, user := range x.ops {
-		if user.Name() == executor.Yield && len(yielded(x.parents[user.ID])) == len(user.Operands) {
+		if user.Name() == executor.Yield && len(yielded(s.parent(user))) == len(user.Operands) {
 			continue
 		}
 		shown := user

@@ -139,22 +139,3 @@ func (*Engine) catalog(protocol.None) (protocol.Catalog, error) {
 		Pipelines: ir.Map(pass.Pipelines(), func(n pass.Named) protocol.Pipeline { return protocol.Pipeline{Name: n.Name, Summary: n.Summary} }),
 	}, nil
 }
-
-// recent remembers the values of the last few keys.
-type recent[Key comparable, Value any] struct {
-	keys   []Key
-	values []Value
-}
-
-func (r *recent[Key, Value]) get(key Key, derive func() Value) Value {
-	const capacity = 4
-	for i, known := range r.keys {
-		if known == key {
-			return r.values[i]
-		}
-	}
-	value := derive()
-	kept := min(len(r.keys), capacity-1)
-	r.keys, r.values = append([]Key{key}, r.keys[:kept]...), append([]Value{value}, r.values[:kept]...)
-	return value
-}

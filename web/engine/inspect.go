@@ -29,12 +29,12 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 	if old == node {
 		by.before = by.after
 	}
-	op := protocol.Op{Ref: refOf(node), Mark: m.marks[id], Location: shorten(node.Loc.Text(), briefValue),
+	op := protocol.Op{Ref: refOf(node), Mark: m.markOf(id), Location: shorten(node.Loc.Text(), briefValue),
 		Line: e.lineOf(m, s, node), Parents: refsOf(s.parents(node)),
 		Results: s.defined(node.Results, old.Results), Arguments: s.defined(arguments(node), arguments(old)),
 		Attrs:   attrRows(node, old.Attrs.Without(syntax.FormAttr), node.Attrs.Without(syntax.FormAttr), by),
 		History: e.historyOf(id), Embedded: s.index().embedded[id]}
-	op.Nth = 1 + slices.Index(m.inOrder(), node)
+	op.Nth = m.nth(node)
 	op.Stacks, op.StacksCut = stacksOf(node)
 	op.Findings = e.findingsOn(place)
 	rewritten := old.Attrs.Get(syntax.FormAttr) != node.Attrs.Get(syntax.FormAttr)
@@ -44,10 +44,10 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 	}
 	for i, operand := range node.Operands {
 		row := s.operand(operand)
-		now := s.index().values[operand].Type
+		now := s.value(operand).Type
 		was := now
 		if old != node && len(old.Operands) == len(node.Operands) {
-			if was = m.before.index().values[old.Operands[i]].Type; old.Operands[i] != operand {
+			if was = m.before.value(old.Operands[i]).Type; old.Operands[i] != operand {
 				row.Was = m.before.producer(old.Operands[i]).Name
 			}
 		}

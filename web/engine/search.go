@@ -122,7 +122,7 @@ func defining(name string) term {
 			return "", false
 		}
 		values := slices.Concat(node.Results, arguments(node))
-		if island := s.index().parents[node.ID]; island != nil && wrapped(island) == node {
+		if island := s.parent(node); island != nil && wrapped(island) == node {
 			values = append(values, island.Results...)
 		}
 		for _, value := range values {

@@ -182,7 +182,7 @@ func (s *state) addSlots(described *protocol.Op, node *ir.Node) {
 		op.Dialect() != "tf_executor"
 	for i, id := range node.Operands {
 		row := &described.Operands[i]
-		if owner := s.index().values[id].owner; owner != nil {
+		if owner := s.value(id).owner; owner != nil {
 			row.Hole = ub.IsUnconnected(owner.Def, owner.Attrs)
 		}
 		if slot := editing.SlotOf(op, i); slot != nil {

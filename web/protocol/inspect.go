@@ -284,6 +284,8 @@ type Drawing struct {
 	Folded map[ID]bool
 	// Reveal is an op that must not be folded away.
 	Reveal ID
+	// Keep are further ops whose parts an overview leaves open.
+	Keep []ID
 	// Chip is the one that the colours of time and memory are for.
 	Chip string
 }
@@ -292,9 +294,14 @@ type Drawing struct {
 type Look struct {
 	SeparateIslands, SeparateConstants, HideControl, HideGhosts, Scopes, OnlyChanges bool
 	HideMemory, ProgramOrder, ControlFlow, Shardings                                 bool
+	// Whole draws every op of a large program, in place of an overview.
+	Whole bool
 	// ColorBy is as in web/scene, or one of the simulator's below.
 	ColorBy string
 }
+
+// MostOpsDrawn is the size past which even a whole picture would not fit in a tab, and so is an overview.
+const MostOpsDrawn = 200_000
 
 // Tried lists passes that would change the IR. Next is the index of the first that has not been tried.
 type Tried struct {

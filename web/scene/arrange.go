@@ -14,6 +14,7 @@ const (
 	opHeight, argumentHeight, chipHeight = 38, 22, 15
 	lineHeight, widestPort               = 18, 120
 	minOpWidth, portWidth, padding       = 84, 14, 18
+	minPartWidth                         = 180
 )
 
 type arranger struct {
@@ -137,6 +138,9 @@ func fingerprint(it *item, graph layout.Graph) uint64 {
 }
 
 func (it *item) measure() {
+	if it.variant == display.Part || it.hides != nil {
+		it.subtitle += it.within.String()
+	}
 	text := float64(max(display.TitleWidth(it.title), display.NoteWidth(it.subtitle)))
 	if it.kind == display.Argument {
 		it.width, it.height = 2*math.Ceil(text/2)+20, argumentHeight
@@ -146,6 +150,9 @@ func (it *item) measure() {
 		text += 20
 	}
 	it.width, it.height = max(text+20, minOpWidth, float64(max(it.inputs, it.outputs)+1)*portWidth), opHeight+it.raised()
+	if it.variant == display.Part {
+		it.width = max(it.width, minPartWidth)
+	}
 	if it.outputs > 1 && it.labelWidth > 0 {
 		it.width = max(it.width, float64(it.outputs)*min(it.labelWidth+6, widestPort)+portWidth)
 	}

@@ -16,12 +16,14 @@ import (
 // lineLimit is the most characters of an op that a listed block shows.
 const lineLimit = 64
 
-// addBlocks adds a region of many blocks, with a frame around each loop.
-func (m *model) addBlocks(parent, owner *item, r int) {
-	m.hasBlocks = true
+// addBlocks adds the blocks of a region from first up to end, with a frame around each loop.
+func (m *model) addBlocks(parent, owner *item, r, first, end int) {
 	parent.listsBlocks = m.ControlFlow
 	region := m.opOf(owner.node).Region(r)
-	loops := analysis.LoopsOf(region)
+	loops := m.loopsOf(region)
+	blocks := region.Blocks()[first:end]
+	var shown ir.Set[*ir.Block]
+	shown.AddAll(blocks...)
 	frames := map[*analysis.Loop]*item{nil: parent}
 	var frameOf func(loop *analysis.Loop) *item
 	frameOf = func(loop *analysis.Loop) *item {
@@ -38,6 +40,9 @@ func (m *model) addBlocks(parent, owner *item, r int) {
 	holders := map[*ir.Block]*item{}
 	var holderOf func(block *ir.Block) *item
 	holderOf = func(block *ir.Block) *item {
+		if !shown.Has(block) {
+			return nil
+		}
 		loop := loops[block]
 		if holders[block] == nil && loop != nil && loop.Header != block {
 			holderOf(loop.Header)
@@ -49,7 +54,8 @@ func (m *model) addBlocks(parent, owner *item, r int) {
 		}
 		return holders[block]
 	}
-	for b, block := range region.Blocks() {
+	for i, block := range blocks {
+		b := first + i
 		holder, frozen := holderOf(block), owner.node.Regions[r][b]
 		holder.title = m.blockName(block.ID(), b)
 		m.sources[block.ID()] = source{item: holder}
@@ -62,6 +68,13 @@ func (m *model) addBlocks(parent, owner *item, r int) {
 			m.addBlock(holder, owner, frozen, r+b == 0)
 		}
 	}
+}
+
+func (m *model) loopsOf(region *ir.Region) analysis.Loops {
+	if m.loops[region] == nil {
+		m.loops[region] = analysis.LoopsOf(region)
+	}
+	return m.loops[region]
 }
 
 func (m *model) blockName(block ir.ID, index int) string {
@@ -96,7 +109,7 @@ func (m *model) listOp(holder *item, op *ir.Node, indent string) {
 func (m *model) lineOf(op *ir.Node) string {
 	if m.lines == nil {
 		m.lines = map[ir.ID]string{}
-		listing := syntax.List(m.thawed().Root(), syntax.Options{AsRead: m.snapshot.AsRead(), Elide: 8})
+		listing := syntax.List(m.thaw(m.snapshot.Root), syntax.Options{AsRead: m.snapshot.AsRead(), Elide: 8})
 		for _, span := range listing.Spans {
 			m.lines[span.Op], _, _ = strings.Cut(listing.Text[span.Start:span.End], "\n")
 		}

@@ -106,11 +106,13 @@ func callee(node *ir.Node) string {
 	return ""
 }
 
-func countOps(count int) string {
+func countOps(count int) string { return counted(count, "op") }
+
+func counted(count int, noun string) string {
 	if count == 1 {
-		return "1 op"
+		return "1 " + noun
 	}
-	return strconv.Itoa(count) + " ops"
+	return display.Number(count) + " " + noun + "s"
 }
 
 // ArgumentTitle is what argument i of a block is called: by its name in the text, and by the model's if it has one.

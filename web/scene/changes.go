@@ -1,6 +1,8 @@
 package scene
 
 import (
+	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/passlens/passlens/core/history"
@@ -46,26 +48,30 @@ func (m *model) haunt(home *item, parent, node *ir.Node) {
 	if op := m.wrapped(node); op != nil && !removed(op) {
 		return // only the wrapping can have gone, and that was not drawn
 	}
+	around := home
+	if removed(node) {
+		home = m.homeOfGhost(node, around)
+	}
 	switch heir := m.standIn(node); {
 	case heir != nil && (node.Def.Has(ir.ImplicitBody) || m.wrapped(node) != nil):
 		for inner := range node.Children() {
-			heir.hidden = append(heir.hidden, inner.ID)
+			m.itemOf[inner.ID] = cmp.Or(m.itemOf[inner.ID], heir)
 		}
 		return
 	case heir != nil:
 		if len(node.Regions) > 0 && heir.node != nil && len(heir.node.Regions) > 0 {
-			home = heir
+			around = heir
 		}
 	case !removed(node):
 		if it := m.itemOf[node.ID]; it == nil || it.isOpen() || it.kind == display.Folded || it.kind == display.Line {
-			home = it
+			around = it
 		}
 	case home == nil:
 	case isImplicitEnd(parent, node):
-		home.hidden = append(home.hidden, node.ID)
-	case !home.isOpen() || home.listsOps || home.listsBlocks:
-		home.mark |= display.Within
-		home.hidden = append(home.hidden, node.ID)
+		m.itemOf[node.ID] = home
+	case !home.isOpen() || home.listsOps || home.listsBlocks || !m.hasRoomForGhost(node):
+		m.itemOf[node.ID] = home
+		home.noteWithin(node.ID, display.Removed)
 	default:
 		ghost := m.addBox(home, node)
 		if ghost.ghost = true; ghost.node != node {
@@ -80,7 +86,7 @@ func (m *model) haunt(home *item, parent, node *ir.Node) {
 	}
 	for _, region := range node.Regions {
 		for _, block := range region {
-			inner := home
+			inner := around
 			if holder := m.sources[block.ID].item; holder != nil {
 				inner = holder
 			}
@@ -89,6 +95,36 @@ func (m *model) haunt(home *item, parent, node *ir.Node) {
 			}
 		}
 	}
+}
+
+// hasRoomForGhost counts the ghost, if so.
+func (m *model) hasRoomForGhost(node *ir.Node) bool {
+	m.ghosts++
+	return m.MostOps == 0 || m.ghosts <= m.MostOps/2 || !m.isOverview && m.ghosts <= m.MostOps || node.ID == ir.ID(m.Reveal)
+}
+
+// tally counts the changes that an item hides, and names the first.
+type tally struct {
+	first  ir.ID
+	counts [4]int
+}
+
+func (it *item) noteWithin(op ir.ID, mark display.Mark) {
+	if mark == 0 || it.mark&(display.Added|display.Removed) != 0 {
+		return
+	}
+	it.mark |= display.Within
+	it.within.first = cmp.Or(it.within.first, op)
+	it.within.counts[bits.TrailingZeros8(uint8(mark))]++
+}
+
+func (t tally) String() (text string) {
+	for i, count := range t.counts {
+		if count > 0 {
+			text += "  " + display.Mark(1<<i).Sign() + display.Number(count)
+		}
+	}
+	return text
 }
 
 // keepChanges drops the items that are not marked, are no neighbours of one that is, and hold neither.

@@ -68,6 +68,42 @@ func (e *emitter) colorOf(node *ir.Node, inherited string) (own, passedOn string
 	return "", ""
 }
 
+// colorOfHidden counts the colours of the ops in a folded item of an overview. It returns the highest of a scale's, or
+// else the one that all coloured ops there have.
+func (e *emitter) colorOfHidden(it *item, inherited string) string {
+	if e.ColorBy == ColorByRole || e.ColorBy == ColorByNothing {
+		return ""
+	}
+	var found ir.Set[string]
+	var count func(node *ir.Node, inherited string)
+	count = func(node *ir.Node, inherited string) {
+		node = cmp.Or(e.wrapped(node), node)
+		own, passedOn := e.colorOf(node, inherited)
+		if e.ColorBy == ColorBySharding {
+			own = e.shardingClass(&item{node: node})
+		}
+		if own != "" {
+			e.hiddenColors[own]++
+			found.Add(own)
+		}
+		for child := range node.Children() {
+			count(child, passedOn)
+		}
+	}
+	for _, op := range it.hides {
+		count(op, inherited)
+	}
+	for _, class := range slices.Backward(e.Classes) {
+		if found.Has(class) {
+			return class
+		}
+	}
+	if found.Len() == 1 && it.variant == display.Part {
+		return found.Items()[0]
+	}
+	return ""
+}
+
 func (e *emitter) roleOf(def *ir.OpDef) string {
 	role, known := e.roles[def]
 	for i := 0; !known && role == "" && i < len(roles); i++ {
@@ -83,9 +119,11 @@ func (e *emitter) roleOf(def *ir.OpDef) string {
 
 // addLegend gives the commonest entries a colour each, and the rest one together.
 func (e *emitter) addLegend() {
-	counts := map[string]int{}
-	for _, name := range e.colors {
-		counts[name]++
+	counts := e.hiddenColors
+	for box, name := range e.colors {
+		if e.picture.Boxes[box].Variant != display.Part {
+			counts[name]++
+		}
 	}
 	delete(counts, "")
 	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
@@ -109,18 +147,22 @@ func (e *emitter) addLegend() {
 	if crowded {
 		e.picture.Legend = append(e.picture.Legend, display.LegendEntry{Label: e.text("Others")})
 	}
+	entryOf := func(name string) int {
+		if entry := slices.Index(names, name); entry >= 0 {
+			return entry
+		}
+		return len(names)
+	}
+	for name, count := range counts {
+		e.picture.Legend[entryOf(name)].Count += uint32(count)
+	}
 	for box, name := range e.colors {
 		if name == "" {
 			continue
 		}
-		entry := slices.Index(names, name)
-		if entry < 0 {
-			entry = len(names)
-		}
 		// A colour that the user has asked for counts for more than a mark's.
 		if b := &e.picture.Boxes[box]; b.Mark == 0 || e.ColorBy != ColorByRole && b.Mark&display.Removed == 0 {
-			b.Color = uint8(entry + 1)
+			b.Color = uint8(entryOf(name) + 1)
 		}
-		e.picture.Legend[entry].Count++
 	}
 }

@@ -22,6 +22,8 @@ type emitter struct {
 	details detailer
 	roles   map[*ir.OpDef]string
 	colors  []string // by box
+	// hiddenColors counts the ops of each colour that the parts of an overview hide.
+	hiddenColors map[string]int
 }
 
 func (m *model) emit() (*display.Picture, map[itemKey]layout.Place) {
@@ -35,7 +37,7 @@ func (m *model) emit() (*display.Picture, map[itemKey]layout.Place) {
 	picture := &display.Picture{Width: float32(m.root.width), Height: float32(m.root.height), Texts: []string{""},
 		Boxes: make([]display.Box, 0, boxes), Edges: make([]display.Edge, 0, len(m.wires)), Points: make([]display.Point, 0, points)}
 	e := &emitter{model: m, picture: picture, places: make(map[itemKey]layout.Place, boxes), colors: make([]string, 0, boxes),
-		roles: map[*ir.OpDef]string{},
+		roles: map[*ir.OpDef]string{}, hiddenColors: map[string]int{},
 		texts: map[string]display.Text{"": 0}, types: map[*ir.Type]display.Text{nil: 0},
 		details: detailer{survey: m.Survey, values: map[ir.NamedAttr]string{}}}
 	e.addItem(m.root, -1, "")
@@ -49,8 +51,9 @@ func (m *model) emit() (*display.Picture, map[itemKey]layout.Place) {
 		e.addWire(w, label)
 		labelled[w.value] = labelled[w.value] || label
 	}
+	e.addAliases()
 	e.addLegend()
-	picture.HasBlocks = m.hasBlocks
+	picture.HasBlocks, picture.IsOverview = m.hasBlocks, m.isOverview
 	return picture, e.places
 }
 
@@ -79,7 +82,10 @@ func (e *emitter) addItem(it *item, parent int32, inherited string) {
 	if e.ColorBy == ColorBySharding {
 		color = e.shardingClass(it)
 	}
-	it.box = e.addBox(it, display.Box{Rect: rect(it.place.X, it.place.Y+raised, it.width, it.height-raised), Parent: parent,
+	if it.hides != nil {
+		color = cmp.Or(color, e.colorOfHidden(it, passedOn))
+	}
+	e.addBox(it, display.Box{Rect: rect(it.place.X, it.place.Y+raised, it.width, it.height-raised), Parent: parent,
 		Kind: it.kind, Variant: it.variant, Title: e.text(it.title), Subtitle: e.text(it.subtitle)}, color)
 	for _, c := range it.chips {
 		x := it.place.X + it.width/2 + it.ports[c.port] - c.width()/2
@@ -90,10 +96,10 @@ func (e *emitter) addItem(it *item, parent int32, inherited string) {
 	}
 }
 
-func (e *emitter) addBox(it *item, box display.Box, color string) int32 {
+func (e *emitter) addBox(it *item, box display.Box, color string) {
 	index := int32(len(e.picture.Boxes))
 	box.Op, box.Value, box.Mark = uint32(cmp.Or(it.owner, it.op)), uint32(it.value), it.mark
-	box.Gives = it.outputs > 0 && (it.node == nil || len(it.node.Successors) == 0)
+	box.Gives = it.outputs > 0 && it.variant != display.Part && (it.node == nil || len(it.node.Successors) == 0)
 	if it.variant == display.Hole {
 		box.Variant = display.Hole
 	}
@@ -103,11 +109,20 @@ func (e *emitter) addBox(it *item, box display.Box, color string) int32 {
 	if it.node != nil && e.functions[callee(it.node)] != nil {
 		box.Callee = uint32(e.functions[callee(it.node)].ID)
 	}
-	for _, op := range it.hidden {
-		e.picture.Aliases = append(e.picture.Aliases, display.Alias{Op: uint32(op), Box: index})
+	it.box, it.hasBox = index, true
+	if it.hides != nil || it.variant == display.Part {
+		box.Change = uint32(it.within.first)
 	}
 	e.picture.Boxes, e.colors = append(e.picture.Boxes, box), append(e.colors, color)
-	return index
+}
+
+// addAliases leads from the ops that have no box to those that stand for them.
+func (e *emitter) addAliases() {
+	for op, it := range e.itemOf {
+		if it != nil && it.hasBox && it.op != ir.ID(op) {
+			e.picture.AddAlias(uint32(op), it.box)
+		}
+	}
 }
 
 func (e *emitter) addWire(w *wire, labelled bool) {
@@ -144,7 +159,12 @@ func (e *emitter) addWire(w *wire, labelled bool) {
 	if w.label != "" {
 		label, labelled, room = e.text(w.label), true, labelRoom
 	}
+	value := w.value
+	if w.bundled > 0 && w.item.givesMany {
+		value = 0
+	}
+	labelled = labelled && !w.isMute
 	e.picture.Points = points
 	e.picture.Edges = append(e.picture.Edges, display.Edge{From: w.item.box, To: w.to.box, Start: uint32(start), End: uint32(len(points)),
-		Value: uint32(w.value), Label: label, Kind: w.kind, Labelled: labelled && room > 24, LabelRoom: uint16(min(max(room, 0), 400))})
+		Value: uint32(value), Label: label, Kind: w.kind, Labelled: labelled && room > 24, LabelRoom: uint16(min(max(room, 0), 400))})
 }

@@ -15,6 +15,36 @@ const maxLinedUp, maxFed = 8, 24
 // loopTitleLimit is the most characters in what a loop says of itself.
 const loopTitleLimit = 80
 
+// blockArguments are those of a block of owner's, which may be its first.
+type blockArguments struct {
+	owner   *item
+	block   *ir.BlockNode
+	isFirst bool
+}
+
+func (a blockArguments) name(m *model, i int) string {
+	return ArgumentTitle(a.owner.node, i, a.isFirst, m.Name(a.block.Args[i].ID))
+}
+
+func (m *model) addArguments(holder *item, arguments blockArguments) {
+	values := arguments.block.Args
+	if m.areMany(len(values)) {
+		m.addArgumentParts(holder, arguments, 0, len(values))
+		return
+	}
+	items := make([]*item, len(values))
+	for i, value := range values {
+		items[i] = m.addArgument(holder, arguments, i)
+		m.define(value, items[i], 0)
+	}
+	m.lineUp(arguments.owner, items, arguments.isFirst)
+}
+
+func (m *model) addArgument(holder *item, arguments blockArguments, i int) *item {
+	key := itemKey{arguments.owner.op, arguments.block.Args[i].ID}
+	return holder.add(&item{itemKey: key, kind: display.Argument, outputs: 1, title: arguments.name(m, i)})
+}
+
 // lineUp puts the arguments of a block at its top, in their order. Those of an op's first block stand under the
 // operands that feed them.
 func (m *model) lineUp(owner *item, arguments []*item, isFirst bool) {

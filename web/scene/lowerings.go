@@ -114,7 +114,10 @@ func (m *model) standIn(node *ir.Node) *item {
 	}
 	main := m.itemOf[l.Main.ID]
 	if m.itemOf[l.Op.ID] == nil {
-		main.hidden = append(main.hidden, l.Op.ID)
+		m.itemOf[l.Op.ID] = main
+		if main.variant == display.Part {
+			main.noteWithin(l.Op.ID, display.Removed)
+		}
 	}
 	return main
 }

@@ -19,16 +19,16 @@ import (
 type model struct {
 	Options
 	snapshot *ir.Snapshot
-	// The program, its ops and their lines are made when first needed.
-	program *ir.Program
-	ops     []*ir.Op
-	lines   map[ir.ID]string
+	thawed
+	// lines are made when first needed.
+	lines map[ir.ID]string
 	// hasMemory says that some value refers to memory, and hasBlocks that some region has many blocks.
 	hasMemory, hasBlocks bool
 	// isHLO says that the program is written as HLO, and isCrowded that it is then too large for open fusions.
 	isHLO, isCrowded bool
 	// backEdges is by a branch and a block.
 	backEdges map[[2]ir.ID]bool
+	loops     map[*ir.Region]analysis.Loops
 
 	root      *item
 	wires     []wire
@@ -36,11 +36,13 @@ type model struct {
 	revealed  map[ir.ID]bool
 	lowered   lowered
 	held      held
+	overview
 	// By op ID.
 	marks  []display.Mark
 	itemOf []*item
 	// By value or block ID.
 	sources []source
+	isInner []bool
 	uses    []use
 }
 
@@ -68,8 +70,9 @@ func newModel(snapshot *ir.Snapshot, change Change, options Options) *model {
 		ops, values = max(ops, change.Before.MaxOpID()), max(values, change.Before.MaxValueID())
 	}
 	m := &model{Options: options, snapshot: snapshot, backEdges: map[[2]ir.ID]bool{},
+		loops:     map[*ir.Region]analysis.Loops{},
 		functions: map[string]*ir.Node{}, revealed: map[ir.ID]bool{},
-		marks: make([]display.Mark, ops+1), itemOf: make([]*item, ops+1), sources: make([]source, values+1)}
+		marks: make([]display.Mark, ops+1), itemOf: make([]*item, ops+1), sources: make([]source, values+1), isInner: make([]bool, values+1)}
 	if m.Name == nil {
 		m.Name, m.FormerName = history.Names(snapshot), history.Names(cmp.Or(change.Before, snapshot))
 	}
@@ -84,38 +87,23 @@ func newModel(snapshot *ir.Snapshot, change Change, options Options) *model {
 	}
 	m.listFunctions(snapshot.Root)
 	m.held.find(snapshot.Root)
-	if options.Reveal != 0 {
-		m.reveal(snapshot.Root)
-	}
 	root := snapshot.Root
 	if options.Root != 0 {
 		if found := snapshot.Find(ir.ID(options.Root)); found != nil {
 			root = found
 		}
 	}
+	if m.MostOps > 0 && int(ops) > m.MostOps {
+		m.weights = make([]int32, ops+1)
+		m.isOverview = int(m.weigh(root)) > m.MostOps
+	}
+	m.findSought(root, change)
 	m.root = m.addOp(&item{}, root)
 	m.root.parent = nil
 	if change.Before != nil && change.Diff != nil && !options.HideGhosts {
 		m.addGhosts(change)
 	}
 	return m
-}
-
-// thawed returns the program in the form that specs and analyses take.
-func (m *model) thawed() *ir.Program {
-	if m.program == nil {
-		m.program = m.snapshot.Thaw()
-		m.ops = make([]*ir.Op, len(m.itemOf))
-		for op := range m.program.Root().Walk() {
-			m.ops[op.ID()] = op
-		}
-	}
-	return m.program
-}
-
-func (m *model) opOf(node *ir.Node) *ir.Op {
-	m.thawed()
-	return m.ops[node.ID]
 }
 
 func (m *model) listFunctions(table *ir.Node) {
@@ -127,16 +115,6 @@ func (m *model) listFunctions(table *ir.Node) {
 			m.listFunctions(node)
 		}
 	}
-}
-
-func (m *model) reveal(node *ir.Node) bool {
-	found := node.ID == ir.ID(m.Reveal)
-	for child := range node.Children() {
-		if m.reveal(child) {
-			m.revealed[node.ID], m.revealed[child.ID], found = true, true, true
-		}
-	}
-	return found
 }
 
 func (m *model) isFolded(id ir.ID, usually bool) bool {
@@ -158,14 +136,20 @@ func (m *model) wrapped(island *ir.Node) *ir.Node {
 }
 
 func (m *model) addOp(parent *item, node *ir.Node) *item {
+	return m.addOpAs(parent, node, len(node.Regions) > 0 && m.startsFolded(node))
+}
+
+func (m *model) addOpAs(parent *item, node *ir.Node, startsFolded bool) *item {
 	it := m.addBox(parent, node)
 	switch {
 	case it.node != node || isEmpty(node):
-	case m.isFolded(node.ID, m.startsFolded(node)):
+	case m.isFolded(node.ID, startsFolded):
 		m.fold(it)
 	default:
 		it.kind = display.Open
+		leave := m.enterUnit(node)
 		m.addRegions(it)
+		leave()
 	}
 	return it
 }
@@ -173,9 +157,10 @@ func (m *model) addOp(parent *item, node *ir.Node) *item {
 // addBox adds an op without what it holds.
 func (m *model) addBox(parent *item, node *ir.Node) *item {
 	it := parent.add(&item{node: node})
+	m.boxes++
 	if op := m.wrapped(node); op != nil {
 		yield := node.Regions[0][0].Ops[1]
-		it.node, it.hidden, it.mark = op, []ir.ID{node.ID, yield.ID}, m.marks[node.ID]&(display.Modified|display.Moved)
+		it.node, it.mark = op, m.marks[node.ID]&(display.Modified|display.Moved)
 		m.itemOf[node.ID], m.itemOf[yield.ID] = it, it
 		m.addUses(it, op.Operands, operandUse)
 	}
@@ -184,29 +169,40 @@ func (m *model) addBox(parent *item, node *ir.Node) *item {
 	m.noteOrigin(it)
 	m.addUses(it, node.Operands, operandUse)
 	m.addBranches(it, node)
-	switch {
-	case isHole(it.node):
-		it.variant = display.Hole
-	case isConstant(it.node) && it.subtitle != "":
-		it.variant = display.Constant
-	case node.Name() == funcs.Return && len(node.Operands) == 0:
-		it.variant = display.EmptyReturn
-	}
+	it.variant = variantOf(it.node, it.subtitle)
+	it.givesMany = m.areMany(len(node.Results))
+	it.takesMany = m.areMany(max(len(node.Operands), len(it.node.Operands)))
 	for _, result := range node.Results {
-		port := controlPort
-		if result.Type != executor.ControlType {
-			port = it.outputs
+		switch {
+		case result.Type == executor.ControlType:
+			m.define(result, it, controlPort)
+		case it.givesMany:
+			m.define(result, it, 0)
+			it.outputs = 1
+		default:
+			m.define(result, it, it.outputs)
 			it.outputs++
 		}
-		m.define(result, it, port)
 	}
 	return it
+}
+
+func variantOf(node *ir.Node, subtitle string) display.Variant {
+	switch {
+	case isHole(node):
+		return display.Hole
+	case isConstant(node) && subtitle != "":
+		return display.Constant
+	case node.Name() == funcs.Return && len(node.Operands) == 0:
+		return display.EmptyReturn
+	}
+	return display.Usual
 }
 
 // define leaves a value that already has a source alone, so that no ghost takes it from a living op.
 func (m *model) define(value ir.Definition, it *item, port int) {
 	if m.sources[value.ID].item == nil {
-		m.sources[value.ID] = source{it, port, value.Type}
+		m.sources[value.ID] = source{item: it, port: port, typ: value.Type}
 		m.hasMemory = m.hasMemory || analysis.IsAddress(value.Type)
 	}
 }
@@ -224,34 +220,6 @@ func isEmpty(node *ir.Node) bool {
 	return true
 }
 
-func (m *model) fold(it *item) {
-	it.kind = display.Folded
-	for child := range it.node.Children() {
-		m.hide(it, child)
-	}
-	switch {
-	case it.node.Name() == hlo.Fusion:
-		it.title += fusionSummary(it.node)
-	case hasCombiner(it.node) && onlyOp(it.node) != "":
-		it.title += " (" + onlyOp(it.node) + ")"
-	case !it.node.Def.Has(ir.ImplicitBody):
-		it.subtitle = countOps(len(it.hidden))
-	}
-	if loop := m.loopTitle(it.node); loop != "" {
-		it.subtitle = display.Shorten(loop, subtitleLimit) + ", " + it.subtitle
-	}
-}
-
-// hide lets a folded item stand for an op and all that it holds.
-func (m *model) hide(it *item, op *ir.Node) {
-	for node := range op.Walk() {
-		it.hidden, m.itemOf[node.ID] = append(it.hidden, node.ID), it
-		if m.addUses(it, node.Operands, hiddenUse); m.marks[node.ID] != 0 && it.mark&(display.Added|display.Removed) == 0 {
-			it.mark |= display.Within
-		}
-	}
-}
-
 func (m *model) addRegions(it *item) {
 	regions := it.node.Regions
 	for r, region := range regions {
@@ -264,25 +232,23 @@ func (m *model) addRegions(it *item) {
 			holder = it.add(&item{itemKey: key, owner: it.op, kind: display.Block, title: regionTitle(it.node, r), rank: r + 1})
 			m.sources[region[0].ID] = source{item: holder}
 		}
-		if len(region) > 1 {
-			m.addBlocks(holder, it, r)
-		} else if len(region) == 1 {
+		m.hasBlocks = m.hasBlocks || len(region) > 1
+		switch {
+		case len(region) > 1 && m.isOverview:
+			m.addBlockParts(holder, it, r, 0, len(region))
+		case len(region) > 1:
+			m.addBlocks(holder, it, r, 0, len(region))
+		case len(region) == 1:
 			m.addBlock(holder, it, region[0], r == 0)
 		}
 	}
 }
 
 func (m *model) addBlock(holder, owner *item, block *ir.BlockNode, isFirst bool) {
-	arguments := make([]*item, len(block.Args))
-	for i, arg := range block.Args {
-		arguments[i] = holder.add(&item{itemKey: itemKey{owner.op, arg.ID}, kind: display.Argument, outputs: 1})
-		arguments[i].title = ArgumentTitle(owner.node, i, isFirst, m.Name(arg.ID))
-		m.define(arg, arguments[i], 0)
-	}
-	m.lineUp(owner, arguments, isFirst)
+	m.addArguments(holder, blockArguments{owner, block, isFirst})
 	ops := block.Ops
 	if last := len(ops) - 1; last > 0 && isImplicitEnd(owner.node, ops[last]) {
-		owner.hidden, m.itemOf[ops[last].ID] = append(owner.hidden, ops[last].ID), owner
+		m.itemOf[ops[last].ID] = owner
 		ops = ops[:last]
 	}
 	if owner.node.Def.Has(ir.SymbolTable) && m.addComputations(holder, ops) {
@@ -297,9 +263,12 @@ func isImplicitEnd(parent, op *ir.Node) bool {
 }
 
 func (m *model) addOps(parent *item, ops []*ir.Node) {
-	if m.Scopes && (parent.node == nil || parent.node.Name() != hlo.Fusion) {
+	switch {
+	case m.isOverview && m.weightOfOps(ops) > leafOps:
+		m.addInParts(parent, ops)
+	case m.Scopes && (parent.node == nil || parent.node.Name() != hlo.Fusion):
 		m.addScoped(parent, m.withScopes(ops), "")
-		return
+	default:
+		m.addLowered(parent, ops)
 	}
-	m.addLowered(parent, ops)
 }

@@ -16,7 +16,7 @@ func (m *model) orderByMemory() {
 	}
 	type pair struct{ from, to *item }
 	wireOf := map[pair]int{}
-	for _, d := range analysis.Dependences(m.thawed().Root()) {
+	for _, d := range slices.Concat(ir.Map(m.openUnits(), analysis.Dependences)...) {
 		from, to := m.itemOf[d.From.ID()], m.itemOf[d.To.ID()]
 		if from == nil || to == nil || from == to || from.kind == display.Line || to.kind == display.Line {
 			continue

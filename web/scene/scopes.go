@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/web/scene/display"
 )
@@ -76,19 +75,4 @@ func (m *model) addGroup(parent *item, ops []*ir.Node, path, name string) *item 
 	m.revealed[id] = slices.ContainsFunc(ops, func(op *ir.Node) bool { return m.revealed[op.ID] })
 	title := display.Shorten(name, titleLimit)
 	return parent.add(&item{itemKey: itemKey{op: id}, kind: display.Open, title: title, subtitle: countOps(len(ops))})
-}
-
-// foldOps lets an item that is no op stand for some.
-func (m *model) foldOps(it *item, ops []*ir.Node) {
-	it.kind = display.Folded
-	for _, op := range ops {
-		m.hide(it, op)
-		for _, result := range op.Results {
-			port := unassignedPort
-			if result.Type == executor.ControlType {
-				port = controlPort
-			}
-			m.define(result, it, port)
-		}
-	}
 }

@@ -18,43 +18,32 @@ func (m *model) connect() {
 		user  *item
 		value ir.ID
 	}
-	seen := map[pair]bool{}
+	seen, copies, bundles := map[pair]bool{}, map[ir.ID]*source{}, map[bundleKey]int{}
 	var constants []*item
-	m.wires = make([]wire, 0, len(m.uses))
 	for _, u := range m.uses {
-		from := &m.sources[u.value]
-		if from.item == nil || u.kind == hiddenUse && (from.item == u.user || seen[pair{u.user, u.value}]) ||
-			u.kind == formerUse && !from.item.ghost || from.port == controlPort && m.HideControl {
+		from := m.nearSource(u, copies)
+		if !m.needsWire(u, from) || u.kind == hiddenUse && !u.user.takesMany && seen[pair{u.user, u.value}] {
 			continue
 		}
-		if u.kind == hiddenUse {
+		if u.kind == hiddenUse && !u.user.takesMany {
 			seen[pair{u.user, u.value}] = true
 		}
-		if from.port == unassignedPort {
-			from.port = from.item.outputs
-			from.item.outputs++
-		}
-		w := wire{source: *from, to: u.user, toPort: u.user.inputs, value: u.value}
-		switch {
-		case u.kind == successorUse:
-			w = m.branchWire(u, from.item)
-			u.user.outputs++
-		case from.port == controlPort:
-			w.toPort, w.kind = controlPort, display.Control
-		case u.kind == formerUse && u.port < u.user.inputs && !m.isChip(from.item, u.user):
-			w.toPort = u.port
-		default:
-			u.user.inputs++
-		}
+		w := m.wireOf(u, from)
 		if w.kind == display.Data && m.isChip(w.item, w.to) {
-			w.to.chips, constants = append(w.to.chips, chip{w.item, w.toPort, m.chipText(w.item.node)}), append(constants, w.item)
+			w.to.chips = append(w.to.chips, chip{w.item, w.toPort, m.chipText(w.item.node)})
+			constants = append(constants, w.item)
 			continue
 		}
 		if w.item.ghost || w.to.ghost {
 			w.kind = display.Ghost
 		}
-		m.wires = append(m.wires, w)
+		if w.to.takesMany || u.kind == successorUse && w.item.givesMany {
+			m.bundle(w, bundles)
+		} else {
+			m.wires = append(m.wires, w)
+		}
 	}
+	m.dropImpliedOrder(bundles)
 	// A constant needs no box of its own unless a wire leaves it.
 	for _, constant := range constants {
 		constant.dropped = true
@@ -65,8 +54,51 @@ func (m *model) connect() {
 	m.sweepDropped()
 }
 
+func (m *model) needsWire(u use, from *source) bool {
+	switch {
+	case from.item == nil, from.port == controlPort && m.HideControl:
+		return false
+	case u.kind == hiddenUse:
+		return from.item != u.user && (from.constant == nil || !u.user.takesMany)
+	case u.kind == successorUse:
+		return from.item != u.user || !u.user.takesMany
+	}
+	return u.kind != formerUse || from.item.ghost
+}
+
+// wireOf takes the ports that a use needs.
+func (m *model) wireOf(u use, from *source) wire {
+	if u.kind == successorUse {
+		return m.branchWire(u, from.item)
+	}
+	if from.port == unassignedPort {
+		from.port = from.item.outputs
+		from.item.outputs++
+	}
+	w := wire{source: *from, to: u.user, toPort: u.user.inputs, value: u.value}
+	switch {
+	case from.port == controlPort:
+		w.toPort, w.kind = controlPort, display.Control
+	case u.user.takesMany:
+		w.toPort, u.user.inputs = 0, 1
+	case u.kind == formerUse && u.port < u.user.inputs && !m.isChip(from.item, u.user):
+		w.toPort = u.port
+	default:
+		u.user.inputs++
+	}
+	if from.item.givesMany && from.port == 0 {
+		from.item.outputs = 1
+	}
+	return w
+}
+
 func (m *model) branchWire(u use, block *item) wire {
 	w := wire{source: source{item: u.user, port: u.user.outputs}, to: block, toPort: middlePort, value: u.value}
+	if u.user.givesMany {
+		w.port, w.kind, u.user.outputs = 0, display.Branch, 1
+		return w
+	}
+	u.user.outputs++
 	w.kind, w.label = display.Branch, SuccessorLabel(u.branch, u.port)
 	if m.backEdges[[2]ir.ID{u.branch.ID, u.value}] {
 		w.kind, w.label = display.Back, strings.TrimPrefix(w.label+", back", ", ")
@@ -75,6 +107,9 @@ func (m *model) branchWire(u use, block *item) wire {
 }
 
 func (m *model) isChip(from, user *item) bool {
+	if user.takesMany {
+		return false
+	}
 	if from.variant == display.Hole && from.kind == display.Plain && user != m.root {
 		return true
 	}
@@ -95,6 +130,14 @@ type interior struct {
 type gate struct {
 	value, orders ir.ID
 	pin           layout.Pin
+}
+
+// gate is shared by the wires of one value, or of one port for many.
+func (w *wire) gate(pin layout.Pin) gate {
+	if w.item.givesMany && w.port == 0 {
+		return gate{orders: w.item.op, value: w.item.op, pin: pin}
+	}
+	return gate{w.value, w.orders, pin}
 }
 
 // terminal is an end of a span: a child's port, a gate of an open child, or, if item is nil, a gate of the interior itself.
@@ -145,11 +188,11 @@ func (m *model) lift() {
 		from, to := terminal{item: w.item, port: w.port}, terminal{item: w.to, port: w.toPort}
 		for descent = descent[:0]; from.item.parent != to.item.parent; {
 			if holder := from.item.parent; from.item.depth >= to.item.depth {
-				exit := holder.interior().gate(gate{w.value, w.orders, layout.Bottom})
+				exit := holder.interior().gate(w.gate(layout.Bottom))
 				legs, from = append(legs, holder.addSpan(from, terminal{port: exit})), terminal{holder, exit, true}
 			} else {
 				holder = to.item.parent
-				entry := holder.interior().gate(gate{w.value, w.orders, layout.Top})
+				entry := holder.interior().gate(w.gate(layout.Top))
 				descent, to = append(descent, holder.addSpan(terminal{port: entry}, to)), terminal{holder, entry, true}
 			}
 		}

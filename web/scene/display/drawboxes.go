@@ -12,14 +12,17 @@ var blockStyles = [...]styleID{Usual: blockStyle, Listing: listingStyle, LoopFra
 
 func (m Mark) first() styleID { return styleID(bits.TrailingZeros8(uint8(m))) }
 
+// Sign returns the character of the first mark.
+func (m Mark) Sign() string { return markSigns[m.first()] }
+
 func (f *frame) drawRegions(area Rect) {
 	for i, box := range f.boxes(area) {
 		if box.Kind != Open && box.Kind != Block || max(box.W, box.H)*f.zoom < 12 {
 			continue
 		}
-		r, style := f.onScreen(i), blockStyles[box.Variant]
-		if box.Kind == Open {
-			style = regionStyle + styleID(f.depth(box)%2)
+		r, style := f.onScreen(i), regionStyle+styleID(f.depth(box)%2)
+		if box.Kind == Block {
+			style = blockStyles[box.Variant]
 		}
 		f.list.rect(style, r, f.radius(box))
 		f.list.flush(style)
@@ -95,6 +98,9 @@ func (f *frame) drawBox(box *Box, r Rect) {
 	case Chip:
 		style = chipStyleOf(box)
 	}
+	if box.Variant == Part {
+		f.drawPile(r, radius)
+	}
 	f.list.rect(style, r, radius)
 	if box.Color != 0 {
 		f.list.rect(colorStyles+styleID(box.Color-1), r, radius)
@@ -115,12 +121,35 @@ func (f *frame) drawBox(box *Box, r Rect) {
 	f.drawCaption(box, r)
 }
 
+// drawPile lets further cards show under a box that stands for many.
+func (f *frame) drawPile(r Rect, radius float32) {
+	for _, depth := range [...]float32{6 * f.zoom, 3 * f.zoom} {
+		f.list.rect(boxStyle, Rect{r.X + 1.5*depth, r.Y + depth, r.W - 3*depth, r.H}, radius)
+		f.list.flush(boxStyle)
+	}
+}
+
+// drawPartFromAfar fills the box with letters, since an overview is mostly seen whole.
+func (f *frame) drawPartFromAfar(title, subtitle string, r Rect) {
+	middle, room := r.Center(), r.W-4
+	size := max(min(TitleSize*room/TitleWidth(title), 0.5*r.H, TitleSize), smallestText)
+	noteSize := min(NoteSize*room/NoteWidth(subtitle), 0.34*r.H)
+	if noteSize >= smallestText {
+		size = min(size, 0.42*r.H)
+		f.list.text(centeredNoteStyle, subtitle, Point{middle.X, r.Y + 0.74*r.H}, noteSize, room)
+		middle.Y = r.Y + 0.32*r.H
+	}
+	f.list.text(titleStyle, title, middle, size, room)
+}
+
 func (f *frame) drawCaption(box *Box, r Rect) {
 	z, middle, room := f.zoom, r.Center(), r.W-8*f.zoom
 	title, subtitle := f.Texts[box.Title], f.Texts[box.Subtitle]
 	switch {
 	case z >= detailZoom && box.Detail != 0 && box.Kind != Argument:
 		f.drawDetail(box, r)
+	case box.Variant == Part && z < noteZoom:
+		f.drawPartFromAfar(title, subtitle, r)
 	case z >= noteZoom && subtitle != "":
 		f.list.text(titleStyle, title, Point{middle.X, middle.Y - 6*z}, f.titleSize(), room)
 		f.list.text(centeredNoteStyle, subtitle, Point{middle.X, middle.Y + 9*z}, min(NoteSize*z, largestNote), room)

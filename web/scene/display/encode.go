@@ -6,12 +6,12 @@ import (
 	"unsafe"
 )
 
-const formatVersion = 2
+const formatVersion = 3
 
 type header struct {
-	Version       uint32
-	Width, Height float32
-	HasBlocks     bool
+	Version               uint32
+	Width, Height         float32
+	HasBlocks, IsOverview bool
 }
 
 // Encode returns the picture as bytes for Decode. They are its arrays as they lie in memory, so they suit the way
@@ -22,7 +22,7 @@ func (p *Picture) Encode() []byte {
 		lengths[i] = uint32(len(text))
 	}
 	data := make([]byte, 0, 1024+len(bytesOf(p.Boxes))+len(bytesOf(p.Edges))+len(bytesOf(p.Points)))
-	data = appendArray(data, []header{{formatVersion, p.Width, p.Height, p.HasBlocks}})
+	data = appendArray(data, []header{{formatVersion, p.Width, p.Height, p.HasBlocks, p.IsOverview}})
 	data = appendArray(data, p.Boxes)
 	data = appendArray(data, p.Edges)
 	data = appendArray(data, p.Points)
@@ -41,7 +41,7 @@ func Decode(data []byte) (*Picture, error) {
 	if len(head) != 1 || head[0].Version != formatVersion {
 		return nil, errDamaged
 	}
-	p := &Picture{Width: head[0].Width, Height: head[0].Height, HasBlocks: head[0].HasBlocks,
+	p := &Picture{Width: head[0].Width, Height: head[0].Height, HasBlocks: head[0].HasBlocks, IsOverview: head[0].IsOverview,
 		Boxes: readArray[Box](r), Edges: readArray[Edge](r),
 		Points: readArray[Point](r), Aliases: readArray[Alias](r), Legend: readArray[LegendEntry](r)}
 	lengths, texts := readArray[uint32](r), string(readArray[byte](r))

@@ -3,6 +3,7 @@ package display
 import (
 	"iter"
 	"slices"
+	"sort"
 )
 
 // index finds what lies in a rectangle. Neighbours in a picture's arrays lie close together, so the bounds of each
@@ -26,7 +27,7 @@ func (p *Picture) indexed() *index {
 	if p.index != nil {
 		return p.index
 	}
-	x := &index{selected: -1, edgeBounds: make([]Rect, len(p.Edges)), boxOf: make(map[uint32]int32, len(p.Boxes)+len(p.Aliases))}
+	x := &index{selected: -1, edgeBounds: make([]Rect, len(p.Edges)), boxOf: make(map[uint32]int32, len(p.Boxes))}
 	for i := range p.Edges {
 		course := p.course(&p.Edges[i])
 		low, high := course[0], course[0]
@@ -35,9 +36,6 @@ func (p *Picture) indexed() *index {
 		}
 		x.edgeBounds[i] = Rect{low.X, low.Y, high.X - low.X, high.Y - low.Y}
 		x.edgeRuns = extendRuns(x.edgeRuns, i, x.edgeBounds[i])
-	}
-	for _, alias := range p.Aliases {
-		x.boxOf[alias.Op] = alias.Box
 	}
 	for i := range p.Boxes {
 		box := &p.Boxes[i]
@@ -85,6 +83,10 @@ func within(r Rect, runs []Rect, count int, bounds func(int) Rect) iter.Seq[int]
 func (p *Picture) Find(op uint32) int {
 	if i, found := p.indexed().boxOf[op]; found {
 		return int(i)
+	}
+	at := sort.Search(len(p.Aliases), func(i int) bool { return p.Aliases[i].Last >= op })
+	if at < len(p.Aliases) && p.Aliases[at].First <= op {
+		return int(p.Aliases[at].Box)
 	}
 	return -1
 }

@@ -2,6 +2,7 @@ package display
 
 import (
 	"iter"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -101,6 +102,15 @@ const lineSize = 11.5
 
 // LineWidth returns the room that the text of a Line needs at zoom 1.
 func LineWidth(text string) float32 { return NoteWidth(text) * lineSize / NoteSize }
+
+// Number writes a count with commas.
+func Number(n int) string {
+	text := strconv.Itoa(n)
+	for at := len(text) - 3; at > 0; at -= 3 {
+		text = text[:at] + "," + text[at:]
+	}
+	return text
+}
 
 // Shorten cuts text to at most limit characters, of which one is then an ellipsis. Paths, such as the names of devices,
 // begin alike, so one loses its start and anything else its end.

@@ -49,6 +49,7 @@ const (
 	LoopFrame           // a Block around the blocks of a loop
 	Hole                // a Chip for an operand that is not connected yet
 	EmptyReturn         // the return of a function that gives nothing
+	Part                // a scope that an overview has made, of many ops, blocks or arguments
 )
 
 // Mark is a set of things that a step did to an op.
@@ -78,6 +79,8 @@ type Box struct {
 	Value uint32
 	// Callee is the ID of the function that the op refers to, or 0.
 	Callee uint32
+	// Change is the first changed op that a box of an overview hides, or 0.
+	Change uint32
 	// Parent is the index of the box that holds this one, or -1. A Chip's parent is its user.
 	Parent int32
 	// Detail has a line for each attribute.
@@ -130,10 +133,20 @@ type Edge struct {
 	LabelRoom uint16
 }
 
-// Alias leads from an op that has no box to the box that stands for it, such as the folded op that holds it.
+// Alias leads from the ops First to Last, which have no boxes, to the one that stands for them, such as the folded op
+// that holds them.
 type Alias struct {
-	Op  uint32
-	Box int32
+	First, Last uint32
+	Box         int32
+}
+
+// AddAlias takes ops in the order of their IDs.
+func (p *Picture) AddAlias(op uint32, box int32) {
+	if last := len(p.Aliases) - 1; last >= 0 && p.Aliases[last].Box == box && p.Aliases[last].Last+1 == op {
+		p.Aliases[last].Last = op
+		return
+	}
+	p.Aliases = append(p.Aliases, Alias{op, op, box})
 }
 
 // LegendEntry is a colour's meaning. Swatch gives the colour.
@@ -147,13 +160,15 @@ type Picture struct {
 	Width, Height float32
 	// HasBlocks says that some region has many.
 	HasBlocks bool
-	Boxes     []Box
-	Edges     []Edge
-	Points    []Point
-	Aliases   []Alias
-	Legend    []LegendEntry
-	Texts     []string
-	index     *index
+	// IsOverview says that the program is too large to be drawn at once, and so is folded into parts.
+	IsOverview bool
+	Boxes      []Box
+	Edges      []Edge
+	Points     []Point
+	Aliases    []Alias
+	Legend     []LegendEntry
+	Texts      []string
+	index      *index
 }
 
 // Bounds returns the rectangle that holds everything.

@@ -51,6 +51,9 @@ func (v View) Reveal(r Rect) View {
 	return v.CenterOn(r.Center())
 }
 
+// Shows reports whether all of r is on the canvas.
+func (v View) Shows(r Rect) bool { return v.visible().holds(r) }
+
 // Toward returns the view at t, from 0 to 1, on the way to another.
 func (v View) Toward(to View, t float64) View {
 	to.X, to.Y, to.Zoom = v.X+(to.X-v.X)*t, v.Y+(to.Y-v.Y)*t, 1/(1/v.Zoom+(1/to.Zoom-1/v.Zoom)*t)
@@ -85,7 +88,7 @@ func (p *Picture) Fit(width, height float64) View {
 // its main part.
 func (p *Picture) Opening(width, height float64) View {
 	v := p.Fit(width, height)
-	if v.Zoom >= readableZoom {
+	if v.Zoom >= readableZoom || p.IsOverview && v.Zoom >= titleZoom {
 		return v
 	}
 	v.Zoom = min(max((width-2*viewMargin)/float64(p.Width), 0.8), 1)

@@ -1,6 +1,9 @@
 package display
 
-import "slices"
+import (
+	"slices"
+	"sort"
+)
 
 // Wire adds an edge that the user is dragging between a port in the picture and the pixel at x and y. It leaves the
 // port, or arrives there.
@@ -55,14 +58,19 @@ func (p *Picture) OperandOfChip(index int) int {
 // Renumbered returns the same picture of ops that have other IDs now.
 func (p *Picture) Renumbered(now func(op uint32) uint32) *Picture {
 	copied := *p
-	copied.Boxes, copied.Aliases, copied.index = slices.Clone(p.Boxes), slices.Clone(p.Aliases), nil
+	copied.Boxes, copied.Aliases, copied.index = slices.Clone(p.Boxes), nil, nil
 	for i := range copied.Boxes {
 		box := &copied.Boxes[i]
 		box.Op, box.Callee = now(box.Op), now(box.Callee)
 	}
-	for i := range copied.Aliases {
-		copied.Aliases[i].Op = now(copied.Aliases[i].Op)
+	for _, alias := range p.Aliases {
+		for op := alias.First; op <= alias.Last; op++ {
+			if id := now(op); id != 0 {
+				copied.Aliases = append(copied.Aliases, Alias{id, id, alias.Box})
+			}
+		}
 	}
+	sort.Slice(copied.Aliases, func(a, b int) bool { return copied.Aliases[a].First < copied.Aliases[b].First })
 	delete(copied.indexed().boxOf, 0)
 	return &copied
 }

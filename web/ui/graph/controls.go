@@ -49,6 +49,7 @@ func (p *Panel) Menu() g.Node {
 	return g.Group{
 		flag("Only changes and their neighbours", &look.OnlyChanges, true),
 		flag("In program order (S)", &look.ProgramOrder, true),
+		flag("Large graphs as an overview", &look.Whole, false),
 		flag("As a control-flow graph (V)", &look.ControlFlow, true),
 		h.Hr(),
 		flag("Removed ops as ghosts", &look.HideGhosts, false),

@@ -54,6 +54,8 @@ type Panel struct {
 type drawn struct {
 	folded map[protocol.ID]bool
 	reveal protocol.ID
+	// kept are the ops in sight whose parts an overview is to leave open in the next step.
+	kept []protocol.ID
 
 	asked    string
 	revision int
@@ -113,6 +115,7 @@ func (p *Panel) hear(event session.Event) {
 	case session.Moved:
 		p.left, p.picks = p.s.View().Op, nil
 		p.keepSelectionInSight()
+		p.keepPartsInSight()
 	case session.Built:
 		p.afterEdit(p.s.LastBuilt())
 	case session.Selected:
@@ -171,7 +174,8 @@ func (p *Panel) syncPicture() {
 	if p.picture == nil && p.asked == "" {
 		p.reveal, p.seek = view.Op, view.Op != 0
 	}
-	drawing := protocol.Drawing{At: view.At, Look: p.look, Folded: p.folded, Reveal: p.reveal, Chip: p.links.Chip()}
+	drawing := protocol.Drawing{At: view.At, Look: p.look, Folded: p.folded, Reveal: p.reveal, Keep: p.kept}
+	drawing.Chip = p.links.Chip()
 	asked, revision, epoch := string(host.Encode(drawing)), p.s.Revision(), p.epoch
 	if asked == p.asked && revision == p.revision {
 		return
@@ -209,7 +213,7 @@ func (p *Panel) show(picture *display.Picture) {
 	before, from, place := p.picture, p.view, p.s.View()
 	p.picture, p.hover = picture, nothing
 	p.wire, p.minimap, p.rows, p.outlet = nil, nil, nil, -1
-	if before == nil {
+	if before == nil || p.hasNoPlaceToHold(before) {
 		p.view = picture.Opening(from.Width, from.Height)
 	} else {
 		// What an op became takes its place on the screen.
@@ -217,7 +221,7 @@ func (p *Panel) show(picture *display.Picture) {
 		p.view = picture.Follow(before, from, cmp.Or(p.anchor, still))
 	}
 	selected := picture.Find(place.Op)
-	if p.anchor == 0 && selected < 0 {
+	if p.anchor == 0 && selected < 0 && !(picture.IsOverview && p.view.Shows(picture.Bounds())) {
 		p.view = overPicture(p.view, picture)
 		if before == nil || p.shown != place.At {
 			p.view = atChanges(p.view, picture)
@@ -228,6 +232,8 @@ func (p *Panel) show(picture *display.Picture) {
 		p.view = whole
 	} else if selected >= 0 && p.seek {
 		p.view = p.view.Reveal(picture.Boxes[selected].Rect)
+	} else if opened := picture.Find(p.anchor); opened >= 0 && picture.IsOverview {
+		p.view = overPicture(picture.Enter(p.view, opened), picture)
 	}
 	if before != nil && !p.still {
 		p.motion = &motion{before: before, from: from}

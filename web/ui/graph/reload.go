@@ -16,6 +16,10 @@ func (p *Panel) carryOver() {
 	p.epoch++
 	p.asked, p.anchor, p.callers = "", 0, nil
 	p.reveal = p.s.Partner(p.reveal)
+	p.kept = nil
+	if p.picture != nil && p.picture.IsOverview {
+		p.kept = []protocol.ID{p.s.Partner(p.picture.MiddleOp(p.view))}
+	}
 	folded := map[protocol.ID]bool{}
 	for op, isFolded := range p.folded {
 		if op&display.ScopeBit == 0 {

@@ -29,7 +29,7 @@ func (p *Panel) seekSelection() {
 		}
 	}
 	if op != 0 {
-		p.reveal, p.seek, p.asked = op, true, ""
+		p.reveal, p.kept, p.seek, p.asked = op, nil, true, ""
 	}
 }
 
@@ -85,11 +85,9 @@ func (p *Panel) enter(index int) {
 	box := &p.picture.Boxes[index]
 	switch {
 	case foldable(box):
-		if p.folded == nil {
-			p.folded = map[protocol.ID]bool{}
-		}
+		p.holdOpen()
 		p.folded[box.Op] = box.Kind == display.Open
-		p.anchor, p.reveal = box.Op, 0
+		p.anchor, p.reveal, p.kept = box.Op, 0, nil
 	case box.Callee != 0:
 		p.callers = append(p.callers, box.Op)
 		p.s.ShowOp(box.Callee)
@@ -137,7 +135,14 @@ func (p *Panel) nextChangeInPicture(by int) {
 	if p.picture == nil {
 		return
 	}
-	if changes := p.picture.Changes(); len(changes) > 0 {
-		p.showBox(w.Neighbor(changes, p.selectedBox(), by))
+	changes := p.picture.Changes()
+	if len(changes) == 0 {
+		return
+	}
+	next := w.Neighbor(changes, p.selectedBox(), by)
+	if box := &p.picture.Boxes[next]; box.Change != 0 && box.Kind == display.Folded {
+		p.s.ShowOp(box.Change)
+	} else {
+		p.showBox(next)
 	}
 }

@@ -2,7 +2,6 @@ package widget
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -10,16 +9,11 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/scene/display"
 )
 
 // Number writes a count with commas.
-func Number(n int) string {
-	text := strconv.Itoa(n)
-	for at := len(text) - 3; at > 0; at -= 3 {
-		text = text[:at] + "," + text[at:]
-	}
-	return text
-}
+func Number(n int) string { return display.Number(n) }
 
 // Plural writes a count with its noun.
 func Plural(n int, noun string) string {

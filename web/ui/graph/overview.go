@@ -1,0 +1,48 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/passlens/passlens/web/protocol"
+	"github.com/passlens/passlens/web/scene/display"
+)
+
+// keepPartsInSight has the next step's overview leave open what the user looks at: the selection with its
+// neighbours, or else the op in the middle of the canvas. Its parts may be other ones.
+func (p *Panel) keepPartsInSight() {
+	const mostNeighbours = 8
+	if p.picture == nil || p.waiting {
+		return
+	}
+	p.kept = nil
+	if op := p.s.View().Op; p.s.HasOp() && p.picture.Draws(op) {
+		neighbours := p.picture.NeighboursOf(op)
+		p.kept = append(neighbours[:min(len(neighbours), mostNeighbours)], op)
+	} else if op := p.picture.MiddleOp(p.view); op != 0 && !p.view.Shows(p.picture.Bounds()) {
+		p.kept = []protocol.ID{op}
+	}
+}
+
+// hasNoPlaceToHold says that a new overview has nothing in it that the camera was on.
+func (p *Panel) hasNoPlaceToHold(before *display.Picture) bool {
+	if !p.picture.IsOverview || p.anchor != 0 {
+		return false
+	}
+	if p.picture.Draws(p.s.View().Op) || slices.ContainsFunc(p.kept, p.picture.Draws) {
+		return false
+	}
+	return !before.IsOverview || p.view.Shows(before.Bounds())
+}
+
+// holdOpen makes it the user's choice that the scopes which are open stay so, also those that only a selection opened.
+func (p *Panel) holdOpen() {
+	if p.folded == nil {
+		p.folded = map[protocol.ID]bool{}
+	}
+	for i := range p.picture.Boxes {
+		box := &p.picture.Boxes[i]
+		if box.Kind == display.Open && (box.IsScope() || p.picture.IsOverview) {
+			p.folded[box.Op] = false
+		}
+	}
+}
