@@ -34,7 +34,7 @@ func besideRelease(b *testing.B, measure func(p *page, url string) map[string]fl
 	rounds := map[string][]float64{}
 	for b.Loop() {
 		theirs, ours := inNewTab(release.URL+"/"), inNewTab(siteURL)
-		b.Logf("the release: %.0f; this site: %.0f", theirs, ours)
+		b.Logf("the release: %v; this site: %v", theirs, ours)
 		for name, figure := range ours {
 			rounds[name] = append(rounds[name], figure)
 			rounds[name+"-of-release"] = append(rounds[name+"-of-release"], figure/theirs[name])
@@ -80,8 +80,8 @@ func asFirstVersion(p *page, path string) string {
 	return path
 }
 
-// chainOf returns a function in which each op uses the one before it.
-func chainOf(ops int, name func(i int) string) string {
+// rowOf returns a function in which each op uses the one before it.
+func rowOf(ops int, name func(i int) string) string {
 	const tensor = "tensor<4xf32>"
 	var text strings.Builder
 	fmt.Fprintf(&text, "func.func @main(%%v0: %s) -> %[1]s {\n", tensor)
@@ -95,7 +95,7 @@ func chainOf(ops int, name func(i int) string) string {
 // BenchmarkMillion opens a million ops, and steps through two passes of which one changes them all.
 func BenchmarkMillion(b *testing.B) {
 	p := timedPage(b)
-	text := chainOf(1_000_000, func(i int) string { return []string{"tf.Tanh", "tf.Exp", "tf.Neg", "tf.Neg"}[i%4] })
+	text := rowOf(1_000_000, func(i int) string { return []string{"tf.Tanh", "tf.Exp", "tf.Neg", "tf.Neg"}[i%4] })
 	path := filepath.Join(b.TempDir(), "million.mlir")
 	p.check(os.WriteFile(path, []byte(text), 0o666))
 	b.ReportMetric(p.timeDrop(path), "open-ms")

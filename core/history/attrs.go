@@ -64,21 +64,36 @@ func (m Modification) AppendAttrChanges(changes []AttrChange) []AttrChange {
 // AttrGroup is the changes that did the same to attributes of one name, as in "`device` removed from 71 ops".
 type AttrGroup struct {
 	Name, Verb string
-	Changes    []AttrChange
+	// ops are indices into modified.
+	ops      []int32
+	modified []Modification
+}
+
+// Len counts the changes.
+func (g AttrGroup) Len() int { return len(g.ops) }
+
+// Change returns one of them.
+func (g AttrGroup) Change(i int) AttrChange {
+	m := g.modified[g.ops[i]]
+	return AttrChange{m.After.ID, g.Name, m.Before.Attrs.Get(g.Name), m.After.Attrs.Get(g.Name)}
 }
 
 // AttrGroups returns the diff's attribute changes in groups, the largest first.
 func (d *Diff) AttrGroups() []AttrGroup {
 	var keys ir.Set[[2]string]
 	var groups []AttrGroup
-	for _, change := range d.Attrs() {
-		key := [2]string{change.Name, change.Verb()}
-		if keys.Add(key) {
-			groups = append(groups, AttrGroup{Name: change.Name, Verb: change.Verb()})
+	var changes []AttrChange
+	for i, modified := range d.Modified {
+		changes = modified.AppendAttrChanges(changes[:0])
+		for _, change := range changes {
+			key := [2]string{change.Name, change.Verb()}
+			if keys.Add(key) {
+				groups = append(groups, AttrGroup{Name: change.Name, Verb: change.Verb(), modified: d.Modified})
+			}
+			group := &groups[keys.Index(key)]
+			group.ops = append(group.ops, int32(i))
 		}
-		group := &groups[keys.Index(key)]
-		group.Changes = append(group.Changes, change)
 	}
-	slices.SortStableFunc(groups, func(a, b AttrGroup) int { return cmp.Compare(len(b.Changes), len(a.Changes)) })
+	slices.SortStableFunc(groups, func(a, b AttrGroup) int { return cmp.Compare(b.Len(), a.Len()) })
 	return groups
 }

@@ -6,8 +6,6 @@ package worker
 import (
 	"errors"
 	"io"
-	"runtime"
-	"runtime/debug"
 	"syscall/js"
 
 	"github.com/passlens/passlens/core/lean"
@@ -18,18 +16,11 @@ import (
 
 // Start defines the functions that the worker calls.
 func Start() {
-	paceCollector()
-	debug.SetMemoryLimit(2 << 30)
+	paceCollector(struct{}{})
 	var e engine.Engine
 	js.Global().Set("passlensEngine", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
 		files := filesOf(arguments[2])
-		if len(files) > 0 {
-			// Gigabytes may pass through in this one request. What is allocated during a collection counts as alive, so at
-			// the usual pace each would leave a larger heap than the last.
-			debug.SetGCPercent(50)
-		}
 		reply := e.Call(arguments[0].String(), []byte(arguments[1].String()), files)
-		paceCollector()
 		return map[string]any{
 			"json": Array(reply.JSON), "bytes": Array(reply.Bytes), "failed": reply.Failed, "lacked": lean.Lacked(),
 		}
@@ -40,18 +31,6 @@ func Start() {
 	js.Global().Set("passlensReadLater", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
 		return read.IsReadLater(arguments[0].String(), int64(arguments[1].Float()))
 	}))
-}
-
-// paceCollector lets a small heap grow fourfold between collections, which run on the one thread that does the work. A
-// large one may only double, since WebAssembly never gives memory back.
-func paceCollector() {
-	const largeHeap = 300 << 20
-	var stats runtime.MemStats
-	if runtime.ReadMemStats(&stats); stats.HeapSys < largeHeap {
-		debug.SetGCPercent(300)
-	} else {
-		debug.SetGCPercent(100)
-	}
 }
 
 func filesOf(list js.Value) []project.File {

@@ -77,8 +77,8 @@ func (b *builder) op(name string) protocol.ID {
 
 func (b *builder) value(name string) protocol.ID {
 	s := b.e.workbench(b.step()).state
-	for id, v := range s.index().values {
-		if v.owner != nil && s.name(ir.ID(id)) == name {
+	for id, v := range s.values() {
+		if v.owner != 0 && s.name(ir.ID(id)) == name {
 			return protocol.ID(id)
 		}
 	}

@@ -168,10 +168,10 @@ func (e *Engine) renumbered(other *ir.Snapshot, own *state) *state {
 	if timeline := e.run().AtHand(); timeline != nil {
 		pairing.Avoid(timeline.Last().After)
 	}
-	renumbered := *newState(pairing.Renumber(other), nil)
+	renumbered := newState(pairing.Renumber(other), nil)
 	if unpacked != other {
 		whole := pairing.Renumber(unpacked)
 		renumbered.unpacked = func() *ir.Snapshot { return whole }
 	}
-	return &renumbered
+	return renumbered
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
@@ -66,8 +67,9 @@ func (e *Engine) listMembers(page protocol.MemberPage) (reply protocol.Members, 
 
 func (m *moment) attrGroups(by surveys) []group {
 	return ir.Map(m.diff.AttrGroups(), func(g history.AttrGroup) group {
-		head := protocol.Group{Name: attrLabel(g.Name), Mark: protocol.Mark(g.Verb), Valued: true}
-		return groupOf(head, g.Changes, func(change history.AttrChange) protocol.Member {
+		head := protocol.Group{Name: attrLabel(g.Name), Mark: protocol.Mark(g.Verb), Valued: true, Count: g.Len()}
+		return group{head, func(index int) protocol.Member {
+			change := g.Change(index)
 			node := m.node(change.Op)
 			if change.Name == syntax.FormAttr {
 				return memberOf(node, m.before.ownText(m.before.node(change.Op)), m.after.ownText(node))
@@ -76,7 +78,7 @@ func (m *moment) attrGroups(by surveys) []group {
 			old = cmp.Or(old, by.before.InBrief(change.Name, change.Old), spell(node, change.Name, change.Old, fullValue))
 			now = cmp.Or(now, by.after.InBrief(change.Name, change.New), spell(node, change.Name, change.New, fullValue))
 			return memberOf(node, old, now)
-		})
+		}}
 	})
 }
 
@@ -88,7 +90,7 @@ func (m *moment) typeGroup() group {
 	}
 	var found []retyping
 	for _, change := range m.diff.Modified {
-		before, after := slices.Concat(change.Before.Results, arguments(change.Before)), slices.Concat(change.After.Results, arguments(change.After))
+		before, after := definitions(change.Before), definitions(change.After)
 		for i := range min(len(before), len(after)) {
 			if before[i].ID == after[i].ID && ir.TypesDiffer(before[i].Type, after[i].Type) {
 				found = append(found, retyping{change.After, before[i].Type, after[i].Type})
@@ -102,14 +104,28 @@ func (m *moment) typeGroup() group {
 	})
 }
 
+func definitions(node *ir.Node) []ir.Definition {
+	return append(slices.Clip(node.Results), arguments(node)...)
+}
+
 func opGroups(mark protocol.Mark, nodes []*ir.Node, member func(*ir.Node) protocol.Member) []group {
 	var names ir.Set[string]
-	named := map[string][]*ir.Node{}
+	var counts []int
 	for _, node := range nodes {
-		names.Add(node.Name())
-		named[node.Name()] = append(named[node.Name()], node)
+		if names.Add(node.Name()) {
+			counts = append(counts, 0)
+		}
+		counts[names.Index(node.Name())]++
 	}
-	return largestFirst(ir.Map(names.Items(), func(name string) group { return groupOf(protocol.Group{Name: name, Mark: mark}, named[name], member) }))
+	groups := make([]group, len(counts))
+	for i, name := range names.Items() {
+		named := sync.OnceValue(func() []*ir.Node {
+			return slices.DeleteFunc(slices.Clone(nodes), func(node *ir.Node) bool { return node.Name() != name })
+		})
+		head := protocol.Group{Name: name, Mark: mark, Count: counts[i]}
+		groups[i] = group{head, func(index int) protocol.Member { return member(named()[index]) }}
+	}
+	return largestFirst(groups)
 }
 
 // withTypes tells ops of one name apart by their result types, or by their own text if their syntax is unknown.

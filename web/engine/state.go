@@ -13,12 +13,13 @@ import (
 // state is a snapshot with the tables that finding one's way in it takes. Each is made when it is first needed.
 type state struct {
 	*ir.Snapshot
-	index   func() *index
-	values  func() []valueEntry // by value ID
-	listing func() *syntax.Listing
-	held    func() *nested.View
-	name    func(ir.ID) string // of a value or a block
-	places  func() []ir.Place  // of the lines of the source
+	index    func() *index
+	values   func() []valueEntry // by value ID
+	listing  func() *syntax.Listing
+	held     func() *nested.View
+	unpacked func() *ir.Snapshot
+	name     func(ir.ID) string // of a value or a block
+	places   func() []ir.Place  // of the lines of the source
 }
 
 // index holds the ops of a snapshot and of the programs embedded in it.
@@ -57,6 +58,7 @@ func (e *Engine) state(snapshot *ir.Snapshot) *state {
 func newState(snapshot *ir.Snapshot, shelf *nested.Shelf) *state {
 	s := &state{Snapshot: snapshot, name: shelf.Names(history.Names(snapshot))}
 	s.held = sync.OnceValue(func() *nested.View { return shelf.View(snapshot) })
+	s.unpacked = func() *ir.Snapshot { return s.held().Unpacked }
 	s.index = sync.OnceValue(func() *index { return newIndex(snapshot, s.held()) })
 	s.values = sync.OnceValue(s.listValues)
 	s.listing = sync.OnceValue(func() *syntax.Listing { return history.List(snapshot, syntax.Options{AsRead: true}) })
@@ -64,16 +66,12 @@ func newState(snapshot *ir.Snapshot, shelf *nested.Shelf) *state {
 	return s
 }
 
-func (s *state) unpacked() *ir.Snapshot { return s.held().Unpacked }
-
 func newIndex(snapshot *ir.Snapshot, held *nested.View) *index {
 	count := held.Unpacked.MaxOpID() + 1
 	x := &index{places: make([]int32, count), parents: make([]ir.ID, count), embedded: make([]bool, count)}
+	x.ops = make([]*ir.Node, 0, held.Unpacked.Root.Size()+len(held.Programs))
 	var add func(node *ir.Node, parent ir.ID, embedded bool)
 	add = func(node *ir.Node, parent ir.ID, embedded bool) {
-		if len(x.ops) == cap(x.ops) {
-			x.ops = slices.Grow(x.ops, min(len(x.ops), int(count)-len(x.ops)))
-		}
 		x.ops = append(x.ops, node)
 		x.places[node.ID], x.parents[node.ID], x.embedded[node.ID] = int32(len(x.ops)), parent, embedded
 		for child := range node.Children() {
@@ -91,7 +89,7 @@ func newIndex(snapshot *ir.Snapshot, held *nested.View) *index {
 }
 
 func (s *state) listValues() []valueEntry {
-	values := make([]valueEntry, s.unpacked().MaxValueID()+1)
+	values := make([]valueEntry, s.held().Unpacked.MaxValueID()+1)
 	for _, node := range s.index().ops {
 		for i := range node.Results {
 			values[node.Results[i].ID] = valueEntry{&node.Results[i], node.ID, int32(i)}

@@ -124,7 +124,7 @@ func (m *model) lineOf(op *ir.Node) string {
 // addBranches notes the successors of an op, which an item stands for.
 func (m *model) addBranches(from *item, op *ir.Node) {
 	for i, successor := range op.Successors {
-		m.uses = append(m.uses, use{user: from, value: successor, kind: successorUse, branch: op, port: i})
+		m.uses = append(m.uses, use{user: from, value: successor, kind: successorUse, branch: op, port: int32(i)})
 	}
 }
 

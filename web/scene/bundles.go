@@ -27,7 +27,7 @@ type bundleKey struct {
 func (m *model) bundle(w wire, bundles map[bundleKey]int) {
 	key := bundleKey{w.item, w.to, w.port, w.kind == display.Branch || w.kind == display.Back}
 	if at, exists := bundles[key]; exists {
-		m.wires[at].bundled++
+		m.wires[at].bundled += 1 + w.bundled
 		return
 	}
 	bundles[key] = len(m.wires)

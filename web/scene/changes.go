@@ -36,7 +36,7 @@ func (m *model) addGhosts(change Change) {
 	for _, modified := range change.Diff.Modified {
 		if user := m.itemOf[modified.After.ID]; user != nil && user.node == modified.After && user.kind != display.Line {
 			for port, value := range modified.Before.Operands {
-				m.uses = append(m.uses, use{user: user, value: value, kind: formerUse, port: port})
+				m.uses = append(m.uses, use{user: user, value: value, kind: formerUse, port: int32(port)})
 			}
 		}
 	}
@@ -77,7 +77,7 @@ func (m *model) haunt(home *item, parent, node *ir.Node) {
 		if ghost.ghost = true; ghost.node != node {
 			return
 		}
-		if !slices.ContainsFunc(slices.Collect(node.Walk()), func(n *ir.Node) bool { return !removed(n) }) {
+		if m.isAllRemoved(node) {
 			for child := range node.Children() {
 				m.hide(ghost, child)
 			}
@@ -95,6 +95,15 @@ func (m *model) haunt(home *item, parent, node *ir.Node) {
 			}
 		}
 	}
+}
+
+func (m *model) isAllRemoved(node *ir.Node) bool {
+	for inner := range node.Walk() {
+		if m.marks[inner.ID]&display.Removed == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // hasRoomForGhost counts the ghost, if so.

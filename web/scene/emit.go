@@ -109,7 +109,9 @@ func (e *emitter) addBox(it *item, box display.Box, color string) {
 	if it.node != nil && e.functions[callee(it.node)] != nil {
 		box.Callee = uint32(e.functions[callee(it.node)].ID)
 	}
-	it.box, it.hasBox = index, true
+	if box.Kind != display.Chip || it.dropped {
+		it.box, it.hasBox = index, true
+	}
 	if it.hides != nil || it.variant == display.Part {
 		box.Change = uint32(it.within.first)
 	}

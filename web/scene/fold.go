@@ -36,8 +36,8 @@ func (m *model) hide(it *item, node *ir.Node) int {
 	m.itemOf[node.ID] = it
 	it.noteWithin(node.ID, m.marks[node.ID])
 	for _, operand := range node.Operands {
-		if from := m.sources[operand].item; from != it && !m.isInner[operand] {
-			m.uses = append(m.uses, use{user: it, value: operand, kind: hiddenUse})
+		if !m.isInner[operand] && m.sources[operand].item != it {
+			m.addHiddenUse(it, operand)
 		}
 	}
 	count := 1
@@ -45,6 +45,31 @@ func (m *model) hide(it *item, node *ir.Node) int {
 		count += m.hideRegion(it, region)
 	}
 	return count
+}
+
+// addHiddenUse only counts a use between two parts that is like one before it, since there may be a million.
+func (m *model) addHiddenUse(user *item, value ir.ID) {
+	if from := &m.sources[value]; from.item != nil && from.item.variant == display.Part && user.takesMany {
+		last := &from.item.lastUses[0]
+		if from.port == controlPort {
+			last = &from.item.lastUses[1]
+		}
+		if from.constant != nil {
+			return
+		}
+		if last.user == user {
+			m.uses[last.index].more++
+			return
+		}
+		*last = lastUse{user, len(m.uses)}
+	}
+	m.uses = append(m.uses, use{user: user, value: value, kind: hiddenUse})
+}
+
+// lastUse names one in [tables.uses].
+type lastUse struct {
+	user  *item
+	index int
 }
 
 func (m *model) hideRegion(it *item, region []*ir.BlockNode) (count int) {

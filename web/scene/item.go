@@ -31,6 +31,8 @@ type item struct {
 	chips     []chip
 	// givesMany says that all results leave at one port, and takesMany that the edges from one port come as one.
 	givesMany, takesMany bool
+	// lastUses are those of a folded part's data, and of its control.
+	lastUses [2]lastUse
 	// inputs and outputs count the data ports.
 	inputs, outputs int
 	ghost, dropped  bool

@@ -14,9 +14,9 @@ import (
 func splitByRepeats(members []member) (parts []part) {
 	const leastShare, shortest = 12, 24
 	var defs ir.Set[*ir.OpDef]
-	var tokens []uint32
+	tokens := make([]uint32, 0, len(members))
 	// The members up to ends[i] are those of the first i tokens.
-	ends := []int{0}
+	ends := make([]int, 1, len(members)+1)
 	for i := range members {
 		if def := members[i].shown.Def; !members[i].isFeeder && symbolName(members[i].op) == "" {
 			defs.Add(def)

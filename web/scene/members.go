@@ -42,9 +42,6 @@ func (m *model) membersOf(ops []*ir.Node) []member {
 	if m.ProgramOrder {
 		return members
 	}
-	if m.definers == nil {
-		m.definers = make([]int32, len(m.sources))
-	}
 	m.findFeeders(members)
 	homes := m.homesOf(members)
 	for _, op := range ops {

@@ -37,21 +37,17 @@ type model struct {
 	lowered   lowered
 	held      held
 	overview
-	// By op ID.
-	marks  []display.Mark
-	itemOf []*item
-	// By value or block ID.
-	sources []source
-	isInner []bool
-	uses    []use
+	*tables
 }
 
 // use is an operand or a successor that waits to become a wire.
 type use struct {
-	user   *item
-	value  ir.ID
-	kind   useKind
-	port   int // for a formerUse, or the index of a successor
+	user  *item
+	value ir.ID
+	kind  useKind
+	port  int32 // for a formerUse, or the index of a successor
+	// more counts the further uses that it stands for, all between the same two parts.
+	more   int32
 	branch *ir.Node
 }
 
@@ -64,7 +60,7 @@ const (
 	formerUse // of a removed value, before the step
 )
 
-func newModel(snapshot *ir.Snapshot, change Change, options Options) *model {
+func newModel(snapshot *ir.Snapshot, change Change, options Options, t *tables) *model {
 	ops, values := snapshot.MaxOpID(), snapshot.MaxValueID()
 	if change.Before != nil {
 		ops, values = max(ops, change.Before.MaxOpID()), max(values, change.Before.MaxValueID())
@@ -72,7 +68,8 @@ func newModel(snapshot *ir.Snapshot, change Change, options Options) *model {
 	m := &model{Options: options, snapshot: snapshot, backEdges: map[[2]ir.ID]bool{},
 		loops:     map[*ir.Region]analysis.Loops{},
 		functions: map[string]*ir.Node{}, revealed: map[ir.ID]bool{},
-		marks: make([]display.Mark, ops+1), itemOf: make([]*item, ops+1), sources: make([]source, values+1), isInner: make([]bool, values+1)}
+		tables: t}
+	t.resize(int(ops)+1, int(values)+1)
 	if m.Name == nil {
 		m.Name, m.FormerName = history.Names(snapshot), history.Names(cmp.Or(change.Before, snapshot))
 	}
@@ -94,7 +91,6 @@ func newModel(snapshot *ir.Snapshot, change Change, options Options) *model {
 		}
 	}
 	if m.MostOps > 0 && int(ops) > m.MostOps {
-		m.weights = make([]int32, ops+1)
 		m.isOverview = int(m.weigh(root)) > m.MostOps
 	}
 	m.findSought(root, change)

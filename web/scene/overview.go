@@ -14,13 +14,8 @@ import (
 type overview struct {
 	// isOverview says that the program has more ops than may be drawn.
 	isOverview bool
-	// weights count, by op ID, the boxes that an op has with all that it holds.
-	weights []int32
 	// inviting are the ops that are or hold a change, if the changes are few enough to open the way to them.
 	inviting map[ir.ID]bool
-	// hosts has, by op ID, the living op near which a removed one belongs.
-	hosts    []ir.ID
-	definers []int32
 	// boxes and ghosts count those so far.
 	boxes, ghosts int
 }

@@ -142,6 +142,9 @@ const allScopes = 1<<16 - 1
 
 // splitByScope returns nil unless most members lie in scopes.
 func splitByScope(members []member) (parts []part) {
+	if !slices.ContainsFunc(members, func(m member) bool { return m.scope() != "" }) {
+		return nil
+	}
 	scopes, scoped := make([]string, len(members)), 0
 	next := ""
 	for i := len(members) - 1; i >= 0; i-- {

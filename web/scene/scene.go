@@ -72,11 +72,13 @@ type Builder struct {
 	places map[itemKey]layout.Place
 	// The layouts of the last two pictures, by a hash of their graphs.
 	recent, older map[uint64]*layout.Result
+	tables        tables
 }
 
 // Build lays out a snapshot.
 func (b *Builder) Build(snapshot *ir.Snapshot, change Change, options Options) *display.Picture {
-	m := newModel(snapshot, change, options)
+	defer b.tables.empty()
+	m := newModel(snapshot, change, options, &b.tables)
 	m.connect()
 	m.labelBundles()
 	m.orderByMemory()

@@ -12,8 +12,7 @@ import (
 // findSought notes the ops on the way to those that must be in view, and in an overview to a step's few changes.
 func (m *model) findSought(root *ir.Node, change Change) {
 	if m.isOverview && change.Before != nil && change.Diff != nil && len(change.Diff.Removed) > 0 {
-		m.hosts = make([]ir.ID, len(m.marks))
-		m.findHosts(change.Before.Root, root.ID, make([]ir.ID, len(m.sources)))
+		m.findHosts(change.Before.Root, root.ID)
 	}
 	kept := []ir.ID{ir.ID(m.Reveal)}
 	if m.isOverview {
@@ -24,8 +23,9 @@ func (m *model) findSought(root *ir.Node, change Change) {
 		return
 	}
 	m.inviting = map[ir.ID]bool{}
-	if changed := changedOps(change.Diff); len(changed) <= fewChanges || m.OnlyChanges {
-		m.markWays(root, changed, m.inviting)
+	diff := change.Diff
+	if len(diff.Added)+len(diff.Removed)+len(diff.Moved)+len(diff.Modified) <= fewChanges || m.OnlyChanges {
+		m.markWays(root, changedOps(diff), m.inviting)
 	}
 }
 
@@ -50,7 +50,7 @@ func (m *model) markWays(root *ir.Node, ops []ir.ID, ways map[ir.ID]bool) {
 		if isSought == nil {
 			isSought = make([]bool, len(m.marks))
 		}
-		isSought[m.hostOf(op)] = true
+		isSought[cmp.Or(m.hosts[op], op)] = true
 	}
 	if isSought != nil {
 		markWay(root, isSought, ways)
@@ -68,16 +68,9 @@ func markWay(node *ir.Node, isSought []bool, ways map[ir.ID]bool) bool {
 	return found
 }
 
-func (m *model) hostOf(op ir.ID) ir.ID {
-	if m.hosts == nil {
-		return op
-	}
-	return cmp.Or(m.hosts[op], op)
-}
-
 // findHosts gives each removed op what it became, or else its first user that lives, or else the next op that does.
-// It goes backwards, and returns the host for the op before. users has the hosts of the values' first users.
-func (m *model) findHosts(node *ir.Node, next ir.ID, users []ir.ID) ir.ID {
+// It goes backwards, and returns the host for the op before.
+func (m *model) findHosts(node *ir.Node, next ir.ID) ir.ID {
 	host := cmp.Or(m.wrapped(node), node).ID
 	isRemoved := m.marks[host]&display.Removed != 0
 	if l := m.lowered.byOp[host]; isRemoved && l != nil {
@@ -85,7 +78,7 @@ func (m *model) findHosts(node *ir.Node, next ir.ID, users []ir.ID) ir.ID {
 	} else if isRemoved {
 		host = next
 		for _, result := range slices.Backward(node.Results) {
-			host = cmp.Or(users[result.ID], host)
+			host = cmp.Or(m.userHosts[result.ID], host)
 		}
 	} else {
 		next = host
@@ -94,22 +87,23 @@ func (m *model) findHosts(node *ir.Node, next ir.ID, users []ir.ID) ir.ID {
 		m.hosts[node.ID] = host
 	}
 	inner := host
-	for _, region := range slices.Backward(node.Regions) {
-		for _, block := range slices.Backward(region) {
-			for _, child := range slices.Backward(block.Ops) {
-				inner = m.findHosts(child, inner, users)
+	for r := len(node.Regions) - 1; r >= 0; r-- {
+		for b := len(node.Regions[r]) - 1; b >= 0; b-- {
+			ops := node.Regions[r][b].Ops
+			for i := len(ops) - 1; i >= 0; i-- {
+				inner = m.findHosts(ops[i], inner)
 			}
 		}
 	}
 	for _, operand := range node.Operands {
-		users[operand] = host
+		m.userHosts[operand] = host
 	}
 	return next
 }
 
 // homeOfGhost returns the part that a removed op belongs in, or else the item of the nearest op around it.
 func (m *model) homeOfGhost(node *ir.Node, around *item) *item {
-	if m.hosts == nil || around == nil {
+	if !m.isOverview || around == nil {
 		return around
 	}
 	var home *item

@@ -75,14 +75,14 @@ func (m *model) wireOf(u use, from *source) wire {
 		from.port = from.item.outputs
 		from.item.outputs++
 	}
-	w := wire{source: *from, to: u.user, toPort: u.user.inputs, value: u.value}
+	w := wire{source: *from, to: u.user, toPort: u.user.inputs, value: u.value, bundled: int(u.more)}
 	switch {
 	case from.port == controlPort:
 		w.toPort, w.kind = controlPort, display.Control
 	case u.user.takesMany:
 		w.toPort, u.user.inputs = 0, 1
-	case u.kind == formerUse && u.port < u.user.inputs && !m.isChip(from.item, u.user):
-		w.toPort = u.port
+	case u.kind == formerUse && int(u.port) < u.user.inputs && !m.isChip(from.item, u.user):
+		w.toPort = int(u.port)
 	default:
 		u.user.inputs++
 	}
@@ -99,7 +99,7 @@ func (m *model) branchWire(u use, block *item) wire {
 		return w
 	}
 	u.user.outputs++
-	w.kind, w.label = display.Branch, SuccessorLabel(u.branch, u.port)
+	w.kind, w.label = display.Branch, SuccessorLabel(u.branch, int(u.port))
 	if m.backEdges[[2]ir.ID{u.branch.ID, u.value}] {
 		w.kind, w.label = display.Back, strings.TrimPrefix(w.label+", back", ", ")
 	}
