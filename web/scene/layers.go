@@ -109,6 +109,9 @@ func (l layers) whole(siblings []part) part {
 	return all
 }
 
+// smallLayer is the size of those that are not worth a part each.
+const smallLayer = 16
+
 // span returns the part of the layers from first up to end.
 func (l layers) span(first, end int) part {
 	p := part{members: l.members[l.bounds[first]:l.bounds[end]]}
@@ -116,6 +119,8 @@ func (l layers) span(first, end int) part {
 	p.title = noun + " " + display.Number(end)
 	if end-first > 1 {
 		p.title = noun + "s " + display.Number(first+1) + "–" + display.Number(end)
+	}
+	if weight := weightOf(p.members); end-first > 1 && weight > min(leafOps, (end-first)*smallLayer) {
 		p.split = func() []part { return l.groups(first, end) }
 	}
 	p.key = p.title

@@ -69,11 +69,11 @@ func (m *model) addMembers(parent *item, whole part, path string) {
 	isNoSymbol := func(m member) bool { return symbolName(m.op) == "" }
 	var parts []part
 	switch {
+	case whole.split != nil:
+		parts = whole.split()
 	case total <= leafOps:
 		m.addOps(parent, opsOf(members))
 		return
-	case whole.split != nil:
-		parts = whole.split()
 	case len(members) <= mostSymbols && !slices.ContainsFunc(members, isNoSymbol):
 		parts = ir.Map(members, func(one member) part { return stretch([]member{one}) })
 	default:

@@ -121,9 +121,11 @@ func (f *frame) drawBox(box *Box, r Rect) {
 	f.drawCaption(box, r)
 }
 
+const pileDepth = 6
+
 // drawPile lets further cards show under a box that stands for many.
 func (f *frame) drawPile(r Rect, radius float32) {
-	for _, depth := range [...]float32{6 * f.zoom, 3 * f.zoom} {
+	for _, depth := range [...]float32{pileDepth * f.zoom, pileDepth / 2 * f.zoom} {
 		f.list.rect(boxStyle, Rect{r.X + 1.5*depth, r.Y + depth, r.W - 3*depth, r.H}, radius)
 		f.list.flush(boxStyle)
 	}

@@ -115,6 +115,9 @@ func (f *frame) drawLabels(area Rect) {
 		room := min(NoteWidth(label)*scale, most)
 		style, at := centeredNoteStyle, f.point(e, e.Start)
 		at.Y += 3*f.zoom + 6*scale
+		if f.Boxes[e.From].Variant == Part {
+			at.Y += pileDepth * f.zoom
+		}
 		left := at.X - room/2
 		if e.Kind.isOfMemory() {
 			style, at = readLabelStyle+styleID(e.Kind-Read), f.point(e, e.End-1)

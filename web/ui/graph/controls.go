@@ -95,7 +95,7 @@ func (p *Panel) Legend() g.Node {
 	marks := w.EachCount(p.s.Detail().Value.Counts, func(mark protocol.Mark, n int) g.Node {
 		return h.Span(w.Sign(mark), g.Text(w.Number(n)+" "+string(mark)))
 	})
-	return w.Div("legends", p.colors(), p.views(),
+	return w.Div("legends", p.colors(), p.views(), p.overviewCard(),
 		g.If(len(marks) > 0, w.Div("marks card", marks,
 			w.Tool("up", "Previous change (P)", w.By(p.NextChange, -1)),
 			w.Tool("down", "Next change (N)", w.By(p.NextChange, 1)))))

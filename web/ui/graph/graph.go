@@ -56,6 +56,8 @@ type drawn struct {
 	reveal protocol.ID
 	// kept are the ops in sight whose parts an overview is to leave open in the next step.
 	kept []protocol.ID
+	// refits says that the next picture is to be seen whole.
+	refits bool
 
 	asked    string
 	revision int
@@ -238,7 +240,7 @@ func (p *Panel) show(picture *display.Picture) {
 	if before != nil && !p.still {
 		p.motion = &motion{before: before, from: from}
 	}
-	p.shown, p.shownRevision, p.anchor = place.At, p.revision, 0
+	p.shown, p.shownRevision, p.anchor, p.refits = place.At, p.revision, 0, false
 	p.seek, p.rebuilt = p.seek && p.waiting, p.rebuilt && (p.waiting || !p.s.Reached())
 	p.Repaint()
 }

@@ -3,8 +3,11 @@ package graph
 import (
 	"slices"
 
+	g "maragu.dev/gomponents"
+
 	"github.com/passlens/passlens/web/protocol"
 	"github.com/passlens/passlens/web/scene/display"
+	w "github.com/passlens/passlens/web/ui/widget"
 )
 
 // keepPartsInSight has the next step's overview leave open what the user looks at: the selection with its
@@ -25,13 +28,31 @@ func (p *Panel) keepPartsInSight() {
 
 // hasNoPlaceToHold says that a new overview has nothing in it that the camera was on.
 func (p *Panel) hasNoPlaceToHold(before *display.Picture) bool {
-	if !p.picture.IsOverview || p.anchor != 0 {
-		return false
+	if !p.picture.IsOverview || p.anchor != 0 || p.refits {
+		return p.refits
 	}
 	if p.picture.Draws(p.s.View().Op) || slices.ContainsFunc(p.kept, p.picture.Draws) {
 		return false
 	}
 	return !before.IsOverview || p.view.Shows(before.Bounds())
+}
+
+// FoldAll goes back to the overview with which a program opens.
+func (p *Panel) FoldAll() {
+	p.s.Select(0)
+	p.folded, p.reveal, p.kept, p.anchor, p.refits = nil, 0, nil, 0, true
+	p.asked = ""
+}
+
+// overviewCard says what the boxes of an overview are for, and once one is open, leads back.
+func (p *Panel) overviewCard() g.Node {
+	switch {
+	case !p.picture.IsOverview:
+		return nil
+	case len(p.folded)+len(p.kept) == 0 && p.reveal == 0:
+		return w.Div("marks card", w.Span("muted", "An overview: double-click a part to open it"))
+	}
+	return w.Div("marks card", w.Div("actions", w.Small("Back to the overview", p.FoldAll)))
 }
 
 // holdOpen makes it the user's choice that the scopes which are open stay so, also those that only a selection opened.
