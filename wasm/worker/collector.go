@@ -19,6 +19,5 @@ func paceCollector(struct{}) {
 	percent = max(percent, min(80*(int64(stats.HeapSys)-alive)/alive, 300))
 	percent = min(percent, max(100*(ceiling-alive)/alive, 15))
 	debug.SetGCPercent(int(percent))
-	println("gc", stats.NumGC, alive>>20, stats.HeapSys>>20, percent)
 	runtime.AddCleanup(new(*int), paceCollector, struct{}{})
 }
