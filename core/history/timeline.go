@@ -151,8 +151,8 @@ func List(snapshot *ir.Snapshot, options syntax.Options) *syntax.Listing {
 	return syntax.List(program.Root(), options)
 }
 
-// maxNamed is the size of program beyond which naming all its values, only to show a few, takes too long.
-const maxNamed = 50_000
+// MaxNamed is the size of program beyond which naming all its values, only to show a few, takes too long.
+const MaxNamed = 50_000
 
 // Names returns a function that gives the name of a value or a block in a text printed with AsRead, or "".
 func Names(snapshot *ir.Snapshot) func(ir.ID) string {
@@ -160,7 +160,7 @@ func Names(snapshot *ir.Snapshot) func(ir.ID) string {
 		return snapshot.Source().Name
 	}
 	names := sync.OnceValue(func() func(ir.ID) string {
-		if snapshot.Root.Size() > maxNamed {
+		if snapshot.Root.Size() > MaxNamed {
 			return snapshot.Source().Name
 		}
 		return syntax.Names(snapshot.Thaw().Root())

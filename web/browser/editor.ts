@@ -27,6 +27,8 @@ interface Printed extends Marks {
   text: string;
   spans: number[] | null;
   fault: Fault | null;
+  /** Set for a part of a large text, which cannot be edited. */
+  excerpt: object | null;
 }
 
 interface Span {
@@ -100,8 +102,8 @@ function extensions({ request, editable }: TextView, doc: Text, marks: Marks): E
   ];
 }
 
-/** Returns whether the step has changed since its draft was begun. */
-export async function show(wanted: TextView): Promise<boolean> {
+/** Tells whether the step has changed since its draft was begun, and which part of a large text is shown. */
+export async function show(wanted: TextView): Promise<{ outdated: boolean; excerpt: object | null } | null> {
   const turn = ++shown;
   if (!wanted.keep) {
     clearTimeout(pause);
@@ -110,9 +112,9 @@ export async function show(wanted: TextView): Promise<boolean> {
   }
   view.dispatch({ effects: wrapping.reconfigure(wanted.wrap ? EditorView.lineWrapping : []) });
   const reply = await call("print", JSON.stringify(wanted.request));
-  if (turn !== shown || !reply || reply.failed) return false;
+  if (turn !== shown || !reply || reply.failed) return null;
   const text: Printed = JSON.parse(reply.json);
-  const numbers = (!wanted.draft && text.spans) || [];
+  const numbers = (!wanted.draft && !(text.excerpt && !leaving) && text.spans) || [];
   spans = Array.from({ length: numbers.length / 3 }, (_, i) => {
     const [op = 0, first = 0, last = 0] = numbers.slice(3 * i, 3 * i + 3);
     return { op, first, last };
@@ -121,14 +123,15 @@ export async function show(wanted: TextView): Promise<boolean> {
     leaving = false;
     printed = text.text;
     const doc = Text.of((wanted.draft?.text ?? printed).split(/\r?\n/));
-    view.setState(EditorState.create({ doc, extensions: extensions(wanted, doc, text) }));
+    const editable = wanted.editable && !text.excerpt;
+    view.setState(EditorState.create({ doc, extensions: extensions({ ...wanted, editable }, doc, text) }));
     view.dispatch({ effects: wrapping.reconfigure(wanted.wrap ? EditorView.lineWrapping : []) });
-    element("editor").dataset.editable = String(wanted.editable);
+    element("editor").dataset.editable = String(editable);
     reveal(selected);
   }
   mark(text.fault);
   drawKin();
-  return wanted.draft !== undefined && wanted.draft.base !== text.text;
+  return { outdated: wanted.draft !== undefined && wanted.draft.base !== text.text, excerpt: text.excerpt };
 }
 
 const lineAt = (number: number) => lineOf(view, number);
@@ -141,9 +144,11 @@ function reveal(op: number) {
   view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
 }
 
-export function select(op: number) {
+/** Returns whether the text has the op. */
+export function select(op: number): boolean {
   if (op !== selected) reveal(op);
   selected = op;
+  return spans.some((span) => span.op === op);
 }
 
 /** Tints the first line of each op that the followed op became, or came from. */

@@ -156,6 +156,7 @@ func (e *Engine) momentAcross(at protocol.At) *moment {
 		if other, own := e.traces(); compare.Judge(other, own, [2]int{otherStep, at.Step}) == compare.Different {
 			m.before = e.renumbered(e.other.Step(otherStep).After, after)
 		}
+		m.wasValid = e.other.Step(otherStep).Err == nil
 		m.diff = history.Compare(m.before.Snapshot, after.Snapshot)
 		return m
 	})

@@ -17,6 +17,8 @@ type moment struct {
 	fault         *protocol.Fault
 	// printed says that the states have the text that a compiler printed.
 	printed bool
+	// wasValid says that the state before can be printed in custom forms.
+	wasValid bool
 	// across says that the state before is that of another run.
 	across bool
 	groups []group // nil until they are asked for
@@ -49,7 +51,9 @@ func (e *Engine) moment(at protocol.At) *moment {
 		} else {
 			m.fault = faultOfStep(key.step)
 		}
+		m.wasValid = key.rewrite == 0 && e.step(max(at.Step-1, 0)).Err == nil
 		if key.against != nil {
+			m.wasValid = key.against.Err == nil
 			before = key.against.After
 			if e.run().AtHand() == nil {
 				before = match.Renumber(after, before) // steps that were parsed apart have not been matched

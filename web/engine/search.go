@@ -29,7 +29,10 @@ func (e *Engine) search(query protocol.Query) (matches protocol.Matches, _ error
 			if !holds {
 				continue
 			}
-			matches.Ops = append(matches.Ops, protocol.ID(node.ID))
+			matches.Count++
+			if len(matches.Ops) < mostListed {
+				matches.Ops = append(matches.Ops, protocol.ID(node.ID))
+			}
 			if len(matches.First) < maxShown {
 				note := prefix + cmp.Or(found, whereabouts(s, node))
 				matches.First = append(matches.First, protocol.Member{Ref: refOf(node), New: note})

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/passlens/passlens/core/history"
@@ -56,7 +57,16 @@ func (e *Engine) state(snapshot *ir.Snapshot) *state {
 }
 
 func newState(snapshot *ir.Snapshot, shelf *nested.Shelf) *state {
-	s := &state{Snapshot: snapshot, name: shelf.Names(history.Names(snapshot))}
+	s := &state{Snapshot: snapshot}
+	names := history.Names(snapshot)
+	s.name = shelf.Names(func(id ir.ID) string {
+		name := names(id)
+		// A large program is not numbered anew, so what a pass has made goes by its ID.
+		if name == "" && !s.AsRead() && s.isLarge() && s.value(id).owner != nil {
+			return "%_" + strconv.Itoa(int(id))
+		}
+		return name
+	})
 	s.held = sync.OnceValue(func() *nested.View { return shelf.View(snapshot) })
 	s.unpacked = func() *ir.Snapshot { return s.held().Unpacked }
 	s.index = sync.OnceValue(func() *index { return newIndex(snapshot, s.held()) })

@@ -14,16 +14,21 @@ func (e *Engine) print(request protocol.PrintRequest) (protocol.Text, error) {
 	if !request.Diff {
 		request.Other = 0 // the text is the run's own
 	}
-	if e.unread != nil && request == (protocol.PrintRequest{}) {
+	if e.unread != nil && request.At == (protocol.At{}) && !request.Diff {
 		return *e.unread, nil
 	}
 	m := e.moment(request.At)
 	input := e.run().Text(e.run().Plan)
-	if request.At == (protocol.At{}) && !request.Diff && input != "" {
+	isInput, x := request.At == protocol.At{} && input != "", m.excerptFor(request)
+	if isInput && !request.Diff && x == nil {
 		return protocol.Text{Text: input, Spans: m.after.sourceSpans(), Fault: m.fault}, nil
 	}
 	var text protocol.Text
 	switch {
+	case x != nil && !request.Diff && (isInput || m.printed) && m.after.AsRead():
+		text = m.after.sourceExcerpt(x)
+	case x != nil:
+		text = m.printExcerpt(x, request.Diff)
 	case request.Diff:
 		text = m.textDiff()
 	case m.printed && m.after.AsRead():
@@ -31,14 +36,26 @@ func (e *Engine) print(request protocol.PrintRequest) (protocol.Text, error) {
 	default:
 		text = protocol.Text{Text: m.after.listing().Text, Spans: lineSpans(m.after.listing())}
 	}
+	if x != nil {
+		text.Excerpt = &x.Excerpt
+	}
 	if m.fault != nil {
 		text.Fault = &protocol.Fault{Message: m.fault.Message, Op: m.fault.Op} // its line is one of the input
 	}
 	return text, nil
 }
 
+// mostListed bounds the ops in a reply, which the page reads on the thread that takes its input.
+const mostListed = 50_000
+
 func (e *Engine) changed(at protocol.At) ([]protocol.ID, error) {
-	diff := e.moment(at).textDiff()
+	m := e.moment(at)
+	if m.before.isLarge() || m.after.isLarge() {
+		isChanged := m.changeTable()
+		changed := slices.DeleteFunc(m.textOrder(true), func(op ir.ID) bool { return !isChanged[op] })
+		return ir.Map(changed[:min(len(changed), mostListed)], func(op ir.ID) protocol.ID { return protocol.ID(op) }), nil
+	}
+	diff := m.textDiff()
 	marks := []protocol.Mark{protocol.Added, protocol.Removed, protocol.Changed, protocol.Moved}
 	var ops ir.Set[protocol.ID]
 	for span := range slices.Chunk(diff.Spans, 3) { // a diff has one for each line

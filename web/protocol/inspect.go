@@ -202,6 +202,19 @@ type Event struct {
 type PrintRequest struct {
 	At
 	Diff bool `json:"diff"`
+	// Of a large program, the reply is the excerpt that has the op Around, unless Whole is set and can be met.
+	Around ID   `json:"around,omitempty"`
+	Whole  bool `json:"whole,omitempty"`
+}
+
+// Excerpt says which part of a large text is shown.
+type Excerpt struct {
+	// Page counts from 1.
+	Page, Pages int
+	// Earlier and Later are ops of the pages beside it, or 0.
+	Earlier, Later ID
+	// Fits says that the whole text can be shown.
+	Fits bool
 }
 
 // Text is IR as text.
@@ -215,6 +228,8 @@ type Text struct {
 	Fault *Fault `json:"fault"`
 	// Numbers, for a dump, has the number of each line in its file, or 0.
 	Numbers []int `json:"numbers"`
+	// Excerpt is nil if the text is whole.
+	Excerpt *Excerpt `json:"excerpt"`
 }
 
 // Range is a part of a text, in UTF-16 units.
@@ -235,8 +250,9 @@ type Query struct {
 // Matches are the results of a search.
 type Matches struct {
 	First []Member
-	// Ops are all of them.
-	Ops []ID
+	// Ops are all of them, unless Count is very large.
+	Ops   []ID
+	Count int
 }
 
 // Question asks what a pass makes of an op. If Pass is the step's own, it is about that run; otherwise the pass is

@@ -142,6 +142,7 @@ func New(browser host.Browser) *App {
 		TextMenu:     a.text.Menu,
 		DraftBanner:  a.text.DraftBanner,
 		RunsBanner:   a.runs.Banner,
+		Pager:        a.text.Pager,
 		Legend:       func() g.Node { return g.Group{a.editor.Bar(), a.graph.Legend()} },
 		Floating:     a.floating,
 		ReduceButton: a.problems.ReduceButton,

@@ -72,10 +72,10 @@ const (
 
 // The commands on the editor.
 const (
-	// ShowText replies whether the step has changed since its draft was begun.
-	ShowText   protocol.Method[TextView, bool]        = "showText"
-	MarkKin    protocol.Method[[]protocol.ID, none]   = "markKin"
-	SelectText protocol.Method[protocol.ID, none]     = "selectText"
+	ShowText protocol.Method[TextView, *ShownText] = "showText"
+	MarkKin  protocol.Method[[]protocol.ID, none]  = "markKin"
+	// SelectText replies whether the text in view has the op.
+	SelectText protocol.Method[protocol.ID, bool]     = "selectText"
 	MarkText   protocol.Method[*protocol.Fault, none] = "markText"
 )
 
@@ -137,6 +137,13 @@ type Work struct {
 	Absent []string `json:"absent,omitempty"`
 	// Drafts are those of version 1 that have found no step yet.
 	Drafts [][2]string `json:"drafts,omitempty"`
+}
+
+// ShownText is what the editor has been given.
+type ShownText struct {
+	// Outdated says that the step has changed since its draft was begun.
+	Outdated bool
+	Excerpt  *protocol.Excerpt
 }
 
 // TextView is what the editor is to show.

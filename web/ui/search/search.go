@@ -94,7 +94,8 @@ func (p *Panel) tally() g.Node {
 
 func (p *Panel) results(found session.Result[protocol.Matches]) g.Node {
 	const advice = "No op of this step matches. Try a name, a type such as 4x6xf32, attribute=value, or /a regular expression/."
-	first, total := found.Value.First, len(found.Value.Ops)
+	first, total := found.Value.First, found.Value.Count
+	reach := w.Choose(total > len(found.Value.Ops), "the first ", "all ") + w.Number(len(found.Value.Ops))
 	row := func(member protocol.Member) g.Node {
 		return w.Button("item", func() { p.s.ShowOp(member.Op) }, w.Current(member.Op == p.s.View().Op),
 			w.Span("mono", member.Name), w.Span("muted clip", member.New))
@@ -103,7 +104,7 @@ func (p *Panel) results(found session.Result[protocol.Matches]) g.Node {
 		w.Problem(found.Fault),
 		g.Iff(found.Fault == nil, p.firstAppearance),
 		g.Map(first, row),
-		g.If(total > len(first), w.Hint("Enter goes through all "+w.Number(total)+" matches.")),
+		g.If(total > len(first), w.Hint("Enter goes through "+reach+" matches.")),
 		g.If(len(first) == 0 && found.Fault == nil && (p.hunt == nil || p.hunt.Count == 0), w.Hint(advice)))}
 }
 

@@ -15,6 +15,7 @@ import (
 type Links struct {
 	Breadcrumbs, GraphMenu, TextMenu func() g.Node
 	DraftBanner, RunsBanner, Legend  func() g.Node
+	Pager                            func() g.Node
 	// Floating is all that lies over a document's graph or text.
 	Floating     func() g.Node
 	ReduceButton func(step int) g.Node
@@ -128,5 +129,5 @@ func (p *Panel) Status() g.Node {
 	if p.empty() {
 		return nil
 	}
-	return g.Group{p.banner(), p.links.Legend()}
+	return g.Group{p.banner(), p.links.Legend(), p.links.Pager()}
 }

@@ -19,6 +19,10 @@ type Panel struct {
 	wrap bool
 	// kin are the ops whose lines the editor tints.
 	kin []protocol.ID
+	// around is an op of the excerpt that a large program shows, unless the user has asked for its whole text.
+	around  protocol.ID
+	whole   bool
+	excerpt *protocol.Excerpt
 	editor
 }
 
@@ -36,8 +40,11 @@ type editor struct {
 func New(s *session.Session) *Panel {
 	p := &Panel{s: s, wrap: true}
 	s.Watch(func(event session.Event) {
-		if event == session.TextDropped {
+		switch event {
+		case session.TextDropped:
 			p.editor = editor{}
+		case session.Opened:
+			p.around, p.whole, p.excerpt = 0, false, nil
 		}
 	})
 	return p
@@ -50,8 +57,13 @@ func (p *Panel) Sync() {
 		return
 	}
 	place := p.s.View()
+	request := protocol.PrintRequest{At: place.At, Diff: p.s.Tab() == session.DiffTab, Whole: p.whole}
+	if request.At != p.shown.Request.At || request.Diff != p.shown.Request.Diff || p.shown == (host.TextView{}) {
+		p.around = place.Op
+	}
+	request.Around = p.around
 	p.show(host.TextView{
-		Request:  protocol.PrintRequest{At: place.At, Diff: p.s.Tab() == session.DiffTab},
+		Request:  request,
 		Editable: p.s.Tab() == session.TextTab && place.Rewrite == 0 && !p.s.ShowsDump(),
 		Wrap:     p.wrap,
 	})
@@ -61,7 +73,11 @@ func (p *Panel) Sync() {
 	}
 	if p.selected != place.Op {
 		p.selected = place.Op
-		session.Tell(p.s, host.SelectText, place.Op)
+		session.Ask(p.s, host.SelectText, place.Op, func(isShown bool) {
+			if !isShown && p.excerpt != nil && p.s.HasOp() {
+				p.around = p.s.View().Op
+			}
+		})
 	}
 }
 
@@ -79,7 +95,28 @@ func (p *Panel) show(view host.TextView) {
 	if p.s.ShowsDraft() {
 		view.Draft = p.s.Draft()
 	}
-	session.Ask(p.s, host.ShowText, view, func(outdated bool) { p.outdated = outdated })
+	view.Request.Whole = view.Request.Whole || view.Keep || p.s.ShowsDraft()
+	session.Ask(p.s, host.ShowText, view, func(shown *host.ShownText) {
+		if shown != nil {
+			p.outdated, p.excerpt = shown.Outdated, shown.Excerpt
+		}
+	})
+}
+
+// Pager leads through the excerpts of a large program.
+func (p *Panel) Pager() g.Node {
+	x := p.excerpt
+	if x == nil || p.s.Tab() == session.GraphTab || x.Pages == 1 && p.s.Tab() == session.DiffTab {
+		return nil
+	}
+	turn := func(label string, to protocol.ID) g.Node {
+		return w.Small(label, func() { p.around = to }, w.DisabledIf(to == 0))
+	}
+	whole := w.Choose(p.s.Tab() == session.TextTab && !p.s.ShowsDump(), "Show all, to edit it", "Show all")
+	return w.Div("marks card", w.Role("group", "Parts of the text"),
+		h.Span(g.Text("Part "+w.Number(x.Page)+" of "+w.Number(x.Pages))),
+		w.Div("actions", turn("Earlier", x.Earlier), turn("Later", x.Later),
+			g.If(x.Fits, w.Small(whole, func() { p.whole = true }))))
 }
 
 // Apply makes the edited text of a later step into a step of its own.
