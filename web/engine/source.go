@@ -69,7 +69,7 @@ func (e *Engine) lineOf(m *moment, s *state, node *ir.Node) string {
 	}
 	if e.run().Module.Run == nil && node.Loc.Line > 0 {
 		line := fmt.Sprintf("line %d of the input", node.Loc.Line)
-		if e.moment(protocol.At{}).node(node.ID) == nil {
+		if node.ID > e.step(0).After.MaxOpID() {
 			return "not in the input; it has the location of " + line
 		}
 		return line

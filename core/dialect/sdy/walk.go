@@ -21,10 +21,42 @@ type walker struct {
 }
 
 func (s *Survey) walk() {
-	if s.spreads == nil {
+	if s.spreads != nil {
+		return
+	}
+	s.spreads = []Spread{}
+	if mayBeSharded(s.snapshot.Root) {
 		s.spreads = make([]Spread, s.snapshot.MaxValueID()+1)
 		s.walkModule(s.snapshot.Root)
 	}
+}
+
+// mayBeSharded spares most programs the walk, and its table.
+func mayBeSharded(node *ir.Node) bool {
+	if mentionsSharding(node.Attrs) || node.Def.Dialect == "sdy" || node.Def.Has(ir.SymbolTable) && isPartitioned(node) {
+		return true
+	}
+	for child := range node.Children() {
+		if mayBeSharded(child) {
+			return true
+		}
+	}
+	return false
+}
+
+func mentionsSharding(attrs ir.Attrs) bool {
+	for _, attr := range attrs {
+		if namesSharding(attr.Name) || strings.HasSuffix(attr.Name, "frontend_attributes") {
+			return true
+		}
+		if attr.Name != "arg_attrs" && attr.Name != "res_attrs" {
+			continue
+		}
+		if slices.ContainsFunc(attr.Value.Elems(), func(one *ir.Attr) bool { return mentionsSharding(one.Entries()) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Survey) walkModule(module *ir.Node) {
