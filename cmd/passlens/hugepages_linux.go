@@ -1,14 +1,27 @@
 package main
 
 import (
+	"os"
 	"runtime"
 	"syscall"
 )
 
-// askForHugePages spares a run most of its page faults, which take a quarter of a short one. Linux mostly gives huge
-// pages only on request, and Go makes none. So this asks for a stretch of the heap, untouched, and gives it back to Go.
-func askForHugePages() {
-	const stretch = 160 << 20
-	_ = syscall.Madvise(make([]byte, stretch), syscall.MADV_HUGEPAGE) // without them the run is only slower
+// askForHugePages spares a run most of its page faults, which take a quarter of its time. Linux mostly gives huge pages
+// only on request, and Go makes none. So this asks for a stretch of the heap, untouched, and hands it back to Go.
+func askForHugePages(arguments []string) {
+	const heapPerByte, smallInput, largestStretch = 64, 64 << 10, 1 << 30
+	var input uint64
+	for _, argument := range arguments {
+		if info, err := os.Stat(argument); err == nil {
+			input += uint64(info.Size())
+		}
+	}
+	var machine syscall.Sysinfo_t
+	if input < smallInput || syscall.Sysinfo(&machine) != nil {
+		return
+	}
+	memory := uint64(machine.Totalram) * uint64(machine.Unit) //nolint:unconvert // its type depends on the processor
+	stretch := make([]byte, min(heapPerByte*input, largestStretch, memory/4))
+	_ = syscall.Madvise(stretch, syscall.MADV_HUGEPAGE) // without them the run is only slower
 	runtime.GC()
 }

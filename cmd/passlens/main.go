@@ -33,20 +33,17 @@ func commands() []*cobra.Command {
 type usageError struct{ error }
 
 func main() {
-	askForHugePages()
+	askForHugePages(os.Args[1:])
 	collectRarely()
 	os.Exit(execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 // collectRarely suits a run, which builds one large tree and then ends: early collections find nothing to free.
 func collectRarely() {
-	const firstCollection = 192 << 20
-	debug.SetGCPercent(-1)
-	limit := debug.SetMemoryLimit(firstCollection)
-	runtime.AddCleanup(new(*int), func(limit int64) {
-		debug.SetGCPercent(200)
-		debug.SetMemoryLimit(limit)
-	}, limit)
+	// Go's first collection comes at 4 MB for each 100 percent.
+	const firstCollection, usualFirst = 192 << 20, 4 << 20
+	debug.SetGCPercent(100 * firstCollection / usualFirst)
+	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, 200)
 }
 
 func execute(arguments []string, stdin io.Reader, stdout, stderr io.Writer) (code int) {

@@ -70,11 +70,11 @@ func stepsCommand() *cobra.Command {
 			step := readStep(command, run, *only)
 			err = writeOutput(command, "", shardingReport(shardingChanges(step, meshesOfInput(run)))+stepDiff(step))
 		case *asJSON:
-			output := describeSteps(summarizeAll(command, run), document)
+			output := describeSteps(summarizeAll(command, run, withShardings(run)), document)
 			output.Input = asidesOfInput(run)
 			err = writeJSON(command, output)
 		default:
-			err = writeOutput(command, "", stepTable(asidesOfInput(run), summarizeAll(command, run)))
+			err = writeOutput(command, "", stepTable(asidesOfInput(run), summarizeAll(command, run, summarize)))
 			if document.Caveat() != "" {
 				command.PrintErrln("note:", document.Caveat())
 			}
@@ -87,16 +87,23 @@ func stepsCommand() *cobra.Command {
 	return command
 }
 
-func summarizeAll(command *cobra.Command, run history.Run) []stepSummary {
+func summarizeAll(command *cobra.Command, run history.Run, each func(*history.Step) stepSummary) []stepSummary {
 	readStep(command, run, 0)
-	lend := meshesOfInput(run)
 	summaries := make([]stepSummary, run.Len()-1)
 	for i := range summaries {
-		step := readStep(command, run, i+1)
-		summaries[i] = summarize(step)
-		summaries[i].Shardings = shardingChanges(step, lend)
+		summaries[i] = each(readStep(command, run, i+1))
 	}
 	return summaries
+}
+
+// withShardings returns a summarize that also tells of shardings, which the table leaves out.
+func withShardings(run history.Run) func(*history.Step) stepSummary {
+	lend := meshesOfInput(run)
+	return func(step *history.Step) stepSummary {
+		summary := summarize(step)
+		summary.Shardings = shardingChanges(step, lend)
+		return summary
+	}
 }
 
 func summarize(step *history.Step) stepSummary {

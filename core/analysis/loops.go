@@ -26,12 +26,12 @@ func LoopsOf(region *ir.Region) Loops {
 			predecessors[successor] = append(predecessors[successor], block)
 		}
 	}
-	// The header of an inner loop comes before that of an outer one in postorder.
-	slices.SortFunc(blocks, func(a, b *ir.Block) int { return tree[a].postorder - tree[b].postorder })
+	// The header of an inner loop comes after that of an outer one in preorder.
+	slices.SortFunc(blocks, func(a, b *ir.Block) int { return int(tree[b].preorder - tree[a].preorder) })
 	for _, header := range blocks {
 		var latches []*ir.Block
 		for _, from := range predecessors[header] {
-			if tree[from].postorder <= tree[header].postorder && tree.Dominates(header, from) {
+			if tree.Dominates(header, from) {
 				latches = append(latches, from)
 			}
 		}

@@ -54,7 +54,7 @@ func memoryFlowIn(root *ir.Op, isBackward bool) *memoryFlow {
 // outermostCycle returns the op around another that is a loop, or has blocks that may run in any order.
 func outermostCycle(op, root *ir.Op) (cycle *ir.Op) {
 	for ; op != root; op = op.Parent() {
-		if mayRepeat(op.Parent()) || len(op.Block().Region().Blocks()) > 1 {
+		if mayRepeat(op.Parent()) || op.Block().Region().Branches() {
 			cycle = op.Parent()
 		}
 	}

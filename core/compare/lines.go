@@ -163,10 +163,14 @@ type use struct{ name, meaning string }
 
 func usesOf(ours, theirs []ir.ID, name func(ir.ID) string) []use {
 	uses := make([]use, len(ours))
+	asMany := len(ours) == len(theirs)
+	var kept ir.Set[ir.ID]
+	if !asMany {
+		kept.AddAll(theirs...)
+	}
 	for i, id := range ours {
 		uses[i].name = name(id)
-		asMany := len(ours) == len(theirs)
-		if asMany && theirs[i] != id || !asMany && !slices.Contains(theirs, id) {
+		if asMany && theirs[i] != id || !asMany && !kept.Has(id) {
 			uses[i].meaning = "%" + strconv.Itoa(int(id))
 		}
 	}

@@ -9,6 +9,7 @@ type Block struct {
 	first, last *Op
 	newest      *Op
 	firstEdge   *edgeLink
+	prev, next  *Block
 	count       int
 	id          ID
 	unordered   bool
@@ -112,21 +113,38 @@ func (b *Block) eraseOps() {
 }
 
 func (b *Block) detach() {
-	if r := b.region; r != nil {
-		b.region, r.hasGaps = nil, true
-		for len(r.blocks) > 0 && r.blocks[0].region != r {
-			r.blocks = r.blocks[1:]
-		}
-		r.owner.notify(Modified)
+	r := b.region
+	if r == nil {
+		return
 	}
+	r.join(b.prev, b.next)
+	b.region, b.prev, b.next, r.list = nil, nil, nil, nil
+	r.owner.notify(Modified)
 }
+
+// Next returns the following block of the region, or nil.
+func (b *Block) Next() *Block { return b.next }
 
 // Region is a list of blocks inside an op.
 type Region struct {
-	owner  *Op
-	blocks []*Block
-	// hasGaps says that blocks, after the first, may still list some that have left. So many can leave in linear time.
-	hasGaps bool
+	owner       *Op
+	first, last *Block
+	// list has the blocks, or is nil after a change. So many can come and go in linear time.
+	list []*Block
+}
+
+// join makes two blocks neighbours. Nil stands for an end of the region.
+func (r *Region) join(before, after *Block) {
+	if before == nil {
+		r.first = after
+	} else {
+		before.next = after
+	}
+	if after == nil {
+		r.last = before
+	} else {
+		after.prev = before
+	}
 }
 
 // Parent returns the op that holds r, or nil.
@@ -149,40 +167,52 @@ func (r *Region) Index() int { return slices.Index(r.owner.regions, r) }
 
 // Blocks returns the blocks. The caller must not change the list.
 func (r *Region) Blocks() []*Block {
-	if r.hasGaps {
-		r.blocks = slices.DeleteFunc(slices.Clone(r.blocks), func(b *Block) bool { return b.region != r })
-		r.hasGaps = false
+	if r.list == nil {
+		for block := r.first; block != nil; block = block.next {
+			r.list = append(r.list, block)
+		}
 	}
-	return slices.Clip(r.blocks)
+	return slices.Clip(r.list)
 }
+
+// Branches reports whether there is more than one block.
+func (r *Region) Branches() bool { return r.first != r.last }
 
 // Entry returns the first block, or nil.
 func (r *Region) Entry() *Block {
-	if r == nil || len(r.blocks) == 0 {
+	if r == nil {
 		return nil
 	}
-	return r.blocks[0]
+	return r.first
 }
 
 // AddBlock appends a new block.
 func (r *Region) AddBlock(argTypes ...*Type) *Block {
 	block := NewBlock(argTypes...)
-	r.Insert(len(r.Blocks()), block)
+	r.Insert(nil, block)
 	return block
 }
 
-// Insert puts blocks, new or from another region, at index at.
-func (r *Region) Insert(at int, blocks ...*Block) {
+// Insert puts blocks, new or from elsewhere, in front of one that is none of them, or at the end if that is nil.
+func (r *Region) Insert(before *Block, blocks ...*Block) {
 	for _, block := range blocks {
+		isAdopted := block.region.program() == r.program()
 		block.detach()
-	}
-	if at < len(r.Blocks()) {
-		r.blocks = slices.Clip(r.blocks)
-	}
-	r.blocks = slices.Insert(r.blocks, at, blocks...)
-	for _, block := range blocks {
+		previous := r.last
+		if before != nil {
+			previous = before.prev
+		}
+		r.join(previous, block)
+		r.join(block, before)
+		if before == nil && (r.list != nil || previous == nil) {
+			r.list = append(r.list, block)
+		} else {
+			r.list = nil
+		}
 		block.region = r
-		r.program().adoptBlock(block)
+		if !isAdopted {
+			r.program().adoptBlock(block)
+		}
 	}
 	r.owner.notify(Modified)
 }
@@ -198,7 +228,7 @@ func (r *Region) Ancestor(op *Op) *Op {
 // TakeBlocks moves all blocks of another region to the end of r. Their ops keep their identity.
 func (r *Region) TakeBlocks(from *Region) {
 	if from.Entry() != nil {
-		r.Insert(len(r.Blocks()), from.Blocks()...)
+		r.Insert(nil, from.Blocks()...)
 	}
 }
 

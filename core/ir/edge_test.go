@@ -34,7 +34,7 @@ func TestABlockKnowsItsEdges(t *testing.T) {
 func TestBlocksLeaveAndComeBackInOrder(t *testing.T) {
 	region, blocks := branchingRegion(5)
 	other, _ := branchingRegion(0)
-	other.Insert(0, blocks[3], blocks[1])
+	other.Insert(nil, blocks[3], blocks[1])
 	blocks[0].Erase()
 	if region.Entry() != blocks[2] {
 		t.Error("the entry is a block that has left")

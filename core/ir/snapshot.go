@@ -163,9 +163,9 @@ func (op *Op) freezeRegions(old [][]*BlockNode, same *bool) [][]*BlockNode {
 		}
 		regions[r] = share(before, len(region.Blocks()), same, func(i int) *BlockNode {
 			if i < len(before) {
-				return region.blocks[i].freeze(before[i])
+				return region.list[i].freeze(before[i])
 			}
-			return region.blocks[i].freeze(&noBlock)
+			return region.list[i].freeze(&noBlock)
 		})
 	}
 	return regions

@@ -39,7 +39,7 @@ func (t *thawer) op(node *Node) *Op {
 			block := t.block(frozen.ID)
 			block.args = newValues(len(frozen.Args), nil, block)
 			t.define(block.args, frozen.Args)
-			region.Insert(len(region.blocks), block)
+			region.Insert(nil, block)
 			for _, child := range frozen.Ops {
 				block.Append(t.op(child))
 			}

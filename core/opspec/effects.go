@@ -59,7 +59,10 @@ func OperandEffects(op *ir.Op, i int) Effects {
 }
 
 // EffectsOf returns the effects of op, and of the ops inside it if it passes those on.
-func EffectsOf(op *ir.Op) Effects {
+func EffectsOf(op *ir.Op) Effects { return effectsUntil(op, 0) }
+
+// effectsUntil looks no further once it has found one of some effects.
+func effectsUntil(op *ir.Op, enough Effects) Effects {
 	spec := Of(op)
 	effects := spec.effects
 	if spec.OperandEffects != nil {
@@ -70,7 +73,7 @@ func EffectsOf(op *ir.Op) Effects {
 	}
 	switch {
 	case op.Has(ir.RecursiveEffects):
-		return effects | effectsInside(op)
+		return effects | effectsInside(op, enough)
 	case spec.OperandEffects != nil:
 		return effects
 	case op.Has(ir.Pure | ir.NoEffects):
@@ -81,11 +84,14 @@ func EffectsOf(op *ir.Op) Effects {
 	return effects
 }
 
-func effectsInside(op *ir.Op) (effects Effects) {
+func effectsInside(op *ir.Op, enough Effects) (effects Effects) {
 	for _, region := range op.Regions() {
 		for _, block := range region.Blocks() {
 			for inner := range block.Ops() {
-				effects |= EffectsOf(inner)
+				effects |= effectsUntil(inner, enough)
+				if effects&enough != 0 {
+					return effects
+				}
 			}
 		}
 	}
@@ -94,7 +100,8 @@ func effectsInside(op *ir.Op) (effects Effects) {
 
 // RemovableIfUnused reports whether op may go once nothing uses its results.
 func RemovableIfUnused(op *ir.Op) bool {
-	return !op.Has(ir.Terminator) && EffectsOf(op)&(Writes|Frees|Unknown) == 0
+	const lasting = Writes | Frees | Unknown
+	return !op.Has(ir.Terminator) && effectsUntil(op, lasting)&lasting == 0
 }
 
 // IsDead reports whether op may go now.

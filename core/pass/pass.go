@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/rewrite"
 )
@@ -128,6 +129,33 @@ type Context struct {
 	step Step
 	left error
 	said ir.Set[string]
+	// indexed has the patterns that the step has put together, by name.
+	indexed map[string]*rewrite.Patterns
+	// uses has the references in each module that was asked about.
+	uses map[*ir.Op]map[string][]analysis.SymbolUse
+}
+
+// SymbolUses is [analysis.Symbols.UsesByName] as it was when the step first asked, for a pass that runs on each of many
+// functions and adds no reference.
+func (c *Context) SymbolUses(module *ir.Op) map[string][]analysis.SymbolUse {
+	if c.uses == nil {
+		c.uses = map[*ir.Op]map[string][]analysis.SymbolUse{}
+	}
+	if c.uses[module] == nil {
+		c.uses[module] = analysis.SymbolsOf(module).UsesByName()
+	}
+	return c.uses[module]
+}
+
+// Indexed returns the patterns of a name, which list gives once for all the functions that the step runs on.
+func (c *Context) Indexed(name string, list func() []rewrite.Pattern) *rewrite.Patterns {
+	if c.indexed == nil {
+		c.indexed = map[string]*rewrite.Patterns{}
+	}
+	if c.indexed[name] == nil {
+		c.indexed[name] = rewrite.Index(list())
+	}
+	return c.indexed[name]
 }
 
 // RemarkOnce makes a remark unless the step has made the same one already, as about another function.

@@ -107,7 +107,6 @@ func (m *Match) differs(t *tree, v *ir.Value) string {
 	if isNumber == nil {
 		isNumber = isExactly
 	}
-	names := ir.Map(t.ops, m.notation.name)
 	switch bound := m.Bound(t.label.word); {
 	case bound != nil && bound != v:
 		return "is not the value that the other ops use"
@@ -115,12 +114,28 @@ func (m *Match) differs(t *tree, v *ir.Value) string {
 		return "is not a constant"
 	case t.number != nil && !isNumber(opspec.Constant(v), *t.number):
 		return fmt.Sprint("is not ", *t.number)
-	case len(names) > 0 && !v.Def().Is(names...):
-		return "does not come from " + strings.Join(names, " or ")
+	case len(t.ops) > 0 && !v.Def().Is(t.sought(m.notation).names...):
+		return t.sought(m.notation).otherwise
 	case t.oneUse && !v.HasOneUse():
 		return "has other users"
 	}
 	return ""
+}
+
+// sought is the full names of a tree's ops, and what to say of a value that comes from none of them.
+type sought struct {
+	names     []string
+	otherwise string
+}
+
+// sought works that out once, since a rule is tried on very many ops.
+func (t *tree) sought(notation *Notation) *sought {
+	if known := t.known.Load(); known != nil {
+		return known
+	}
+	names := ir.Map(t.ops, notation.name)
+	t.known.Store(&sought{names, "does not come from " + strings.Join(names, " or ")})
+	return t.known.Load()
 }
 
 var numberKinds = []ir.AttrKind{ir.DenseAttr, ir.IntAttr, ir.FloatAttr}

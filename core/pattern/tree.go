@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync/atomic"
 )
 
 // Error is a mistake in a rule.
@@ -28,6 +29,7 @@ type tree struct {
 	oneUse   bool
 	constant bool
 	number   *float64
+	known    atomic.Pointer[sought]
 }
 
 func (t *tree) isLabel() bool { return len(t.ops) == 0 && t.number == nil }

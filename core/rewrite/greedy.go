@@ -148,7 +148,7 @@ func (d *driver) fill() (hasBlocks bool) {
 		walk = d.root.Walk()
 	}
 	for op := range walk {
-		hasBlocks = hasBlocks || slices.ContainsFunc(op.Regions(), isBranching)
+		hasBlocks = hasBlocks || slices.ContainsFunc(op.Regions(), (*ir.Region).Branches)
 		if op != d.root && (!opspec.IsConstant(op) || constants.adopt(d.trace, op)) {
 			d.add(op)
 		}

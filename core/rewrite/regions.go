@@ -25,13 +25,11 @@ func simplifyRegions(trace *Trace, root *ir.Op, mergeBlocks bool) (changed bool)
 	return changed || root.Program().Changes() != before
 }
 
-func isBranching(region *ir.Region) bool { return len(region.Blocks()) > 1 }
-
 // removeAllUnreachable returns the regions inside root that had several blocks.
 func removeAllUnreachable(trace *Trace, root *ir.Op) (branching []*ir.Region) {
 	for op := range root.Walk() {
 		for _, region := range op.Regions() {
-			if isBranching(region) {
+			if region.Branches() {
 				removeUnreachable(trace, region)
 				branching = append(branching, region)
 			}

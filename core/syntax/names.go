@@ -48,7 +48,9 @@ type namer struct {
 	stems     []int32                 // of the names that conflicts have made, by their number
 	next      counters
 	ops       int
-	source    *ir.Source
+	// weightBytes counts those of large constants.
+	weightBytes int
+	source      *ir.Source
 	// keptIn has, for each isolated op, the names from the source that are kept in it.
 	// reserved is the entry of the op at hand.
 	keptIn   map[*ir.Op]map[spelling]bool
@@ -183,6 +185,11 @@ func (n *namer) arguments(block *ir.Block) {
 }
 
 func (n *namer) results(op *ir.Op) {
+	for _, entry := range op.Attrs() {
+		if entry.Value.IsWeights() {
+			n.weightBytes += entry.Value.Len() * entry.Value.Type().Elem().ByteWidth()
+		}
+	}
 	results := op.Results()
 	if n.ops++; len(results) == 0 {
 		return

@@ -350,7 +350,7 @@ func (p *Parser) blockLabel(region *ir.Region) *ir.Block {
 		p.Failf("the block %s is defined twice", p.token.text)
 	}
 	p.record.labels[block] = p.next()
-	region.Insert(len(region.Blocks()), block)
+	region.Insert(nil, block)
 	if p.At("(") {
 		p.List("(", ")", func() { p.addArg(block, p.Arg()) })
 	}

@@ -79,7 +79,7 @@ func list(op *ir.Op, options Options, keepSpans bool) *Listing {
 func listMLIR(op *ir.Op, options Options, keepSpans bool) *Listing {
 	p := &Printer{options: options, names: newNamer(op, options), labels: map[*ir.Block]string{}, dialect: builtin,
 		keepSpans: keepSpans}
-	p.text = make([]byte, 0, p.names.ops*usualOpBytes)
+	p.text = make([]byte, 0, p.likelyBytes())
 	p.op(op)
 	p.Text("\n")
 	if op.Parent() == nil {
@@ -91,6 +91,14 @@ func listMLIR(op *ir.Op, options Options, keepSpans bool) *Listing {
 	}
 	// Nothing writes to the bytes again, and a copy of a large text would take a tenth of the time.
 	return &Listing{unsafe.String(unsafe.SliceData(p.text), len(p.text)), p.spans, p.names.text}
+}
+
+// likelyBytes is generous to a text with weights, since outgrowing the guess would copy them.
+func (p *Printer) likelyBytes() int {
+	if p.names.weightBytes == 0 || p.options.Elide > 0 || p.options.NameWeights {
+		return p.names.ops * usualOpBytes
+	}
+	return 2*p.names.weightBytes + 4*p.names.ops*usualOpBytes + 2*ampleRoom
 }
 
 // Text writes text as it is.
@@ -293,9 +301,11 @@ func (p *Printer) opForm(op *ir.Op) {
 	}
 }
 
+const ampleRoom = 64 << 10
+
 // withRoom doubles a list that is nearly full. Left to append, a large one grows by a quarter, and is copied five times over.
 func withRoom[T any](list []T) []T {
-	if cap(list)-len(list) < len(list)/16 {
+	if cap(list)-len(list) < min(len(list)/16, ampleRoom) {
 		return append(make([]T, 0, 2*cap(list)), list...)
 	}
 	return list

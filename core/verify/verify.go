@@ -122,7 +122,7 @@ func (v *verifier) block(block *ir.Block) error {
 
 func needsTerminator(block *ir.Block) bool {
 	parent := block.Parent()
-	return len(block.Region().Blocks()) > 1 || parent.Def().Known && !parent.Has(ir.NoTerminator)
+	return block.Region().Branches() || parent.Def().Known && !parent.Has(ir.NoTerminator)
 }
 
 func checkPlace(op *ir.Op) error {
@@ -139,7 +139,7 @@ func checkPlace(op *ir.Op) error {
 
 func checkRegions(op *ir.Op) error {
 	for i, region := range op.Regions() {
-		if len(region.Blocks()) > 1 && op.Has(ir.SingleBlock|ir.GraphRegions) {
+		if region.Branches() && op.Has(ir.SingleBlock|ir.GraphRegions) {
 			return op.Errorf("needs a single block in region #%d", i)
 		}
 		for _, block := range region.Blocks() {

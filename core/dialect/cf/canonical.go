@@ -64,11 +64,37 @@ func joinBlocks(r *rewrite.Rewriter, branch *ir.Op) bool {
 	for i, argument := range next.Args() {
 		argument.ReplaceUses(passed[i])
 	}
+	// A long chain that is joined from its end would otherwise move each op once for every block before it.
+	const manyOps = 64
+	if next.Len() > max(manyOps, block.Len()) && !block.IsEntry() {
+		takePlaceOf(next, block)
+		return true
+	}
 	for op := range next.Ops() {
 		block.Append(op)
 	}
 	next.Erase()
 	return true
+}
+
+// takePlaceOf gives a block, whose arguments are unused, the ops, arguments, branches and place of the one before it.
+func takePlaceOf(heir, block *ir.Block) {
+	heir.EraseArgs(func(int) bool { return true })
+	for _, argument := range block.Args() {
+		added := heir.AddArg(argument.Type())
+		added.SetLoc(argument.Loc())
+		argument.ReplaceUses(added)
+	}
+	for block.Last() != nil {
+		heir.Prepend(block.Last())
+	}
+	for _, edge := range slices.Backward(slices.Collect(block.Edges())) {
+		successors := slices.Clone(edge.Branch.Successors())
+		successors[edge.Index] = heir
+		edge.Branch.SetSuccessors(successors...)
+	}
+	block.Region().Insert(block, heir)
+	block.Erase()
 }
 
 func takeKnownBranch(r *rewrite.Rewriter, branch *ir.Op) bool {

@@ -1,18 +1,13 @@
 package cf
 
-import (
-	"slices"
-
-	"github.com/passlens/passlens/core/ir"
-)
+import "github.com/passlens/passlens/core/ir"
 
 // Splice replaces op by the blocks of a region, whose entry has no arguments in use. Each terminator of the name exit
 // becomes a branch to a new block, which has the ops behind op, and takes its results.
 func Splice(op *ir.Op, region *ir.Region, exit string) {
 	head, blocks := op.Block(), region.Blocks()
 	tail := ir.NewBlock(op.ResultTypes()...)
-	at := slices.Index(head.Region().Blocks(), head) + 1
-	head.Region().Insert(at, append(blocks[1:], tail)...)
+	head.Region().Insert(head.Next(), append(blocks[1:], tail)...)
 	for op.Next() != nil {
 		tail.Append(op.Next())
 	}

@@ -51,7 +51,7 @@ func parseReplicate(p *syntax.Parser, d *syntax.Draft) {
 	d.Set(ir.OperandSegmentsAttr, ir.Segments(n*len(replicated), len(packed)))
 	body := p.Region(d, append(replicatedArgs, packedArgs...)...)
 	p.Terminate(d, body, Return)
-	if len(body.Blocks()) > 1 || !body.Entry().Last().Is(Return) {
+	if body.Branches() || !body.Entry().Last().Is(Return) {
 		p.Reject(d, "needs a single block that ends in '%s'", Return)
 	}
 	d.Types = repeatEach(body.Entry().Last().OperandTypes(), n)

@@ -39,7 +39,7 @@ func IslandSyntax(keyword, yield string, control *ir.Type) syntax.Part {
 
 func parseGraph(p *syntax.Parser, d *syntax.Draft) {
 	body := p.Region(d)
-	if len(body.Blocks()) > 1 {
+	if body.Branches() {
 		p.Reject(d, "needs a single block")
 	}
 	p.Terminate(d, body, Fetch)

@@ -40,8 +40,8 @@ var swapBranches = folding.InPlace("swap the branches of a negated condition", f
 	}
 	return func() {
 		q.SetOperand(0, negated(q.Operand(0)))
-		q.Region(0).Insert(0, otherwise)
-		q.Region(1).Insert(0, then)
+		q.Region(0).Insert(nil, otherwise)
+		q.Region(1).Insert(nil, then)
 	}
 })
 
@@ -50,20 +50,51 @@ func yielded(op *ir.Op, branch, i int) *ir.Value { return op.Region(branch).Entr
 
 func joinIfs(r *rewrite.Rewriter, second *ir.Op) bool {
 	first := second.Prev()
-	if !first.Is(ifName) {
+	switch {
+	case !first.Is(ifName):
 		return r.Decline("no scf.if stands right before it")
+	case !testAlike(first, second):
+		return r.Decline("the scf.if before it tests another condition")
+	case !isLarge(first) && !isLarge(second):
+		absorb(first, second)
+		return true
 	}
+	// A long row is joined at once, or each other pattern would go through the growing if after every join.
+	for testAlike(first.Prev(), first) {
+		first = first.Prev()
+	}
+	for testAlike(first, first.Next()) {
+		absorb(first, first.Next())
+	}
+	return true
+}
+
+func isLarge(op *ir.Op) bool {
+	const manyOps = 64
+	otherwise := op.Region(1).Entry()
+	return op.Body().Len() > manyOps || otherwise != nil && otherwise.Len() > manyOps
+}
+
+// testAlike reports whether two ops are ifs on one condition, or on a condition and its opposite.
+func testAlike(first, second *ir.Op) bool {
+	a, b := first.Operand(0), second.Operand(0)
+	return first.Is(ifName) && second.Is(ifName) && (a == b || negated(a) == b || negated(b) == a)
+}
+
+// absorb moves the branches of an if into those of the one before it.
+func absorb(first, second *ir.Op) {
 	// Branch i of the first runs together with regions[i] of the second.
 	regions := slices.Clone(second.Regions())
-	switch a, b := first.Operand(0), second.Operand(0); {
-	case negated(a) == b || negated(b) == a:
+	if first.Operand(0) != second.Operand(0) {
 		slices.Reverse(regions)
-	case a != b:
-		return r.Decline("the scf.if before it tests another condition")
 	}
 	for i, region := range regions {
-		for k, result := range first.Results() {
-			result.ReplaceUsesIn(region, yielded(first, i, k))
+		for inner := range region.Walk() {
+			for k := range inner.NumOperands() {
+				if operand := inner.Operand(k); operand.Def() == first {
+					inner.SetOperand(k, yielded(first, i, operand.Index()))
+				}
+			}
 		}
 		switch own, added := first.Region(i).Entry(), region.Entry(); {
 		case added == nil:
@@ -74,7 +105,7 @@ func joinIfs(r *rewrite.Rewriter, second *ir.Op) bool {
 			own.Last().AddOperands(added.Last().Operands()...)
 		}
 	}
-	return r.Replace(ir.Map(second.ResultTypes(), first.AddResult)...)
+	second.Replace(ir.Map(second.ResultTypes(), first.AddResult)...)
 }
 
 func hasWorkInElse(op *ir.Op) bool {

@@ -33,7 +33,7 @@ func (o *order) number(op *ir.Op, start int) (end int) {
 				end = o.number(inner, end) + 1
 			}
 		}
-		if len(region.Blocks()) > 1 {
+		if region.Branches() {
 			o.findTangles(region.Blocks())
 		}
 	}

@@ -49,7 +49,7 @@ func formTPUClusters(c *pass.Context, module *ir.Op) error {
 		if fn.Body() == nil {
 			continue
 		}
-		if len(fn.Region(0).Blocks()) > 1 {
+		if fn.Region(0).Branches() {
 			return fn.Errorf("has several blocks, but clusters are formed in functions of one")
 		}
 		if err := formInBlock(c, fn.Body(), effects.OrderIn(fn, symbols)); err != nil {

@@ -113,7 +113,7 @@ func legalizeRandom(c *pass.Context, fn *ir.Op) error {
 		return nil
 	}
 	results := funcs.Type(fn).Results()
-	if len(results) != 1 || results[0].Kind() != ir.TupleKind || len(results[0].Params()) != 1 || !results[0].Params()[0].IsStatic() || len(fn.Region(0).Blocks()) > 1 {
+	if len(results) != 1 || results[0].Kind() != ir.TupleKind || len(results[0].Params()) != 1 || !results[0].Params()[0].IsStatic() || fn.Region(0).Branches() {
 		return fn.Errorf("must be one block that returns a tuple of one tensor of static shape")
 	}
 	c.Rewrite("use TFLite's generator", fn)
@@ -149,9 +149,12 @@ func wrapCustomOps(c *pass.Context, fn *ir.Op) error {
 
 func copyConstantsToCallees(c *pass.Context, module *ir.Op) error {
 	c.OtherwiseRoots(module, "copy into callee", "the first call of no function passes it for an argument in use")
-	calls := module.Find(funcs.Call)
+	calls := map[*ir.Attr][]*ir.Op{}
+	for _, call := range module.Find(funcs.Call) {
+		calls[call.Attr("callee")] = append(calls[call.Attr("callee")], call)
+	}
 	for _, fn := range funcs.In(module) {
-		callers := slices.DeleteFunc(slices.Clone(calls), func(call *ir.Op) bool { return call.Attr("callee") != funcs.Ref(fn) })
+		callers := calls[funcs.Ref(fn)]
 		if len(callers) == 0 || fn.Body() == nil {
 			continue
 		}

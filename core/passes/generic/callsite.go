@@ -53,7 +53,7 @@ func (in *inliner) obstacle(s site) string {
 }
 
 func (s site) branches() bool {
-	return len(s.callee.Region(0).Blocks()) > 1 || !s.callee.Body().Last().Is(funcs.Return)
+	return s.callee.Region(0).Branches() || !s.callee.Body().Last().Is(funcs.Return)
 }
 
 // keepsOut says why one op of the callee must not come to the call's place.

@@ -90,7 +90,7 @@ func (e *eliminator) block(block *ir.Block) (leave func()) {
 			e.Decline(op, "merge equal ops", "it allocates or frees, so no two are the same")
 		case effects != 0 && op.Has(ir.RecursiveEffects) && opspec.Of(op).OperandEffects == nil:
 			e.Decline(op, "merge equal ops", "an op inside it reads memory")
-		case slices.ContainsFunc(op.Regions(), func(r *ir.Region) bool { return len(r.Blocks()) > 1 }):
+		case slices.ContainsFunc(op.Regions(), (*ir.Region).Branches):
 			e.Decline(op, "merge equal ops", "it has a region of several blocks")
 		default:
 			if hash := e.hash(op); !e.merge(op, e.known[hash], effects, lastWrite) {
@@ -120,16 +120,31 @@ func (e *eliminator) merge(op *ir.Op, candidates []*ir.Op, effects opspec.Effect
 	return e.Decline(op, "merge equal ops", "no earlier op has the same operands, attributes and types")
 }
 
-// hash does not depend on the order of operands.
-func (e *eliminator) hash(op *ir.Op) uint64 {
+// hash takes in the first ops inside, since many ops with regions differ only there.
+func (e *eliminator) hash(op *ir.Op) (sum uint64) {
+	const mostOps = 32
+	count := 0
+	for each := range op.Walk() {
+		sum = sum*31 + e.hashAlone(each, op)
+		if count++; count == mostOps {
+			break
+		}
+	}
+	return sum
+}
+
+// hashAlone does not depend on the order of operands, nor on those that are defined inside root.
+func (e *eliminator) hashAlone(op, root *ir.Op) uint64 {
 	sum := maphash.Comparable(e.seed, op.Def())
 	for i := range op.NumOperands() {
-		sum += maphash.Comparable(e.seed, op.Operand(i))
+		if operand := op.Operand(i); op == root || !root.Contains(operand.Block().Parent()) {
+			sum += maphash.Comparable(e.seed, operand)
+		}
 	}
 	for _, entry := range op.Attrs() {
 		sum = sum*31 + maphash.Comparable(e.seed, entry.Value)
 	}
-	return sum
+	return sum*31 + maphash.Comparable(e.seed, op.Result(0).Type())
 }
 
 // equivalent reports whether two ops compute the same. The mapping has the values of b for those inside a.

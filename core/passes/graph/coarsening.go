@@ -29,8 +29,18 @@ func.func @main(%x: tensor<f32>) -> tensor<f32> {
 
 // islandGroup is the islands that will become one, in the place of one of them.
 type islandGroup struct {
-	place   *ir.Op
-	islands []*ir.Op
+	place *ir.Op
+	// front has the islands that come before those in rest, the first one last, so that either end can grow.
+	front, rest []*ir.Op
+}
+
+// islands returns them in order.
+func (g *islandGroup) islands() []*ir.Op {
+	if len(g.front) > 0 {
+		slices.Reverse(g.front)
+		g.front, g.rest = nil, append(g.front, g.rest...)
+	}
+	return g.rest
 }
 
 func coarsen(c *pass.Context, fn *ir.Op) error {
@@ -39,9 +49,9 @@ func coarsen(c *pass.Context, fn *ir.Op) error {
 		c.Rewrite("route fetches through an island", graph)
 		routeFetches(graph.Body().Last())
 		for _, group := range groupIslands(graph.Body()) {
-			if len(group.islands) > 1 {
-				c.Rewrite("merge islands", group.islands...)
-				mergeIslands(group)
+			if islands := group.islands(); len(islands) > 1 {
+				c.Rewrite("merge islands", islands...)
+				mergeIslands(islands, group.place)
 			}
 		}
 	}
@@ -57,20 +67,23 @@ func routeFetches(fetch *ir.Op) {
 }
 
 func groupIslands(block *ir.Block) (groups []*islandGroup) {
-	groupOf := map[*ir.Op]*islandGroup{}
+	groupOf := make(map[*ir.Op]*islandGroup, block.Len())
 	for node := range block.Ops() {
 		if node.Is(executor.Island) {
-			groupOf[node] = &islandGroup{node, []*ir.Op{node}}
+			groupOf[node] = &islandGroup{place: node, rest: []*ir.Op{node}}
 			groups = append(groups, groupOf[node])
 		}
 	}
 	// join merges a group into its nearest neighbour, if that is an island.
 	join := func(group *islandGroup, upward bool) bool {
 		var nearest *ir.Op
-		for _, island := range group.islands {
-			neighbours := move.UsersIn(block, island)
+		islands := group.islands()
+		for _, island := range islands {
+			var neighbours []*ir.Op
 			if upward {
 				neighbours = ir.Map(move.Inputs(island), (*ir.Value).Def)
+			} else {
+				neighbours = move.UsersIn(block, island)
 			}
 			for _, node := range neighbours {
 				if node == nil || node.Block() != block || groupOf[node] == group {
@@ -88,15 +101,16 @@ func groupIslands(block *ir.Block) (groups []*islandGroup) {
 		if into == nil {
 			return false
 		}
-		for _, island := range group.islands {
+		for _, island := range islands {
 			groupOf[island] = into
 		}
 		if upward {
-			into.islands = append(into.islands, group.islands...)
+			into.rest = append(into.rest, islands...)
 		} else {
-			into.islands = append(group.islands, into.islands...)
+			slices.Reverse(islands)
+			into.front = append(into.front, islands...)
 		}
-		group.islands = nil
+		group.rest = nil
 		return true
 	}
 	for changed := true; changed; {
@@ -111,17 +125,20 @@ func groupIslands(block *ir.Block) (groups []*islandGroup) {
 	return groups
 }
 
-func mergeIslands(group *islandGroup) {
+func mergeIslands(islands []*ir.Op, place *ir.Op) {
 	var members ir.Set[*ir.Op]
 	var controls ir.Set[*ir.Value]
-	members.AddAll(group.islands...)
-	merged := executor.NewIsland(ir.Before(group.place), nil, nil)
+	members.AddAll(islands...)
+	merged := executor.NewIsland(ir.Before(place), nil, nil)
+	// The control comes last among the results, and so is added again once the outputs are known.
+	controlType := executor.Control(merged).Type()
+	merged.EraseResults(func(int) bool { return true })
 	yield := ir.AtEnd(merged.Body()).Op(executor.Yield, nil, nil)
 	isInside := func(use ir.Use) bool {
 		node := merged.Block().Ancestor(use.Op)
 		return node == merged || members.Has(node)
 	}
-	for _, island := range group.islands {
+	for _, island := range islands {
 		controls.AddAll(slices.DeleteFunc(island.Operands(), func(control *ir.Value) bool { return members.Has(control.Def()) })...)
 		for _, op := range island.Body().WithoutTerminator() {
 			op.MoveBefore(yield)
@@ -129,16 +146,17 @@ func mergeIslands(group *islandGroup) {
 		for i, output := range executor.Outputs(island) {
 			inner := island.Body().Last().Operand(i)
 			if output.ReplaceUsesIf(inner, isInside); !output.Unused() {
-				output.ReplaceUses(merged.InsertResult(yield.NumOperands(), output.Type()))
+				output.ReplaceUses(merged.AddResult(output.Type()))
 				yield.AddOperands(inner)
 			}
 		}
 	}
+	merged.AddResult(controlType)
 	merged.SetOperands(controls.Items()...)
-	for _, island := range group.islands {
+	for _, island := range islands {
 		executor.Control(island).ReplaceUses(executor.Control(merged))
 	}
-	for _, island := range group.islands {
+	for _, island := range islands {
 		island.Erase()
 	}
 }

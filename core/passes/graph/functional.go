@@ -60,7 +60,7 @@ func toExecutor(c *pass.Context, fn *ir.Op) error {
 	const name = "wrap in graph"
 	body := fn.Body()
 	switch {
-	case len(fn.Region(0).Blocks()) > 1 || !body.Last().Is(funcs.Return):
+	case fn.Region(0).Branches() || !body.Last().Is(funcs.Return):
 		c.Decline(fn, name, "the function is not one block that ends in a return")
 	case body.Len() == 2 && body.First().Is(executor.Graph):
 		c.Decline(fn, name, "the function is a graph already")

@@ -2,6 +2,7 @@ package lite
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/tf"
@@ -48,21 +49,37 @@ type candidate struct {
 	*rewrite.Patterns
 }
 
-func legalize(c *pass.Context, fn *ir.Op) error {
-	l := legalizer{c.Trace, c.Bool("run-tfl-runtime-verification"), map[string][]candidate{}, map[*ir.Value]bool{},
-		map[candidate]bool{}}
-	c.Otherwise(fn, "legalize", "it is no tf op, or one for which this pass has no rule")
-	first := slices.Concat(directRules, arrayLegalizations, networkLegalizations, loweringRules)
-	if !c.Bool("preserve-assert-op") {
-		first = append(first, rule("drop an assertion", "Assert()", do(func(m match) bool { return m.Erase() })))
-	}
-	for _, stage := range [][]rewrite.Pattern{first, broadcastRules} {
-		for _, p := range stage {
+// stagesOf returns the candidates of each stage by the names of their roots. A stage has those of the one before, too.
+func stagesOf(extra ...rewrite.Pattern) (stages []map[string][]candidate) {
+	first := slices.Concat(directRules, arrayLegalizations, networkLegalizations, loweringRules, extra)
+	for _, patterns := range [][]rewrite.Pattern{first, slices.Concat(first, broadcastRules)} {
+		stage := map[string][]candidate{}
+		for _, p := range patterns {
 			alone := candidate{p.Name, rewrite.Index([]rewrite.Pattern{p})}
 			for _, root := range p.Roots {
-				l.rules[root] = append(l.rules[root], alone)
+				stage[root] = append(stage[root], alone)
 			}
 		}
+		stages = append(stages, stage)
+	}
+	return stages
+}
+
+var (
+	stagesKeepingAssertions  = sync.OnceValue(func() []map[string][]candidate { return stagesOf() })
+	stagesDroppingAssertions = sync.OnceValue(func() []map[string][]candidate {
+		return stagesOf(rule("drop an assertion", "Assert()", do(func(m match) bool { return m.Erase() })))
+	})
+)
+
+func legalize(c *pass.Context, fn *ir.Op) error {
+	l := legalizer{c.Trace, c.Bool("run-tfl-runtime-verification"), nil, map[*ir.Value]bool{}, map[candidate]bool{}}
+	c.Otherwise(fn, "legalize", "it is no tf op, or one for which this pass has no rule")
+	stages := stagesDroppingAssertions
+	if c.Bool("preserve-assert-op") {
+		stages = stagesKeepingAssertions
+	}
+	for _, l.rules = range stages() {
 		for changed := true; changed; clear(l.folded) {
 			// MLIR's conversions replace ops only at their end, so a fold still sees the tf ops before it.
 			folded := sweep(fn, l.fold)

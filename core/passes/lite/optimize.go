@@ -2,6 +2,7 @@ package lite
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/passlens/passlens/core/dialect"
 	"github.com/passlens/passlens/core/dialect/funcs"
@@ -29,19 +30,21 @@ func.func @main(%x: tensor<1x2xf32>) -> tensor<1x2xf32> {
 }`,
 }
 
-// optimize has three rounds. Reshapes merge into layers before other rules move them away, and spelled-out functions
-// are
+// optimizeRounds are three. Reshapes merge into layers before other rules move them away, and spelled-out functions are
 // recognized before the layer after them absorbs their last op.
-func optimize(c *pass.Context, fn *ir.Op) error {
+var optimizeRounds = sync.OnceValue(func() []*rewrite.Patterns {
 	always := slices.Concat(activationRules, convolutionFusions, denseFusions, functionRules, arithmeticRules,
-		layoutRules,
-		batchMatmulRules, selectionRules, dialect.Canonical())
-	for _, round := range [][][]rewrite.Pattern{
-		{denseReshapeRules, earlyReshapeRules},
-		{always},
-		{always, followingLayerRules, denseReshapeRules, lastRules},
-	} {
-		if err := rewrite.Apply(c.Trace, fn, rewrite.Index(round...)); err != nil {
+		layoutRules, batchMatmulRules, selectionRules, dialect.Canonical())
+	return []*rewrite.Patterns{
+		rewrite.Index(denseReshapeRules, earlyReshapeRules),
+		rewrite.Index(always),
+		rewrite.Index(always, followingLayerRules, denseReshapeRules, lastRules),
+	}
+})
+
+func optimize(c *pass.Context, fn *ir.Op) error {
+	for _, round := range optimizeRounds() {
+		if err := rewrite.Apply(c.Trace, fn, round); err != nil {
 			return err
 		}
 	}

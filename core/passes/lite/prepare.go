@@ -43,9 +43,10 @@ func prepare(c *pass.Context, fn *ir.Op) error {
 		return err
 	}
 	exactBits := c.Bool("use-fake-quant-num-bits")
-	common := slices.Concat(simplifications, quantizationMoves, matmulRules, scaleRules,
-		dialect.CanonicalFor("tf.Reshape"))
-	if err := rewrite.Apply(c.Trace, fn, rewrite.Index(normalizationRules, dilationRules, common)); err != nil {
+	first := c.Indexed("first", func() []rewrite.Pattern {
+		return slices.Concat(normalizationRules, dilationRules, commonPreparations())
+	})
+	if err := rewrite.Apply(c.Trace, fn, first); err != nil {
 		return err
 	}
 	// By now the ranges are constants. Once they are in types, the fake quantizations of weights may be folded.
@@ -53,15 +54,24 @@ func prepare(c *pass.Context, fn *ir.Op) error {
 	for _, op := range fn.Find(fakeQuantArgs, fakeQuantVars, fakeQuantPerChannel) {
 		recordRange(c.Trace, op, exactBits)
 	}
-	second := slices.Concat(common, sliceRules, einsumRules,
-		convolutionRules(c.Bool("allow-bf16-and-f16-type-legalization")))
-	if c.Bool("unfold_batchmatmul") {
-		second = append(second, unrollRules...)
-	}
-	if err := rewrite.Apply(c.Trace, fn, rewrite.Index(second)); err != nil {
+	second := c.Indexed("second", func() []rewrite.Pattern { return secondPreparations(c) })
+	if err := rewrite.Apply(c.Trace, fn, second); err != nil {
 		return err
 	}
-	return rewrite.Apply(c.Trace, fn, rewrite.Index(rangeRules(exactBits)))
+	return rewrite.Apply(c.Trace, fn, c.Indexed("ranges", func() []rewrite.Pattern { return rangeRules(exactBits) }))
+}
+
+func commonPreparations() []rewrite.Pattern {
+	return slices.Concat(simplifications, quantizationMoves, matmulRules, scaleRules, dialect.CanonicalFor("tf.Reshape"))
+}
+
+func secondPreparations(c *pass.Context) []rewrite.Pattern {
+	convolutions := convolutionRules(c.Bool("allow-bf16-and-f16-type-legalization"))
+	patterns := slices.Concat(commonPreparations(), sliceRules, einsumRules, convolutions)
+	if c.Bool("unfold_batchmatmul") {
+		return append(patterns, unrollRules...)
+	}
+	return patterns
 }
 
 var simplifications = []rewrite.Pattern{

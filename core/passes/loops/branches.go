@@ -99,13 +99,15 @@ func lowerStructured(c *pass.Context, op *ir.Op) error {
 type cut struct {
 	op   *ir.Op
 	rest *ir.Block
-	at   int // the place of rest in its region
+	// next is the block in front of which others are added.
+	next *ir.Block
 }
 
 func cutAfter(op *ir.Op) *cut {
 	region := op.Block().Region()
-	c := &cut{op: op, rest: ir.NewBlock(), at: slices.Index(region.Blocks(), op.Block()) + 1}
-	region.Insert(c.at, c.rest)
+	c := &cut{op: op, rest: ir.NewBlock()}
+	c.next = c.rest
+	region.Insert(op.Block().Next(), c.rest)
 	for op.Next() != nil {
 		c.rest.Append(op.Next())
 	}
@@ -114,12 +116,8 @@ func cutAfter(op *ir.Op) *cut {
 
 // add puts blocks in front of the second half, and returns the first of them.
 func (c *cut) add(blocks ...*ir.Block) *ir.Block {
-	first := blocks[0]
-	for _, block := range slices.Clone(blocks) {
-		c.rest.Region().Insert(c.at, block)
-		c.at++
-	}
-	return first
+	c.rest.Region().Insert(c.next, blocks...)
+	return blocks[0]
 }
 
 // inline adds the blocks of a region, whose yields become branches to a target, and returns its entry.
@@ -180,7 +178,7 @@ func lowerIf(op *ir.Op) {
 	if op.NumResults() > 0 {
 		join = halves.add(ir.NewBlock(op.ResultTypes()...))
 		atEnd(join, op).jump(halves.rest)
-		halves.at--
+		halves.next = join
 	}
 	then, otherwise := halves.inline(op.Region(0), join), join
 	if op.Region(1).Entry() != nil {

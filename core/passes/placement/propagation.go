@@ -59,7 +59,7 @@ func.func @main(%x: tensor<f32>) -> tensor<f32> {
 
 func propagateTPUs(c *pass.Context, fn *ir.Op) error {
 	graph := fn.Body().First()
-	if len(fn.Region(0).Blocks()) > 1 || fn.Body().Len() != 2 || !graph.Is(executor.Graph) || !slices.Equal(graph.Results(), fn.Body().Last().Operands()) ||
+	if fn.Region(0).Branches() || fn.Body().Len() != 2 || !graph.Is(executor.Graph) || !slices.Equal(graph.Results(), fn.Body().Last().Operands()) ||
 		slices.ContainsFunc(graph.Body().OpList(), func(node *ir.Op) bool { return node.Is(executor.Island) && executor.Wrapped(node) == nil }) {
 		c.Otherwise(fn, "place on TPU", "the function is not one graph with one op an island")
 		return nil

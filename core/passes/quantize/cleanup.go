@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passlens/passlens/core/analysis"
 	"github.com/passlens/passlens/core/dialect/funcs"
 	"github.com/passlens/passlens/core/dialect/quant"
 	"github.com/passlens/passlens/core/ir"
@@ -82,7 +81,7 @@ func cleanUpLite(c *pass.Context, fn *ir.Op) error {
 	if err := pass.Applying([]rewrite.Pattern{requantize, prune})(c, fn); err != nil {
 		return err
 	}
-	if !c.Bool("emit-quant-adaptor-ops") && !isCalled(fn) {
+	if !c.Bool("emit-quant-adaptor-ops") && !isCalled(c, fn) {
 		quantizeSignature(c, fn)
 	}
 	err := pass.Applying([]rewrite.Pattern{
@@ -118,11 +117,11 @@ func remarkOnFloatLayers(c *pass.Context, fn *ir.Op) {
 }
 
 // isCalled tells of a function whose callers would not fit a new signature, such as the body of a loop.
-func isCalled(fn *ir.Op) bool {
+func isCalled(c *pass.Context, fn *ir.Op) bool {
 	if fn.Parent() == nil || fn.Attr("sym_visibility").Str() != "private" {
 		return false
 	}
-	return len(analysis.SymbolsOf(fn.Parent()).UsesByName()[funcs.Name(fn)]) > 0
+	return len(c.SymbolUses(fn.Parent())[funcs.Name(fn)]) > 0
 }
 
 func quantizeSignature(c *pass.Context, fn *ir.Op) {

@@ -122,7 +122,7 @@ type liftedCallee struct {
 
 func (l *lifter) liftOutOfCall(call *ir.Op) error {
 	callee := l.symbols.Callee(call)
-	if callee.Body() == nil || len(callee.Region(0).Blocks()) > 1 {
+	if callee.Body() == nil || callee.Region(0).Branches() {
 		return call.Errorf("calls a function that is not one block")
 	}
 	if _, started := l.callees[callee]; !started {
