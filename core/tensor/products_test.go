@@ -143,6 +143,21 @@ func TestVectorCodeGivesTheBitsOfThePlainFunctions(t *testing.T) {
 	}
 }
 
+func TestRealNumbersAreThoseOfEachElement(t *testing.T) {
+	for axis, scale := range []float64{0.375, 0.1, float64(float32(0.3))} {
+		q := ir.Quant{Bits: 8, Signed: axis > 0, Max: 127, Expressed: ir.F32, Scheme: ir.PerAxis, Axis: axis}
+		for i := range 9 {
+			q.Scales, q.ZeroPoints = append(q.Scales, math.Ldexp(scale, i)), append(q.ZeroPoints, int64(i*axis))
+		}
+		x := m.RandomInts(-128, 128, 1, ir.I8, []int64{9, 9, 9}).WithElem(ir.QuantType(q))
+		for i, got := range x.Real().Floats() {
+			if want := float32(x.At(int64(i))); got != float64(want) {
+				t.Fatalf("element %d of %s is %v, want %v", i, x.Type(), got, want)
+			}
+		}
+	}
+}
+
 func TestSumsAreRescaledAsEachAlone(t *testing.T) {
 	random := rand.New(rand.NewPCG(8, 0))
 	elem := ir.QuantType(ir.Quant{

@@ -66,12 +66,11 @@ func (t *Tensor) Real() *Tensor {
 	if t == nil || !IsQuantized(t.Elem) {
 		return t
 	}
-	q, channel := t.Elem.Quant(), channelsOf(t.Elem, t.Shape)
-	result := Zeros(q.Expressed, t.Shape...)
-	if result.Elem == ir.F32 && t.storage.size() == 1 && channel.count == 1 && len(t.bytes) > 4*len(everyByte) {
-		lookUp(elements[float32](result), t)
+	if result := t.realOnVectors(); result != nil {
 		return result
 	}
+	q, channel := t.Elem.Quant(), channelsOf(t.Elem, t.Shape)
+	result := Zeros(q.Expressed, t.Shape...)
 	var stored [chunk]int64
 	var numbers [chunk]float64
 	for at, count := int64(0), t.Len(); at < count; at += chunk {
@@ -86,20 +85,23 @@ func (t *Tensor) Real() *Tensor {
 	return result
 }
 
-var everyByte = func() (all [256]byte) {
-	for i := range all {
-		all[i] = byte(i)
+// realOnVectors is Real for bytes whose scales are f32, so that a product of f32 gives the same. It returns nil for others.
+func (t *Tensor) realOnVectors() *Tensor {
+	q, channel := t.Elem.Quant(), channelsOf(t.Elem, t.Shape)
+	isWider := func(scale float64) bool { return !isExact(ir.F32, scale) }
+	run := min(channel.run, t.Len())
+	if q.Expressed != ir.F32 || t.storage.size() != 1 || t.Len() < chunk || slices.ContainsFunc(q.Scales, isWider) ||
+		t.Len()%(run*int64(channel.count)) != 0 {
+		return nil
 	}
-	return all
-}()
-
-// lookUp writes the real numbers of a tensor of bytes that has one scale.
-func lookUp(to []float32, t *Tensor) {
-	all := &Tensor{Elem: t.Elem, Shape: []int64{256}, storage: t.storage, bytes: everyByte[:]}
-	table := (*[256]float32)(elements[float32](all.Real()))
-	for i, stored := range t.bytes {
-		to[i] = table[stored]
+	result := new(Math).InSteps(t, ir.I32).WithElem(ir.F32)
+	scales := Of(ir.F32, []int64{int64(channel.count), 1}, q.Scales[:channel.count]...)
+	shape := []int64{t.Len() / run / scales.Len(), scales.Len(), run}
+	e := simd.Elementwise{Op: simd.ScaleInts, Out: simd.Rows{Words: elements[simd.Word](result)}}
+	if !computeInRows(e, whole(result.WithShape(shape...)), whole(scales).stretched(shape)) {
+		return nil
 	}
+	return result
 }
 
 // InSteps returns the Steps of all elements, as i32 or as f64.

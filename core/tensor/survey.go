@@ -10,57 +10,51 @@ import (
 
 // Survey gives the statistics of a large tensor quickly, in the precision of f32.
 type Survey struct {
-	// Min and Max are those of the elements.
-	Min, Max float64
-
-	of *Tensor
+	numbers []float32
+	scan    simd.Scan
 }
 
-// SurveyOf returns false unless t has real numbers of at most 32 bits, all of which are far from overflowing.
-func SurveyOf(t *Tensor) (Survey, bool) {
+// SurveyOf returns nil unless t has real numbers of at most 32 bits.
+func SurveyOf(t *Tensor) *Survey {
 	if t = t.Real(); !t.storage.isFloat() || t.Elem == ir.F64 || t.Len() == 0 {
-		return Survey{}, false
+		return nil
 	}
-	s := Survey{of: new(Math).Cast(t, ir.F32)}
-	const width, largest = 256, math.MaxFloat32 / (2 * rowsInF32)
-	numbers := elements[float32](s.of)
-	lows := slices.Repeat(numbers[:1], width)
-	highs := slices.Clone(lows)
-	rows := int64(len(numbers)) / width
-	if !foldRows(simd.Minimum, lows, numbers, rows) || !foldRows(simd.Maximum, highs, numbers, rows) {
-		return Survey{}, false
-	}
-	rest := numbers[rows*width:]
-	s.Min, s.Max = float64(slices.Min(append(lows, rest...))), float64(slices.Max(append(highs, rest...)))
-	return s, s.Min > -largest && s.Max < largest
-}
-
-// foldRows combines a row with each of the first rows of a matrix in turn. It returns false if it meets a NaN.
-func foldRows(op simd.Op, into, numbers []float32, rows int64) bool {
-	width := int64(len(into))
-	e := simd.Elementwise{Op: op, Out: simd.Rows{Words: simd.WordsOf(into)}, Rows: rows, Columns: width}
-	e.A.Rows, e.B.Rows = e.Out, simd.Rows{Words: simd.WordsOf(numbers), Step: width}
-	return rows == 0 || e.Compute()
+	numbers := elements[float32](new(Math).Cast(t, ir.F32))
+	return &Survey{numbers, simd.Scan{Min: numbers[0], Max: numbers[0]}}
 }
 
 // rowsInF32 is how many are added up before their sums go on in f64.
-const rowsInF32 = 64
+const rowsInF32 = 128
 
-// AddRows sees the elements as rows as long as sums, and adds those from first up to end to it.
-func (s Survey) AddRows(sums []float64, first, end int64) {
-	partial := make([]float32, len(sums))
+// AddRows sees the elements as rows of some width, and takes those from first up to end. It adds the columns before each
+// edge, and from the one before it on, to a cell. It returns false if they are not all finite, or nearly overflow.
+func (s *Survey) AddRows(cells []float64, edges []int64, first, end int64) bool {
+	width := edges[len(edges)-1]
+	s.scan.Sums = resized(s.scan.Sums, width)
 	for row := first; row < end; row += rowsInF32 {
-		clear(partial)
-		foldRows(simd.Add, partial, elements[float32](s.of)[row*int64(len(sums)):], min(rowsInF32, end-row))
-		addEach(sums, partial)
+		clear(s.scan.Sums)
+		s.scan.In = s.numbers[row*width : min(row+rowsInF32, end)*width]
+		s.scan.Compute()
+		var start int64
+		for cell, edge := range edges {
+			sum := cells[cell]
+			for _, x := range s.scan.Sums[start:edge] {
+				sum += float64(x)
+			}
+			cells[cell], start = sum, edge
+		}
 	}
+	return !slices.ContainsFunc(cells, func(sum float64) bool { return math.IsNaN(sum) || math.IsInf(sum, 0) })
 }
 
+// Range returns the least and the greatest of the elements that were added.
+func (s *Survey) Range() (low, high float64) { return float64(s.scan.Min), float64(s.scan.Max) }
+
 // CountFrom returns how many elements are at least as large as each threshold.
-func (s Survey) CountFrom(thresholds []float32) []int64 {
+func (s *Survey) CountFrom(thresholds []float32) []int64 {
 	const cached = 1 << 15
 	counts, c := make([]int64, len(thresholds)+simd.Thresholds), new(simd.Count)
-	for c.In = range slices.Chunk(elements[float32](s.of), cached) {
+	for c.In = range slices.Chunk(s.numbers, cached) {
 		for first := 0; first < len(thresholds); first += simd.Thresholds {
 			copy(c.Thresholds[:], thresholds[first:])
 			for i, count := range c.Compute() {

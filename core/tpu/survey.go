@@ -6,21 +6,18 @@ import (
 	"github.com/passlens/passlens/core/tensor"
 )
 
-// leastSurveyed is the number of elements from which a tensor is summarized with vector code.
-const leastSurveyed = 1 << 10
+// mostUnsurveyed is the number of elements beyond which a tensor is summarized with vector code.
+const mostUnsurveyed = HeatMapSide * HeatMapSide
 
 // survey does the work of measure and draw for a large tensor of finite numbers, and returns false for any other.
 func (s *Summary) survey(t *tensor.Tensor) bool {
-	if t.Len() < leastSurveyed {
+	if t.Len() <= mostUnsurveyed {
 		return false
 	}
-	survey, isFinite := tensor.SurveyOf(t)
-	if !isFinite {
+	survey := tensor.SurveyOf(t)
+	if survey == nil || !s.drawSurvey(survey, t.Len()/t.Dim(-1), t.Dim(-1)) {
 		return false
 	}
-	s.Min, s.Max = survey.Min, survey.Max
-	s.drawSurvey(survey, t.Len()/t.Dim(-1), t.Dim(-1))
-
 	thresholds := make([]float32, HistogramBins-1)
 	for i := range thresholds {
 		thresholds[i] = s.startOf(i + 1)
@@ -32,27 +29,37 @@ func (s *Summary) survey(t *tensor.Tensor) bool {
 	return true
 }
 
-// drawSurvey fills in the picture and the mean.
-func (s *Summary) drawSurvey(survey tensor.Survey, height, width int64) {
-	rows, columns := min(height, HeatMapSide), min(width, HeatMapSide)
-	// edge returns the first of some things that falls into one of so many cells.
-	edge := func(cell, cells, things int64) int64 { return (cell*things + cells - 1) / cells }
-	s.Rows, s.Columns, s.Heat = int(rows), int(columns), make([]float32, 0, rows*columns)
-	sums, total := make([]float64, width), 0.0
-	for row := range rows {
-		top, bottom := edge(row, rows, height), edge(row+1, rows, height)
+// drawSurvey fills in the picture, the range and the mean, unless some number is not finite.
+func (s *Summary) drawSurvey(survey *tensor.Survey, height, width int64) bool {
+	rows, columns := edgesOfCells(height), edgesOfCells(width)
+	heat, sums, total := make([]float32, 0, len(rows)*len(columns)), make([]float64, len(columns)), 0.0
+	var top int64
+	for _, bottom := range rows {
 		clear(sums)
-		survey.AddRows(sums, top, bottom)
-		for column := range columns {
-			covered, sum := sums[edge(column, columns, width):edge(column+1, columns, width)], 0.0
-			for _, x := range covered {
-				sum += x
-			}
-			s.Heat = append(s.Heat, float32(sum/float64(int64(len(covered))*(bottom-top))))
-			total += sum
+		if !survey.AddRows(sums, columns, top, bottom) {
+			return false
 		}
+		var left int64
+		for i, right := range columns {
+			heat = append(heat, float32(sums[i]/float64((right-left)*(bottom-top))))
+			total, left = total+sums[i], right
+		}
+		top = bottom
 	}
+	s.Rows, s.Columns, s.Heat = len(rows), len(columns), heat
+	s.Min, s.Max = survey.Range()
 	s.Mean = min(max(total/float64(height*width), s.Min), s.Max)
+	return true
+}
+
+// edgesOfCells tells where each cell of a picture ends, along a side of some elements.
+func edgesOfCells(elements int64) []int64 {
+	edges := make([]int64, min(elements, HeatMapSide))
+	cells := int64(len(edges))
+	for cell := range cells {
+		edges[cell] = ((cell+1)*elements + cells - 1) / cells
+	}
+	return edges
 }
 
 // startOf returns the smallest f32 from Min on that lies in a bin of the histogram, or beyond.
@@ -67,6 +74,11 @@ func (s *Summary) startOf(bin int) float32 {
 		return math.Copysign(float64(size), float64(rank))
 	}
 	low, high := rankOf(s.Min), rankOf(s.Max)
+	const slack = 2 // The even share is nearly always that close.
+	guess := rankOf(s.Min + (s.Max-s.Min)/HistogramBins*float64(bin))
+	if s.binOf(floatOf(max(low, guess-slack))) < bin && s.binOf(floatOf(min(high, guess+slack))) >= bin {
+		low, high = max(low, guess-slack), min(high, guess+slack)
+	}
 	for low < high {
 		if middle := (low + high) >> 1; s.binOf(floatOf(middle)) >= bin {
 			high = middle

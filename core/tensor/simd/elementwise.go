@@ -21,7 +21,9 @@ const (
 	OrderedMaximum = Op(code.OrderedMaximum)
 	OrderedMinimum = Op(code.OrderedMinimum)
 	// RoundToBF16 rounds its second operand, with ties to even.
-	RoundToBF16  = Op(code.RoundToBF16)
+	RoundToBF16 = Op(code.RoundToBF16)
+	// ScaleInts turns its first operand from an integer into a float, and multiplies that.
+	ScaleInts    = Op(code.ScaleInts)
 	AddInts      = Op(code.AddInts)
 	MultiplyInts = Op(code.MultiplyInts)
 )
@@ -43,7 +45,7 @@ func (o Operand) stride() int64 {
 // Elementwise is a function of the elements of two matrices, none of whose sizes is 0.
 type Elementwise struct {
 	Op Op
-	// The rows are computed in order. So with a Step of 0, Out may be A as well, and then folds the rows of B.
+	// Out may be A as well.
 	Out           Rows
 	A, B          Operand
 	Rows, Columns int64
@@ -116,6 +118,8 @@ func combineFloats(op Op, out, a, b []float32, strideA, strideB int) bool {
 			x = max(x, y)
 		case OrderedMinimum:
 			x = min(x, y)
+		case ScaleInts:
+			x = float32(int32(math.Float32bits(x))) * y
 		case RoundToBF16:
 			bits := math.Float32bits(y)
 			x = math.Float32frombits((bits + 0x7fff + bits>>16&1) &^ 0xffff)

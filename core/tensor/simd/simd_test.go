@@ -152,7 +152,6 @@ func TestElementwiseAgrees(t *testing.T) {
 			operand.Step *= d.Int64N(2)
 		}
 		if d.IntN(4) == 0 {
-			e.Out.Step = 0
 			e.A = Operand{Rows: e.Out}
 		}
 		return e.Compute()
@@ -217,6 +216,18 @@ func TestCountsAgree(t *testing.T) {
 		}
 		*c = Count{}
 		return true
+	})
+}
+
+func TestScansAgree(t *testing.T) {
+	agree(t, func(d *drawer) bool {
+		s, columns := place[Scan](d), d.size(30)
+		s.Sums, s.In = as[float32](d.words(columns)), as[float32](d.words(d.size(4)*columns))
+		s.Compute()
+		hasNaN := slices.ContainsFunc(s.Sums, func(sum float32) bool { return math.IsNaN(float64(sum)) })
+		d.words(1)[0], d.words(1)[0] = math.Float32bits(s.Min), math.Float32bits(s.Max)
+		*s = Scan{}
+		return !hasNaN
 	})
 }
 

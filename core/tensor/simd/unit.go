@@ -47,11 +47,6 @@ func as[N number](words []Word) []N {
 	return unsafe.Slice((*N)(unsafe.Pointer(unsafe.SliceData(words))), len(words))
 }
 
-// WordsOf returns the same memory as words.
-func WordsOf(numbers []float32) []Word {
-	return unsafe.Slice((*Word)(unsafe.Pointer(unsafe.SliceData(numbers))), len(numbers))
-}
-
 // Rows are those of a matrix, which start Step words apart.
 type Rows struct {
 	Words []Word

@@ -114,6 +114,8 @@ const (
 // assembler writes the instructions of one kernel. What an instruction changes comes first.
 type assembler interface {
 	lanes() int
+	// unrolling is how many turns of an innermost loop are best written out.
+	unrolling() int
 
 	get(to register, from field)
 	set(to register, value int)
@@ -136,5 +138,6 @@ type assembler interface {
 	loadBytes(to vector, from address)
 	storeBytes(to address, from vector)
 	compute(op operation, to, a, b vector)
+	intsToFloats(to, from vector)
 	shiftRight(to, from vector, bits int, as signedness)
 }

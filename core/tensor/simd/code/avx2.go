@@ -64,6 +64,8 @@ func (x *avx2) place(label string) { x.text.WriteString(label + ":\n") }
 
 func (x *avx2) lanes() int { return AVX2Lanes }
 
+func (x *avx2) unrolling() int { return 4 }
+
 func (x *avx2) get(to register, from field) { x.emit("MOVQ %s, %s", from, to) }
 
 func (x *avx2) set(to register, value int) { x.emit("MOVQ $%d, %s", value, to) }
@@ -136,6 +138,8 @@ func (x *avx2) compute(op operation, to, a, b vector) {
 	}
 	x.emit("%s %s, %s, %s", mnemonics[op], b, a, to)
 }
+
+func (x *avx2) intsToFloats(to, from vector) { x.emit("VCVTDQ2PS %s, %s", from, to) }
 
 var shifts = [...]string{unsigned: "VPSRLD", signed: "VPSRAD"}
 

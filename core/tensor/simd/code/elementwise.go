@@ -38,8 +38,6 @@ func (w writer) elementwise(k Kernel) {
 		w.load(right, at(b, 0))
 		w.combine(k)
 		w.store(at(out, 0), result)
-		// A NaN on the left is handed on by all that have two operands.
-		w.noteNaNs(right)
 		w.noteNaNs(result)
 		w.point(a, address{base: a, index: aStride})
 		w.point(b, address{base: b, index: bStride})
@@ -77,6 +75,13 @@ var operations = [Kernels]operation{
 // combine computes the result from left and right.
 func (w writer) combine(k Kernel) {
 	switch k {
+	case Maximum, Minimum, OrderedMaximum, OrderedMinimum, RoundToBF16:
+		w.noteNaNs(right) // It may not reach the result.
+	}
+	switch k {
+	case ScaleInts:
+		w.intsToFloats(left, left)
+		w.compute(multiplyFloats, result, left, right)
 	case OrderedMaximum:
 		w.bothWays(largerFloat, and)
 	case OrderedMinimum:

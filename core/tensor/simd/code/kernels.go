@@ -12,6 +12,7 @@ const (
 	Widen
 	Shrink
 	Count
+	Scan
 
 	Add
 	Subtract
@@ -22,6 +23,7 @@ const (
 	OrderedMaximum
 	OrderedMinimum
 	RoundToBF16
+	ScaleInts
 	AddInts
 	MultiplyInts
 
@@ -73,6 +75,8 @@ func (k Kernel) write(to assembler) {
 		w.shrink()
 	case Count:
 		w.count()
+	case Scan:
+		w.scan()
 	default:
 		w.elementwise(k)
 	}

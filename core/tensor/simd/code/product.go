@@ -1,13 +1,7 @@
 package code
 
-// A product is computed in tiles of some rows and two vectors, whose sums stay in registers. A larger one would not
-// fit, since V8 keeps two of the 16 for itself.
-const (
-	tileRows    = 4
-	tileVectors = 2
-	// unrolled is how many terms of each sum one turn of the innermost loop adds.
-	unrolled = 4
-)
+// A product is computed in tiles as wide as a panel, and as high as gives tileSums vectors, which stay in registers.
+const tileSums = 8
 
 // The registers of a product.
 const (
@@ -21,101 +15,110 @@ const (
 	// panelRow and along move through the terms: one in B, the other from the start of each row of A.
 	panelRow
 	along
-	// firstRow is the first of tileRows.
+	// firstRow is the first of those of a tile.
 	firstRow
 )
 
+// The vectors of a product, after its sums.
 const (
-	rightFactors vector = tileRows*tileVectors + iota
-	_
-	leftFactor
+	leftFactor vector = tileSums + iota
+	rightFactors
 )
 
-func sumOf(row, column int) vector { return vector(row*tileVectors + column) }
+// tile is some rows of a panel, each of so many vectors.
+type tile struct {
+	writer
+	rows, columns int
+}
 
 // product multiplies A, of Rows × Depth, by B, which has a panel of Depth × PanelWidth for as many of the Columns.
 func (w writer) product() {
+	columns := PanelWidth / w.lanes()
 	w.get(panel, bField)
 	w.get(outPanel, outField)
 	w.get(columnsLeft, columnsField)
 	w.repeat(columnsLeft, PanelWidth, func() {
-		for offset := 0; offset < PanelWidth*word; offset += tileVectors * w.vectorBytes() {
-			w.get(firstRow, aField)
-			w.move(outRow, outPanel)
-			w.get(rowsLeft, rowsField)
-			w.repeat(rowsLeft, tileRows, func() { w.tile(tileRows, offset) })
-			w.repeat(rowsLeft, 1, func() { w.tile(1, offset) })
+		w.get(firstRow, aField)
+		w.move(outRow, outPanel)
+		w.get(rowsLeft, rowsField)
+		for _, rows := range []int{tileSums / columns, 1} {
+			w.repeat(rowsLeft, rows, tile{w, rows, columns}.multiply)
 		}
 		w.move(panel, panelRow)
 		w.advance(outPanel, PanelWidth*word)
 	})
 }
 
-// tile computes the next rows of the columns that lie at an offset in the panel.
-func (w writer) tile(rows, offset int) {
-	for row := range register(rows - 1) {
-		w.move(firstRow+row+1, firstRow+row)
-		w.addField(firstRow+row+1, aStepField)
+func (t tile) sum(row, column int) vector { return vector(row*t.columns + column) }
+
+func (t tile) place(row register, column int) address { return at(row, column*t.vectorBytes()) }
+
+// multiply computes the next rows.
+func (t tile) multiply() {
+	for row := range register(t.rows - 1) {
+		t.move(firstRow+row+1, firstRow+row)
+		t.addField(firstRow+row+1, aStepField)
 	}
-	w.startTile(rows, offset)
-	w.move(panelRow, panel)
-	w.set(along, 0)
-	w.get(termsLeft, depthField)
-	w.repeat(termsLeft, unrolled, func() { w.addTerms(unrolled, rows, offset) })
-	w.repeat(termsLeft, 1, func() { w.addTerms(1, rows, offset) })
-	w.storeTile(rows, offset)
-	w.move(firstRow, firstRow+register(rows-1))
-	w.addField(firstRow, aStepField)
+	t.start()
+	t.move(panelRow, panel)
+	t.set(along, 0)
+	t.get(termsLeft, depthField)
+	if terms := t.unrolling(); terms > 1 {
+		t.repeat(termsLeft, terms, func() { t.addTerms(terms) })
+	}
+	t.repeat(termsLeft, 1, func() { t.addTerms(1) })
+	t.finish()
+	t.move(firstRow, firstRow+register(t.rows-1))
+	t.addField(firstRow, aStepField)
 }
 
-func (w writer) startTile(rows, offset int) {
-	const continues, place = termsLeft, along
-	for sum := range vector(rows * tileVectors) {
-		w.fill(sum, 0)
+func (t tile) start() {
+	const continues, from = termsLeft, along
+	for sum := range vector(t.rows * t.columns) {
+		t.fill(sum, 0)
 	}
-	w.get(continues, continuesField)
-	w.when(continues, isNotZero, func() {
-		w.move(place, outRow)
-		for row := range rows {
-			for column := range tileVectors {
-				w.load(sumOf(row, column), at(place, offset+column*w.vectorBytes()))
+	t.get(continues, continuesField)
+	t.when(continues, isNotZero, func() {
+		t.move(from, outRow)
+		for row := range t.rows {
+			for column := range t.columns {
+				t.load(t.sum(row, column), t.place(from, column))
 			}
-			w.addField(place, outStepField)
+			t.addField(from, outStepField)
 		}
 	})
 }
 
-func (w writer) addTerms(terms, rows, offset int) {
+func (t tile) addTerms(terms int) {
 	for term := range terms {
-		for column := range tileVectors {
-			w.load(rightFactors+vector(column), at(panelRow, term*PanelWidth*word+offset+column*w.vectorBytes()))
+		for column := range t.columns {
+			t.load(rightFactors+vector(column), t.place(panelRow, term*t.columns+column))
 		}
-		for row := range rows {
-			w.splat(leftFactor, address{firstRow + register(row), along, term * word})
-			for column := range tileVectors {
-				w.addProduct(sumOf(row, column), leftFactor, rightFactors+vector(column))
+		for row := range t.rows {
+			t.splat(leftFactor, address{firstRow + register(row), along, term * word})
+			for column := range t.columns {
+				t.addProduct(t.sum(row, column), leftFactor, rightFactors+vector(column))
 			}
 		}
 	}
-	w.advance(panelRow, terms*PanelWidth*word)
-	w.advance(along, terms*word)
+	t.advance(panelRow, terms*PanelWidth*word)
+	t.advance(along, terms*word)
 }
 
-func (w writer) storeTile(rows, offset int) {
+func (t tile) finish() {
 	const adds = termsLeft
-	place := func(column int) address { return at(outRow, offset+column*w.vectorBytes()) }
-	w.get(adds, addsField)
-	for row := range rows {
-		w.when(adds, isNotZero, func() {
-			for column := range tileVectors {
-				w.load(spare, place(column))
-				w.compute(w.add, sumOf(row, column), spare, sumOf(row, column))
+	t.get(adds, addsField)
+	for row := range t.rows {
+		t.when(adds, isNotZero, func() {
+			for column := range t.columns {
+				t.load(spare, t.place(outRow, column))
+				t.compute(t.add, t.sum(row, column), spare, t.sum(row, column))
 			}
 		})
-		for column := range tileVectors {
-			w.store(place(column), sumOf(row, column))
-			w.noteNaNs(sumOf(row, column))
+		for column := range t.columns {
+			t.store(t.place(outRow, column), t.sum(row, column))
+			t.noteNaNs(t.sum(row, column))
 		}
-		w.addField(outRow, outStepField)
+		t.addField(outRow, outStepField)
 	}
 }

@@ -67,6 +67,7 @@ const (
 	vectorConst, wordLoad, wordStore   = 0x0c, 0x5c, 0x5a
 	widenBytes, widenHalves            = 0x89, 0xa9
 	narrowHalves, narrowWords          = 0x66, 0x86
+	convertInts                        = 0xfa
 )
 
 var opcodes = [...]byte{
@@ -120,6 +121,9 @@ func (w *wasm) pushWord(from address) {
 }
 
 func (w *wasm) lanes() int { return WasmLanes }
+
+// unrolling is 1, since V8 would move the loads of all turns to the front, and run out of registers.
+func (w *wasm) unrolling() int { return 1 }
 
 func (w *wasm) get(to register, from field) { w.loadInt32(to, at(arguments, int(from))) }
 
@@ -219,6 +223,12 @@ func (w *wasm) storeBytes(to address, from vector) {
 func (w *wasm) compute(op operation, to, a, b vector) {
 	w.emit(localGet, a.local(), localGet, b.local())
 	w.emitVector(opcodes[op])
+	w.emit(localSet, to.local())
+}
+
+func (w *wasm) intsToFloats(to, from vector) {
+	w.emit(localGet, from.local())
+	w.emitVector(convertInts)
 	w.emit(localSet, to.local())
 }
 
