@@ -98,7 +98,7 @@ func (t *trial) blame(ctx context.Context, bad *program, differing *tensor.Tenso
 		}
 	}
 	if giver := q.lastGiving(output); q.byNumber && giver != nil {
-		return faultOn(giver, "gives the number that differs, though no op computes one that the step before lacks"), nil
+		return faultOn(giver, "gives the number that differs; the step before computes it too, so look for a wrong index, bound or order"), nil
 	}
 	return blameWiring(bad, function, diff), nil
 }

@@ -137,7 +137,8 @@ func (m *moment) withTypes(node *ir.Node) protocol.Member {
 	if text := syntax.OwnText(node, holder.name); text != "" && refOf(node).Note == "" {
 		return memberOf(node, "", text)
 	}
-	listed := node.Results[:min(len(node.Results), maxEnds)]
+	results := cmp.Or(wrapped(node), node).Results
+	listed := results[:min(len(results), maxEnds)]
 	types := ir.Map(listed, func(result ir.Definition) string { return holder.typeText(result.Type) })
 	return memberOf(node, "", strings.Join(types, ", "))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/passlens/passlens/core/check"
 	protos "github.com/passlens/passlens/core/dialect/tpu"
 	"github.com/passlens/passlens/core/ir"
+	"github.com/passlens/passlens/core/tensor"
 	"github.com/passlens/passlens/core/tpu"
 	"github.com/passlens/passlens/web/protocol"
 )
@@ -85,9 +86,26 @@ func (e *Engine) quantizationRows(node *ir.Node) (rows []protocol.Attr) {
 			rows = append(rows, protocol.Attr{Name: "error against float", Fields: []protocol.Attr{{Name: "relative", Value: fmt.Sprintf("%.2g%%", 100*d.Relative)}, {Name: "largest", Value: largest}}})
 		}
 	}
+	return append(rows, rescaleRows(rescales)...)
+}
+
+// rescaleRows gives each rescaling a line if there are many, as there are for channels.
+func rescaleRows(rescales []tensor.Rescale) (rows []protocol.Attr) {
+	const few = 3
 	for _, r := range rescales {
-		rows = append(rows, protocol.Attr{Name: "rescaling of " + r.Of, Fields: []protocol.Attr{{Name: "factor", Value: strconv.FormatFloat(r.Real, 'g', 7, 64)},
-			{Name: "multiplier", Value: fmt.Sprint(r.Multiplier)}, {Name: "shift", Value: fmt.Sprint(r.Shift)}}})
+		if len(rescales) > few {
+			value := fmt.Sprintf("%.4g: %d, %d", r.Real, r.Multiplier, r.Shift)
+			rows = append(rows, protocol.Attr{Name: r.Of, Value: value})
+			continue
+		}
+		rows = append(rows, protocol.Attr{Name: "rescaling of " + r.Of, Fields: []protocol.Attr{
+			{Name: "factor", Value: strconv.FormatFloat(r.Real, 'g', 7, 64)},
+			{Name: "multiplier", Value: fmt.Sprint(r.Multiplier)},
+			{Name: "shift", Value: fmt.Sprint(r.Shift)},
+		}})
 	}
-	return rows
+	if len(rescales) <= few {
+		return rows
+	}
+	return []protocol.Attr{{Name: "rescaling (factor: multiplier, shift)", Fields: rows}}
 }

@@ -47,6 +47,9 @@ func (m *model) chipText(node *ir.Node) string {
 	}
 	if (text == "" || len(text) > chipLimit) && len(node.Results) > 0 && node.Results[0].Type != ir.Unknown {
 		text = m.typeLabel(node.Results[0].Type)
+		if node.Results[0].Type.Elem().Kind() == ir.QuantKind {
+			text, _, _ = strings.Cut(text, "<") // The range of its storage has no room.
+		}
 	}
 	return display.Shorten(text, chipLimit)
 }

@@ -55,7 +55,7 @@ func (p *Panel) resize(width, height float64) {
 	switch {
 	case p.picture == nil:
 		p.view.Width, p.view.Height = width, height
-	case p.view.Width == 0, p.picture.IsOverview && p.view == p.picture.Opening(p.view.Width, p.view.Height):
+	case p.view.Width == 0, p.view.Shows(p.picture.Bounds()) && p.view == p.picture.Opening(p.view.Width, p.view.Height):
 		p.view = p.picture.Opening(width, height)
 	default:
 		p.view = overPicture(p.resized(width, height), p.picture)

@@ -81,11 +81,15 @@ func (p *Panel) introduction() g.Node {
 				tip("A", "Add a pass")),
 			w.Hint("A right click has the rest. The Text tab shows the same program, and you can type there too."))
 	}
+	hasSteps, isDump := len(p.s.Timeline().Steps) > 1, p.s.ShowsDump()
 	return w.Section("Getting around", nil,
 		h.Dl(h.Class("tips"),
-			tip("]", "Step to the next pass that changes the IR"),
-			tip("N", "Go to the next changed op"),
-			tip("I", "Step into a pass, one rewrite at a time"),
+			g.If(hasSteps, tip("]", "Step to the next pass that changes the IR")),
+			g.If(hasSteps, tip("N", "Go to the next changed op")),
+			g.If(hasSteps && !isDump, tip("I", "Step into a pass, one rewrite at a time")),
+			g.If(hasSteps && isDump, tip("}", "Go to what the selected op became")),
+			g.If(!hasSteps, tip("A", "Add a pass")),
+			tip("R", w.Choose(hasSteps, "Run this step, or check the numbers of all", "Run the program")),
 			tip("/", "Search ops, types and attributes"),
 			tip("?", "All keys; Ctrl+K finds any command")),
 		w.Hint("Click an op to inspect it. Drop a .mlir file, a model, a compiler's log or a dump folder anywhere to "+
