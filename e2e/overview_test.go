@@ -27,7 +27,7 @@ func (p *page) searchFor(query string) {
 	p.Helper()
 	p.press("/")
 	p.write(query)
-	p.expect("#search", "1")
+	p.expect(".results", query)
 	p.press(kb.Enter)
 	p.press(kb.Escape)
 }

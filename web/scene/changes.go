@@ -123,7 +123,10 @@ func (it *item) noteWithin(op ir.ID, mark display.Mark) {
 		return
 	}
 	it.mark |= display.Within
-	it.within.first = cmp.Or(it.within.first, op)
+	// Removed ops are noted last, and only their IDs tell where they stood.
+	if it.within.first == 0 || mark == display.Removed && op < it.within.first {
+		it.within.first = op
+	}
 	it.within.counts[bits.TrailingZeros8(uint8(mark))]++
 }
 
