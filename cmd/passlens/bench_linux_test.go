@@ -12,10 +12,11 @@ import (
 	"time"
 )
 
+const wholeBridge = "tf-replicated-clustering-bridge-v2,tfrt-lower-cluster-to-runtime-ops-tpu,tf-dialect-to-executor-v2"
+
 // BenchmarkBesideTensorFlow runs the command line and tf-opt in turns on the largest programs of the corpus, whose
 // parent folder PASSLENS_SHARED names. Each figure is the median of the rounds; tf-opt's start-up is not counted.
 func BenchmarkBesideTensorFlow(b *testing.B) {
-	const bridge = "tf-replicated-clustering-bridge-v2,tfrt-lower-cluster-to-runtime-ops-tpu,tf-dialect-to-executor-v2"
 	shared := os.Getenv("PASSLENS_SHARED")
 	if shared == "" {
 		b.Skip("PASSLENS_SHARED is not set")
@@ -33,11 +34,11 @@ func BenchmarkBesideTensorFlow(b *testing.B) {
 		startUp := measure(b, peer, os.DevNull).seconds
 		bridges := map[string]usage{}
 		for _, size := range sizes {
-			bridges[size] = measure(b, ours, "steps", inputs[size], "-p", bridge)
+			bridges[size] = measure(b, ours, "steps", inputs[size], "-p", wholeBridge)
 			note("bridge-"+size+"-s", bridges[size].seconds)
 		}
 		for _, size := range sizes {
-			note("bridge-"+size+"-of-peer", bridges[size].seconds/(measure(b, peer, inputs[size], "-p", bridge).seconds-startUp))
+			note("bridge-"+size+"-of-peer", bridges[size].seconds/(measure(b, peer, inputs[size], "-p", wholeBridge).seconds-startUp))
 			printing := measure(b, ours, "opt", inputs[size]).seconds
 			note("print-"+size+"-s", printing)
 			note("print-"+size+"-of-peer", printing/(measure(b, peer, inputs[size]).seconds-startUp))

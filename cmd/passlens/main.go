@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -36,14 +35,6 @@ func main() {
 	askForHugePages(os.Args[1:])
 	collectRarely()
 	os.Exit(execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
-}
-
-// collectRarely suits a run, which builds one large tree and then ends: early collections find nothing to free.
-func collectRarely() {
-	// Go's first collection comes at 4 MB for each 100 percent.
-	const firstCollection, usualFirst = 192 << 20, 4 << 20
-	debug.SetGCPercent(100 * firstCollection / usualFirst)
-	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, 200)
 }
 
 func execute(arguments []string, stdin io.Reader, stdout, stderr io.Writer) (code int) {

@@ -112,7 +112,9 @@ func readBundle(command *cobra.Command, arguments []string) (read.Bundle, error)
 		}
 		files = append(files, file)
 	}
-	return read.Files(files...)
+	bundle, err := read.Files(files...)
+	expectTreeOf(bundle)
+	return bundle, err
 }
 
 func isFolder(path string) bool {

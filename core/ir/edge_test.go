@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 )
@@ -42,5 +43,34 @@ func TestBlocksLeaveAndComeBackInOrder(t *testing.T) {
 	region.TakeBlocks(other)
 	if !slices.Equal(region.Blocks(), []*Block{blocks[2], blocks[4], blocks[3], blocks[1]}) || other.Entry() != nil {
 		t.Errorf("got the blocks %v of %v", region.Blocks(), blocks)
+	}
+}
+
+func TestARegionActsAsAListOfBlocks(t *testing.T) {
+	for seed := range uint64(100) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		region, blocks := branchingRegion(6)
+		model := slices.Clone(blocks)
+		for range 30 {
+			seen, wasSeen := region.Blocks(), slices.Clone(model)
+			block := blocks[random.IntN(len(blocks))]
+			model = slices.DeleteFunc(model, func(other *Block) bool { return other == block })
+			switch at := random.IntN(len(model) + 2); {
+			case at > len(model):
+				block.Erase()
+			case at == len(model):
+				region.Insert(nil, block)
+				model = append(model, block)
+			default:
+				region.Insert(model[at], block)
+				model = slices.Insert(model, at, block)
+			}
+			if !slices.Equal(region.Blocks(), model) || region.Branches() != (len(model) > 1) {
+				t.Fatalf("seed %d: got %v, want %v", seed, region.Blocks(), model)
+			}
+			if !slices.Equal(seen, wasSeen) {
+				t.Fatalf("seed %d: a list that was handed out has changed", seed)
+			}
+		}
 	}
 }
