@@ -80,23 +80,24 @@ func blame(run history.Run, index int) []blamedOp {
 	makers := trail.Makers(run, index)
 	step := run.Alone(index)
 	lineBefore, lineAfter := linesOf(step.Before), linesOf(step.After)
-	earlier, ops := map[ir.ID]*ir.Node{}, []blamedOp{}
+	earlier, ops := make([]*ir.Node, max(step.Before.MaxOpID(), step.After.MaxOpID())+1), make([]blamedOp, 0, len(makers))
 	for node := range step.Before.Root.Walk() {
 		earlier[node.ID] = node
 	}
 	for i, node := range slices.Collect(step.After.Root.Walk()) {
-		if !lineAfter[node.ID].isOwn {
+		if !lineAfter.of(node.ID).isOwn {
 			continue
 		}
-		op := blamedOp{Line: lineAfter[node.ID].number, Op: node.Name(), From: []int{}, isNew: earlier[node.ID] == nil}
+		op := blamedOp{Line: lineAfter.of(node.ID).number, Op: node.Name(), From: []int{}, isNew: earlier[node.ID] == nil}
 		op.Step, op.Pass = makers[i], run.Heading(makers[i]).Name
 		origin := step.Lineage().Origin(node.ID)
 		from := origin.From
 		if !op.isNew && index > 0 {
 			from = append([]ir.ID{node.ID}, from...)
 		}
+		var lines ir.Set[int]
 		for _, id := range from {
-			if line := lineBefore[id].number; line > 0 && !slices.Contains(op.From, line) {
+			if line := lineBefore.of(id).number; line > 0 && lines.Add(line) {
 				op.From, op.origins = append(op.From, line), append(op.origins, earlier[id])
 			}
 		}

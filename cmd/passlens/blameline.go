@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,32 +21,40 @@ type opLine struct {
 	isOwn  bool
 }
 
+// opLines has those of a snapshot. A line that is not the op's own is kept as its complement, and 0 is for an op
+// that is not there.
+type opLines struct{ ir.Table }
+
+func (l *opLines) of(op ir.ID) opLine {
+	number := l.Get(op)
+	if number < 0 {
+		return opLine{^number, false}
+	}
+	return opLine{number, number > 0}
+}
+
 // linesOf gives the lines of the file that a snapshot was read from, and for any other those that `opt` prints.
-func linesOf(snapshot *ir.Snapshot) map[ir.ID]opLine {
+func linesOf(snapshot *ir.Snapshot) *opLines {
 	var lineOf func(ir.ID) int
 	if snapshot.AsRead() {
 		lineOf = snapshot.Source().FileLines()
 	} else {
-		printed := map[ir.ID]int{}
+		var printed ir.Table
 		listing, line, counted := history.List(snapshot, syntax.Options{}), 1, 0
 		for _, span := range listing.Spans {
 			line += strings.Count(listing.Text[counted:span.Start], "\n")
 			if counted = span.Start; span.Part == 0 {
-				printed[span.Op] = line
+				printed.Set(span.Op, line)
 			}
 		}
-		lineOf = func(op ir.ID) int { return printed[op] }
+		lineOf = printed.Get
 	}
-	lines := map[ir.ID]opLine{}
+	lines := &opLines{}
 	var visit func(node *ir.Node, holder int)
 	visit = func(node *ir.Node, holder int) {
-		line := opLine{lineOf(node.ID), true}
-		if line.number == 0 {
-			line = opLine{holder, false}
-		}
-		lines[node.ID] = line
+		lines.Set(node.ID, cmp.Or(lineOf(node.ID), ^holder))
 		for child := range node.Children() {
-			visit(child, line.number)
+			visit(child, lines.of(node.ID).number)
 		}
 	}
 	visit(snapshot.Root, 0)
@@ -72,7 +81,7 @@ func followLine(command *cobra.Command, run history.Run, index, line int, asJSON
 	snapshot := run.Step(index).After
 	lines := linesOf(snapshot)
 	ops := slices.Collect(snapshot.Root.Walk())
-	at := slices.IndexFunc(ops, func(op *ir.Node) bool { return lines[op.ID] == opLine{line, true} })
+	at := slices.IndexFunc(ops, func(op *ir.Node) bool { return lines.of(op.ID) == opLine{line, true} })
 	if at < 0 {
 		const message = "no op starts on line %d after step %d; `blame --step %[2]d` lists them"
 		return usageError{fmt.Errorf(message, line, index)}
@@ -104,7 +113,7 @@ func stopAt(run history.Run, followed *trail.Trail, index int) trailStop {
 	kin, step := followed.At(index), run.Step(index)
 	stop, lines := trailStop{Step: index, Pass: step.Name, Ops: []trailOp{}}, linesOf(step.After)
 	for _, node := range trail.Nodes(step.After, kin.Ops...) {
-		if line, isInText := lines[node.ID]; line.isOwn || !isInText {
+		if line := lines.of(node.ID); line.isOwn || lines.Get(node.ID) == 0 {
 			stop.nodes, stop.Ops = append(stop.nodes, node), append(stop.Ops, trailOp{line.number, node.Name()})
 		}
 	}

@@ -85,7 +85,7 @@ func collectivesAt(timeline *history.Timeline, index int, chip *tpu.Chip) []coll
 	for i, birth := range tpu.Births(timeline, index, transits) {
 		row := collectiveRowOf(transits[i])
 		op := transits[i].Op
-		row.Line, row.Step, row.Pass = lines[op.ID()].number, birth.Step, timeline.Heading(birth.Step).Name
+		row.Line, row.Step, row.Pass = lines.of(op.ID()).number, birth.Step, timeline.Heading(birth.Step).Name
 		if op.NumResults() > 0 {
 			row.Name = names(op.Result(0).ID())
 		}

@@ -46,7 +46,9 @@ func (s shape) text(size int) string {
 	return strings.ReplaceAll(d.String(), "$T", "tensor<8xf32>")
 }
 
-func (d *draft) line(format string, arguments ...any) { fmt.Fprintf(d, d.indent+format+"\n", arguments...) }
+func (d *draft) line(format string, arguments ...any) {
+	fmt.Fprintf(d, d.indent+format+"\n", arguments...)
+}
 
 // main has a body that goes from %v0 to %end.
 func (d *draft) main(body func()) {

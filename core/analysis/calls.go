@@ -50,8 +50,12 @@ func (g *callGraph) readUses(module *ir.Op) {
 // followCalls visits a function, a call or a return, and reports whether op is one.
 func (s *solver) followCalls(op *ir.Op) bool {
 	g := s.calls
-	switch callee := g.callees[op]; {
-	case g.callers[op] != nil:
+	var callee *ir.Op
+	if op.Has(ir.Call) {
+		callee = g.callees[op]
+	}
+	switch {
+	case len(op.Regions()) == 1 && g.callers[op] != nil:
 		if g.exposed[op] {
 			s.enterAll(op)
 		}

@@ -37,27 +37,44 @@ type Finding struct {
 
 // Constants is the result of sparse conditional constant propagation.
 type Constants struct {
-	values  map[*ir.Value]Lattice
-	reached map[*ir.Block]bool
-	// causes has the op that made each value vary.
-	causes map[*ir.Value]*ir.Op
+	// places leads from the ID of a value to its entry in known. The first entry is for those of which nothing is.
+	places  ir.Table
+	known   []knowledge
+	reached ir.Table
+}
+
+type knowledge struct {
+	Lattice
+	// cause is the op that made the value vary.
+	cause *ir.Op
 }
 
 // Of returns what is known of a value.
-func (c *Constants) Of(v *ir.Value) Lattice { return c.values[v] }
+func (c *Constants) Of(v *ir.Value) Lattice { return c.known[c.places.Get(v.ID())].Lattice }
 
 // Reaches reports whether a block may run.
-func (c *Constants) Reaches(block *ir.Block) bool { return c.reached[block] }
+func (c *Constants) Reaches(block *ir.Block) bool {
+	return block != nil && c.reached.Get(block.ID()) > 0
+}
 
 // WhyVaries returns the cause of the finding that a value varies, or nil.
-func (c *Constants) WhyVaries(v *ir.Value) *ir.Op { return c.causes[v] }
+func (c *Constants) WhyVaries(v *ir.Value) *ir.Op { return c.known[c.places.Get(v.ID())].cause }
+
+func (c *Constants) learn(v *ir.Value, news knowledge) {
+	if at := c.places.Get(v.ID()); at > 0 {
+		c.known[at] = news
+		return
+	}
+	c.places.Set(v.ID(), len(c.known))
+	c.known = append(c.known, news)
+}
 
 type solver struct {
 	Constants
 	observe func(Finding)
 	calls   *callGraph
 	queue   []*ir.Op
-	waiting map[*ir.Op]bool
+	waiting ir.Table
 	// watchers are the ops that fold to a value which is none of their operands.
 	watchers map[*ir.Value]*ir.Set[*ir.Op]
 }
@@ -67,32 +84,32 @@ type solver struct {
 // observer, which may be nil, is told each finding in order.
 func PropagateConstants(root *ir.Op, observe func(Finding)) *Constants {
 	s := &solver{
-		Constants: Constants{map[*ir.Value]Lattice{}, map[*ir.Block]bool{}, map[*ir.Value]*ir.Op{}},
+		Constants: Constants{known: make([]knowledge, 1)},
 		observe:   observe, calls: callGraphOf(root),
-		waiting: map[*ir.Op]bool{}, watchers: map[*ir.Value]*ir.Set[*ir.Op]{},
+		watchers: map[*ir.Value]*ir.Set[*ir.Op]{},
 	}
 	s.enterAll(root)
 	for len(s.queue) > 0 {
 		op := s.queue[0]
 		s.queue = s.queue[1:]
-		delete(s.waiting, op)
+		s.waiting.Set(op.ID(), 0)
 		s.visit(op)
 	}
 	return &s.Constants
 }
 
 func (s *solver) enqueue(op *ir.Op) {
-	if !s.waiting[op] && s.reached[op.Block()] {
-		s.waiting[op] = true
+	if s.waiting.Get(op.ID()) == 0 && s.Reaches(op.Block()) {
+		s.waiting.Set(op.ID(), 1)
 		s.queue = append(s.queue, op)
 	}
 }
 
 func (s *solver) reach(block *ir.Block, cause *ir.Op) {
-	if s.reached[block] {
+	if s.Reaches(block) {
 		return
 	}
-	s.reached[block] = true
+	s.reached.Set(block.ID(), 1)
 	if s.observe != nil {
 		s.observe(Finding{Block: block, Cause: cause})
 	}
@@ -103,19 +120,20 @@ func (s *solver) reach(block *ir.Block, cause *ir.Op) {
 
 // join raises the lattice of a value so that it covers another.
 func (s *solver) join(v *ir.Value, other Lattice, cause *ir.Op) {
-	old := s.values[v]
+	old := s.Of(v)
 	if other.Level == Unknown || old.Level == Varying || other.Level == Constant && old.Value == other.Value {
 		return
 	}
+	news := knowledge{Lattice: other}
 	if old.Level == Constant || other.Level == Varying {
-		other, s.causes[v] = varying, cause
+		news = knowledge{varying, cause}
 	}
-	s.values[v] = other
+	s.learn(v, news)
 	if s.observe != nil {
-		s.observe(Finding{Value: v, Lattice: other, Cause: cause})
+		s.observe(Finding{Value: v, Lattice: news.Lattice, Cause: cause})
 	}
-	for _, user := range v.Users() {
-		s.enqueue(user)
+	for use := range v.EachUse {
+		s.enqueue(use.Op)
 	}
 	if watchers := s.watchers[v]; watchers != nil {
 		for _, watcher := range watchers.Items() {
@@ -129,7 +147,7 @@ func (s *solver) hand(values, receivers []*ir.Value, cause *ir.Op) {
 	first := len(receivers) - len(values)
 	for i, receiver := range receivers {
 		if first >= 0 && i >= first && values[i-first].Type() == receiver.Type() {
-			s.join(receiver, s.values[values[i-first]], cause)
+			s.join(receiver, s.Of(values[i-first]), cause)
 		} else {
 			s.join(receiver, varying, cause)
 		}
@@ -140,7 +158,7 @@ func (s *solver) hand(values, receivers []*ir.Value, cause *ir.Op) {
 func (s *solver) operands(op *ir.Op) ([]*ir.Attr, bool) {
 	constants := make([]*ir.Attr, op.NumOperands())
 	for i := range constants {
-		lattice := s.values[op.Operand(i)]
+		lattice := s.Of(op.Operand(i))
 		if lattice.Level == Unknown {
 			return nil, false
 		}
@@ -188,10 +206,10 @@ func (s *solver) fold(op *ir.Op, constants []*ir.Attr) {
 			s.join(op.Result(i), Lattice{Constant, result.Attr, op.Dialect()}, op)
 			continue
 		}
-		if s.values[result.Value].Level != Varying {
+		if s.Of(result.Value).Level != Varying {
 			s.watch(result.Value, op)
 		}
-		s.join(op.Result(i), s.values[result.Value], op)
+		s.join(op.Result(i), s.Of(result.Value), op)
 	}
 }
 

@@ -11,20 +11,27 @@ import (
 // bring two of one name together; then the first keeps it.
 type keeper struct {
 	*namer
-	visible map[spelling]bool
-	stack   []spelling
-	// all has every name that is kept inside the nearest isolated op.
-	all map[spelling]bool
+	isolated *ir.Op
+	kept     keptNames
+	stack    []spelling
+}
+
+// keptNames has those that are kept inside one isolated op. While they are being found, it says which are visible.
+type keptNames map[spelling]bool
+
+func (k keptNames) has(name spelling) bool {
+	_, isKept := k[name]
+	return isKept
 }
 
 func (n *namer) keepNames(root *ir.Op) {
-	n.keptIn = map[*ir.Op]map[spelling]bool{}
+	n.keptIn = map[*ir.Op]keptNames{}
 	n.keepInside(root)
 }
 
 func (n *namer) keepInside(isolated *ir.Op) {
-	k := &keeper{namer: n, visible: map[spelling]bool{}, all: map[spelling]bool{}}
-	n.keptIn[isolated] = k.all
+	k := &keeper{namer: n, isolated: isolated, kept: keptNames{}}
+	n.keptIn[isolated] = k.kept
 	k.regions(isolated)
 }
 
@@ -42,8 +49,11 @@ func (k *keeper) regions(op *ir.Op) {
 				k.keep(inner.Results())
 			}
 		}
+		if op == k.isolated && len(op.Regions()) == 1 {
+			return // no name comes after these
+		}
 		for _, name := range k.stack[outer:] {
-			delete(k.visible, name)
+			k.kept[name] = false
 		}
 		k.stack = k.stack[:outer]
 	}
@@ -55,8 +65,8 @@ func (k *keeper) keep(values []*ir.Value) {
 		for size < len(values) && k.groupName(values[size]) == group {
 			size++
 		}
-		if name := spell(group); group != "" && !k.visible[name] {
-			k.visible[name], k.all[name] = true, true
+		if name := spell(group); group != "" && !k.kept[name] {
+			k.kept[name] = true
 			k.stack = append(k.stack, name)
 			k.setGroup(values[:size], name)
 		}

@@ -53,8 +53,8 @@ type namer struct {
 	source      *ir.Source
 	// keptIn has, for each isolated op, the names from the source that are kept in it.
 	// reserved is the entry of the op at hand.
-	keptIn   map[*ir.Op]map[spelling]bool
-	reserved map[spelling]bool
+	keptIn   map[*ir.Op]keptNames
+	reserved keptNames
 }
 
 // storedName is a valueName in half the room, and without a pointer for the collector to follow.
@@ -176,7 +176,7 @@ func (n *namer) arguments(block *ir.Block) {
 		if suggest := opspec.Of(block.Parent()).NameArg; suggest != nil && !n.generic {
 			suggestion = suggest(argument)
 		}
-		for block.IsEntry() && (suggestion == "" || n.reserved[spelling{suggestion, -1}]) {
+		for block.IsEntry() && (suggestion == "" || n.reserved.has(spelling{suggestion, -1})) {
 			suggestion = "arg" + strconv.Itoa(int(n.next.argument))
 			n.next.argument++
 		}
@@ -235,7 +235,7 @@ func (n *namer) group(values []*ir.Value, suggestion string) {
 		n.setGroup(values, n.claim(suggestion))
 		return
 	}
-	for n.reserved[spelling{number: n.next.value}] {
+	for n.reserved.has(spelling{number: n.next.value}) {
 		n.next.value++
 	}
 	n.setGroup(values, spelling{number: n.next.value})
@@ -252,13 +252,13 @@ func (n *namer) setGroup(values []*ir.Value, name spelling) {
 func (n *namer) claim(suggestion string) spelling {
 	name := spell(suggestion)
 	made := name.number >= 0 && int(name.number) < len(n.stems) && n.stems[name.number] == n.stemIndex(name.stem)
-	if !made && !n.used[name] && !n.reserved[name] {
+	if !made && !n.used[name] && !n.reserved.has(name) {
 		n.used[name], n.taken = true, append(n.taken, name)
 		return name
 	}
 	for {
 		name = spelling{suggestion, int32(len(n.stems))}
-		if n.stems = append(withRoom(n.stems), n.stemIndex(suggestion)); !n.used[name] && !n.reserved[name] {
+		if n.stems = append(withRoom(n.stems), n.stemIndex(suggestion)); !n.used[name] && !n.reserved.has(name) {
 			return name
 		}
 	}

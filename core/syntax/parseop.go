@@ -349,7 +349,7 @@ func (p *Parser) blockLabel(region *ir.Region) *ir.Block {
 	if block.Region() != nil {
 		p.Failf("the block %s is defined twice", p.token.text)
 	}
-	p.record.labels[block] = p.next()
+	p.record.labels.add(label{block, p.next()})
 	region.Insert(nil, block)
 	if p.At("(") {
 		p.List("(", ")", func() { p.addArg(block, p.Arg()) })

@@ -84,7 +84,7 @@ func parseProgram(source string, isDump bool) (*ir.Program, error) {
 	}
 	earlyUses := map[int]bool{}
 	read := func(p *Parser) *ir.Program {
-		p.earlyUses, p.open, p.record.labels = earlyUses, map[*ir.Value]bool{}, map[*ir.Block]string{}
+		p.earlyUses, p.open = earlyUses, map[*ir.Value]bool{}
 		p.isDump = isDump
 		program := ir.NewProgram(p.file())
 		program.Trailer.Resources, program.Trailer.Dumped = p.trailer.Resources, isDump

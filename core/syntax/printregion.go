@@ -39,11 +39,11 @@ func (p *Printer) Region(region *ir.Region, style RegionStyle) *Printer {
 }
 
 func (p *Printer) labelBlocks(region *ir.Region) map[*ir.Block][]*ir.Block {
-	if len(region.Blocks()) < 2 && !p.options.AsRead {
+	if !region.Branches() && !p.options.AsRead {
 		return nil
 	}
 	labels := p.names.labels(region)
-	predecessors := map[*ir.Block][]*ir.Block{}
+	predecessors := make(map[*ir.Block][]*ir.Block, max(0, len(labels)-1))
 	for i, block := range region.Blocks() {
 		p.labels[block] = labels[i]
 		for _, successor := range block.Successors() {

@@ -105,17 +105,25 @@ func (p *Parser) checkNames() {
 // blockScope holds the labels of one region.
 type blockScope struct {
 	byName map[string]*ir.Block
-	uses   []Ref
+	// early are the uses that came before their block.
+	early []blockUse
+}
+
+type blockUse struct {
+	Ref
+	block *ir.Block
 }
 
 func (p *Parser) blockNamed(name string) *ir.Block {
 	if p.blocks.byName == nil {
 		p.blocks.byName = map[string]*ir.Block{}
 	}
-	if p.blocks.byName[name] == nil {
-		p.blocks.byName[name] = ir.NewBlock()
+	block := p.blocks.byName[name]
+	if block == nil {
+		block = ir.NewBlock()
+		p.blocks.byName[name] = block
 	}
-	return p.blocks.byName[name]
+	return block
 }
 
 // Successor reads ^name.
@@ -123,13 +131,16 @@ func (p *Parser) Successor() *ir.Block {
 	if p.token.kind != blockToken {
 		p.expected("a block, such as ^bb1")
 	}
-	p.blocks.uses = append(p.blocks.uses, Ref{name: p.token.text, start: p.token.start})
-	return p.blockNamed(p.next())
+	use := blockUse{Ref{name: p.token.text, start: p.token.start}, p.blockNamed(p.token.text)}
+	if p.next(); use.block.Region() == nil {
+		p.blocks.early = append(p.blocks.early, use)
+	}
+	return use.block
 }
 
 func (p *Parser) checkBlocks() {
-	for _, use := range p.blocks.uses {
-		if p.blocks.byName[use.name].Region() == nil {
+	for _, use := range p.blocks.early {
+		if use.block.Region() == nil {
 			p.failAt(use.start, "the block %s is not defined", use.name)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // record is what the parser notes for the program's [ir.Source]. It is by pointer, as there are no IDs yet.
 type record struct {
 	values pile[definition]
-	labels map[*ir.Block]string
+	labels pile[label]
 	ops    pile[opLines]
 }
 
@@ -35,6 +35,11 @@ func (p *pile[T]) all(yield func(T) bool) {
 			}
 		}
 	}
+}
+
+type label struct {
+	block *ir.Block
+	name  string
 }
 
 type opLines struct {
@@ -64,8 +69,8 @@ func (r *record) attach(program *ir.Program, text string) {
 			}
 		}
 	}
-	for block, label := range r.labels {
-		keep(block.ID(), label)
+	for read := range r.labels.all {
+		keep(read.block.ID(), read.name)
 	}
 	lines := make([]ir.Lines, program.MaxOpID()+1)
 	for read := range r.ops.all {

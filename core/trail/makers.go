@@ -1,6 +1,8 @@
 package trail
 
 import (
+	"cmp"
+
 	"github.com/passlens/passlens/core/history"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/core/match"
@@ -10,20 +12,17 @@ import (
 // An op that appeared between two steps of a log counts as made by the later. It reads one step at a time.
 func Makers(run history.Run, last int) []int {
 	here := run.Alone(0).After
-	makers := map[ir.ID]int{}
+	var makers ir.Table // each step from 1
 	// advance keeps the makers of the ops that are still there, so that memory does not grow with the run.
 	advance := func(matched, there *ir.Snapshot, step int) {
 		var ids []ir.ID
 		for node := range there.Root.Walk() {
 			ids = append(ids, node.ID)
 		}
-		next := make(map[ir.ID]int, len(ids))
+		var next ir.Table
 		for node := range matched.Root.Walk() {
-			maker, known := makers[node.ID]
-			if !known {
-				maker = step
-			}
-			next[ids[len(next)]] = maker
+			next.Set(ids[0], cmp.Or(makers.Get(node.ID), step+1))
+			ids = ids[1:]
 		}
 		makers, here = next, there
 	}
@@ -40,7 +39,7 @@ func Makers(run history.Run, last int) []int {
 	}
 	var inOrder []int
 	for node := range here.Root.Walk() {
-		inOrder = append(inOrder, makers[node.ID])
+		inOrder = append(inOrder, makers.Get(node.ID)-1)
 	}
 	return inOrder
 }
