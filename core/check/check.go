@@ -26,7 +26,7 @@ type Options struct {
 }
 
 // memoSize is how many bytes of results are kept from one step for the next.
-const memoSize = 256 << 20
+const memoSize = 128 << 20
 
 // checker holds what is known after each step.
 type checker struct {

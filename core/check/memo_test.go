@@ -26,9 +26,10 @@ func TestWhatAStepLeftIsNotComputedAgain(t *testing.T) {
 		limit, hits int
 		want        Outcome
 	}{
-		{"the last op changes", layers(0.5, "AddV2"), memoSize, 3, Same},
-		{"an attribute changes", layers(0.25, "Add"), memoSize, 1, Different},
-		{"there is only room for the products", layers(0.5, "AddV2"), 60_000, 2, Same},
+		{"the last op changes", layers(0.5, "AddV2"), 1 << 20, 3, Same},
+		{"an attribute changes", layers(0.25, "Add"), 1 << 20, 1, Different},
+		{"there is only room for one result", layers(0.5, "AddV2"), 30_000, 1, Same},
+		{"a cheap op was not kept", layers(0.5, "Add") + "\nfunc.func private @unused()", 1 << 20, 3, Same},
 		{"there is no room", layers(0.25, "Add"), 0, 0, Different},
 	} {
 		timeline, memo := stages(layers(0.5, "Add"), c.after), interp.NewMemo(c.limit)

@@ -143,24 +143,20 @@ func (m *Memo) keyOf(c *opspec.Call, settings *opspec.Settings) uint64 {
 	return xxhash.Sum64(m.text)
 }
 
-// keep notes the results of a call, unless they only show its operands in another way.
+// keep notes the results of a call, unless they only show its operands in another way, or are not worth their room.
 func (m *Memo) keep(key uint64, c *opspec.Call) {
-	known, isView := &remembered{rescales: c.Rescales, size: entrySize, isUsed: true}, false
+	known, pays := &remembered{rescales: c.Rescales, size: entrySize, isUsed: true}, true
 	for i, v := range c.Out {
 		result := v.Object.(*tensor.Tensor)
 		shares := func(operand Value) bool { return result.Overlaps(operand.Object.(*tensor.Tensor)) }
-		isView = isView || slices.ContainsFunc(c.In, shares)
+		pays = pays && !slices.ContainsFunc(c.In, shares)
 		if result.Size() > smallResult && !slices.Contains(c.In, v) {
 			result.SetIdentity(key + uint64(i))
+			pays = pays && (!result.IsCheap() || c.Op.Has(ir.Contraction))
 		}
 		known.size += result.Size()
 	}
-	// Half of the room is left to what takes long to compute.
-	room := m.limit
-	if known.size > entrySize+smallResult && !c.Op.Has(ir.Contraction) {
-		room /= 2
-	}
-	if isView || m.size+known.size > room {
+	if !pays || m.size+known.size > m.limit {
 		return
 	}
 	known.results = ir.Map(c.Out, func(v Value) Value { return Value{Object: v.Object.(*tensor.Tensor).Lasting()} })

@@ -21,6 +21,9 @@ func (t *Tensor) IsPlain() bool {
 // Size counts the bytes of the numbers of t.
 func (t *Tensor) Size() int { return len(t.bytes) }
 
+// IsCheap reports whether the last step in making t was as fast as a copy, so that it hardly pays to keep it.
+func (t *Tensor) IsCheap() bool { return t.isCheap }
+
 // Identity returns a hash that a plain tensor only shares with those that have the same bytes.
 func (t *Tensor) Identity() uint64 {
 	if t.identity.of != t {

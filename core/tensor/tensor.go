@@ -16,6 +16,8 @@ type Tensor struct {
 	// bytes holds numbers in row-major order, in the form that storage names.
 	bytes   []byte
 	storage storage
+	// isCheap says that making the bytes took about as long as copying them.
+	isCheap bool
 	// loan is set if a Recycler has lent the bytes.
 	loan     *loan
 	identity identity

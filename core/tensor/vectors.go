@@ -26,6 +26,7 @@ func (m *Math) onVectors(f Binary, a, b *Tensor, shape []int64) *Tensor {
 
 func (m *Math) combineWords(op simd.Op, a, b *Tensor, shape []int64) *Tensor {
 	result := m.blank(a.Elem, shape...)
+	result.isCheap = true
 	count := result.Len()
 	if count == 0 {
 		return result

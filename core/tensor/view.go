@@ -173,5 +173,6 @@ func transposeWords(to []uint32, step int64, from matrix) {
 func (m *Math) copyOf(v view) *Tensor {
 	result := m.blank(v.of.Elem, v.shape...)
 	whole(result).assign(v)
+	result.isCheap = true
 	return result
 }
