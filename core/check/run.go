@@ -65,7 +65,7 @@ func (t *trial) sideOf(snapshot *ir.Snapshot) Side {
 // run runs a step. If given, adjust changes the options for this once.
 func (t *trial) run(ctx context.Context, snapshot *ir.Snapshot, adjust func(*tpu.Options)) (*run, error) {
 	options := t.sideOf(snapshot).Options
-	options.Memo = t.options.Memo
+	options.Memo, options.Untimed = t.options.Memo, true
 	if adjust != nil {
 		adjust(&options)
 	}
@@ -77,7 +77,6 @@ func (t *trial) run(ctx context.Context, snapshot *ir.Snapshot, adjust func(*tpu
 	if err != nil {
 		return nil, err
 	}
-	report.Events, report.Costs = nil, nil
 	return t.runOf(snapshot, report), nil
 }
 

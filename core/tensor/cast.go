@@ -23,6 +23,13 @@ func (m *Math) Cast(x *Tensor, elem *ir.Type) *Tensor {
 		}
 	case elem == ir.F64:
 		x.loadFloats(0, elements[float64](result))
+	case elem == ir.F32 && x.Elem == ir.BF16:
+		widenBrainFloats(elements[uint32](result), elements[uint16](x))
+	case elem == ir.BF16 && x.Elem == ir.F32 && m.Jitter.reach(elem) == 0:
+		narrowed := elements[uint16](result)
+		for i, number := range elements[float32](x) {
+			narrowed[i] = brainBits(float64(number))
+		}
 	case elem.IsFloat() && x.Elem.IsFloat():
 		m.castFloats(result, x)
 	case elem.IsFloat():
@@ -33,6 +40,17 @@ func (m *Math) Cast(x *Tensor, elem *ir.Type) *Tensor {
 		castInts(result, x)
 	}
 	return result
+}
+
+// widenBrainFloats makes a NaN quiet, as any conversion does.
+func widenBrainFloats(to []uint32, from []uint16) {
+	const magnitude, infinity, quiet = 0x7fff, 0x7f80, 0x40
+	for i, bits := range from {
+		if bits&magnitude > infinity {
+			bits |= quiet
+		}
+		to[i] = uint32(bits) << 16
+	}
 }
 
 func (m *Math) castFloats(result, x *Tensor) {

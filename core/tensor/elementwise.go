@@ -217,11 +217,26 @@ func Relate(a *Tensor, i int64, b *Tensor, j int64) Relation {
 // Compare tells of each pair of elements of two tensors that broadcast whether it is in a relation.
 func (m *Math) Compare(relation Relation, a, b *Tensor) *Tensor {
 	a, b = m.broadcastBoth(a, b)
-	result := m.Zeros(ir.I1, a.Shape...)
-	for i := range result.Len() {
-		result.bytes[i] = byte(truth(Relate(a, i, b, i)&relation != 0))
+	result := m.blank(ir.I1, a.Shape...)
+	switch a.storage {
+	case floats32:
+		compareEach(result.bytes, elements[float32](a), elements[float32](b), relation)
+	case ints32:
+		compareEach(result.bytes, elements[int32](a), elements[int32](b), relation)
+	default:
+		for i := range result.Len() {
+			result.bytes[i] = byte(truth(Relate(a, i, b, i)&relation != 0))
+		}
 	}
 	return result
+}
+
+func compareEach[N float32 | int32](holds []byte, a, b []N, relation Relation) {
+	for i := range holds {
+		x, y := a[i], b[i]
+		found := Less*Relation(truth(x < y)) | Equal*Relation(truth(x == y)) | Greater*Relation(truth(x > y))
+		holds[i] = byte(truth(cmp.Or(found, Unordered)&relation != 0))
+	}
 }
 
 // Select takes the elements of a where the condition holds, and those of b elsewhere. All three broadcast.
@@ -229,7 +244,15 @@ func (m *Math) Select(condition, a, b *Tensor) *Tensor {
 	shape := BroadcastShape(condition.Shape, BroadcastShape(a.Shape, b.Shape))
 	a = m.Broadcast(NeedElem(a, b.Elem), shape)
 	result := m.copyOf(whole(b).stretched(shape))
-	for i, holds := range m.Broadcast(NeedElem(condition, ir.I1), shape).bytes {
+	conditions := m.Broadcast(NeedElem(condition, ir.I1), shape).bytes
+	if result.storage.size() == 4 {
+		chosen, others := elements[uint32](result), elements[uint32](a)
+		for i, holds := range conditions {
+			chosen[i] ^= (chosen[i] ^ others[i]) & -uint32(truth(holds != 0)) // A branch would be mispredicted half the time.
+		}
+		return result
+	}
+	for i, holds := range conditions {
 		if holds != 0 {
 			result.CopySpan(int64(i), a, int64(i), 1)
 		}

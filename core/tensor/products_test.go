@@ -136,6 +136,14 @@ func TestVectorCodeGivesTheBitsOfThePlainFunctions(t *testing.T) {
 				wantAttr(t, m.Combine(f, a, b), m.Combine(Binary{Float: f.Float, Int: f.Int}, a, b).Attr())
 			}
 		}
+		relation := Relation(1 + random.IntN(15))
+		holds := m.Compare(relation, a, b)
+		wantAttr(t, holds, m.Compare(relation, m.Wide(a), m.Wide(b)).Attr())
+		wantAttr(t, m.Wide(m.Select(holds, a, b)), m.Select(holds, m.Wide(a), m.Wide(b)).Attr())
+		if elem.IsFloat() {
+			other := ir.Types(ir.BF16, ir.F32)[i%3]
+			wantAttr(t, m.Cast(a, other), m.Cast(m.Wide(a), other).Attr())
+		}
 		if elem == ir.F32 {
 			wantAttr(t, m.Apply(Relu6, a), m.Map(a, Relu6.Float).Attr())
 			wantAttr(t, m.roundedToBF16(a), m.Map(a, roundBF16).Attr())

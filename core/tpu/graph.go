@@ -17,10 +17,9 @@ type graphRun struct {
 	*edges
 	waiting []int
 	startAt []float64
-	// ready holds the nodes that can start, the first in the text last.
-	ready []int
-	left  int
-	endAt float64
+	ready   readyNodes
+	left    int
+	endAt   float64
 	// turns counts the values that each Sink has handed on.
 	turns map[*ir.Op]int
 }
@@ -43,8 +42,7 @@ func (t thread) runGraph(parent *interp.Frame, graph *ir.Op) ([]interp.Value, er
 		if len(g.ready) == 0 {
 			continue
 		}
-		i := g.ready[len(g.ready)-1]
-		g.ready = g.ready[:len(g.ready)-1]
+		i := g.ready.pop()
 		if t.canBlock(g.nodes[i].Op) {
 			t.spawn(0, func(child *task) error { return g.run(t.in(child), i) })
 		} else if err := g.run(t, i); err != nil {
@@ -73,9 +71,9 @@ func (t thread) startGraph(parent *interp.Frame, graph *ir.Op) *graphRun {
 	g := &graphRun{frame: frame, nodes: nodes, edges: t.edges[graph], left: len(nodes) - 1, endAt: t.now}
 	g.waiting = slices.Clone(g.awaited)
 	g.startAt = slices.Repeat([]float64{t.now}, len(nodes))
-	for i := g.left - 1; i >= 0; i-- {
+	for i := range g.left {
 		if g.waiting[i] == 0 {
-			g.ready = append(g.ready, i)
+			g.ready.push(i)
 		}
 	}
 	return g
@@ -93,8 +91,7 @@ func (g *graphRun) run(t thread, i int) error {
 		g.startAt[follower] = max(g.startAt[follower], t.now)
 		g.waiting[follower]--
 		if g.waiting[follower] == 0 && follower != fetch {
-			at, _ := slices.BinarySearchFunc(g.ready, follower, func(a, b int) int { return b - a })
-			g.ready = slices.Insert(g.ready, at, follower)
+			g.ready.push(follower)
 		}
 	}
 	return nil

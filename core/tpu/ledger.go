@@ -14,6 +14,8 @@ import (
 type ledger struct {
 	report *Report
 	cores  map[int]*Device
+	// isBlank says that nothing is booked.
+	isBlank bool
 	// flops are those of the matrix units, and the bytes those that ops on the cores made.
 	flops, plainBytes, paddedBytes float64
 }
@@ -73,6 +75,9 @@ func (t thread) sharing() int {
 
 // book has devices do something together as soon as all are free, from a time on. It returns when that ends.
 func (l *ledger) book(devices []*Device, from float64, e Event) float64 {
+	if l.isBlank {
+		return from
+	}
 	e.Start = from
 	for _, d := range devices {
 		e.Start = max(e.Start, d.freeAt)

@@ -20,6 +20,8 @@ type Options struct {
 	F32 bool
 	// Seed picks the numbers of random ops, and those of an infeed that no op fills.
 	Seed uint64
+	// Untimed leaves the events and the times out of the report.
+	Untimed bool
 	// Summaries fills in Report.Values and Report.FirstNaN.
 	Summaries bool
 	// MaxElements is the memory budget: the most elements alive at once.
@@ -183,7 +185,7 @@ func newMachine(snapshot *ir.Snapshot, root *ir.Op, options Options) *machine {
 		mirrors:     map[mirrorKey]*tensor.Variable{},
 		bindings:    map[*ir.Op]*binding{},
 	}
-	m.report.Sequential = isSequential(root)
+	m.report.Sequential, m.isBlank = isSequential(root), options.Untimed
 	return m
 }
 
