@@ -36,7 +36,8 @@ func trainingGraph(layers int) Graph {
 	}
 	for i := range layers {
 		back, weight, update := 2*layers-1-i, 2*layers+i, 3*layers+i
-		g.Edges = append(g.Edges, Edge{From: i, To: back}, Edge{From: weight, To: i}, Edge{From: weight, To: update}, Edge{From: back, To: update})
+		g.Edges = append(g.Edges, Edge{From: i, To: back}, Edge{From: weight, To: i})
+		g.Edges = append(g.Edges, Edge{From: weight, To: update}, Edge{From: back, To: update})
 	}
 	return g
 }

@@ -28,7 +28,12 @@ func (d *diagram) route(x []float64, nodes, edges int, detours []detour) *Result
 		}
 		return tops[row]
 	}
-	result := &Result{Width: math.Ceil(right - left), Height: bottoms[d.rows-1], Places: make([]Place, nodes), Courses: make([][]Point, len(d.Edges))}
+	result := &Result{
+		Width:   math.Ceil(right - left),
+		Height:  bottoms[d.rows-1],
+		Places:  make([]Place, nodes),
+		Courses: make([][]Point, len(d.Edges)),
+	}
 	for i := range result.Places {
 		result.Places[i] = Place{Point{x[i] - d.bars[i].width/2, top(i)}, int(d.bars[i].top)}
 	}

@@ -14,7 +14,13 @@ func (d *diagram) sift(o ordering, peers peerage, aside margins, effort int) {
 	if rounds == 0 {
 		return
 	}
-	s := sifter{diagram: d, peers: peers, labels: make([]label, len(d.bars)), gains: make([]int32, len(d.bars)), passing: make([][]int32, d.rows)}
+	s := sifter{
+		diagram: d,
+		peers:   peers,
+		labels:  make([]label, len(d.bars)),
+		gains:   make([]int32, len(d.bars)),
+		passing: make([][]int32, d.rows),
+	}
 	for b := int32(len(d.Nodes)); int(b) < len(d.bars); b++ {
 		for gap := d.bars[b].top; gap < d.bars[b].bottom && aside.side[b] == 0; gap++ {
 			s.passing[gap] = append(s.passing[gap], b)

@@ -19,7 +19,8 @@ func (c Choice) Own(snapshot *ir.Snapshot, function string, own []byte) []*tenso
 	return arguments
 }
 
-// Arguments returns what a function, or for "" the entry function, is to run on. own is the JSON of those that came with the document, or nil.
+// Arguments returns what a function, or for "" the entry function, is to run on.
+// own is the JSON of those that came with the document, or nil.
 func (c Choice) Arguments(snapshot *ir.Snapshot, function string, own []byte) ([]*tensor.Tensor, error) {
 	parameters, err := tpu.Parameters(snapshot, function)
 	arguments := c.Own(snapshot, function, own)

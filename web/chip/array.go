@@ -118,7 +118,10 @@ func (a array) draw(f *Frame, step int64, _ float32) {
 	if a.Matmul == nil {
 		return
 	}
-	f.legend(meaning{Weight, "weight"}, meaning{Input, "input"}, meaning{Product, "multiplying"}, meaning{Sum, "sum"}, meaning{Empty, "padding"})
+	f.legend(
+		meaning{Weight, "weight"}, meaning{Input, "input"}, meaning{Product, "multiplying"},
+		meaning{Sum, "sum"}, meaning{Empty, "padding"},
+	)
 	const gap, corner, top = 28, 14, 2*lineHeight + 8
 	size := max(min(f.height-top-2, (f.width-4*gap)/2.6), 40)
 	m, x := a.at(step), (f.width-2.6*size-2*gap)/2

@@ -60,14 +60,22 @@ func newBoard(mesh [4]int, f *Frame) board {
 	across := float32(mesh[2]*(mesh[0]+1)-1) * (width*float32(mesh[3]) + gap)
 	down := float32(mesh[1]) * (height + gap)
 	scale := max(min((f.width-16)/across, (f.height-top)/down, 1.3), 0.01)
-	return board{mesh, (f.width - (across-gap)*scale) / 2, (top + f.height - (down-gap)*scale) / 2, width * scale, height * scale, gap * scale}
+	return board{
+		mesh:   mesh,
+		left:   (f.width - (across-gap)*scale) / 2,
+		top:    (top + f.height - (down-gap)*scale) / 2,
+		width:  width * scale,
+		height: height * scale,
+		gap:    gap * scale,
+	}
 }
 
 func (b board) chipWidth() float32 { return b.width * float32(b.mesh[3]) }
 
 // corner returns the top left of a core.
 func (b board) corner(at [4]int) point {
-	return point{b.left + float32(at[2]*(b.mesh[0]+1)+at[0])*(b.chipWidth()+b.gap) + float32(at[3])*b.width, b.top + float32(at[1])*(b.height+b.gap)}
+	column, row, core := float32(at[2]*(b.mesh[0]+1)+at[0]), float32(at[1]), float32(at[3])
+	return point{b.left + column*(b.chipWidth()+b.gap) + core*b.width, b.top + row*(b.height+b.gap)}
 }
 
 // maxChips is the largest mesh whose idle chips are drawn.
@@ -97,7 +105,8 @@ func (t torus) draw(f *Frame, step int64, part float32) {
 	if len(t.Cores) == 0 {
 		return
 	}
-	title := fmt.Sprintf("%d of the %d cores of a %d×%d×%d torus", len(t.Cores), t.Mesh[0]*t.Mesh[1]*t.Mesh[2]*t.Mesh[3], t.Mesh[0], t.Mesh[1], t.Mesh[2])
+	x, y, z, coresPerChip := t.Mesh[0], t.Mesh[1], t.Mesh[2], t.Mesh[3]
+	title := fmt.Sprintf("%d of the %d cores of a %d×%d×%d torus", len(t.Cores), x*y*z*coresPerChip, x, y, z)
 	if t.Collective != nil {
 		title = t.Collective.Name + " on " + title
 		meanings := []meaning{{Input, t.course().partial}, {Sum, t.course().whole}, {Product, "on its way"}}

@@ -68,13 +68,17 @@ func bundle(root, out string) error {
 	// A page that is exported as one HTML file can load no chunks, and takes whole.js for main.js.
 	whole := options
 	whole.Format, whole.Splitting, whole.EntryNames, whole.EntryPoints = api.FormatIIFE, false, "", nil
-	whole.EntryPointsAdvanced = []api.EntryPoint{{InputPath: "web/browser/main.ts", OutputPath: "whole"}, {InputPath: "web/browser/worker.ts", OutputPath: "worker"}}
+	whole.EntryPointsAdvanced = []api.EntryPoint{
+		{InputPath: "web/browser/main.ts", OutputPath: "whole"},
+		{InputPath: "web/browser/worker.ts", OutputPath: "worker"},
+	}
 	return errors.Join(esbuild(root, out, options), esbuild(root, out, whole))
 }
 
 func esbuild(root, out string, options api.BuildOptions) error {
 	options.AbsWorkingDir, options.Outdir, options.Target = root, out, api.ES2022
-	options.Bundle, options.Write, options.MinifyWhitespace, options.MinifyIdentifiers, options.MinifySyntax = true, true, true, true, true
+	options.Bundle, options.Write = true, true
+	options.MinifyWhitespace, options.MinifyIdentifiers, options.MinifySyntax = true, true, true
 	if failures := api.Build(options).Errors; len(failures) > 0 {
 		return errors.New(strings.Join(api.FormatMessages(failures, api.FormatMessagesOptions{}), ""))
 	}
@@ -154,7 +158,10 @@ func bundleServiceWorker(root, out string) error {
 		}
 	}
 	list, _ := json.Marshal(map[string]any{"version": version, "now": now, "later": later}) // strings cannot fail
-	return esbuild(root, out, api.BuildOptions{EntryPoints: []string{"web/browser/offline.ts"}, Define: map[string]string{"site": string(list)}})
+	return esbuild(root, out, api.BuildOptions{
+		EntryPoints: []string{"web/browser/offline.ts"},
+		Define:      map[string]string{"site": string(list)},
+	})
 }
 
 // survey returns the names of the files, tests aside, and a version that changes with any of them.

@@ -35,14 +35,17 @@ func writeExamples(_, out string) error {
 		if log.Source != "" {
 			err = errors.Join(err, os.WriteFile(filepath.Join(out, log.Source+".txt"), log.SourceText, 0o666))
 		}
-		err = errors.Join(err, writeProject(out, project.Project{Name: log.Name, Files: files, Arguments: log.Arguments}, ""))
+		saved := project.Project{Name: log.Name, Files: files, Arguments: log.Arguments}
+		err = errors.Join(err, writeProject(out, saved, ""))
 	}
 	for _, example := range examples {
 		index = append(index, protocol.Example{Name: example.Name, Title: example.Title, Summary: example.Summary})
-		err = errors.Join(err, writeProject(out, project.Project{Name: example.Name, Text: example.Text, Arguments: example.Arguments}, example.Pipeline))
+		saved := project.Project{Name: example.Name, Text: example.Text, Arguments: example.Arguments}
+		err = errors.Join(err, writeProject(out, saved, example.Pipeline))
 	}
 	for _, p := range pass.All() {
-		err = errors.Join(err, writeProject(out, project.Project{Name: p.Name, Text: p.Example, View: project.View{Step: 1}}, p.ExamplePipeline()))
+		saved := project.Project{Name: p.Name, Text: p.Example, View: project.View{Step: 1}}
+		err = errors.Join(err, writeProject(out, saved, p.ExamplePipeline()))
 	}
 	text, indexErr := json.Marshal(index)
 	return errors.Join(err, indexErr, os.WriteFile(filepath.Join(out, "index.json"), text, 0o666))

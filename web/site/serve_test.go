@@ -32,8 +32,12 @@ func TestOnlyTheSiteAndThePathAreServed(t *testing.T) {
 	write := func(name string) error {
 		return os.WriteFile(filepath.Join(home, name), []byte("text of "+name), 0o666)
 	}
-	if err := errors.Join(os.Mkdir(folder, 0o777), write("private.mlir"), write("dump/a.mlir"), write("dump/notes.doc"), write("dump/index.html"),
-		os.Symlink(filepath.Join(home, "private.mlir"), filepath.Join(folder, "link.mlir"))); err != nil {
+	err := errors.Join(
+		os.Mkdir(folder, 0o777),
+		write("private.mlir"), write("dump/a.mlir"), write("dump/notes.doc"), write("dump/index.html"),
+		os.Symlink(filepath.Join(home, "private.mlir"), filepath.Join(folder, "link.mlir")),
+	)
+	if err != nil {
 		t.Fatal(err)
 	}
 	get := func(path, host, target string) *httptest.ResponseRecorder {

@@ -15,7 +15,8 @@ type Minimap struct {
 func (p *Picture) Minimap(room Rect, matches []uint32) *Minimap {
 	scale := min(room.W/p.Width, room.H/p.Height)
 	width, height := max(p.Width*scale, room.W/3), max(p.Height*scale, room.H/3)
-	m := &Minimap{Frame: Rect{room.X + room.W - width, room.Y + room.H - height, width, height}, scaleX: width / p.Width, scaleY: height / p.Height}
+	frame := Rect{room.X + room.W - width, room.Y + room.H - height, width, height}
+	m := &Minimap{Frame: frame, scaleX: width / p.Width, scaleY: height / p.Height}
 	m.still.rect(minimapStyle, m.Frame.grown(4), 6)
 	room = Rect{W: width, H: height}
 	plain, marked, found := newCoverage(room, 3), newCoverage(room, 3), newCoverage(room, 3)

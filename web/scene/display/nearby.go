@@ -82,7 +82,11 @@ func (p *Picture) thinOut(n *nearby) {
 	bounds := p.indexed().edgeBounds
 	for i := range p.edgesIn(n.area) {
 		e := &p.Edges[i]
-		if e.Kind == Data && max(bounds[i].W, bounds[i].H) >= 2*n.grain && shapeIn(n.area, p.course(e), n.grain) != 0 && wired.claim(p.Points[(e.Start+e.End)/2]) {
+		visible := e.Kind == Data && max(bounds[i].W, bounds[i].H) >= 2*n.grain
+		if !visible || shapeIn(n.area, p.course(e), n.grain) == 0 {
+			continue
+		}
+		if wired.claim(p.Points[(e.Start+e.End)/2]) {
 			n.edges = append(n.edges, int32(i))
 		}
 	}

@@ -149,7 +149,8 @@ func Styles(dark bool) []Style {
 	})
 	amber := pick("#b26a00", "#e8ad3c")
 	dashes := [markCount][]float32{1: {5, 3}}
-	for i, color := range [markCount]string{pick("#1a7f37", "#56d176"), pick("#cf3440", "#ff8585"), amber, pick("#3d63c9", "#8fb0ff"), amber} {
+	green, red, blue := pick("#1a7f37", "#56d176"), pick("#cf3440", "#ff8585"), pick("#3d63c9", "#8fb0ff")
+	for i, color := range [markCount]string{green, red, amber, blue, amber} {
 		styles[int(markStyles)+i] = Style{Fill: color + "1f", Stroke: color, Width: 1.5, Dash: dashes[i]}
 		styles[int(badgeStyles)+i] = Style{Fill: color}
 	}

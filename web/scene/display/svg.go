@@ -19,14 +19,16 @@ func (p *Picture) SVG(dark bool) string {
 func (l *List) SVG(width, height float64, dark bool) string {
 	styles := Styles(dark)
 	var svg, path strings.Builder
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f" stroke-linejoin="round">`+"\n", width, height)
+	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f"`, width, height)
+	fmt.Fprintf(&svg, ` viewBox="0 0 %.0f %.0f" stroke-linejoin="round">`+"\n", width, height)
 	fmt.Fprintf(&svg, `<rect width="100%%" height="100%%" fill="%s"/>`+"\n<g>", styles[canvasStyle].Fill)
 	for code, args := range l.Instructions() {
 		switch code {
 		case OpStyle:
 			svg.WriteString("</g>\n<g" + styles[int(args[0])].attributes() + ">")
 		case OpRect:
-			fmt.Fprintf(&svg, `<rect x="%s" y="%s" width="%s" height="%s" rx="%s"/>`+"\n", number(args[0]), number(args[1]), number(args[2]), number(args[3]), number(args[4]))
+			x, y, w, h, radius := number(args[0]), number(args[1]), number(args[2]), number(args[3]), number(args[4])
+			fmt.Fprintf(&svg, `<rect x="%s" y="%s" width="%s" height="%s" rx="%s"/>`+"\n", x, y, w, h, radius)
 		case OpMove, OpLine, OpCurve:
 			path.WriteByte("MLC"[code-OpMove])
 			for _, arg := range args {
@@ -38,7 +40,9 @@ func (l *List) SVG(width, height float64, dark bool) string {
 				path.Reset()
 			}
 		case OpText:
-			fmt.Fprintf(&svg, `<text x="%s" y="%s" font-size="%s">%s</text>`+"\n", number(args[0]), number(args[1]+args[2]*0.34), number(args[2]), escape(l.Strings[int(args[4])]))
+			x, baseline, size := number(args[0]), number(args[1]+args[2]*0.34), number(args[2])
+			text := escape(l.Strings[int(args[4])])
+			fmt.Fprintf(&svg, `<text x="%s" y="%s" font-size="%s">%s</text>`+"\n", x, baseline, size, text)
 		}
 	}
 	svg.WriteString("</g>\n</svg>\n")
