@@ -46,7 +46,7 @@ func (m *model) dropImpliedOrder(bundles map[bundleKey]int) {
 func (m *model) labelBundles() {
 	leaving := map[*item]int{}
 	for _, w := range m.wires {
-		if w.item.givesMany && w.kind != display.Control {
+		if w.item.givesMany && w.kind != display.Control && !w.unseen {
 			leaving[w.item]++
 		}
 	}

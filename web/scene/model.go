@@ -91,7 +91,7 @@ func newModel(snapshot *ir.Snapshot, change Change, options Options, t *tables) 
 		}
 	}
 	if m.MostOps > 0 && int(ops) > m.MostOps {
-		m.isOverview = int(m.weigh(root)) > m.MostOps
+		m.isOverview = m.needsOverview(root)
 	}
 	m.findSought(root, change)
 	m.root = m.addOp(&item{}, root)

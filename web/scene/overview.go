@@ -26,9 +26,17 @@ const (
 	// mostSymbols is the most functions of a module that have a box each.
 	mostSymbols = 60
 	// smallOp is the greatest weight of an op that starts open beside parts.
-	smallOp   = 12
-	partLimit = 36
+	smallOp = 12
+	// partLimit is the most characters in a line of a part.
+	partLimit  = 36
+	partsInRow = 3
 )
+
+// needsOverview also counts the ops that start folded, as those in fusions do, if there are very many.
+func (m *model) needsOverview(root *ir.Node) bool {
+	weight := int(m.weigh(root))
+	return weight > m.MostOps || 3*weight > m.MostOps && root.Size() > 2*m.MostOps
+}
 
 // weigh fills in the weights, and returns that of a node.
 func (m *model) weigh(node *ir.Node) int32 {
@@ -83,24 +91,30 @@ func (m *model) addMembers(parent *item, whole part, path string) {
 	if at := dominantIn(members); at >= 0 {
 		dominant = members[at].op
 	}
+	var inOrder []*item
 	for _, p := range parts {
 		if op := p.members[0].op; len(p.members) == 1 {
 			m.addBeside(parent, op, op == dominant)
-		} else {
-			m.addPart(parent, p, path, 10*weightOf(p.members) >= 9*total)
+		} else if it := m.addPart(parent, p, path, 10*weightOf(p.members) >= 9*total); !p.isScope {
+			inOrder = append(inOrder, it)
+			it.rank = len(inOrder)
 		}
+	}
+	// Parts that need nothing of each other would make one long row.
+	for i := partsInRow; i < len(inOrder) && symbolName(members[0].op) == ""; i++ {
+		m.holdInOrder(inOrder[i-partsInRow], inOrder[i])
 	}
 }
 
 // addBeside adds an op that stands among parts.
 func (m *model) addBeside(parent *item, op *ir.Node, isDominant bool) {
-	isOpen := isDominant || m.weights[op.ID] <= smallOp || m.inviting[op.ID] && m.hasRoom()
+	isOpen := isDominant || m.weights[op.ID] <= smallOp && symbolName(op) == "" || m.inviting[op.ID] && m.hasRoom()
 	m.addOpAs(parent, op, !isOpen || m.startsFolded(op))
 }
 
 func (m *model) hasRoom() bool { return m.boxes < m.MostOps/2 }
 
-func (m *model) addPart(parent *item, p part, path string, isDominant bool) {
+func (m *model) addPart(parent *item, p part, path string, isDominant bool) *item {
 	ops := opsOf(p.members)
 	path += p.key + "/"
 	it := m.addPartBox(parent, ops, path, p.title)
@@ -114,6 +128,7 @@ func (m *model) addPart(parent *item, p part, path string, isDominant bool) {
 	} else {
 		m.foldPart(it, ops)
 	}
+	return it
 }
 
 func (m *model) addPartBox(parent *item, ops []*ir.Node, path, title string) *item {

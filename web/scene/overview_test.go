@@ -135,6 +135,16 @@ func TestAnOverviewPrefersScopes(t *testing.T) {
 	}
 }
 
+func TestManyScopesAreBundledByTheirNames(t *testing.T) {
+	text := residualNet(120, func(layer int) string {
+		return fmt.Sprintf("%s(layer_%d)/op", []string{"encode", "decode"}[layer/60], layer%60)
+	})
+	p := new(Builder).Build(load(t, text).Freeze(), Change{}, Options{MostOps: mostOps})
+	if got, want := partTitles(p), []string{"encode(layer_0–59)", "decode(layer_0–59)"}; !slices.Equal(got[1:], want) {
+		t.Errorf("got the parts %q, want %q", got, want)
+	}
+}
+
 func TestASmallProgramIsDrawnWhole(t *testing.T) {
 	if p := new(Builder).Build(load(t, residualNet(90, unnamed)).Freeze(), Change{}, Options{MostOps: mostOps}); p.IsOverview {
 		t.Errorf("it has the parts %q", partTitles(p))

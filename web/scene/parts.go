@@ -1,7 +1,6 @@
 package scene
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +17,8 @@ type part struct {
 	members []member
 	// key tells it from its siblings, also after a step. Without a title, it is named for its ops.
 	key, title string
+	// isScope says that its ops need not come after those of the part before it.
+	isScope bool
 	// split, if set, gives its parts in place of [split].
 	split func() []part
 }
@@ -94,29 +95,6 @@ func meritAsEnd(m member) uint64 {
 	return merit
 }
 
-// bundled puts neighbours together where parts are too many.
-func bundled(parts []part) (bundles []part) {
-	if len(parts) <= fanOut+fanOut/2 {
-		return parts
-	}
-	for some := range slices.Chunk(parts, roundUp(len(parts), fanOut)) {
-		first, last := some[0], some[len(some)-1]
-		if len(some) == 1 {
-			bundles = append(bundles, first)
-			continue
-		}
-		bundle := part{key: first.key + "…" + last.key, split: func() []part { return bundled(some) }}
-		for _, p := range some {
-			bundle.members = append(bundle.members, p.members...)
-		}
-		if first.title != "" && last.title != "" {
-			bundle.title = first.title + " … " + last.title
-		}
-		bundles = append(bundles, bundle)
-	}
-	return bundles
-}
-
 // roundUp returns the least of 1, 2, 5, 10, 20 … that cuts a count into no more than some groups.
 func roundUp(count, groups int) int {
 	for power := 1; ; power *= 10 {
@@ -126,55 +104,6 @@ func roundUp(count, groups int) int {
 			}
 		}
 	}
-}
-
-// scope returns the first scope of the member's name that is not taken yet, or "".
-func (m *member) scope() string {
-	name := cmp.Or(m.op.Loc.Name(), m.shown.Loc.Name())
-	scope, _, isNested := strings.Cut(name[min(int(m.scopesTaken), len(name)):], "/")
-	if !isNested || int(m.scopesTaken)+len(scope) >= allScopes {
-		return ""
-	}
-	return scope
-}
-
-const allScopes = 1<<16 - 1
-
-// splitByScope returns nil unless most members lie in scopes.
-func splitByScope(members []member) (parts []part) {
-	if !slices.ContainsFunc(members, func(m member) bool { return m.scope() != "" }) {
-		return nil
-	}
-	scopes, scoped := make([]string, len(members)), 0
-	next := ""
-	for i := len(members) - 1; i >= 0; i-- {
-		if !members[i].isFeeder {
-			next = members[i].scope()
-		}
-		if scopes[i] = next; next != "" {
-			scoped++
-		}
-	}
-	if 2*scoped < len(members) {
-		return nil
-	}
-	partOf := map[string]int{}
-	for i, member := range members {
-		scope := scopes[i]
-		at, exists := partOf[scope]
-		if !exists || scope == "" && scopes[i-1] != "" {
-			at = len(parts)
-			partOf[scope] = at
-			parts = append(parts, part{key: cmp.Or(scope, stretch(members[i:i+1]).key), title: scope})
-		}
-		if scope != "" && member.scope() == scope {
-			member.scopesTaken += uint16(len(scope) + 1)
-		} else {
-			member.scopesTaken = allScopes
-		}
-		parts[at].members = append(parts[at].members, member)
-	}
-	return parts
 }
 
 // tellingOps names the ops that say most about some members: products of matrices, and then the commonest.
