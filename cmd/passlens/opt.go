@@ -95,6 +95,9 @@ func (s *optSettings) addPassFlag(command *cobra.Command, name string) {
 var splitMarker = regexp.MustCompile(`(?m)^// -----\r?$`)
 
 func (s *optSettings) run(command *cobra.Command, arguments []string) error {
+	if filepath.Ext(s.output) == ".tflite" {
+		return usageError{errors.New("a .tflite cannot be written; give the output the ending .mlir")}
+	}
 	pipeline, err := readPipeline(command, strings.Join(s.passes, "\n"))
 	if err != nil {
 		return err

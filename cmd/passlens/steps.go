@@ -75,6 +75,9 @@ func stepsCommand() *cobra.Command {
 			err = writeJSON(command, output)
 		default:
 			err = writeOutput(command, "", stepTable(asidesOfInput(run), summarizeAll(command, run, summarize)))
+			if last == 0 && run.Step(0).Err == nil {
+				command.PrintErrln("note: this is one program, and so has no steps; name passes with --pass-pipeline")
+			}
 			if document.Caveat() != "" {
 				command.PrintErrln("note:", document.Caveat())
 			}
@@ -132,7 +135,13 @@ func stepTable(input stepAsides, summaries []stepSummary) string {
 }
 
 func (s stepSummary) outcome() string {
-	counts := fmt.Sprintf("+%d -%d ~%d, %d moved, %d rewrites", s.Added, s.Removed, s.Modified, s.Moved, s.Rewrites)
+	counts := fmt.Sprintf("+%d -%d ~%d, %d moved", s.Added, s.Removed, s.Modified, s.Moved)
+	// Those of another compiler's pass are not known.
+	if s.Rewrites == 1 {
+		counts += ", 1 rewrite"
+	} else if s.Rewrites > 1 {
+		counts += fmt.Sprintf(", %d rewrites", s.Rewrites)
+	}
 	switch {
 	case s.Error != "":
 		reason, _, _ := strings.Cut(s.Error, "\n")

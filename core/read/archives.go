@@ -9,8 +9,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/klauspost/compress/zstd"
 )
 
 func isZip(data string) bool { return strings.HasPrefix(data, "PK\x03\x04") }
@@ -26,7 +24,7 @@ func (u *unpacker) zip(data string) error {
 	if err != nil {
 		return fmt.Errorf("the zip ends at byte %d without its directory, so it is cut off or corrupt (%w)", len(data), err)
 	}
-	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
+	archive.RegisterDecompressor(zipMethodOfZstd, zstdInZip)
 	return u.folder(archive)
 }
 

@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"io"
-
-	"github.com/klauspost/compress/zstd"
 )
 
 // packedText holds a long text in compressed blocks, any of which can be read alone.
 type packedText struct {
-	blocks  [][]byte
-	decoder *zstd.Decoder
+	blocks [][]byte
+	unpack func(block, to []byte) ([]byte, error)
 	// open is the text of the block that was read last.
 	open   []byte
 	openAt int
@@ -22,13 +20,11 @@ const blockBytes = 4 << 20
 // pack reads a stream to its end, and follows a byte order mark. It takes the bytes that it keeps from room.
 func pack(stream io.Reader, room *int) (*io.SectionReader, error) {
 	stream = decoding(stream)
-	packBlock, err := blockPacker()
-	// Without concurrency, it starts nothing that would have to be closed.
-	decoder, decoderErr := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
-	if err = errors.Join(err, decoderErr); err != nil {
+	packBlock, unpackBlock, err := blockCodec()
+	if err != nil {
 		return nil, err
 	}
-	text, size := &packedText{decoder: decoder, openAt: -1}, int64(0)
+	text, size := &packedText{unpack: unpackBlock, openAt: -1}, int64(0)
 	block := make([]byte, blockBytes)
 	var packed []byte
 	for {
@@ -70,7 +66,7 @@ func (t *packedText) ReadAt(into []byte, offset int64) (n int, err error) {
 			return n, io.EOF
 		}
 		if at != t.openAt {
-			if t.open, err = t.decoder.DecodeAll(t.blocks[at], t.open[:0]); err != nil {
+			if t.open, err = t.unpack(t.blocks[at], t.open[:0]); err != nil {
 				return n, err
 			}
 			t.openAt = at

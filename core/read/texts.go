@@ -8,8 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"path"
-
-	"github.com/klauspost/compress/zstd"
 )
 
 // Texts streams the text of a file, or of each wanted member of an archive, to visit. It holds none of it.
@@ -19,7 +17,7 @@ func Texts(file *io.SectionReader, visit func(io.Reader) error) error {
 		if err != nil {
 			return err
 		}
-		archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
+		archive.RegisterDecompressor(zipMethodOfZstd, zstdInZip)
 		return FolderTexts(archive, visit)
 	}
 	stream, head, err := unpacking(file)

@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -48,6 +47,8 @@ const (
 	zstdMagic = "\x28\xb5\x2f\xfd"
 )
 
+const zipMethodOfZstd = 93
+
 func isCompressed(head string) bool {
 	return strings.HasPrefix(head, gzipMagic) || strings.HasPrefix(head, xzMagic) || strings.HasPrefix(head, zstdMagic)
 }
@@ -60,8 +61,7 @@ func decompressor(head string, file io.Reader) (io.Reader, error) {
 	case strings.HasPrefix(head, xzMagic):
 		return xzReader(file)
 	case strings.HasPrefix(head, zstdMagic):
-		// A decoder without concurrency starts nothing that would have to be closed.
-		return zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(syntax.MaxBytes))
+		return zstdReader(file)
 	}
 	return file, nil
 }

@@ -88,7 +88,12 @@ func esbuild(root, out string, options api.BuildOptions) error {
 // notInlined lists the packages that have much code and no tight loops. Without inlining they are a sixth smaller in
 // the download, and no slower.
 var notInlined = strings.Fields(`core/passes/... core/dialect/... core/pass core/tpu core/check core/sharding core/project
-	core/aside core/analysis core/compare core/lesson core/nested core/pattern core/script core/trail core/calibrate web/engine web/ui/...`)
+	core/aside core/analysis core/compare core/lesson core/nested core/pattern core/script core/trail core/calibrate core/catalog
+	core/read core/read/hlo web/engine web/protocol web/ui/...`)
+
+// notInlinedLibraries are the same of the libraries.
+var notInlinedLibraries = strings.Fields(`archive/... encoding/json fmt math/big reflect regexp/syntax time
+	maragu.dev/gomponents/...`)
 
 // programs are the folders in wasm, each with its build tags.
 var programs = []struct{ name, tags string }{{"app", "lean"}, {"engine", ""}, {"chip", ""}}
@@ -104,6 +109,9 @@ func compile(root, out string) error {
 		arguments := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags=" + program.tags, "-o", path}
 		for _, pattern := range notInlined {
 			arguments = append(arguments, "-gcflags=./"+pattern+"=-l")
+		}
+		for _, pattern := range notInlinedLibraries {
+			arguments = append(arguments, "-gcflags="+pattern+"=-l")
 		}
 		if _, err := run(root, []string{"GOOS=js", "GOARCH=wasm", "GOWORK=off"}, "go", append(arguments, "./wasm/"+name)...); err != nil {
 			return err

@@ -80,7 +80,7 @@ func selectWords(s signature) tensor.WordFunc {
 	}
 }
 
-// clampWords lets the upper bound win where the two cross.
+// clampFloats lets the upper bound win where the two cross.
 func clampFloats(m *tensor.Math, operands []*tensor.Tensor) *tensor.Tensor {
 	low, x, high := operands[0], operands[1], operands[2]
 	return m.Combine(tensor.OrderedMinimum, m.Combine(tensor.OrderedMaximum, x, low), high)
