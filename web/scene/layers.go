@@ -30,14 +30,13 @@ func splitByRepeats(members []member) (parts []part) {
 	done := 0
 	for i, r := range repeats {
 		l := layersOf(members, ends, r)
-		parts = append(parts, loose(members[done:ends[r.start]])...)
-		done = ends[r.end]
 		// A few ops before the next stretch are not worth a part.
 		if i+1 < len(repeats) && 4*(repeats[i+1].start-r.end) < r.period {
-			done = ends[repeats[i+1].start]
-			l.bounds[len(l.bounds)-1] = done
+			l.bounds[len(l.bounds)-1] = ends[repeats[i+1].start]
 		}
-		parts = append(parts, l.whole(parts))
+		l.passJoined(done)
+		parts = append(append(parts, loose(members[done:l.bounds[0]])...), l.whole(parts))
+		done = l.bounds[len(l.bounds)-1]
 	}
 	return append(parts, loose(members[done:])...)
 }
@@ -64,6 +63,19 @@ func layersOf(members []member, ends []int, r repeat) layers {
 		l.noun = "layer"
 	}
 	return l
+}
+
+// passJoined moves each bound past the members that must stay together, though never so far that one layer has all.
+func (l layers) passJoined(earliest int) {
+	reach := (l.bounds[len(l.bounds)-1] - l.bounds[0]) / 4
+	for i, bound := range l.bounds {
+		end := min(bound+reach, len(l.members))
+		for bound > 0 && bound < end && l.members[bound-1].joinsNext {
+			bound++
+		}
+		earliest = max(earliest, bound)
+		l.bounds[i] = earliest
+	}
 }
 
 // waistOf returns the place in the period that the fewest values pass on their way to ops nearby. Of several such, it

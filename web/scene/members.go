@@ -2,6 +2,7 @@ package scene
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/ir"
@@ -15,6 +16,8 @@ type member struct {
 	weight int32
 	// isFeeder says that it only prepares an operand, as a constant or the read of a variable does.
 	isFeeder bool
+	// joinsNext says that no part may end with it, since it lies between ops that the user has seen together.
+	joinsNext bool
 	// scopesTaken is the length of the part of its name that the parts around it have in their titles.
 	scopesTaken uint16
 }
@@ -40,7 +43,7 @@ func (m *model) membersOf(ops []*ir.Node) []member {
 		return member{op: op, shown: cmp.Or(m.wrapped(op), op), weight: m.weights[op.ID]}
 	})
 	if m.ProgramOrder {
-		return members
+		return m.joinKept(members)
 	}
 	m.findFeeders(members)
 	homes := m.homesOf(members)
@@ -49,7 +52,23 @@ func (m *model) membersOf(ops []*ir.Node) []member {
 			m.definers[result.ID] = 0
 		}
 	}
-	return sortedByHome(members, homes)
+	return m.joinKept(sortedByHome(members, homes))
+}
+
+// joinKept holds the ops of [Options.Keep] in one part, if they stand close.
+func (m *model) joinKept(members []member) []member {
+	const reach = leafOps / 3
+	last := -1
+	for i := 0; i < len(members) && len(m.Keep) > 1; i++ {
+		if !slices.Contains(m.Keep, uint32(members[i].shown.ID)) {
+			continue
+		}
+		for between := last; last >= 0 && i-last <= reach && between < i; between++ {
+			members[between].joinsNext = true
+		}
+		last = i
+	}
+	return members
 }
 
 // findFeeders also fills m.definers with one more than the index of the member that defines each value.

@@ -78,7 +78,7 @@ func (m *model) addMembers(parent *item, whole part, path string) {
 	var parts []part
 	switch {
 	case whole.split != nil:
-		parts = whole.split()
+		parts = slices.Clone(whole.split())
 	case total <= leafOps:
 		m.addOps(parent, opsOf(members))
 		return
@@ -92,7 +92,7 @@ func (m *model) addMembers(parent *item, whole part, path string) {
 		dominant = members[at].op
 	}
 	var inOrder []*item
-	for _, p := range parts {
+	for _, p := range slices.DeleteFunc(parts, func(p part) bool { return len(p.members) == 0 }) {
 		if op := p.members[0].op; len(p.members) == 1 {
 			m.addBeside(parent, op, op == dominant)
 		} else if it := m.addPart(parent, p, path, 10*weightOf(p.members) >= 9*total); !p.isScope {

@@ -222,6 +222,25 @@ func TestRandomOverviewsAreSmallAndLoseNothing(t *testing.T) {
 	}
 }
 
+func TestKeptNeighboursShareAPart(t *testing.T) {
+	for _, text := range []string{residualNet(400, unnamed), randomFunction(rand.New(rand.NewPCG(3, 3)), "main", 3000)} {
+		snapshot := load(t, strings.NewReplacer("net/", "net.", "/unit", ".", "/op", ".").Replace(text)).Freeze()
+		isComputed := func(op *ir.Node) bool { return len(op.Operands) == 2 }
+		ops := only(slices.Collect(snapshot.Root.Walk()), isComputed)
+		for i := 100; i < len(ops)-1; i += 13 {
+			kept := []uint32{uint32(ops[i].ID), uint32(ops[i+1].ID)}
+			p := new(Builder).Build(snapshot, Change{}, Options{MostOps: mostOps, Keep: kept})
+			if !p.Draws(kept[0]) || !p.Draws(kept[1]) {
+				t.Fatalf("the ops %d are not both drawn", kept)
+			}
+			usesIt := slices.Contains(ops[i+1].Operands, ops[i].Results[0].ID)
+			if usesIt && p.Boxes[p.Find(kept[0])].Parent != p.Boxes[p.Find(kept[1])].Parent {
+				t.Fatalf("the ops %d lie in two parts", kept)
+			}
+		}
+	}
+}
+
 func TestAFewChangesOpenTheirPart(t *testing.T) {
 	program := load(t, residualNet(400, unnamed))
 	before := program.Freeze()

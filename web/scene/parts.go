@@ -92,6 +92,9 @@ func meritAsEnd(m member) uint64 {
 	if !m.isFeeder {
 		merit += 1 << 32
 	}
+	if !m.joinsNext {
+		merit += 1 << 33
+	}
 	return merit
 }
 
