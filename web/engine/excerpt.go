@@ -32,7 +32,8 @@ func (s *state) isLarge() bool {
 
 // excerptFor returns nil if the whole text is to be shown.
 func (m *moment) excerptFor(request protocol.PrintRequest) *excerpt {
-	if !m.after.isLarge() && !(request.Diff && m.before.isLarge()) {
+	isLarge := m.after.isLarge() || request.Diff && m.before.isLarge()
+	if !isLarge {
 		return nil
 	}
 	size := len(m.after.index().ops)

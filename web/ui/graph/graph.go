@@ -223,7 +223,8 @@ func (p *Panel) show(picture *display.Picture) {
 		p.view = picture.Follow(before, from, cmp.Or(p.anchor, still))
 	}
 	selected := picture.Find(place.Op)
-	if p.anchor == 0 && selected < 0 && !(picture.IsOverview && p.view.Shows(picture.Bounds())) {
+	isSeenWhole := picture.IsOverview && p.view.Shows(picture.Bounds())
+	if p.anchor == 0 && selected < 0 && !isSeenWhole {
 		p.view = overPicture(p.view, picture)
 		if before == nil || p.shown != place.At {
 			p.view = atChanges(p.view, picture)
