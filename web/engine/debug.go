@@ -28,6 +28,8 @@ func (e *Engine) applicable(page protocol.Page) (tried protocol.Tried, _ error) 
 	if step.Err != nil {
 		page.From = len(passes) // no pass runs on IR that is not valid
 	}
+	// Trying all passes on a large program would take minutes.
+	isLarge := step.After.Root.Size() > history.MaxNamed
 	var program *ir.Program
 	tried.Changing = map[string]protocol.Counts{}
 	for tried.Next = max(0, page.From); tried.Next < len(passes) && time.Since(start) < slice; tried.Next++ {
@@ -36,7 +38,7 @@ func (e *Engine) applicable(page protocol.Page) (tried protocol.Tried, _ error) 
 			continue // it needs an option
 		}
 		isPresent := func(dialect string) bool { return step.Dialects()[dialect] > 0 }
-		if candidate.Pass.IsStandIn && !slices.ContainsFunc(candidate.Pass.Dialects, isPresent) {
+		if isLarge || candidate.Pass.IsStandIn && !slices.ContainsFunc(candidate.Pass.Dialects, isPresent) {
 			tried.Untried = append(tried.Untried, candidate.Pass.Name)
 			continue
 		}

@@ -121,7 +121,9 @@ func (s *state) addUsers(rows map[ir.ID]*protocol.Value) {
 			shown = inner
 		}
 		for _, operand := range user.Operands {
-			if row := rows[operand]; row != nil {
+			if row := rows[operand]; row != nil && len(row.Ends) == protocol.MostRows {
+				row.Unlisted++
+			} else if row != nil {
 				row.Ends = append(row.Ends, refOf(shown))
 			}
 		}

@@ -113,3 +113,20 @@ func TestAnExcerptHasTheSelectionAndSaysWhatItLeavesOut(t *testing.T) {
 		t.Errorf("the excerpt starts with\n%s", text.Text[:400])
 	}
 }
+
+func TestALargeProgramGetsShortAnswers(t *testing.T) {
+	e := opened(t, largeText(), "")
+	const usesInABlock, blocks = 3, history.MaxNamed/5 + 100
+	x := must(t, e, protocol.Inspect, protocol.Place{Op: find(t, e, 0, "op:func.func")[0]}).Arguments[0]
+	same(t, len(x.Ends), protocol.MostRows)
+	same(t, len(x.Ends)+x.Unlisted, usesInABlock*blocks+1)
+
+	matches := must(t, e, protocol.Search, protocol.Query{Text: "/./"})
+	same(t, len(matches.Ops), mostListed)
+	same(t, matches.Count, must(t, e, protocol.Describe, at(0)).Ops)
+
+	tried := must(t, e, protocol.Applicable, protocol.Page{})
+	if len(tried.Changing) > 0 || !slices.Contains(tried.Untried, "canonicalize") {
+		t.Errorf("the passes that change it are %v", tried.Changing)
+	}
+}

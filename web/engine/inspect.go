@@ -67,7 +67,19 @@ func (e *Engine) inspect(place protocol.Place) (protocol.Op, error) {
 	}
 	op.Successors = s.successors(node)
 	op.Callees, op.Callers = s.calls(node)
+	cutLists(&op)
 	return op, nil
+}
+
+func cutLists(op *protocol.Op) {
+	for _, values := range []*[]protocol.Value{&op.Operands, &op.Results, &op.Arguments} {
+		if len(*values) > protocol.MostRows {
+			*values, op.IsCut = (*values)[:protocol.MostRows], true
+		}
+	}
+	if len(op.Callers) > protocol.MostRows {
+		op.Callers, op.IsCut = op.Callers[:protocol.MostRows], true
+	}
 }
 
 func refOf(node *ir.Node) protocol.Ref {

@@ -96,7 +96,9 @@ type RewriteCount struct {
 // Op is what the inspector shows. Its Op is 0 if the op is neither in the IR nor was just removed from it.
 type Op struct {
 	Ref
-	Mark Mark
+	// IsCut says that some list of values or of callers ends at MostRows.
+	IsCut bool `json:",omitempty"`
+	Mark  Mark
 	// Location is its loc(...), and Line says where it stands in what was opened.
 	Location, Line string
 	// Nth counts from 1 to it among the ops of the moment, and then among those that the moment has removed.
@@ -154,7 +156,12 @@ type Value struct {
 	Fields []Attr `json:",omitempty"`
 	// Ends are the producer of an operand, or the users of a result, once for each use.
 	Ends []Ref `json:",omitempty"`
+	// Unlisted counts the users past MostRows.
+	Unlisted int `json:",omitempty"`
 }
+
+// MostRows bounds each list of an op, since the page reads a reply on the thread that takes its input.
+const MostRows = 5000
 
 // Attr is an attribute, or a field of a decoded one. Old is set if it is Changed or Removed.
 type Attr struct {
@@ -321,7 +328,7 @@ const MostOpsDrawn = 200_000
 
 // Tried lists passes that would change the IR. Next is the index of the first that has not been tried.
 type Tried struct {
-	// Untried are the passes that are not loaded.
+	// Untried are the passes that are not loaded, or all if the program is large.
 	Untried  []string `json:",omitempty"`
 	Changing map[string]Counts
 	Next     int

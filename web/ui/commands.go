@@ -85,6 +85,7 @@ func (a *App) nameCommands() {
 	add("Zoom in", "+ =", a.graph.ZoomIn)
 	add("Zoom out", "-", a.graph.ZoomOut)
 	add("Fit the whole graph", "0", a.graph.Fit)
+	add("Fold the graph back to its overview", "", a.graph.FoldAll)
 	add("Focus on the selection", "f", a.graph.FocusSelection)
 	add("Back to the call", "Backspace", a.graph.LeaveCallee)
 	add("Walk the outline", "l", a.graph.WalkOutline)

@@ -124,6 +124,7 @@ func (p *Panel) sections(op protocol.Op) g.Node {
 		g.If(len(op.Successors) > 0, w.Section("Successors", nil, g.Map(op.Successors, p.successorRow))),
 		p.linkSection("Refers to", op.Callees),
 		p.linkSection("Referred to by", op.Callers),
+		g.If(op.IsCut, w.Section("Left out", nil, w.Hint("Each list above ends after "+w.Number(protocol.MostRows)+" rows."))),
 		p.history(op.History),
 		g.If(op.Location+op.Line != "", w.Section("Location", nil,
 			g.If(op.Line != "", w.Para("value", op.Line)),

@@ -100,13 +100,14 @@ func (p *Panel) value(v protocol.Value, direction string, tools g.Node) g.Node {
 		g.If(v.Name != "", w.Span("ssa", v.Name)), typeSpan(v.Type), shardingSpan(v.Sharding),
 		g.If(v.Slot != "" && v.Slot != "operands", w.Span("slot", v.Slot)),
 		g.If(tools != nil, w.Div("row-tools", tools)))
+	unlisted := g.If(v.Unlisted > 0, w.Span("muted", "besides "+w.Number(v.Unlisted)+" that are not listed"))
 	ends := p.lists.Ops("users of "+strconv.Itoa(int(v.ID)), w.FewLinks, v.Ends, p.s.ShowOp)
 	was := h.Del(h.Class("mono"), h.Title(v.Was), g.Text(w.BriefType(v.Was)))
 	looksOther := v.Was != "" && w.BriefType(v.Was) != w.BriefType(v.Type)
 	return w.Div(w.Choose(v.Was != "", "row changed", "row"),
 		head,
 		g.If(len(v.Fields) > 0, w.Fields(v.Fields, true)),
-		w.Div("ends", w.Span("muted", w.Choose(len(v.Ends) > 0, direction, "unused")), ends),
+		w.Div("ends", w.Span("muted", w.Choose(len(v.Ends) > 0, direction, "unused")), ends, unlisted),
 		g.If(looksOther, w.Div("ends", w.Span("muted", "was"), was)))
 }
 

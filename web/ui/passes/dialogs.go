@@ -45,7 +45,7 @@ func (p *Panel) passChoices(found *protocol.Tried) []w.Choice {
 		choice := w.Choice{Name: pass.Name, Summary: pass.Summary, Take: p.adder(pass.Name)}
 		counts, changes := changing[pass.Name]
 		if slices.Contains(found.Untried, pass.Name) {
-			choice.Badge = h.Span(h.Class("muted"), h.Title("It loads when you add it"), g.Text("not tried"))
+			choice.Badge = h.Span(h.Class("muted"), h.Title("It is not loaded yet, or the program is too large to try each pass"), g.Text("not tried"))
 		}
 		if !changes {
 			rest = append(rest, choice)
