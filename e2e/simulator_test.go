@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -92,8 +93,8 @@ func TestARunCanBeStopped(t *testing.T) {
 	t.Parallel()
 	const matrix = "tensor<2048x2048xf32>"
 	slow := "func.func @main(%0: T) -> T {\n"
-	for _, name := range []string{"1", "2", "3", "4"} {
-		slow += "%" + name + ` = "tf.MatMul"(%0, %0) : (T, T) -> T` + "\n"
+	for name := range 40 {
+		slow += "%" + strconv.Itoa(name+1) + ` = "tf.MatMul"(%0, %0) : (T, T) -> T` + "\n"
 	}
 	p := openText(t, strings.ReplaceAll(slow+"return %4 : T\n}", "T", matrix), "cse")
 	run := p.find("#bar button", "Run")

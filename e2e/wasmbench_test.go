@@ -15,8 +15,9 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// BenchmarkSimulator times one run of some programs, natively and in Chromium. With the TensorFlow of PASSLENS_TF_PYTHON,
-// it also runs MobileNetV2, fails if those results are not TensorFlow's, and reports how many times as long each run takes.
+// BenchmarkSimulator times one run of some programs, natively and in Chromium. With the TensorFlow of
+// PASSLENS_TF_PYTHON, it also runs MobileNetV2, fails if those results are not TensorFlow's, and reports how many
+// times as long each run takes.
 func BenchmarkSimulator(b *testing.B) {
 	const source = "./testdata/simbench"
 	p, models := newTab(b, browser), b.TempDir()
@@ -63,8 +64,8 @@ func (p *page) reportTimes(b *testing.B, where string, text []byte) (times map[s
 	return times
 }
 
-// runProgram runs a main package as WebAssembly, and returns the first line that it prints. The global "input" is set, and
-// "files" has the bytes of those in a folder, to which it adds its own.
+// runProgram runs a main package as WebAssembly, and returns the first line that it prints. The global "input" is set,
+// and "files" has the bytes of those in a folder, to which it adds its own.
 func (p *page) runProgram(source, input, dir string) []byte {
 	names, err := fs.Glob(os.DirFS(dir), "*")
 	p.check(err)

@@ -36,9 +36,7 @@ func FromBytes(elem *ir.Type, shape []int64, raw string) *Tensor {
 	} else {
 		filled = t.readNarrow(raw)
 	}
-	for filled > 0 && filled < len(t.bytes) {
-		filled += copy(t.bytes[filled:], t.bytes[:filled])
-	}
+	repeatStart(t.bytes, filled)
 	return t
 }
 

@@ -71,7 +71,8 @@ func TestConvolutionEqualsItsDefinition(t *testing.T) {
 	oneOf := func(sizes ...int64) int64 { return sizes[random.IntN(len(sizes))] }
 	for range 40 {
 		groups, inputs := oneOf(1, 1, 3, 19), oneOf(1, 1, 2)
-		sweep := Sweep{Stride: oneOf(1, 1, 2), Dilation: oneOf(1, 2), Padding: Margin{oneOf(0, 0, 2), 0}, Same: oneOf(0, 1) == 1}
+		sweep := Sweep{Stride: oneOf(1, 1, 2), Dilation: oneOf(1, 2), Same: oneOf(0, 1) == 1}
+		sweep.Padding.Before = oneOf(0, 0, 2)
 		x := smallInts(random, 2, oneOf(7, 7, windowsBetweenPolls+9), groups*inputs)
 		filter := smallInts(random, oneOf(1, 3), inputs, groups*oneOf(1, 2))
 		want := plainConvolution(x, filter, sweep)
@@ -148,6 +149,13 @@ func TestVectorCodeGivesTheBitsOfThePlainFunctions(t *testing.T) {
 			wantAttr(t, m.Apply(Relu6, a), m.Map(a, Relu6.Float).Attr())
 			wantAttr(t, m.roundedToBF16(a), m.Map(a, roundBF16).Attr())
 		}
+	}
+}
+
+func TestBroadcastRepeatsEachElement(t *testing.T) {
+	for _, shape := range [][]int64{nil, {7}, {5, 1}, {1, 5, 7}, {900, 1, 7}} {
+		x, zeros := m.Random(Normal, 1, ir.F32, shape), Zeros(ir.F32, 900, 5, 7)
+		wantAttr(t, m.Broadcast(x, zeros.Shape), m.Combine(Add, x, zeros).Attr())
 	}
 }
 

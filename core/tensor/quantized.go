@@ -85,7 +85,7 @@ func (t *Tensor) Real() *Tensor {
 	return result
 }
 
-// realOnVectors is Real for bytes whose scales are f32, so that a product of f32 gives the same. It returns nil for others.
+// realOnVectors is Real for bytes whose scales are f32, so that a product of f32 gives the same, or else nil.
 func (t *Tensor) realOnVectors() *Tensor {
 	q, channel := t.Elem.Quant(), channelsOf(t.Elem, t.Shape)
 	isWider := func(scale float64) bool { return !isExact(ir.F32, scale) }

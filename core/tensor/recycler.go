@@ -7,8 +7,9 @@ import (
 	"github.com/passlens/passlens/core/ir"
 )
 
-// Recycler lends the buffers of large tensors, and takes each back when the last claim on it is dropped. A buffer starts with
-// the claim of its maker. One on which a claim is never dropped is left to the collector, so to forget is always safe.
+// Recycler lends the buffers of large tensors, and takes each back when the last claim on it is dropped. A buffer
+// starts with the claim of its maker. One on which a claim is never dropped is left to the collector, so to forget is
+// always safe.
 //
 // A recycler serves one run at a time. The nil Recycler lends nothing.
 type Recycler struct {
@@ -95,8 +96,8 @@ func (r *Recycler) remove(i int) []byte {
 	return buffer
 }
 
-// lend gives t a buffer, and reports whether that was used before. It picks the smallest that fits, and of those the one
-// that is likeliest to be in the cache.
+// lend gives t a buffer, and reports whether that was used before. It picks the smallest that fits, and of those the
+// one that is likeliest to be in the cache.
 func (r *Recycler) lend(t *Tensor, size int) (isUsed bool) {
 	const mostWaste = 4
 	best, bestSize := -1, mostWaste*size

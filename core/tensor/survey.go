@@ -26,8 +26,9 @@ func SurveyOf(t *Tensor) *Survey {
 // rowsInF32 is how many are added up before their sums go on in f64.
 const rowsInF32 = 128
 
-// AddRows sees the elements as rows of some width, and takes those from first up to end. It adds the columns before each
-// edge, and from the one before it on, to a cell. It returns false if they are not all finite, or nearly overflow.
+// AddRows sees the elements as rows of some width, and takes those from first up to end. It adds the columns before
+// each edge, and from the one before it on, to a cell. It returns false if they are not all finite, or nearly
+// overflow.
 func (s *Survey) AddRows(cells []float64, edges []int64, first, end int64) bool {
 	width := edges[len(edges)-1]
 	s.scan.Sums = resized(s.scan.Sums, width)

@@ -34,7 +34,7 @@ func (m *Math) combineWords(op simd.Op, a, b *Tensor, shape []int64) *Tensor {
 	e := simd.Elementwise{Op: op, Rows: 1, Columns: count}
 	e.Out.Words, e.A.Words, e.B.Words = elements[simd.Word](result), elements[simd.Word](a), elements[simd.Word](b)
 	isOneRow := func(t *Tensor) bool { return t.Len() == count || t.Len() == 1 }
-	isValid := true
+	var isValid bool
 	if isOneRow(a) && isOneRow(b) {
 		e.A.Repeats, e.B.Repeats = a.Len() == 1, b.Len() == 1
 		isValid = e.Compute()

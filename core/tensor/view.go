@@ -172,7 +172,25 @@ func transposeWords(to []uint32, step int64, from matrix) {
 // copyOf returns the elements of a view as a tensor.
 func (m *Math) copyOf(v view) *Tensor {
 	result := m.blank(v.of.Elem, v.shape...)
-	whole(result).assign(v)
 	result.isCheap = true
+	// Along the first axes that only repeat, one block is copied, and the others are copies of that.
+	axes := 0
+	for result.Size() > chunk && axes < len(v.shape) && (v.strides[axes] == 0 || v.shape[axes] == 1) {
+		axes++
+	}
+	v.shape, v.strides = v.shape[axes:], v.strides[axes:]
+	view{result, v.shape, stridesOf(v.shape), 0}.assign(v)
+	repeatStart(result.bytes, int(ir.Product(v.shape)*result.storage.size()))
 	return result
+}
+
+// repeatStart fills some bytes with copies of the first ones, in pieces that stay in the cache.
+func repeatStart(bytes []byte, size int) {
+	const cached = 16 << 10
+	for filled := size; size > 0 && filled < len(bytes); {
+		filled += copy(bytes[filled:], bytes[:size])
+		if size < cached {
+			size = filled
+		}
+	}
 }

@@ -2,8 +2,8 @@ package tensor
 
 import "github.com/passlens/passlens/core/ir"
 
-// A product of f64 is computed in tiles of 3 × 3, whose sums and operands just fill the 16 float registers of amd64. The
-// operands are packed, so that a tile reads memory in order.
+// A product of f64 is computed in tiles of 3 × 3, whose sums and operands just fill the 16 float registers of amd64.
+// The operands are packed, so that a tile reads memory in order.
 const tileSide = 3
 
 type strip [][tileSide]float64

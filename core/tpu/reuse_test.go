@@ -38,7 +38,8 @@ func.func @main(%v0: !T, %v1: !T, %variable: !R) -> (!T, !T, !T) {
   %flat = "tf.Const"() {value = dense<4096> : tensor<1xi32>} : () -> tensor<1xi32>
 `
 
-// statements define $v from the earlier values $a and $b. They compute, show the same storage, or keep a tensor somewhere.
+// statements define $v from the earlier values $a and $b. They compute, show the same storage, or keep a tensor
+// somewhere.
 var statements = []string{
 	`$v = "tf.AddV2"($a, $b) : (!T, !T) -> !T`,
 	`$v = "tf.Sub"($a, $b) : (!T, !T) -> !T`,

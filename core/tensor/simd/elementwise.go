@@ -107,13 +107,9 @@ func combineFloats(op Op, out, a, b []float32, strideA, strideB int) bool {
 		case Divide:
 			x /= y
 		case Maximum:
-			if x < y {
-				x = y
-			}
+			x = either(x, y, x < y)
 		case Minimum:
-			if y < x {
-				x = y
-			}
+			x = either(x, y, y < x)
 		case OrderedMaximum:
 			x = max(x, y)
 		case OrderedMinimum:
@@ -130,4 +126,13 @@ func combineFloats(op Op, out, a, b []float32, strideA, strideB int) bool {
 		out[i] = x
 	}
 	return true
+}
+
+// either chooses among integers, for which the compiler needs no branch.
+func either(x, y float32, takesY bool) float32 {
+	bits, other := math.Float32bits(x), math.Float32bits(y)
+	if takesY {
+		bits = other
+	}
+	return math.Float32frombits(bits)
 }

@@ -91,17 +91,16 @@ func multiply[N number](p *Product) {
 	}
 }
 
-// addTerms converts each product, since that forbids a fused multiply-add.
 func addTerms[N number](sums *[2]tileRow[N], upper, lower, right []N) {
 	u0, u1, u2, u3 := sums[0][0], sums[0][1], sums[0][2], sums[0][3]
 	l0, l1, l2, l3 := sums[1][0], sums[1][1], sums[1][2], sums[1][3]
 	lower = lower[:len(upper)]
 	for k, x := range upper {
 		y, z := lower[k], (*tileRow[N])(right[k*PanelWidth:])
-		u0, l0 = u0+N(x*z[0]), l0+N(y*z[0])
-		u1, l1 = u1+N(x*z[1]), l1+N(y*z[1])
-		u2, l2 = u2+N(x*z[2]), l2+N(y*z[2])
-		u3, l3 = u3+N(x*z[3]), l3+N(y*z[3])
+		u0, l0 = u0+unfused(x, z[0]), l0+unfused(y, z[0])
+		u1, l1 = u1+unfused(x, z[1]), l1+unfused(y, z[1])
+		u2, l2 = u2+unfused(x, z[2]), l2+unfused(y, z[2])
+		u3, l3 = u3+unfused(x, z[3]), l3+unfused(y, z[3])
 	}
 	*sums = [2]tileRow[N]{{u0, u1, u2, u3}, {l0, l1, l2, l3}}
 }

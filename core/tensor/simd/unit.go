@@ -1,6 +1,6 @@
 // Package simd has the innermost loops of the simulator, on float32 and int32. They run on AVX2 or on the vectors of
-// WebAssembly where those are at hand, and as plain Go elsewhere, and all three give the same bits: a sum takes its terms
-// in order, and each product is rounded before it is added.
+// WebAssembly where those are at hand, and as plain Go elsewhere, and all three give the same bits: a sum takes its
+// terms in order, and each product is rounded before it is added.
 //
 // The sizes that a caller gives are checked against its slices before any vector code runs.
 package simd
@@ -42,6 +42,9 @@ type Word = uint32
 const wordBytes = 4
 
 type number interface{ float32 | int32 }
+
+// unfused rounds a product, so that no processor fuses it with the addition that follows.
+func unfused[N number](x, y N) N { return N(x * y) } //nolint:unconvert // The conversion is what forbids that.
 
 func as[N number](words []Word) []N {
 	return unsafe.Slice((*N)(unsafe.Pointer(unsafe.SliceData(words))), len(words))

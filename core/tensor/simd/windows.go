@@ -66,7 +66,7 @@ func sumWindows[N number](w *Windows, first int64) {
 			}
 			values, weights := rest(w.Image, int64(pixel)), rest(w.Weights, int64(tap))
 			for i := range sums {
-				sums[i] += N(values[i] * weights[i])
+				sums[i] += unfused(values[i], weights[i])
 			}
 		}
 	}

@@ -3,8 +3,8 @@ package code
 // Thresholds is how many the kernel Count takes at a time.
 const Thresholds = 5
 
-// count tells how many of the Columns floats of A reach each of the thresholds in B. For each, it writes a vector to Out
-// whose lanes add up to the negative of that.
+// count tells how many of the Columns floats of A reach each of the thresholds in B. For each, it writes a vector to
+// Out whose lanes add up to the negative of that.
 func (w writer) count() {
 	const (
 		left = firstFree + iota
@@ -33,8 +33,8 @@ func (w writer) count() {
 	}
 }
 
-// scan adds the Rows × Columns floats of A to the one row of Out. B has a vector of the least so far and, BStep further,
-// one of the greatest.
+// scan adds the Rows × Columns floats of A to the one row of Out. B has a vector of the least so far and, BStep
+// further, one of the greatest.
 func (w writer) scan() {
 	const (
 		rowsLeft = firstFree + iota
