@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 )
 
@@ -21,6 +22,7 @@ func askForHugePages(arguments []string) {
 		return
 	}
 	memory := uint64(machine.Totalram) * uint64(machine.Unit) //nolint:unconvert // its type depends on the processor
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // or the stretch would start a collection that cannot free it
 	stretch := make([]byte, min(heapPerByte*input, largestStretch, memory/4))
 	_ = syscall.Madvise(stretch, syscall.MADV_HUGEPAGE) // without them the run is only slower
 	runtime.GC()

@@ -179,7 +179,13 @@ func (op *Op) Operands() []*Value {
 }
 
 // OperandTypes returns the type of each operand.
-func (op *Op) OperandTypes() []*Type { return TypesOf(op.Operands()) }
+func (op *Op) OperandTypes() []*Type {
+	types := make([]*Type, len(op.operands))
+	for i := range op.operands {
+		types[i] = op.operands[i].value.Type()
+	}
+	return types
+}
 
 // SetOperand changes one operand.
 func (op *Op) SetOperand(i int, value *Value) {

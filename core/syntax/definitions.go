@@ -53,11 +53,12 @@ func (d *definitions) find(name string) []*ir.Value {
 func (d *definitions) add(defined *definition) {
 	name := defined.name
 	d.list = append(withRoom(d.list), defined)
-	if number := numberOf(name); number >= len(d.byNumber) && number < len(d.list)+numberSlack {
+	number := numberOf(name)
+	if number >= len(d.byNumber) && number < len(d.list)+numberSlack {
 		d.byNumber = append(withRoom(d.byNumber), make([]int32, number+1-len(d.byNumber))...)
 	}
-	if slot := d.slot(name); slot != nil && *slot == 0 {
-		*slot = int32(len(d.list))
+	if number >= 0 && number < len(d.byNumber) && d.byNumber[number] == 0 {
+		d.byNumber[number] = int32(len(d.list))
 		return
 	}
 	if d.others == nil {

@@ -53,8 +53,9 @@ func (d *Draft) SetAll(attrs ir.Attrs) {
 
 // AddOperands appends operands that all have one type.
 func (d *Draft) AddOperands(t *ir.Type, refs ...Ref) {
-	for _, ref := range refs {
-		d.Operands, d.OperandTypes = append(d.Operands, ref), append(d.OperandTypes, t)
+	d.Operands = append(d.Operands, refs...)
+	for range refs {
+		d.OperandTypes = append(d.OperandTypes, t)
 	}
 }
 

@@ -20,6 +20,9 @@ type keeper struct {
 type keptNames map[spelling]bool
 
 func (k keptNames) has(name spelling) bool {
+	if k == nil {
+		return false // without hashing the name
+	}
 	_, isKept := k[name]
 	return isKept
 }

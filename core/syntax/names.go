@@ -39,15 +39,17 @@ type valueName struct {
 // namer names values as MLIR does: a region's own values first, and then those of the regions inside it, last first.
 // In custom form sibling regions reuse names, and in generic form none does.
 type namer struct {
-	generic   bool
-	byID      []storedName
-	stemTexts ir.Set[string]          // of byID and conflicts
-	orphans   map[*ir.Value]valueName // of ops that are in no program
-	used      map[spelling]bool       // the suggestions that were free
-	taken     []spelling              // the same, in order
-	stems     []int32                 // of the names that conflicts have made, by their number
-	next      counters
-	ops       int
+	generic     bool
+	byID        []storedName
+	stemTexts   ir.Set[string]          // of byID and conflicts
+	recentStems [2]int32                // places in stemTexts
+	orphans     map[*ir.Value]valueName // of ops that are in no program
+	used        map[spelling]bool       // the suggestions that were free
+	usedNumbers bool                    // whether one of them ever ended in a number
+	taken       []spelling              // the same, in order
+	stems       []int32                 // of the names that conflicts have made, by their number
+	next        counters
+	ops         int
 	// weightBytes counts those of large constants.
 	weightBytes int
 	source      *ir.Source
@@ -61,12 +63,15 @@ type namer struct {
 type storedName struct{ stem, number, member, size int32 }
 
 func (n *namer) stemIndex(stem string) int32 {
-	at := n.stemTexts.Index(stem)
-	if at < 0 {
-		at = n.stemTexts.Len()
-		n.stemTexts.Add(stem)
+	texts := n.stemTexts.Items()
+	for _, at := range n.recentStems {
+		if int(at) < len(texts) && texts[at] == stem {
+			return at
+		}
 	}
-	return int32(at)
+	n.stemTexts.Add(stem)
+	n.recentStems = [2]int32{int32(n.stemTexts.Index(stem)), n.recentStems[0]}
+	return n.recentStems[0]
 }
 
 func (name storedName) with(stems []string) valueName {
@@ -254,11 +259,14 @@ func (n *namer) claim(suggestion string) spelling {
 	made := name.number >= 0 && int(name.number) < len(n.stems) && n.stems[name.number] == n.stemIndex(name.stem)
 	if !made && !n.used[name] && !n.reserved.has(name) {
 		n.used[name], n.taken = true, append(n.taken, name)
+		n.usedNumbers = n.usedNumbers || name.number >= 0
 		return name
 	}
 	for {
 		name = spelling{suggestion, int32(len(n.stems))}
-		if n.stems = append(withRoom(n.stems), n.stemIndex(suggestion)); !n.used[name] && !n.reserved.has(name) {
+		n.stems = append(withRoom(n.stems), n.stemIndex(suggestion))
+		isTaken := n.usedNumbers && n.used[name] || n.reserved.has(name)
+		if !isTaken {
 			return name
 		}
 	}

@@ -148,8 +148,9 @@ func (p *Parser) customOp(d *Draft) {
 	if !p.AtWord() {
 		p.expected("an op")
 	}
-	d.Def = ir.Lookup(p.modernName(p.next()))
-	switch form, isClosed := formOf(d.Def), dialectNamed(d.Def.Dialect).Closed; {
+	named := p.opNamed(p.modernName(p.next()))
+	d.Def = named.def
+	switch form, isClosed := named.form, named.isClosed; {
 	case form != nil && isClosed:
 		form.read(p, d)
 	case form != nil:
@@ -162,6 +163,26 @@ func (p *Parser) customOp(d *Draft) {
 	default:
 		p.unknownOp(d)
 	}
+}
+
+// namedOp is what the tables say of the name of an op.
+type namedOp struct {
+	def      *ir.OpDef
+	form     *form
+	isClosed bool
+}
+
+// opNamed looks among the last few names first, which a text mostly repeats.
+func (p *Parser) opNamed(name string) namedOp {
+	for _, recent := range p.recentOps {
+		if recent.def != nil && recent.def.Name == name {
+			return recent
+		}
+	}
+	def := ir.Lookup(name)
+	copy(p.recentOps[1:], p.recentOps[:])
+	p.recentOps[0] = namedOp{def, formOf(def), dialectNamed(def.Dialect).Closed}
+	return p.recentOps[0]
 }
 
 // AttrDict reads the op's attribute dictionary, if there is one.
@@ -376,6 +397,6 @@ func (p *Parser) Terminate(d *Draft, region *ir.Region, name string, operands ..
 	}
 	block := region.Blocks()[len(region.Blocks())-1]
 	if !block.Last().Has(ir.Terminator) {
-		block.Append(ir.NewOp(ir.State{Def: ir.Lookup(name), Loc: ir.Loc{Pos: p.position(d.start)}, Operands: operands}))
+		block.Append(ir.NewOp(ir.State{Def: p.opNamed(name).def, Loc: ir.Loc{Pos: p.position(d.start)}, Operands: operands}))
 	}
 }

@@ -42,6 +42,7 @@ type Parser struct {
 	written   int // the same, less locations
 	types     map[string]*ir.Type
 	dicts     map[string]ir.Attrs
+	recentOps [4]namedOp
 	tails     []tail
 	operands  []*ir.Value // used again for every op
 	locations []deferredLocation

@@ -55,6 +55,8 @@ type Printer struct {
 	dialect   string
 	spans     []Span
 	keepSpans bool
+	lastDef   *ir.OpDef
+	lastForm  *form // of lastDef
 	locations ir.Set[*ir.Attr]
 	resources ir.Set[string]
 	// hasGeneric says that some op was printed in generic form. A printer that surveys is run only to order the aliases.
@@ -290,7 +292,10 @@ func (p *Printer) Unnamed(op *ir.Op) *Printer {
 }
 
 func (p *Printer) opForm(op *ir.Op) {
-	if form := formOf(op.Def()); form != nil && !p.options.Generic && form.fits(op) {
+	if p.lastDef != op.Def() {
+		p.lastDef, p.lastForm = op.Def(), formOf(op.Def())
+	}
+	if form := p.lastForm; form != nil && !p.options.Generic && form.fits(op) {
 		name := op.Name()
 		if op.Dialect() == p.dialect && strings.Count(name, ".") == 1 {
 			name = name[len(p.dialect)+1:]

@@ -29,8 +29,10 @@ var tailSeed = maphash.MakeSeed()
 func (p *Parser) tailAhead(name string) (place *tail, spelling string) {
 	start := p.token.start
 	line, _, ends := strings.Cut(p.source[start:min(len(p.source), start+longestTail)], "\n")
-	spelling, _, isLocated := strings.Cut(line, " loc(")
-	spelling = strings.TrimSuffix(spelling, "\r")
+	spelling, isLocated := strings.TrimSuffix(line, "\r"), false
+	if !ends || strings.HasSuffix(spelling, ")") {
+		spelling, _, isLocated = strings.Cut(spelling, " loc(")
+	}
 	if !ends && !isLocated || spelling == "" || p.byteAt(p.skipSpace(start+len(spelling))) == '<' {
 		return nil, ""
 	}

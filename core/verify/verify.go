@@ -68,7 +68,7 @@ func (v *verifier) op(op *ir.Op) error {
 
 func checkOperandsExist(op *ir.Op) error {
 	for i := range op.NumOperands() {
-		if op.Operand(i) == nil || op.Operand(i).Block() == nil {
+		if operand := op.Operand(i); operand == nil || operand.Block() == nil {
 			return op.Errorf("uses a value that no longer exists, as operand #%d", i)
 		}
 	}
