@@ -31,22 +31,21 @@ func BenchmarkBesideTensorFlow(b *testing.B) {
 	figures := map[string][]float64{}
 	note := func(name string, value float64) { figures[name] = append(figures[name], value) }
 	for b.Loop() {
-		startUp := measure(b, peer, os.DevNull).seconds
-		bridges := map[string]usage{}
-		for _, size := range sizes {
-			bridges[size] = measure(b, ours, "steps", inputs[size], "-p", wholeBridge)
-			note("bridge-"+size+"-s", bridges[size].seconds)
+		startUp := measure(b, peer, os.DevNull)
+		compare := func(name string, own, theirs usage) {
+			note(name+"-s", own.seconds)
+			note(name+"-of-peer", own.seconds/(theirs.seconds-startUp.seconds))
+			note(name+"-cpu-s", own.processor)
+			note(name+"-cpu-of-peer", own.processor/(theirs.processor-startUp.processor))
 		}
 		for _, size := range sizes {
-			note("bridge-"+size+"-of-peer", bridges[size].seconds/(measure(b, peer, inputs[size], "-p", wholeBridge).seconds-startUp))
-			printing := measure(b, ours, "opt", inputs[size]).seconds
-			note("print-"+size+"-s", printing)
-			note("print-"+size+"-of-peer", printing/(measure(b, peer, inputs[size]).seconds-startUp))
+			input := inputs[size]
+			bridge := measure(b, ours, "steps", input, "-p", wholeBridge)
+			compare("bridge-"+size, bridge, measure(b, peer, input, "-p", wholeBridge))
+			compare("print-"+size, measure(b, ours, "opt", input), measure(b, peer, input))
+			note("bridge-"+size+"-peak-MB", bridge.megabytes)
 		}
-		note("growth", bridges["100k"].seconds/bridges["10k"].seconds)
-		note("peak-MB", bridges["100k"].megabytes)
 	}
-	b.Logf("growth by round: %.1f", figures["growth"])
 	for name, values := range figures {
 		slices.Sort(values)
 		b.ReportMetric(values[len(values)/2], name)
@@ -54,14 +53,20 @@ func BenchmarkBesideTensorFlow(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 }
 
-type usage struct{ seconds, megabytes float64 }
+// usage has the time on the clock, and that of the processor, which other work on the machine disturbs less.
+type usage struct{ seconds, processor, megabytes float64 }
 
 func measure(b *testing.B, program string, arguments ...string) usage {
 	command, start := exec.Command(program, arguments...), time.Now()
 	if err := command.Run(); err != nil {
 		b.Fatalf("%s: %v", command, err)
 	}
-	return usage{time.Since(start).Seconds(), float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1000}
+	state := command.ProcessState
+	return usage{
+		seconds:   time.Since(start).Seconds(),
+		processor: (state.UserTime() + state.SystemTime()).Seconds(),
+		megabytes: float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1000,
+	}
 }
 
 // unpack returns the path of a plain copy of a gzipped file.

@@ -12,6 +12,9 @@ import (
 func askForHugePages(arguments []string) {
 	const heapPerByte, smallInput, largestStretch = 64, 64 << 10, 1 << 30
 	var input uint64
+	if info, err := os.Stdin.Stat(); err == nil && info.Mode().IsRegular() {
+		input = uint64(info.Size())
+	}
 	for _, argument := range arguments {
 		if info, err := os.Stat(argument); err == nil {
 			input += uint64(info.Size())
@@ -22,7 +25,7 @@ func askForHugePages(arguments []string) {
 		return
 	}
 	memory := uint64(machine.Totalram) * uint64(machine.Unit) //nolint:unconvert // its type depends on the processor
-	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // or the stretch would start a collection that cannot free it
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))          // or the stretch would start a collection that cannot free it
 	stretch := make([]byte, min(heapPerByte*input, largestStretch, memory/4))
 	_ = syscall.Madvise(stretch, syscall.MADV_HUGEPAGE) // without them the run is only slower
 	runtime.GC()

@@ -17,7 +17,7 @@ func (t token) errorf(format string, arguments ...any) *Error {
 	return &Error{Text: t.text, Offset: t.offset, Message: fmt.Sprintf(format, arguments...)}
 }
 
-// tokensOf is written out, since hundreds of rules are read at start-up and a regular expression takes five times as long.
+// tokensOf uses no regular expression, since hundreds of rules are read at start-up.
 func tokensOf(text string) []token {
 	tokens := make([]token, 0, len(text)/3+2)
 	for rest := text; ; {

@@ -44,14 +44,24 @@ func Stream(name string, input io.Reader) (File, error) {
 		file.Text = ""
 		file.Large, err = pack(rest, new(syntax.MaxBytes))
 	default:
-		var text strings.Builder
-		_, err = io.Copy(&text, io.LimitReader(rest, syntax.MaxBytes+1))
-		file.Text = text.String()
+		file.Text, err = readInPieces(io.LimitReader(rest, syntax.MaxBytes+1))
 	}
 	if err != nil {
 		return File{}, fmt.Errorf("%s: %w", name, err)
 	}
 	return file, nil
+}
+
+// readInPieces takes twice the size of a large text, where a growing buffer would take five times.
+func readInPieces(input io.Reader) (string, error) {
+	var pieces []string
+	for {
+		piece, err := readUpTo(input, headBytes)
+		pieces = append(pieces, piece)
+		if err != nil || len(piece) < headBytes {
+			return strings.Join(pieces, ""), err
+		}
+	}
 }
 
 func readHead(input io.Reader) (string, error) {
