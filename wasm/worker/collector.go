@@ -7,17 +7,33 @@ import (
 	"runtime/debug"
 )
 
-// paceCollector sets the pace anew after each collection. Those run on the one thread that does the work, so a small
-// heap may grow fourfold between them. A large one may grow only by half, since WebAssembly never gives memory back.
-func paceCollector(struct{}) {
+// collector paces the collections, which run on the one thread that does the work.
+type collector struct {
+	// expected is the size of what is about to be built, and so will be alive.
+	expected int64
+}
+
+// pace runs after each collection. A small heap may grow fourfold until the next. A large one may grow only by half,
+// since WebAssembly never gives memory back.
+func (c *collector) pace() {
 	const room, ceiling = 160 << 20, 2400 << 20
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	alive := int64(max(stats.HeapAlloc, 1))
 	percent := min(max(100*room/alive, 50), 300)
 	// What the heap has taken already is free to use, and near the end of the address space nothing else is.
-	percent = max(percent, min(80*(int64(stats.HeapSys)-alive)/alive, 300))
+	percent = max(percent, min(80*(int64(stats.HeapSys)-alive)/alive, 300), 100*c.expected/alive)
 	percent = min(percent, max(100*(ceiling-alive)/alive, 15))
 	debug.SetGCPercent(int(percent))
-	runtime.AddCleanup(new(*int), paceCollector, struct{}{})
+	runtime.AddCleanup(new(*int), (*collector).pace, c)
+}
+
+// expectTreeOf frees the last document, and then puts collections off until a text has been parsed. They would find
+// nothing to free, and slow each store of a pointer meanwhile.
+func (c *collector) expectTreeOf(textBytes int) {
+	const treePerByte, smallText, largestTree = 18, 1 << 20, 1 << 30
+	if textBytes > smallText {
+		c.expected = min(treePerByte*int64(textBytes), largestTree)
+		runtime.GC()
+	}
 }

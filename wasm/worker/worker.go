@@ -12,15 +12,23 @@ import (
 	"github.com/passlens/passlens/core/project"
 	"github.com/passlens/passlens/core/read"
 	"github.com/passlens/passlens/web/engine"
+	"github.com/passlens/passlens/web/protocol"
 )
 
 // Start defines the functions that the worker calls.
 func Start() {
-	paceCollector(struct{}{})
+	collector := new(collector)
+	collector.pace()
 	var e engine.Engine
 	js.Global().Set("passlensEngine", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
 		files := filesOf(arguments[2])
-		reply := e.Call(arguments[0].String(), []byte(arguments[1].String()), files)
+		method := arguments[0].String()
+		reply := e.Call(method, []byte(arguments[1].String()), files)
+		if method == string(protocol.Follow) {
+			collector.expected = 0
+		} else if method == string(protocol.Open) && !reply.Failed {
+			collector.expectTreeOf(e.InputBytes())
+		}
 		return map[string]any{
 			"json": Array(reply.JSON), "bytes": Array(reply.Bytes), "failed": reply.Failed, "lacked": lean.Lacked(),
 		}

@@ -63,6 +63,9 @@ func (d *document) describe() protocol.Document {
 
 func (d *document) hasModules() bool { return len(d.contents.Modules) > 1 }
 
+// InputBytes returns the size of the text that the open document starts from, which is 0 for a dump or a model.
+func (e *Engine) InputBytes() int { return len(e.run().Text(e.document.Plan)) }
+
 // run returns the session, and refuses the request if there is none.
 func (e *Engine) run() *project.Session {
 	if e.session == nil {
