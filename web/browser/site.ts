@@ -1,7 +1,5 @@
 // The site's own files. In a page that was exported as one HTML file, they are inside it.
-import { decompress } from "fzstd";
-import { type Bytes, release } from "./bridge";
-import { addReturns } from "./returns";
+import type { Bytes } from "./bridge";
 
 const packedFiles = [...document.querySelectorAll<HTMLLinkElement>("link[data-file]")];
 const unpacked = new Map<string, string>();
@@ -27,7 +25,7 @@ export async function unpackSite() {
 }
 
 /**
- * Fetches and compiles a Go program, and tells of each piece that arrives. It is unpacked here, since not every
+ * Fetches and compiles a Go program, and tells of each piece that arrives. The page unpacks it, since not every
  * host compresses what it serves.
  */
 export async function compile(name: string, arrived?: (bytes: number) => void): Promise<WebAssembly.Module> {
@@ -37,11 +35,19 @@ export async function compile(name: string, arrived?: (bytes: number) => void): 
       output.enqueue(piece);
     },
   });
-  const { body } = await siteFile(`${name}.wasm.zstd`);
-  const packed = await new Response(body?.pipeThrough(counter)).arrayBuffer();
-  const program = decompress(new Uint8Array(packed)) as Bytes;
-  addReturns(program);
-  const compiled = WebAssembly.compile(program); // which takes a copy
-  release(program.buffer);
-  return compiled;
+  const worker = new Worker(siteURL("unpack.js"));
+  const answer = new Promise<WebAssembly.Module | string>((resolve) => {
+    worker.onmessage = ({ data }) => resolve(data);
+    worker.onerror = ({ message }) => resolve(message ?? 'the site does not give "unpack.js"');
+  });
+  try {
+    const { body } = await siteFile(`${name}.wasm.zstd`);
+    const packed = await new Response(body?.pipeThrough(counter)).arrayBuffer();
+    worker.postMessage(packed, [packed]);
+    const module = await answer;
+    if (typeof module === "string") throw new Error(module);
+    return module;
+  } finally {
+    worker.terminate();
+  }
 }

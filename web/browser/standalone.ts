@@ -41,7 +41,11 @@ export async function standalonePage(project: Bytes): Promise<Blob> {
   const pack = async (path: string, type: string, content: Blob) =>
     add("link", { "data-file": path, type, href: await dataURL(await gzip(content)) });
   await pack("served", "application/json", new Blob([project]));
-  const programs: Record<string, string> = { "worker.js": "text/javascript", "app.wasm.zstd": "application/zstd" };
+  const programs: Record<string, string> = {
+    "worker.js": "text/javascript",
+    "unpack.js": "text/javascript",
+    "app.wasm.zstd": "application/zstd",
+  };
   if (isWhole()) programs["engine.wasm.zstd"] = "application/zstd";
   for (const [path, type] of Object.entries(programs)) await pack(path, type, await (await siteFile(path)).blob());
   add("script", { nonce, defer: "", src: await inlined("whole.js") });

@@ -71,6 +71,7 @@ func bundle(root, out string) error {
 	whole.EntryPointsAdvanced = []api.EntryPoint{
 		{InputPath: "web/browser/main.ts", OutputPath: "whole"},
 		{InputPath: "web/browser/worker.ts", OutputPath: "worker"},
+		{InputPath: "web/browser/unpack.ts", OutputPath: "unpack"},
 	}
 	return errors.Join(esbuild(root, out, options), esbuild(root, out, whole))
 }
