@@ -87,6 +87,7 @@ func TestEveryRuleFitsTheSpecs(t *testing.T) {
 		t.Error(err)
 	}
 	declaration := regexp.MustCompile(`(?m)^(?:var |func |\t)(\w+)(?: +=|\(.*\)) \[\]rewrite\.Pattern ?\{`)
+	onlyJoinOthers := []string{"commonPreparations", "secondPreparations"}
 	files, _ := filepath.Glob("*.go") // the pattern is valid
 	for _, file := range files {
 		source, err := os.ReadFile(file)
@@ -94,7 +95,7 @@ func TestEveryRuleFitsTheSpecs(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, found := range declaration.FindAllStringSubmatch(string(source), -1) {
-			if lists[found[1]] == nil {
+			if lists[found[1]] == nil && !slices.Contains(onlyJoinOthers, found[1]) {
 				t.Errorf("%s has the list %s, which this test lacks", file, found[1])
 			}
 		}
