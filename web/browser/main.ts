@@ -65,7 +65,7 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   keep: (setting: { name: string; value: string }) => void keep(setting),
   recall,
   // The element may come with the patch that follows.
-  focus: (id: string) => queueMicrotask(() => document.getElementById(id)?.focus()),
+  focus: (id: string) => queueMicrotask(() => moveFocus(document.getElementById(id))),
   requestFrame: () => void requestAnimationFrame(frame),
   listSite: async (folder: string) => (await siteFile(`${folder}/index.json`)).json(),
   readSiteText: async ({ path, name }: { path: string; name: string }) => (await siteFile(path, name)).text(),
@@ -136,6 +136,13 @@ const commands: Record<string, (argument: never, bytes: Bytes) => unknown> = {
   selectText: async (op: number) => (await editor()).select(op),
   markText: async (fault: Fault | null) => (await editor()).mark(fault),
 };
+
+/** An element that is hidden, as the graph is behind the text, leaves the keys to the page. */
+function moveFocus(to: HTMLElement | null) {
+  const from = document.activeElement;
+  to?.focus();
+  if (to?.checkVisibility({ visibilityProperty: true }) === false && from instanceof HTMLElement) from.blur();
+}
 
 function frame(time: number) {
   emit({ type: "frame", x: time });

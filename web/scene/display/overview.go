@@ -54,3 +54,13 @@ func (p *Picture) Enter(v View, box int) View {
 	}
 	return v
 }
+
+// Approach brings a box into view. An overview is seen from afar, and so the view also comes close enough to read an op.
+func (p *Picture) Approach(v View, box int) View {
+	r := p.Boxes[box].Rect
+	if p.IsOverview && p.Boxes[box].Kind != Open && v.Zoom < noteZoom {
+		v.Zoom = closeZoom
+		v = v.CenterOn(r.Center())
+	}
+	return v.Reveal(r)
+}

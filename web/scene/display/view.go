@@ -8,6 +8,7 @@ type View struct{ X, Y, Zoom, Width, Height float64 }
 const (
 	minZoom, maxZoom = 1e-5, 8
 	readableZoom     = 0.5
+	closeZoom        = 0.9
 	viewMargin       = 24
 )
 
@@ -41,7 +42,7 @@ func (v View) Fit(r Rect) View {
 func (v View) Reveal(r Rect) View {
 	zoomed := v.Zoom < readableZoom
 	if zoomed {
-		v.Zoom = 0.9
+		v.Zoom = closeZoom
 	}
 	inner := v.visible().grown(float32(-viewMargin / v.Zoom))
 	r.W, r.H = min(r.W, inner.W), min(r.H, inner.H)

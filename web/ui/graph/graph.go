@@ -234,7 +234,7 @@ func (p *Panel) show(picture *display.Picture) {
 	if whole, fits := p.whileBuilding(from); isEdited && fits {
 		p.view = whole
 	} else if selected >= 0 && p.seek {
-		p.view = p.view.Reveal(picture.Boxes[selected].Rect)
+		p.view = picture.Approach(p.view, selected)
 	} else if opened := picture.Find(p.anchor); opened >= 0 && picture.IsOverview {
 		p.view = overPicture(picture.Enter(p.view, opened), picture)
 	}
