@@ -18,12 +18,18 @@ import (
 // Start defines the functions that the worker calls.
 func Start() {
 	collector := new(collector)
-	collector.pace()
+	collector.keepPacing()
 	var e engine.Engine
 	js.Global().Set("passlensEngine", js.FuncOf(func(_ js.Value, arguments []js.Value) any {
 		files := filesOf(arguments[2])
 		method := arguments[0].String()
-		reply := e.Call(method, []byte(arguments[1].String()), files)
+		var reply engine.Reply
+		call := func() { reply = e.Call(method, []byte(arguments[1].String()), files) }
+		if len(files) > 0 {
+			collector.whileReading(call)
+		} else {
+			call()
+		}
 		if method == string(protocol.Follow) {
 			collector.expected = 0
 		} else if method == string(protocol.Open) && !reply.Failed {

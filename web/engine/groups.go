@@ -111,11 +111,18 @@ func definitions(node *ir.Node) []ir.Definition {
 func opGroups(mark protocol.Mark, nodes []*ir.Node, member func(*ir.Node) protocol.Member) []group {
 	var names ir.Set[string]
 	var counts []int
+	// A pointer is quicker to look up than a name, but unknown ops of one name can have several.
+	indexOf := map[*ir.OpDef]int{}
 	for _, node := range nodes {
-		if names.Add(node.Name()) {
-			counts = append(counts, 0)
+		at, isKnown := indexOf[node.Def]
+		if !isKnown {
+			if names.Add(node.Name()) {
+				counts = append(counts, 0)
+			}
+			at = names.Index(node.Name())
+			indexOf[node.Def] = at
 		}
-		counts[names.Index(node.Name())]++
+		counts[at]++
 	}
 	groups := make([]group, len(counts))
 	for i, name := range names.Items() {

@@ -111,6 +111,7 @@ func compile(root, out string) error {
 		for _, pattern := range notInlined {
 			arguments = append(arguments, "-gcflags=./"+pattern+"=-l")
 		}
+		arguments = append(arguments, "-gcflags=./core/dialect/executor=") // Two of three ops in a graph are its.
 		for _, pattern := range notInlinedLibraries {
 			arguments = append(arguments, "-gcflags="+pattern+"=-l")
 		}
