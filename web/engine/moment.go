@@ -64,16 +64,14 @@ func (e *Engine) moment(at protocol.At) *moment {
 		}
 		e.shelfFor(before, after) // Both need the same.
 		m.before, m.after = e.state(before), e.state(after)
-		if after.MaxOpID() > largeProgram {
+		if after.MaxOpID() > history.MaxNamed {
 			e.forgetOlder()
 		}
 		return m
 	})
 }
 
-// largeProgram is the number of ops from which only the tables of the moment in view are worth their memory.
-const largeProgram = 50_000
-
+// forgetOlder is for a large program, of which only the tables of the moment in view are worth their memory.
 func (e *Engine) forgetOlder() {
 	e.moments.keep(0)
 	e.states.keep(2)

@@ -96,11 +96,15 @@ func (m *model) foldOps(it *item, ops []*ir.Node) {
 	for _, op := range ops {
 		m.hide(it, op)
 		for _, result := range op.Results {
-			port := unassignedPort
-			if result.Type == executor.ControlType {
-				port = controlPort
-			}
-			m.define(result, it, port)
+			m.defineHidden(result, it, unassignedPort)
 		}
 	}
+}
+
+// defineHidden lets a value leave the item that hides it, at a port for data or at the one for control.
+func (m *model) defineHidden(value ir.Definition, it *item, port int) {
+	if value.Type == executor.ControlType {
+		port = controlPort
+	}
+	m.define(value, it, port)
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/passlens/passlens/core/dialect/executor"
 	"github.com/passlens/passlens/core/ir"
 	"github.com/passlens/passlens/web/scene/display"
 )
@@ -152,18 +151,10 @@ func (m *model) foldPart(it *item, ops []*ir.Node) {
 			constant = shown
 		}
 		for _, result := range op.Results {
-			m.defineInPart(result, it)
+			m.defineHidden(result, it, 0)
 			m.sources[result.ID].constant = constant
 		}
 		m.hide(it, op)
-	}
-}
-
-func (m *model) defineInPart(value ir.Definition, it *item) {
-	if value.Type == executor.ControlType {
-		m.define(value, it, controlPort)
-	} else {
-		m.define(value, it, 0)
 	}
 }
 
@@ -176,7 +167,7 @@ func (m *model) addArgumentParts(holder *item, arguments blockArguments, first, 
 	case m.isFolded(it.op, true):
 		it.kind, it.givesMany, it.arguments = display.Folded, true, &arguments
 		for _, argument := range arguments.block.Args[first:end] {
-			m.defineInPart(argument, it)
+			m.defineHidden(argument, it, 0)
 		}
 	case end-first <= manyPorts:
 		for i := first; i < end; i++ {
@@ -226,7 +217,7 @@ func (m *model) foldBlocks(it *item, blocks []*ir.BlockNode, ops []*ir.Node) {
 	for _, block := range blocks {
 		m.sources[block.ID] = source{item: it}
 		for _, argument := range block.Args {
-			m.defineInPart(argument, it)
+			m.defineHidden(argument, it, 0)
 		}
 	}
 	m.foldPart(it, ops)

@@ -22,15 +22,12 @@ func (p *Picture) NeighboursOf(op uint32) (ops []uint32) {
 }
 
 // MiddleOp returns the plain op that is nearest to the middle of the canvas, or 0 if that shows none.
-func (p *Picture) MiddleOp(v View) (op uint32) {
-	middle, nearest := v.visible().Center(), float32(0)
-	for i := range p.boxesIn(v.visible()) {
-		box := &p.Boxes[i]
-		if d := distance(box.Center(), middle); box.Kind == Plain && box.Mark&Removed == 0 && (op == 0 || d < nearest) {
-			op, nearest = box.Op, d
-		}
+func (p *Picture) MiddleOp(v View) uint32 {
+	i := p.nearestToMiddle(v, func(box *Box) bool { return box.Kind == Plain && box.Mark&Removed == 0 })
+	if i < 0 {
+		return 0
 	}
-	return op
+	return p.Boxes[i].Op
 }
 
 // Enter returns the view for a box that has just been opened or folded: all of the picture or of the box if that is

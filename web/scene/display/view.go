@@ -149,16 +149,9 @@ func (p *Picture) busiestColumn(window, part Rect) float32 {
 func (p *Picture) Follow(before *Picture, v View, op uint32) View {
 	was, is := before.Find(op), p.Find(op)
 	if was < 0 || is < 0 {
-		was, is = -1, -1
-		middle, nearest := v.visible().Center(), float32(0)
-		for i := range before.boxesIn(v.visible()) {
-			box := &before.Boxes[i]
-			if !box.isOp() {
-				continue
-			}
-			if now, d := p.Find(box.Op), distance(box.Center(), middle); now >= 0 && (was < 0 || d < nearest) {
-				was, is, nearest = i, now, d
-			}
+		was = before.nearestToMiddle(v, func(box *Box) bool { return box.isOp() && p.Find(box.Op) >= 0 })
+		if was >= 0 {
+			is = p.Find(before.Boxes[was].Op)
 		}
 	}
 	if was >= 0 {
@@ -167,6 +160,18 @@ func (p *Picture) Follow(before *Picture, v View, op uint32) View {
 		return p.Opening(v.Width, v.Height)
 	}
 	return v
+}
+
+// nearestToMiddle returns the box on the canvas, of those that count, that is nearest to its middle, or -1.
+func (p *Picture) nearestToMiddle(v View, counts func(*Box) bool) int {
+	best, middle, nearest := -1, v.visible().Center(), float32(0)
+	for i := range p.boxesIn(v.visible()) {
+		box := &p.Boxes[i]
+		if d := distance(box.Center(), middle); counts(box) && (best < 0 || d < nearest) {
+			best, nearest = i, d
+		}
+	}
+	return best
 }
 
 func distance(a, b Point) float32 { return abs(a.X-b.X) + abs(a.Y-b.Y) }
